@@ -1,0 +1,55 @@
+#pragma once
+
+#include <teacup/components/component.hpp>
+
+namespace teacup {
+
+/// One attempt at one batch. It is the first value of each of the batch's tuples, as one integer.
+struct BatchId {
+  static constexpr std::int64_t kAttempts = 1 << 20;
+
+  /// From 0.
+  std::int64_t number;
+  /// From 0.
+  std::int64_t attempt;
+
+  operator Value() const { return number * kAttempts + attempt; }
+  static BatchId of(const Value& value) { return {value.asLong() / kAttempts, value.asLong() % kAttempts}; }
+};
+
+/// Anchors by itself. Each emit must begin with the batch's id.
+using BatchOutputCollector = BasicOutputCollector;
+
+/// The source of numbered batches. One more instance than it has tasks is made: the coordinator, which alone is
+/// asked hasBatch() and isReady(), and alone gets ack().
+class IBatchSpout : public IComponent {
+ public:
+  virtual void open(const Config& /*conf*/, TopologyContext& /*context*/) {}
+  virtual void close() {}
+  /// False once the input is over.
+  virtual bool hasBatch(std::int64_t number) = 0;
+  /// False to be asked again later.
+  virtual bool isReady(std::int64_t /*number*/) { return true; }
+  /// Emits this task's share. A replay must emit the same tuples.
+  virtual void emitBatch(BatchId id, BatchOutputCollector& collector) = 0;
+  /// Every task has finished the batch.
+  virtual void ack(std::int64_t /*number*/) {}
+};
+using BaseBatchSpout = IBatchSpout;
+
+/// One instance serves one attempt at one batch in one task. Throwing FailedException has the batch replayed.
+class IBatchBolt : public IComponent {
+ public:
+  virtual void prepare(const Config& conf, TopologyContext& context, BatchOutputCollector& collector,
+                       BatchId id) = 0;
+  virtual void execute(const Tuple& input) = 0;
+  /// After all of the batch's tuples from all upstream tasks, even if there were none.
+  virtual void finishBatch() = 0;
+};
+using BaseBatchBolt = IBatchBolt;
+
+std::unique_ptr<IRichBolt> adapt(std::unique_ptr<IBatchSpout> spout);
+/// A batch bolt is made anew for each batch, so its adapter takes the factory.
+std::unique_ptr<IRichBolt> adapt(std::function<std::unique_ptr<IBatchBolt>()> makeBolt);
+
+}  // namespace teacup

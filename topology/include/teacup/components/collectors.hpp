@@ -1,0 +1,131 @@
+#pragma once
+
+#include <teacup/values/tuple.hpp>
+
+#include <exception>
+
+namespace teacup {
+
+/// The tasks that received a tuple. Valid until the same thread's next emit.
+using TaskIds = std::span<const int>;
+using Anchors = std::span<const Tuple>;
+
+/// Where an emit goes.
+struct Destination {
+  std::string_view stream = kDefaultStream;
+  std::optional<int> directTask = {};
+};
+
+/// What the collectors of spouts and bolts share. A collector lives until its component has been destroyed, and any
+/// thread may call it. Emitting on an undeclared stream, or the wrong number of values, throws teacup::Error.
+class Collector {
+ public:
+  Collector() = default;
+  Collector(const Collector&) = delete;
+  Collector& operator=(const Collector&) = delete;
+  virtual ~Collector() = default;
+
+  /// Records an error for getTopologyInfo() and the dashboard. The task goes on.
+  void reportError(std::string_view message) { report(message); }
+  void reportError(const std::exception& error) { report(error.what()); }
+
+ protected:
+  virtual void report(std::string_view message) = 0;
+};
+
+class SpoutOutputCollector : public Collector {
+ public:
+  /// With a message id other than null, the tuple roots a tree, and the spout gets one ack or one fail for it.
+  TaskIds emit(ValuesView values, const Value& messageId = {}) { return send({}, values, messageId); }
+  TaskIds emit(std::string_view stream, ValuesView values, const Value& messageId = {}) {
+    return send({stream}, values, messageId);
+  }
+  void emitDirect(int task, ValuesView values, const Value& messageId = {}) {
+    send({kDefaultStream, task}, values, messageId);
+  }
+  void emitDirect(int task, std::string_view stream, ValuesView values, const Value& messageId = {}) {
+    send({stream, task}, values, messageId);
+  }
+
+  /// Says that the input is over: nextTuple() is not called again unless a tuple fails.
+  virtual void finish() = 0;
+  /// Says that polling is pointless: nextTuple() is next called after an ack, a fail, a timer or a TaskWaker.
+  virtual void waitForWake() = 0;
+  /// What every emit comes down to.
+  virtual TaskIds send(const Destination& to, ValuesView values, const Value& messageId) = 0;
+};
+
+/// Acks that a bolt has decided on but not yet sent. It is far smaller than the tuples themselves.
+struct DeferredAcks {
+  std::vector<detail::TreeEdge> edges;
+  std::size_t tuplesInEdges = 0;
+  std::vector<Tuple> tuples;
+};
+
+class OutputCollector : public Collector {
+ public:
+  TaskIds emit(ValuesView values) { return send({}, {}, values); }
+  TaskIds emit(const Tuple& anchor, ValuesView values) { return send({}, {&anchor, 1}, values); }
+  TaskIds emit(Anchors anchors, ValuesView values) { return send({}, anchors, values); }
+  TaskIds emit(std::string_view stream, ValuesView values) { return send({stream}, {}, values); }
+  TaskIds emit(std::string_view stream, const Tuple& anchor, ValuesView values) {
+    return send({stream}, {&anchor, 1}, values);
+  }
+  TaskIds emit(std::string_view stream, Anchors anchors, ValuesView values) {
+    return send({stream}, anchors, values);
+  }
+
+  void emitDirect(int task, ValuesView values) { emitDirect(task, kDefaultStream, values); }
+  void emitDirect(int task, const Tuple& anchor, ValuesView values) {
+    emitDirect(task, kDefaultStream, anchor, values);
+  }
+  void emitDirect(int task, Anchors anchors, ValuesView values) {
+    emitDirect(task, kDefaultStream, anchors, values);
+  }
+  void emitDirect(int task, std::string_view stream, ValuesView values) { send({stream, task}, {}, values); }
+  void emitDirect(int task, std::string_view stream, const Tuple& anchor, ValuesView values) {
+    send({stream, task}, {&anchor, 1}, values);
+  }
+  void emitDirect(int task, std::string_view stream, Anchors anchors, ValuesView values) {
+    send({stream, task}, anchors, values);
+  }
+
+  /// The first answer to a tuple counts, and any later one is ignored.
+  virtual void ack(const Tuple& input) = 0;
+  virtual void fail(const Tuple& input) = 0;
+  /// Starts the message timeout of the tuple's trees again.
+  virtual void resetTimeout(const Tuple& input) = 0;
+
+  /// Answers `input` now, but holds the ack in `held` until release(). Call both on the task's own fiber.
+  virtual void deferAck(const Tuple& input, DeferredAcks& held) { held.tuples.push_back(input); }
+  /// Acks, or fails, all that is held, and empties it.
+  virtual void release(DeferredAcks& held, bool succeeded) {
+    for (const Tuple& tuple : held.tuples) succeeded ? ack(tuple) : fail(tuple);
+    held.tuples.clear();
+  }
+
+  /// What every emit comes down to.
+  virtual TaskIds send(const Destination& to, Anchors anchors, ValuesView values) = 0;
+};
+
+/// Anchors all that it emits to the tuples at hand.
+class BasicOutputCollector {
+ public:
+  BasicOutputCollector(OutputCollector& out, Anchors anchors) : out_(out), anchors_(anchors) {}
+
+  TaskIds emit(ValuesView values) { return out_.emit(anchors_, values); }
+  TaskIds emit(std::string_view stream, ValuesView values) { return out_.emit(stream, anchors_, values); }
+  void emitDirect(int task, ValuesView values) { out_.emitDirect(task, anchors_, values); }
+  void emitDirect(int task, std::string_view stream, ValuesView values) {
+    out_.emitDirect(task, stream, anchors_, values);
+  }
+  void resetTimeout(const Tuple& input) { out_.resetTimeout(input); }
+  void reportError(std::string_view message) { out_.reportError(message); }
+  void reportError(const std::exception& error) { out_.reportError(error); }
+
+ private:
+  OutputCollector& out_;
+  Anchors anchors_;
+};
+
+}  // namespace teacup

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <teacup/values/value.hpp>
+
+#include <utility>
+
+namespace teacup {
+
+/// A map from key to Value. Storm's keys mean what they mean in Storm; Teacup's own start with "teacup.".
+class Config {
+ public:
+  Config() = default;
+  Config(std::initializer_list<ValueMap::value_type> entries) : entries_(entries) {}
+  explicit Config(ValueMap entries) : entries_(std::move(entries)) {}
+
+  Config& put(std::string_view key, Value value);
+  /// The other's entries win.
+  Config& putAll(const Config& other);
+  void remove(std::string_view key) { entries_.erase(std::string(key)); }
+  bool contains(std::string_view key) const { return entries_.contains(key); }
+  /// Null if the key is missing.
+  const Value& get(std::string_view key) const;
+  /// `fallback` if the key is missing or null.
+  Value get(std::string_view key, const Value& fallback) const { return get(key).isNull() ? fallback : get(key); }
+
+  const ValueMap& entries() const { return entries_; }
+  auto begin() const { return entries_.begin(); }
+  auto end() const { return entries_.end(); }
+  bool empty() const { return entries_.empty(); }
+  std::size_t size() const { return entries_.size(); }
+  bool operator==(const Config&) const = default;
+
+  Config& setDebug(bool on);
+  Config& setNumWorkers(int workers);
+  Config& setNumAckers(int ackers);
+  Config& setMaxSpoutPending(int trees);
+  Config& setMessageTimeoutSecs(int seconds);
+  Config& setMaxTaskParallelism(int tasks);
+  Config& setTickTupleFreqSecs(int seconds);
+
+ private:
+  ValueMap entries_;
+};
+
+}  // namespace teacup

@@ -1,0 +1,65 @@
+#pragma once
+
+#include <teacup/config/config.hpp>
+
+/// The config keys that Teacup reads. docs/config.md describes each.
+namespace teacup::keys {
+
+using Key = std::string_view;
+
+inline constexpr Key kName = "topology.name";
+inline constexpr Key kDebug = "topology.debug";
+inline constexpr Key kWorkers = "topology.workers";
+inline constexpr Key kAckers = "topology.acker.executors";
+inline constexpr Key kTasks = "topology.tasks";
+inline constexpr Key kMaxTaskParallelism = "topology.max.task.parallelism";
+inline constexpr Key kMaxSpoutPending = "topology.max.spout.pending";
+inline constexpr Key kMessageTimeout = "topology.message.timeout.secs";
+inline constexpr Key kEnableTimeouts = "topology.enable.message.timeouts";
+inline constexpr Key kTickFrequency = "topology.tick.tuple.freq.secs";
+inline constexpr Key kReceiveBuffer = "topology.executor.receive.buffer.size";
+inline constexpr Key kSpoutWait = "topology.sleep.spout.wait.strategy.time.ms";
+inline constexpr Key kAlwaysSerialize = "topology.testing.always.try.serialize";
+inline constexpr Key kHotDeploy = "topology.hot.deploy.enable";
+inline constexpr Key kUpgrade = "topology.upgrade";
+inline constexpr Key kUpgradeWorkerCount = "topology.upgrade.worker.num";
+inline constexpr Key kUpgradeComponent = "topology.upgrade.component";
+inline constexpr Key kUpgradeWorkers = "topology.upgrade.workers";
+inline constexpr Key kUpgradeTtl = "topology.upgrade.ttl";
+inline constexpr Key kCheckpointInterval = "topology.state.checkpoint.interval.ms";
+inline constexpr Key kStateProvider = "topology.state.provider";
+inline constexpr Key kStateProviderConfig = "topology.state.provider.config";
+inline constexpr Key kShellMaxPending = "topology.shellbolt.max.pending";
+inline constexpr Key kSubprocessTimeout = "topology.subprocess.timeout.secs";
+inline constexpr Key kNimbusSeeds = "nimbus.seeds";
+inline constexpr Key kNimbusPort = "nimbus.thrift.port";
+inline constexpr Key kNimbusRetries = "storm.nimbus.retry.times";
+inline constexpr Key kNimbusRetryInterval = "storm.nimbus.retry.interval.millis";
+inline constexpr Key kNimbusTimeout = "storm.thrift.socket.timeout.ms";
+
+inline constexpr Key kThreads = "teacup.threads";
+inline constexpr Key kDedicatedThread = "teacup.dedicated.thread";
+inline constexpr Key kStackSize = "teacup.stack.kib";
+inline constexpr Key kEmitCap = "teacup.emit.cap";
+inline constexpr Key kCycleLimit = "teacup.cycle.limit";
+inline constexpr Key kWatchdog = "teacup.watchdog.ms";
+inline constexpr Key kOnError = "teacup.on.error";
+inline constexpr Key kLogLevel = "teacup.log.level";
+inline constexpr Key kExplain = "teacup.explain";
+inline constexpr Key kExplainLimit = "teacup.explain.limit";
+inline constexpr Key kStormResources = "teacup.storm.resources";
+inline constexpr Key kStormLibraries = "teacup.storm.libraries";
+
+/// Every key above.
+std::vector<std::string> all();
+Config defaults();
+/// The value in `conf`, or the key's default where it is missing or null.
+Value setting(const Config& conf, Key key);
+
+/// Why `value` is refused for `key`, or "". Any key may hold what JSON can hold; Teacup's have types and ranges
+/// too.
+std::string problemWith(Key key, const Value& value);
+/// A note on a near miss of a known key, or on a Storm key that Teacup ignores; otherwise "".
+std::string warningAbout(Key key);
+
+}  // namespace teacup::keys

@@ -1,0 +1,70 @@
+#pragma once
+
+#include <exception>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+namespace teacup {
+
+/// The base of every error but builder misuse, which throws std::invalid_argument.
+class Error : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+/// A refused submission. what() lists every problem, one to a line.
+class InvalidTopologyException : public Error {
+ public:
+  explicit InvalidTopologyException(const std::string& problem);
+  explicit InvalidTopologyException(std::vector<std::string> problems);
+  const std::vector<std::string>& problems() const { return problems_; }
+
+ private:
+  std::vector<std::string> problems_;
+};
+
+class AlreadyAliveException : public Error {
+ public:
+  using Error::Error;
+};
+
+class NotAliveException : public Error {
+ public:
+  using Error::Error;
+};
+
+/// Thrown by a basic or batch bolt to fail its input without failing the topology.
+class FailedException : public Error {
+ public:
+  explicit FailedException(const std::string& reason = "the tuple failed") : Error(reason) {}
+};
+
+/// User code threw. The cause is nested: std::rethrow_if_nested and nested_ptr() reach it.
+class TopologyFailedException : public Error, public std::nested_exception {
+ public:
+  /// Construct it while the cause is being handled.
+  TopologyFailedException(const std::string& message, std::string component, int task, std::string input)
+      : Error(message), component_(std::move(component)), task_(task), input_(std::move(input)) {}
+
+  const std::string& component() const { return component_; }
+  int task() const { return task_; }
+  /// The tuple that was being executed, as text; empty outside execute().
+  const std::string& input() const { return input_; }
+
+ private:
+  std::string component_;
+  int task_;
+  std::string input_;
+};
+
+/// A simulation cannot go on, or has reached its step limit. what() says what each task waits for.
+class TopologyStalledException : public Error {
+ public:
+  using Error::Error;
+};
+
+/// The message of any exception.
+std::string messageOf(const std::exception_ptr& error);
+
+}  // namespace teacup

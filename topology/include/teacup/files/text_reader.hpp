@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+namespace teacup {
+
+/// Streams a text file as people save it: a byte order mark is dropped, and UTF-16 with one becomes UTF-8. Other
+/// bytes pass unchanged. Errors are teacup::Error, with the path and the cause.
+class TextReader {
+ public:
+  /// "-" is standard input.
+  explicit TextReader(const std::filesystem::path& path);
+  TextReader(const TextReader&) = delete;
+  TextReader& operator=(const TextReader&) = delete;
+  ~TextReader();
+
+  /// Whether read() would return at once, waiting up to `milliseconds` for that.
+  bool ready(int milliseconds) const;
+  /// Appends the next piece to `text`. False at the end of the file.
+  bool read(std::string& text);
+
+ private:
+  enum class Encoding { Unknown, Utf8, Utf16Little, Utf16Big };
+  void detectEncoding(bool atEnd);
+  void decodeUtf16(std::string& text, bool atEnd);
+  [[noreturn]] void refuse(int error) const;
+
+  std::string name_;
+  int descriptor_;
+  Encoding encoding_ = Encoding::Unknown;
+  std::string undecoded_;
+};
+
+/// A whole file, through TextReader. One larger than `maxBytes` is refused.
+std::string readTextFile(const std::filesystem::path& path, std::size_t maxBytes);
+/// Replaces a regular file in one step, so that a reader sees the old text or the new.
+void writeTextFile(const std::filesystem::path& path, std::string_view text);
+
+}  // namespace teacup

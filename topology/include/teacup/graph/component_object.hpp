@@ -1,0 +1,66 @@
+#pragma once
+
+#include <teacup/graph/storm_topology.hpp>
+
+namespace teacup {
+
+class IBatchBolt;
+
+namespace detail {
+
+/// Any other kind of component has an adapt() that makes a rich spout or bolt of it.
+template <class Component>
+auto toRich(std::unique_ptr<Component> component) {
+  if constexpr (std::derived_from<Component, IRichComponent>) {
+    return component;
+  } else {
+    return adapt(std::move(component));
+  }
+}
+
+/// A factory returns a component, or a unique_ptr to one.
+template <class Factory>
+auto makeUnique(const Factory& factory) {
+  using Made = std::invoke_result_t<const Factory&>;
+  if constexpr (std::derived_from<Made, IComponent>) {
+    return std::unique_ptr<Made>(new Made(factory()));  // NOLINT(modernize-make-unique): it may not move
+  } else {
+    return factory();
+  }
+}
+
+template <class Factory>
+std::unique_ptr<IRichComponent> makeRich(const Factory& factory) {
+  using Component = typename decltype(makeUnique(factory))::element_type;
+  if constexpr (std::is_convertible_v<Component*, IBatchBolt*>) {
+    using Base =
+        std::conditional_t<std::is_class_v<Component>, IBatchBolt, void>;  // Defers the look-up of adapt().
+    return adapt(std::function<std::unique_ptr<Base>()>([factory] { return makeUnique(factory); }));
+  } else {
+    auto made = makeUnique(factory);
+    return made ? toRich(std::move(made)) : nullptr;
+  }
+}
+
+}  // namespace detail
+
+/// From a component, which is copied for each task, or from a factory, which is called for each task and once more
+/// by the builder to ask for the streams.
+template <class Given>
+ComponentObject componentObject(Given&& source) {
+  using Source = std::decay_t<Given>;
+  if constexpr (std::same_as<Source, ComponentObject>) {
+    return std::forward<Given>(source);
+  } else if constexpr (std::derived_from<Source, IComponent>) {
+    static_assert(!std::is_abstract_v<Source>,
+                  "pass the component as its own type; for a window, chain the setters on windowed(MyBolt())");
+    static_assert(std::copy_constructible<Source>, "pass a factory for a component that cannot be copied");
+    auto prototype = std::make_shared<const Source>(std::forward<Given>(source));
+    return componentObject([prototype] { return std::make_unique<Source>(*prototype); });
+  } else {
+    static_assert(std::invocable<const Source&>, "pass a component, or a factory that returns one");
+    return {.factory = [factory = std::forward<Given>(source)] { return detail::makeRich(factory); }};
+  }
+}
+
+}  // namespace teacup

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <teacup/graph/storm_topology.hpp>
+
+namespace teacup {
+
+/// Every reason to refuse this submission; empty if there is none. The components' own checks need the final
+/// config.
+std::vector<std::string> findProblems(std::string_view name, const Config& conf, const StormTopology& topology,
+                                      bool withComponentChecks = true);
+
+}  // namespace teacup

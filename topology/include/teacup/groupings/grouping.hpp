@@ -1,0 +1,77 @@
+#pragma once
+
+#include <teacup/values/tuple.hpp>
+
+#include <functional>
+
+namespace teacup {
+
+struct GlobalStreamId {
+  std::string componentId;
+  std::string streamId = std::string(kDefaultStream);
+  auto operator<=>(const GlobalStreamId&) const = default;
+};
+
+/// What BoltDeclarer::subscribeState subscribes to.
+inline constexpr std::string_view kStateStream = "$state";
+
+/// Whether the user asked for this input, and not the builder.
+inline bool isUserEdge(const GlobalStreamId& input) {
+  return !isSystemId(input.streamId) || input.streamId == kStateStream;
+}
+
+/// What a grouping knows about one sending task and one subscription. The spans outlive the grouping.
+struct GroupingContext {
+  GlobalStreamId stream;
+  Fields outputFields;
+  int sourceTask = 0;
+  /// Sorted.
+  std::span<const int> targetTasks = {};
+  /// Those of the targets that share the sender's worker.
+  std::span<const int> localTasks = {};
+  /// Follows the seed of a simulation.
+  std::uint64_t seed = 0;
+  /// Whether a target is down or has a full queue.
+  std::function<bool(int task)> isOverloaded = [](int) { return false; };
+};
+
+/// Chooses the receivers of each tuple. The built-in groupings are of this kind too. Each sending task has its own
+/// copy, and takes a new one when tasks move between workers.
+class CustomStreamGrouping {
+ public:
+  virtual ~CustomStreamGrouping() = default;
+  virtual void prepare(const GroupingContext& context) = 0;
+  /// Appends the ids of the receiving tasks to `chosen`.
+  virtual void chooseTasks(ValuesView values, std::vector<int>& chosen) = 0;
+};
+
+/// How a bolt subscribes to a stream.
+struct Grouping {
+  enum class Kind { Shuffle, Fields, Global, All, None, Direct, LocalOrShuffle, LocalFirst, PartialKey, Custom };
+
+  Kind kind = Kind::Shuffle;
+  /// The key of a fields or partial key grouping.
+  teacup::Fields fields = {};
+  std::function<std::unique_ptr<CustomStreamGrouping>()> custom = {};
+  /// The name of a custom grouping from a ComponentRegistry.
+  std::string name = {};
+
+  template <std::derived_from<CustomStreamGrouping> Custom>
+  static Grouping of(Custom prototype) {
+    return {Kind::Custom, {}, [prototype = std::move(prototype)] { return std::make_unique<Custom>(prototype); }};
+  }
+
+  /// A prepared instance for one sender. A direct grouping chooses no task.
+  std::unique_ptr<CustomStreamGrouping> instantiate(const GroupingContext& context) const;
+  /// "shuffle", "fields [word]", …
+  std::string toString() const;
+  /// Custom groupings compare by name.
+  bool operator==(const Grouping& other) const {
+    return kind == other.kind && fields == other.fields && name == other.name;
+  }
+};
+
+/// In the order of Grouping::Kind: "shuffle", "fields", …, "localOrShuffle", …
+const std::vector<std::string>& groupingNames();
+
+}  // namespace teacup

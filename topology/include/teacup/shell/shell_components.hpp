@@ -1,0 +1,65 @@
+#pragma once
+
+#include <teacup/components/context.hpp>
+
+namespace teacup {
+
+class ShellSession;
+
+/// A child process that speaks Storm's multi-language protocol. Each task starts its own, on a dedicated thread.
+class ShellComponent {
+ public:
+  /// The program and its arguments; no shell sees them. `fields` are those of the default stream.
+  explicit ShellComponent(std::vector<std::string> command, Fields fields = {});
+  virtual ~ShellComponent() = default;
+
+  const std::vector<std::string>& command() const { return command_; }
+  void declareStream(std::string_view stream, Fields fields, bool direct = false) {
+    streams_.declareStream(stream, direct, std::move(fields));
+  }
+
+ protected:
+  void declareTo(OutputFieldsDeclarer& declarer) const;
+  static Config configuration();
+
+ private:
+  std::vector<std::string> command_;
+  OutputFieldsDeclarer streams_;
+};
+
+class ShellBolt : public IRichBolt, public ShellComponent {
+ public:
+  using ShellComponent::ShellComponent;
+
+  void declareOutputFields(OutputFieldsDeclarer& declarer) const override { declareTo(declarer); }
+  Config getComponentConfiguration() const override { return configuration(); }
+  void prepare(const Config& conf, TopologyContext& context, OutputCollector& collector) override;
+  void execute(const Tuple& input) override;
+  void cleanup() override;
+
+ private:
+  class Running;
+  std::shared_ptr<Running> running_;
+};
+
+class ShellSpout : public IRichSpout, public ShellComponent {
+ public:
+  using ShellComponent::ShellComponent;
+
+  void declareOutputFields(OutputFieldsDeclarer& declarer) const override { declareTo(declarer); }
+  Config getComponentConfiguration() const override { return configuration(); }
+  void open(const Config& conf, TopologyContext& context, SpoutOutputCollector& collector) override;
+  void close() override;
+  void activate() override { ask("activate"); }
+  void deactivate() override { ask("deactivate"); }
+  void nextTuple() override { ask("next"); }
+  void ack(const Value& messageId) override { ask("ack", messageId); }
+  void fail(const Value& messageId) override { ask("fail", messageId); }
+
+ private:
+  void ask(std::string_view command, const Value& messageId = {});
+
+  std::shared_ptr<ShellSession> session_;
+};
+
+}  // namespace teacup

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <teacup/components/component.hpp>
+
+namespace teacup {
+
+/// One task's table. Changes become durable at the next checkpoint. Opaque values cannot be stored.
+class KeyValueState {
+ public:
+  virtual ~KeyValueState() = default;
+
+  /// Null if there is no such key. Valid until the state next changes.
+  virtual const Value* find(const Value& key) const = 0;
+  virtual void put(const Value& key, Value value) = 0;
+  virtual void remove(const Value& key) = 0;
+  virtual std::size_t size() const = 0;
+  /// In no particular order. `visit` must not change the state.
+  virtual void forEach(const std::function<void(const Value& key, const Value& value)>& visit) const = 0;
+
+  bool contains(const Value& key) const { return find(key) != nullptr; }
+  Value get(const Value& key, const Value& fallback = {}) const {
+    const Value* found = find(key);
+    return found != nullptr ? *found : fallback;
+  }
+};
+
+/// What a component with checkpointed state is told.
+class IStateful {
+ public:
+  virtual ~IStateful() = default;
+  /// After prepare() and before any tuple, with the last commit. `state` outlives the component.
+  virtual void initState(KeyValueState& state) = 0;
+  virtual void prePrepare(std::int64_t /*txid*/) {}
+  /// The checkpoint is durable, and its inputs are about to be acked.
+  virtual void preCommit(std::int64_t /*txid*/) {}
+  /// The state is about to go back to the last commit, and the inputs since then to fail.
+  virtual void preRollback() {}
+};
+
+/// Like a rich bolt, but its acks leave only after the next commit. Ack from the task's own calls.
+class IStatefulBolt : public IComponent, public IStateful {
+ public:
+  virtual void prepare(const Config& /*conf*/, TopologyContext& /*context*/, OutputCollector& /*collector*/) {}
+  virtual void execute(const Tuple& input) = 0;
+  virtual void cleanup() {}
+  virtual ComponentTraits traits() const { return {}; }
+};
+using BaseStatefulBolt = IStatefulBolt;
+
+std::unique_ptr<IRichBolt> adapt(std::unique_ptr<IStatefulBolt> bolt);
+
+}  // namespace teacup

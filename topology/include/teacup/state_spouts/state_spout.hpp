@@ -1,0 +1,66 @@
+#pragma once
+
+#include <teacup/components/context.hpp>
+
+namespace teacup {
+
+/// Takes the entries of a whole table.
+class SynchronizeOutputCollector {
+ public:
+  virtual ~SynchronizeOutputCollector() = default;
+  /// A second add of a key replaces the first.
+  virtual void add(const Value& key, const Value& value) = 0;
+};
+
+class StateSpoutOutputCollector : public SynchronizeOutputCollector {
+ public:
+  virtual void remove(const Value& key) = 0;
+  /// As for any spout.
+  virtual void finish() = 0;
+  virtual void waitForWake() = 0;
+};
+
+/// Publishes a keyed table. With several tasks, each publishes keys of its own.
+class IStateSpout : public IComponent {
+ public:
+  virtual void open(const Config& /*conf*/, TopologyContext& /*context*/) {}
+  virtual void close() {}
+  /// Gives the whole table, after each open(). It replaces what an earlier instance of the task has published.
+  virtual void synchronize(SynchronizeOutputCollector& collector) = 0;
+  /// Gives the changes. By default there are none.
+  virtual void nextTuple(StateSpoutOutputCollector& collector) { collector.finish(); }
+};
+using BaseStateSpout = IStateSpout;
+
+std::unique_ptr<IRichSpout> adapt(std::unique_ptr<IStateSpout> spout);
+
+/// Hears of each change to a task's copy of a table.
+class ISubscribedState {
+ public:
+  virtual ~ISubscribedState() = default;
+  virtual void set(const Value& key, const Value& value) = 0;
+  virtual void remove(const Value& key) = 0;
+};
+
+/// One task's copy of a table. It is whole before the task's first tuple, and changes only between its calls.
+class SubscribedState final : public ISubscribedState {
+ public:
+  void set(const Value& key, const Value& value) override;
+  void remove(const Value& key) override;
+
+  /// Null if there is no such key.
+  Value get(const Value& key) const;
+  bool contains(const Value& key) const { return entries_.contains(key); }
+  const std::map<Value, Value>& entries() const { return entries_; }
+  /// `listener` must live as long as the bolt.
+  void listen(ISubscribedState& listener) { listeners_.push_back(&listener); }
+
+ private:
+  std::map<Value, Value> entries_;
+  std::vector<ISubscribedState*> listeners_;
+};
+
+/// For a bolt whose declarer has called subscribeState(stateSpout). Call it in prepare(); it outlives the bolt.
+SubscribedState& subscribedState(TopologyContext& context, const std::string& stateSpout);
+
+}  // namespace teacup

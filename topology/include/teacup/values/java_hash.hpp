@@ -1,0 +1,13 @@
+#pragma once
+
+#include <teacup/values/values.hpp>
+
+namespace teacup {
+
+/// hashCode() of the Java object that Storm would hold: a string as UTF-16, an integer as Long, bytes by content.
+std::int32_t javaHashCode(const Value& value);
+
+/// Arrays.deepHashCode(key): what Storm's fields grouping takes modulo the number of tasks.
+std::int32_t javaHashCode(ValuesView key);
+
+}  // namespace teacup

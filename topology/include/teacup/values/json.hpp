@@ -1,0 +1,21 @@
+#pragma once
+
+#include <teacup/values/value.hpp>
+
+namespace teacup {
+
+/// Why JSON cannot hold `value` ("bytes", "an opaque object", …), or "" if it can.
+std::string jsonObstacle(const Value& value);
+
+/// Throws teacup::Error for what JSON cannot hold. With an indent, the text has many lines.
+std::string toJson(const Value& value, int indent = -1);
+/// For display: what JSON cannot hold is replaced instead of refused.
+std::string toLossyJson(const Value& value);
+/// Throws teacup::Error, with the line.
+Value parseJson(std::string_view json);
+
+/// CBOR (RFC 8949), which holds every value but an opaque one exactly.
+Bytes toCbor(const Value& value);
+Value parseCbor(std::span<const std::uint8_t> cbor);
+
+}  // namespace teacup

@@ -1,0 +1,146 @@
+#pragma once
+
+#include <teacup/values/fields.hpp>
+#include <teacup/values/values.hpp>
+
+namespace teacup {
+
+inline constexpr std::string_view kDefaultStream = "default";
+inline constexpr std::string_view kSystemComponent = "__system";
+inline constexpr std::string_view kTickStream = "__tick";
+inline constexpr std::string_view kAckerComponent = "__acker";
+inline constexpr int kSystemTask = -1;
+
+/// Whether a component or stream is the runtime's ("__") or was added by the builder ("$").
+inline bool isSystemId(std::string_view id) { return id.starts_with("__") || id.starts_with('$'); }
+
+namespace detail {
+
+struct StreamOrigin {
+  std::string component;
+  std::string stream;
+  Fields fields;
+  bool system = isSystemId(stream);
+};
+
+/// A tuple's place in one tree: the tree, and what its ack is to XOR into it.
+struct TreeEdge {
+  std::uint64_t root;
+  std::uint64_t id;
+};
+
+/// What all copies of a tuple share. Only the receiving task writes to it.
+struct TupleData {
+  enum class Answer : std::uint8_t { None, Acked, Failed };
+
+  std::atomic<std::uint32_t> references{1};  // The last release, acquire-release, frees or reuses the data.
+  int sourceTask = 0;
+  const StreamOrigin* origin = nullptr;
+  Answer answer = Answer::None;
+  std::uint32_t treeCount = 0;
+  TreeEdge firstTree{};
+  std::uint64_t children = 0;  // The XOR of the edges anchored to this tuple.
+  std::uint64_t id = 0;
+  Values values;
+  std::vector<TreeEdge> allTrees;     // Used from two trees up.
+  std::shared_ptr<const void> owner;  // Keeps `origin` alive.
+
+  std::span<const TreeEdge> trees() const {
+    return treeCount <= 1 ? std::span<const TreeEdge>(&firstTree, treeCount) : allTrees;
+  }
+};
+
+}  // namespace detail
+
+/// A bolt's input. A copy is cheap, may be kept or handed to another thread, and is the same tuple for anchoring,
+/// ack and fail. A wrong index, name or type throws teacup::Error.
+class Tuple {
+ public:
+  /// A tuple outside any tree.
+  Tuple(Values values, Fields fields, std::string_view component, std::string_view stream, int sourceTask);
+  /// Takes over one reference.
+  explicit Tuple(detail::TupleData* data) : data_(data) {}
+  Tuple(const Tuple& other) noexcept : data_(other.data_) {
+    data_->references.fetch_add(1, std::memory_order_relaxed);
+  }
+  Tuple(Tuple&& other) noexcept : data_(std::exchange(other.data_, nullptr)) {}
+  Tuple& operator=(Tuple other) noexcept {
+    std::swap(data_, other.data_);
+    return *this;
+  }
+  ~Tuple() {
+    if (data_ != nullptr) release();
+  }
+
+  static Tuple tick(std::int64_t rateSeconds);
+
+  std::size_t size() const { return data_->values.size(); }
+  const Values& getValues() const { return data_->values; }
+  const Fields& getFields() const { return data_->origin->fields; }
+  bool contains(std::string_view field) const { return getFields().contains(field); }
+  std::size_t fieldIndex(std::string_view field) const {
+    const auto index = getFields().find(field);
+    if (!index) [[unlikely]]
+      throwNoField(field);
+    return *index;
+  }
+  Values select(const Fields& fields) const;
+
+  const Value& getValue(std::size_t index) const {
+    if (index >= size()) [[unlikely]]
+      throwNoIndex(index);
+    return data_->values[index];
+  }
+  /// Valid while any copy of the tuple lives; for the input itself, until execute() returns.
+  std::string_view getString(std::size_t index) const { return typed(index, Value::Type::String).asString(); }
+  std::int64_t getLong(std::size_t index) const { return typed(index, Value::Type::Long).asLong(); }
+  bool getBoolean(std::size_t index) const { return typed(index, Value::Type::Bool).asBool(); }
+  std::span<const std::uint8_t> getBinary(std::size_t index) const {
+    return typed(index, Value::Type::Binary).asBytes();
+  }
+  double getDouble(std::size_t index) const {
+    return (getValue(index).is(Value::Type::Long) ? getValue(index) : typed(index, Value::Type::Double)).asDouble();
+  }
+
+  const Value& getValueByField(std::string_view field) const { return getValue(fieldIndex(field)); }
+  std::string_view getStringByField(std::string_view field) const { return getString(fieldIndex(field)); }
+  std::int64_t getLongByField(std::string_view field) const { return getLong(fieldIndex(field)); }
+  double getDoubleByField(std::string_view field) const { return getDouble(fieldIndex(field)); }
+  bool getBooleanByField(std::string_view field) const { return getBoolean(fieldIndex(field)); }
+  std::span<const std::uint8_t> getBinaryByField(std::string_view field) const {
+    return getBinary(fieldIndex(field));
+  }
+
+  const std::string& getSourceComponent() const { return data_->origin->component; }
+  const std::string& getSourceStreamId() const { return data_->origin->stream; }
+  int getSourceTask() const { return data_->sourceTask; }
+  /// Whether it came on a stream that the runtime or the builder added.
+  bool isSystem() const { return data_->origin->system; }
+  bool isTick() const { return isSystem() && getSourceStreamId() == kTickStream; }
+  /// Whether it belongs to a tree, so that a spout waits for its ack.
+  bool isTracked() const { return data_->treeCount != 0; }
+  /// Whether it has been acked or failed. Ask on the task's own fiber.
+  bool isAnswered() const { return data_->answer != detail::TupleData::Answer::None; }
+
+  std::string toString() const;
+  /// For implementers of collectors.
+  detail::TupleData& data() const { return *data_; }
+
+ private:
+  const Value& typed(std::size_t index, Value::Type type) const {
+    const Value& value = getValue(index);
+    if (!value.is(type)) [[unlikely]]
+      throwWrongType(index, type);
+    return value;
+  }
+  void release() noexcept;
+  [[noreturn]] void throwNoField(std::string_view field) const;
+  [[noreturn]] void throwNoIndex(std::size_t index) const;
+  [[noreturn]] void throwWrongType(std::size_t index, Value::Type type) const;
+
+  detail::TupleData* data_;
+};
+
+std::ostream& operator<<(std::ostream& out, const Tuple& tuple);
+
+}  // namespace teacup

@@ -1,0 +1,203 @@
+#pragma once
+
+#include <atomic>
+#include <bit>
+#include <compare>
+#include <concepts>
+#include <cstdint>
+#include <cstring>
+#include <iosfwd>
+#include <map>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+#include <typeinfo>
+#include <vector>
+
+namespace teacup {
+
+class Value;
+using Bytes = std::vector<std::uint8_t>;
+using ValueList = std::vector<Value>;
+using ValueMap = std::map<std::string, Value, std::less<>>;
+
+/// One immutable field of a tuple. Numbers and strings of up to 22 bytes are stored in place; anything larger is
+/// shared between copies. Any thread may read or copy a value. A read of the wrong type throws teacup::Error.
+class Value {
+ public:
+  enum class Type : std::uint8_t { Null, Bool, Long, Double, String, Binary, List, Map, Opaque };
+
+  static constexpr std::size_t kInlineBytes = 22;
+  /// Lists and maps nest at most this deep.
+  static constexpr int kMaxDepth = 64;
+
+  Value() = default;
+  Value(std::nullptr_t) {}
+  template <std::same_as<bool> Bool>
+  Value(Bool flag) : words_{flag ? 1U : 0U, 0, tagOf(Type::Bool)} {}
+  /// Throws for an unsigned number above the range of int64.
+  template <std::integral Integer>
+    requires(!std::same_as<Integer, bool>)
+  Value(Integer number) : words_{static_cast<std::uint64_t>(number), 0, tagOf(Type::Long)} {
+    if constexpr (std::is_unsigned_v<Integer> && sizeof(Integer) >= 8) {
+      if (number >> 63 != 0) throwTooLarge(number);
+    }
+  }
+  template <std::floating_point Real>
+  Value(Real number) : words_{std::bit_cast<std::uint64_t>(static_cast<double>(number)), 0, tagOf(Type::Double)} {}
+  Value(std::string_view text) {
+    if (text.size() <= kInlineBytes) {
+      pack(text.data(), text.size());
+    } else {
+      shareBytes(Type::String, text.data(), text.size());
+    }
+  }
+  Value(const std::string& text) : Value(std::string_view(text)) {}
+  Value(const char* text) : Value(text == nullptr ? Value() : Value(std::string_view(text))) {}
+  Value(const Bytes& bytes) { shareBytes(Type::Binary, bytes.data(), bytes.size()); }
+  Value(ValueList items);
+  Value(ValueMap entries);
+
+  /// A list from a braced list. (`ValueList{list}` would copy the list instead of nesting it.)
+  static Value list(std::initializer_list<Value> items) { return {ValueList(items)}; }
+  /// Any C++ object. It compares and hashes by identity, and cannot leave its worker.
+  template <class T>
+  static Value opaque(std::shared_ptr<T> object) {
+    return makeOpaque(std::const_pointer_cast<std::remove_const_t<T>>(std::move(object)), typeid(T));
+  }
+
+  Value(const Value& other) noexcept : words_{other.words_[0], other.words_[1], other.words_[2]} {
+    if (isShared()) node()->references.fetch_add(1, std::memory_order_relaxed);
+  }
+  Value(Value&& other) noexcept : words_{other.words_[0], other.words_[1], other.words_[2]} { other.words_[2] = 0; }
+  Value& operator=(Value other) noexcept {
+    std::swap(words_, other.words_);
+    return *this;
+  }
+  ~Value() {
+    if (isShared()) release();
+  }
+
+  Type type() const { return static_cast<Type>(words_[2] >> 56 & 0x7F); }
+  bool isNull() const { return type() == Type::Null; }
+  bool is(Type wanted) const { return type() == wanted; }
+
+  bool asBool() const { return expect(Type::Bool).words_[0] != 0; }
+  std::int64_t asLong() const { return static_cast<std::int64_t>(expect(Type::Long).words_[0]); }
+  /// Reads an integer too.
+  double asDouble() const {
+    return is(Type::Long) ? static_cast<double>(asLong()) : std::bit_cast<double>(expect(Type::Double).words_[0]);
+  }
+  /// Valid while this Value object stays where it is.
+  std::string_view asString() const { return expect(Type::String).rawBytes(); }
+  std::span<const std::uint8_t> asBytes() const;
+  const ValueList& asList() const;
+  const ValueMap& asMap() const;
+  template <class T>
+  std::shared_ptr<T> asOpaque() const {
+    return std::static_pointer_cast<T>(opaqueObject(typeid(T)));
+  }
+
+  /// The entry of a map; null if there is none.
+  const Value& operator[](std::string_view key) const;
+  /// Whether this is, or holds, an opaque object.
+  bool holdsOpaque() const { return isShared() && node()->holdsOpaque; }
+
+  /// For hash tables. javaHashCode() is the hash that groupings use.
+  std::size_t hash() const;
+  /// Like JSON, for people to read. Past `limit` bytes it ends in an ellipsis.
+  std::string toString(std::size_t limit = std::string::npos) const;
+
+  /// Values of different types differ, and doubles compare as Java's Double.equals does.
+  friend bool operator==(const Value& a, const Value& b) {
+    if (a.words_[2] != b.words_[2]) return false;
+    if (a.isShared()) return std::is_eq(a <=> b);
+    return a.isNull() || (a.words_[0] == b.words_[0] && a.words_[1] == b.words_[1]);
+  }
+  friend std::strong_ordering operator<=>(const Value& a, const Value& b) { return a.compare(b); }
+
+ private:
+  friend struct ValueAccess;
+  static_assert(std::endian::native == std::endian::little);
+
+  struct Node {
+    std::atomic<std::uint32_t> references{1};  // The last release, acquire-release, frees the node.
+    std::uint16_t depth = 0;
+    bool holdsOpaque = false;
+  };
+  template <class Content>
+  struct NodeOf;
+
+  static constexpr std::uint64_t kShared = std::uint64_t{1} << 63;
+  static constexpr std::uint64_t tagOf(Type type) { return static_cast<std::uint64_t>(type) << 56; }
+
+  bool isShared() const { return (words_[2] & kShared) != 0; }
+  Node* node() const { return std::bit_cast<Node*>(words_[0]); }
+  const Value& expect(Type wanted) const {
+    if (type() != wanted) [[unlikely]]
+      throwWrongType(wanted);
+    return *this;
+  }
+  std::string_view rawBytes() const {
+    if (isShared()) return {reinterpret_cast<const char*>(node() + 1), words_[1]};
+    return {reinterpret_cast<const char*>(words_), words_[2] >> 48 & 0xFF};
+  }
+
+  template <class Word>
+  static std::uint64_t load(const char* from) {
+    Word word;
+    std::memcpy(&word, from, sizeof word);
+    return word;
+  }
+  // Builds whole zero-padded words in registers: narrow stores would stall the wide loads that copy the value next.
+  void pack(const char* text, std::size_t size) {
+    std::uint64_t first = 0, second = 0, third = 0;
+    if (size > 8) {
+      first = load<std::uint64_t>(text);
+      const std::uint64_t tail = load<std::uint64_t>(text + size - 8);
+      second = size > 16 ? load<std::uint64_t>(text + 8) : tail >> 8 * (16 - size);
+      if (size > 16) third = tail >> 8 * (24 - size);
+    } else if (size >= 4) {
+      first = load<std::uint32_t>(text) | load<std::uint32_t>(text + size - 4) << 8 * (size - 4);
+    } else if (size > 0) {
+      first = load<std::uint8_t>(text) | load<std::uint8_t>(text + size / 2) << 8 * (size / 2) |
+              load<std::uint8_t>(text + size - 1) << 8 * (size - 1);
+    }
+    words_[0] = first;
+    words_[1] = second;
+    words_[2] = third | size << 48 | tagOf(Type::String);
+  }
+
+  void share(Type type, Node* node, std::size_t size = 0);
+  void shareBytes(Type type, const void* bytes, std::size_t size);
+  template <class Content>
+  void shareContainer(Type type, Content content);
+  void release() noexcept;
+  static Value makeOpaque(std::shared_ptr<void> object, const std::type_info& type);
+  std::shared_ptr<void> opaqueObject(const std::type_info& type) const;
+  const void* identity() const;
+  std::strong_ordering compare(const Value& other) const;
+  [[noreturn]] void throwWrongType(Type wanted) const;
+  [[noreturn]] static void throwTooLarge(std::uint64_t number);
+
+  // In place: 22 bytes, a length and a tag. Shared: a Node, a length, and the tag with kShared.
+  std::uint64_t words_[3] = {};
+};
+
+/// A list of the items of any range.
+template <class Range>
+Value listOf(const Range& items) {
+  return ValueList(items.begin(), items.end());
+}
+
+/// "a string", "an integer", …
+std::string_view describe(Value::Type type);
+std::ostream& operator<<(std::ostream& out, const Value& value);
+
+}  // namespace teacup
+
+template <>
+struct std::hash<teacup::Value> {
+  std::size_t operator()(const teacup::Value& value) const { return value.hash(); }
+};

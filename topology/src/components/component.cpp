@@ -1,0 +1,14 @@
+#include <teacup/components/component.hpp>
+#include <teacup/text.hpp>
+
+#include <stdexcept>
+
+namespace teacup {
+
+void OutputFieldsDeclarer::declareStream(std::string_view stream, bool direct, Fields fields) {
+  if (!streams_.emplace(stream, StreamInfo{std::move(fields), direct}).second) {
+    throw std::invalid_argument(text::cat("fields for stream ", text::quote(stream), " are already declared"));
+  }
+}
+
+}  // namespace teacup

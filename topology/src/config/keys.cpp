@@ -1,0 +1,147 @@
+#include <teacup/config/keys.hpp>
+#include <teacup/limits.hpp>
+#include <teacup/text.hpp>
+#include <teacup/values/json.hpp>
+
+#include <algorithm>
+
+namespace teacup::keys {
+namespace {
+
+struct Rule {
+  Key key;
+  Value::Type type;
+  Value fallback = {};
+  std::int64_t least = 0;
+  std::int64_t most = 0;
+  std::vector<std::string> choices = {};
+};
+
+Rule flag(Key key, Value fallback) { return {key, Value::Type::Bool, std::move(fallback)}; }
+Rule number(Key key, Value fallback, std::int64_t least, std::int64_t most = INT32_MAX) {
+  return {key, Value::Type::Long, std::move(fallback), least, most};
+}
+Rule choice(Key key, Value fallback, std::vector<std::string> choices) {
+  return {key, Value::Type::String, std::move(fallback), 0, 0, std::move(choices)};
+}
+
+const std::vector<Rule>& rules() {
+  static const std::vector<Rule> kRules = {
+      {kName, Value::Type::String},
+      flag(kDebug, false),
+      number(kWorkers, 1, 1, limits::kWorkers),
+      number(kAckers, {}, 0, limits::kExecutors),
+      number(kTasks, {}, 1, limits::kTasks),
+      number(kMaxTaskParallelism, {}, 1),
+      number(kMaxSpoutPending, {}, 1),
+      number(kMessageTimeout, 30, 1),
+      flag(kEnableTimeouts, true),
+      number(kTickFrequency, {}, 1),
+      number(kReceiveBuffer, 8192, 1),
+      number(kSpoutWait, 1, 1),
+      flag(kAlwaysSerialize, false),
+      flag(kHotDeploy, false),
+      flag(kUpgrade, false),
+      number(kUpgradeWorkerCount, {}, 1),
+      {kUpgradeComponent, Value::Type::String},
+      {kUpgradeWorkers, Value::Type::List},
+      number(kUpgradeTtl, 86'400'000, 1),
+      number(kCheckpointInterval, 1000, 1),
+      choice(kStateProvider, "memory", {"memory", "sqlite"}),
+      {kStateProviderConfig, Value::Type::String},
+      number(kShellMaxPending, 100, 1),
+      number(kSubprocessTimeout, 30, 1),
+      {kNimbusSeeds, Value::Type::List},
+      number(kNimbusPort, 6627, 1, 65535),
+      number(kNimbusRetries, 3, 0, 100),
+      number(kNimbusRetryInterval, 500, 0),
+      number(kNimbusTimeout, 20'000, 1),
+      number(kThreads, {}, 1, 1024),
+      flag(kDedicatedThread, false),
+      number(kStackSize, 1024, 64, 1 << 20),
+      number(kEmitCap, 100'000, 1),
+      number(kCycleLimit, 1'000'000, 1),
+      number(kWatchdog, 2000, 0),
+      choice(kOnError, "fail", {"fail", "restart"}),
+      choice(kLogLevel, "warn", {"debug", "info", "warn", "error", "off"}),
+      flag(kExplain, {}),
+      number(kExplainLimit, 100'000, 100),
+      {kStormResources, Value::Type::List},
+      {kStormLibraries, Value::Type::List},
+  };
+  return kRules;
+}
+
+const Rule* ruleFor(Key key) {
+  for (const Rule& rule : rules()) {
+    if (rule.key == key) return &rule;
+  }
+  return nullptr;
+}
+
+std::string unmetDemand(const Rule& rule, const Value& value) {
+  if (rule.type == Value::Type::Long) {
+    const bool fits = value.is(rule.type) && value.asLong() >= rule.least && value.asLong() <= rule.most;
+    return fits ? "" : text::cat("an integer from ", rule.least, " to ", rule.most);
+  }
+  if (rule.type == Value::Type::List) {
+    const auto isString = [](const Value& item) { return item.is(Value::Type::String); };
+    return value.is(rule.type) && std::ranges::all_of(value.asList(), isString) ? "" : "a list of strings";
+  }
+  if (!rule.choices.empty()) {
+    const bool listed = value.is(rule.type) && std::ranges::count(rule.choices, value.asString()) != 0;
+    return listed ? "" : "one of " + text::list(rule.choices);
+  }
+  return value.is(rule.type) ? "" : std::string(describe(rule.type));
+}
+
+}  // namespace
+
+std::vector<std::string> all() {
+  std::vector<std::string> names;
+  for (const Rule& rule : rules()) names.emplace_back(rule.key);
+  return names;
+}
+
+Config defaults() {
+  Config conf;
+  for (const Rule& rule : rules()) {
+    if (!rule.fallback.isNull()) conf.put(rule.key, rule.fallback);
+  }
+  return conf;
+}
+
+Value setting(const Config& conf, Key key) {
+  if (const Value& value = conf.get(key); !value.isNull()) return value;
+  const Rule* rule = ruleFor(key);
+  return rule == nullptr ? Value() : rule->fallback;
+}
+
+std::string problemWith(Key key, const Value& value) {
+  if (!text::isUtf8(key))
+    return text::cat("config key ", text::quote(key), " is not UTF-8, so JSON cannot hold it");
+  if (const std::string obstacle = jsonObstacle(value); !obstacle.empty()) {
+    return text::cat("config key ", text::quote(key), " holds ", obstacle, ", which JSON cannot hold");
+  }
+  const Rule* rule = ruleFor(key);
+  if (rule == nullptr || value.isNull()) return "";
+  const std::string demand = unmetDemand(*rule, value);
+  return demand.empty()
+             ? ""
+             : text::cat("config key ", text::quote(key), " must be ", demand, ", but is ", value.toString(80));
+}
+
+std::string warningAbout(Key key) {
+  if (ruleFor(key) != nullptr) return "";
+  const std::string hint = text::didYouMean(key, all());
+  if (!hint.empty() || key.starts_with("teacup."))
+    return text::cat("config key ", text::quote(key), " is unknown", hint);
+  for (const Key family :
+       {"topology.", "storm.", "nimbus.", "supervisor.", "worker.", "drpc.", "ui.", "logviewer."}) {
+    if (key.starts_with(family))
+      return text::cat("config key ", text::quote(key), " is Storm's, and Teacup ignores it");
+  }
+  return "";
+}
+
+}  // namespace teacup::keys

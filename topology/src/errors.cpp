@@ -1,0 +1,22 @@
+#include <teacup/errors.hpp>
+#include <teacup/text.hpp>
+
+namespace teacup {
+
+InvalidTopologyException::InvalidTopologyException(const std::string& problem)
+    : InvalidTopologyException(std::vector<std::string>{problem}) {}
+
+InvalidTopologyException::InvalidTopologyException(std::vector<std::string> problems)
+    : Error(text::join(problems, "\n")), problems_(std::move(problems)) {}
+
+std::string messageOf(const std::exception_ptr& error) {
+  try {
+    std::rethrow_exception(error);
+  } catch (const std::exception& e) {
+    return e.what();
+  } catch (...) {
+    return "an exception that is not a std::exception";
+  }
+}
+
+}  // namespace teacup

@@ -1,0 +1,67 @@
+#include <teacup/graph/builder.hpp>
+#include <teacup/shell/shell_components.hpp>
+#include <teacup/text.hpp>
+
+#include "topology/src/graph/wiring.hpp"
+
+namespace teacup {
+
+void detail::configure(ComponentSpec& spec, std::string_view key, Value value) {
+  if (key == "topology.kryo.register") {
+    throw std::invalid_argument("topology.kryo.register cannot be set in a component's config");
+  }
+  spec.common.json_conf.put(key, std::move(value));
+}
+
+BoltDeclarer& BoltDeclarer::subscribe(Id from, Id stream, Grouping how) {
+  if (how.kind == Kind::Fields && how.fields.empty()) how.kind = Kind::Global;  // As in Storm.
+  spec().common.inputs.insert_or_assign({std::string(from), std::string(stream)}, std::move(how));
+  return *this;
+}
+
+BoltDeclarer& BoltDeclarer::subscribeState(Id stateSpout) { return allGrouping(stateSpout, kStateStream); }
+
+ComponentSpec& TopologyBuilder::add(Role role, std::string_view id, ComponentObject object, int parallelism) {
+  const auto refuse = [id](std::string_view problem) {
+    throw std::invalid_argument(text::cat("component ", text::quote(id), ": ", problem));
+  };
+  if (topology_.find(id) != nullptr) refuse("the id is already declared for " + topology_.label(id));
+  if (id.starts_with('$')) refuse("ids that start with \"$\" are kept for the components that the builder adds");
+  if (parallelism < 1) refuse("Parallelism must be positive.");
+  const std::unique_ptr<IRichComponent> probe = object.factory ? object.factory() : nullptr;
+  if (!probe) refuse("its factory makes no component");
+
+  OutputFieldsDeclarer declarer;
+  probe->declareOutputFields(declarer);
+  ComponentSpec spec{std::move(object), {{}, declarer.streams(), parallelism, {}}, probe->traits()};
+  for (const auto& [key, value] : probe->getComponentConfiguration()) detail::configure(spec, key, value);
+  if (const auto* shell = dynamic_cast<const ShellComponent*>(probe.get()); shell && spec.object.name.empty()) {
+    spec.object.kind = ComponentObject::Kind::Shell;
+    spec.object.command = shell->command();
+  }
+
+  const bool isSpout = dynamic_cast<const IRichSpout*>(probe.get()) != nullptr || spec.traits.batchSpout;
+  const Role actual = !isSpout                                    ? Role::Bolt
+                      : declarer.streams().contains(kStateStream) ? Role::StateSpout
+                                                                  : Role::Spout;
+  if (actual != role) {
+    refuse(actual == Role::Bolt    ? "it is a bolt: use setBolt"
+           : actual == Role::Spout ? "it is a spout: use setSpout"
+                                   : "it is a state spout: use setStateSpout");
+  }
+  ComponentSpecs& specs = role == Role::Bolt    ? topology_.bolts
+                          : role == Role::Spout ? topology_.spouts
+                                                : topology_.state_spouts;
+  return specs.emplace(id, std::move(spec)).first->second;
+}
+
+StormTopology TopologyBuilder::createTopology() const {
+  StormTopology topology = topology_;
+  wireStateSubscribers(topology);
+  wireBatches(topology);
+  wireWatermarks(topology);
+  wireCheckpoints(topology);
+  return topology;
+}
+
+}  // namespace teacup

@@ -1,0 +1,66 @@
+#include "topology/src/graph/stages.hpp"
+
+namespace teacup {
+namespace {
+
+using Adjacency = std::vector<std::vector<std::size_t>>;
+
+/// The unvisited nodes that `start` reaches, each after all that it leads to. A chain may be too long to recurse
+/// over.
+void appendPostOrder(const Adjacency& edges, std::size_t start, std::vector<bool>& visited,
+                     std::vector<std::size_t>& order) {
+  if (visited[start]) return;
+  visited[start] = true;
+  std::vector<std::pair<std::size_t, std::size_t>> path{{start, 0}};
+  while (!path.empty()) {
+    auto& [node, nextEdge] = path.back();
+    if (nextEdge == edges[node].size()) {
+      order.push_back(node);
+      path.pop_back();
+    } else if (const std::size_t next = edges[node][nextEdge++]; !visited[next]) {
+      visited[next] = true;
+      path.emplace_back(next, 0);
+    }
+  }
+}
+
+}  // namespace
+
+// Kosaraju's algorithm, which meets the strongly connected components upstream first.
+std::map<std::string, Stage> findStages(const StormTopology& topology) {
+  const std::vector<std::string> ids = topology.componentIds();
+  Adjacency targets(ids.size()), sources(ids.size());
+  for (std::size_t to = 0; to < ids.size(); ++to) {
+    for (const auto& input : topology.find(ids[to])->common.inputs) {
+      const auto found = std::lower_bound(ids.begin(), ids.end(), input.first.componentId);
+      if (found == ids.end() || *found != input.first.componentId) continue;
+      sources[to].push_back(static_cast<std::size_t>(found - ids.begin()));
+      targets[sources[to].back()].push_back(to);
+    }
+  }
+  std::vector<bool> visited(ids.size());
+  std::vector<std::size_t> finished;
+  for (std::size_t node = 0; node < ids.size(); ++node) appendPostOrder(targets, node, visited, finished);
+
+  visited.assign(ids.size(), false);
+  std::map<std::string, Stage> stages;
+  int cycles = 0;
+  for (auto start = finished.rbegin(); start != finished.rend(); ++start) {
+    std::vector<std::size_t> members;
+    appendPostOrder(sources, *start, visited, members);
+    Stage stage;
+    for (const std::size_t member : members) {
+      for (const std::size_t source : sources[member]) {
+        if (const auto upstream = stages.find(ids[source]); upstream != stages.end()) {
+          stage.depth = std::max(stage.depth, upstream->second.depth + 1);
+        } else if (stage.cycle < 0) {
+          stage.cycle = cycles++;
+        }
+      }
+    }
+    for (const std::size_t member : members) stages[ids[member]] = stage;
+  }
+  return stages;
+}
+
+}  // namespace teacup

@@ -1,0 +1,26 @@
+#include <teacup/graph/storm_topology.hpp>
+#include <teacup/text.hpp>
+
+namespace teacup {
+
+const ComponentSpec* StormTopology::find(std::string_view id) const {
+  for (const ComponentSpecs* specs : {&spouts, &bolts, &state_spouts}) {
+    if (const auto found = specs->find(id); found != specs->end()) return &found->second;
+  }
+  return nullptr;
+}
+
+std::vector<std::string> StormTopology::componentIds() const {
+  std::vector<std::string> ids;
+  for (const ComponentSpecs* specs : {&spouts, &bolts, &state_spouts}) {
+    for (const auto& entry : *specs) ids.push_back(entry.first);
+  }
+  std::sort(ids.begin(), ids.end());
+  return ids;
+}
+
+std::string StormTopology::label(std::string_view id) const {
+  return (spouts.contains(id) ? "spout " : state_spouts.contains(id) ? "state spout " : "bolt ") + text::quote(id);
+}
+
+}  // namespace teacup

@@ -1,0 +1,100 @@
+#pragma once
+
+#include <teacup/groupings/grouping.hpp>
+
+#include "topology/src/values/inline_hash.hpp"
+
+namespace teacup {
+
+inline std::vector<std::size_t> keyIndices(const Fields& key, const Fields& stream) {
+  std::vector<std::size_t> indices;
+  for (const std::string& field : key) indices.push_back(stream.fieldIndex(field));
+  return indices;
+}
+
+/// floorMod(Arrays.deepHashCode(key), tasks), as in Storm.
+class FieldsGrouping final : public CustomStreamGrouping {
+ public:
+  explicit FieldsGrouping(Fields key) : key_(std::move(key)) {}
+
+  void prepare(const GroupingContext& context) override {
+    indices_ = keyIndices(key_, context.outputFields);
+    targets_ = context.targetTasks;
+    const std::uint64_t count = targets_.size();
+    reciprocal_ = UINT64_MAX / count + 1;
+    bias_ = ((std::uint64_t{1} << 31) / count + 1) * count;
+  }
+  void chooseTasks(ValuesView values, std::vector<int>& chosen) override { chosen.push_back(choose(values)); }
+
+  int choose(ValuesView values) const {
+    std::uint32_t hash = 1;
+    for (const std::size_t index : indices_) hash = hash * 31 + java::hash(values[index]);
+    // A multiple of the count makes the hash positive; two multiplications then give the remainder.
+    const std::uint64_t positive =
+        bias_ + static_cast<std::uint64_t>(std::int64_t{static_cast<std::int32_t>(hash)});
+    const std::uint64_t fraction = reciprocal_ * positive;
+    return targets_[static_cast<std::size_t>(static_cast<__uint128_t>(fraction) * targets_.size() >> 64)];
+  }
+
+ private:
+  Fields key_;
+  std::vector<std::size_t> indices_;
+  std::span<const int> targets_;
+  std::uint64_t reciprocal_ = 0;
+  std::uint64_t bias_ = 0;
+};
+
+/// The less used of the two tasks that Storm derives from the key.
+class PartialKeyGrouping final : public CustomStreamGrouping {
+ public:
+  explicit PartialKeyGrouping(Fields key) : key_(std::move(key)) {}
+
+  void prepare(const GroupingContext& context) override {
+    indices_ = keyIndices(key_, context.outputFields);
+    targets_ = context.targetTasks;
+  }
+
+  void chooseTasks(ValuesView values, std::vector<int>& chosen) override {
+    std::uint32_t seed = 1;  // Arrays.hashCode of the fields' hashes, as big-endian bytes.
+    for (const std::size_t index : indices_) {
+      const std::uint32_t hash = java::hash(values[index]);
+      for (int shift = 24; shift >= 0; shift -= 8)
+        seed = seed * 31 + static_cast<std::uint32_t>(static_cast<std::int8_t>(hash >> shift));
+    }
+    JavaRandom random(static_cast<std::int32_t>(seed));
+    const auto count = static_cast<std::uint32_t>(targets_.size());
+    const std::uint32_t first = random.nextInt(count);
+    std::uint32_t second = random.nextInt(count);
+    if (second == first) second = (second + 1) % count;
+    sent_.resize(count);
+    const std::uint32_t lighter = sent_[second] < sent_[first] ? second : first;
+    ++sent_[lighter];
+    chosen.push_back(targets_[lighter]);
+  }
+
+ private:
+  /// The generator that java.util.Random specifies.
+  class JavaRandom {
+   public:
+    explicit JavaRandom(std::int64_t seed) : state_(static_cast<std::uint64_t>(seed) ^ kMultiplier) {}
+    std::uint32_t nextInt(std::uint32_t bound) {
+      while (true) {
+        state_ = (state_ * kMultiplier + 11) & ((std::uint64_t{1} << 48) - 1);
+        const auto bits = static_cast<std::uint32_t>(state_ >> 17);
+        if (std::has_single_bit(bound)) return static_cast<std::uint32_t>(std::uint64_t{bits} * bound >> 31);
+        if (bits - bits % bound + (bound - 1) <= INT32_MAX) return bits % bound;
+      }
+    }
+
+   private:
+    static constexpr std::uint64_t kMultiplier = 0x5DEECE66D;
+    std::uint64_t state_;
+  };
+
+  Fields key_;
+  std::vector<std::size_t> indices_;
+  std::span<const int> targets_;
+  std::vector<std::uint64_t> sent_;  // Sized on first use: a silent sender costs nothing.
+};
+
+}  // namespace teacup

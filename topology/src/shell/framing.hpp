@@ -1,0 +1,65 @@
+#pragma once
+
+#include <teacup/errors.hpp>
+#include <teacup/limits.hpp>
+#include <teacup/text.hpp>
+#include <teacup/values/json.hpp>
+
+#include <optional>
+
+namespace teacup {
+
+/// A message of the multi-language protocol: JSON, and a line "end".
+inline std::string frame(const Value& message) { return toJson(message) + "\nend\n"; }
+
+/// Cuts a stream of bytes into messages. What is not the protocol throws teacup::Error as soon as that is plain.
+class MessageReader {
+ public:
+  void append(std::string_view bytes) {
+    buffer_.erase(0, start_);
+    line_ -= start_;
+    searched_ -= std::exchange(start_, 0);
+    buffer_ += bytes;
+  }
+
+  std::optional<Value> next() {
+    if (line_ == start_) {
+      line_ = start_ = std::min(buffer_.find_first_not_of(" \t\r\n", start_), buffer_.size());
+      searched_ = std::max(searched_, start_);
+    }
+    const std::string_view all = buffer_;
+    if (start_ < all.size() && all[start_] != '{' && all[start_] != '[')
+      refuse(all.substr(start_, all.find('\n', start_) - start_), "");
+    for (std::size_t end = 0; (end = all.find('\n', searched_)) != std::string_view::npos;) {
+      const std::string_view line = all.substr(line_, end - line_), json = all.substr(start_, line_ - start_);
+      searched_ = line_ = end + 1;
+      if (line != "end" && line != "end\r") continue;
+      start_ = line_;
+      checkSize(json.size());
+      try {
+        return parseJson(json);
+      } catch (const Error& error) {
+        refuse(json, text::cat(" (", error.what(), ")"));
+      }
+    }
+    searched_ = all.size();
+    checkSize(all.size() - start_);
+    return std::nullopt;
+  }
+
+ private:
+  static void checkSize(std::size_t size) {
+    if (size > limits::kShellMessageBytes)
+      throw Error(text::cat("sent a message past the limit of ", limits::kShellMessageBytes >> 20, " MiB"));
+  }
+  [[noreturn]] static void refuse(std::string_view printed, const std::string& cause) {
+    throw Error(
+        text::cat("printed something that is not the protocol: ", text::quote(printed.substr(0, 200)), cause));
+  }
+
+  std::string buffer_;
+  std::size_t start_ = 0, line_ = 0,
+              searched_ = 0;  // Of the message, of its last line, and of the search for a newline.
+};
+
+}  // namespace teacup

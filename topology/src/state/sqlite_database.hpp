@@ -1,0 +1,93 @@
+#pragma once
+
+#include <teacup/errors.hpp>
+#include <teacup/text.hpp>
+#include <teacup/values/value.hpp>
+
+#include <sqlite3.h>
+
+namespace teacup {
+
+/// A connection whose errors name the file and the cause.
+class SqliteDatabase {
+ public:
+  class Statement {
+   public:
+    Statement(const SqliteDatabase& database, const char* sql) : database_(database) {
+      sqlite3_stmt* prepared = nullptr;
+      database.check(sqlite3_prepare_v2(database.handle_.get(), sql, -1, &prepared, nullptr));
+      handle_.reset(prepared);
+    }
+
+    /// Starts it again. The arguments must live until its last row.
+    template <class... Arguments>
+    Statement& with(const Arguments&... arguments) {
+      sqlite3_reset(handle_.get());
+      int index = 0;
+      (database_.check(bind(++index, arguments)), ...);
+      return *this;
+    }
+    /// Whether there is another row.
+    bool step() { return database_.check(sqlite3_step(handle_.get())) == SQLITE_ROW; }
+    std::int64_t integer(int column) const { return sqlite3_column_int64(handle_.get(), column); }
+    std::span<const std::uint8_t> bytes(int column) const {
+      const auto* first = static_cast<const std::uint8_t*>(sqlite3_column_blob(handle_.get(), column));
+      return {first, static_cast<std::size_t>(sqlite3_column_bytes(handle_.get(), column))};
+    }
+    std::string string(int column) const {
+      const auto raw = bytes(column);
+      return {raw.begin(), raw.end()};
+    }
+
+   private:
+    int bind(int index, std::int64_t number) { return sqlite3_bind_int64(handle_.get(), index, number); }
+    int bind(int index, const std::string& content) {
+      return sqlite3_bind_text64(handle_.get(), index, content.data(), content.size(), nullptr, SQLITE_UTF8);
+    }
+    int bind(int index, const Bytes& blob) {
+      return sqlite3_bind_blob64(handle_.get(), index, blob.data(), blob.size(), nullptr);
+    }
+
+    const SqliteDatabase& database_;
+    std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)> handle_{nullptr, sqlite3_finalize};
+  };
+
+  explicit SqliteDatabase(std::string path) : path_(std::move(path)) {
+    sqlite3* opened = nullptr;
+    // SQLite gives a meaning to some relative names, such as ":memory:" and "file:…".
+    const std::string plain = path_.starts_with('/') ? path_ : "./" + path_;
+    const int code = sqlite3_open_v2(plain.c_str(), &opened,
+                                     SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX, nullptr);
+    handle_.reset(opened);
+    check(code);
+  }
+
+  void run(const std::string& sql) const {
+    check(sqlite3_exec(handle_.get(), sql.c_str(), nullptr, nullptr, nullptr));
+  }
+  void abandonTransaction() const { sqlite3_exec(handle_.get(), "ROLLBACK", nullptr, nullptr, nullptr); }
+  std::int64_t integer(const char* sql) const {
+    Statement query(*this, sql);
+    return query.step() ? query.integer(0) : 0;
+  }
+  [[noreturn]] void refuse(std::string_view problem) const {
+    throw Error(text::cat("state file ", text::quote(path_), " ", problem));
+  }
+
+ private:
+  int check(int code) const {
+    if (code == SQLITE_OK || code == SQLITE_ROW || code == SQLITE_DONE) return code;
+    const std::string cause = sqlite3_errmsg(handle_.get());
+    if (code == SQLITE_BUSY || code == SQLITE_LOCKED) refuse("is in use by another process or topology");
+    if (code == SQLITE_CORRUPT || code == SQLITE_NOTADB || code == SQLITE_ERROR) refuse("is damaged: " + cause);
+    if (code == SQLITE_FULL) refuse("cannot be written: the disk is full; the last commit is whole");
+    const int system = sqlite3_system_errno(handle_.get());
+    refuse(text::cat("cannot be used: ", cause,
+                     system != 0 ? " (" + std::generic_category().message(system) + ")" : ""));
+  }
+
+  std::string path_;
+  std::unique_ptr<sqlite3, int (*)(sqlite3*)> handle_{nullptr, sqlite3_close};
+};
+
+}  // namespace teacup

@@ -1,0 +1,69 @@
+#include <teacup/text.hpp>
+
+#include <cmath>
+
+#include "topology/src/values/inline_hash.hpp"
+
+namespace teacup {
+namespace {
+
+std::uint32_t foldLong(std::uint64_t bits) { return static_cast<std::uint32_t>(bits ^ bits >> 32); }
+
+std::uint32_t hashUtf16(std::string_view rest) {
+  constexpr std::uint32_t kShift = java::power(31, 8);
+  std::uint32_t hash = 0;
+  while (!rest.empty()) {
+    std::uint64_t word = java::kNonAsciiBits;
+    if (rest.size() >= 8) std::memcpy(&word, rest.data(), 8);
+    if ((word & java::kNonAsciiBits) == 0) {
+      hash = hash * kShift + java::hashOfWord(word);
+      rest.remove_prefix(8);
+      continue;
+    }
+    char32_t point = text::takeCodePoint(rest);
+    if (point == text::kInvalidCodePoint) point = 0xFFFD;
+    if (point >= 0x10000) {
+      hash = hash * 31 + 0xD800 + ((point - 0x10000) >> 10);
+      point = 0xDC00 + (point & 0x3FF);
+    }
+    hash = hash * 31 + point;
+  }
+  return hash;
+}
+
+std::uint32_t hashAsJava(const Value& value) {
+  std::uint32_t hash = 0;
+  switch (value.type()) {
+    case Value::Type::Null: return 0;
+    case Value::Type::Bool: return value.asBool() ? 1231 : 1237;
+    case Value::Type::Long: return foldLong(static_cast<std::uint64_t>(value.asLong()));
+    case Value::Type::Double:
+      return foldLong(std::isnan(value.asDouble()) ? 0x7FF8000000000000
+                                                   : std::bit_cast<std::uint64_t>(value.asDouble()));
+    case Value::Type::String: return hashUtf16(value.asString());
+    case Value::Type::Binary:
+      hash = 1;
+      for (const std::uint8_t byte : value.asBytes())
+        hash = hash * 31 + static_cast<std::uint32_t>(static_cast<std::int8_t>(byte));
+      return hash;
+    case Value::Type::List: return static_cast<std::uint32_t>(javaHashCode(ValuesView(value.asList())));
+    case Value::Type::Map:
+      for (const auto& [key, item] : value.asMap()) hash += hashUtf16(key) ^ hashAsJava(item);
+      return hash;
+    case Value::Type::Opaque:
+      return foldLong(std::bit_cast<std::uint64_t>(ValueAccess::identity(value)) * 0x9E3779B97F4A7C15);
+  }
+  return hash;
+}
+
+}  // namespace
+
+std::int32_t javaHashCode(const Value& value) { return static_cast<std::int32_t>(hashAsJava(value)); }
+
+std::int32_t javaHashCode(ValuesView key) {
+  std::uint32_t hash = 1;
+  for (const Value& value : key) hash = hash * 31 + java::hash(value);
+  return static_cast<std::int32_t>(hash);
+}
+
+}  // namespace teacup

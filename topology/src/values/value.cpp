@@ -1,0 +1,149 @@
+#include <teacup/errors.hpp>
+#include <teacup/text.hpp>
+#include <teacup/values/value.hpp>
+
+#include <algorithm>
+#include <array>
+
+namespace teacup {
+namespace {
+
+struct OpaqueObject {
+  std::shared_ptr<void> object;
+  const std::type_info* type;
+};
+
+const Value& valueOf(const Value& item) { return item; }
+const Value& valueOf(const ValueMap::value_type& entry) { return entry.second; }
+
+std::uint64_t mixHash(std::uint64_t a, std::uint64_t b) {
+  const auto product = static_cast<__uint128_t>(a ^ 0x9E3779B97F4A7C15) * (b ^ 0xD6E8FEB86659FD93);
+  return static_cast<std::uint64_t>(product) ^ static_cast<std::uint64_t>(product >> 64);
+}
+
+}  // namespace
+
+template <class Content>
+struct Value::NodeOf : Node {
+  explicit NodeOf(Content held) : content(std::move(held)) {}
+  Content content;
+};
+
+void Value::share(Type type, Node* node, std::size_t size) {
+  words_[0] = std::bit_cast<std::uint64_t>(node);
+  words_[1] = size;
+  words_[2] = tagOf(type) | kShared;
+}
+
+void Value::shareBytes(Type type, const void* bytes, std::size_t size) {
+  auto* node = new (::operator new(sizeof(Node) + size)) Node;
+  std::copy_n(static_cast<const char*>(bytes), size, reinterpret_cast<char*>(node + 1));
+  share(type, node, size);
+}
+
+template <class Content>
+void Value::shareContainer(Type type, Content content) {
+  auto node = std::make_unique<NodeOf<Content>>(std::move(content));
+  for (const auto& item : node->content) {
+    const Value& child = valueOf(item);
+    if (!child.isShared()) continue;
+    node->depth = std::max(node->depth, child.node()->depth);
+    node->holdsOpaque |= child.node()->holdsOpaque;
+  }
+  if (++node->depth > kMaxDepth) throw Error(text::cat("values nest deeper than the limit of ", kMaxDepth));
+  share(type, node.release());
+}
+
+Value::Value(ValueList items) { shareContainer(Type::List, std::move(items)); }
+Value::Value(ValueMap entries) { shareContainer(Type::Map, std::move(entries)); }
+
+Value Value::makeOpaque(std::shared_ptr<void> object, const std::type_info& type) {
+  Value value;
+  value.share(Type::Opaque, new NodeOf<OpaqueObject>({std::move(object), &type}));
+  value.node()->holdsOpaque = true;
+  return value;
+}
+
+void Value::release() noexcept {
+  Node* held = node();
+  if (held->references.load(std::memory_order_acquire) != 1 &&
+      held->references.fetch_sub(1, std::memory_order_acq_rel) != 1) {
+    return;
+  }
+  switch (type()) {
+    case Type::List: delete static_cast<NodeOf<ValueList>*>(held); break;
+    case Type::Map: delete static_cast<NodeOf<ValueMap>*>(held); break;
+    case Type::Opaque: delete static_cast<NodeOf<OpaqueObject>*>(held); break;
+    default: ::operator delete(held);
+  }
+}
+
+std::span<const std::uint8_t> Value::asBytes() const {
+  const std::string_view bytes = expect(Type::Binary).rawBytes();
+  return {reinterpret_cast<const std::uint8_t*>(bytes.data()), bytes.size()};
+}
+
+const ValueList& Value::asList() const {
+  return static_cast<NodeOf<ValueList>*>(expect(Type::List).node())->content;
+}
+const ValueMap& Value::asMap() const { return static_cast<NodeOf<ValueMap>*>(expect(Type::Map).node())->content; }
+
+std::shared_ptr<void> Value::opaqueObject(const std::type_info& type) const {
+  const OpaqueObject& held = static_cast<NodeOf<OpaqueObject>*>(expect(Type::Opaque).node())->content;
+  if (*held.type != type)
+    throw Error(text::cat("the opaque value is a ", held.type->name(), ", not a ", type.name()));
+  return held.object;
+}
+
+const void* Value::identity() const { return static_cast<NodeOf<OpaqueObject>*>(node())->content.object.get(); }
+
+const Value& Value::operator[](std::string_view key) const {
+  static const Value kNull;
+  const auto found = asMap().find(key);
+  return found == asMap().end() ? kNull : found->second;
+}
+
+std::size_t Value::hash() const {
+  if (!isShared()) return isNull() ? 0 : mixHash(words_[0], mixHash(words_[1], words_[2]));
+  std::uint64_t hash = words_[2];
+  switch (type()) {
+    case Type::List:
+      for (const Value& item : asList()) hash = mixHash(hash, item.hash());
+      return hash;
+    case Type::Map:
+      for (const auto& [key, item] : asMap()) hash = mixHash(hash ^ std::hash<std::string>()(key), item.hash());
+      return hash;
+    case Type::Opaque: return std::hash<const void*>()(identity());
+    default: return std::hash<std::string_view>()(rawBytes());
+  }
+}
+
+std::strong_ordering Value::compare(const Value& other) const {
+  if (type() != other.type()) return type() <=> other.type();
+  switch (type()) {
+    case Type::Null: return std::strong_ordering::equal;
+    case Type::Bool: return asBool() <=> other.asBool();
+    case Type::Long: return asLong() <=> other.asLong();
+    case Type::Double: return std::strong_order(asDouble(), other.asDouble());
+    case Type::List: return asList() <=> other.asList();
+    case Type::Map: return asMap() <=> other.asMap();
+    case Type::Opaque: return std::compare_three_way()(identity(), other.identity());
+    default: return rawBytes() <=> other.rawBytes();
+  }
+}
+
+void Value::throwWrongType(Type wanted) const {
+  throw Error(text::cat("the value ", toString(80), " is ", describe(type()), ", not ", describe(wanted)));
+}
+
+void Value::throwTooLarge(std::uint64_t number) {
+  throw Error(text::cat(number, " does not fit a 64-bit signed integer"));
+}
+
+std::string_view describe(Value::Type type) {
+  constexpr std::array<std::string_view, 9> kNames = {
+      "null", "a boolean", "an integer", "a double", "a string", "bytes", "a list", "a map", "an opaque object"};
+  return kNames[static_cast<std::size_t>(type)];
+}
+
+}  // namespace teacup

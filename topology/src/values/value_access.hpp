@@ -1,0 +1,28 @@
+#pragma once
+
+#include <teacup/values/value.hpp>
+
+namespace teacup {
+
+/// The representation of a Value, for the code that hashes and transports it.
+struct ValueAccess {
+  static constexpr std::size_t kWords = 3;
+
+  static const std::uint64_t* words(const Value& value) { return value.words_; }
+  static bool isShared(const Value& value) { return value.isShared(); }
+  static const void* identity(const Value& value) { return value.identity(); }
+
+  /// Copies a value into raw words, which then own a reference.
+  static void store(const Value& value, std::uint64_t* to) {
+    if (value.isShared()) value.node()->references.fetch_add(1, std::memory_order_relaxed);
+    for (std::size_t i = 0; i < kWords; ++i) to[i] = value.words_[i];
+  }
+  /// Takes over what store() wrote.
+  static Value adopt(const std::uint64_t* from) {
+    Value value;
+    for (std::size_t i = 0; i < kWords; ++i) value.words_[i] = from[i];
+    return value;
+  }
+};
+
+}  // namespace teacup

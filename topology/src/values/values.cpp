@@ -1,0 +1,36 @@
+#include <teacup/values/values.hpp>
+
+namespace teacup {
+
+void Values::append(ValuesView values) {
+  for (const Value& value : values) push_back(value);
+}
+
+void Values::take(Values& other) noexcept {
+  if (other.capacity_ == kInPlace) {
+    std::uninitialized_move_n(other.data_, other.size_, data_);
+  } else {
+    data_ = std::exchange(other.data_, other.inPlace_);
+    capacity_ = std::exchange(other.capacity_, kInPlace);
+  }
+  size_ = std::exchange(other.size_, 0);  // Moved-from values own nothing.
+}
+
+void Values::reset() noexcept {
+  clear();
+  if (capacity_ != kInPlace) std::allocator<Value>().deallocate(data_, capacity_);
+  data_ = inPlace_;
+  capacity_ = kInPlace;
+}
+
+void Values::grow() {
+  const std::uint32_t size = size_;
+  Value* larger = std::allocator<Value>().allocate(std::size_t{size} * 2);
+  std::uninitialized_move_n(data_, size, larger);
+  reset();
+  data_ = larger;
+  size_ = size;
+  capacity_ = size * 2;
+}
+
+}  // namespace teacup

@@ -1,0 +1,210 @@
+#include <teacup/components/adapter.hpp>
+
+#include "topology/src/graph/stages.hpp"
+#include "topology/src/windows/watermarks.hpp"
+
+namespace teacup {
+namespace {
+
+/// What a component does for the windows downstream that take their time from one field.
+struct WatermarkDuty {
+  std::string field;
+  Duration interval = Duration::max();
+  /// The streams that lead there, with the field's place in each.
+  std::map<std::string, std::size_t, std::less<>> streams = {};
+};
+
+/// The greatest time that a task has emitted.
+class EmittedTime {
+ public:
+  explicit EmittedTime(WatermarkDuty duty) : duty_(std::move(duty)) {}
+
+  void note(const Destination& to, ValuesView values) {
+    const auto stream = duty_.streams.find(to.stream);
+    if (stream == duty_.streams.end() || !values[stream->second].is(Value::Type::Long)) return;
+    const std::int64_t time = values[stream->second].asLong();
+    for (std::int64_t known = greatest_.load(); known < time && !greatest_.compare_exchange_weak(known, time);) {
+    }
+  }
+  void setFinished(bool finished) { finished_ = finished; }
+
+  template <class Out>
+  void announceOn(TopologyContext& context, Out& out) {
+    context.scheduleEvery(duty_.interval, [this, &out] {
+      const std::int64_t greatest = greatest_.load();
+      out.emit(Watermark::streamFor(duty_.field),
+               Watermark{greatest == INT64_MIN ? std::nullopt : std::optional(greatest), finished_}.values());
+    });
+  }
+
+ private:
+  WatermarkDuty duty_;
+  // A thread of the user's own may emit. Each is stored after the emit that it speaks for.
+  std::atomic<std::int64_t> greatest_{INT64_MIN};
+  std::atomic<bool> finished_{false};
+};
+
+class WatermarkSpout final : public Adapter<IRichSpout, IRichSpout>, private SpoutOutputCollector {
+ public:
+  WatermarkSpout(std::unique_ptr<IRichSpout> spout, WatermarkDuty duty)
+      : Adapter(std::move(spout)), time_(std::move(duty)) {}
+  ~WatermarkSpout() override { destroyInner(); }
+
+  void open(const Config& conf, TopologyContext& context, SpoutOutputCollector& out) override {
+    out_ = &out;
+    time_.announceOn(context, out);
+    inner().open(conf, context, *this);
+  }
+  void close() override { inner().close(); }
+  void activate() override { inner().activate(); }
+  void deactivate() override { inner().deactivate(); }
+  void nextTuple() override { inner().nextTuple(); }
+  void ack(const Value& messageId) override { inner().ack(messageId); }
+  void fail(const Value& messageId) override {
+    time_.setFinished(false);
+    inner().fail(messageId);
+  }
+
+ private:
+  TaskIds send(const Destination& to, ValuesView values, const Value& messageId) override {
+    const TaskIds receivers = out_->send(to, values, messageId);
+    time_.note(to, values);
+    return receivers;
+  }
+  void finish() override {
+    out_->finish();
+    time_.setFinished(true);
+  }
+  void waitForWake() override { out_->waitForWake(); }
+  void report(std::string_view message) override { out_->reportError(message); }
+
+  EmittedTime time_;
+  SpoutOutputCollector* out_ = nullptr;
+};
+
+/// A bolt that is the first to give tuples their time.
+class WatermarkOrigin final : public BoltWrapper, private ForwardingCollector {
+ public:
+  WatermarkOrigin(std::unique_ptr<IRichBolt> bolt, WatermarkDuty duty)
+      : BoltWrapper(std::move(bolt)), time_(std::move(duty)) {}
+  ~WatermarkOrigin() override { destroyInner(); }
+
+  void prepare(const Config& conf, TopologyContext& context, OutputCollector& out) override {
+    attach(out);
+    time_.announceOn(context, out);
+    inner().prepare(conf, context, *this);
+  }
+
+ private:
+  TaskIds send(const Destination& to, Anchors anchors, ValuesView values) override {
+    const TaskIds receivers = next().send(to, anchors, values);
+    time_.note(to, values);
+    return receivers;
+  }
+
+  EmittedTime time_;
+};
+
+/// A bolt whose inputs have their time already.
+class WatermarkForwarder final : public BoltWrapper {
+ public:
+  WatermarkForwarder(std::unique_ptr<IRichBolt> bolt, WatermarkDuty duty)
+      : BoltWrapper(std::move(bolt)), duty_(std::move(duty)) {}
+
+  void prepare(const Config& conf, TopologyContext& context, OutputCollector& out) override {
+    out_ = &out;
+    inputs_ = {context, duty_.field};
+    context.scheduleEvery(duty_.interval,
+                          [this] { out_->emit(inputs_.stream(), sent_); });  // For tasks that have restarted.
+    inner().prepare(conf, context, out);
+  }
+  void execute(const Tuple& input) override {
+    if (!inputs_.carries(input)) return inner().execute(input);
+    const Values combined = inputs_.update(input).values();
+    if (combined != sent_) out_->emit(inputs_.stream(), sent_ = combined);
+  }
+
+ private:
+  WatermarkDuty duty_;
+  OutputCollector* out_ = nullptr;
+  WatermarkInputs inputs_;
+  Values sent_ = Watermark().values();
+};
+
+class WatermarkPlanner {
+ public:
+  explicit WatermarkPlanner(StormTopology& topology) : topology_(topology), stages_(findStages(topology)) {}
+
+  /// Subscribes a windowed bolt to its sources' watermarks, and so on upstream as far as the field goes.
+  void serve(const std::string& window, const std::string& field, Duration interval) {
+    std::set<std::string> visited;
+    for (std::vector<std::string> waiting{window}; !waiting.empty();) {
+      Inputs& inputs = topology_.find(waiting.back())->common.inputs;
+      waiting.pop_back();
+      for (const auto& entry : Inputs(inputs)) {
+        const GlobalStreamId& input = entry.first;
+        const std::optional<std::size_t> place = placeOf(field, input);
+        if (!place) continue;
+        inputs[{input.componentId, Watermark::streamFor(field)}] = {Grouping::Kind::All};
+        WatermarkDuty& duty = duties_.try_emplace({input.componentId, field}, WatermarkDuty{field}).first->second;
+        duty.interval = std::min(duty.interval, interval);
+        duty.streams[input.streamId] = *place;
+        if (forwards(input.componentId, field) && visited.insert(input.componentId).second)
+          waiting.push_back(input.componentId);
+      }
+    }
+  }
+
+  void wrapComponents() {
+    for (const auto& [key, duty] : duties_) {
+      ComponentSpec& spec = *topology_.find(key.first);
+      spec.common.streams[Watermark::streamFor(duty.field)] = {Watermark::fields()};
+      if (!topology_.bolts.contains(key.first)) {
+        wrapInstances<WatermarkSpout, IRichSpout>(spec, duty);
+      } else if (forwards(key.first, duty.field)) {
+        wrapInstances<WatermarkForwarder, IRichBolt>(spec, duty);
+      } else {
+        wrapInstances<WatermarkOrigin, IRichBolt>(spec, duty);
+      }
+    }
+  }
+
+ private:
+  std::optional<std::size_t> placeOf(const std::string& field, const GlobalStreamId& input) const {
+    const ComponentSpec* source = topology_.find(input.componentId);
+    if (isSystemId(input.streamId) || source == nullptr || !source->common.streams.contains(input.streamId))
+      return std::nullopt;
+    return source->common.streams.at(input.streamId).output_fields.find(field);
+  }
+
+  // A bolt that holds tuples back, or is in a cycle, starts its own watermarks instead.
+  bool forwards(const std::string& id, const std::string& field) const {
+    const ComponentSpec& spec = *topology_.find(id);
+    if (spec.traits.windowed || spec.traits.batchBolt || stages_.at(id).cycle >= 0) return false;
+    bool any = false;
+    for (const auto& input : spec.common.inputs) {
+      if (isSystemId(input.first.streamId)) continue;
+      if (!placeOf(field, input.first)) return false;
+      any = true;
+    }
+    return any;
+  }
+
+  StormTopology& topology_;
+  std::map<std::string, Stage> stages_;
+  std::map<std::pair<std::string, std::string>, WatermarkDuty> duties_;
+};
+
+}  // namespace
+
+void wireWatermarks(StormTopology& topology) {
+  std::optional<WatermarkPlanner> planner;
+  for (const auto& [id, bolt] : topology.bolts) {
+    if (bolt.traits.timestampField.empty()) continue;
+    if (!planner) planner.emplace(topology);
+    planner->serve(id, bolt.traits.timestampField, bolt.traits.watermarkInterval);
+  }
+  if (planner) planner->wrapComponents();
+}
+
+}  // namespace teacup
