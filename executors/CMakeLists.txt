@@ -1,0 +1,3 @@
+teacup_library(executors)
+target_link_libraries(teacup_executors PUBLIC teacup::topology PRIVATE Boost::fiber Boost::context spdlog::spdlog Threads::Threads)
+target_include_directories(teacup_executors SYSTEM PRIVATE ${TEACUP_CONCURRENTQUEUE_INCLUDE})

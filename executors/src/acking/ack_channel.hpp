@@ -1,0 +1,75 @@
+#pragma once
+
+#include "executors/src/acking/tree_table.hpp"
+#include "executors/src/transport/outbox.hpp"
+
+namespace teacup {
+
+/// What spouts, bolts and ackers tell each other about a tree: three words in a batch.
+struct AckMessage {
+  enum class Kind : std::uint64_t {
+    /// To an acker: the tree exists, and `value` is the XOR of its first edges.
+    Init,
+    /// To an acker: XOR `value` into the tree. To a spout: the tree is complete.
+    Ack,
+    Fail,
+    /// To a spout.
+    ResetTimeout,
+    /// To an acker: this spout's trees below `value` are over, so what is left of them can go.
+    Floor,
+  };
+  static constexpr std::size_t kWords = 3;
+
+  Kind kind;
+  std::uint64_t root;
+  std::uint64_t value = 0;
+
+  static AckMessage read(const std::uint64_t* from) { return {static_cast<Kind>(from[0]), from[1], from[2]}; }
+};
+
+/// One task's messages about trees.
+class AckChannel {
+ public:
+  AckChannel(Outbox& outbox, const TopologyLayout& layout) : outbox_(outbox) {
+    if (const ComponentLayout* ackers = layout.find(kAckerComponent)) ackers_ = ackers->tasks;
+  }
+
+  bool hasAckers() const { return !ackers_.empty(); }
+
+  void toSpout(const AckMessage& message) { send(tree::spoutOf(message.root), message); }
+  void toAcker(const AckMessage& message) {
+    // A page of trees stays with one acker, which keeps its table dense.
+    const std::uint64_t page =
+        message.root / tree::kPageSize + static_cast<std::uint64_t>(tree::spoutOf(message.root));
+    send(ackers_[ackers_.size() == 1 ? 0 : page % ackers_.size()], message);
+  }
+
+  /// Acks in a row for one tree leave as one message.
+  void ack(std::uint64_t root, std::uint64_t value) {
+    if (root != held_.root) {
+      flush();
+      held_.root = root;
+    }
+    held_.id ^= value;
+  }
+  bool holdsAck() const { return held_.root != 0; }
+  void flush() {
+    if (holdsAck()) toAcker({AckMessage::Kind::Ack, held_.root, held_.id});
+    discard();
+  }
+  void discard() { held_ = {}; }
+
+ private:
+  void send(int task, const AckMessage& message) {
+    std::uint64_t* words = outbox_.append(outbox_.edgeTo(task), AckMessage::kWords);
+    words[0] = static_cast<std::uint64_t>(message.kind);
+    words[1] = message.root;
+    words[2] = message.value;
+  }
+
+  detail::TreeEdge held_{};
+  Outbox& outbox_;
+  std::span<const int> ackers_;
+};
+
+}  // namespace teacup

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <atomic>
+#include <mutex>
+#include <vector>
+
+#include "executors/src/scheduling/scheduler.hpp"
+#include "executors/src/scheduling/timer_queue.hpp"
+
+namespace teacup {
+
+/// Runs strands on up to a fixed number of threads. Each thread has its own ready queue and steals when that is
+/// empty; the pool's one lock is taken only to sleep, to wake a sleeper, and for timers.
+class ThreadPool {
+ public:
+  ThreadPool(Scheduler& scheduler, std::size_t threads);
+  /// Waits for its strands to end.
+  ~ThreadPool();
+
+  std::shared_ptr<Strand> spawn(StrandOptions options, std::function<void()> body);
+  /// Calls onHeld for each strand that has run without a break since the last inspection.
+  void inspect(TimePoint now);
+
+ private:
+  class PoolStrand;
+  struct Lane;
+
+  void serve(Lane& lane);
+  PoolStrand* take(Lane& lane);
+  void runOnce(Lane& lane, PoolStrand& strand);
+  void enqueue(PoolStrand& strand, Strand::Waker waker);
+  void arm(PoolStrand& strand, TimePoint deadline);
+  void fireTimers();
+  bool hasWorkFor(const Lane& lane) const;
+  bool spin(const Lane& lane) const;
+  bool sleep(Lane& lane);
+  void rouse(Lane* preferred, bool orAnother);
+  void markAwake(Lane& lane);
+
+  Scheduler& scheduler_;
+  std::vector<std::unique_ptr<Lane>> lanes_;
+  std::atomic<std::size_t> started_{0};  // Release publishes the lanes below it.
+  // Sequentially consistent with the lanes' counts: a thread going to sleep sees the work, or its sender sees it.
+  std::atomic<std::size_t> sleepers_{0};
+  std::atomic<TimePoint> earliest_{kNever};  // A copy of the timers' first deadline.
+  std::atomic<TimePoint> covered_{kNever};   // The first time at which a sleeper wakes by itself.
+
+  std::mutex mutex_;
+  TimerQueue<PoolStrand> timers_;
+  std::size_t spawned_ = 0;
+  std::size_t alive_ = 0;
+  bool stopping_ = false;
+};
+
+}  // namespace teacup

@@ -1,0 +1,98 @@
+#include "executors/src/scheduling/thread_scheduler.hpp"
+
+#include <teacup/random.hpp>
+
+#include <sched.h>
+
+#include <thread>
+
+namespace teacup {
+namespace {
+
+int usableCores() {
+  cpu_set_t allowed;
+  if (sched_getaffinity(0, sizeof allowed, &allowed) == 0) return CPU_COUNT(&allowed);
+  return std::max(1, static_cast<int>(std::thread::hardware_concurrency()));
+}
+
+}  // namespace
+
+ThreadScheduler::ThreadScheduler()
+    : epoch_(std::chrono::system_clock::now() - std::chrono::steady_clock::now().time_since_epoch()),
+      seeds_(static_cast<std::uint64_t>(now().time_since_epoch().count())),
+      control_(std::make_unique<ThreadPool>(*this, 1)) {}
+
+void ThreadScheduler::stop() {
+  std::call_once(stopped_, [this] {
+    std::unique_lock lock(poolsMutex_);
+    auto pools = std::exchange(pools_, {});
+    stopping_ = true;
+    if (watchdog_) watchdog_->wake();
+    lock.unlock();
+    pools.clear();  // First, since an executor's last act is to wake a control strand.
+    control_.reset();
+  });
+}
+
+std::uint64_t ThreadScheduler::nextSeed() { return Random(seeds_.fetch_add(1, std::memory_order_relaxed)).next(); }
+
+Pacing ThreadScheduler::pacing() const {
+  return {.batchTuples = 512,
+          .calls = 64,
+          .turn = std::chrono::microseconds(500),
+          .batchAge = std::chrono::milliseconds(1),
+          .longestIdlePoll = std::chrono::milliseconds(8)};
+}
+
+std::shared_ptr<Strand> ThreadScheduler::spawn(StrandOptions options, std::function<void()> body) {
+  if (options.place == StrandOptions::Place::OwnThread) {
+    struct Dedicated {
+      ThreadPool pool;
+      std::shared_ptr<Strand> strand = {};
+      explicit Dedicated(Scheduler& scheduler) : pool(scheduler, 1) {}
+    };
+    const auto dedicated = std::make_shared<Dedicated>(*this);
+    dedicated->strand = dedicated->pool.spawn(std::move(options), std::move(body));
+    return {dedicated, dedicated->strand.get()};
+  }
+  ThreadPool& pool = options.place == StrandOptions::Place::Control ? *control_ : sharedPool(options.threads);
+  return pool.spawn(std::move(options), std::move(body));
+}
+
+ThreadPool& ThreadScheduler::sharedPool(int threads) {
+  const std::scoped_lock lock(poolsMutex_);
+  if (!watchdog_) {
+    watchdog_ = control_->spawn({}, [this] { watch(); });
+    watchdog_->wake();
+  }
+  std::unique_ptr<ThreadPool>& pool = pools_[threads];
+  if (!pool)
+    pool = std::make_unique<ThreadPool>(*this, static_cast<std::size_t>(threads > 0 ? threads : usableCores()));
+  return *pool;
+}
+
+void ThreadScheduler::watch() {
+  constexpr std::chrono::milliseconds kRound{100};
+  while (!stopping_) {
+    Strand::current()->park(now() + kRound, Strand::Resume::Anywhere);
+    const std::scoped_lock lock(poolsMutex_);
+    for (const auto& entry : pools_) entry.second->inspect(now());
+  }
+}
+
+bool ThreadScheduler::await(const Condition& done, TimePoint deadline) {
+  std::unique_lock lock(waitersMutex_);
+  while (!done()) {
+    const Duration left = deadline - now();
+    if (left <= Duration::zero()) return false;
+    changed_.wait_for(lock, std::min<Duration>(left, std::chrono::hours(1)));
+  }
+  return true;
+}
+
+void ThreadScheduler::signal() {
+  { const std::scoped_lock noWaiterBetweenTestAndWait(waitersMutex_); }
+  changed_.notify_all();
+}
+
+}  // namespace teacup

@@ -1,0 +1,82 @@
+#include "executors/src/transport/mailbox.hpp"
+
+namespace teacup {
+
+Edge::Edge(int sender, BatchPool& batches, Mailbox& receiver)
+    : mailbox(receiver), token(receiver.queue_), sourceTask(sender), pool(batches) {
+  if (!token.valid()) throw std::bad_alloc();
+}
+
+std::int64_t Mailbox::post(Batch* batch, Strand::Waker waker) {
+  std::int64_t depth = gate_.add(batch->records);
+  if (cycle_ != nullptr) depth = cycle_->add(batch->records);
+  if (!queue_.enqueue(batch->edge->token, batch)) throw std::bad_alloc();
+  doorbell_.ring(waker);
+  return depth;
+}
+
+void Mailbox::collect() {
+  // Polling an empty queue costs a visit to each producer, so the doorbell says whether to look.
+  if (const std::uint64_t rung = doorbell_.rung(); std::exchange(collectedAt_, rung) == rung) return;
+  std::array<Batch*, 64> arrived;  // NOLINT(cppcoreguidelines-pro-type-member-init)
+  for (std::size_t count = arrived.size(); count == arrived.size();) {
+    count = queue_.try_dequeue_bulk(arrived.begin(), arrived.size());
+    for (std::size_t i = 0; i < count; ++i) {
+      Edge& edge = *arrived[i]->edge;
+      if (edge.head == nullptr) {
+        edge.head = edge.tail = arrived[i];
+        enlist(edge);
+      } else {
+        edge.tail = edge.tail->next = arrived[i];
+      }
+    }
+  }
+}
+
+void Mailbox::enlist(Edge& edge) { (edge.head->notBefore == TimePoint{} ? lines_ : delayed_).push_back(&edge); }
+
+void Mailbox::releaseDelayed(TimePoint now) {
+  std::erase_if(delayed_, [&](Edge* edge) {
+    if (edge->head->notBefore > now) return false;
+    lines_.push_back(edge);
+    return true;
+  });
+}
+
+TimePoint Mailbox::nextRelease() const {
+  TimePoint first = kNever;
+  for (const Edge* edge : delayed_) first = std::min(first, edge->head->notBefore);
+  return first;
+}
+
+Batch& Mailbox::open(std::size_t line) {
+  Edge& edge = *lines_[line];
+  lines_[line] = lines_.back();
+  lines_.pop_back();
+  current_ = std::exchange(edge.head, edge.head->next);
+  if (edge.head != nullptr) enlist(edge);
+  cursor_ = current_->words();
+  return *current_;
+}
+
+void Mailbox::advanceTo(const std::uint64_t* cursor) {
+  cursor_ = cursor;
+  if (cursor != current_->words() + current_->size) return;
+  const std::uint32_t records = current_->records;
+  BatchPool& pool = current_->edge->pool;
+  pool.giveBack(std::exchange(current_, nullptr));
+  gate_.remove(records);
+  if (cycle_ != nullptr) cycle_->remove(records);
+}
+
+void Mailbox::discard(const std::function<void(const std::uint64_t*, const std::uint64_t*)>& release) {
+  while (true) {
+    releaseDelayed(kNever);
+    if (current_ == nullptr && lines_.empty()) return;
+    Batch& batch = current_ != nullptr ? *current_ : open(0);
+    release(cursor_, batch.words() + batch.size);
+    advanceTo(batch.words() + batch.size);
+  }
+}
+
+}  // namespace teacup

@@ -1,0 +1,70 @@
+#pragma once
+
+#include "executors/src/transport/network.hpp"
+
+namespace teacup {
+
+/// One task's output: an open batch for each edge in use, and the gates that hold the task back.
+class Outbox {
+ public:
+  Outbox(const Network& network, int task, std::uint32_t batchRecords);
+  ~Outbox() { discard(); }
+
+  Edge& edgeTo(int task) {
+    const auto id = static_cast<std::size_t>(task);
+    const Page* page = pages_[id / kPageSize].get();
+    Edge* edge = page != nullptr ? (*page)[id % kPageSize].get() : nullptr;
+    return edge != nullptr ? *edge : connect(task);
+  }
+
+  /// Room for one record, which the caller must fill.
+  std::uint64_t* append(Edge& edge, std::size_t words) {
+    if (edge.room == 0 || static_cast<std::size_t>(edge.end - edge.cursor) < words) [[unlikely]]
+      renew(edge, words);
+    --edge.room;
+    return std::exchange(edge.cursor, edge.cursor + words);
+  }
+
+  bool hasOpenBatches() const { return !listed_.empty(); }
+  std::size_t openBatches() const { return listed_.size(); }
+  void flush(Strand::Waker waker);
+  /// Drops what has not been sent.
+  void discard();
+
+  /// Whether a batch has met a full gate since backedUp() was last false.
+  bool metFullGate() const { return !fullGates_.empty(); }
+  /// Whether one of them is still full. If so, the task is rung when it has room.
+  bool backedUp();
+  /// Tuples sent since the last call, while backed up.
+  std::uint64_t overflow() const { return overflow_; }
+  void resetOverflow() { overflow_ = 0; }
+
+  // For any thread.
+  /// Tuples sent, by receiving component.
+  const std::map<const ComponentLayout*, Tally>& links() const { return links_; }
+  std::uint64_t crossWorker() const { return crossWorker_.get(); }
+
+ private:
+  static constexpr std::size_t kPageSize = 64;
+  using Page = std::array<std::unique_ptr<Edge>, kPageSize>;
+
+  Edge& connect(int task);
+  void renew(Edge& edge, std::size_t words);
+  void send(Edge& edge, Strand::Waker waker);
+  [[noreturn]] void refuseGrowingCycle() const;
+
+  std::vector<std::unique_ptr<Page>> pages_;
+  std::vector<Gate*> fullGates_;
+  std::uint64_t overflow_ = 0;
+  std::vector<Edge*> listed_;
+  const Network& network_;
+  const ComponentLayout& component_;
+  int task_;
+  std::uint32_t batchRecords_;
+  std::int64_t cycleLimit_;
+  std::map<const ComponentLayout*, Tally> links_;
+  Tally crossWorker_;
+  BatchPool pool_;
+};
+
+}  // namespace teacup
