@@ -1,0 +1,13 @@
+include(CMakePackageConfigHelpers)
+
+set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/teacup)
+install(EXPORT teacup-core NAMESPACE teacup:: DESTINATION ${package_dir})
+foreach(part storm ui)
+  if(TARGET teacup_${part})
+    install(EXPORT teacup-${part} NAMESPACE teacup:: DESTINATION ${package_dir})
+  endif()
+endforeach()
+
+write_basic_package_version_file(teacup-config-version.cmake COMPATIBILITY AnyNewerVersion)
+install(FILES cmake/teacup-config.cmake cmake/dependencies.cmake ${PROJECT_BINARY_DIR}/teacup-config-version.cmake
+        DESTINATION ${package_dir})

@@ -1,0 +1,41 @@
+# The settings that every target of the project shares.
+function(teacup_configure target)
+  target_compile_features(${target} PUBLIC cxx_std_20)
+  target_include_directories(${target} PRIVATE ${teacup_SOURCE_DIR})
+  target_compile_options(${target} PRIVATE -Wall -Wextra -Wpedantic $<$<BOOL:${TEACUP_WERROR}>:-Werror>)
+  # g++ 12 reports overlaps and bounds that cannot happen inside std::string and std::vector when it optimizes.
+  target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict -Wno-maybe-uninitialized>)
+  # Most of a small file's build and lint time goes to its headers.
+  set_target_properties(${target} PROPERTIES CXX_EXTENSIONS OFF UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 20)
+endfunction()
+
+# teacup::<name>, from this folder's include/ and src/.
+function(teacup_library name)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
+  add_library(teacup_${name} STATIC ${sources})
+  add_library(teacup::${name} ALIAS teacup_${name})
+  teacup_configure(teacup_${name})
+  set_target_properties(teacup_${name} PROPERTIES EXPORT_NAME ${name} POSITION_INDEPENDENT_CODE ON)
+  target_compile_options(teacup_${name} PRIVATE -fno-semantic-interposition -ftls-model=initial-exec)
+  target_include_directories(teacup_${name} PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
+                                                   $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+  # The optional targets are exported apart, so that the core can be found without their libraries.
+  set(export teacup-core)
+  if(name MATCHES "^(storm|ui)$")
+    set(export teacup-${name})
+  endif()
+  install(TARGETS teacup_${name} EXPORT ${export})
+  install(DIRECTORY include/ TYPE INCLUDE)
+endfunction()
+
+function(teacup_program target)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES")
+  add_executable(${target} ${arg_SOURCES})
+  teacup_configure(${target})
+  target_link_libraries(${target} PRIVATE teacup::teacup ${arg_LIBRARIES})
+endfunction()
+
+# A header-only library that the installed package does not need.
+function(teacup_use_headers target library)
+  target_include_directories(${target} SYSTEM PRIVATE $<TARGET_PROPERTY:${library},INTERFACE_INCLUDE_DIRECTORIES>)
+endfunction()

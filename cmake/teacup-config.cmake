@@ -1,0 +1,20 @@
+include(${CMAKE_CURRENT_LIST_DIR}/dependencies.cmake)
+
+teacup_find_core(REQUIRED)
+include(${CMAKE_CURRENT_LIST_DIR}/teacup-core.cmake)
+
+teacup_find_storm()
+if(TEACUP_STORM_LIBS_FOUND)
+  include(${CMAKE_CURRENT_LIST_DIR}/teacup-storm.cmake OPTIONAL)
+endif()
+teacup_find_ui()
+if(TEACUP_UI_LIBS_FOUND)
+  include(${CMAKE_CURRENT_LIST_DIR}/teacup-ui.cmake OPTIONAL)
+endif()
+
+foreach(part IN LISTS teacup_FIND_COMPONENTS)
+  if(NOT TARGET teacup::${part} AND teacup_FIND_REQUIRED_${part})
+    set(teacup_FOUND FALSE)
+    set(teacup_NOT_FOUND_MESSAGE "teacup::${part} was not installed, or its libraries are missing")
+  endif()
+endforeach()

@@ -1,0 +1,148 @@
+#include <teacup/cluster/replay.hpp>
+#include <teacup/config/keys.hpp>
+#include <teacup/files/text_reader.hpp>
+#include <teacup/graph/dot.hpp>
+#include <teacup/text.hpp>
+
+#include <iostream>
+
+#include "localcluster/src/launcher/extensions.hpp"
+#include "localcluster/src/launcher/interrupt.hpp"
+#include "localcluster/src/launcher/program_nimbus.hpp"
+#include "localcluster/src/nimbus/submission.hpp"
+
+namespace teacup {
+namespace {
+
+/// The cluster of a topology program, which does at each submission and kill what the command line asks for.
+class ProgramCluster final : public LocalCluster {
+ public:
+  ProgramCluster(const CommandLine& line, const ClusterOptions& options, std::optional<Replay> replay)
+      : LocalCluster(options), line_(line), layers_(options.layers), replay_(std::move(replay)) {}
+
+  bool runsNothing() const { return line_.validate || line_.printConfig; }
+
+  /// Any thread may call it, and it returns when every topology has gone.
+  void drainAll() {
+    const std::scoped_lock lock(draining_);
+    for (const TopologySummary& topology : getClusterInfo().topologies) {
+      try {
+        killTopology(topology.name);
+      } catch (const NotAliveException&) {  // Someone else was first.
+        continue;
+      }
+    }
+  }
+
+ private:
+  /// The second and later topologies get their number in the file's name.
+  std::filesystem::path fileFor(const std::string& given, const std::string& name) {
+    const std::scoped_lock lock(naming_);
+    const std::size_t index = numbers_.try_emplace(name, numbers_.size()).first->second;
+    std::filesystem::path path = given;
+    return index == 0 ? path : path.replace_extension(text::cat(index + 1, path.extension().string()));
+  }
+
+  std::string submit(const std::string& name, const Config& conf, const StormTopology& topology,
+                     const SubmitOptions& options) override {
+    if (line_.printConfig)
+      std::cout << "# topology " << text::quote(name) << '\n' << layers_.describe(topology.conf, conf);
+    if (!line_.dotFile.empty()) writeTextFile(fileFor(line_.dotFile, name), toDot(name, topology));
+    if (runsNothing()) {
+      admit(name, layers_, conf, topology);
+      if (line_.validate) std::cout << "topology " << text::quote(name) << " is valid\n";
+      return name + "-0-0";
+    }
+    if (!line_.traceFile.empty())
+      writeTextFile(fileFor(line_.traceFile, name), "");  // A wrong path shows before the run.
+    if (!replay_) return LocalCluster::submit(name, conf, topology, options);
+    const std::size_t index = submissions_++;
+    return LocalCluster::submit(name, Config(conf).putAll(replay_->confOf(index, topology)),
+                                replay_->sources.applyTo(topology), options);
+  }
+
+  void kill(const std::string& name, const KillOptions& options) override {
+    if (line_.stats) std::cerr << statsTable(getTopologyInfo(name));
+    const std::string trace = line_.traceFile.empty() ? "" : perfettoTrace(name);
+    LocalCluster::kill(name, options);
+    if (!trace.empty()) writeTextFile(fileFor(line_.traceFile, name), trace);
+  }
+
+  const CommandLine& line_;
+  ConfigLayers layers_;
+  std::optional<Replay> replay_;
+  std::atomic<std::size_t> submissions_{0};  // Orders nothing.
+  std::mutex draining_, naming_;
+  std::map<std::string, std::size_t> numbers_;
+};
+
+ConfigLayers layersOf(const CommandLine& line) {
+  ConfigLayers layers;
+  if (!line.configFile.empty()) layers = {loadConfig(line.configFile), {}, line.configFile};
+  if (!line.traceFile.empty()) layers.commandLine.put(keys::kExplain, true);
+  for (const std::string& setting : line.settings) layers.addSetting(setting);
+  return layers;
+}
+
+int runLocally(const std::string& program, const CommandLine& line, const ProgramBody& body) {
+  ClusterOptions options{.layers = layersOf(line)};
+  std::optional<Replay> replay;
+  if (line.seed) options.simulation = Simulation{.seed = *line.seed, .stepLimit = line.steps};
+  if (!line.replayFile.empty()) options.simulation = (replay = loadReplay(line.replayFile))->simulation;
+  ProgramCluster cluster(line, options, std::move(replay));
+  const ProgramNimbus current(cluster);
+
+  std::shared_ptr<void> dashboard;
+  if (line.uiPort && !cluster.runsNothing()) {
+    if (teacupDashboardExtension == nullptr) throw Error("--ui needs a program that is linked with teacup::ui");
+    dashboard = teacupDashboardExtension()->serve(cluster, line.uiHost, *line.uiPort);
+  }
+  std::atomic<bool> cutShort{false};
+  InterruptHandler interrupts([&] {
+    cutShort = !std::ranges::all_of(cluster.getClusterInfo().topologies, &TopologySummary::complete);
+    try {
+      cluster.drainAll();
+    } catch (const std::exception& error) {
+      std::cerr << program << ": " << error.what() << '\n';
+    }
+  });
+
+  body(line.rest);
+  const bool stepped = dashboard && cluster.isSimulated();  // Then the dashboard drives it.
+  try {
+    using Seconds = std::chrono::duration<double>;
+    const Duration limit =
+        line.seconds ? std::chrono::duration_cast<Duration>(Seconds(*line.seconds)) : Duration::max();
+    if (!stepped && !InterruptHandler::interrupted()) cluster.awaitAll(limit);
+  } catch (const TopologyFailedException&) {
+    // The log has the cause, and failureCount() gives the exit code.
+  }
+  if (dashboard && !line.seconds) {
+    std::cerr << "The dashboard stays up until Ctrl-C.\n";
+    interrupts.await();
+  }
+  cluster.drainAll();
+  return cluster.failureCount() > 0 ? 1 : cutShort ? InterruptHandler::kExitCode : 0;
+}
+
+}  // namespace
+
+int run(int argc, const char* const* argv, const ProgramBody& body, const std::string& about) {
+  const std::string program = argc > 0 ? std::filesystem::path(argv[0]).filename().string() : "topology";
+  try {
+    const StormExtension* storm = teacupStormExtension != nullptr ? teacupStormExtension() : nullptr;
+    if (const std::optional<int> served = storm != nullptr ? storm->serveIfInWorker(body) : std::nullopt)
+      return *served;
+    const CommandLine line = parseCommandLine(program, {argv + std::min(argc, 1), argv + argc}, about);
+    if (line.exitCode) return *line.exitCode;
+    if (!line.nimbus || line.printConfig) return runLocally(program, line, body);
+    if (storm == nullptr) throw Error("Apache Storm needs a program that is linked with teacup::storm");
+    storm->runOnStorm(line, layersOf(line), body);
+    return 0;
+  } catch (...) {
+    std::cerr << program << ": " << messageOf(std::current_exception()) << '\n';
+    return 1;
+  }
+}
+
+}  // namespace teacup

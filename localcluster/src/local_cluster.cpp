@@ -1,0 +1,158 @@
+// LocalCluster's operations and waits.
+#include <teacup/cluster/local_cluster.hpp>
+#include <teacup/text.hpp>
+
+#include "localcluster/src/nimbus/local_nimbus.hpp"
+#include "localcluster/src/nimbus/submission.hpp"
+#include "localcluster/src/reports/reports.hpp"
+
+namespace teacup {
+namespace {
+
+using Keepers = std::vector<std::shared_ptr<Keeper>>;
+
+void refuseOwnTask(const LocalNimbus& nimbus) {
+  if (nimbus.scheduler().ownsCaller())
+    throw Error("a task cannot wait for its own cluster, which is waiting for the task");
+}
+
+SimulatedScheduler& simulatorOf(const LocalNimbus& nimbus) {
+  if (nimbus.simulator() == nullptr)
+    throw Error("this needs a simulated cluster: LocalCluster cluster{Simulation{.seed = 1}}");
+  refuseOwnTask(nimbus);
+  return *nimbus.simulator();
+}
+
+void rethrowFailure(const Keepers& keepers) {
+  for (const auto& keeper : keepers) {
+    if (const auto failure = keeper->read([](const TopologyView& view) { return view.failure; }))
+      std::rethrow_exception(failure);
+  }
+}
+
+[[noreturn]] void throwStalled(std::string report, const Keepers& keepers) {
+  for (const auto& keeper : keepers)
+    report += "\n" + keeper->read([&](const TopologyView& view) { return explanationOf(keeper->name(), view); });
+  throw TopologyStalledException(report);
+}
+
+/// Adds the state of each topology to a simulation's bare report of its step limit.
+template <class Wait>
+auto explainingStalls(const LocalNimbus& nimbus, const Wait& wait) {
+  try {
+    return wait();
+  } catch (const TopologyStalledException& stall) {
+    throwStalled(stall.what(), nimbus.keepers());
+  }
+}
+
+bool awaitKeepers(const LocalNimbus& nimbus, const Keepers& keepers, Duration limit) {
+  refuseOwnTask(nimbus);
+  const auto isOver = [&] {
+    bool all = true;
+    for (const auto& keeper : keepers) {
+      const auto [failed, over] = keeper->read(
+          [](const TopologyView& view) { return std::pair(view.failure != nullptr, view.complete || view.gone); });
+      if (failed) return true;
+      all &= over;
+    }
+    return all;
+  };
+  const TimePoint deadline = after(nimbus.scheduler().now(), limit);
+  const bool over = explainingStalls(nimbus, [&] { return nimbus.scheduler().await(isOver, deadline); });
+  rethrowFailure(keepers);
+  if (!over && deadline == kNever)
+    throwStalled("the simulation cannot go on: nothing can run, and no timer is set", keepers);
+  return over;
+}
+
+}  // namespace
+
+LocalCluster::LocalCluster() : LocalCluster(ClusterOptions()) {}
+LocalCluster::LocalCluster(Simulation simulation)
+    : LocalCluster(ClusterOptions{.simulation = std::move(simulation)}) {}
+LocalCluster::LocalCluster(ClusterOptions options) : nimbus_(std::make_unique<LocalNimbus>(std::move(options))) {}
+LocalCluster::~LocalCluster() { shutdown(); }  // NOLINT(bugprone-exception-escape): its fibers must not outlive it
+
+std::string LocalCluster::submit(const std::string& name, const Config& conf, const StormTopology& topology,
+                                 const SubmitOptions& options) {
+  return nimbus_->submit(name, conf, topology, options);
+}
+
+void LocalCluster::kill(const std::string& name, const KillOptions& options) { nimbus_->kill(name, options); }
+void LocalCluster::shutdown() { nimbus_->shutdown(); }
+
+void LocalCluster::activate(const std::string& name) {
+  nimbus_->call(nimbus_->find(name), [](Keeper& keeper) { keeper.setActive(true); });
+}
+
+void LocalCluster::deactivate(const std::string& name) {
+  nimbus_->call(nimbus_->find(name), [](Keeper& keeper) { keeper.setActive(false); });
+}
+
+void LocalCluster::rebalance(const std::string& name, const RebalanceOptions& options) {
+  nimbus_->call(nimbus_->find(name), [options](Keeper& keeper) { keeper.rebalance(options); });
+  nimbus_->offerSlots();
+}
+
+std::string LocalCluster::addSupervisor(std::optional<int> slots) {
+  std::string id = nimbus_->supervisors().add(slots);
+  nimbus_->offerSlots();
+  return id;
+}
+
+void LocalCluster::killSupervisor(const std::string& id) { nimbus_->killSupervisor(id); }
+
+void LocalCluster::killWorker(const std::string& workerId) {
+  nimbus_->call(nimbus_->find(nimbus_->supervisors().ownerOf(workerId)),
+                [workerId](Keeper& keeper) { keeper.killWorker(workerId); });
+}
+
+void LocalCluster::continueUpgrade(const std::string& name, const UpgradeOptions& options) {
+  nimbus_->call(nimbus_->find(name), [options](Keeper& keeper) { keeper.upgrade(nullptr, options); });
+}
+
+void LocalCluster::completeUpgrade(const std::string& name) {
+  nimbus_->call(nimbus_->find(name), &Keeper::completeUpgrade);
+}
+void LocalCluster::rollbackUpgrade(const std::string& name) {
+  nimbus_->call(nimbus_->find(name), &Keeper::rollbackUpgrade);
+}
+
+void LocalCluster::awaitCompletion(const std::string& name) { awaitCompletion(name, Duration::max()); }
+
+bool LocalCluster::awaitCompletion(const std::string& name, Duration limit) {
+  const std::shared_ptr<Keeper> keeper = nimbus_->find(name);
+  if (!awaitKeepers(*nimbus_, {keeper}, limit)) return false;
+  if (keeper->read([](const TopologyView& view) { return view.gone && !view.complete; })) {
+    throw NotAliveException(text::cat("topology ", text::quote(name), " was killed before it completed"));
+  }
+  return true;
+}
+
+bool LocalCluster::awaitAll(Duration limit) { return awaitKeepers(*nimbus_, nimbus_->keepers(), limit); }
+
+void LocalCluster::waitForIdle() {
+  refuseOwnTask(*nimbus_);
+  explainingStalls(*nimbus_,
+                   [this] { nimbus_->scheduler().awaitIdle([this] { return nimbus_->settleKeepers(); }); });
+  rethrowFailure(nimbus_->keepers());
+}
+
+bool LocalCluster::isSimulated() const { return nimbus_->simulator() != nullptr; }
+TimePoint LocalCluster::now() const { return nimbus_->scheduler().now(); }
+std::size_t LocalCluster::failureCount() const { return nimbus_->failures(); }
+bool LocalCluster::step() { return simulatorOf(*nimbus_).step(); }
+std::uint64_t LocalCluster::steps() const { return simulatorOf(*nimbus_).steps(); }
+Schedule LocalCluster::schedule() { return simulatorOf(*nimbus_).schedule(); }
+
+void LocalCluster::advanceClusterTime(Duration length) {
+  if (length < Duration::zero()) throw Error("the cluster's time cannot go back");
+  explainingStalls(*nimbus_, [&] { simulatorOf(*nimbus_).advance(length); });
+}
+
+bool LocalCluster::runUntil(const std::function<bool()>& done) {
+  return explainingStalls(*nimbus_, [&] { return simulatorOf(*nimbus_).stepUntil(done); });
+}
+
+}  // namespace teacup

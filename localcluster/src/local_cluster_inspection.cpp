@@ -1,0 +1,122 @@
+// What LocalCluster tells about its topologies. None of it waits for a keeper.
+#include <teacup/cluster/local_cluster.hpp>
+#include <teacup/config/keys.hpp>
+#include <teacup/text.hpp>
+
+#include "executors/src/observing/explanations.hpp"
+#include "localcluster/src/nimbus/local_nimbus.hpp"
+#include "localcluster/src/nimbus/submission.hpp"
+#include "localcluster/src/reports/reports.hpp"
+
+namespace teacup {
+namespace {
+
+const Journal& journalOf(const std::string& name, const TopologyView& view) {
+  if (!view.run) throw notAlive(name);
+  const Journal* journal = view.run->environment().journal.get();
+  if (journal == nullptr)
+    throw Error(
+        text::cat("topology ", text::quote(name), " keeps no explanations: set ", keys::kExplain, " to true"));
+  return *journal;
+}
+
+template <class Reader>
+auto readHistory(const LocalNimbus& nimbus, const std::string& name, const Reader& reader) {
+  return nimbus.find(name)->read([&](const TopologyView& view) { return journalOf(name, view).read(reader); });
+}
+
+}  // namespace
+
+ClusterInfo LocalCluster::getClusterInfo() {
+  ClusterInfo info{nimbus_->uptime(), nimbus_->supervisors().info(), {}};
+  for (const auto& keeper : nimbus_->keepers()) {
+    info.topologies.push_back(
+        keeper->read([&](const TopologyView& view) { return summaryOf(keeper->name(), view, now()); }));
+  }
+  return info;
+}
+
+TopologyInfo LocalCluster::getTopologyInfo(const std::string& nameOrId) {
+  const std::shared_ptr<Keeper> keeper = nimbus_->find(nameOrId);
+  return keeper->read([&](const TopologyView& view) { return infoOf(keeper->name(), view, now()); });
+}
+
+std::shared_ptr<const StormTopology> LocalCluster::getTopology(const std::string& name) {
+  return nimbus_->find(name)->read([](const TopologyView& view) {
+    return std::shared_ptr<const StormTopology>(view.code, &view.code->topology());
+  });
+}
+
+std::string LocalCluster::explain(const std::string& name) {
+  const std::shared_ptr<Keeper> keeper = nimbus_->find(name);
+  return keeper->read([&](const TopologyView& view) { return explanationOf(keeper->name(), view); });
+}
+
+std::vector<std::string> LocalCluster::warnings(const std::string& name) {
+  return nimbus_->find(name)->read([&](const TopologyView& view) { return journalOf(name, view).warnings(); });
+}
+
+std::vector<TraceEvent> LocalCluster::events(const std::string& name, std::size_t latest) {
+  return readHistory(*nimbus_, name, [&](const History& history) { return latestEvents(history, latest); });
+}
+
+std::vector<TupleRecord> LocalCluster::queuedTuples(const std::string& name, int task, std::size_t most) {
+  return readHistory(*nimbus_, name, [&](const History& history) {
+    std::vector<TupleRecord> queued;
+    for (const TupleRecord& tuple : history.tuples) {
+      for (const TupleRecord::Delivery& delivery : tuple.deliveries) {
+        if (delivery.task == task && delivery.state == TupleRecord::State::Queued && queued.size() < most)
+          queued.push_back(tuple);
+      }
+    }
+    return queued;
+  });
+}
+
+std::vector<PendingTree> LocalCluster::pendingTrees(const std::string& name, std::size_t most) {
+  return readHistory(*nimbus_, name, [&](const History& history) { return pendingTreesOf(history, most); });
+}
+
+std::vector<TupleRecord> LocalCluster::tupleTree(const std::string& name, std::uint64_t tuple, std::size_t most) {
+  return readHistory(*nimbus_, name, [&](const History& history) { return treeAround(history, tuple, most); });
+}
+
+std::string LocalCluster::lineage(const std::string& name, std::uint64_t tuple) {
+  return readHistory(*nimbus_, name, [&](const History& history) { return lineageOf(history, tuple); });
+}
+
+std::function<std::string(std::uint64_t)> LocalCluster::lineages(const std::string& name) {
+  return nimbus_->find(name)->read([&](const TopologyView& view) {
+    auto copy = journalOf(name, view).read([&](const History& history) {
+      return std::make_shared<const History>(History{*view.code, history.tuples});
+    });
+    return std::function(
+        [layout = view.code, copy = std::move(copy)](std::uint64_t tuple) { return lineageOf(*copy, tuple); });
+  });
+}
+
+std::string LocalCluster::perfettoTrace(const std::string& name) {
+  return nimbus_->find(name)->read([&](const TopologyView& view) {
+    return journalOf(name, view).read([&](const History& history) {
+      return perfettoTraceOf(history, view.assignment);
+    });
+  });
+}
+
+void LocalCluster::setSampling(bool on) { nimbus_->setSampling(on); }
+
+std::vector<SampledTuple> LocalCluster::sampledTuples(const std::string& name, const std::string& component) {
+  return nimbus_->find(name)->read([&](const TopologyView& view) {
+    std::vector<SampledTuple> samples;
+    const ComponentLayout* found = view.code->find(component);
+    if (found == nullptr || !view.run) return samples;
+    for (const int task : found->tasks) {
+      for (TaskReport::Sample& sample : view.run->task(task).report().samples.items()) {
+        samples.push_back({task, {sample.origin->component, sample.origin->stream}, std::move(sample.values)});
+      }
+    }
+    return samples;
+  });
+}
+
+}  // namespace teacup

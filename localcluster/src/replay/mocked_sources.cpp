@@ -1,0 +1,84 @@
+#include <teacup/cluster/replay.hpp>
+#include <teacup/components/context.hpp>
+#include <teacup/errors.hpp>
+#include <teacup/text.hpp>
+
+#include <deque>
+
+namespace teacup {
+namespace {
+
+using Script = std::vector<std::pair<std::string, Values>>;
+
+class ScriptedSpout final : public IRichSpout {
+ public:
+  ScriptedSpout(std::shared_ptr<const Script> script, bool replays)
+      : script_(std::move(script)), replays_(replays) {}
+
+  void open(const Config& /*conf*/, TopologyContext& context, SpoutOutputCollector& out) override {
+    out_ = &out;
+    const std::size_t tasks = context.getComponentTasks(context.getThisComponentId()).size();
+    for (auto i = static_cast<std::size_t>(context.getThisTaskIndex()); i < script_->size(); i += tasks)
+      due_.push_back(i);
+  }
+  void nextTuple() override {
+    if (!due_.empty()) {
+      const auto& [stream, values] = (*script_)[due_.front()];
+      out_->emit(stream, values, due_.front());
+      due_.pop_front();
+    }
+    if (due_.empty()) out_->finish();
+  }
+  void fail(const Value& messageId) override {
+    if (replays_) due_.push_back(static_cast<std::size_t>(messageId.asLong()));
+  }
+
+ private:
+  std::shared_ptr<const Script> script_;
+  bool replays_;
+  SpoutOutputCollector* out_ = nullptr;
+  std::deque<std::size_t> due_;
+};
+
+void checkSource(const StormTopology& topology, const GlobalStreamId& source, const std::vector<Values>& tuples) {
+  const std::string subject = "mocked source " + text::quote(source.componentId);
+  const auto spout = topology.spouts.find(source.componentId);
+  if (spout == topology.spouts.end()) {
+    const std::vector<std::string> spouts = text::keysOf(topology.spouts);
+    throw Error(text::cat(subject, " names no spout: the topology has ", text::list(spouts),
+                          text::didYouMean(source.componentId, spouts)));
+  }
+  const Streams& streams = spout->second.common.streams;
+  if (tuples.empty()) return;
+  if (!streams.contains(source.streamId)) {
+    throw Error(text::cat(subject, " has tuples for stream ", text::quote(source.streamId),
+                          ", but the spout declares ", text::list(text::keysOf(streams))));
+  }
+  const Fields& fields = streams.at(source.streamId).output_fields;
+  for (const Values& tuple : tuples) {
+    if (tuple.size() == fields.size()) continue;
+    throw Error(text::cat(subject, " has ", tuple.toString(200), ", with ", text::count(tuple.size(), "value"),
+                          ", but stream ", text::quote(source.streamId), " has ",
+                          text::count(fields.size(), "field"), " ", text::list(fields.toList())));
+  }
+}
+
+}  // namespace
+
+StormTopology MockedSources::applyTo(StormTopology topology) const {
+  std::map<std::string, Script> scripts;
+  for (const auto& [source, given] : tuples) {
+    checkSource(topology, source, given);
+    Script& script = scripts[source.componentId];
+    for (const Values& tuple : given) script.emplace_back(source.streamId, tuple);
+  }
+  for (auto& [id, script] : scripts) {
+    topology.spouts.at(id).replaceInstances(
+        [shared = std::make_shared<const Script>(std::move(script)), replays = replayFailed] {
+          return std::make_unique<ScriptedSpout>(shared, replays);
+        });
+  }
+  return topology;
+}
+
+}  // namespace teacup

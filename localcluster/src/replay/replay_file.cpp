@@ -1,0 +1,165 @@
+#include <teacup/cluster/replay.hpp>
+#include <teacup/files/text_reader.hpp>
+#include <teacup/text.hpp>
+#include <teacup/values/json.hpp>
+
+#include <boost/crc.hpp>
+
+#include <charconv>
+
+#include "topology/src/files/document.hpp"
+
+namespace teacup {
+namespace {
+
+constexpr std::string_view kReplayFormat = "teacup-replay";
+constexpr std::int64_t kReplayVersion = 1;
+
+const std::vector<std::string>& faultNames() {
+  static const std::vector<std::string> kNames = {"drop",  "delay",      "duplicate",
+                                                  "crash", "killWorker", "killSupervisor"};
+  return kNames;
+}
+
+/// Over the values and not their spelling, so that an editor's line ends do no harm.
+std::int64_t checksumOf(const Value& run) {
+  const Bytes bytes = toCbor(run);
+  boost::crc_32_type crc;
+  crc.process_bytes(bytes.data(), bytes.size());
+  return crc.checksum();
+}
+
+Value writeSources(const MockedSources& sources) {
+  ValueList written;
+  for (const auto& [source, tuples] : sources.tuples) {
+    ValueList rows;
+    for (const Values& tuple : tuples) {
+      const Value row = listOf(tuple);
+      if (row.holdsOpaque()) return ValueList();  // Only the test itself can make them again.
+      rows.push_back(jsonObstacle(row).empty() ? row : ValueMap{{"cbor", listOf(toCbor(row))}});
+    }
+    written.emplace_back(
+        ValueMap{{"component", source.componentId}, {"stream", source.streamId}, {"tuples", rows}});
+  }
+  return written;
+}
+
+template <class Integer>
+std::vector<Integer> readIntegers(const DocumentNode& node) {
+  std::vector<Integer> numbers;
+  for (const Value& item : node.expect(Value::Type::List).asList())
+    numbers.push_back(static_cast<Integer>(item.asLong()));
+  return numbers;
+}
+
+Simulation readSimulation(const DocumentNode& run) {
+  Simulation simulation;
+  const std::string seed = run["seed"].string();
+  if (std::from_chars(seed.data(), seed.data() + seed.size(), simulation.seed).ec != std::errc())
+    run["seed"].refuse("is not a number");
+  simulation.stepLimit = static_cast<std::uint64_t>(run["stepLimit"].integer(1, INT64_MAX));
+  simulation.replay =
+      Schedule{readIntegers<std::uint32_t>(run["choices"]), readIntegers<std::uint32_t>(run["strikes"])};
+  for (const DocumentNode& fault : run["faults"].items()) {
+    const auto kind = std::ranges::find(faultNames(), fault["kind"].string());
+    if (kind == faultNames().end()) fault["kind"].refuse("must be one of " + text::list(faultNames()));
+    simulation.faults.push_back(
+        {static_cast<Fault::Kind>(kind - faultNames().begin()), fault["from"].string(), fault["to"].string(), 0,
+         static_cast<int>(fault["limit"].integer(INT32_MIN, INT32_MAX)),
+         Duration(fault["lateness"].integer(INT64_MIN, INT64_MAX)), fault["topology"].string()});
+  }
+  return simulation;
+}
+
+}  // namespace
+
+std::string fingerprintOf(const StormTopology& topology) {
+  std::vector<std::string> parts;
+  for (const std::string& id : topology.componentIds()) {
+    const ComponentCommon& common = topology.find(id)->common;
+    std::string part = text::cat(text::quote(id), " x", common.parallelism_hint);
+    for (const auto& [stream, info] : common.streams)
+      part += text::cat(" emits ", stream, text::list(info.output_fields.toList()));
+    for (const auto& [input, grouping] : common.inputs)
+      part += text::cat(" takes ", input.componentId, "/", input.streamId, " by ", grouping.toString());
+    parts.push_back(std::move(part));
+  }
+  return text::join(parts, "; ");
+}
+
+const Config& Replay::confOf(std::size_t submission, const StormTopology& topology) const {
+  const std::string fingerprint = fingerprintOf(topology);
+  if (submission < submissions.size() && submissions[submission].fingerprint == fingerprint)
+    return submissions[submission].conf;
+  const std::string recorded =
+      submission < submissions.size() ? submissions[submission].fingerprint : "no more topologies";
+  throw Error(text::cat("replay file ", text::quote(origin), " is from another topology: it has ",
+                        text::shorten(recorded, 600), ", and this is ", text::shorten(fingerprint, 600)));
+}
+
+void saveReplay(const Replay& replay, const std::string& path) {
+  const Simulation& simulation = replay.simulation;
+  ValueList faults, submissions;
+  for (const Fault& fault : simulation.faults) {
+    faults.emplace_back(ValueMap{{"kind", faultNames()[static_cast<std::size_t>(fault.kind)]},
+                                 {"from", fault.from},
+                                 {"to", fault.to},
+                                 {"limit", fault.limit},
+                                 {"lateness", fault.lateness.count()},
+                                 {"topology", fault.topology}});
+  }
+  for (const auto& [fingerprint, conf] : replay.submissions)
+    submissions.emplace_back(ValueMap{{"fingerprint", fingerprint}, {"conf", conf.entries()}});
+  ValueMap inputs;
+  for (const auto& [name, kept] : replay.keptInputs) inputs[name] = listOf(kept);
+  const Schedule schedule = simulation.replay.value_or(Schedule());
+  const Value run = ValueMap{{"seed", std::to_string(simulation.seed)},
+                             {"stepLimit", std::min<std::uint64_t>(simulation.stepLimit, INT64_MAX)},
+                             {"choices", listOf(schedule.choices)},
+                             {"strikes", listOf(schedule.strikes)},
+                             {"faults", faults},
+                             {"submissions", submissions},
+                             {"keptInputs", inputs},
+                             {"sources", writeSources(replay.sources)},
+                             {"replayFailed", replay.sources.replayFailed}};
+  writeTextFile(
+      path,
+      toJson(ValueMap{
+          {"format", kReplayFormat}, {"version", kReplayVersion}, {"run", run}, {"checksum", checksumOf(run)}}) +
+          "\n");
+}
+
+Replay loadReplay(const std::string& path) {
+  const std::string content = readTextFile(path, Document::kMaxBytes);
+  Document document;
+  try {
+    document = parseJsonDocument(content, path, 2);
+  } catch (const Error& error) {
+    throw Error(text::cat("the replay file is damaged: ", error.what()));
+  }
+  const DocumentNode root(document);
+  root.expectFormat(kReplayFormat, kReplayVersion);
+  const DocumentNode run = root["run"];
+  if (root["checksum"].value() != Value(checksumOf(run.value())))
+    throw Error(text::cat("the replay file is damaged: ", path, " does not match its checksum"));
+
+  Replay replay{.simulation = readSimulation(run), .origin = path};
+  for (const DocumentNode& one : run["submissions"].items()) {
+    replay.submissions.push_back(
+        {one["fingerprint"].string(), Config(one["conf"].expect(Value::Type::Map).asMap())});
+  }
+  for (const auto& [name, kept] : run["keptInputs"].entries())
+    replay.keptInputs[name] = readIntegers<std::size_t>(kept);
+  replay.sources.replayFailed = run["replayFailed"].expect(Value::Type::Bool).asBool();
+  for (const DocumentNode& source : run["sources"].items()) {
+    std::vector<Values>& tuples = replay.sources.tuples[{source["component"].string(), source["stream"].string()}];
+    for (const DocumentNode& row : source["tuples"].items()) {
+      const Value values =
+          row.value().is(Value::Type::List) ? row.value() : parseCbor(readIntegers<std::uint8_t>(row["cbor"]));
+      tuples.emplace_back(values.asList());
+    }
+  }
+  return replay;
+}
+
+}  // namespace teacup

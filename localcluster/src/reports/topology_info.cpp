@@ -1,0 +1,119 @@
+#include <teacup/errors.hpp>
+#include <teacup/text.hpp>
+
+#include "executors/src/observing/explanations.hpp"
+#include "localcluster/src/reports/reports.hpp"
+
+namespace teacup {
+namespace {
+
+TaskInfo infoOfTask(const Task& task, const std::string& worker) {
+  const TaskReport& report = task.report();
+  TaskInfo info;
+  info.id = task.id();
+  info.component = task.component().id;
+  info.worker = worker;
+  info.emitted = report.emitted.get();
+  info.executed = report.executed.get();
+  info.acked = report.acked.get();
+  info.failed = report.failed.get();
+  info.pending = report.pending.get();
+  info.starts = report.starts.get();
+  info.crossWorker = task.outbox().crossWorker();
+  info.queued = static_cast<std::uint64_t>(task.mailbox().gate().depth());
+  info.queueCapacity = static_cast<std::uint64_t>(task.mailbox().gate().capacity());
+  info.backedUp = report.backedUp;
+  info.busy = Duration(report.busyNanos.get());
+  info.completeLatency =
+      Duration(report.latencyNanos.get() / std::max<std::uint64_t>(1, report.latencySamples.get()));
+  for (const auto& [target, tuples] : task.outbox().links())
+    info.transferred += info.sentTo[target->id] = tuples.get();
+  for (auto& [time, message] : report.errors.items()) info.errors.push_back({time, std::move(message)});
+  info.metrics = report.metrics.snapshot();
+  return info;
+}
+
+std::vector<std::string> obstaclesOf(const Task& task) {
+  const TaskReport& report = task.report();
+  if (task.mailbox().down) return {"is down"};
+  std::vector<std::string> obstacles;
+  if (task.component().role == ComponentLayout::Role::Spout && !report.finished) {
+    obstacles.push_back(text::cat("has not called finish(), after ", text::count(report.emitted.get(), "emit")));
+  }
+  if (report.pending.get() != 0) obstacles.push_back("waits for " + text::count(report.pending.get(), "tree"));
+  if (const auto queued = static_cast<std::size_t>(task.mailbox().gate().depth()); queued != 0) {
+    obstacles.push_back(
+        text::cat("has ", text::count(queued, "tuple"), " queued, after executing ", report.executed.get()));
+  }
+  if (report.backedUp) obstacles.emplace_back("is backed up");
+  if (report.suspended) obstacles.emplace_back("is waiting inside a call");
+  return obstacles;
+}
+
+}  // namespace
+
+TopologySummary summaryOf(const std::string& name, const TopologyView& view, TimePoint now) {
+  const std::size_t slots = view.assignment.slots.size();
+  return {view.code->id(),
+          name,
+          view.statuses.empty() ? TopologyStatus::Inactive : view.statuses.back(),
+          view.run ? now - view.startedAt : Duration(),
+          view.code->taskCount(),
+          static_cast<int>(view.assignment.executors.size()),
+          static_cast<int>(slots),
+          view.lacksSlots()
+              ? text::cat("too few slots: it wants ", text::count(view.wantedWorkers, "worker"), " and has ", slots)
+              : "",
+          view.complete};
+}
+
+TopologyInfo infoOf(const std::string& name, const TopologyView& view, TimePoint now) {
+  TopologyInfo info;
+  static_cast<TopologySummary&>(info) = summaryOf(name, view, now);
+
+  info.failure = view.failure ? messageOf(view.failure) : "";
+  info.statusHistory = view.statuses;
+  info.conf = view.code->conf();
+  const Assignment& assignment = view.assignment;
+  for (std::size_t i = 0; i < assignment.slots.size(); ++i) {
+    info.workers.push_back({assignment.slots[i].id(), assignment.slots[i].supervisor, assignment.slots[i].port,
+                            view.upgradedWorkers[i]});
+  }
+  for (std::size_t i = 0; i < assignment.executors.size(); ++i) {
+    const auto [first, last] = assignment.executors[i];
+    const std::string worker =
+        info.workers.empty() ? "" : info.workers[static_cast<std::size_t>(assignment.workerOf(i))].id;
+    info.executors.push_back({view.code->componentOf(first).id, first, last, worker});
+    for (int task = first; task <= last; ++task) info.tasks.push_back(infoOfTask(view.run->task(task), worker));
+  }
+  return info;
+}
+
+std::string explanationOf(const std::string& name, const TopologyView& view) {
+  constexpr std::size_t kTasksShown = 20, kTreesShown = 5;
+  const TopologySummary summary = summaryOf(name, view, {});
+  std::vector<std::string> lines{text::cat("topology ", text::quote(name), " is ", toString(summary.status),
+                                           view.complete ? " and complete" : " and not complete")};
+  if (view.failure) lines.push_back(messageOf(view.failure));
+  if (view.lacksSlots()) lines.push_back(summary.schedulerStatus);
+  if (!view.run || view.failure) return text::join(lines, "\n  ");
+
+  std::size_t hindered = 0;
+  for (const auto& task : view.run->tasks()) {
+    const std::vector<std::string> obstacles = obstaclesOf(*task);
+    if (!obstacles.empty() && ++hindered <= kTasksShown)
+      lines.push_back(view.code->label(task->id()) + " " + text::join(obstacles, "; "));
+  }
+  if (hindered > kTasksShown) lines.push_back(text::cat("and ", hindered - kTasksShown, " more tasks"));
+  if (const Journal* journal = view.run->environment().journal.get()) {
+    for (const PendingTree& tree :
+         journal->read([](const History& history) { return pendingTreesOf(history, kTreesShown); })) {
+      lines.push_back(
+          text::cat(describeMessage(*view.code, tree.spoutTask, tree.messageId), " is pending: ", tree.reason));
+    }
+    std::ranges::copy(journal->timeouts(), std::back_inserter(lines));
+  }
+  return text::join(lines, "\n  ");
+}
+
+}  // namespace teacup

@@ -1,0 +1,12 @@
+#pragma once
+
+// The test kit. It works under any test framework; included after GoogleTest, it adds the matchers.
+#include <teacup/teacup.hpp>
+#include <teacup/testkit/complete_topology.hpp>
+#include <teacup/testkit/explore.hpp>
+#include <teacup/testkit/harness.hpp>
+#include <teacup/testkit/spouts.hpp>
+
+#if defined(GTEST_TEST)
+#include <teacup/testkit/gmock.hpp>
+#endif

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <teacup/cluster/local_cluster.hpp>
+
+namespace teacup::testkit {
+
+struct CompleteOptions {
+  /// By spout, what it emits on its default stream in place of its own tuples. Message ids count from 0.
+  std::map<std::string, std::vector<Values>> mockedSources = {};
+  /// TEACUP_SEED in the environment overrides it.
+  std::uint64_t seed = 0;
+  /// The same as mockedSources, for any stream.
+  std::map<GlobalStreamId, std::vector<Values>> mockedStreams = {};
+  /// Whether a mocked tuple that fails is emitted again.
+  bool replayFailed = false;
+  Config conf = {};
+  std::vector<Fault> faults = {};
+  bool realThreads = false;
+  /// On real threads. A simulation has its step limit instead.
+  Duration timeout = std::chrono::seconds(60);
+};
+
+struct CapturedTuple {
+  Values values;
+  /// The task that emitted it, and those that it went to.
+  int task;
+  std::vector<int> receivers;
+  std::uint64_t id;
+};
+
+/// All that a topology did. An unknown component or stream throws teacup::Error.
+class CompletedTopology {
+ public:
+  struct Record;
+  explicit CompletedTopology(std::shared_ptr<const Record> record) : record_(std::move(record)) {}
+
+  /// What a component emitted, in the order of the emits.
+  std::vector<Values> readTuples(const std::string& component, std::string_view stream = kDefaultStream) const;
+  const std::vector<CapturedTuple>& captured(const std::string& component,
+                                             std::string_view stream = kDefaultStream) const;
+  /// The mocked tuples of a spout. While explore() shrinks a failure, they are fewer than those given.
+  const std::vector<Values>& inputs(const std::string& spout, std::string_view stream = kDefaultStream) const;
+  const std::vector<Value>& acked(const std::string& spout) const;
+  const std::vector<Value>& failed(const std::string& spout) const;
+
+  const TopologyInfo& info() const;
+  // The rest need teacup.explain, which is on by default in a simulation.
+  /// The tuple's way back to its spout tuples.
+  std::string lineage(const CapturedTuple& tuple) const;
+  const std::vector<std::string>& warnings() const;
+  /// Why its latest trees timed out.
+  const std::string& explanation() const;
+
+ private:
+  std::shared_ptr<const Record> record_;
+};
+
+/// Runs a topology until it completes, and kills it. Throws what awaitCompletion() throws, and
+/// TopologyStalledException after the timeout.
+CompletedTopology completeTopology(const StormTopology& topology, const CompleteOptions& options = {});
+/// In a cluster of the caller's, whose seed and faults then count.
+CompletedTopology completeTopology(LocalCluster& cluster, const StormTopology& topology,
+                                   const CompleteOptions& options = {});
+
+/// How `actual` differs from `expected`: what is missing, what is extra and, if `ordered`, where the order first
+/// differs. "" if it does not.
+std::string tupleDifference(const std::vector<Values>& actual, const std::vector<Values>& expected, bool ordered);
+
+}  // namespace teacup::testkit

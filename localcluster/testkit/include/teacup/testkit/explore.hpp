@@ -1,0 +1,88 @@
+#pragma once
+
+#include <teacup/errors.hpp>
+#include <teacup/testkit/complete_topology.hpp>
+
+namespace teacup::testkit {
+
+/// One run of a test, under one schedule.
+class Trial {
+ public:
+  virtual ~Trial() = default;
+
+  /// A simulated cluster with this run's schedule and faults.
+  virtual LocalCluster& cluster() = 0;
+  /// testkit::completeTopology in that cluster, with mocked sources that can be shrunk.
+  virtual CompletedTopology completeTopology(const StormTopology& topology,
+                                             const CompleteOptions& options = {}) = 0;
+
+  /// `all`, or while a failure is being shrunk, some of them.
+  template <class Input>
+  std::vector<Input> inputs(const std::string& name, const std::vector<Input>& all) {
+    std::vector<Input> kept;
+    for (const std::size_t index : keptPlaces(name, all.size())) kept.push_back(all[index]);
+    return kept;
+  }
+
+ protected:
+  virtual std::vector<std::size_t> keptPlaces(const std::string& name, std::size_t count) = 0;
+};
+
+/// It fails by throwing or, with <teacup/testkit/gmock.hpp>, by a failed EXPECT or ASSERT. It runs many times, so
+/// it must make all its state anew.
+using Test = std::function<void(Trial&)>;
+using Check = std::function<void(const CompletedTopology&)>;
+
+struct ExploreOptions {
+  int schedules = 1000;
+  /// The schedules' seeds count up from here. Even ones are uniform, and odd ones use PCT.
+  std::uint64_t seed = 0;
+  std::vector<Fault> faults = {};
+  std::uint64_t stepLimit = 100'000;
+  /// Where to write a failure's replay file; by default, in the folder for temporary files.
+  std::string replayFile = {};
+  /// Runs only this replay file, as TEACUP_REPLAY in the environment does. TEACUP_SEED runs only that seed.
+  std::string replayFrom = {};
+};
+
+struct Counterexample {
+  /// What the test said.
+  std::string message;
+  std::uint64_t seed = 0;
+  int schedulesTried = 0;
+  /// False if two runs of one schedule differed. Nothing is shrunk then.
+  bool deterministic = true;
+  /// The shrunk run.
+  std::vector<TraceEvent> trace = {};
+  std::string replayFile = {};
+  /// All of it, for people.
+  std::string report = {};
+};
+
+class ExplorationFailure : public Error {
+ public:
+  explicit ExplorationFailure(const Counterexample& found) : Error(found.report) {}
+};
+
+/// Runs a test under many schedules. Returns its first failure, with the inputs, faults and schedule shrunk.
+[[nodiscard]] std::optional<Counterexample> findFailure(const Test& test, const ExploreOptions& options = {});
+/// The test is completeTopology() and then `check`. Inputs are shrunk only if `check` passes without any, so work
+/// its expectations out from CompletedTopology::inputs().
+[[nodiscard]] std::optional<Counterexample> findFailure(const StormTopology& topology, const CompleteOptions& run,
+                                                        const Check& check, ExploreOptions options = {});
+
+/// findFailure(), which throws ExplorationFailure with the report if there is one.
+void explore(const Test& test, const ExploreOptions& options = {});
+void explore(const StormTopology& topology, const CompleteOptions& run, const Check& check,
+             const ExploreOptions& options = {});
+
+/// An assertion for any test framework.
+inline void require(bool holds, const std::string& otherwise) {
+  if (!holds) throw Error(otherwise);
+}
+
+/// Runs its argument, and returns the messages of the assertions that failed in it. A framework's adapter sets it.
+using AssertionCatcher = std::string (*)(const std::function<void()>&);
+AssertionCatcher& assertionCatcher();
+
+}  // namespace teacup::testkit

@@ -1,0 +1,169 @@
+#include <teacup/components/context.hpp>
+#include <teacup/config/keys.hpp>
+
+#include "localcluster/testkit/src/sources.hpp"
+
+namespace teacup::testkit {
+
+struct CompletedTopology::Record {
+  struct Component {
+    std::map<std::string, std::vector<CapturedTuple>, std::less<>> streams;
+    std::vector<Value> acked, failed;
+  };
+
+  const Component& component(const std::string& id) const {
+    if (const auto found = components.find(id); found != components.end()) return found->second;
+    throw Error(text::cat("the topology has no component ", text::quote(id),
+                          text::didYouMean(id, text::keysOf(components))));
+  }
+  void requireExplanations() const {
+    if (!lineages) throw Error(text::cat("the run kept no explanations: set ", keys::kExplain, " to true"));
+  }
+
+  std::mutex mutex;
+  std::map<std::string, Component> components;
+  MockedSources sources;
+  TopologyInfo info;
+  std::function<std::string(std::uint64_t)> lineages;
+  std::vector<std::string> warnings;
+  std::string explanation;
+};
+
+namespace {
+
+class CaptureHook final : public ITaskHook {
+ public:
+  explicit CaptureHook(std::shared_ptr<CompletedTopology::Record> record) : record_(std::move(record)) {}
+
+  void prepare(const Config& /*conf*/, TopologyContext& context) override {
+    component_ = &record_->components.at(context.getThisComponentId());
+  }
+  void emit(const EmitInfo& info) override {
+    const std::scoped_lock lock(record_->mutex);
+    component_->streams.find(info.stream)
+        ->second.push_back(
+            {Values(info.values), info.taskId, {info.outTasks.begin(), info.outTasks.end()}, info.tupleId});
+  }
+  void spoutAck(const Value& messageId) override { add(component_->acked, messageId); }
+  void spoutFail(const Value& messageId) override { add(component_->failed, messageId); }
+
+ private:
+  void add(std::vector<Value>& answers, const Value& messageId) {
+    const std::scoped_lock lock(record_->mutex);
+    answers.push_back(messageId);
+  }
+
+  std::shared_ptr<CompletedTopology::Record> record_;
+  CompletedTopology::Record::Component* component_ = nullptr;
+};
+
+std::string listed(std::string_view heading, const std::vector<Values>& tuples) {
+  constexpr std::size_t kShown = 20;
+  if (tuples.empty()) return "";
+  std::string lines = text::cat(heading, " (", tuples.size(), "):");
+  for (std::size_t i = 0; i < std::min(kShown, tuples.size()); ++i) lines += " " + tuples[i].toString(200);
+  return lines + (tuples.size() > kShown ? " …\n" : "\n");
+}
+
+}  // namespace
+
+const std::vector<CapturedTuple>& CompletedTopology::captured(const std::string& component,
+                                                              std::string_view stream) const {
+  const auto& streams = record_->component(component).streams;
+  if (const auto found = streams.find(stream); found != streams.end()) return found->second;
+  throw Error(text::cat(text::quote(component), " has no stream ", text::quote(stream), ": it declares ",
+                        text::list(text::keysOf(streams))));
+}
+
+std::vector<Values> CompletedTopology::readTuples(const std::string& component, std::string_view stream) const {
+  std::vector<Values> tuples;
+  for (const CapturedTuple& tuple : captured(component, stream)) tuples.push_back(tuple.values);
+  return tuples;
+}
+
+const std::vector<Values>& CompletedTopology::inputs(const std::string& spout, std::string_view stream) const {
+  const auto found = record_->sources.tuples.find({spout, std::string(stream)});
+  if (found == record_->sources.tuples.end())
+    throw Error(text::cat("stream ", text::quote(stream), " of ", text::quote(spout), " was not mocked"));
+  return found->second;
+}
+
+const std::vector<Value>& CompletedTopology::acked(const std::string& spout) const {
+  return record_->component(spout).acked;
+}
+const std::vector<Value>& CompletedTopology::failed(const std::string& spout) const {
+  return record_->component(spout).failed;
+}
+const TopologyInfo& CompletedTopology::info() const { return record_->info; }
+const std::string& CompletedTopology::explanation() const { return record_->explanation; }
+
+std::string CompletedTopology::lineage(const CapturedTuple& tuple) const {
+  record_->requireExplanations();
+  return record_->lineages(tuple.id);
+}
+
+const std::vector<std::string>& CompletedTopology::warnings() const {
+  record_->requireExplanations();
+  return record_->warnings;
+}
+
+CompletedTopology completeTopology(LocalCluster& cluster, const StormTopology& topology,
+                                   const CompleteOptions& options) {
+  const auto record = std::make_shared<CompletedTopology::Record>();
+  record->sources = sourcesOf(options);
+  StormTopology watched = record->sources.applyTo(topology);
+  for (const std::string& id : topology.componentIds()) {
+    auto& streams = record->components[id].streams;
+    for (const auto& stream : topology.find(id)->common.streams) streams[stream.first];
+  }
+  // Weak, because the record's lineages hold the topology.
+  watched.task_hooks.emplace_back(
+      [weak = std::weak_ptr(record)] { return std::make_unique<CaptureHook>(weak.lock()); });
+
+  const std::string name = "test";
+  cluster.submitTopology(name, options.conf, watched);
+  try {
+    if (!cluster.awaitCompletion(name, cluster.isSimulated() ? Duration::max() : options.timeout)) {
+      throw TopologyStalledException("the topology has not completed within its timeout\n" + cluster.explain(name));
+    }
+  } catch (...) {
+    cluster.killTopology(name, {.wait_secs = 0});
+    throw;
+  }
+  record->info = cluster.getTopologyInfo(name);
+  record->explanation = cluster.explain(name);
+  if (record->info.conf.get(keys::kExplain, false).asBool()) {
+    record->lineages = cluster.lineages(name);
+    record->warnings = cluster.warnings(name);
+  }
+  const std::size_t failures = cluster.failureCount();
+  cluster.killTopology(name);
+  if (cluster.failureCount() != failures) throw Error("a close or a cleanup threw: the log has the cause");
+  return CompletedTopology(record);
+}
+
+CompletedTopology completeTopology(const StormTopology& topology, const CompleteOptions& options) {
+  if (options.realThreads && !options.faults.empty())
+    throw Error("faults need the simulator, but realThreads is set");
+  ClusterOptions clusterOptions;
+  if (!options.realThreads)
+    clusterOptions.simulation =
+        Simulation{.seed = seedFromEnvironment().value_or(options.seed), .faults = options.faults};
+  LocalCluster cluster(std::move(clusterOptions));
+  return completeTopology(cluster, topology, options);
+}
+
+std::string tupleDifference(const std::vector<Values>& actual, const std::vector<Values>& expected, bool ordered) {
+  std::vector<Values> have = actual, want = expected, missing, extra;
+  std::sort(have.begin(), have.end());
+  std::sort(want.begin(), want.end());
+  std::set_difference(want.begin(), want.end(), have.begin(), have.end(), std::back_inserter(missing));
+  std::set_difference(have.begin(), have.end(), want.begin(), want.end(), std::back_inserter(extra));
+  std::string difference = listed("missing", missing) + listed("extra", extra);
+  if (!difference.empty() || !ordered || actual == expected) return difference;
+  const auto [got, wanted] = std::mismatch(actual.begin(), actual.end(), expected.begin());
+  return text::cat("the order differs at index ", got - actual.begin(), ": ", got->toString(200), " instead of ",
+                   wanted->toString(200), "\n");
+}
+
+}  // namespace teacup::testkit

@@ -1,0 +1,114 @@
+#include <teacup/text.hpp>
+
+#include "localcluster/testkit/src/trial.hpp"
+
+namespace teacup::testkit {
+namespace {
+
+class Shrinker {
+ public:
+  Shrinker(const Test& test, TrialResult failing, const ExploreOptions& options)
+      : test_(test), options_(options), best_(std::move(failing)) {}
+
+  TrialResult run() && {
+    if (followsItsInputs()) {
+      for (const std::string& name : text::keysOf(best_.replay.keptInputs)) {
+        removeChunks([&](Replay& plan) -> auto& { return plan.keptInputs[name]; }, kOtherSchedules);
+      }
+    }
+    preferFewerFaults();
+    removeChunks([](Replay& plan) -> auto& { return scheduleOf(plan).strikes; }, 0);
+    simplifyChoices();
+    return std::move(best_);
+  }
+
+ private:
+  static constexpr int kOtherSchedules = 60;
+  static constexpr std::size_t kMostSteps = 2'000'000;  // Of all its runs together, so that it ends in seconds.
+
+  static Schedule& scheduleOf(Replay& plan) {
+    return plan.simulation.replay ? *plan.simulation.replay : plan.simulation.replay.emplace();
+  }
+
+  /// The run, if it fails as the best one does.
+  std::optional<TrialResult> attempt(const Replay& plan) {
+    constexpr std::size_t kCostOfARun = 300;
+    if (spent_ > kMostSteps) return std::nullopt;
+    TrialResult result = runTrial(test_, plan, true);
+    spent_ += kCostOfARun + scheduleOf(result.replay).choices.size();
+    if (!result.failed() || result.kind != best_.kind) return std::nullopt;
+    return result;
+  }
+
+  Replay withSeed(Replay plan, int offset) const {
+    plan.simulation = simulationFor(options_.seed + static_cast<std::uint64_t>(offset), options_);
+    return plan;
+  }
+
+  /// A test with fixed expectations fails on fewer inputs for the wrong reason. It shows by failing on none.
+  bool followsItsInputs() {
+    Replay empty = best_.replay;
+    for (auto& entry : empty.keptInputs) entry.second.clear();
+    scheduleOf(empty) = {};
+    return !runTrial(test_, empty, false).failed();
+  }
+
+  /// Takes `plan` if it still fails, under its own schedule or under one of some fresh ones.
+  bool accept(const Replay& plan, int otherSchedules) {
+    std::optional<TrialResult> result = attempt(plan);
+    for (int i = 0; !result && i < otherSchedules; ++i) result = attempt(withSeed(plan, i));
+    if (result) best_ = std::move(*result);
+    return result.has_value();
+  }
+
+  template <class ListOf>
+  void removeChunks(const ListOf& listOf, int otherSchedules) {
+    for (std::size_t chunk = listOf(best_.replay).size(); chunk > 0; chunk = chunk == 1 ? 0 : (chunk + 1) / 2) {
+      for (std::size_t start = 0; start < listOf(best_.replay).size() && spent_ <= kMostSteps;) {
+        Replay plan = best_.replay;
+        auto& list = listOf(plan);
+        const std::size_t before = list.size();
+        list.erase(list.begin() + static_cast<std::ptrdiff_t>(start),
+                   list.begin() + static_cast<std::ptrdiff_t>(std::min(start + chunk, before)));
+        if (!accept(plan, otherSchedules) || listOf(best_.replay).size() >= before) start += chunk;
+      }
+    }
+  }
+
+  void takeIfShorter(const Replay& plan, bool orEqual) {
+    std::optional<TrialResult> result = attempt(plan);
+    if (result && result->trace.size() < best_.trace.size() + (orEqual ? 1 : 0)) best_ = std::move(*result);
+  }
+
+  // Taking one fault out renumbers the later occasions, so fresh schedules often do better.
+  void preferFewerFaults() {
+    for (int i = 0; i < kOtherSchedules; ++i) takeIfShorter(withSeed(best_.replay, i), false);
+  }
+
+  // Choice 0 is the task that has waited longest.
+  void simplifyChoices() {
+    for (std::size_t chunk = std::bit_ceil(scheduleOf(best_.replay).choices.size()); chunk > 0; chunk /= 2) {
+      for (std::size_t start = 0; start < scheduleOf(best_.replay).choices.size() && spent_ <= kMostSteps;
+           start += chunk) {
+        Replay plan = best_.replay;
+        std::vector<std::uint32_t>& choices = scheduleOf(plan).choices;
+        std::fill_n(choices.begin() + static_cast<std::ptrdiff_t>(start), std::min(chunk, choices.size() - start),
+                    0);
+        if (choices != scheduleOf(best_.replay).choices) takeIfShorter(plan, true);
+      }
+    }
+  }
+
+  const Test& test_;
+  const ExploreOptions& options_;
+  TrialResult best_;
+  std::size_t spent_ = 0;
+};
+
+}  // namespace
+
+TrialResult shrink(const Test& test, TrialResult failing, const ExploreOptions& options) {
+  return Shrinker(test, std::move(failing), options).run();
+}
+
+}  // namespace teacup::testkit

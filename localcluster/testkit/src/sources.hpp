@@ -1,0 +1,35 @@
+#pragma once
+
+#include <teacup/cluster/replay.hpp>
+#include <teacup/errors.hpp>
+#include <teacup/testkit/complete_topology.hpp>
+#include <teacup/text.hpp>
+
+#include <charconv>
+#include <cstdlib>
+
+namespace teacup::testkit {
+
+inline MockedSources sourcesOf(const CompleteOptions& options) {
+  MockedSources sources{options.mockedStreams, options.replayFailed};
+  for (const auto& [spout, tuples] : options.mockedSources) sources.tuples[{spout}] = tuples;
+  return sources;
+}
+
+/// "" if it is not set.
+inline std::string environmentVariable(const char* name) {
+  const char* value = std::getenv(name);
+  return value == nullptr ? "" : value;
+}
+
+inline std::optional<std::uint64_t> seedFromEnvironment() {
+  const std::string written = environmentVariable("TEACUP_SEED");
+  if (written.empty()) return std::nullopt;
+  std::uint64_t seed = 0;
+  const auto [end, error] = std::from_chars(written.data(), written.data() + written.size(), seed);
+  if (error != std::errc() || *end != '\0')
+    throw Error(text::cat("TEACUP_SEED must be a whole number, but is ", text::quote(written)));
+  return seed;
+}
+
+}  // namespace teacup::testkit

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <teacup/cluster/replay.hpp>
+#include <teacup/testkit/explore.hpp>
+
+namespace teacup::testkit {
+
+/// How one run of a test went.
+struct TrialResult {
+  /// What repeats it.
+  Replay replay;
+  /// Empty if it passed.
+  std::string failure = {};
+  /// The type of what was thrown.
+  std::string kind = {};
+  std::vector<TraceEvent> trace = {};
+  std::vector<std::string> notes = {};
+
+  bool failed() const { return !failure.empty(); }
+};
+
+/// Runs the test once. A `plan` from a file must be of the same topologies.
+TrialResult runTrial(const Test& test, const Replay& plan, bool withTrace);
+
+/// The strategy follows from the seed, so that the seed alone repeats a run.
+Simulation simulationFor(std::uint64_t seed, const ExploreOptions& options);
+
+/// The smallest run that it can find that fails in the same way.
+TrialResult shrink(const Test& test, TrialResult failing, const ExploreOptions& options);
+
+}  // namespace teacup::testkit
