@@ -6,3 +6,22 @@ target_include_directories(teacup_teacup SYSTEM PRIVATE ${TEACUP_CONCURRENTQUEUE
 set_source_files_properties(src/launcher/command_line.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS -O0)
 
 add_subdirectory(testkit)
+
+if(TEACUP_STORM)
+  teacup_find_storm()
+  find_program(TEACUP_THRIFT thrift)
+  if(TEACUP_STORM_LIBS_FOUND AND TEACUP_THRIFT)
+    add_subdirectory(storm)
+  else()
+    message(STATUS "teacup::storm is left out: it needs libthrift-dev, thrift-compiler, libzip-dev and pkg-config")
+  endif()
+endif()
+
+if(TEACUP_UI)
+  teacup_find_ui()
+  if(TEACUP_UI_LIBS_FOUND)
+    add_subdirectory(ui)
+  else()
+    message(STATUS "teacup::ui is left out: it needs libcpp-httplib-dev, libgraphviz-dev and pkg-config")
+  endif()
+endif()

@@ -9,6 +9,14 @@ InvalidTopologyException::InvalidTopologyException(const std::string& problem)
 InvalidTopologyException::InvalidTopologyException(std::vector<std::string> problems)
     : Error(text::join(problems, "\n")), problems_(std::move(problems)) {}
 
+NotAliveException notAlive(const std::string& topology) {
+  return NotAliveException{text::cat("topology ", text::quote(topology), " does not exist on cluster")};
+}
+
+AlreadyAliveException alreadyAlive(const std::string& topology) {
+  return AlreadyAliveException{text::cat("topology ", text::quote(topology), " already exists on cluster")};
+}
+
 std::string messageOf(const std::exception_ptr& error) {
   try {
     std::rethrow_exception(error);

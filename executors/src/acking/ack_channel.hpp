@@ -46,10 +46,7 @@ class AckChannel {
 
   /// Acks in a row for one tree leave as one message.
   void ack(std::uint64_t root, std::uint64_t value) {
-    if (root != held_.root) {
-      flush();
-      held_.root = root;
-    }
+    if (root != held_.root) return holdInstead(root, value);
     held_.id ^= value;
   }
   bool holdsAck() const { return held_.root != 0; }
@@ -60,6 +57,10 @@ class AckChannel {
   void discard() { held_ = {}; }
 
  private:
+  [[gnu::noinline]] void holdInstead(std::uint64_t root, std::uint64_t value) {
+    flush();
+    held_ = {root, value};
+  }
   void send(int task, const AckMessage& message) {
     std::uint64_t* words = outbox_.append(outbox_.edgeTo(task), AckMessage::kWords);
     words[0] = static_cast<std::uint64_t>(message.kind);

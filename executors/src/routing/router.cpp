@@ -14,7 +14,7 @@ Router::Router(const Network& network, std::shared_ptr<const Placement> placemen
   };
   outputs_.reserve(component_.outputs.size());
   for (const StreamLayout* stream : component_.outputs) {
-    Output& output = outputs_.emplace_back(Output{stream, stream->origin.fields.size()});
+    Output& output = outputs_.emplace_back(Output{stream});
     for (const auto& [target, grouping] : stream->subscriptions) {
       output.groupings.push_back(grouping->instantiate({{component_.id, stream->origin.stream},
                                                         stream->origin.fields,
@@ -24,15 +24,21 @@ Router::Router(const Network& network, std::shared_ptr<const Placement> placemen
                                                         seeds.next(),
                                                         isOverloaded}));
     }
-    if (output.groupings.size() == 1 && !stream->direct) {
-      output.onlyFields = dynamic_cast<FieldsGrouping*>(output.groupings[0].get());
-      output.onlyShuffle = dynamic_cast<ShuffleGrouping*>(output.groupings[0].get());
-    }
     if (stream->origin.stream == kDefaultStream) default_ = &output;
   }
+  findQuickRoute();
 }
 
-TaskIds Router::chooseAll(Output& output, const Destination& to, ValuesView values) {
+void Router::findQuickRoute() {
+  if (default_ == nullptr || default_->groupings.size() != 1 || default_->stream->direct) return;
+  const StreamLayout& stream = *default_->stream;
+  auto* shuffle = dynamic_cast<ShuffleGrouping*>(default_->groupings[0].get());
+  const auto* fields = dynamic_cast<FieldsGrouping*>(default_->groupings[0].get());
+  if (shuffle == nullptr && (fields == nullptr || fields->keyPlaces().size() != 1)) return;
+  quick_ = {stream.origin.fields.size(), shuffle, fields, fields != nullptr ? fields->keyPlaces()[0] : 0, stream.subscriptions[0].target->tasks.data(), &stream};
+}
+
+std::span<const int> Router::chooseAll(Output& output, const Destination& to, ValuesView values) {
   const StreamLayout& stream = *output.stream;
   stream.checkEmit(to, values);
   chosen_.clear();

@@ -2,7 +2,7 @@
 
 #include <teacup/random.hpp>
 
-#include <boost/fiber/detail/cpu_relax.hpp>
+
 #include <boost/intrusive/list.hpp>
 
 #include <algorithm>
@@ -213,16 +213,17 @@ bool ThreadPool::hasWorkFor(const Lane& lane) const {
   return lane.size.load() > 0;
 }
 
-// Worth it only while another thread is running something that may send work.
+// Worth it only while another thread is running something that may send work. Threads that sleep and wake each other
+// too readily also end up on one core, where the kernel takes them for a pair that never runs at once.
 bool ThreadPool::spin(const Lane& lane) const {
-  constexpr std::chrono::microseconds kLongest{50};
+  constexpr std::chrono::microseconds kLongest{300};
   const auto anyRunning = [this] {
     const auto end = lanes_.begin() + static_cast<std::ptrdiff_t>(started_.load());
     return std::any_of(lanes_.begin(), end, [](const auto& other) { return other->running.load() != nullptr; });
   };
   for (const TimePoint until = scheduler_.now() + kLongest; anyRunning() && scheduler_.now() < until;) {
     if (hasWorkFor(lane)) return true;
-    for (int i = 0; i < 8; ++i) cpu_relax();
+    std::this_thread::yield();
   }
   return false;
 }

@@ -86,7 +86,7 @@ void BoltTask::executeObserved(const Tuple& input) {
   executing_ = nullptr;
 }
 
-void BoltTask::recycleInput() {
+[[gnu::always_inline]] inline void BoltTask::recycleInput() {
   if (input_.data().references.load(std::memory_order_acquire) == 1) [[likely]]
     return input_.data().values.clear();
   replaceInput();
@@ -109,21 +109,27 @@ void BoltTask::releaseRecords(const std::uint64_t* from, const std::uint64_t* to
 }
 
 TaskIds BoltTask::send(const Destination& to, Anchors anchors, ValuesView values) {
-  if (!enter()) [[unlikely]]
-    return sendFromOutside(to, anchors, values);
-  const Route route = router_->route(to, values);
-  checkCrossing(route, values);
-  detail::TupleData* anchor = anchors.size() == 1 ? &anchors[0].data() : nullptr;
-  const std::size_t trees = anchor != nullptr ? anchor->treeCount : anchors.size();
-  if (needsCare() || trees > 1 || route.tasks.size() != 1) [[unlikely]] {
-    sendCarefully(route, anchors, values);
-  } else if (trees == 1 && anchor->answer == detail::TupleData::Answer::None) {
+  const int* chosen = anchors.size() <= 1 ? quickReceiver(to, values) : nullptr;
+  if (chosen == nullptr) [[unlikely]] return sendSlowly(to, anchors, values, chosen);
+  detail::TupleData* anchor = anchors.empty() ? nullptr : &anchors[0].data();
+  if (anchor == nullptr || anchor->treeCount == 0) {
+    if (writeQuickly(*chosen, {}, values)) [[likely]] return {{chosen, 1}};
+  } else if (anchor->treeCount == 1 && anchor->answer == detail::TupleData::Answer::None) {
     const detail::TreeEdge edge{anchor->firstTree.root, edgeIds_.next()};
-    anchor->children ^= edge.id;
-    write(route.tasks[0], route.stream, 0, {&edge, 1}, values);
-  } else {
-    write(route.tasks[0], route.stream, 0, {}, values);
+    if (writeQuickly(*chosen, {&edge, 1}, values)) [[likely]] {
+      anchor->children ^= edge.id;
+      return {{chosen, 1}};
+    }
   }
+  return sendSlowly(to, anchors, values, chosen);
+}
+
+// `chosen` is the receiver, if the quick route has already been taken.
+TaskIds BoltTask::sendSlowly(const Destination& to, Anchors anchors, ValuesView values, const int* chosen) {
+  if (!enter()) return sendFromOutside(to, anchors, values);
+  const Route route = chosen != nullptr ? Route{router_->quickStream(), {chosen, 1}} : router_->route(to, values);
+  checkCrossing(route, values);
+  sendCarefully(route, anchors, values);
   afterEmit(route.stream);
   return route.tasks;
 }
@@ -168,19 +174,17 @@ record::Trees BoltTask::linkTo(Anchors anchors) {
 }
 
 void BoltTask::ack(const Tuple& input) {
-  if (!enter()) [[unlikely]]
-    return door_.post([this, input] { answer(input, true); });
   detail::TupleData& data = input.data();
-  if (needsCare() || data.treeCount > 1 || input.isAnswered()) [[unlikely]]
-    return answer(input, true);
+  if (current() != this || door_.hasCalls() || needsCare() || data.treeCount > 1 || input.isAnswered()) [[unlikely]] return answerFromAnywhere(input, true);
   data.answer = detail::TupleData::Answer::Acked;
   report_.acked.add(data.origin->system ? 0 : 1);
   if (data.treeCount == 1) acks_.ack(data.firstTree.root, data.firstTree.id ^ data.children);
 }
 
-void BoltTask::fail(const Tuple& input) {
-  if (!enter()) return door_.post([this, input] { answer(input, false); });
-  answer(input, false);
+void BoltTask::fail(const Tuple& input) { answerFromAnywhere(input, false); }
+
+void BoltTask::answerFromAnywhere(const Tuple& input, bool ack) {
+  enter() ? answer(input, ack) : door_.post([this, input, ack] { answer(input, ack); });
 }
 
 void BoltTask::answer(const Tuple& input, bool ack) {

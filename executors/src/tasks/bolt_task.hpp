@@ -29,13 +29,15 @@ class BoltTask final : public ComponentTask, private OutputCollector {
   void report(std::string_view message) override { ComponentTask::reportError(message); }
 
   void executeSome(std::uint32_t calls);
-  void executeObserved(const Tuple& input);
+  [[gnu::noinline]] void executeObserved(const Tuple& input);
   void recycleInput();
-  void replaceInput();
-  void sample();
+  [[gnu::noinline]] void replaceInput();
+  [[gnu::noinline]] void sample();
   TaskIds sendFromOutside(const Destination& to, Anchors anchors, ValuesView values);
+  [[gnu::noinline]] TaskIds sendSlowly(const Destination& to, Anchors anchors, ValuesView values, const int* chosen);
   void sendCarefully(const Route& route, Anchors anchors, ValuesView values);
   record::Trees linkTo(Anchors anchors);
+  [[gnu::noinline]] void answerFromAnywhere(const Tuple& input, bool ack);
   void answer(const Tuple& input, bool ack);
 
   IRichBolt* bolt_ = nullptr;  // Set once prepare() has returned.

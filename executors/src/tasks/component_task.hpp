@@ -47,6 +47,20 @@ class ComponentTask : public Task {
     const std::size_t words = record::sizeOf(traceId != 0, trees.size(), values.size());
     record::write(outbox_.append(outbox_.edgeTo(task), words), stream.index, traceId, trees, values);
   }
+  /// The receiver of an emit that can take the short way, or null.
+  [[gnu::always_inline]] const int* quickReceiver(const Destination& to, ValuesView values) {
+    return current() != this || door_.hasCalls() || needsCare() ? nullptr : router_->routeQuickly(to, values);
+  }
+  /// Writes a tuple of the quick route, if it is small values that fit the open batch. It calls nothing, which keeps
+  /// its caller's registers free.
+  [[gnu::always_inline]] bool writeQuickly(int task, record::Trees trees, ValuesView values) {
+    Edge* edge = outbox_.findEdge(task);
+    const std::size_t words = record::sizeOf(false, trees.size(), values.size());
+    if (edge == nullptr || !edge->fits(words) || !record::writeUnshared(edge->cursor, router_->quickStream().index, trees, values)) return false;
+    edge->take(words);
+    report_.emitted.add(1);
+    return true;
+  }
   /// Throws if an opaque value would have to cross a process boundary.
   void checkCrossing(const Route& route, ValuesView values) const {
     if (!checksCrossings_) return;

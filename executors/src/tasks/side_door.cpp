@@ -27,7 +27,7 @@ TaskIds SideDoor::emit(const Destination& to, ValuesView values, const std::func
   receivers.assign(route.tasks.begin(), route.tasks.end());
   emits_.fetch_add(1, std::memory_order_relaxed);
   push(deliver(route), lock);
-  return receivers;
+  return {receivers};
 }
 
 void SideDoor::open(std::size_t cap, std::uint64_t seed) {

@@ -144,7 +144,15 @@ void SpoutTask::answer(std::uint64_t root, TraceEvent::Kind kind) {
 }
 
 TaskIds SpoutTask::send(const Destination& to, ValuesView values, const Value& messageId) {
-  if (!enter()) [[unlikely]] {
+  const int* chosen = quickReceiver(to, values);
+  if (chosen == nullptr || !messageId.isNull() || finished_ || !writeQuickly(*chosen, {}, values)) return sendSlowly(to, values, messageId, chosen);
+  emitted_ = true;
+  return {{chosen, 1}};
+}
+
+// `chosen` is the receiver, if the quick route has already been taken.
+TaskIds SpoutTask::sendSlowly(const Destination& to, ValuesView values, const Value& messageId, const int* chosen) {
+  if (!enter()) {
     return door_.emit(to, values, [&](const Route& route) -> SideDoor::Call {
       return [this, stream = &route.stream, tasks = std::vector(route.tasks.begin(), route.tasks.end()),
               copy = Values(values), messageId] {
@@ -153,14 +161,8 @@ TaskIds SpoutTask::send(const Destination& to, ValuesView values, const Value& m
       };
     });
   }
-  const Route route = router_->route(to, values);
-  if (messageId.isNull() && route.tasks.size() == 1 && !needsCare() && !finished_) {
-    checkCrossing(route, values);
-    emitted_ = true;
-    write(route.tasks[0], route.stream, 0, {}, values);
-  } else {
-    emitRouted(route, values, messageId);
-  }
+  const Route route = chosen != nullptr ? Route{router_->quickStream(), {chosen, 1}} : router_->route(to, values);
+  emitRouted(route, values, messageId);
   afterEmit(route.stream);
   return route.tasks;
 }

@@ -32,6 +32,11 @@ struct Edge {
   Edge(int sender, BatchPool& batches, Mailbox& receiver);
 
   // The sender's.
+  bool fits(std::size_t words) const { return room != 0 && static_cast<std::size_t>(end - cursor) >= words; }
+  std::uint64_t* take(std::size_t words) {
+    --room;
+    return std::exchange(cursor, cursor + words);
+  }
   std::uint64_t* cursor = nullptr;
   std::uint64_t* end = nullptr;
   std::uint32_t room = 0;  // In records.

@@ -10,19 +10,21 @@ class Outbox {
   Outbox(const Network& network, int task, std::uint32_t batchRecords);
   ~Outbox() { discard(); }
 
-  Edge& edgeTo(int task) {
-    const auto id = static_cast<std::size_t>(task);
+  /// Null before its first use.
+  [[gnu::always_inline]] Edge* findEdge(int task) const {
+    const auto id = static_cast<unsigned>(task);
     const Page* page = pages_[id / kPageSize].get();
-    Edge* edge = page != nullptr ? (*page)[id % kPageSize].get() : nullptr;
+    return page != nullptr ? (*page)[id % kPageSize].get() : nullptr;
+  }
+  [[gnu::always_inline]] Edge& edgeTo(int task) {
+    Edge* edge = findEdge(task);
     return edge != nullptr ? *edge : connect(task);
   }
 
   /// Room for one record, which the caller must fill.
-  std::uint64_t* append(Edge& edge, std::size_t words) {
-    if (edge.room == 0 || static_cast<std::size_t>(edge.end - edge.cursor) < words) [[unlikely]]
-      renew(edge, words);
-    --edge.room;
-    return std::exchange(edge.cursor, edge.cursor + words);
+  [[gnu::always_inline]] std::uint64_t* append(Edge& edge, std::size_t words) {
+    if (!edge.fits(words)) [[unlikely]] renew(edge, words);
+    return edge.take(words);
   }
 
   bool hasOpenBatches() const { return !listed_.empty(); }
@@ -48,8 +50,8 @@ class Outbox {
   static constexpr std::size_t kPageSize = 64;
   using Page = std::array<std::unique_ptr<Edge>, kPageSize>;
 
-  Edge& connect(int task);
-  void renew(Edge& edge, std::size_t words);
+  [[gnu::noinline]] Edge& connect(int task);
+  [[gnu::noinline]] void renew(Edge& edge, std::size_t words);
   void send(Edge& edge, Strand::Waker waker);
   [[noreturn]] void refuseGrowingCycle() const;
 

@@ -29,6 +29,18 @@ inline std::size_t sizeOf(bool traced, std::size_t trees, std::size_t values) {
   }
 }
 
+/// The same for an untraced tuple whose values are all stored in place. False, with nothing owned, for any other.
+[[gnu::always_inline]] inline bool writeUnshared(std::uint64_t* to, std::uint32_t stream, Trees trees, ValuesView values) {
+  write(to, stream, 0, trees, {});
+  to += sizeOf(false, trees.size(), 0);
+  for (const Value& value : values) {
+    if (ValueAccess::isShared(value)) return false;
+    ValueAccess::storeUnshared(value, to);
+    to += ValueAccess::kWords;
+  }
+  return true;
+}
+
 /// Reads records into tuples. Neighbours mostly have one header, so it remembers what the last one meant.
 class Reader {
  public:

@@ -11,13 +11,7 @@
 
 namespace teacup {
 
-NotAliveException notAlive(const std::string& topology) {
-  return NotAliveException{text::cat("topology ", text::quote(topology), " does not exist on cluster")};
-}
 
-AlreadyAliveException alreadyAlive(const std::string& topology) {
-  return AlreadyAliveException{text::cat("topology ", text::quote(topology), " already exists on cluster")};
-}
 
 Config admit(const std::string& name, const ConfigLayers& layers, const Config& submitted,
              const StormTopology& topology) {

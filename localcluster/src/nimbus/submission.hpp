@@ -9,8 +9,7 @@
 // The checks that a submission meets before anything runs. They change nothing.
 namespace teacup {
 
-NotAliveException notAlive(const std::string& topology);
-AlreadyAliveException alreadyAlive(const std::string& topology);
+
 
 /// Merges the config's layers and validates. Logs a warning for each doubtful key.
 Config admit(const std::string& name, const ConfigLayers& layers, const Config& submitted,

@@ -64,6 +64,10 @@ class TopologyStalledException : public Error {
   using Error::Error;
 };
 
+/// For implementers of Nimbus.
+NotAliveException notAlive(const std::string& topology);
+AlreadyAliveException alreadyAlive(const std::string& topology);
+
 /// The message of any exception.
 std::string messageOf(const std::exception_ptr& error);
 

@@ -1,9 +1,15 @@
 #include <teacup/components/component.hpp>
+#include <teacup/config/keys.hpp>
+#include <teacup/errors.hpp>
 #include <teacup/text.hpp>
 
 #include <stdexcept>
 
 namespace teacup {
+
+void TaskIds::throwUnknown() {
+  throw Error(text::cat("Apache Storm chose the receivers of this emit; to read them, set ", keys::kStormTaskIds, " to true"));
+}
 
 void OutputFieldsDeclarer::declareStream(std::string_view stream, bool direct, Fields fields) {
   if (!streams_.emplace(stream, StreamInfo{std::move(fields), direct}).second) {

@@ -37,7 +37,7 @@ const std::vector<Rule>& rules() {
       number(kMessageTimeout, 30, 1),
       flag(kEnableTimeouts, true),
       number(kTickFrequency, {}, 1),
-      number(kReceiveBuffer, 8192, 1),
+      number(kReceiveBuffer, 2048, 1),
       number(kSpoutWait, 1, 1),
       flag(kAlwaysSerialize, false),
       flag(kHotDeploy, false),
@@ -66,6 +66,7 @@ const std::vector<Rule>& rules() {
       choice(kLogLevel, "warn", {"debug", "info", "warn", "error", "off"}),
       flag(kExplain, {}),
       number(kExplainLimit, 100'000, 100),
+      flag(kStormTaskIds, false),
       {kStormResources, Value::Type::List},
       {kStormLibraries, Value::Type::List},
   };

@@ -24,16 +24,19 @@ class FieldsGrouping final : public CustomStreamGrouping {
     reciprocal_ = UINT64_MAX / count + 1;
     bias_ = ((std::uint64_t{1} << 31) / count + 1) * count;
   }
-  void chooseTasks(ValuesView values, std::vector<int>& chosen) override { chosen.push_back(choose(values)); }
-
-  int choose(ValuesView values) const {
+  void chooseTasks(ValuesView values, std::vector<int>& chosen) override {
     std::uint32_t hash = 1;
     for (const std::size_t index : indices_) hash = hash * 31 + java::hash(values[index]);
+    chosen.push_back(targets_[indexFor(hash)]);
+  }
+
+  const std::vector<std::size_t>& keyPlaces() const { return indices_; }
+  std::size_t indexFor(std::uint32_t hash) const {
     // A multiple of the count makes the hash positive; two multiplications then give the remainder.
     const std::uint64_t positive =
         bias_ + static_cast<std::uint64_t>(std::int64_t{static_cast<std::int32_t>(hash)});
     const std::uint64_t fraction = reciprocal_ * positive;
-    return targets_[static_cast<std::size_t>(static_cast<__uint128_t>(fraction) * targets_.size() >> 64)];
+    return static_cast<std::size_t>(static_cast<__uint128_t>(fraction) * targets_.size() >> 64);
   }
 
  private:

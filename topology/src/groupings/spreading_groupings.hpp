@@ -22,7 +22,7 @@ class ShuffledRound {
   }
 
   std::size_t size() const { return tasks_.size(); }
-  int next() {
+  const int& next() {
     at_ += stride_;
     if (at_ >= tasks_.size()) at_ -= tasks_.size();
     return tasks_[at_];
@@ -42,7 +42,7 @@ class ShuffleGrouping final : public CustomStreamGrouping {
     round_ = {preferLocal_ && !context.localTasks.empty() ? context.localTasks : context.targetTasks, context.seed};
   }
   void chooseTasks(ValuesView, std::vector<int>& chosen) override { chosen.push_back(choose()); }
-  int choose() { return round_.next(); }
+  const int& choose() { return round_.next(); }
 
  private:
   bool preferLocal_;

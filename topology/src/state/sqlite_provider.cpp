@@ -67,7 +67,7 @@ class SqliteProvider final : public StateProvider {
   static void create(const SqliteDatabase& database) {
     database.run(text::cat("PRAGMA application_id = ", kApplicationId, "; PRAGMA user_version = ", kVersion, R"(;
         CREATE TABLE checkpoint (txid INTEGER NOT NULL);
-        INSERT INTO checkpoint VALUES (0);
+        INSERT INTO checkpoint VALUES (-1);
         CREATE TABLE components (id TEXT PRIMARY KEY, tasks INTEGER NOT NULL);
         CREATE TABLE entries (component TEXT, task INTEGER, key BLOB, value BLOB NOT NULL, checksum INTEGER NOT NULL,
                               PRIMARY KEY (component, task, key)) WITHOUT ROWID)"));
@@ -94,7 +94,7 @@ class SqliteProvider final : public StateProvider {
     std::vector<std::pair<Bytes, const StateChange*>> sorted;  // In the table's order, which visits each page once.
     sorted.reserve(changes.size());
     for (const StateChange& change : changes) sorted.emplace_back(toCbor(change.key), &change);
-    std::ranges::sort(sorted);
+    std::ranges::sort(sorted, [](const auto& a, const auto& b) { return std::ranges::lexicographical_compare(a.first, b.first); });
     Statement put(*database_, "INSERT OR REPLACE INTO entries VALUES (?, ?, ?, ?, ?)");
     Statement remove(*database_, "DELETE FROM entries WHERE component = ? AND task = ? AND key = ?");
     for (const auto& [key, change] : sorted) {

@@ -33,15 +33,22 @@ inline constexpr auto kUnpad = [] {
   return factors;
 }();
 
-/// javaHashCode(), with short ASCII strings hashed in line and without a branch on their length.
-inline std::uint32_t hash(const Value& value) {
+/// javaHashCode() of an integer, or of a short ASCII string without a branch on its length. False for anything else.
+[[gnu::always_inline]] inline bool quickHash(const Value& value, std::uint32_t& hash) {
   const std::uint64_t* words = ValueAccess::words(value);
   const std::uint64_t length = (words[2] >> 48) - (static_cast<std::uint64_t>(Value::Type::String) << 8);
   if (length <= 16 && ((words[0] | words[1]) & kNonAsciiBits) == 0) {
     constexpr std::uint32_t kShift = power(31, 8);
-    return (hashOfWord(words[0]) * kShift + hashOfWord(words[1])) * kUnpad[length];
+    hash = (hashOfWord(words[0]) * kShift + hashOfWord(words[1])) * kUnpad[length];
+    return true;
   }
-  return static_cast<std::uint32_t>(javaHashCode(value));
+  hash = static_cast<std::uint32_t>(words[0] ^ words[0] >> 32);
+  return value.is(Value::Type::Long);
+}
+
+inline std::uint32_t hash(const Value& value) {
+  std::uint32_t quick = 0;
+  return quickHash(value, quick) ? quick : static_cast<std::uint32_t>(javaHashCode(value));
 }
 
 }  // namespace teacup::java

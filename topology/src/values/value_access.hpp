@@ -15,7 +15,12 @@ struct ValueAccess {
   /// Copies a value into raw words, which then own a reference.
   static void store(const Value& value, std::uint64_t* to) {
     if (value.isShared()) value.node()->references.fetch_add(1, std::memory_order_relaxed);
-    for (std::size_t i = 0; i < kWords; ++i) to[i] = value.words_[i];
+    storeUnshared(value, to);
+  }
+  // Word by word: the value has just been written that way, and a wider load would stall until it is in the cache.
+  static void storeUnshared(const Value& value, std::uint64_t* to) {
+    const volatile std::uint64_t* from = value.words_;
+    for (std::size_t i = 0; i < kWords; ++i) to[i] = from[i];
   }
   /// Takes over what store() wrote.
   static Value adopt(const std::uint64_t* from) {

@@ -4,6 +4,7 @@
 #include <teacup/teacup.hpp>
 #include <teacup/testkit/complete_topology.hpp>
 #include <teacup/testkit/explore.hpp>
+#include <teacup/testkit/grouping_benchmark.hpp>
 #include <teacup/testkit/harness.hpp>
 #include <teacup/testkit/spouts.hpp>
 

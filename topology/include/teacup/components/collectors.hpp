@@ -7,7 +7,37 @@
 namespace teacup {
 
 /// The tasks that received a tuple. Valid until the same thread's next emit.
-using TaskIds = std::span<const int>;
+class TaskIds {
+ public:
+  using value_type = int;
+  using const_iterator = const int*;
+
+  TaskIds() = default;
+  TaskIds(std::span<const int> ids) : first_(ids.data()), size_(ids.size()) {}
+  /// On Apache Storm, where it has chosen and has not been asked for its choice. Reading it throws teacup::Error.
+  static TaskIds unknown() {
+    TaskIds ids;
+    ids.size_ = SIZE_MAX;
+    return ids;
+  }
+
+  std::size_t size() const {
+    if (size_ == SIZE_MAX) [[unlikely]] throwUnknown();
+    return size_;
+  }
+  bool empty() const { return size() == 0; }
+  const int* data() const { return first_; }
+  const int* begin() const { return first_; }
+  const int* end() const { return first_ + size(); }
+  const int& operator[](std::size_t index) const { return std::span(first_, size())[index]; }
+  const int& front() const { return (*this)[0]; }
+
+ private:
+  [[noreturn]] static void throwUnknown();
+
+  const int* first_ = nullptr;
+  std::size_t size_ = 0;
+};
 using Anchors = std::span<const Tuple>;
 
 /// Where an emit goes.

@@ -8,7 +8,7 @@ struct EmitInfo {
   int taskId;
   std::string_view stream;
   ValuesView values;
-  TaskIds outTasks;
+  std::span<const int> outTasks;
   /// The tuple's number for LocalCluster::lineage(); 0 unless explanations are on.
   std::uint64_t tupleId;
 };

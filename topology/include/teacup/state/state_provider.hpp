@@ -27,7 +27,7 @@ class StateProvider {
   /// Stateful component → its number of tasks.
   using Shape = std::map<std::string, int>;
   struct Commit {
-    std::int64_t txid = 0;
+    std::int64_t txid = -1;  // Before the first.
     Shape shape = {};
   };
 

@@ -1,0 +1,92 @@
+// What state, windows and the dashboard cost.
+#include <teacup/text.hpp>
+
+#include <unistd.h>
+
+#include <filesystem>
+
+#include "bench/support.hpp"
+
+#ifdef TEACUP_BENCH_UI
+#include <teacup/ui.hpp>
+
+#include <httplib.h>
+#endif
+
+namespace bench {
+namespace {
+
+class RunningSum : public BaseWindowedBolt {
+ public:
+  explicit RunningSum(std::int64_t& result) : result_(&result) {}
+  void execute(const TupleWindow& window) override {
+    for (const Tuple& tuple : window.getNew()) sum_ += tuple.getLong(0);
+    for (const Tuple& tuple : window.getExpired()) sum_ -= tuple.getLong(0);
+  }
+  void cleanup() override { *result_ = sum_; }
+
+ private:
+  std::int64_t* result_;
+  std::int64_t sum_ = 0;
+};
+
+Figures slidingWindow(std::int64_t length) {
+  const std::size_t count = scaled(5'000'000);
+  std::int64_t sum = 0;
+  TopologyBuilder builder;
+  builder.setSpout("numbers", countingSpout(count));
+  builder.setBolt("sum", windowed(RunningSum(sum)).withWindow(Count{length})).shuffleGrouping("numbers");
+  LocalCluster cluster;
+  const double seconds = complete(cluster, builder, "sum", count);
+  const auto last = static_cast<std::int64_t>(count) - 1, held = std::min(length, last + 1);
+  check(sum == held * (2 * last - held + 1) / 2, "the last window's sum is wrong");
+  return {{"per_second", static_cast<double>(count) / seconds}};
+}
+
+#ifdef TEACUP_BENCH_UI
+/// Asks for what the page asks for, as often as it does.
+std::shared_ptr<void> openDashboard(LocalCluster& cluster) {
+  struct Viewer {
+    explicit Viewer(LocalCluster& cluster) : dashboard(cluster, {.announce = false}), thread([this, &cluster](const std::stop_token& stop) { watch(cluster, stop); }) {}
+    void watch(LocalCluster& cluster, const std::stop_token& stop) const {
+      httplib::Client client("127.0.0.1", dashboard.port());
+      for (int tenth = 0; !stop.stop_requested(); ++tenth) {
+        std::this_thread::sleep_for(100ms);
+        if (tenth % 10 != 0) continue;
+        for (const TopologySummary& topology : cluster.getClusterInfo().topologies) {
+          for (const std::string& path : {std::string("cluster"), "topology?id=" + topology.id, "component?id=" + topology.id + "&component=count"}) client.Get("/api/teacup/" + path);
+        }
+      }
+    }
+    ui::Dashboard dashboard;
+    std::jthread thread;
+  };
+  return std::make_shared<Viewer>(cluster);
+}
+#endif
+
+}  // namespace
+
+void addComponents() {
+  constexpr int kPasses = 5;  // Long enough for several checkpoints and refreshes.
+  const auto longRun = [](const std::string& name, WordCountShape shape) {
+    shape.passes = kPasses;
+    add("long/" + name, 5, [shape] {
+      const Value file = shape.conf.get(keys::kStateProviderConfig, "");
+      const double rate = teacupWordCount(shape);
+      std::filesystem::remove(file.asString());
+      return Figures{{"per_second", rate}};
+    });
+  };
+  const std::string file = std::filesystem::temp_directory_path() / text::cat("teacup-bench-", ::getpid(), ".db");
+  longRun("unacked", {});
+  longRun("acked", {.acking = true});
+  longRun("stateful_memory", {.acking = true, .stateful = true});
+  longRun("stateful_sqlite", {.acking = true, .stateful = true, .conf = Config().put(keys::kStateProvider, "sqlite").put(keys::kStateProviderConfig, file)});
+#ifdef TEACUP_BENCH_UI
+  longRun("dashboard", {.companion = openDashboard});
+#endif
+  for (const std::int64_t length : {10, 1000, 100'000}) add(text::cat("window/length", length), 5, [length] { return slidingWindow(length); });
+}
+
+}  // namespace bench

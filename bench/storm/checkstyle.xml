@@ -1,0 +1,13 @@
+<?xml version="1.0"?>
+<!DOCTYPE module PUBLIC "-//Checkstyle//DTD Checkstyle Configuration 1.3//EN" "https://checkstyle.org/dtds/configuration_1_3.dtd">
+<module name="Checker">
+  <module name="LineLength"><property name="max" value="120"/></module>
+  <module name="TreeWalker">
+    <module name="AvoidStarImport"/>
+    <module name="EmptyCatchBlock"/>
+    <module name="MissingOverride"/>
+    <module name="NeedBraces"/>
+    <module name="StringLiteralEquality"/>
+    <module name="UnusedImports"/>
+  </module>
+</module>

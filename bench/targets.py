@@ -1,0 +1,52 @@
+"""The speed that Teacup aims for, as ratios within one run."""
+
+from collections.abc import Iterator
+
+Results = dict[str, dict[str, float]]
+
+# What it is, the figure, the benchmark, the benchmark that it is divided by, and the bound.
+# A name that ends in "/" stands for the best of the peer's tunings.
+TARGETS = [
+    ("word count / plain loop", "per_second", "wordcount/teacup", "wordcount/loop", ">= 1"),
+    ("word count / oneTBB", "per_second", "wordcount/teacup", "wordcount/tbb/", ">= 1"),
+    ("acked / unacked", "per_second", "wordcount/acked", "wordcount/teacup", ">= 0.6"),
+    ("word count / Storm", "per_second", "wordcount/teacup", "storm/unacked/", ">= 10"),
+    ("acked / Storm acked", "per_second", "wordcount/acked", "storm/acked/", ">= 10"),
+    ("shuffle / moodycamel", "per_second", "shuffle/teacup", "shuffle/moodycamel", ">= 2"),
+    ("allocations, unacked", "allocations", "steady/unacked", "", "<= 0"),
+    ("allocations, acked", "allocations", "steady/acked", "", "<= 0"),
+    ("life cycle / two threads", "microseconds", "lifecycle/teacup", "lifecycle/two_threads", "<= 20"),
+    ("Storm's life cycle / ours", "microseconds", "storm/lifecycle", "lifecycle/teacup", ">= 1000"),
+    ("idle hops / threads", "p50_us", "hops/teacup", "hops/threads", "<= 2"),
+    ("MB for 10,000 executors", "megabytes", "scale/executors10000", "", "<= 1000"),
+    ("MB for 300 x 300", "megabytes", "scale/300x300/busy", "", "<= 1000"),
+    ("64 executors / 2", "per_second", "wordcount/executors64", "wordcount/teacup", ">= 0.7"),
+    ("idle, % of a core", "percent", "idle/polling", "", "<= 1"),
+    ("simulated test / two threads", "microseconds", "simulation/ten_tuples", "lifecycle/two_threads", "<= 10"),
+    ("simulated hour / real", "speedup", "simulation/hour", "", ">= 100000"),
+    ("rebalance / submission", "microseconds", "pause/rebalance", "pause/submit", "<= 3"),
+    ("hot deploy / submission", "microseconds", "pause/hot_deploy", "pause/submit", "<= 3"),
+    ("upgrade / submission", "microseconds", "pause/upgrade", "pause/submit", "<= 3"),
+    ("4 workers / 1", "per_second", "wordcount/workers4", "wordcount/teacup", ">= 0.8"),
+    ("state in memory / acked", "per_second", "long/stateful_memory", "long/acked", ">= 0.7"),
+    ("state on SQLite / acked", "per_second", "long/stateful_sqlite", "long/acked", ">= 0.5"),
+    ("window of 100,000 / of 10", "per_second", "window/length100000", "window/length10", ">= 0.8"),
+    ("dashboard open / closed", "per_second", "long/dashboard", "long/unacked", ">= 0.95"),
+    ("C++ splitter / pystorm", "per_second", "storm/splitter/cpp", "storm/splitter/pystorm", ">= 1"),
+    ("MB for a task on Storm", "megabytes", "storm/splitter/cpp", "", "<= 30"),
+]
+
+
+def best(results: Results, name: str, figure: str) -> float | None:
+    matching = [key for key in results if key == name or (name.endswith("/") and key.startswith(name))]
+    return max((results[key][figure] for key in matching), default=None)
+
+
+def judge(results: Results) -> Iterator[tuple[str, float, str, bool]]:
+    """Each target that the run has the figures for: its name, its value, its bound, and whether that is met."""
+    for name, figure, ours, peer, bound in TARGETS:
+        value, divisor = best(results, ours, figure), best(results, peer, figure) if peer else 1.0
+        if value is not None and divisor:
+            sign, limit = bound.split()
+            ratio = value / divisor
+            yield name, ratio, bound, ratio >= float(limit) if sign == ">=" else ratio <= float(limit)

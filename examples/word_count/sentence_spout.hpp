@@ -1,0 +1,63 @@
+#pragma once
+
+#include <teacup/files/text_reader.hpp>
+#include <teacup/teacup.hpp>
+
+#include "words.hpp"
+
+namespace word_count {
+
+/// Streams a text line by line. A long line leaves in pieces, cut between words, so memory does not depend on it.
+class SentenceSpout : public teacup::BaseRichSpout {
+ public:
+  /// Without a reader, it has a few sentences of its own.
+  SentenceSpout(std::shared_ptr<teacup::TextReader> reader, bool reliable) : reader_(std::move(reader)), reliable_(reliable) {
+    if (!reader_) text_ = "my dog has fleas\ni like cold beverages\nthe dog ate my homework\ndon't have a cow man\ni don't think i like fleas\n";
+  }
+
+  void declareOutputFields(teacup::OutputFieldsDeclarer& declarer) const override { declarer.declare({"sentence"}); }
+  void open(const teacup::Config& /*conf*/, teacup::TopologyContext& /*context*/, teacup::SpoutOutputCollector& out) override {
+    out_ = &out;
+  }
+
+  void nextTuple() override {
+    while (!cutSentence()) {
+      if (!reader_) return start_ < text_.size() ? emit(text_.size()) : out_->finish();
+      if (!reader_->ready(0)) return;  // A pipe that has nothing yet.
+      text_.erase(0, start_);
+      at_ -= std::exchange(start_, 0);
+      if (!reader_->read(text_)) reader_.reset();
+    }
+  }
+  void ack(const teacup::Value& id) override { unacked_.erase(id.asLong()); }
+  void fail(const teacup::Value& id) override { out_->emit({unacked_.at(id.asLong())}, id); }
+
+ private:
+  static constexpr std::size_t kLongestPiece = 1000;
+
+  bool cutSentence() {
+    for (; at_ < text_.size(); ++at_) {
+      if (text_[at_] != '\n' && (at_ - start_ < kLongestPiece || !isSpace(text_[at_]))) continue;
+      emit(at_++);
+      return true;
+    }
+    return false;
+  }
+
+  void emit(std::size_t end) {
+    const teacup::Value sentence = std::string_view(text_).substr(start_, end - start_);
+    start_ = at_;
+    if (reliable_) unacked_.emplace(++lastId_, sentence);
+    out_->emit({sentence}, reliable_ ? teacup::Value(lastId_) : nullptr);
+  }
+
+  std::shared_ptr<teacup::TextReader> reader_;
+  bool reliable_;
+  teacup::SpoutOutputCollector* out_ = nullptr;
+  std::string text_;
+  std::size_t start_ = 0, at_ = 0;  // The next sentence begins at start_, and does not end before at_.
+  std::int64_t lastId_ = 0;
+  std::unordered_map<std::int64_t, teacup::Value> unacked_;
+};
+
+}  // namespace word_count

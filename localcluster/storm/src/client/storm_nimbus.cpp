@@ -1,0 +1,168 @@
+#include <teacup/config/keys.hpp>
+
+#include <teacup/runtime/clock.hpp>
+#include <teacup/text.hpp>
+#include <teacup/values/json.hpp>
+
+#include <random>
+
+#include "localcluster/storm/src/client/connection.hpp"
+#include "localcluster/storm/src/client/jar.hpp"
+#include "localcluster/storm/src/client/translation.hpp"
+
+namespace teacup::storm {
+namespace {
+
+class StormNimbus final : public Nimbus {
+ public:
+  StormNimbus(std::string address, ConfigLayers layers, std::vector<std::string> args)
+      : address_(std::move(address)), layers_(std::move(layers)), args_(std::move(args)) {}
+
+  void activate(const std::string& name) override {
+    connection().retrying([&](wire::NimbusClient& nimbus) { nimbus.activate(name); });
+  }
+  void deactivate(const std::string& name) override {
+    connection().retrying([&](wire::NimbusClient& nimbus) { nimbus.deactivate(name); });
+  }
+
+  void rebalance(const std::string& name, const RebalanceOptions& options) override {
+    wire::Spread how;
+    if (options.wait_secs) how.__set_waitSeconds(*options.wait_secs);
+    if (options.num_workers) how.__set_workers(*options.num_workers);
+    how.__set_executors(options.num_executors);
+    const TopologyInfo info = getTopologyInfo(name);
+    for (const auto& entry : options.num_executors) {
+      if (info.tasks.empty() || std::ranges::count(info.tasks, entry.first, &TaskInfo::component) != 0) continue;
+      throw InvalidTopologyException(text::cat("cannot rebalance component ", text::quote(entry.first), ", which does not exist"));
+    }
+    connection().once([&](wire::NimbusClient& nimbus) { nimbus.rebalance(info.name, how); });
+  }
+
+  ClusterInfo getClusterInfo() override {
+    const wire::Cluster cluster = connection().cluster();
+    ClusterInfo info;
+    for (const wire::Master& master : cluster.nimbuses) {
+      if (master.leads) info.uptime = std::chrono::seconds(master.uptime);
+    }
+    for (const wire::Machine& machine : cluster.supervisors) info.supervisors.push_back({machine.id, machine.slots, machine.usedSlots});
+    for (const wire::Listing& listing : cluster.topologies) info.topologies.push_back(summaryOf(listing));
+    return info;
+  }
+
+  TopologyInfo getTopologyInfo(const std::string& nameOrId) override {
+    const wire::Listing listing = require(nameOrId);
+    wire::Details details;
+    connection().retrying([&](wire::NimbusClient& nimbus) { nimbus.getTopologyInfo(details, listing.id); });
+    TopologyInfo info = infoOf(listing, details);
+    info.conf = confOf(listing.id);
+    return info;
+  }
+
+ private:
+  /// Tells this submission from any other of the same name.
+  static constexpr keys::Key kSubmissionToken = "teacup.submission";
+
+  Connection& connection(const Config& conf = {}) {
+    if (!connection_) connection_ = std::make_unique<Connection>(address_, layers_.merge({}, conf));
+    return *connection_;
+  }
+
+  std::optional<wire::Listing> find(const std::string& nameOrId) {
+    for (const wire::Listing& listing : connection().cluster().topologies) {
+      if (listing.name == nameOrId || listing.id == nameOrId) return listing;
+    }
+    return std::nullopt;
+  }
+  wire::Listing require(const std::string& nameOrId) {
+    if (const std::optional<wire::Listing> listing = find(nameOrId)) return *listing;
+    throw notAlive(nameOrId);
+  }
+  Config confOf(const std::string& id) {
+    std::string json;
+    connection().retrying([&](wire::NimbusClient& nimbus) { nimbus.getTopologyConf(json, id); });
+    return Config(parseJson(json).asMap());
+  }
+
+  void kill(const std::string& name, const KillOptions& options) override {
+    const wire::Listing listing = require(name);
+    wire::Kill how;
+    how.__set_waitSeconds(options.wait_secs ? *options.wait_secs : static_cast<int>(keys::setting(confOf(listing.id), keys::kMessageTimeout).asLong()));
+    connection().once([&](wire::NimbusClient& nimbus) { nimbus.killTopologyWithOpts(listing.name, how); });
+    for (const TimePoint deadline = now() + std::chrono::seconds(how.waitSeconds) + std::chrono::minutes(1); find(listing.id);) {
+      if (now() > deadline) throw Error(text::cat("Nimbus has taken the kill of ", text::quote(name), ", but has not removed it"));
+      teacup::sleep(std::chrono::milliseconds(200));
+    }
+  }
+
+  /// Returns its place in Nimbus's inbox. An upload that breaks off starts again, under a new name.
+  const std::string& uploadJar(const Config& conf, const SubmitOptions& options) {
+    constexpr std::size_t kChunk = 307'200;
+    std::string& uploaded = uploads_[Value::list({conf.get(keys::kStormLibraries), conf.get(keys::kStormResources)})];
+    if (!uploaded.empty()) return uploaded;
+    const std::string jar = packJar(args_, conf);
+    connection().retrying([&](wire::NimbusClient& nimbus) {
+      std::string place;
+      nimbus.beginFileUpload(place);
+      for (std::size_t sent = 0; sent < jar.size(); sent += kChunk) {
+        nimbus.uploadChunk(place, jar.substr(sent, kChunk));
+        if (options.progress) options.progress("the jar", std::min(sent + kChunk, jar.size()), jar.size());
+      }
+      nimbus.finishFileUpload(place);
+      uploaded = place;
+    });
+    return uploaded;
+  }
+
+  std::string submit(const std::string& name, const Config& submitted, const StormTopology& topology, const SubmitOptions& options) override {
+    Config conf = confForStorm(admitForStorm(name, layers_.merge(topology.conf, submitted, /*withDefaults=*/false), topology));
+    const bool replaces = conf.get(keys::kHotDeploy) == Value(true);
+    connection(conf);
+    if (replaces) require(name);
+    if (!replaces && find(name)) throw alreadyAlive(name);
+    const std::string& jar = uploadJar(conf, options);
+    if (replaces) kill(name, {});
+
+    std::random_device entropy;
+    const Value token = text::cat(entropy(), "-", entropy(), "-", entropy());
+    wire::Start start;
+    start.status = options.initial_status == TopologyInitialStatus::Active ? 1 : 2;
+    try {
+      connection().once([&](wire::NimbusClient& nimbus) { nimbus.submitTopologyWithOpts(name, jar, toJson(conf.put(kSubmissionToken, token).entries()), graphOf(topology), start); });
+    } catch (const ConnectionError& lost) {
+      return findAfterLoss(name, token, lost);
+    }
+    return require(name).id;
+  }
+
+  // Nimbus may have taken the submission, and may still be at it, so it is looked for and never sent again.
+  std::string findAfterLoss(const std::string& name, const Value& token, const ConnectionError& lost) {
+    constexpr int kLooks = 10;
+    std::string outcome = "it has not appeared";
+    try {
+      for (int look = 0; look < kLooks; ++look, connection().pause()) {
+        const std::optional<wire::Listing> listing = find(name);
+        if (listing && confOf(listing->id).get(kSubmissionToken) != token) throw alreadyAlive(name);
+        if (listing) return listing->id;
+      }
+    } catch (const ConnectionError&) {
+      outcome = "Nimbus cannot be asked whether it arrived";
+    }
+    throw ConnectionError(text::cat(lost.what(), " while ", text::quote(name), " was being submitted, and ", outcome, ". It was not sent again: check with --list"));
+  }
+
+  std::string address_;
+  ConfigLayers layers_;
+  std::vector<std::string> args_;
+  std::unique_ptr<Connection> connection_;
+  std::map<Value, std::string> uploads_;  // By the extra files that they hold.
+};
+
+}  // namespace
+
+
+
+std::unique_ptr<Nimbus> connect(const std::string& address, const ConfigLayers& layers, const std::vector<std::string>& args) {
+  return std::make_unique<StormNimbus>(address, layers, args);
+}
+
+}  // namespace teacup::storm

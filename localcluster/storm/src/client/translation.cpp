@@ -1,0 +1,157 @@
+#include "localcluster/storm/src/client/translation.hpp"
+
+#include <teacup/config/keys.hpp>
+#include <teacup/graph/validation.hpp>
+#include <teacup/text.hpp>
+#include <teacup/values/json.hpp>
+
+#include "localcluster/storm/src/launch.hpp"
+
+namespace teacup::storm {
+namespace {
+
+std::optional<wire::Routing> routingOf(const Grouping& grouping) {
+  wire::Routing routing;
+  switch (grouping.kind) {
+    case Grouping::Kind::Fields: routing.__set_byFields(grouping.fields.toList()); break;
+    case Grouping::Kind::Global: routing.__set_byFields({}); break;
+    case Grouping::Kind::Shuffle: routing.__set_shuffle({}); break;
+    case Grouping::Kind::All: routing.__set_everyTask({}); break;
+    case Grouping::Kind::None: routing.__set_anyTask({}); break;
+    case Grouping::Kind::Direct: routing.__set_direct({}); break;
+    case Grouping::Kind::LocalOrShuffle: routing.__set_localOrShuffle({}); break;
+    default: return std::nullopt;
+  }
+  return routing;
+}
+
+// Storm's own shell component is a program and exactly one argument. A bolt of that shape needs nobody in between,
+// unless it is meant to run in the submitter's folder. Any other runs as the child of this program.
+bool runsByItself(const ComponentSpec& spec) {
+  const std::vector<std::string>& command = spec.object.command;
+  return command.size() == 2 && !spec.common.inputs.empty() && command[1].starts_with('/') && (command[0].starts_with('/') || command[0].find('/') == std::string::npos);
+}
+
+wire::Component componentOf(const ComponentSpec& spec) {
+  wire::Command command;
+  command.program = runsByItself(spec) ? spec.object.command[0] : "/bin/sh";
+  command.argument = runsByItself(spec) ? spec.object.command[1] : launch::kScriptPath;
+  wire::Component component;
+  component.code.__set_shell(command);
+  component.wiring.parallelism = spec.common.parallelism_hint;
+  component.wiring.conf = toJson(spec.common.json_conf.entries());
+  for (const auto& [stream, info] : spec.common.streams) {
+    component.wiring.outputs[stream].fields = info.output_fields.toList();
+    component.wiring.outputs[stream].direct = info.direct;
+  }
+  for (const auto& [input, grouping] : spec.common.inputs) {
+    wire::Source source;
+    source.component = input.componentId;
+    source.stream = input.streamId;
+    component.wiring.inputs[source] = routingOf(grouping).value_or(wire::Routing());
+  }
+  return component;
+}
+
+const std::string& streamIn(const std::string& key) { return key; }
+const std::string& streamIn(const wire::Source& key) { return key.stream; }
+
+template <class Windows>
+std::uint64_t allTime(const Windows& windows) {
+  std::int64_t sum = 0;
+  if (const auto found = windows.find(":all-time"); found != windows.end()) {
+    for (const auto& [key, count] : found->second) sum += isSystemId(streamIn(key)) ? 0 : count;
+  }
+  return static_cast<std::uint64_t>(sum);
+}
+
+}  // namespace
+
+std::vector<std::string> findObstacles(const StormTopology& topology, const Config& conf) {
+  std::vector<std::string> obstacles;
+  const auto refuse = [&](const std::string& what) { obstacles.push_back(what + ", which cannot run on Apache Storm"); };
+  if (!topology.worker_hooks.empty() || !topology.task_hooks.empty()) refuse("the topology has a worker or task hook in C++");
+  if (conf.get(keys::kUpgrade) == Value(true)) refuse("topology.upgrade asks for a gray upgrade");
+  for (const std::string& id : topology.componentIds()) {
+    if (isSystemId(id)) continue;
+    const ComponentSpec& spec = *topology.find(id);
+    const std::string label = topology.label(id);
+    if (spec.traits.stateful) refuse(label + " is a stateful bolt");
+    if (spec.traits.windowed) refuse(label + " is a windowed bolt");
+    if (spec.traits.batchSpout || spec.traits.batchBolt) refuse(text::quote(id) + " is a batch component");
+    if (topology.state_spouts.contains(id)) refuse(text::quote(id) + " is a state spout");
+    for (const keys::Key key : {keys::kMessageTimeout, keys::kEnableTimeouts}) {
+      if (spec.common.json_conf.contains(key)) refuse(text::cat(label, " has a ", key, " of its own"));
+    }
+    for (const auto& [input, grouping] : spec.common.inputs) {
+      if (!routingOf(grouping)) refuse(text::cat(label, " takes ", text::quote(input.componentId), " by ", grouping.toString(), " grouping"));
+    }
+  }
+  return obstacles;
+}
+
+Config admitForStorm(const std::string& name, Config conf, const StormTopology& topology) {
+  std::vector<std::string> problems = findProblems(name, conf, topology);
+  std::ranges::move(findObstacles(topology, conf), std::back_inserter(problems));
+  if (!problems.empty()) throw InvalidTopologyException(std::move(problems));
+  return conf;
+}
+
+wire::Graph graphOf(const StormTopology& topology) {
+  wire::Graph graph;
+  for (const auto& [id, spec] : topology.spouts) graph.spouts[id] = componentOf(spec);
+  for (const auto& [id, spec] : topology.bolts) graph.bolts[id] = componentOf(spec);
+  return graph;
+}
+
+Config confForStorm(Config conf) {
+  constexpr keys::Key kEvenShuffle = "topology.disable.loadaware.messaging", kJavaOptions = "topology.worker.childopts";
+  if (!conf.contains(kEvenShuffle)) conf.put(kEvenShuffle, true);
+  // Without this, Storm's JSON parser makes an Integer of a small number, which hashes unlike a Long when negative.
+  constexpr std::string_view kLongs = "-DJSON_SMART_SIMPLE=true";
+  const Value given = conf.get(kJavaOptions, "");
+  if (!given.is(Value::Type::List)) return conf.put(kJavaOptions, text::cat(given.asString(), " ", kLongs));
+  ValueList options = given.asList();
+  options.emplace_back(kLongs);
+  return conf.put(kJavaOptions, options);
+}
+
+TopologySummary summaryOf(const wire::Listing& listing) {
+  TopologyStatus status = TopologyStatus::Active;
+  for (const TopologyStatus other : {TopologyStatus::Inactive, TopologyStatus::Rebalancing, TopologyStatus::Killed}) {
+    if (toString(other) == listing.status) status = other;
+  }
+  return {listing.id, listing.name, status, std::chrono::seconds(listing.uptime), listing.tasks, listing.executors, listing.workers, ""};
+}
+
+TopologyInfo infoOf(const wire::Listing& listing, const wire::Details& details) {
+  TopologyInfo info;
+  static_cast<TopologySummary&>(info) = summaryOf(listing);
+  std::vector<wire::Executor> executors = details.executors;
+  std::ranges::sort(executors, {}, [](const wire::Executor& executor) { return executor.tasks.first; });
+  auto errors = details.errors;
+  for (const wire::Executor& executor : executors) {
+    const std::string worker = text::cat(executor.host, ":", executor.port);
+    if (std::ranges::count(info.workers, worker, &WorkerInfo::id) == 0) info.workers.push_back({worker, executor.host, executor.port});
+    info.executors.push_back({executor.component, executor.tasks.first, executor.tasks.last, worker});
+    for (int id = executor.tasks.first; id <= executor.tasks.last; ++id) {
+      TaskInfo& task = info.tasks.emplace_back();
+      task.id = id;
+      task.component = executor.component;
+      task.worker = worker;
+      if (id != executor.tasks.first) continue;
+      const wire::RoleCounts& role = executor.counters.role;
+      task.emitted = allTime(executor.counters.emitted);
+      task.transferred = allTime(executor.counters.transferred);
+      task.executed = allTime(role.bolt.executed);
+      task.acked = allTime(role.bolt.acked) + allTime(role.spout.acked);
+      task.failed = allTime(role.bolt.failed) + allTime(role.spout.failed);
+      for (const wire::Complaint& error : std::exchange(errors[task.component], {})) {
+        task.errors.push_back({TimePoint(std::chrono::seconds(error.epochSeconds)), error.message});
+      }
+    }
+  }
+  return info;
+}
+
+}  // namespace teacup::storm

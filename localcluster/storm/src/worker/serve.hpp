@@ -1,0 +1,11 @@
+#pragma once
+
+#include "localcluster/storm/src/worker/pipe.hpp"
+#include "topology/src/graph/layout.hpp"
+
+namespace teacup::storm {
+
+/// Runs one task of a spout or bolt until its worker ends it. What its code throws passes through.
+void serveTask(WorkerPipe& pipe, const TopologyLayout& layout, int task);
+
+}  // namespace teacup::storm

@@ -1,0 +1,16 @@
+teacup_library(ui)
+
+# Each file of the page becomes a raw string in one table.
+file(GLOB page CONFIGURE_DEPENDS page/*)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${page})
+set(table "")
+foreach(path IN LISTS page)
+  cmake_path(GET path FILENAME name)
+  file(READ ${path} content)
+  string(APPEND table "{\"/${name}\", R\"page(${content})page\"},\n")
+endforeach()
+file(CONFIGURE OUTPUT generated/page_files.inc CONTENT "@table@" @ONLY)
+
+target_include_directories(teacup_ui PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
+target_link_libraries(teacup_ui PUBLIC teacup::teacup PRIVATE PkgConfig::TEACUP_UI_LIBS)
+target_link_options(teacup_ui INTERFACE LINKER:--undefined=teacupDashboardExtension)

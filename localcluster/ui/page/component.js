@@ -1,0 +1,71 @@
+import { h } from "./dom.js";
+import { amount, badge, code, duration, percent, table } from "./widgets.js";
+
+/** @import {Details} from "./api.js" */
+/** @import {Child, View} from "./dom.js" */
+
+/** @type {(rows: {label: Child, value: number, text: Child[], warn?: boolean}[]) => View} */
+function bars(rows) {
+  if (rows.length === 0) return h("p", { class: "soft" }, "None.");
+  const most = rows.reduce((highest, row) => Math.max(highest, row.value), 1e-9);
+  const cells = rows.flatMap(({ label, value, text, warn }) => [
+    h("span", {}, label),
+    h("svg", { "aria-hidden": true }, h("rect", { class: warn ? "level warn" : "level", width: `${(100 * value) / most}%`, height: 10, rx: 3 })),
+    h("span", {}, text),
+  ]);
+  return h("div", { class: "bars scroll" }, cells);
+}
+
+/** @type {(title: string, values: number[], format: (value: number) => string, least: number) => View} */
+function chart(title, values, format, least) {
+  const top = Math.max(least, ...values);
+  const points = values.map((value, index) => `${index},${49 - (47 * value) / top}`).join(" ");
+  const last = Math.max(values.length - 1, 1);
+  return h(
+    "figure",
+    {},
+    h("figcaption", { class: "row" }, h("span", { class: "soft grow" }, title), h("b", {}, format(values.at(-1) ?? 0))),
+    h(
+      "svg",
+      { viewBox: `0 0 ${last} 50`, preserveAspectRatio: "none", role: "img", "aria-label": `${title}, at most ${format(top)}` },
+      h("polygon", { class: "area", points: `0,50 ${points} ${values.length - 1},50` }),
+      h("polyline", { class: "curve", points }),
+    ),
+  );
+}
+
+/** @type {(id: string, details: Details) => View} */
+export function componentView(id, { tasks, keys, samples, errors, metrics, history }) {
+  const mean = tasks.reduce((sum, task) => sum + task.load, 0) / tasks.length;
+  const loads = tasks.map(({ id: task, load }) => {
+    const warn = load > 1.5 * mean && load > 10;
+    return { label: `task ${task}`, value: load, warn, text: [amount(load), " ", warn && badge(`skewed: ${(load / mean).toFixed(1)}× the mean`, "warn")] };
+  });
+  /** @type {(index: number) => number[]} */
+  const series = (index) => history.map((moment) => moment[index]);
+  const charts = [
+    chart("Tuples a second", series(0), amount, 1),
+    chart("Queue fill", series(1), percent, 1),
+    chart("Capacity", series(2), percent, 1),
+    chart("Latency", series(3), duration, 1e-9),
+  ];
+  /** @type {(title: string, content: View) => View} */
+  const part = (title, content) => h("section", { "aria-label": title }, h("h3", {}, title), content);
+  /** @type {(rows: string[][]) => Child[][]} */
+  const quoted = (rows) => rows.map(([first, ...rest]) => [code(first), ...rest]);
+  return h(
+    "section",
+    { class: "card", "aria-label": "Component" },
+    h("h2", {}, id),
+    history.length > 1 && part(`The last ${history.length} seconds`, h("div", { class: "charts" }, charts)),
+    h(
+      "div",
+      { class: "columns" },
+      part("Load by task", bars(loads)),
+      part("Hottest keys", bars(keys.map(({ key, share }) => ({ label: code(key), value: share, text: [percent(share)] })))),
+      part("Sampled tuples", table(["Values", "From", "Task"], quoted(samples))),
+    ),
+    errors.length > 0 && part("Errors", h("div", { class: "scroll" }, table(["Error", "Task"], quoted(errors)))),
+    metrics.length > 0 && part("Metrics", h("div", { class: "scroll" }, table(["Name", "Task", "Value"], quoted(metrics)))),
+  );
+}

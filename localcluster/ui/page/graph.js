@@ -1,0 +1,96 @@
+import { byId, h } from "./dom.js";
+import { act, linkTo, place, state } from "./state.js";
+import { amount, button, duration, percent } from "./widgets.js";
+
+/** @import {Component, Graph, Topology} from "./api.js" */
+/** @import {View} from "./dom.js" */
+
+// The box that the server has laid out.
+const WIDTH = 176;
+const HEIGHT = 76;
+const MARGIN = 22;
+
+/** @type {(text: string, length: number) => string} */
+const clip = (text, length) => ([...text].length > length ? `${[...text].slice(0, length - 1).join("")}…` : text);
+
+/** @type {(topology: Topology, component: Component, centre: number[], live: boolean) => View} */
+function node(topology, component, [x, y], live) {
+  const { id, spout, fill } = component;
+  const kinds = ["node", spout && "spout", component.system && "system", component.bottleneck && "bottleneck"];
+  const total = spout ? `${amount(component.emitted)} emitted` : `${amount(component.executed)} executed`;
+  const flow = live ? `${amount(component.rate)}/s · ${duration(component.latency)}` : total;
+  const load = live ? `capacity ${percent(component.capacity)}` : `${amount(component.acked)} acked`;
+  const queue = live ? ` · queue ${percent(fill)}` : ` · ${amount(component.queued)} queued`;
+  const mark = component.bottleneck ? "BOTTLENECK" : component.hasErrors ? "ERRORS" : "";
+  return h(
+    "a",
+    { class: kinds.filter(Boolean).join(" "), href: linkTo(topology.name, id), "aria-label": `${id} ${mark}`.trim(), "aria-current": id === place().component },
+    h(
+      "g",
+      { transform: `translate(${x - WIDTH / 2} ${y - HEIGHT / 2})` },
+      h("title", {}, id),
+      h("rect", { class: "box", width: WIDTH, height: HEIGHT, rx: spout ? 18 : 8 }),
+      h("text", { class: "name", x: 12, y: 22 }, clip(id, 14)),
+      h("text", { class: "soft", x: WIDTH - 12, y: 22, "text-anchor": "end" }, `×${component.tasks}`),
+      h("text", { x: 12, y: 40 }, flow),
+      h("text", { class: "soft", x: 12, y: 55 }, spout ? load : load + queue),
+      !spout && h("rect", { class: "track", x: 12, y: 63, width: WIDTH - 24, height: 4, rx: 2 }),
+      !spout && h("rect", { class: fill > 0.5 ? "level warn" : "level", x: 12, y: 63, width: (WIDTH - 24) * fill, height: 4, rx: 2 }),
+      h("text", { class: "mark", x: 2, y: -5 }, mark),
+    ),
+  );
+}
+
+/** The point halfway along a chain of cubic Béziers. @type {(points: number[][]) => number[]} */
+function middleOf(points) {
+  const segments = (points.length - 1) / 3;
+  const [a, b, c, d] = points.slice(3 * Math.floor(segments / 2));
+  return segments % 2 === 0 ? a : [0, 1].map((axis) => (a[axis] + 3 * b[axis] + 3 * c[axis] + d[axis]) / 8);
+}
+
+/** @type {(label: string, traffic: string, points: number[][]) => View} */
+function edge(label, traffic, points) {
+  if (points.length < 4) return h("g");
+  const [x, y] = middleOf(points);
+  return h(
+    "g",
+    { class: "edge" },
+    h("title", {}, label),
+    h("path", { d: `M${points[0]}C${points.slice(1).join(" ")}` }),
+    h("text", { x, y: y - 6, class: "soft" }, clip(label, 17)),
+    h("text", { x, y: y + 14 }, traffic),
+  );
+}
+
+/** @type {(topology: Topology, graph: Graph, live: boolean) => View} */
+export function graphView(topology, { ids, edges, layout }, live) {
+  const components = new Map(topology.components.map((component) => [component.id, component]));
+  const width = layout.width + 2 * MARGIN;
+  const height = layout.height + 2 * MARGIN;
+  const fitting = (byId("main").clientWidth - 92) / width;
+  const zoom = state.zoom ?? Math.max(0.75, Math.min(1.15, fitting));
+  const arrow = h("marker", { id: "arrow", viewBox: "0 0 8 8", refX: 8, refY: 4, markerWidth: 7, markerHeight: 7, orient: "auto" }, h("path", { d: "M0 0L8 4L0 8z" }));
+  const drawing = h(
+    "svg",
+    { viewBox: `${-MARGIN} ${-MARGIN} ${width} ${height}`, width: width * zoom, height: height * zoom, role: "group", "aria-label": "Topology graph" },
+    arrow,
+    edges.map(({ from, to, label }, index) => {
+      const sent = components.get(from)?.sent.find((one) => one.to === to);
+      return edge(label, live ? `${amount(sent?.rate ?? 0)}/s` : `${amount(sent?.total ?? 0)} sent`, layout.edges[index]);
+    }),
+    ids.map((id, index) => {
+      const component = components.get(id);
+      return component && node(topology, component, layout.nodes[index], live);
+    }),
+  );
+  const tools = h(
+    "div",
+    { class: "row" },
+    h("h2", { class: "grow" }, "Graph"),
+    h("label", {}, h("input", { type: "checkbox", checked: state.showSystem, onchange: act(() => (state.showSystem = !state.showSystem)) }), " System components"),
+    button("−", () => (state.zoom = zoom / 1.25), { "aria-label": "Zoom out" }),
+    button("+", () => (state.zoom = zoom * 1.25), { "aria-label": "Zoom in" }),
+    button("Fit", () => (state.zoom = Math.min(1.15, fitting, (innerHeight * 0.61) / height))),
+  );
+  return h("section", { class: "card" }, tools, h("div", { class: "graph" }, drawing));
+}

@@ -1,0 +1,72 @@
+#include <teacup/ui.hpp>
+
+#include <iostream>
+
+#include "localcluster/src/launcher/extensions.hpp"
+#include "localcluster/src/launcher/interrupt.hpp"
+#include "localcluster/ui/src/api/routes.hpp"
+#include "localcluster/ui/src/server/guarded_server.hpp"
+
+namespace teacup::ui {
+namespace {
+
+void servePageFile(const httplib::Request& request, httplib::Response& response) {
+  static const std::map<std::string_view, std::string_view> kFiles = {
+#include "page_files.inc"
+  };
+  const std::string path = request.path == "/" ? "/index.html" : request.path;
+  const auto file = kFiles.find(path);
+  if (file == kFiles.end()) {
+    response.status = 404;
+    return;
+  }
+  const char* type = path.ends_with(".js") ? "text/javascript" : path.ends_with(".css") ? "text/css" : path.ends_with(".svg") ? "image/svg+xml" : "text/html";
+  response.set_content(file->second.data(), file->second.size(), text::cat(type, "; charset=utf-8").c_str());
+}
+
+}  // namespace
+
+struct Dashboard::Serving {
+  Serving(LocalCluster& served, const DashboardOptions& options) : cluster(served), server(options.host, options.port), recorder(served) {
+    Routes routes(server);
+    addStormApi(routes, cluster, recorder);
+    addPageApi(routes, cluster, recorder);
+    addDebuggerApi(routes, cluster);
+    server.Get("/metrics", [this](const httplib::Request&, httplib::Response& response) { response.set_content(metricsOf(cluster), "text/plain; version=0.0.4"); });
+    server.Get("/[^/]*", servePageFile);
+    thread = std::jthread([this] { server.serve(); });
+  }
+
+  LocalCluster& cluster;
+  GuardedServer server;
+  ActivityRecorder recorder;
+  std::jthread thread;
+};
+
+Dashboard::Dashboard(LocalCluster& cluster, const DashboardOptions& options) : serving_(std::make_unique<Serving>(cluster, options)) {
+  cluster.setSampling(true);
+  if (options.announce) std::cerr << "The dashboard is at " + url() + '\n';
+}
+
+Dashboard::~Dashboard() {
+  serving_->server.shutDown();
+  serving_->cluster.setSampling(false);
+}
+
+int Dashboard::port() const { return serving_->server.port(); }
+std::string Dashboard::url() const { return serving_->server.url(); }
+
+void inspect(LocalCluster& cluster, const DashboardOptions& options) {
+  InterruptHandler interrupts([] {});
+  const Dashboard dashboard(cluster, options);
+  interrupts.await();
+}
+
+}  // namespace teacup::ui
+
+extern "C" const teacup::DashboardExtension* teacup::teacupDashboardExtension() {
+  static constexpr DashboardExtension kExtension{[](LocalCluster& cluster, const std::string& host, int port) -> std::shared_ptr<void> {
+    return std::make_shared<ui::Dashboard>(cluster, ui::DashboardOptions{port, host});
+  }};
+  return &kExtension;
+}

@@ -1,0 +1,72 @@
+# shellcheck shell=bash disable=SC2034
+# What the other scripts share: the packages that each job needs, and how to get them. All talk goes to standard error.
+set -euo pipefail
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+
+core_packages=(g++ cmake ninja-build libboost-fiber1.81-dev libconcurrentqueue-dev nlohmann-json3-dev libspdlog-dev
+  libcli11-dev libyaml-cpp-dev libsqlite3-dev)
+storm_packages=(pkg-config libthrift-dev thrift-compiler libzip-dev)
+ui_packages=(pkg-config libcpp-httplib-dev libgraphviz-dev)
+test_packages=(libgtest-dev libgmock-dev librapidcheck-dev libbenchmark-dev libtbb-dev python3-venv git)
+java_packages=(openjdk-17-jdk-headless maven procps)
+
+die() {
+  echo "$(basename "$0"): $*" >&2
+  exit 1
+}
+
+# need PACKAGE...: installs those that are missing. On any system but Debian 12 it names them, and goes on in case
+# they are there under other names.
+need() {
+  local package missing=() sudo=()
+  for package in "$@"; do
+    [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed ]] || missing+=("$package")
+  done
+  ((${#missing[@]} > 0)) || return 0
+  if ! grep -qs '^12\.' /etc/debian_version; then
+    echo "This is not Debian 12, so nothing is installed. It needs the equivalents of: ${missing[*]}" >&2
+    return 0
+  fi
+  if ((EUID != 0)); then
+    command -v sudo >/dev/null || die "install these packages as root first: ${missing[*]}"
+    sudo=(sudo)
+  fi
+  echo "Installing Debian packages: ${missing[*]}" >&2
+  "${sudo[@]}" apt-get update -qq </dev/null >&2
+  "${sudo[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" </dev/null >&2
+}
+
+# quietly COMMAND...: shows its output only if it fails.
+quietly() {
+  local output
+  output=$("$@" 2>&1 </dev/null) || die "failed: $*"$'\n'"$output"
+}
+
+need_python_tools() {
+  cmp -s "$root/scripts/requirements.txt" "$root/build/venv/requirements.txt" && return
+  echo "Installing Python packages into build/venv" >&2
+  quietly python3 -m venv "$root/build/venv"
+  quietly "$root/build/venv/bin/pip" install -r "$root/scripts/requirements.txt"
+  cp "$root/scripts/requirements.txt" "$root/build/venv/"
+}
+
+need_node_tools() {
+  local major
+  major=$(node -p 'parseInt(process.versions.node)' 2>/dev/null || echo 0)
+  ((major >= 18)) || need nodejs npm
+  [[ -d $root/node_modules ]] || quietly npm ci --prefix "$root"
+}
+
+# build PRESET [TARGET...]
+build() {
+  need "${core_packages[@]}" "${storm_packages[@]}" "${ui_packages[@]}" "${test_packages[@]}"
+  need_python_tools
+  quietly cmake -S "$root" --preset "$1"
+  ninja -C "$root/build/$1" -j "$(nproc)" "${@:2}" >&2
+}
+
+# Builds the Java programs that run on Apache Storm, and fetches Storm into build/java/lib.
+build_java() {
+  need "${java_packages[@]}"
+  quietly mvn -B -f "$root/bench/storm/pom.xml" package
+}

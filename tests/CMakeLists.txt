@@ -1,0 +1,18 @@
+find_package(GTest REQUIRED)
+find_path(RAPIDCHECK_INCLUDE rapidcheck.h REQUIRED)
+find_library(RAPIDCHECK_LIBRARY rapidcheck REQUIRED)
+include(GoogleTest)
+
+file(GLOB sources CONFIGURE_DEPENDS topology/*.cpp executors/*.cpp localcluster/*.cpp ../examples/tests/*.cpp)
+teacup_program(teacup_tests SOURCES ${sources} LIBRARIES teacup::testkit GTest::gmock GTest::gtest_main ${RAPIDCHECK_LIBRARY} SQLite::SQLite3)
+target_include_directories(teacup_tests SYSTEM PRIVATE ${RAPIDCHECK_INCLUDE})
+target_compile_options(teacup_tests PRIVATE -O0)
+target_compile_definitions(teacup_tests PRIVATE TEACUP_ROOT="${teacup_SOURCE_DIR}")
+gtest_discover_tests(teacup_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT 300)
+
+if(TEACUP_EXAMPLES)
+  # The programs that tests/programs, tests/storm and tests/browser start.
+  file(GLOB subjects CONFIGURE_DEPENDS subjects/*.cpp)
+  teacup_program(subject SOURCES ${subjects} LIBRARIES teacup::testkit $<TARGET_NAME_IF_EXISTS:teacup::storm> $<TARGET_NAME_IF_EXISTS:teacup::ui>)
+  target_compile_options(subject PRIVATE -O0)
+endif()

@@ -1,0 +1,93 @@
+import json
+import re
+import signal
+from pathlib import Path
+
+import pytest
+from programs import EXAMPLES, PYTHON, ROOT, SUBJECT, WORDCOUNT, eventually, lines_of, output, run, running
+
+
+def test_print_config_shows_the_layers_and_runs_nothing(tmp_path):
+    (tmp_path / "storm.yaml").write_text("topology.workers: 2\ntopology.debug: true\ntopology.wokers: 1\n")
+    result = run(WORDCOUNT, "--config", tmp_path / "storm.yaml", "-c", "topology.debug=false", "-c", "a=b", "--print-config")
+    assert f"topology.workers: 2  # {tmp_path}/storm.yaml\n" in result.stdout
+    assert "topology.debug: false  # command line\n" in result.stdout and 'a: "b"' in result.stdout
+    assert 'did you mean "topology.workers"' in result.stderr and "fleas" not in result.stdout
+    assert output(WORDCOUNT, "--validate") == 'topology "word-count" is valid\n'
+
+
+def test_dot_trace_and_stats(tmp_path):
+    result = run(WORDCOUNT, "--dot", tmp_path / "g.dot", "--trace", tmp_path / "t.json", "--stats")
+    assert re.search(r"^count +2 +24 +24 +24 +24 +0", result.stderr, re.M)
+    assert 'label="fields [word]"' in (tmp_path / "g.dot").read_text()
+    phases = [event["ph"] for event in json.loads((tmp_path / "t.json").read_text())["traceEvents"]]
+    assert phases.count("s") == phases.count("f") == 5 + 24 + 24
+
+
+def test_a_failed_topology_exits_non_zero_and_a_time_limit_does_not():
+    result = run(SUBJECT, "throws")
+    assert result.returncode == 1 and "out of tea" in result.stderr
+    assert output(SUBJECT, "talker", "never", "--for", "0.05").endswith("cleanup\n")
+
+
+def test_ctrl_c_cleans_up_and_a_second_stops_at_once():
+    for blocks_in, signals in [("never", 1), ("cleanup", 2)]:
+        with running(SUBJECT, "talker", blocks_in) as process:
+            assert process.stdout.readline() == "execute\n"
+            process.send_signal(signal.SIGINT)
+            assert process.stdout.readline() == "cleanup\n"
+            if signals == 2:
+                process.send_signal(signal.SIGINT)
+            assert process.wait() == 130
+
+
+def test_the_watchdog_names_a_task_that_blocks():
+    with running(SUBJECT, "talker", "execute", "-c", "teacup.watchdog.ms=1") as process:
+        assert any('bolt "bolt" (task 2) has held a shared thread' in line for line in process.stderr)
+
+
+def test_no_child_outlives_a_killed_process(tmp_path):
+    with running(SUBJECT, "child", tmp_path / "pid"):
+        stat = Path("/proc", eventually(lambda: lines_of(tmp_path / "pid"))[0], "stat")
+    eventually(lambda: run("cat", stat).stdout.split()[2:3] in ([], ["Z"]))
+
+
+def test_after_sigkill_the_next_run_resumes_from_a_whole_commit(tmp_path):
+    settings = ["topology.state.provider=sqlite", f"topology.state.provider.config={tmp_path}/s.db", "topology.state.checkpoint.interval.ms=1"]
+    seen = -1
+    for commits in range(1, 13):
+        with running(SUBJECT, "stamps", *(part for setting in settings for part in ("-c", setting))) as process:
+            first, second = process.stdout.readline(), process.stdout.readline()
+            assert first == second
+            if seen >= 0:
+                assert int(re.fullmatch(r"resumed 2000 \[(\d+)\]\n", first)[1]) >= seen
+            for _ in range(commits):
+                seen = int(process.stdout.readline().split()[1])
+
+
+@pytest.mark.parametrize("mode", [[], ["--seed", "5"]])
+@pytest.mark.parametrize(
+    ("command", "lines"),
+    [
+        (["replay"], ["order 1 failed", "order 3 is done"]),
+        (["gray_upgrade"], ["UPGRADING: version 1 served 5, version 2 served 5", "ACTIVE: version 1 served 10, version 2 served 0"]),
+        (["stateful_count", "a", "b", "a"], ['"a" 2']),
+        (["windows"], ["up to 5000 ms: 3", "up to 10000 ms: 13", "up to 15000 ms: 110", "up to 20000 ms: 100"]),
+        (["batches"], ["day 0: 0", "day 2: 100"]),
+        (["state_spout"], ["cake costs 5"]),
+        (["python_word_count", PYTHON], ["i\t3", "fleas\t2"]),
+    ],
+)
+def test_each_example_runs(command, lines, mode):
+    assert set(lines) <= set(output(EXAMPLES / command[0], *command[1:], *mode).splitlines())
+
+
+def test_a_user_benchmarks_their_own_keys():
+    assert re.search(r"^custom: \d+ tuples/s, imbalance 4$", output(EXAMPLES / "grouping_benchmark", input="\ufeffa\r\n\r\nbb"), re.M)
+
+
+def test_code_in_the_manual_is_code_that_is_built():
+    built = "".join("".join(path.read_text().split()) for path in (ROOT / "examples").rglob("*.?pp"))
+    pages = [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]
+    blocks = [block for page in pages for block in re.findall(r"```cpp\n(.*?)```", page.read_text(), re.S)]
+    assert blocks and [block for block in blocks if "".join(block.split()) not in built] == []

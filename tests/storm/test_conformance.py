@@ -1,0 +1,56 @@
+"""The same topologies on Teacup and on Apache Storm."""
+
+from collections import Counter
+
+from programs import ROOT, SUBJECT, eventually, lines_of, output, run
+
+BY_CHANCE = ("got shuffle ", "got none ", "got local ")
+
+
+def starting(lines, prefixes):
+    return [line for line in lines if line.startswith(prefixes)]
+
+
+def locally(scenario, file):
+    output(SUBJECT, scenario, file, "--seed", "1", "--for", "20")
+    return lines_of(file)
+
+
+def test_task_ids_groupings_ticks_and_trees_agree(storm, tmp_path):
+    here = locally("conformance", tmp_path / "here")
+    storm("conformance", tmp_path / "there")
+    eventually(lambda: len(lines_of(tmp_path / "there")) >= len(here))
+    there = lines_of(tmp_path / "there")
+    assert sorted(starting(here, "fail")) == [f"fail Trees {index}" for index in (2, 3, 4, 5)]
+
+    def fixed(lines):
+        return sorted(line for line in lines if not line.startswith(BY_CHANCE))
+
+    def spread(lines, grouping):
+        rows = [line.split() for line in starting(lines, grouping)]
+        return sorted(int(row[3]) for row in rows), sorted(Counter(row[2] for row in rows).values())
+
+    assert fixed(there) == fixed(here)
+    assert spread(there, "got shuffle ") == spread(here, "got shuffle ") == (list(range(24)), [8, 8, 8])
+    assert spread(there, "got local ") == spread(here, "got local ") == (list(range(24)), [24])
+    assert spread(there, "got none ")[0] == spread(here, "got none ")[0]
+
+
+def test_java_twins_have_the_same_windows_state_and_refusals(storm, tmp_path):
+    mistakes = ["id", "component", "stream", "field", "name", "workers", "cycle"]
+    java = ROOT / "build/java"
+    classes = f"{java}/peers.jar:{ROOT}/build/storm/conf:{java}/lib/*"
+    printed = output("java", f"-Dstorm.jar={java}/peers.jar", "-cp", classes, "Twins", tmp_path / "there", *mistakes)
+    refused_here = [f"refused {one}" for one in mistakes if run(SUBJECT, "invalid", one, "--validate").returncode != 0]
+    assert starting(printed.splitlines(), "refused ") == refused_here and len(refused_here) == 6
+
+    here = locally("twin", tmp_path / "here")
+    compared = ("window", "got", "sum", "ack")
+    eventually(lambda: len(starting(lines_of(tmp_path / "there"), compared)) >= len(starting(here, compared)))
+    there = lines_of(tmp_path / "there")
+    for prefix in ["window tumbling", "window sliding", "window event", "sum"]:
+        assert starting(there, prefix) == starting(here, prefix) != []
+    assert sorted(starting(there, ("got", "ack"))) == sorted(starting(here, ("got", "ack")))
+    for lines in (here, there):
+        assert starting(lines, "state")[:3] == ["state init", "state prepare 0", "state commit 0"]
+        assert starting(lines[lines.index("sum 1") :], ("state commit", "ack"))[0].startswith("state commit")

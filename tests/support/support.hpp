@@ -1,0 +1,188 @@
+#pragma once
+
+#include <gtest/gtest.h>
+#include <teacup/files/text_reader.hpp>
+#include <teacup/testkit.hpp>
+#include <teacup/text.hpp>
+
+#include <condition_variable>
+#include <filesystem>
+#include <set>
+
+namespace teacup::tests {
+
+using namespace std::chrono_literals;
+using testing::AllOf;
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::IsEmpty;
+using testing::UnorderedElementsAre;
+using testkit::completeTopology;
+using testkit::FeederSpout;
+using testkit::FixedTupleSpout;
+using testkit::TuplesAre;
+using testkit::UnorderedTuplesAre;
+
+/// A bolt from functions. Each task has its own copy of them.
+struct Bolt : BaseRichBolt {
+  using Execute = std::function<void(const Tuple&, OutputCollector&)>;
+  Bolt(Fields declared, Execute function) : fields(std::move(declared)), onExecute(std::move(function)) {}
+
+  void declareOutputFields(OutputFieldsDeclarer& declarer) const override {
+    declarer.declare(direct, fields);
+    declarer.declareStream("side", fields);
+  }
+  void prepare(const Config&, TopologyContext& given, OutputCollector& collector) override {
+    out = &collector;
+    context = &given;
+    if (onPrepare) onPrepare(*this);
+  }
+  void execute(const Tuple& input) override { onExecute(input, *out); }
+  void cleanup() override {
+    if (onCleanup) onCleanup(*this);
+  }
+
+  Fields fields;
+  Execute onExecute;
+  std::function<void(Bolt&)> onPrepare, onCleanup;
+  bool direct = false;
+  OutputCollector* out = nullptr;
+  TopologyContext* context = nullptr;
+};
+
+struct Spout : BaseRichSpout {
+  explicit Spout(std::function<void(SpoutOutputCollector&)> function) : onNext(std::move(function)) {}
+
+  void declareOutputFields(OutputFieldsDeclarer& declarer) const override { declarer.declare({"n"}); }
+  void open(const Config&, TopologyContext&, SpoutOutputCollector& collector) override { out = &collector; }
+  void nextTuple() override { onNext(*out); }
+  void ack(const Value& id) override {
+    if (onAnswer) onAnswer(id, true, *out);
+  }
+  void fail(const Value& id) override {
+    if (onAnswer) onAnswer(id, false, *out);
+  }
+  void close() override {
+    if (onClose) onClose();
+  }
+
+  std::function<void(SpoutOutputCollector&)> onNext;
+  std::function<void(const Value&, bool acked, SpoutOutputCollector&)> onAnswer;
+  std::function<void()> onClose;
+  SpoutOutputCollector* out = nullptr;
+};
+
+/// Emits 0, 1, … below `count`, each as its own message id if `reliable`.
+inline Spout numbers(std::int64_t count, bool reliable = true) {
+  return Spout([count, reliable, next = std::int64_t{0}](SpoutOutputCollector& out) mutable {
+    if (next == count) return out.finish();
+    out.emit({next}, reliable ? Value(next) : Value());
+    ++next;
+  });
+}
+inline Spout endless() { return numbers(INT64_MAX); }
+
+inline Bolt relay(Fields fields = {"n"}) {
+  return {std::move(fields), [](const Tuple& input, OutputCollector& out) {
+            out.emit(input, input.getValues());
+            out.ack(input);
+          }};
+}
+inline Bolt sink() {
+  return {{"n"}, [](const Tuple& input, OutputCollector& out) { out.ack(input); }};
+}
+inline Bolt silent() {
+  return {{"n"}, [](const Tuple&, OutputCollector&) {}};
+}
+
+/// "spout" → shuffle → "bolt"
+template <class SpoutSource, class BoltSource>
+TopologyBuilder pair(const SpoutSource& spout, const BoltSource& bolt, int bolts = 1) {
+  TopologyBuilder builder;
+  builder.setSpout("spout", spout);
+  builder.setBolt("bolt", bolt, bolts).shuffleGrouping("spout");
+  return builder;
+}
+
+inline Config quiet() { return Config().put(keys::kLogLevel, "off"); }
+inline Config tinyQueues() { return quiet().put(keys::kReceiveBuffer, 2); }
+
+/// What tasks tell the test.
+template <class Item>
+class Notes {
+ public:
+  void add(Item item) {
+    const std::scoped_lock lock(mutex_);
+    items_.push_back(std::move(item));
+    grown_.notify_all();
+  }
+  /// Once there are at least `count`.
+  std::vector<Item> items(std::size_t count = 0) {
+    std::unique_lock lock(mutex_);
+    grown_.wait(lock, [&] { return items_.size() >= count; });
+    return items_;
+  }
+
+ private:
+  std::mutex mutex_;
+  std::condition_variable grown_;
+  std::vector<Item> items_;
+};
+
+/// The message of what `action` throws.
+template <class Thrown = Error, class Action>
+std::string thrown(const Action& action) {
+  try {
+    action();
+  } catch (const Thrown& error) {
+    return error.what();
+  }
+  return "(nothing was thrown)";
+}
+
+inline std::string failureOf(const TopologyBuilder& builder, const Config& conf = quiet()) {
+  return thrown<TopologyFailedException>([&] { completeTopology(builder.createTopology(), {.conf = conf}); });
+}
+
+class TemporaryFolder {
+ public:
+  TemporaryFolder() {
+    path_ = std::filesystem::temp_directory_path() / "teacup-test-XXXXXX";
+    if (::mkdtemp(path_.data()) == nullptr) throw Error("cannot make " + path_);
+  }
+  ~TemporaryFolder() { std::filesystem::remove_all(path_); }
+  std::string path(const std::string& name) const { return path_ + '/' + name; }
+  std::string write(const std::string& name, std::string_view content) const {
+    writeTextFile(path(name), content);
+    return path(name);
+  }
+
+ private:
+  std::string path_;
+};
+
+/// For tests that must hold on real threads and in the simulator.
+class BothModes : public testing::TestWithParam<bool> {
+ protected:
+  static ClusterOptions options() { return GetParam() ? ClusterOptions{.simulation = Simulation{.seed = 3}} : ClusterOptions(); }
+  void complete(const TopologyBuilder& builder, const Config& conf = quiet()) {
+    cluster.submitTopology("t", conf, builder.createTopology());
+    cluster.awaitCompletion("t");
+  }
+  Counts countsOf(std::string_view component) { return cluster.getTopologyInfo("t").countsOf(component); }
+
+  // Before the cluster, whose tasks write to it until they have stopped.
+  Notes<std::string> notes;
+  LocalCluster cluster{options()};
+};
+#define TEACUP_IN_BOTH_MODES(Suite)  \
+  class Suite : public BothModes {}; \
+  INSTANTIATE_TEST_SUITE_P(In, Suite, testing::Bool(), [](const auto& mode) { return mode.param ? "Simulation" : "Threads"; })
+
+/// TEACUP_TEST_SEEDS in the environment, or `usual`.
+inline std::uint64_t seedCount(std::uint64_t usual) {
+  const char* given = std::getenv("TEACUP_TEST_SEEDS");
+  return given != nullptr ? std::stoull(given) : usual;
+}
+
+}  // namespace teacup::tests

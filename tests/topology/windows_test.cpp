@@ -1,0 +1,134 @@
+#include "tests/support/support.hpp"
+
+namespace teacup::tests {
+namespace {
+
+Value firstValues(std::span<const Tuple> tuples) {
+  ValueList values;
+  for (const Tuple& tuple : tuples) values.push_back(tuple.getValue(0));
+  return values;
+}
+
+/// Emits (all, new, expired, end).
+struct ShowWindow : BaseWindowedBolt {
+  void declareOutputFields(OutputFieldsDeclarer& declarer) const override { declarer.declare({"all", "new", "expired", "end"}); }
+  void prepare(const Config&, TopologyContext&, OutputCollector& collector) override { out = &collector; }
+  void execute(const TupleWindow& window) override {
+    out->emit({firstValues(window.get()), firstValues(window.getNew()), firstValues(window.getExpired()), window.getEndTimestamp()});
+  }
+  OutputCollector* out = nullptr;
+};
+
+std::vector<std::string> contentsOf(const std::vector<Values>& windows) {
+  std::vector<std::string> shown(windows.size());
+  std::ranges::transform(windows, shown.begin(), [](const Values& window) { return window[0].toString(); });
+  return shown;
+}
+
+TEST(Windows, CountWindowsSlideAndTheOpenOneFiresAtTheEnd) {
+  const auto result = completeTopology(pair(numbers(5), windowed(ShowWindow()).withWindow(Count{3}, Count{2})).createTopology());
+  EXPECT_THAT(contentsOf(result.readTuples("bolt")), ElementsAre("[0, 1]", "[1, 2, 3]", "[2, 3, 4]"));
+  EXPECT_EQ(result.readTuples("bolt")[1][2], Value::list({0}));
+  EXPECT_EQ(result.acked("spout").size(), 5);
+}
+
+TEST(Windows, TuplesAreAckedAsTheyLeaveTheirLastWindow) {
+  FeederSpout feeder({"n"});
+  LocalCluster cluster{Simulation{}};
+  cluster.submitTopology("t", {}, pair(feeder, windowed(ShowWindow()).withWindow(2s, 1s)).createTopology());
+  feeder.feed({1}, 1);
+  cluster.advanceClusterTime(2999ms);
+  EXPECT_THAT(feeder.acked(), IsEmpty());
+  cluster.advanceClusterTime(1ms);
+  EXPECT_THAT(feeder.acked(), ElementsAre(1));
+  EXPECT_EQ(cluster.getTopologyInfo("t").countsOf("bolt").emitted, 2);
+}
+
+TEST(Windows, AFailureDownstreamFailsTheWholeWindow) {
+  TopologyBuilder builder = pair(numbers(4), windowed(ShowWindow()).withTumblingWindow(Count{2}));
+  builder.setBolt("picky", Bolt({"n"}, [](const Tuple& in, OutputCollector& out) { in.getValue(0) == Value::list({0, 1}) ? out.fail(in) : out.ack(in); })).shuffleGrouping("bolt");
+  EXPECT_THAT(completeTopology(builder.createTopology()).failed("spout"), UnorderedElementsAre(0, 1));
+}
+
+TEST(Windows, OnesThatWouldTimeOutOrStarveAreRefused) {
+  EXPECT_THAT(thrown([] { completeTopology(pair(numbers(1), windowed(ShowWindow()).withTumblingWindow(20s)).createTopology()); }), HasSubstr("40000 ms"));
+  EXPECT_THAT(thrown([] { completeTopology(pair(numbers(1), windowed(ShowWindow()).withWindow(Count{9})).createTopology(), {.conf = Config().setMaxSpoutPending(5)}); }), HasSubstr("10 tuples"));
+  EXPECT_THAT(thrown([] { completeTopology(pair(numbers(1), windowed(ShowWindow()).withWindow(1s).withTimestampField("m")).createTopology()); }), HasSubstr("from field \"m\""));
+  EXPECT_THROW(pair(numbers(1), ShowWindow()), std::invalid_argument);
+}
+
+// Times come in bursts, with a watermark after each, through two relays.
+TEST(Windows, EventTimeMatchesABruteForceModelUnderDisorder) {
+  for (std::uint64_t seed = 0; seed < seedCount(100); ++seed) {
+    SCOPED_TRACE(seed);
+    Random random(seed);
+    const auto upTo = [&](std::size_t bound) { return static_cast<std::int64_t>(random.below(bound)); };
+    const std::int64_t length = 1 + upTo(20), slide = 1 + upTo(12), lag = upTo(8);
+    using std::chrono::milliseconds;
+    FeederSpout feeder({"n"});
+    Notes<Values> windows, late;
+    const auto into = [](Notes<Values>& notes) { return basicBolt({}, [&notes](const Tuple& in, auto&) { notes.add(in.getValues()); }); };
+    TopologyBuilder builder = pair(feeder, relay(), 2);
+    builder.setBolt("window", windowed(ShowWindow()).withWindow(milliseconds(length), milliseconds(slide)).withTimestampField("n").withLag(milliseconds(lag)).withLateTupleStream("late")).globalGrouping("bolt");
+    builder.setBolt("windows", into(windows)).globalGrouping("window");
+    builder.setBolt("late", into(late)).globalGrouping("window", "late");
+    LocalCluster cluster{Simulation{.seed = seed}};
+    cluster.submitTopology("t", {}, builder.createTopology());
+
+    std::map<std::int64_t, std::multiset<std::int64_t>> byEnd;
+    std::vector<Values> expectedLate;
+    std::int64_t greatest = -1000, watermark = -1000;
+    for (int i = 0; i < 40; ++i) {
+      const std::int64_t time = i * 2 - 20 + upTo(25);
+      feeder.feed({time}, i);
+      if (time < watermark || (time == watermark && length <= slide && time % slide == 0)) {
+        expectedLate.push_back({Value::list({time})});
+      } else {
+        for (std::int64_t end = std::max(time, watermark + 1); end < time + length; ++end) {
+          if (end % slide == 0) byEnd[end].insert(time);
+        }
+      }
+      greatest = std::max(greatest, time);
+      if (upTo(4) != 0) continue;
+      cluster.advanceClusterTime(1s);
+      watermark = greatest - lag;
+    }
+    feeder.finish();
+    cluster.awaitCompletion("t");
+
+    std::vector<Values> expected;
+    std::multiset<std::int64_t> before;
+    for (const auto& [end, times] : byEnd) {
+      std::vector<std::int64_t> added, expired;
+      std::ranges::set_difference(times, before, std::back_inserter(added));
+      std::ranges::set_difference(before, times, std::back_inserter(expired));
+      expected.push_back({listOf(before = times), listOf(added), listOf(expired), end});
+    }
+    ASSERT_THAT(windows.items(), TuplesAre(expected));
+    EXPECT_THAT(late.items(), UnorderedTuplesAre(expectedLate));
+    EXPECT_EQ(feeder.acked().size(), 40);
+  }
+}
+
+TEST(Windows, AStatefulOneKeepsEveryAckedTupleThroughCrashes) {
+  struct Seen : BaseStatefulWindowedBolt {
+    Seen() { withTumblingWindow(Count{3}); }
+    void initState(KeyValueState& given) override { state = &given; }
+    void execute(const TupleWindow& window) override {
+      for (const Tuple& tuple : window.get()) state->put(tuple.getValue(0), true);
+    }
+    KeyValueState* state = nullptr;
+  };
+  for (std::uint64_t seed = 0; seed < seedCount(50); ++seed) {
+    const auto provider = memoryStateProvider();
+    TopologyBuilder builder = pair(FixedTupleSpout({"n"}, {{0}, {1}, {2}, {3}, {4}, {5}, {6}}, true), Seen());
+    builder.setStateProvider(provider);
+    completeTopology(builder.createTopology(), {.seed = seed, .conf = quiet(), .faults = {Fault::crash("bolt", 0.15, 2)}});
+    int stored = 0;
+    provider->load({"bolt", 0}, [&](const Value&, const Value&) { ++stored; });
+    EXPECT_EQ(stored, 7) << seed;
+  }
+}
+
+}  // namespace
+}  // namespace teacup::tests
