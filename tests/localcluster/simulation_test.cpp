@@ -19,7 +19,7 @@ std::string traceOf(const Simulation& simulation) {
 // The number is the same for g++ and clang, optimized or not. If it changes, stored replay files change meaning.
 TEST(Simulator, ASeedGivesTheSameEventsInEveryBuild) {
   const std::vector<Fault> faults{Fault::delay("", "", 1s, 0.1), Fault::drop("", "", 0.05), Fault::crash("last", 0.1)};
-  EXPECT_EQ(javaHashCode(Value(traceOf({.seed = 7, .faults = faults}))), 0);
+  EXPECT_EQ(javaHashCode(Value(traceOf({.seed = 7, .faults = faults}))), 303539994);
   EXPECT_NE(traceOf({.seed = 7}), traceOf({.seed = 8}));
 }
 

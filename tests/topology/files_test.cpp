@@ -24,7 +24,7 @@ TEST(ConfigFile, AMistakeHasItsFileAndLine) {
   EXPECT_THAT(refusal("a.yaml", "x: 1\ny: [1\n"), HasSubstr("a.yaml:3:"));
   EXPECT_THAT(refusal("a.json", "{\n\"x\": 1,\n\"topology.debug\": 1}"), HasSubstr("a.json:3: config key"));
   EXPECT_THAT(refusal("a.json", "{\n\"x\": ,}"), HasSubstr("a.json:2:"));
-  EXPECT_THAT(refusal("a.yaml", "x: " + std::string(5000, '[')), HasSubstr("limit of 64"));
+  EXPECT_THAT(refusal("a.yaml", "x: " + std::string(5000, '[') + std::string(5000, ']')), HasSubstr("limit of 64"));
   EXPECT_THAT(refusal("a.yaml", std::string(2 << 20, '#')), HasSubstr("limit of 1 MiB"));
   std::string bomb = "a0: &a0 [x, x]\n";
   for (int i = 1; i < 40; ++i) bomb += text::cat("a", i, ": &a", i, " [*a", i - 1, ", *a", i - 1, "]\n");

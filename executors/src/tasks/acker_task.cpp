@@ -5,7 +5,10 @@ namespace teacup {
 void AckerTask::perform(Work /*work*/, std::uint32_t /*calls*/) {
   Batch& batch = mailbox_.read(*strand_);
   const std::uint64_t* end = batch.words() + batch.size;
-  for (const std::uint64_t* at = batch.words(); at != end; at += AckMessage::kWords) apply(AckMessage::read(at));
+  for (const std::uint64_t* at = batch.words(); at != end; at += AckMessage::kWords) {
+    __builtin_prefetch(ahead(at, end));
+    apply(AckMessage::read(at));
+  }
   report_.executed.add(batch.records);
   mailbox_.advanceTo(end);
 }

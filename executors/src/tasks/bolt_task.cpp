@@ -62,6 +62,7 @@ void BoltTask::executeSome(std::uint32_t calls) {
   }
   do {
     detail::TupleData& data = input_.data();
+    __builtin_prefetch(ahead(cursor.at, end));
     cursor.at = reader_.read(cursor.at, data);
     data.sourceTask = sourceTask;
     report_.executed.add(data.origin->system ? 0 : 1);

@@ -44,7 +44,7 @@ class ComponentTask : public Task {
 
   [[gnu::always_inline]] void write(int task, const StreamLayout& stream, std::uint64_t traceId,
                                     record::Trees trees, ValuesView values) {
-    const std::size_t words = record::sizeOf(traceId != 0, trees.size(), values.size());
+    const std::size_t words = record::sizeOf(traceId != 0, trees, values);
     record::write(outbox_.append(outbox_.edgeTo(task), words), stream.index, traceId, trees, values);
   }
   /// The receiver of an emit that can take the short way, or null.

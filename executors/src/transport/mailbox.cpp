@@ -21,6 +21,7 @@ void Mailbox::collect() {
   std::array<Batch*, 64> arrived;  // NOLINT(cppcoreguidelines-pro-type-member-init)
   for (std::size_t count = arrived.size(); count == arrived.size();) {
     count = queue_.try_dequeue_bulk(arrived.begin(), arrived.size());
+    for (std::size_t i = 0; i < count; ++i) __builtin_prefetch(arrived[i]);
     for (std::size_t i = 0; i < count; ++i) {
       Edge& edge = *arrived[i]->edge;
       if (edge.head == nullptr) {
@@ -56,6 +57,7 @@ Batch& Mailbox::open(std::size_t line) {
   current_ = std::exchange(edge.head, edge.head->next);
   if (edge.head != nullptr) enlist(edge);
   cursor_ = current_->words();
+  for (std::size_t word = 0; word < std::min(kPrefetchWords, current_->size); word += 8) __builtin_prefetch(cursor_ + word);
   return *current_;
 }
 

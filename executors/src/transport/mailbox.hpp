@@ -34,6 +34,7 @@ struct Edge {
   // The sender's.
   bool fits(std::size_t words) const { return room != 0 && static_cast<std::size_t>(end - cursor) >= words; }
   std::uint64_t* take(std::size_t words) {
+    prefetchToWrite(ahead(cursor, end));
     --room;
     return std::exchange(cursor, cursor + words);
   }

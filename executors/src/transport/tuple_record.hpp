@@ -15,6 +15,21 @@ inline std::size_t sizeOf(bool traced, std::size_t trees, std::size_t values) {
   return 1 + (traced ? 1 : 0) + 2 * trees + ValueAccess::kWords * values;
 }
 
+/// A string that is a little too long to be stored in place travels as its bytes, after a value with no node. Memory
+/// that one core allocates and another frees costs several cache misses, and copying is cheaper. Returns the words
+/// that it takes, or 0 for any other value.
+inline std::size_t copiedWords(const Value& value) {
+  constexpr std::size_t kLongestCopied = 256;
+  const bool copied = ValueAccess::isShared(value) && value.is(Value::Type::String) && value.asString().size() <= kLongestCopied;
+  return copied ? (value.asString().size() + 7) / 8 : 0;
+}
+
+inline std::size_t sizeOf(bool traced, Trees trees, ValuesView values) {
+  std::size_t words = sizeOf(traced, trees.size(), values.size());
+  for (const Value& value : values) words += copiedWords(value);
+  return words;
+}
+
 [[gnu::always_inline]] inline void write(std::uint64_t* to, std::uint32_t stream, std::uint64_t traceId,
                                          Trees trees, ValuesView values) {
   *to++ = stream | (traceId != 0 ? kTraced : 0) | trees.size() << 32;
@@ -24,8 +39,15 @@ inline std::size_t sizeOf(bool traced, std::size_t trees, std::size_t values) {
     *to++ = tree.id;
   }
   for (const Value& value : values) {
-    ValueAccess::store(value, to);
-    to += ValueAccess::kWords;
+    const std::size_t copied = copiedWords(value);
+    if (copied == 0) {
+      ValueAccess::store(value, to);
+    } else {
+      ValueAccess::storeUnshared(value, to);
+      to[0] = 0;
+      std::memcpy(to + ValueAccess::kWords, value.asString().data(), value.asString().size());
+    }
+    to += ValueAccess::kWords + copied;
   }
 }
 
@@ -64,8 +86,13 @@ class Reader {
       tuple.allTrees.clear();
       for (std::uint32_t i = 0; i < trees; ++i, from += 2) tuple.allTrees.push_back({from[0], from[1]});
     }
-    for (std::size_t i = values_; i > 0; --i, from += ValueAccess::kWords)
-      tuple.values.push_back(ValueAccess::adopt(from));
+    for (std::size_t i = values_; i > 0; --i) {
+      if (ValueAccess::isShared(from) && from[0] == 0) {
+        from = readCopied(from, tuple.values);
+      } else {
+        tuple.values.push_back(ValueAccess::adopt(std::exchange(from, from + ValueAccess::kWords)));
+      }
+    }
     return from;
   }
 
@@ -79,6 +106,12 @@ class Reader {
   }
 
  private:
+  [[gnu::noinline]] static const std::uint64_t* readCopied(const std::uint64_t* from, Values& values) {
+    const std::uint64_t* bytes = from + ValueAccess::kWords;
+    values.push_back(std::string_view(reinterpret_cast<const char*>(bytes), from[1]));
+    return bytes + (from[1] + 7) / 8;
+  }
+
   void decode(std::uint64_t header) {
     header_ = header;
     origin_ = &layout_.stream(header & (kTraced - 1)).origin;

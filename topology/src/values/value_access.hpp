@@ -10,6 +10,7 @@ struct ValueAccess {
 
   static const std::uint64_t* words(const Value& value) { return value.words_; }
   static bool isShared(const Value& value) { return value.isShared(); }
+  static bool isShared(const std::uint64_t* words) { return (words[2] & Value::kShared) != 0; }
   static const void* identity(const Value& value) { return value.identity(); }
 
   /// Copies a value into raw words, which then own a reference.

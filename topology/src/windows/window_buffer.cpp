@@ -10,7 +10,7 @@ std::int64_t WindowBuffer::endFor(std::int64_t time) const {
 void WindowBuffer::add(const Tuple& tuple, std::int64_t time) {
   if (slide_.isTime) {
     advanceTo(time - 1);
-    if (live() == 0) nextEnd_ = endFor(time);
+    if (live() == 0) nextEnd_ = endFor(passed_ + 1);
   }
   tuples_.push_back(tuple);
   times_.push_back(time);
@@ -19,6 +19,7 @@ void WindowBuffer::add(const Tuple& tuple, std::int64_t time) {
 }
 
 void WindowBuffer::advanceTo(std::int64_t time) {
+  passed_ = std::max(passed_, time);
   if (!slide_.isTime) return length_.isTime ? expireFor(time) : void();
   while (live() > 0 && nextEnd_ <= time) {
     if (!length_.isTime && !repeats_ && !hasNew()) {
@@ -68,12 +69,14 @@ void WindowBuffer::finish() {
     fire(slide_.isTime ? nextEnd_ : times_.back());
   }
   while (live() > 0) expireOne();
+  passed_ = INT64_MIN;
   sinceFiring_ = 0;
 }
 
 void WindowBuffer::clear() {
   tuples_.clear();
   times_.clear();
+  passed_ = INT64_MIN;
   shown_ = fresh_ = head_ = tracked_ = 0;
   sinceFiring_ = 0;
 }
