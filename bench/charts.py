@@ -8,9 +8,27 @@ from targets import Results
 
 # File, title, figure, unit, and the benchmarks, whose group is a bar's label.
 CHARTS = [
-    ("wordcount", "Word count, million words a second", "per_second", 1e6, r"wordcount/(.*)|(storm/(?:un)?acked/.*)"),
-    ("groupings", "Zipf words from 1 sender to 8 receivers, million emits a second", "per_second", 1e6, r"cluster/(\w+)/zipf/short/to8/from1/unacked"),
-    ("imbalance", "Zipf words to 64 receivers, busiest task over the mean", "imbalance", 1.0, r"routing/(\w+)/zipf/short/to64"),
+    (
+        "wordcount",
+        "Word count, million words a second",
+        "per_second",
+        1e6,
+        r"wordcount/(.*)|(storm/(?:un)?acked/.*)",
+    ),
+    (
+        "groupings",
+        "Zipf words from 1 sender to 8 receivers, million emits a second",
+        "per_second",
+        1e6,
+        r"cluster/(\w+)/zipf/short/to8/from1/unacked",
+    ),
+    (
+        "imbalance",
+        "Zipf words to 64 receivers, busiest task over the mean",
+        "imbalance",
+        1.0,
+        r"routing/(\w+)/zipf/short/to64",
+    ),
 ]
 
 

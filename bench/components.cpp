@@ -47,14 +47,18 @@ Figures slidingWindow(std::int64_t length) {
 /// Asks for what the page asks for, as often as it does.
 std::shared_ptr<void> openDashboard(LocalCluster& cluster) {
   struct Viewer {
-    explicit Viewer(LocalCluster& cluster) : dashboard(cluster, {.announce = false}), thread([this, &cluster](const std::stop_token& stop) { watch(cluster, stop); }) {}
+    explicit Viewer(LocalCluster& cluster)
+        : dashboard(cluster, {.announce = false}),
+          thread([this, &cluster](const std::stop_token& stop) { watch(cluster, stop); }) {}
     void watch(LocalCluster& cluster, const std::stop_token& stop) const {
       httplib::Client client("127.0.0.1", dashboard.port());
       for (int tenth = 0; !stop.stop_requested(); ++tenth) {
         std::this_thread::sleep_for(100ms);
         if (tenth % 10 != 0) continue;
         for (const TopologySummary& topology : cluster.getClusterInfo().topologies) {
-          for (const std::string& path : {std::string("cluster"), "topology?id=" + topology.id, "component?id=" + topology.id + "&component=count"}) client.Get("/api/teacup/" + path);
+          for (const std::string& path : {std::string("cluster"), "topology?id=" + topology.id,
+                                          "component?id=" + topology.id + "&component=count"})
+            client.Get("/api/teacup/" + path);
         }
       }
     }
@@ -82,11 +86,15 @@ void addComponents() {
   longRun("unacked", {});
   longRun("acked", {.acking = true});
   longRun("stateful_memory", {.acking = true, .stateful = true});
-  longRun("stateful_sqlite", {.acking = true, .stateful = true, .conf = Config().put(keys::kStateProvider, "sqlite").put(keys::kStateProviderConfig, file)});
+  longRun("stateful_sqlite",
+          {.acking = true,
+           .stateful = true,
+           .conf = Config().put(keys::kStateProvider, "sqlite").put(keys::kStateProviderConfig, file)});
 #ifdef TEACUP_BENCH_UI
   longRun("dashboard", {.companion = openDashboard});
 #endif
-  for (const std::int64_t length : {10, 1000, 100'000}) add(text::cat("window/length", length), 5, [length] { return slidingWindow(length); });
+  for (const std::int64_t length : {10, 1000, 100'000})
+    add(text::cat("window/length", length), 5, [length] { return slidingWindow(length); });
 }
 
 }  // namespace bench

@@ -8,7 +8,9 @@ std::vector<std::uint32_t> zipfRanks(std::size_t count, std::size_t distinct) {
   for (std::size_t rank = 0; rank < distinct; ++rank) cumulative[rank] = total += 1 / static_cast<double>(rank + 1);
   Random random(1);
   std::vector<std::uint32_t> ranks(count);
-  for (std::uint32_t& rank : ranks) rank = static_cast<std::uint32_t>(std::ranges::lower_bound(cumulative, random.fraction() * total) - cumulative.begin());
+  for (std::uint32_t& rank : ranks)
+    rank = static_cast<std::uint32_t>(std::ranges::lower_bound(cumulative, random.fraction() * total) -
+                                      cumulative.begin());
   return ranks;
 }
 
@@ -17,7 +19,8 @@ std::string wordOfRank(std::uint32_t rank) {
   Random random(rank);
   std::string word;
   for (std::uint32_t rest = rank; word.empty() || rest > 0; rest /= 13) word += static_cast<char>('a' + rest % 13);
-  for (std::size_t extra = 1 + random.below(word.size() + 2); extra > 0; --extra) word += static_cast<char>('n' + random.below(13));
+  for (std::size_t extra = 1 + random.below(word.size() + 2); extra > 0; --extra)
+    word += static_cast<char>('n' + random.below(13));
   return word;
 }
 
@@ -28,7 +31,8 @@ const Corpus& Corpus::get() {
     for (std::uint32_t rank = 0; rank < kDistinct; ++rank) vocabulary[rank] = wordOfRank(rank);
     Corpus corpus;
     for (const std::uint32_t rank : zipfRanks(scaled(10'000'000), kDistinct)) {
-      (corpus.words++ % kWordsInLine == 0 ? corpus.lines.emplace_back() : corpus.lines.back() += ' ') += vocabulary[rank];
+      (corpus.words++ % kWordsInLine == 0 ? corpus.lines.emplace_back() : corpus.lines.back() += ' ') +=
+          vocabulary[rank];
       ++corpus.counts[vocabulary[rank]];
     }
     return corpus;
@@ -40,7 +44,8 @@ void Corpus::verify(const std::vector<word_count::WordCounts>& parts, int passes
   std::size_t distinct = 0;
   for (const word_count::WordCounts& part : parts) {
     distinct += part.size();
-    for (const auto& [word, count] : part) check(counts.at(word) * passes == count, "the count of " + word + " is wrong");
+    for (const auto& [word, count] : part)
+      check(counts.at(word) * passes == count, "the count of " + word + " is wrong");
   }
   check(distinct == counts.size(), "words are missing");
 }

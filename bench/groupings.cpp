@@ -13,7 +13,9 @@ namespace {
 struct ByHash : CustomStreamGrouping {
   std::span<const int> tasks;
   void prepare(const GroupingContext& context) override { tasks = context.targetTasks; }
-  void chooseTasks(ValuesView values, std::vector<int>& chosen) override { chosen.push_back(tasks[values[0].hash() % tasks.size()]); }
+  void chooseTasks(ValuesView values, std::vector<int>& chosen) override {
+    chosen.push_back(tasks[values[0].hash() % tasks.size()]);
+  }
 };
 
 Grouping groupingOf(Grouping::Kind kind) {
@@ -42,7 +44,9 @@ Figures throughCluster(const Grouping& grouping, testkit::GroupingWorkload work)
   work.atHalf = [&] { atHalf = allocations(); };
   work.atEnd = [&] { atEnd = allocations(); };
   const testkit::GroupingResult result = testkit::benchmarkGrouping(grouping, work);
-  return {{"per_second", result.tuplesPerSecond}, {"imbalance", result.imbalance}, {"allocations", static_cast<double>(atEnd - atHalf) * 2 / static_cast<double>(work.tuples)}};
+  return {{"per_second", result.tuplesPerSecond},
+          {"imbalance", result.imbalance},
+          {"allocations", static_cast<double>(atEnd - atHalf) * 2 / static_cast<double>(work.tuples)}};
 }
 
 /// With tokens, which is the fastest way to use it one item at a time.
@@ -65,18 +69,21 @@ double rawMoodycamel(std::size_t count) {
 }
 
 void addGrouping(Grouping::Kind kind, const std::string& spread, const std::string& type, int receivers) {
-  const std::string name = text::cat(groupingNames()[static_cast<std::size_t>(kind)], "/", spread, "/", type, "/to", receivers);
+  const std::string name =
+      text::cat(groupingNames()[static_cast<std::size_t>(kind)], "/", spread, "/", type, "/to", receivers);
   const std::size_t fanOut = kind == Grouping::Kind::All ? static_cast<std::size_t>(receivers) : 1;
   const std::size_t tuples = scaled((type == "1KiB" ? 100'000 : 1'000'000) / fanOut);
   add("routing/" + name, 1, [=] {
-    const auto result = testkit::benchmarkRouting(groupingOf(kind), {.keys = keysOf(spread, type), .receivers = receivers, .tuples = tuples});
+    const auto result = testkit::benchmarkRouting(
+        groupingOf(kind), {.keys = keysOf(spread, type), .receivers = receivers, .tuples = tuples});
     check(result.delivered == tuples * fanOut, "tuples were not routed");
     return Figures{{"per_second", result.tuplesPerSecond}, {"imbalance", result.imbalance}};
   });
   for (const int senders : {1, 8}) {
     for (const bool acking : {false, true}) {
-      add(text::cat("cluster/", name, "/from", senders, acking ? "/acked" : "/unacked"), 1,
-          [=] { return throughCluster(groupingOf(kind), {keysOf(spread, type), senders, receivers, tuples, acking}); });
+      add(text::cat("cluster/", name, "/from", senders, acking ? "/acked" : "/unacked"), 1, [=] {
+        return throughCluster(groupingOf(kind), {keysOf(spread, type), senders, receivers, tuples, acking});
+      });
     }
   }
 }
@@ -94,13 +101,15 @@ void addGroupings() {
     return Figures{{"per_second", static_cast<double>(count) / complete(cluster, builder, "sink", count)}};
   });
   for (const bool acking : {false, true}) {
-    add(acking ? "steady/acked" : "steady/unacked", 5,
-        [=] { return throughCluster(groupingOf(Grouping::Kind::Fields), {keysOf("zipf", "short"), 1, 2, count / 2, acking}); });
+    add(acking ? "steady/acked" : "steady/unacked", 5, [=] {
+      return throughCluster(groupingOf(Grouping::Kind::Fields), {keysOf("zipf", "short"), 1, 2, count / 2, acking});
+    });
   }
   for (std::size_t kind = 0; kind < groupingNames().size(); ++kind) {
     for (const char* spread : {"uniform", "zipf"}) {
       for (const char* type : {"int", "short", "1KiB"}) {
-        for (const int receivers : {1, 8, 64}) addGrouping(static_cast<Grouping::Kind>(kind), spread, type, receivers);
+        for (const int receivers : {1, 8, 64})
+          addGrouping(static_cast<Grouping::Kind>(kind), spread, type, receivers);
       }
     }
   }

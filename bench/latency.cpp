@@ -13,7 +13,11 @@ std::int64_t nanosecondsNow() { return Clock::now().time_since_epoch().count(); 
 
 Figures percentiles(std::vector<std::int64_t> nanoseconds) {
   std::sort(nanoseconds.begin(), nanoseconds.end());
-  const auto at = [&](double part) { return static_cast<double>(nanoseconds[static_cast<std::size_t>(part * static_cast<double>(nanoseconds.size() - 1))]) / 1e3; };
+  const auto at = [&](double part) {
+    return static_cast<double>(
+               nanoseconds[static_cast<std::size_t>(part * static_cast<double>(nanoseconds.size() - 1))]) /
+           1e3;
+  };
   return {{"p50_us", at(0.5)}, {"p99_us", at(0.99)}, {"p999_us", at(0.999)}};
 }
 
@@ -23,15 +27,20 @@ Figures atOfferedRate(double perSecond, std::size_t count) {
   std::vector<std::int64_t> delays(count);
   TopologyBuilder builder;
   const double gap = perSecond == 0 ? 0 : 1e9 / perSecond;
-  builder.setSpout("due", LoopSpout([=, start = std::int64_t{0}, known = std::int64_t{0}, next = std::size_t{0}](SpoutOutputCollector& out) mutable {
-    if (next == count) return out.finish();
-    if (start == 0) start = nanosecondsNow();
-    const std::int64_t due = start + static_cast<std::int64_t>(gap * static_cast<double>(next++));
-    while (known < due && (known = nanosecondsNow()) < due) teacup::sleep(Duration(due - known));
-    out.emit({due});
-  }));
+  builder.setSpout("due", LoopSpout([=, start = std::int64_t{0}, known = std::int64_t{0},
+                                     next = std::size_t{0}](SpoutOutputCollector& out) mutable {
+                     if (next == count) return out.finish();
+                     if (start == 0) start = nanosecondsNow();
+                     const std::int64_t due = start + static_cast<std::int64_t>(gap * static_cast<double>(next++));
+                     while (known < due && (known = nanosecondsNow()) < due) teacup::sleep(Duration(due - known));
+                     out.emit({due});
+                   }));
   builder.setBolt("relay", relayBolt()).shuffleGrouping("due");
-  builder.setBolt("sink", basicBolt({}, [next = delays.begin()](const Tuple& input, BasicOutputCollector&) mutable { *next++ = nanosecondsNow() - input.getLong(0); }))
+  builder
+      .setBolt("sink", basicBolt({},
+                                 [next = delays.begin()](const Tuple& input, BasicOutputCollector&) mutable {
+                                   *next++ = nanosecondsNow() - input.getLong(0);
+                                 }))
       .shuffleGrouping("relay");
   LocalCluster cluster;
   const double seconds = complete(cluster, builder, "sink", count);
@@ -41,7 +50,8 @@ Figures atOfferedRate(double perSecond, std::size_t count) {
 }
 
 /// From the caller's hand-over to the third receiver, with all of them asleep beforehand.
-Figures idleHops(const std::function<void(std::int64_t)>& send, std::binary_semaphore& arrived, const std::int64_t& delay) {
+Figures idleHops(const std::function<void(std::int64_t)>& send, std::binary_semaphore& arrived,
+                 const std::int64_t& delay) {
   std::vector<std::int64_t> delays(scaled(1000));
   for (std::int64_t& one : delays) {
     std::this_thread::sleep_for(300us);
@@ -101,10 +111,13 @@ Figures teacupHops() {
   builder.setSpout("feed", feeder);
   builder.setBolt("first", relayBolt()).shuffleGrouping("feed");
   builder.setBolt("second", relayBolt()).shuffleGrouping("first");
-  builder.setBolt("third", basicBolt({}, [&](const Tuple& input, BasicOutputCollector&) {
-    delay = nanosecondsNow() - input.getLong(0);
-    arrived.release();
-  })).shuffleGrouping("second");
+  builder
+      .setBolt("third", basicBolt({},
+                                  [&](const Tuple& input, BasicOutputCollector&) {
+                                    delay = nanosecondsNow() - input.getLong(0);
+                                    arrived.release();
+                                  }))
+      .shuffleGrouping("second");
   LocalCluster cluster;
   cluster.submitTopology("hops", {}, builder.createTopology());
   return idleHops([&](std::int64_t sent) { feeder.feed({sent}); }, arrived, delay);
@@ -114,7 +127,8 @@ Figures teacupHops() {
 
 void addLatencies() {
   add("latency/trickle", 3, [] { return atOfferedRate(1000, scaled(2000)); });
-  add("latency/half_peak", 3, [] { return atOfferedRate(atOfferedRate(0, scaled(5'000'000)).at("per_second") / 2, scaled(10'000'000)); });
+  add("latency/half_peak", 3,
+      [] { return atOfferedRate(atOfferedRate(0, scaled(5'000'000)).at("per_second") / 2, scaled(10'000'000)); });
   add("hops/threads", 3, threadHops);
   add("hops/teacup", 3, teacupHops);
 }

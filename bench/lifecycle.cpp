@@ -29,7 +29,8 @@ void oneTuple() {
 }
 
 void simulatedTest() {
-  const auto result = testkit::completeTopology(threeStages(componentObject(countingSpout(0)), 1).createTopology(), {.mockedSources = {{"source", std::vector<Values>(10, {1})}}});
+  const auto result = testkit::completeTopology(threeStages(componentObject(countingSpout(0)), 1).createTopology(),
+                                                {.mockedSources = {{"source", std::vector<Values>(10, {1})}}});
   check(result.readTuples("relay").size() == 10 && result.acked("source").size() == 10, "tuples were lost");
 }
 
@@ -37,7 +38,8 @@ Figures simulatedHour() {
   int ticks = 0;
   TopologyBuilder builder;
   builder.setSpout("source", testkit::FeederSpout({"value"}));
-  builder.setBolt("ticked", basicBolt({}, [&](const Tuple&, BasicOutputCollector&) { ++ticks; })).addConfiguration(keys::kTickFrequency, 1);
+  builder.setBolt("ticked", basicBolt({}, [&](const Tuple&, BasicOutputCollector&) { ++ticks; }))
+      .addConfiguration(keys::kTickFrequency, 1);
   const Clock::time_point start = Clock::now();
   LocalCluster cluster{Simulation{}};
   cluster.submitTopology("hour", {}, builder.createTopology());
@@ -64,11 +66,13 @@ Figures wide(std::size_t senders, std::size_t receivers, std::size_t each) {
 /// With a spout that has to be polled.
 Figures idle() {
   LocalCluster cluster;
-  cluster.submitTopology("idle", {}, threeStages(componentObject(LoopSpout([](SpoutOutputCollector&) {})), 2).createTopology());
+  cluster.submitTopology("idle", {},
+                         threeStages(componentObject(LoopSpout([](SpoutOutputCollector&) {})), 2).createTopology());
   const std::chrono::milliseconds length(scaled(3000));
   const std::clock_t before = std::clock();
   std::this_thread::sleep_for(length);
-  return {{"percent", static_cast<double>(std::clock() - before) / CLOCKS_PER_SEC / std::chrono::duration<double>(length).count() * 100}};
+  return {{"percent", static_cast<double>(std::clock() - before) / CLOCKS_PER_SEC /
+                          std::chrono::duration<double>(length).count() * 100}};
 }
 
 /// From the call, on a topology with nothing to drain, until a tuple has gone through again.
@@ -87,7 +91,10 @@ Figures pauseOf(const std::string& operation) {
     if (operation == "rebalance") {
       cluster.rebalance("pause", {.num_workers = 3, .num_executors = {{"relay", 1}}});
     } else {
-      cluster.submitTopology("pause", Config(conf).put(keys::kHotDeploy, operation == "hot_deploy").put(keys::kUpgrade, operation == "upgrade"), topology);
+      cluster.submitTopology(
+          "pause",
+          Config(conf).put(keys::kHotDeploy, operation == "hot_deploy").put(keys::kUpgrade, operation == "upgrade"),
+          topology);
     }
     feeder.feed({i}, i);
     cluster.waitForIdle();
@@ -106,11 +113,15 @@ void addLifecycles() {
   addTime("lifecycle/teacup", 300, oneTuple);
   addTime("simulation/ten_tuples", 300, simulatedTest);
   add("simulation/hour", 5, simulatedHour);
-  for (const std::size_t half : {1250U, 2500U, 5000U}) add(text::cat("scale/executors", 2 * half), 1, [half] { return wide(scaled(half), scaled(half), 2); });
-  for (const std::size_t edges : {1U, 30U, 300U}) add(text::cat("scale/300x300/edges", 300 * edges), 1, [edges] { return wide(scaled(300), scaled(300), edges); });
+  for (const std::size_t half : {1250U, 2500U, 5000U})
+    add(text::cat("scale/executors", 2 * half), 1, [half] { return wide(scaled(half), scaled(half), 2); });
+  for (const std::size_t edges : {1U, 30U, 300U})
+    add(text::cat("scale/300x300/edges", 300 * edges), 1,
+        [edges] { return wide(scaled(300), scaled(300), edges); });
   add("scale/300x300/busy", 1, [] { return wide(scaled(300), scaled(300), 30'000); });
   add("idle/polling", 3, idle);
-  for (const char* operation : {"submit", "rebalance", "hot_deploy", "upgrade"}) add(text::cat("pause/", operation), 3, [operation] { return pauseOf(operation); });
+  for (const char* operation : {"submit", "rebalance", "hot_deploy", "upgrade"})
+    add(text::cat("pause/", operation), 3, [operation] { return pauseOf(operation); });
 }
 
 }  // namespace bench

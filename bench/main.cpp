@@ -27,7 +27,10 @@ void add(const std::string& name, int repetitions, std::function<Figures()> meas
       }
     }
   };
-  benchmark::RegisterBenchmark(name.c_str(), run)->Iterations(1)->Repetitions(brief ? 1 : repetitions)->Unit(benchmark::kMillisecond);
+  benchmark::RegisterBenchmark(name.c_str(), run)
+      ->Iterations(1)
+      ->Repetitions(brief ? 1 : repetitions)
+      ->Unit(benchmark::kMillisecond);
 }
 
 double medianMicroseconds(std::size_t runs, const std::function<void()>& run) {
@@ -41,7 +44,8 @@ double medianMicroseconds(std::size_t runs, const std::function<void()>& run) {
   return times[times.size() / 2];
 }
 
-double complete(LocalCluster& cluster, const TopologyBuilder& builder, const std::string& sink, std::size_t expected) {
+double complete(LocalCluster& cluster, const TopologyBuilder& builder, const std::string& sink,
+                std::size_t expected) {
   const Clock::time_point start = Clock::now();
   cluster.submitTopology("bench", {}, builder.createTopology());
   cluster.awaitCompletion("bench");

@@ -18,7 +18,8 @@ thread_local Lane* ownLane = nullptr;
 
 }  // namespace
 
-extern "C" void* __libc_malloc(std::size_t size);  // NOLINT(bugprone-reserved-identifier, readability-identifier-naming)
+extern "C" void* __libc_malloc(
+    std::size_t size);  // NOLINT(bugprone-reserved-identifier, readability-identifier-naming)
 
 extern "C" void* malloc(std::size_t size) noexcept {
   if (ownLane == nullptr) ownLane = &lanes[nextLane++ % lanes.size()];

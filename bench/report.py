@@ -12,7 +12,18 @@ from statistics import median
 from charts import write_charts
 from targets import Results, judge
 
-FIGURES = ["per_second", "imbalance", "allocations", "p50_us", "p99_us", "p999_us", "microseconds", "megabytes", "percent", "speedup"]
+FIGURES = [
+    "per_second",
+    "imbalance",
+    "allocations",
+    "p50_us",
+    "p99_us",
+    "p999_us",
+    "microseconds",
+    "megabytes",
+    "percent",
+    "speedup",
+]
 FORMAT = {"format": "teacup-bench", "version": 1}
 
 
@@ -40,8 +51,14 @@ def medians(paths: list[str]) -> Results:
 
 def report(folder: Path, paths: list[str]) -> None:
     results = medians(paths)
-    rows = [[name, "  ".join(f"{figure} {spell(value)}" for figure, value in figures.items())] for name, figures in results.items()]
-    rows += [[f"target: {name}", f"{spell(value)}, wanted {bound}: {'met' if met else 'MISSED'}"] for name, value, bound, met in judge(results)]
+    rows = [
+        [name, "  ".join(f"{figure} {spell(value)}" for figure, value in figures.items())]
+        for name, figures in results.items()
+    ]
+    rows += [
+        [f"target: {name}", f"{spell(value)}, wanted {bound}: {'met' if met else 'MISSED'}"]
+        for name, value, bound, met in judge(results)
+    ]
     print_table([["benchmark", "medians"], *rows])
     (folder / "results.json").write_text(json.dumps({**FORMAT, "results": results}, indent=1) + "\n")
     write_charts(results, folder)

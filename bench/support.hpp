@@ -24,7 +24,9 @@ void check(bool holds, const std::string& what);
 std::uint64_t allocations();
 double residentMegabytes();
 
-inline double secondsSince(Clock::time_point start) { return std::chrono::duration<double>(Clock::now() - start).count(); }
+inline double secondsSince(Clock::time_point start) {
+  return std::chrono::duration<double>(Clock::now() - start).count();
+}
 /// The median of many short runs, in microseconds.
 double medianMicroseconds(std::size_t runs, const std::function<void()>& run);
 
@@ -74,7 +76,8 @@ inline auto sinkBolt() {
 }
 
 /// Submits, completes and kills. Returns the seconds from the submission to the completion.
-double complete(LocalCluster& cluster, const TopologyBuilder& builder, const std::string& sink, std::size_t expected);
+double complete(LocalCluster& cluster, const TopologyBuilder& builder, const std::string& sink,
+                std::size_t expected);
 
 struct WordCountShape {
   bool acking = false;

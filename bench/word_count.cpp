@@ -16,7 +16,9 @@ using word_count::WordCounts;
 class Tally : public BaseBasicBolt {
  public:
   explicit Tally(std::vector<WordCounts>& results) : results_(&results) {}
-  void prepare(const Config&, TopologyContext& context) override { index_ = static_cast<std::size_t>(context.getThisTaskIndex()); }
+  void prepare(const Config&, TopologyContext& context) override {
+    index_ = static_cast<std::size_t>(context.getThisTaskIndex());
+  }
   void execute(const Tuple& input, BasicOutputCollector&) override { ++countOf(counts_, input.getString(0)); }
   void cleanup() override { (*results_)[index_] = std::move(counts_); }
 
@@ -39,7 +41,8 @@ class StatefulTally : public BaseStatefulBolt {
     out_->ack(input);
   }
   void cleanup() override {
-    state_->forEach([this](const Value& word, const Value& count) { countOf(*result_, word.asString()) = count.asLong(); });
+    state_->forEach(
+        [this](const Value& word, const Value& count) { countOf(*result_, word.asString()) = count.asLong(); });
   }
 
  private:
@@ -53,13 +56,15 @@ double plainLoop() {
   const Corpus& corpus = Corpus::get();
   std::vector<WordCounts> counts(1);
   const Clock::time_point start = Clock::now();
-  for (const std::string& line : corpus.lines) forEachWord(line, [&](std::string_view word) { ++countOf(counts[0], word); });
+  for (const std::string& line : corpus.lines)
+    forEachWord(line, [&](std::string_view word) { ++countOf(counts[0], word); });
   const double seconds = secondsSince(start);
   corpus.verify(counts, 1);
   return static_cast<double>(corpus.words) / seconds;
 }
 
-/// Batches of lines go in and batches of views come out, so no text is copied. A limiter keeps the batches in cache.
+/// Batches of lines go in and batches of views come out, so no text is copied. A limiter keeps the batches in
+/// cache.
 double tbbFlowGraph(std::size_t linesInBatch) {
   namespace flow = tbb::flow;
   using Words = std::shared_ptr<std::vector<std::string_view>>;
@@ -84,7 +89,9 @@ double tbbFlowGraph(std::size_t linesInBatch) {
     for (Words& words : out) (words = std::make_shared<Words::element_type>())->reserve(linesInBatch * 7);
     for (std::size_t i = from; i < std::min(from + linesInBatch, corpus.lines.size()); ++i) {
       // With two counters, the cheapest hash that balances them will do.
-      forEachWord(corpus.lines[i], [&](std::string_view word) { out[(static_cast<std::size_t>(word.front() ^ word.back()) ^ word.size()) & 1]->push_back(word); });
+      forEachWord(corpus.lines[i], [&](std::string_view word) {
+        out[(static_cast<std::size_t>(word.front() ^ word.back()) ^ word.size()) & 1]->push_back(word);
+      });
     }
     first.try_put(out[0]);
     second.try_put(out[1]);
@@ -106,13 +113,17 @@ double teacupWordCount(const WordCountShape& shape) {
   std::vector<WordCounts> counts(static_cast<std::size_t>(shape.executors));
   TopologyBuilder builder;
   builder.conf() = shape.conf;
-  builder.setSpout("lines", LoopSpout([&corpus, acking = shape.acking, passes = shape.passes, next = std::size_t{0}](SpoutOutputCollector& out) mutable {
-    if (passes == 0) return out.finish();
-    out.emit({corpus.lines[next]}, acking ? Value(next) : Value());
-    if (++next == corpus.lines.size()) next = 0, --passes;
-  }));
+  builder.setSpout("lines", LoopSpout([&corpus, acking = shape.acking, passes = shape.passes,
+                                       next = std::size_t{0}](SpoutOutputCollector& out) mutable {
+                     if (passes == 0) return out.finish();
+                     out.emit({corpus.lines[next]}, acking ? Value(next) : Value());
+                     if (++next == corpus.lines.size()) next = 0, --passes;
+                   }));
   builder.setBolt("split", word_count::SplitBolt(), shape.executors).shuffleGrouping("lines");
-  builder.setBolt("count", shape.stateful ? componentObject(StatefulTally(counts)) : componentObject(Tally(counts)), shape.executors).fieldsGrouping("split", {"word"});
+  builder
+      .setBolt("count", shape.stateful ? componentObject(StatefulTally(counts)) : componentObject(Tally(counts)),
+               shape.executors)
+      .fieldsGrouping("split", {"word"});
   LocalCluster cluster;
   const std::shared_ptr<void> companion = shape.companion ? shape.companion(cluster) : nullptr;
   const std::size_t words = corpus.words * static_cast<std::size_t>(shape.passes);
@@ -125,9 +136,12 @@ void addWordCounts() {
   const auto rate = [](const std::string& name, const std::function<double()>& measure) {
     add("wordcount/" + name, 7, [measure] { return Figures{{"per_second", measure()}}; });
   };
-  const auto teacup = [&](const std::string& name, const WordCountShape& shape) { rate(name, [shape] { return teacupWordCount(shape); }); };
+  const auto teacup = [&](const std::string& name, const WordCountShape& shape) {
+    rate(name, [shape] { return teacupWordCount(shape); });
+  };
   rate("loop", plainLoop);
-  for (const std::size_t lines : {64U, 256U, 1024U, 4096U}) rate(text::cat("tbb/", lines), [lines] { return tbbFlowGraph(lines); });
+  for (const std::size_t lines : {64U, 256U, 1024U, 4096U})
+    rate(text::cat("tbb/", lines), [lines] { return tbbFlowGraph(lines); });
   teacup("teacup", {});
   teacup("acked", {.acking = true});
   teacup("executors64", {.executors = 64});

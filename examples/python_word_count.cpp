@@ -9,7 +9,8 @@ int main(int argc, char** argv) {
   return run(argc, argv, [](const std::vector<std::string>& args) {
     TopologyBuilder builder;
     builder.setSpout("sentences", word_count::SentenceSpout(nullptr, /*reliable=*/true));
-    builder.setBolt("split", ShellBolt({args.empty() ? "python3" : args[0], SPLITTER}, {"word"}), 2).shuffleGrouping("sentences");
+    builder.setBolt("split", ShellBolt({args.empty() ? "python3" : args[0], SPLITTER}, {"word"}), 2)
+        .shuffleGrouping("sentences");
     builder.setBolt("count", word_count::CountBolt(), 2).fieldsGrouping("split", {"word"});
     builder.setBolt("report", word_count::ReportBolt(SIZE_MAX, "")).globalGrouping("count");
     StormSubmitter::submitTopology("python-word-count", {}, builder.createTopology());

@@ -30,9 +30,14 @@ int main(int argc, char** argv) {
   return run(argc, argv, [](const std::vector<std::string>&) {
     TopologyBuilder builder;
     builder.setSpout("orders", OrderSpout());
-    builder.setBolt("charge", basicBolt({}, [tried = std::set<Value>()](const Tuple& order, BasicOutputCollector&) mutable {
-      if (tried.insert(order.getValue(0)).second) throw FailedException();
-    }), 2).fieldsGrouping("orders", {"order"});
+    builder
+        .setBolt("charge",
+                 basicBolt({},
+                           [tried = std::set<Value>()](const Tuple& order, BasicOutputCollector&) mutable {
+                             if (tried.insert(order.getValue(0)).second) throw FailedException();
+                           }),
+                 2)
+        .fieldsGrouping("orders", {"order"});
     StormSubmitter::submitTopology("replay", {}, builder.createTopology());
   });
 }

@@ -19,8 +19,10 @@ class SlidingSum : public BaseWindowedBolt {
 int main(int argc, char** argv) {
   return run(argc, argv, [](const std::vector<std::string>&) {
     TopologyBuilder builder;
-    builder.setSpout("readings", testkit::FixedTupleSpout({"time", "value"}, {{1000, 1}, {7000, 10}, {4000, 2}, {12000, 100}}));
-    builder.setBolt("sum", windowed(SlidingSum()).withWindow(10s, 5s).withTimestampField("time").withLag(3s)).globalGrouping("readings");
+    builder.setSpout("readings",
+                     testkit::FixedTupleSpout({"time", "value"}, {{1000, 1}, {7000, 10}, {4000, 2}, {12000, 100}}));
+    builder.setBolt("sum", windowed(SlidingSum()).withWindow(10s, 5s).withTimestampField("time").withLag(3s))
+        .globalGrouping("readings");
     StormSubmitter::submitTopology("windows", {}, builder.createTopology());
   });
 }

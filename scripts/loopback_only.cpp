@@ -1,5 +1,6 @@
-// Preloaded into the daemons of scripts/storm-cluster. Storm has no setting for the address that Nimbus and its workers
-// listen on, and a Nimbus without authentication runs whatever it is sent, so "any address" becomes loopback here.
+// Preloaded into the daemons of scripts/storm-cluster. Storm has no setting for the address that Nimbus and its
+// workers listen on, and a Nimbus without authentication runs whatever it is sent, so "any address" becomes
+// loopback here.
 #include <netinet/in.h>
 #include <sys/syscall.h>
 #include <unistd.h>

@@ -1,6 +1,6 @@
 // storm_splitter CORPUS RESULT [COMMAND…] --submit HOST:PORT
-// Sentences go to a splitter on Apache Storm: ours, or the shell command that is given to Storm in its place. The spout
-// writes to RESULT how many were acked in a second, after a warm-up.
+// Sentences go to a splitter on Apache Storm: ours, or the shell command that is given to Storm in its place. The
+// spout writes to RESULT how many were acked in a second, after a warm-up.
 #include <teacup/text.hpp>
 
 #include <fstream>
@@ -21,11 +21,14 @@ class TimedSentences : public BaseRichSpout {
     for (std::string line; lines_.size() < kTotal && std::getline(file, line);) lines_.push_back(line);
   }
   void nextTuple() override {
-    for (int burst = 0; burst < 20 && sent_ < kTotal; ++burst, ++sent_) out_->emit({lines_[sent_ % lines_.size()]}, sent_);
+    for (int burst = 0; burst < 20 && sent_ < kTotal; ++burst, ++sent_)
+      out_->emit({lines_[sent_ % lines_.size()]}, sent_);
   }
   void ack(const Value&) override {
     if (++acked_ == kWarmUp) start_ = now();
-    if (acked_ == kTotal) writeTextFile(result_, text::cat(static_cast<double>(kTotal - kWarmUp) / std::chrono::duration<double>(now() - start_).count()));
+    if (acked_ == kTotal)
+      writeTextFile(result_, text::cat(static_cast<double>(kTotal - kWarmUp) /
+                                       std::chrono::duration<double>(now() - start_).count()));
   }
 
  private:
@@ -43,7 +46,9 @@ int main(int argc, char** argv) {
   return run(argc, argv, [](const std::vector<std::string>& args) {
     TopologyBuilder builder;
     builder.setSpout("sentences", TimedSentences(args.at(0), args.at(1))).setMaxSpoutPending(100);
-    const ComponentObject splitter = args.size() > 2 ? componentObject(ShellBolt({args.begin() + 2, args.end()}, {"word"})) : componentObject(word_count::SplitBolt());
+    const ComponentObject splitter = args.size() > 2
+                                         ? componentObject(ShellBolt({args.begin() + 2, args.end()}, {"word"}))
+                                         : componentObject(word_count::SplitBolt());
     builder.setBolt("split", splitter).shuffleGrouping("sentences");
     StormSubmitter::submitTopology("splitter", {}, builder.createTopology());
   });

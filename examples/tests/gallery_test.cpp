@@ -27,6 +27,7 @@ TEST_P(Gallery, TheCorrectedTwinPasses) {
   EXPECT_NO_THROW(testkit::explore(topology, run, check));
 }
 
-INSTANTIATE_TEST_SUITE_P(Bugs, Gallery, testing::ValuesIn(text::keysOf(kExhibits)), [](const auto& one) { return one.param; });
+INSTANTIATE_TEST_SUITE_P(Bugs, Gallery, testing::ValuesIn(text::keysOf(kExhibits)),
+                         [](const auto& one) { return one.param; });
 
 }  // namespace gallery

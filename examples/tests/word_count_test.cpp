@@ -10,9 +10,10 @@ StormTopology wordCount() {
     std::istringstream line{std::string(in.getString(0))};
     for (std::string word; line >> word;) out.emit({word});
   });
-  auto count = basicBolt({"word", "count"}, [seen = std::map<Value, int>()](const Tuple& in, BasicOutputCollector& out) mutable {
-    out.emit({in.getValue(0), ++seen[in.getValue(0)]});
-  });
+  auto count = basicBolt({"word", "count"},
+                         [seen = std::map<Value, int>()](const Tuple& in, BasicOutputCollector& out) mutable {
+                           out.emit({in.getValue(0), ++seen[in.getValue(0)]});
+                         });
   TopologyBuilder builder;
   builder.setSpout("lines", testkit::FeederSpout({"line"}));
   builder.setBolt("split", split, 2).shuffleGrouping("lines");
@@ -21,7 +22,8 @@ StormTopology wordCount() {
 }
 
 TEST(WordCountExample, CountsUnderEverySchedule) {
-  testkit::explore(wordCount(), {.mockedSources = {{"lines", {{"a b"}, {"a"}}}}}, [](const testkit::CompletedTopology& result) {
-    EXPECT_THAT(result.readTuples("count"), testkit::UnorderedTuplesAre({{"a", 1}, {"b", 1}, {"a", 2}}));
-  });
+  testkit::explore(
+      wordCount(), {.mockedSources = {{"lines", {{"a b"}, {"a"}}}}}, [](const testkit::CompletedTopology& result) {
+        EXPECT_THAT(result.readTuples("count"), testkit::UnorderedTuplesAre({{"a", 1}, {"b", 1}, {"a", 2}}));
+      });
 }

@@ -19,7 +19,9 @@ class SplitBolt : public teacup::BaseBasicBolt {
 
 class CountBolt : public teacup::BaseBasicBolt {
  public:
-  void declareOutputFields(teacup::OutputFieldsDeclarer& declarer) const override { declarer.declare({"word", "count"}); }
+  void declareOutputFields(teacup::OutputFieldsDeclarer& declarer) const override {
+    declarer.declare({"word", "count"});
+  }
   void execute(const teacup::Tuple& input, teacup::BasicOutputCollector& out) override {
     out.emit({input.getValue(0), ++countOf(counts_, input.getString(0))});
   }
@@ -34,7 +36,9 @@ class ReportBolt : public teacup::BaseBasicBolt {
   ReportBolt(std::size_t top, std::string file) : top_(top), file_(std::move(file)) {}
 
   teacup::Config getComponentConfiguration() const override { return teacup::Config().setTickTupleFreqSecs(1); }
-  void prepare(const teacup::Config& /*conf*/, teacup::TopologyContext& /*context*/) override { start_ = last_ = teacup::now(); }
+  void prepare(const teacup::Config& /*conf*/, teacup::TopologyContext& /*context*/) override {
+    start_ = last_ = teacup::now();
+  }
 
   void execute(const teacup::Tuple& input, teacup::BasicOutputCollector& /*out*/) override {
     if (input.isTick()) return showProgress();
@@ -43,14 +47,17 @@ class ReportBolt : public teacup::BaseBasicBolt {
   }
 
   void cleanup() override {
-    const double seconds = std::chrono::duration<double>((words_ == wordsShown_ && words_ > 0 ? last_ : teacup::now()) - start_).count();
+    const double seconds =
+        std::chrono::duration<double>((words_ == wordsShown_ && words_ > 0 ? last_ : teacup::now()) - start_)
+            .count();
     if (!file_.empty()) {
       teacup::writeTextFile(file_, table());
     } else if (!(std::cout << table() << std::flush)) {
       throw teacup::Error("cannot write to standard output");
     }
     std::cerr << (onTerminal_ ? "\r\033[K" : "") << words_ << " words, " << counts_.size() << " distinct";
-    if (seconds > 0) std::cerr << ", " << static_cast<std::int64_t>(static_cast<double>(words_) / seconds) << " words per second";
+    if (seconds > 0)
+      std::cerr << ", " << static_cast<std::int64_t>(static_cast<double>(words_) / seconds) << " words per second";
     std::cerr << '\n';
   }
 
@@ -69,7 +76,8 @@ class ReportBolt : public teacup::BaseBasicBolt {
     std::sort(rows.begin(), rows.end());
     rows.resize(std::min(top_, rows.size()));
     std::string lines;
-    for (const auto& [negated, word] : rows) lines.append(word).append("\t").append(std::to_string(-negated)).append("\n");
+    for (const auto& [negated, word] : rows)
+      lines.append(word).append("\t").append(std::to_string(-negated)).append("\n");
     return lines;
   }
 

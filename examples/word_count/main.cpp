@@ -8,7 +8,8 @@
 
 namespace {
 
-constexpr const char* kAbout = R"(Counts the words of FILE, of standard input for "-", or of a few built-in sentences.
+constexpr const char* kAbout =
+    R"(Counts the words of FILE, of standard input for "-", or of a few built-in sentences.
 
   [FILE|-] [--top N] [--ack] [--output FILE]
 
@@ -36,7 +37,8 @@ Options parse(const std::vector<std::string>& args) {
       return *arg;
     };
     if (flagsOver || *arg == "-" || !arg->starts_with('-')) {
-      if (options.input) throw teacup::Error("it counts one file, but got " + quote(*options.input) + " and " + quote(*arg));
+      if (options.input)
+        throw teacup::Error("it counts one file, but got " + quote(*options.input) + " and " + quote(*arg));
       options.input = *arg;
     } else if (*arg == "--") {
       flagsOver = true;
@@ -47,7 +49,8 @@ Options parse(const std::vector<std::string>& args) {
     } else if (flag == "--top") {
       const std::string number = value();
       const auto [end, error] = std::from_chars(number.data(), number.data() + number.size(), options.top);
-      if (error != std::errc() || *end != '\0') throw teacup::Error("--top needs a whole number, not " + quote(number));
+      if (error != std::errc() || *end != '\0')
+        throw teacup::Error("--top needs a whole number, not " + quote(number));
     } else {
       throw teacup::Error("unknown flag " + quote(*arg) + " (see --help)");
     }

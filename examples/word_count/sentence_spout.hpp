@@ -11,12 +11,19 @@ namespace word_count {
 class SentenceSpout : public teacup::BaseRichSpout {
  public:
   /// Without a reader, it has a few sentences of its own.
-  SentenceSpout(std::shared_ptr<teacup::TextReader> reader, bool reliable) : reader_(std::move(reader)), reliable_(reliable) {
-    if (!reader_) text_ = "my dog has fleas\ni like cold beverages\nthe dog ate my homework\ndon't have a cow man\ni don't think i like fleas\n";
+  SentenceSpout(std::shared_ptr<teacup::TextReader> reader, bool reliable)
+      : reader_(std::move(reader)), reliable_(reliable) {
+    if (!reader_)
+      text_ =
+          "my dog has fleas\ni like cold beverages\nthe dog ate my homework\ndon't have a cow man\ni don't think i "
+          "like fleas\n";
   }
 
-  void declareOutputFields(teacup::OutputFieldsDeclarer& declarer) const override { declarer.declare({"sentence"}); }
-  void open(const teacup::Config& /*conf*/, teacup::TopologyContext& /*context*/, teacup::SpoutOutputCollector& out) override {
+  void declareOutputFields(teacup::OutputFieldsDeclarer& declarer) const override {
+    declarer.declare({"sentence"});
+  }
+  void open(const teacup::Config& /*conf*/, teacup::TopologyContext& /*context*/,
+            teacup::SpoutOutputCollector& out) override {
     out_ = &out;
   }
 

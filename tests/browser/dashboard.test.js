@@ -21,7 +21,8 @@ async function open(t, program, args, colorScheme = "light") {
   const page = await browser.newPage({ viewport: { width: 1280, height: 860 }, colorScheme });
   const errors = [];
   page.on("pageerror", (error) => errors.push(error));
-  const shoot = (name) => process.env.TEACUP_SCREENSHOTS && page.screenshot({ path: `${process.env.TEACUP_SCREENSHOTS}/${name}.png` });
+  const shoot = (name) =>
+    process.env.TEACUP_SCREENSHOTS && page.screenshot({ path: `${process.env.TEACUP_SCREENSHOTS}/${name}.png` });
   t.after(async () => {
     await page.close();
     child.kill("SIGKILL");
@@ -75,7 +76,10 @@ test("the slow bolt and the skewed task are marked, and the controls work", asyn
   await shoot("rebalance");
   await page.keyboard.press("Enter");
   await press("Kill worker supervisor-1:6702");
-  await Promise.all([page.waitForResponse((reply) => reply.url().includes("kill-worker") && reply.ok()), press("Kill", page.getByRole("dialog"))]);
+  await Promise.all([
+    page.waitForResponse((reply) => reply.url().includes("kill-worker") && reply.ok()),
+    press("Kill", page.getByRole("dialog")),
+  ]);
   await press("Activate");
   await page.getByText("ACTIVE", { exact: true }).waitFor();
 });
@@ -97,7 +101,12 @@ test("a simulation is stepped to a forgotten ack", async (t) => {
 });
 
 test("a replay file opens paused, and plays", async (t) => {
-  const { press, region } = await open(t, SUBJECT, ["gallery", "DoubleCountOnReplay", "--replay", "tests/data/replay-v1.json"]);
+  const { press, region } = await open(t, SUBJECT, [
+    "gallery",
+    "DoubleCountOnReplay",
+    "--replay",
+    "tests/data/replay-v1.json",
+  ]);
   await region("Events").getByText("None.").waitFor();
   await press("Play");
   await region("Events").getByText("is dropped on its way").waitFor();

@@ -22,9 +22,9 @@ TEST_P(Lifecycle, KillDrainsAndCleansUpUpstreamFirst) {
   const testkit::AckTracker tracker;
   Notes<int> emitted;
   TopologyBuilder builder = notingChain(notes, Spout([&, next = 0](SpoutOutputCollector& out) mutable {
-    out.emit({next}, next);
-    emitted.add(next++);
-  }));
+                                          out.emit({next}, next);
+                                          emitted.add(next++);
+                                        }));
   builder.addTaskHook(tracker);
   cluster.submitTopology("t", tinyQueues(), builder.createTopology());
   GetParam() ? cluster.runUntil([&] { return emitted.items().size() > 50; }) : emitted.items(50).empty();
@@ -36,9 +36,12 @@ TEST_P(Lifecycle, KillDrainsAndCleansUpUpstreamFirst) {
 
 TEST_P(Lifecycle, ShutdownUnderLoadRunsEachCleanupOnce) {
   TopologyBuilder builder = notingChain(notes, endless());
-  builder.setBolt("asleep", basicBolt({}, [](const Tuple&, auto&) {
-    while (true) teacup::sleep(24h);
-  })).shuffleGrouping("spout");
+  builder
+      .setBolt("asleep", basicBolt({},
+                                   [](const Tuple&, auto&) {
+                                     while (true) teacup::sleep(24h);
+                                   }))
+      .shuffleGrouping("spout");
   cluster.submitTopology("t", tinyQueues(), builder.createTopology());
   EXPECT_FALSE(cluster.awaitCompletion("t", 5ms));
   cluster.shutdown();
@@ -51,16 +54,22 @@ TEST_P(Lifecycle, WhatACleanupEmitsReachesTheNextBolt) {
   Bolt parting = sink();
   parting.onCleanup = [](Bolt& self) { self.out->emit({"goodbye"}); };
   TopologyBuilder builder = pair(numbers(1), parting);
-  builder.setBolt("last", basicBolt({}, [this](const Tuple& input, auto&) { notes.add(std::string(input.getString(0))); })).shuffleGrouping("bolt");
+  builder
+      .setBolt("last",
+               basicBolt({}, [this](const Tuple& input, auto&) { notes.add(std::string(input.getString(0))); }))
+      .shuffleGrouping("bolt");
   complete(builder);
   cluster.killTopology("t");
   EXPECT_THAT(notes.items(), ElementsAre("goodbye"));
 }
 
 TEST_P(Lifecycle, AnExceptionFailsItsOwnTopologyAloneWithTheCause) {
-  cluster.submitTopology("bad", quiet(), pair(numbers(5), basicBolt({}, [](const Tuple& input, auto&) {
-    if (input.getLong(0) == 3) throw std::out_of_range("too big");
-  })).createTopology());
+  cluster.submitTopology("bad", quiet(),
+                         pair(numbers(5), basicBolt({},
+                                                    [](const Tuple& input, auto&) {
+                                                      if (input.getLong(0) == 3) throw std::out_of_range("too big");
+                                                    }))
+                             .createTopology());
   complete(pair(numbers(100), sink()));
   try {
     cluster.awaitCompletion("bad");
@@ -76,9 +85,14 @@ TEST_P(Lifecycle, AnExceptionFailsItsOwnTopologyAloneWithTheCause) {
 }
 
 TEST(Failures, AWrongEmitNamesTheComponentTheStreamAndBothCounts) {
-  EXPECT_THAT(failureOf(pair(numbers(1), Bolt({"a", "b"}, [](const Tuple&, OutputCollector& out) { out.emit({1, 2, 3}); }))),
+  EXPECT_THAT(failureOf(pair(numbers(1), Bolt({"a", "b"},
+                                              [](const Tuple&, OutputCollector& out) {
+                                                out.emit({1, 2, 3});
+                                              }))),
               HasSubstr(R"(stream "default" of "bolt" declares 2 fields [a, b], but got 3 values)"));
-  EXPECT_THAT(failureOf(pair(numbers(1), Bolt({"a"}, [](const Tuple&, OutputCollector& out) { out.emit("sied", {1}); }))), HasSubstr("did you mean \"side\""));
+  EXPECT_THAT(
+      failureOf(pair(numbers(1), Bolt({"a"}, [](const Tuple&, OutputCollector& out) { out.emit("sied", {1}); }))),
+      HasSubstr("did you mean \"side\""));
 }
 
 TEST_P(Lifecycle, ABoltMayKillOrShutDownItsOwnCluster) {
@@ -109,19 +123,28 @@ TEST_P(Lifecycle, AnInactiveTopologyOpensItsSpoutsOnActivation) {
 
 TEST_P(Lifecycle, OfTwoThreadsThatSubmitOneNameExactlyOneWins) {
   const StormTopology topology = pair(numbers(1), sink()).createTopology();
-  const auto submit = [&] { notes.add(thrown<AlreadyAliveException>([&] { cluster.submitTopology("t", {}, topology); })); };
+  const auto submit = [&] {
+    notes.add(thrown<AlreadyAliveException>([&] { cluster.submitTopology("t", {}, topology); }));
+  };
   { const std::jthread first(submit), second(submit); }
   EXPECT_THAT(notes.items(), UnorderedElementsAre("(nothing was thrown)", HasSubstr("already exists on cluster")));
 }
 
 TEST(Threads, AThousandRoundsUnderLoadLeakNothing) {
-  const auto entriesOf = [](const char* folder) { return std::distance(std::filesystem::directory_iterator(folder), {}); };
+  const auto entriesOf = [](const char* folder) {
+    return std::distance(std::filesystem::directory_iterator(folder), {});
+  };
   const auto round = [] {
     Notes<bool> busy;
     LocalCluster cluster;
-    cluster.submitTopology("t", {}, pair(endless(), basicBolt({}, [&](const Tuple& input, auto&) {
-      if (input.getLong(0) == 10) busy.add(true);
-    }), 2).createTopology());
+    cluster.submitTopology("t", {},
+                           pair(endless(),
+                                basicBolt({},
+                                          [&](const Tuple& input, auto&) {
+                                            if (input.getLong(0) == 10) busy.add(true);
+                                          }),
+                                2)
+                               .createTopology());
     busy.items(1);
     cluster.killTopology("t", {.wait_secs = 0});
   };
@@ -130,7 +153,8 @@ TEST(Threads, AThousandRoundsUnderLoadLeakNothing) {
   const std::size_t memory = mallinfo2().uordblks;
   for (std::uint64_t i = 0; i < seedCount(1000); ++i) round();
   EXPECT_EQ(entriesOf("/proc/self/fd"), descriptors);
-  EXPECT_LE(entriesOf("/proc/self/task"), threads + 3) << "the kernel may still list the last round's joined threads";
+  EXPECT_LE(entriesOf("/proc/self/task"), threads + 3)
+      << "the kernel may still list the last round's joined threads";
   EXPECT_LT(mallinfo2().uordblks, memory + 30'000);
 }
 

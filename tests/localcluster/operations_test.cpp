@@ -8,8 +8,10 @@ TEACUP_IN_BOTH_MODES(Operations);
 Config workers(int count) { return quiet().setNumWorkers(count); }
 
 /// Two tasks, in two workers, that say which version they are.
-StormTopology version(const std::string& name, const FeederSpout& feeder, Notes<std::string>& notes, int tasks = 2) {
-  return pair(feeder, basicBolt({}, [name, &notes](const Tuple&, auto&) { notes.add(name); }), tasks).createTopology();
+StormTopology version(const std::string& name, const FeederSpout& feeder, Notes<std::string>& notes,
+                      int tasks = 2) {
+  return pair(feeder, basicBolt({}, [name, &notes](const Tuple&, auto&) { notes.add(name); }), tasks)
+      .createTopology();
 }
 
 TEST_P(Operations, TooFewSlotsIsReportedUntilASupervisorComes) {
@@ -25,7 +27,9 @@ TEST_P(Operations, TooFewSlotsIsReportedUntilASupervisorComes) {
   fixed.killSupervisor(first);
   std::map<std::string, int> executors;
   for (const ExecutorInfo& executor : fixed.getTopologyInfo("t").executors) ++executors[executor.worker];
-  EXPECT_THAT(executors, ElementsAre(testing::Pair(HasSubstr("supervisor-2"), testing::Ge(2)), testing::Pair(testing::_, testing::Ge(2)), testing::Pair(testing::_, testing::Ge(2))));
+  EXPECT_THAT(executors,
+              ElementsAre(testing::Pair(HasSubstr("supervisor-2"), testing::Ge(2)),
+                          testing::Pair(testing::_, testing::Ge(2)), testing::Pair(testing::_, testing::Ge(2))));
   EXPECT_EQ(fixed.getTopologyInfo("t").schedulerStatus, "");
 }
 
@@ -34,13 +38,17 @@ TEST_P(Operations, RebalanceKeepsTaskIdsAndMemory) {
   builder.setSpout("spout", numbers(2000));
   builder.setBolt("bolt", sink(), 1).setNumTasks(4).shuffleGrouping("spout");
   cluster.submitTopology("t", tinyQueues(), builder.createTopology());
-  for (const int executors : {3, 4, 2}) cluster.rebalance("t", {.num_workers = executors, .num_executors = {{"bolt", executors}}});
+  for (const int executors : {3, 4, 2})
+    cluster.rebalance("t", {.num_workers = executors, .num_executors = {{"bolt", executors}}});
   cluster.awaitCompletion("t");
   const TopologyInfo info = cluster.getTopologyInfo("t");
   EXPECT_EQ(std::pair(info.executors[2].firstTask, info.executors[2].lastTask), std::pair(4, 5));
   EXPECT_EQ(info.numWorkers, 2);
   EXPECT_EQ(countsOf("bolt").executed, 2000);
-  EXPECT_THAT(thrown([&] { cluster.rebalance("t", {.num_executors = {{"blot", 1}}}); }), HasSubstr("did you mean \"bolt\""));
+  EXPECT_THAT(thrown([&] {
+                cluster.rebalance("t", {.num_executors = {{"blot", 1}}});
+              }),
+              HasSubstr("did you mean \"bolt\""));
 }
 
 TEST_P(Operations, AGrayUpgradeGoesInStepsAndRollsBackOrCompletes) {
@@ -71,11 +79,16 @@ TEST_P(Operations, ARefusedDeployOrUpgradeLeavesTheOldOneRunning) {
   const FeederSpout feeder({"n"});
   const StormTopology topology = version("old", feeder, notes);
   const Config hot = quiet().put(keys::kHotDeploy, true), gray = quiet().put(keys::kUpgrade, true);
-  EXPECT_THAT(thrown<NotAliveException>([&] { cluster.submitTopology("t", hot, topology); }), HasSubstr("does not exist on cluster"));
+  EXPECT_THAT(thrown<NotAliveException>([&] { cluster.submitTopology("t", hot, topology); }),
+              HasSubstr("does not exist on cluster"));
   const std::string id = cluster.submitTopology("t", {}, topology);
   EXPECT_THROW(cluster.submitTopology("t", hot, {}), InvalidTopologyException);
-  EXPECT_THAT(thrown([&] { cluster.submitTopology("t", gray, version("new", feeder, notes, 3)); }), HasSubstr("has 3 tasks instead of 2"));
-  EXPECT_THAT(thrown([&] { cluster.submitTopology("t", Config(gray).put(keys::kUpgradeWorkers, Value::list({"x"})), topology); }), HasSubstr("worker \"x\""));
+  EXPECT_THAT(thrown([&] { cluster.submitTopology("t", gray, version("new", feeder, notes, 3)); }),
+              HasSubstr("has 3 tasks instead of 2"));
+  EXPECT_THAT(thrown([&] {
+                cluster.submitTopology("t", Config(gray).put(keys::kUpgradeWorkers, Value::list({"x"})), topology);
+              }),
+              HasSubstr("worker \"x\""));
   EXPECT_THAT(cluster.getTopologyInfo(id).statusHistory, ElementsAre(TopologyStatus::Active));
   EXPECT_NE(cluster.submitTopology("t", hot, version("new", feeder, notes, 3)), id);
 }
@@ -85,7 +98,8 @@ TEST(Upgrades, OnePastItsTimeLimitIsRolledBack) {
   FeederSpout feeder({"n"});
   LocalCluster cluster{Simulation{}};
   cluster.submitTopology("t", quiet(), version("old", feeder, notes));
-  cluster.submitTopology("t", quiet().put(keys::kUpgrade, true).put(keys::kUpgradeTtl, 5000), version("new", feeder, notes));
+  cluster.submitTopology("t", quiet().put(keys::kUpgrade, true).put(keys::kUpgradeTtl, 5000),
+                         version("new", feeder, notes));
   cluster.advanceClusterTime(5s);
   feeder.feed({0});
   cluster.waitForIdle();
@@ -95,7 +109,9 @@ TEST(Upgrades, OnePastItsTimeLimitIsRolledBack) {
 TEST_P(Operations, WorkerHooksSurroundTheTasksAndADeadWorkerGetsNoCleanup) {
   struct Hook : BaseWorkerHook {
     Notes<std::string>* notes = nullptr;
-    void start(const Config&, const WorkerContext& context) override { notes->add("start " + listOf(context.tasks).toString()); }
+    void start(const Config&, const WorkerContext& context) override {
+      notes->add("start " + listOf(context.tasks).toString());
+    }
     void shutdown() override { notes->add("shutdown"); }
   } hook;
   hook.notes = &notes;
@@ -107,7 +123,8 @@ TEST_P(Operations, WorkerHooksSurroundTheTasksAndADeadWorkerGetsNoCleanup) {
   complete(builder);
   cluster.killWorker(cluster.getTopologyInfo("t").workers[0].id);
   cluster.killTopology("t");
-  EXPECT_THAT(notes.items(), ElementsAre("start [1, 2, 3]", "prepare", "start [1, 2, 3]", "prepare", "cleanup", "shutdown"));
+  EXPECT_THAT(notes.items(),
+              ElementsAre("start [1, 2, 3]", "prepare", "start [1, 2, 3]", "prepare", "cleanup", "shutdown"));
 }
 
 TEST(Workers, RestartOnErrorBacksOff) {
@@ -124,9 +141,12 @@ TEST(Workers, RestartOnErrorBacksOff) {
 TEST(Workers, AnOpaqueValueCannotLeaveItsWorker) {
   const TopologyBuilder builder = pair(FixedTupleSpout({"n"}, {{Value::opaque(std::make_shared<int>())}}), sink());
   EXPECT_EQ(completeTopology(builder.createTopology()).acked("spout").size(), 1);
-  EXPECT_THAT(failureOf(builder, workers(2)), HasSubstr("field \"n\" of stream \"default\" of \"spout\" holds an opaque object"));
+  EXPECT_THAT(failureOf(builder, workers(2)),
+              HasSubstr("field \"n\" of stream \"default\" of \"spout\" holds an opaque object"));
   EXPECT_THAT(failureOf(builder, quiet().put(keys::kAlwaysSerialize, true)), HasSubstr("always.try.serialize"));
-  const Counts sent = completeTopology(pair(numbers(10), sink(), 2).createTopology(), {.conf = workers(2)}).info().countsOf("spout");
+  const Counts sent = completeTopology(pair(numbers(10), sink(), 2).createTopology(), {.conf = workers(2)})
+                          .info()
+                          .countsOf("spout");
   EXPECT_EQ(std::pair(sent.transferred, sent.crossWorker), std::pair(10UL, 5UL));
 }
 

@@ -45,25 +45,44 @@ class DurableSpout : public BaseRichSpout {
 
 /// The state machine of docs/cluster.md, without the kill and the failure.
 bool mayFollow(TopologyStatus before, TopologyStatus after) {
-  const auto rests = [](TopologyStatus status) { return status == TopologyStatus::Active || status == TopologyStatus::Inactive; };
-  const auto passes = [](TopologyStatus status) { return status == TopologyStatus::Rebalancing || status == TopologyStatus::Upgrading; };
+  const auto rests = [](TopologyStatus status) {
+    return status == TopologyStatus::Active || status == TopologyStatus::Inactive;
+  };
+  const auto passes = [](TopologyStatus status) {
+    return status == TopologyStatus::Rebalancing || status == TopologyStatus::Upgrading;
+  };
   return (rests(before) && (rests(after) || passes(after))) || (passes(before) && rests(after));
 }
 
 class RandomOperations {
  public:
   RandomOperations(std::uint64_t seed, bool simulated, bool withDeaths)
-      : random_(seed), withDeaths_(withDeaths),
-        cluster_({.simulation = simulated ? std::optional(Simulation{.seed = seed}) : std::nullopt, .supervisors = 2, .slotsPerSupervisor = 2}) {
+      : random_(seed),
+        withDeaths_(withDeaths),
+        cluster_({.simulation = simulated ? std::optional(Simulation{.seed = seed}) : std::nullopt,
+                  .supervisors = 2,
+                  .slotsPerSupervisor = 2}) {
     TopologyBuilder builder;
     builder.setSpout("lines", DurableSpout(source_, simulated ? 1ms : 50us));
-    builder.setBolt("split", basicBolt({"word"}, [](const Tuple& line, auto& out) {
-      for (const char* part : {"a", "b"}) out.emit({text::cat(part, line.getLong(0))});
-    }), 2).setNumTasks(3).localOrShuffleGrouping("lines");
-    builder.setBolt("count", basicBolt({}, [this](const Tuple& word, auto&) {
-      const std::scoped_lock lock(source_.mutex);
-      ++source_.counted[word.getValue(0)];
-    }), 2).setNumTasks(4).fieldsGrouping("split", {"word"});
+    builder
+        .setBolt("split",
+                 basicBolt({"word"},
+                           [](const Tuple& line, auto& out) {
+                             for (const char* part : {"a", "b"}) out.emit({text::cat(part, line.getLong(0))});
+                           }),
+                 2)
+        .setNumTasks(3)
+        .localOrShuffleGrouping("lines");
+    builder
+        .setBolt("count",
+                 basicBolt({},
+                           [this](const Tuple& word, auto&) {
+                             const std::scoped_lock lock(source_.mutex);
+                             ++source_.counted[word.getValue(0)];
+                           }),
+                 2)
+        .setNumTasks(4)
+        .fieldsGrouping("split", {"word"});
     builder.conf() = tinyQueues().setNumWorkers(upTo(3)).setMessageTimeoutSecs(withDeaths && !simulated ? 1 : 30);
     topology_ = builder.createTopology();
   }
@@ -76,7 +95,9 @@ class RandomOperations {
         for (int steps = upTo(30); steps > 0; --steps) cluster_.step();
       }
       operate(random_.below(withDeaths_ ? 10 : 8));
-      ASSERT_EQ(cluster_.getTopologyInfo("t").status, upgrading_ ? TopologyStatus::Upgrading : active_ ? TopologyStatus::Active : TopologyStatus::Inactive);
+      ASSERT_EQ(cluster_.getTopologyInfo("t").status, upgrading_ ? TopologyStatus::Upgrading
+                                                      : active_  ? TopologyStatus::Active
+                                                                 : TopologyStatus::Inactive);
     }
     cluster_.addSupervisor();
     cluster_.activate("t");
@@ -86,12 +107,15 @@ class RandomOperations {
     cluster_.shutdown();
     EXPECT_EQ(source_.acked.size(), DurableSource::kLines);
     EXPECT_EQ(source_.counted.size(), 2 * DurableSource::kLines);
-    EXPECT_THAT(source_.counted, testing::Each(testing::Pair(testing::_, testing::Le(withDeaths_ ? INT32_MAX : 1))));
+    EXPECT_THAT(source_.counted,
+                testing::Each(testing::Pair(testing::_, testing::Le(withDeaths_ ? INT32_MAX : 1))));
   }
 
  private:
   int upTo(std::size_t most) { return 1 + static_cast<int>(random_.below(most)); }
-  void expectRefusalIf(bool refused, const std::function<void()>& operation) { EXPECT_EQ(thrown(operation) != "(nothing was thrown)", refused); }
+  void expectRefusalIf(bool refused, const std::function<void()>& operation) {
+    EXPECT_EQ(thrown(operation) != "(nothing was thrown)", refused);
+  }
 
   void operate(std::size_t choice) {
     switch (choice) {
@@ -100,14 +124,18 @@ class RandomOperations {
       case 2:
       case 3:
         return expectRefusalIf(upgrading_, [&] {
-          cluster_.rebalance("t", {.num_workers = upTo(5), .num_executors = {{"split", upTo(3)}, {"count", upTo(4)}}, .restart_tasks = choice == 3});
+          cluster_.rebalance("t", {.num_workers = upTo(5),
+                                   .num_executors = {{"split", upTo(3)}, {"count", upTo(4)}},
+                                   .restart_tasks = choice == 3});
         });
       case 4:
         active_ |= !upgrading_;
-        return expectRefusalIf(upgrading_, [&] { cluster_.submitTopology("t", Config().put(keys::kHotDeploy, true), topology_); });
+        return expectRefusalIf(
+            upgrading_, [&] { cluster_.submitTopology("t", Config().put(keys::kHotDeploy, true), topology_); });
       case 5:
         upgrading_ = true;
-        return static_cast<void>(cluster_.submitTopology("t", Config().put(keys::kUpgrade, true).put(keys::kUpgradeWorkerCount, upTo(2)), topology_));
+        return static_cast<void>(cluster_.submitTopology(
+            "t", Config().put(keys::kUpgrade, true).put(keys::kUpgradeWorkerCount, upTo(2)), topology_));
       case 6: return expectRefusalIf(!std::exchange(upgrading_, false), [&] { cluster_.completeUpgrade("t"); });
       case 7: return expectRefusalIf(!std::exchange(upgrading_, false), [&] { cluster_.rollbackUpgrade("t"); });
       default:

@@ -12,13 +12,15 @@ std::string traceOf(const Simulation& simulation) {
   cluster.submitTopology("t", quiet().setNumWorkers(2), builder.createTopology());
   cluster.awaitCompletion("t");
   std::string trace;
-  for (const TraceEvent& event : cluster.events("t")) trace += text::cat(event.time.time_since_epoch().count(), " ", event.text, "\n");
+  for (const TraceEvent& event : cluster.events("t"))
+    trace += text::cat(event.time.time_since_epoch().count(), " ", event.text, "\n");
   return trace;
 }
 
 // The number is the same for g++ and clang, optimized or not. If it changes, stored replay files change meaning.
 TEST(Simulator, ASeedGivesTheSameEventsInEveryBuild) {
-  const std::vector<Fault> faults{Fault::delay("", "", 1s, 0.1), Fault::drop("", "", 0.05), Fault::crash("last", 0.1)};
+  const std::vector<Fault> faults{Fault::delay("", "", 1s, 0.1), Fault::drop("", "", 0.05),
+                                  Fault::crash("last", 0.1)};
   EXPECT_EQ(javaHashCode(Value(traceOf({.seed = 7, .faults = faults}))), 303539994);
   EXPECT_NE(traceOf({.seed = 7}), traceOf({.seed = 8}));
 }
@@ -29,7 +31,8 @@ TEST(Simulator, SeedsReachEveryInterleavingOfTwoSenders) {
   builder.setSpout("a", FixedTupleSpout({"n"}, {{"a1"}, {"a2"}, {"a3"}}));
   builder.setSpout("b", FixedTupleSpout({"n"}, {{"b1"}, {"b2"}}));
   builder.setBolt("both", relay()).globalGrouping("a").globalGrouping("b");
-  for (std::uint64_t seed = 0; seed < 200; ++seed) orders.insert(completeTopology(builder.createTopology(), {.seed = seed}).readTuples("both"));
+  for (std::uint64_t seed = 0; seed < 200; ++seed)
+    orders.insert(completeTopology(builder.createTopology(), {.seed = seed}).readTuples("both"));
   EXPECT_EQ(orders.size(), 10);
 }
 
@@ -51,16 +54,20 @@ TEST(Simulator, QueuesAndTreesCanBeSeenBetweenSteps) {
 TEST(Simulator, AnEndlessOrStuckTopologyGetsAReport) {
   LocalCluster cluster{Simulation{.stepLimit = 500}};
   cluster.submitTopology("stuck", {}, pair(FeederSpout({"n"}), sink()).createTopology());
-  EXPECT_THAT(thrown<TopologyStalledException>([&] { cluster.awaitCompletion("stuck"); }), HasSubstr("(task 3) has not called finish()"));
+  EXPECT_THAT(thrown<TopologyStalledException>([&] { cluster.awaitCompletion("stuck"); }),
+              HasSubstr("(task 3) has not called finish()"));
   TopologyBuilder round = pair(numbers(1), relay());
   round.setBolt("round", relay()).shuffleGrouping("bolt").shuffleGrouping("round");
   cluster.submitTopology("endless", {}, round.createTopology());
-  EXPECT_THAT(thrown<TopologyStalledException>([&] { cluster.waitForIdle(); }), AllOf(HasSubstr("limit of 500 steps"), HasSubstr("\"round\"")));
+  EXPECT_THAT(thrown<TopologyStalledException>([&] { cluster.waitForIdle(); }),
+              AllOf(HasSubstr("limit of 500 steps"), HasSubstr("\"round\"")));
   cluster.killTopology("endless");
 }
 
 TEST(Simulator, EachKindOfFaultDoesWhatItSays) {
-  const auto under = [](const Fault& fault) { return completeTopology(pair(numbers(3), relay()).createTopology(), {.conf = quiet(), .faults = {fault}}); };
+  const auto under = [](const Fault& fault) {
+    return completeTopology(pair(numbers(3), relay()).createTopology(), {.conf = quiet(), .faults = {fault}});
+  };
   EXPECT_THAT(under(Fault::drop("spout", "bolt", 1, 1)).failed("spout"), ElementsAre(0));
   EXPECT_THAT(under(Fault::duplicate("spout", "bolt", 1, 1)).readTuples("bolt"), TuplesAre({{0}, {0}, {1}, {2}}));
   const auto delayed = under(Fault::delay("spout", "bolt", 5s, 1, 1));
@@ -76,19 +83,27 @@ TEST(Explanations, TheClassicMistakesAreWarnedOfInBothModes) {
     const auto warningsOf = [&](const Bolt::Execute& mistake) {
       TopologyBuilder builder = pair(numbers(2), Bolt({"n"}, mistake));
       builder.setBolt("last", sink()).shuffleGrouping("bolt");
-      return completeTopology(builder.createTopology(), {.conf = quiet().put(keys::kExplain, true), .realThreads = realThreads}).warnings();
+      return completeTopology(builder.createTopology(),
+                              {.conf = quiet().put(keys::kExplain, true), .realThreads = realThreads})
+          .warnings();
     };
-    EXPECT_THAT(warningsOf([](const Tuple& in, OutputCollector& out) { out.ack(in), out.ack(in); }), ElementsAre(HasSubstr("twice")));
-    EXPECT_THAT(warningsOf([](const Tuple& in, OutputCollector& out) { out.fail(in), out.ack(in); }), ElementsAre(HasSubstr("after failing it")));
-    EXPECT_THAT(warningsOf([](const Tuple& in, OutputCollector& out) { out.ack(in), out.emit(in, {1}); }), ElementsAre(HasSubstr("already acked")));
-    EXPECT_THAT(warningsOf([](const Tuple& in, OutputCollector& out) { out.emit({1}), out.ack(in); }), ElementsAre(HasSubstr("never anchors")));
+    EXPECT_THAT(warningsOf([](const Tuple& in, OutputCollector& out) { out.ack(in), out.ack(in); }),
+                ElementsAre(HasSubstr("twice")));
+    EXPECT_THAT(warningsOf([](const Tuple& in, OutputCollector& out) { out.fail(in), out.ack(in); }),
+                ElementsAre(HasSubstr("after failing it")));
+    EXPECT_THAT(warningsOf([](const Tuple& in, OutputCollector& out) { out.ack(in), out.emit(in, {1}); }),
+                ElementsAre(HasSubstr("already acked")));
+    EXPECT_THAT(warningsOf([](const Tuple& in, OutputCollector& out) { out.emit({1}), out.ack(in); }),
+                ElementsAre(HasSubstr("never anchors")));
     EXPECT_THAT(warningsOf(relay().onExecute), IsEmpty());
   }
 }
 
 TEST(Explanations, ALineageLeadsBackToTheSpout) {
   const auto result = completeTopology(pair(numbers(1), relay()).createTopology());
-  EXPECT_EQ(result.lineage(result.captured("bolt")[0]), "[0], emitted by bolt \"bolt\" (task 2)\n  from [0], emitted by spout \"spout\" (task 3) as message 0\n");
+  EXPECT_EQ(
+      result.lineage(result.captured("bolt")[0]),
+      "[0], emitted by bolt \"bolt\" (task 2)\n  from [0], emitted by spout \"spout\" (task 3) as message 0\n");
 }
 
 }  // namespace

@@ -7,21 +7,32 @@ namespace teacup::tests {
 namespace {
 
 TEST(CompleteTopology, OnThreadsCapturesEveryUnanchoredTuple) {
-  TopologyBuilder builder = pair(numbers(3000, false), Bolt({"n"}, [](const Tuple& in, OutputCollector& out) { out.emit(in.getValues()); }), 3);
+  TopologyBuilder builder =
+      pair(numbers(3000, false),
+           Bolt({"n"}, [](const Tuple& in, OutputCollector& out) { out.emit(in.getValues()); }), 3);
   builder.setBolt("last", relay(), 2).shuffleGrouping("bolt");
   EXPECT_EQ(completeTopology(builder.createTopology(), {.realThreads = true}).readTuples("last").size(), 3000);
 }
 
 TEST(CompleteTopology, AMockedSourceMustFit) {
   const StormTopology topology = pair(endless(), relay()).createTopology();
-  EXPECT_THAT(completeTopology(topology, {.mockedSources = {{"spout", {{"a b"}, {"c"}}}}, .seed = 7}).readTuples("bolt"), TuplesAre({{"a b"}, {"c"}}));
-  EXPECT_THAT(thrown([&] { completeTopology(topology, {.mockedSources = {{"bolt", {{1}}}}}); }), HasSubstr("\"bolt\" names no spout"));
-  EXPECT_THAT(thrown([&] { completeTopology(topology, {.mockedSources = {{"spout", {{1, 2}}}}}); }), HasSubstr("with 2 values, but stream \"default\" has 1 field"));
+  EXPECT_THAT(
+      completeTopology(topology, {.mockedSources = {{"spout", {{"a b"}, {"c"}}}}, .seed = 7}).readTuples("bolt"),
+      TuplesAre({{"a b"}, {"c"}}));
+  EXPECT_THAT(thrown([&] {
+                completeTopology(topology, {.mockedSources = {{"bolt", {{1}}}}});
+              }),
+              HasSubstr("\"bolt\" names no spout"));
+  EXPECT_THAT(thrown([&] {
+                completeTopology(topology, {.mockedSources = {{"spout", {{1, 2}}}}});
+              }),
+              HasSubstr("with 2 values, but stream \"default\" has 1 field"));
 }
 
 TEST(Matchers, SayWhatIsMissingAndWhatIsExtra) {
   testing::StringMatchResultListener why;
-  EXPECT_FALSE(testing::ExplainMatchResult(UnorderedTuplesAre({{"a"}, {"a"}}), std::vector<Values>{{"b"}, {"a"}}, &why));
+  EXPECT_FALSE(
+      testing::ExplainMatchResult(UnorderedTuplesAre({{"a"}, {"a"}}), std::vector<Values>{{"b"}, {"a"}}, &why));
   EXPECT_EQ(why.str(), "\nmissing (1): [\"a\"]\nextra (1): [\"b\"]\n");
   EXPECT_THAT(testkit::tupleDifference({{1}, {2}}, {{2}, {1}}, true), HasSubstr("order differs at index 0"));
 }
@@ -44,23 +55,31 @@ TEST(Harnesses, RunOneComponentWithoutACluster) {
 
 TEST(Explore, NoticesAComponentThatIsNotDeterministic) {
   int hidden = 0;
-  const auto found = testkit::findFailure(pair(numbers(1), basicBolt({"n"}, [&](const Tuple&, auto& out) { out.emit({++hidden}); })).createTopology(), {}, [](const auto&) {});
+  const auto found = testkit::findFailure(
+      pair(numbers(1), basicBolt({"n"}, [&](const Tuple&, auto& out) { out.emit({++hidden}); })).createTopology(),
+      {}, [](const auto&) {});
   ASSERT_TRUE(found);
-  EXPECT_THAT(found->report, AllOf(HasSubstr("not deterministic"), HasSubstr("once: bolt \"bolt\" (task 2) emits [1]")));
+  EXPECT_THAT(found->report,
+              AllOf(HasSubstr("not deterministic"), HasSubstr("once: bolt \"bolt\" (task 2) emits [1]")));
 }
 
 TEST(Explore, CatchesExpectAndLeavesFixedExpectationsTheirInputs) {
   const TemporaryFolder folder;
-  const auto found = testkit::findFailure(gallery::staleWrite(false).topology, {.mockedSources = {{"in", {{"a", 1}, {"a", 2}}}}}, [](const auto& result) {
-    EXPECT_THAT(result.readTuples("write"), TuplesAre({{"a", 1}, {"a", 2}}));
-  }, {.replayFile = folder.path("r.json")});
+  const auto found =
+      testkit::findFailure(gallery::staleWrite(false).topology, {.mockedSources = {{"in", {{"a", 1}, {"a", 2}}}}},
+                           [](const auto& result) {
+                             EXPECT_THAT(result.readTuples("write"), TuplesAre({{"a", 1}, {"a", 2}}));
+                           },
+                           {.replayFile = folder.path("r.json")});
   ASSERT_TRUE(found);
-  EXPECT_THAT(found->report, AllOf(HasSubstr("the order differs"), HasSubstr(text::cat("TEACUP_SEED=", found->seed))));
+  EXPECT_THAT(found->report,
+              AllOf(HasSubstr("the order differs"), HasSubstr(text::cat("TEACUP_SEED=", found->seed))));
 }
 
 TEST(ReplayFiles, Version1RepeatsItsFailure) {
   const auto [topology, run, check] = gallery::doubleCountOnReplay(false);
-  const auto found = testkit::findFailure(topology, run, check, {.replayFrom = TEACUP_ROOT "/tests/data/replay-v1.json"});
+  const auto found =
+      testkit::findFailure(topology, run, check, {.replayFrom = TEACUP_ROOT "/tests/data/replay-v1.json"});
   ASSERT_TRUE(found);
   EXPECT_THAT(found->report, HasSubstr("is dropped on its way"));
 }
@@ -69,13 +88,15 @@ TEST(ReplayFiles, ADamagedNewerOrForeignOneIsRefused) {
   const TemporaryFolder folder;
   const std::string path = TEACUP_ROOT "/tests/data/replay-v1.json", good = readTextFile(path, 1 << 20);
   const auto refusal = [&](const std::string& from, const std::string& to) {
-    return thrown([&] { loadReplay(folder.write("r.json", std::string(good).replace(good.find(from), from.size(), to))); });
+    return thrown(
+        [&] { loadReplay(folder.write("r.json", std::string(good).replace(good.find(from), from.size(), to))); });
   };
   EXPECT_THAT(refusal("\"choices\":[", "\"choices\":[1,"), HasSubstr("is damaged"));
   EXPECT_THAT(refusal("\"choices\":[", ""), HasSubstr("is damaged"));
   EXPECT_THAT(refusal("\"version\":1", "\"version\":2"), HasSubstr("reads up to version 1"));
   const gallery::Exhibit other = gallery::staleWrite(false);
-  EXPECT_THAT(thrown([&] { testkit::explore(other.topology, other.run, other.check, {.replayFrom = path}); }), HasSubstr("is from another topology"));
+  EXPECT_THAT(thrown([&] { testkit::explore(other.topology, other.run, other.check, {.replayFrom = path}); }),
+              HasSubstr("is from another topology"));
 }
 
 }  // namespace

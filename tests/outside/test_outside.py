@@ -27,6 +27,8 @@ def test_promtool_accepts_the_metrics():
     with running(SUBJECT, "markup", "--ui", "0") as process:
         address = re.search(r"http\S+", process.stderr.readline())[0]
         assert any("until Ctrl-C" in line for line in process.stderr)
-        metrics = urllib.request.build_opener(urllib.request.ProxyHandler({})).open(address + "metrics").read().decode()
+        metrics = (
+            urllib.request.build_opener(urllib.request.ProxyHandler({})).open(address + "metrics").read().decode()
+        )
     output("promtool", "check", "metrics", input=metrics)
     assert r'name="odd \"name\"\n<b>"} 3.0' in metrics and 'name="size",le="10.0"} 1.0' in metrics

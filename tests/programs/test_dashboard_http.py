@@ -22,14 +22,21 @@ def dashboard(*flags):
 
 
 def topology_of(ask):
-    return eventually(lambda: [one for one in json.loads(ask("/api/v1/topology/summary")[1])["topologies"] if one["workersTotal"]])[0]
+    return eventually(
+        lambda: [one for one in json.loads(ask("/api/v1/topology/summary")[1])["topologies"] if one["workersTotal"]]
+    )[0]
 
 
 def test_storm_uis_paths_and_fields():
     with dashboard() as (ask, _, _):
         path = "/api/v1/topology/" + topology_of(ask)["id"]
         assert json.loads(ask("/api/v1/cluster/summary")[1])["slotsUsed"] == 2
-        assert [bolt["boltId"] for bolt in json.loads(ask(path)[1])["bolts"]] == ["audit", "count", "parse", "store"]
+        assert [bolt["boltId"] for bolt in json.loads(ask(path)[1])["bolts"]] == [
+            "audit",
+            "count",
+            "parse",
+            "store",
+        ]
         assert len(json.loads(ask(path + "/component/count")[1])["executorStats"]) == 4
         assert ask(path + "/deactivate")[0] == ask("/api/v1/topology/nothing")[0] == 404
         assert topology_of(ask)["status"] == "ACTIVE"
@@ -41,7 +48,9 @@ def test_storm_uis_paths_and_fields():
 def test_foreign_oversized_and_silent_requests():
     with dashboard() as (ask, port, _), socket.create_connection(("127.0.0.1", port)):
         kill = f"/api/v1/topology/{topology_of(ask)['id']}/kill/0"
-        assert ask("/", Host="elsewhere.example")[0] == ask(kill, "POST", Origin="http://elsewhere.example")[0] == 403
+        assert (
+            ask("/", Host="elsewhere.example")[0] == ask(kill, "POST", Origin="http://elsewhere.example")[0] == 403
+        )
         assert ask(kill, "POST", "x" * 100_000)[0] == 413
         assert ask("/", Long="x" * 100_000)[0] == 400
         assert topology_of(ask)["status"] == "ACTIVE"

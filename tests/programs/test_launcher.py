@@ -9,7 +9,9 @@ from programs import EXAMPLES, PYTHON, ROOT, SUBJECT, WORDCOUNT, eventually, lin
 
 def test_print_config_shows_the_layers_and_runs_nothing(tmp_path):
     (tmp_path / "storm.yaml").write_text("topology.workers: 2\ntopology.debug: true\ntopology.wokers: 1\n")
-    result = run(WORDCOUNT, "--config", tmp_path / "storm.yaml", "-c", "topology.debug=false", "-c", "a=b", "--print-config")
+    result = run(
+        WORDCOUNT, "--config", tmp_path / "storm.yaml", "-c", "topology.debug=false", "-c", "a=b", "--print-config"
+    )
     assert f"topology.workers: 2  # {tmp_path}/storm.yaml\n" in result.stdout
     assert "topology.debug: false  # command line\n" in result.stdout and 'a: "b"' in result.stdout
     assert 'did you mean "topology.workers"' in result.stderr and "fleas" not in result.stdout
@@ -53,7 +55,11 @@ def test_no_child_outlives_a_killed_process(tmp_path):
 
 
 def test_after_sigkill_the_next_run_resumes_from_a_whole_commit(tmp_path):
-    settings = ["topology.state.provider=sqlite", f"topology.state.provider.config={tmp_path}/s.db", "topology.state.checkpoint.interval.ms=1"]
+    settings = [
+        "topology.state.provider=sqlite",
+        f"topology.state.provider.config={tmp_path}/s.db",
+        "topology.state.checkpoint.interval.ms=1",
+    ]
     seen = -1
     for commits in range(1, 13):
         with running(SUBJECT, "stamps", *(part for setting in settings for part in ("-c", setting))) as process:
@@ -70,7 +76,13 @@ def test_after_sigkill_the_next_run_resumes_from_a_whole_commit(tmp_path):
     ("command", "lines"),
     [
         (["replay"], ["order 1 failed", "order 3 is done"]),
-        (["gray_upgrade"], ["UPGRADING: version 1 served 5, version 2 served 5", "ACTIVE: version 1 served 10, version 2 served 0"]),
+        (
+            ["gray_upgrade"],
+            [
+                "UPGRADING: version 1 served 5, version 2 served 5",
+                "ACTIVE: version 1 served 10, version 2 served 0",
+            ],
+        ),
         (["stateful_count", "a", "b", "a"], ['"a" 2']),
         (["windows"], ["up to 5000 ms: 3", "up to 10000 ms: 13", "up to 15000 ms: 110", "up to 20000 ms: 100"]),
         (["batches"], ["day 0: 0", "day 2: 100"]),
@@ -83,7 +95,11 @@ def test_each_example_runs(command, lines, mode):
 
 
 def test_a_user_benchmarks_their_own_keys():
-    assert re.search(r"^custom: \d+ tuples/s, imbalance 4$", output(EXAMPLES / "grouping_benchmark", input="\ufeffa\r\n\r\nbb"), re.M)
+    assert re.search(
+        r"^custom: \d+ tuples/s, imbalance 4$",
+        output(EXAMPLES / "grouping_benchmark", input="\ufeffa\r\n\r\nbb"),
+        re.M,
+    )
 
 
 def test_code_in_the_manual_is_code_that_is_built():

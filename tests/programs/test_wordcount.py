@@ -55,4 +55,7 @@ def test_bad_input_gets_one_line(tmp_path):
 
 def test_a_full_standard_output_is_an_error():
     with open("/dev/full", "w") as full:
-        assert subprocess.run([WORDCOUNT], stdout=full, stderr=subprocess.DEVNULL, stdin=subprocess.DEVNULL).returncode == 1
+        assert (
+            subprocess.run([WORDCOUNT], stdout=full, stderr=subprocess.DEVNULL, stdin=subprocess.DEVNULL).returncode
+            == 1
+        )

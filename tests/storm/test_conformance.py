@@ -40,8 +40,12 @@ def test_java_twins_have_the_same_windows_state_and_refusals(storm, tmp_path):
     mistakes = ["id", "component", "stream", "field", "name", "workers", "cycle"]
     java = ROOT / "build/java"
     classes = f"{java}/peers.jar:{ROOT}/build/storm/conf:{java}/lib/*"
-    printed = output("java", f"-Dstorm.jar={java}/peers.jar", "-cp", classes, "Twins", tmp_path / "there", *mistakes)
-    refused_here = [f"refused {one}" for one in mistakes if run(SUBJECT, "invalid", one, "--validate").returncode != 0]
+    printed = output(
+        "java", f"-Dstorm.jar={java}/peers.jar", "-cp", classes, "Twins", tmp_path / "there", *mistakes
+    )
+    refused_here = [
+        f"refused {one}" for one in mistakes if run(SUBJECT, "invalid", one, "--validate").returncode != 0
+    ]
     assert starting(printed.splitlines(), "refused ") == refused_here and len(refused_here) == 6
 
     here = locally("twin", tmp_path / "here")

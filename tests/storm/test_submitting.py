@@ -45,10 +45,14 @@ def test_every_sentence_is_acked_though_a_worker_is_killed(storm, tmp_path):
 def test_hot_deploy_and_a_refusal_at_the_emit(storm, nimbus):
     hot = ["-c", "topology.hot.deploy.enable=true"]
     assert "does not exist on cluster" in refusal(SUBJECT, "opaque", *hot, "--submit", nimbus)
-    first = storm("opaque", "-c", "topology.message.timeout.secs=1", "-c", 'teacup.storm.resources=["examples/python"]')
+    first = storm(
+        "opaque", "-c", "topology.message.timeout.secs=1", "-c", 'teacup.storm.resources=["examples/python"]'
+    )
     second = storm("opaque", *hot)
     assert first != second and second.strip() in storm("--list")
-    eventually(lambda: 'field "key" of stream "default" of "spout" holds an opaque object' in storm("--info", "opaque"))
+    eventually(
+        lambda: 'field "key" of stream "default" of "spout" holds an opaque object' in storm("--info", "opaque")
+    )
 
 
 def test_what_cannot_carry_over_is_refused_before_any_connection(tmp_path):
@@ -93,7 +97,10 @@ def cutting(nimbus, call, times, deliver):
 def test_no_nimbus_at_the_address():
     with socket.socket() as reserved:
         reserved.bind(("127.0.0.1", 0))
-        assert re.search("cannot reach Nimbus.*4 attempts", refusal(SUBJECT, "--list", *INSTANT, "--submit", f"127.0.0.1:{reserved.getsockname()[1]}"))
+        assert re.search(
+            "cannot reach Nimbus.*4 attempts",
+            refusal(SUBJECT, "--list", *INSTANT, "--submit", f"127.0.0.1:{reserved.getsockname()[1]}"),
+        )
     with serving(lambda client: client.sendall(b"HTTP/1.1 400 Bad Request\r\n\r\n")) as address:
         assert "does not answer as Nimbus" in refusal(SUBJECT, "--list", *INSTANT, "--submit", address)
 

@@ -41,7 +41,9 @@ struct Measured : BaseBasicBolt {
     context.registerGauge("level").set(0.5);
     context.registerHistogram("size", {1, 10}).update(5);
   }
-  void execute(const Tuple&, BasicOutputCollector& out) override { out.reportError("<script>window.injected = 1</script>"); }
+  void execute(const Tuple&, BasicOutputCollector& out) override {
+    out.reportError("<script>window.injected = 1</script>");
+  }
 };
 
 template <class BoltSource>
@@ -55,10 +57,13 @@ TopologyBuilder endlessInto(const BoltSource& bolt) {
 void slowAndSkewed(const Arguments&) {
   TopologyBuilder builder;
   builder.conf().setNumWorkers(2).put(keys::kReceiveBuffer, 256);
-  builder.setSpout("clicks", Endless([](std::int64_t n) { return n * 7919 % 11 < 8 ? Value("home") : Value(text::cat("page-", n % 97)); }));
+  builder.setSpout("clicks", Endless([](std::int64_t n) {
+                     return n * 7919 % 11 < 8 ? Value("home") : Value(text::cat("page-", n % 97));
+                   }));
   builder.setBolt("parse", relay(), 2).shuffleGrouping("clicks");
   builder.setBolt("count", relay(), 4).fieldsGrouping("parse", {"key"});
-  builder.setBolt("store", basicBolt({}, [](const Tuple&, auto&) { teacup::sleep(200us); }), 2).shuffleGrouping("count");
+  builder.setBolt("store", basicBolt({}, [](const Tuple&, auto&) { teacup::sleep(200us); }), 2)
+      .shuffleGrouping("count");
   builder.setBolt("audit", basicBolt({}, [](const Tuple&, auto&) {})).globalGrouping("parse");
   submit("clickstream", builder);
 }
@@ -74,14 +79,20 @@ void markup(const Arguments&) {
 void hundred(const Arguments&) {
   TopologyBuilder builder;
   builder.setSpout("stage-0", testkit::FixedTupleSpout({"key"}, {{1}, {2}}));
-  for (int i = 1; i < 100; ++i) builder.setBolt(text::cat("stage-", i), relay()).shuffleGrouping(text::cat("stage-", i < 10 ? 0 : i - 9 - i % 2));
+  for (int i = 1; i < 100; ++i)
+    builder.setBolt(text::cat("stage-", i), relay())
+        .shuffleGrouping(text::cat("stage-", i < 10 ? 0 : i - 9 - i % 2));
   submit("hundred", builder);
 }
 
 void fromJson(const Arguments& args) {
   ComponentRegistry registry;
-  registry.add("numbers", [](const ValueList& given) { return testkit::FixedTupleSpout({"n"}, std::vector<Values>(static_cast<std::size_t>(given.at(0).asLong()), {1})); });
-  for (const char* name : {"relay", "total"}) registry.add(name, [](const ValueList&) { return basicBolt({"n"}, [](const Tuple&, auto&) {}); });
+  registry.add("numbers", [](const ValueList& given) {
+    return testkit::FixedTupleSpout({"n"},
+                                    std::vector<Values>(static_cast<std::size_t>(given.at(0).asLong()), {1}));
+  });
+  for (const char* name : {"relay", "total"})
+    registry.add(name, [](const ValueList&) { return basicBolt({"n"}, [](const Tuple&, auto&) {}); });
   std::cout << topologyToJson(loadTopology(args.at(0), registry));
 }
 
@@ -89,21 +100,32 @@ void fromJson(const Arguments& args) {
 
 Scenarios localScenarios() {
   return {{"talker", [](const Arguments& args) { submit("talker", endlessInto(Talker(args.at(0)))); }},
-          {"throws", [](const Arguments&) { submit("throws", endlessInto(basicBolt({}, [](const Tuple&, auto&) { throw Error("out of tea"); }))); }},
-          {"child", [](const Arguments& args) { submit("child", endlessInto(ShellBolt({"sh", "-c", "echo $$ >\"$0\"; exec sleep 1000", args.at(0)}))); }},
-          {"stamps", [](const Arguments&) {
+          {"throws",
+           [](const Arguments&) {
+             submit("throws", endlessInto(basicBolt({}, [](const Tuple&, auto&) { throw Error("out of tea"); })));
+           }},
+          {"child",
+           [](const Arguments& args) {
+             submit("child", endlessInto(ShellBolt({"sh", "-c", "echo $$ >\"$0\"; exec sleep 1000", args.at(0)})));
+           }},
+          {"stamps",
+           [](const Arguments&) {
              TopologyBuilder builder;
              builder.setSpout("source", testkit::FeederSpout({"key"}));
              builder.setBolt("bolt", Stamper(), 2).shuffleGrouping("source");
              submit("stamps", builder);
            }},
-          {"gallery", [](const Arguments& args) {
+          {"gallery",
+           [](const Arguments& args) {
              const gallery::Exhibit exhibit = gallery::kExhibits.at(args.at(0))(false);
              MockedSources sources;
              sources.tuples[{"in"}] = exhibit.run.mockedSources.at("in");
              StormSubmitter::submitTopology("gallery", {}, sources.applyTo(exhibit.topology));
            }},
-          {"slow", slowAndSkewed}, {"markup", markup}, {"hundred", hundred}, {"json", fromJson}};
+          {"slow", slowAndSkewed},
+          {"markup", markup},
+          {"hundred", hundred},
+          {"json", fromJson}};
 }
 
 }  // namespace subject

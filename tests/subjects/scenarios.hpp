@@ -16,14 +16,19 @@ Scenarios localScenarios();
 Scenarios stormScenarios();
 
 /// One write, so that the lines of several processes do not mix.
-inline void appendLine(const std::string& path, const std::string& line) { std::ofstream(path, std::ios::app) << line + '\n'; }
+inline void appendLine(const std::string& path, const std::string& line) {
+  std::ofstream(path, std::ios::app) << line + '\n';
+}
 
-inline void submit(const std::string& name, const TopologyBuilder& builder) { StormSubmitter::submitTopologyWithProgressBar(name, {}, builder.createTopology()); }
+inline void submit(const std::string& name, const TopologyBuilder& builder) {
+  StormSubmitter::submitTopologyWithProgressBar(name, {}, builder.createTopology());
+}
 
 /// Emits next(0), next(1), … for ever.
 class Endless : public BaseRichSpout {
  public:
-  explicit Endless(std::function<Value(std::int64_t)> next = [](std::int64_t n) { return Value(n); }) : next_(std::move(next)) {}
+  explicit Endless(std::function<Value(std::int64_t)> next = [](std::int64_t n) { return Value(n); })
+      : next_(std::move(next)) {}
   void declareOutputFields(OutputFieldsDeclarer& declarer) const override { declarer.declare({"key"}); }
   void open(const Config&, TopologyContext&, SpoutOutputCollector& out) override { out_ = &out; }
   void nextTuple() override {

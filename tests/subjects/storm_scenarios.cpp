@@ -14,7 +14,8 @@ namespace {
 
 /// Emits each item once, on the default stream and on a direct one. It never finishes, as a Storm spout would not.
 struct Script : BaseRichSpout {
-  Script(std::string path, ValueList script, bool tracked = true) : file(std::move(path)), items(std::move(script)), reliable(tracked) {}
+  Script(std::string path, ValueList script, bool tracked = true)
+      : file(std::move(path)), items(std::move(script)), reliable(tracked) {}
   void declareOutputFields(OutputFieldsDeclarer& declarer) const override {
     declarer.declare({"key", "index"});
     declarer.declareStream("aimed", true, {"key", "index"});
@@ -45,11 +46,15 @@ struct Witness : BaseBasicBolt {
   explicit Witness(std::string path) : file(std::move(path)) {}
   void prepare(const Config& conf, TopologyContext& context) override {
     name = text::cat(context.getThisComponentId(), " ", context.getThisTaskId());
-    appendLine(file, text::cat("task ", name, " ", context.getThisTaskIndex(), " ", conf.get("flavour").toString()));
+    appendLine(file,
+               text::cat("task ", name, " ", context.getThisTaskIndex(), " ", conf.get("flavour").toString()));
   }
   void execute(const Tuple& input, BasicOutputCollector&) override {
-    if (!input.isTick()) return appendLine(file, text::cat("got ", name, " ", input.getLong(1), " ", input.getSourceTask(), " ", toJson(input.getValue(0))));
-    if (!std::exchange(ticked, true)) appendLine(file, text::cat("tick ", name, " ", input.getLongByField("rate_secs")));
+    if (!input.isTick())
+      return appendLine(file, text::cat("got ", name, " ", input.getLong(1), " ", input.getSourceTask(), " ",
+                                        toJson(input.getValue(0))));
+    if (!std::exchange(ticked, true))
+      appendLine(file, text::cat("tick ", name, " ", input.getLongByField("rate_secs")));
   }
   std::string file, name;
   bool ticked = false;
@@ -63,7 +68,8 @@ struct Pairer : BaseRichBolt {
   void execute(const Tuple& input) override {
     held.push_back(input);
     if (held.size() < 2) return;
-    appendLine(file, "sent " + input.getValue(0).toString() + " " + listOf(out->emit(held, {input.getValue(0)})).toString());
+    appendLine(file, "sent " + input.getValue(0).toString() + " " +
+                         listOf(out->emit(held, {input.getValue(0)})).toString());
     for (const Tuple& tuple : std::exchange(held, {})) out->ack(tuple);
   }
   std::string file;
@@ -84,9 +90,33 @@ void conformance(const Arguments& args) {
   const std::string& file = args.at(0);
   TopologyBuilder builder;
   builder.conf().setNumWorkers(2).setMessageTimeoutSecs(15).put("flavour", "plain");
-  builder.setSpout("keys", Script(file, {"", "dog", "polygenelubricants", "naïve😀", "a\"\\\n\u2028/", 0, -1, -77, 42, 4294967296, INT64_MAX, INT64_MIN, 0.0, -0.0, 1.5, -2.25e100,
-                                         0.1 + 0.2, 1.2345678901234567e-7, true, false, nullptr, Value::list({"a", -2}), ValueMap{{"k", -1}, {"z", "v"}}, Value::list({})}));
-  const auto witness = [&](const char* id, int tasks) { return builder.setBolt(id, Witness(file), 2).setNumTasks(tasks); };
+  builder.setSpout("keys", Script(file, {"",
+                                         "dog",
+                                         "polygenelubricants",
+                                         "naïve😀",
+                                         "a\"\\\n\u2028/",
+                                         0,
+                                         -1,
+                                         -77,
+                                         42,
+                                         4294967296,
+                                         INT64_MAX,
+                                         INT64_MIN,
+                                         0.0,
+                                         -0.0,
+                                         1.5,
+                                         -2.25e100,
+                                         0.1 + 0.2,
+                                         1.2345678901234567e-7,
+                                         true,
+                                         false,
+                                         nullptr,
+                                         Value::list({"a", -2}),
+                                         ValueMap{{"k", -1}, {"z", "v"}},
+                                         Value::list({})}));
+  const auto witness = [&](const char* id, int tasks) {
+    return builder.setBolt(id, Witness(file), 2).setNumTasks(tasks);
+  };
   witness("fields", 7).fieldsGrouping("keys", {"key"});
   witness("twofields", 3).fieldsGrouping("keys", {"index", "key"}).addConfiguration("flavour", "mint");
   witness("global", 2).globalGrouping("keys").addConfiguration(keys::kTickFrequency, 1);
@@ -109,7 +139,8 @@ struct WindowWitness : BaseWindowedBolt {
     return listOf(keys).toString();
   }
   void execute(const TupleWindow& window) override {
-    appendLine(file, text::cat("window ", name, " ", sorted(window.get()), " ", sorted(window.getNew()), " ", sorted(window.getExpired())));
+    appendLine(file, text::cat("window ", name, " ", sorted(window.get()), " ", sorted(window.getNew()), " ",
+                               sorted(window.getExpired())));
   }
   std::string file, name;
 };
@@ -134,11 +165,13 @@ struct StateWitness : BaseStatefulBolt {
 void twin(const Arguments& args) {
   const std::string& file = args.at(0);
   TopologyBuilder builder;
-  builder.setSpout("times", Script(file, {1000, 4000, 2500, 5000, 7000, 6000, 9999, 10000, 12000, 11000, 14000, 100000}, false));
+  builder.setSpout(
+      "times", Script(file, {1000, 4000, 2500, 5000, 7000, 6000, 9999, 10000, 12000, 11000, 14000, 100000}, false));
   const auto window = [&](const char* id) { return windowed(WindowWitness(file, id)); };
   builder.setBolt("tumbling", window("tumbling").withTumblingWindow(Count{5})).globalGrouping("times");
   builder.setBolt("sliding", window("sliding").withWindow(Count{5}, Count{2})).globalGrouping("times");
-  builder.setBolt("event", window("event").withWindow(6s, 2s).withTimestampField("key").withLag(2s)).globalGrouping("times");
+  builder.setBolt("event", window("event").withWindow(6s, 2s).withTimestampField("key").withLag(2s))
+      .globalGrouping("times");
   builder.setBolt("partial", Witness(file), 5).partialKeyGrouping("times", {"key"});
   builder.setSpout("amounts", Script(file, {1, 2, 3}));
   builder.setBolt("state", StateWitness(file)).globalGrouping("amounts");
@@ -150,7 +183,8 @@ void invalid(const Arguments& args) {
   TopologyBuilder builder;
   builder.setSpout("spout", Endless());
   BoltDeclarer bolt = builder.setBolt(mistake == "id" ? "__bolt" : "bolt", relay());
-  bolt.fieldsGrouping(mistake == "component" ? "nobody" : "spout", mistake == "stream" ? "nothing" : "default", {mistake == "field" ? "other" : "key"});
+  bolt.fieldsGrouping(mistake == "component" ? "nobody" : "spout", mistake == "stream" ? "nothing" : "default",
+                      {mistake == "field" ? "other" : "key"});
   if (mistake == "cycle") bolt.shuffleGrouping("bolt");
   if (mistake == "workers") builder.conf().setNumWorkers(-1);
   submit(mistake == "name" ? "a.b" : "invalid", builder);
@@ -195,10 +229,14 @@ void durable(const Arguments& args) {
 }  // namespace
 
 Scenarios stormScenarios() {
-  return {{"conformance", conformance}, {"twin", twin}, {"invalid", invalid}, {"durable", durable},
+  return {{"conformance", conformance},
+          {"twin", twin},
+          {"invalid", invalid},
+          {"durable", durable},
           {"opaque", [](const Arguments&) {
              TopologyBuilder builder;
-             builder.setSpout("spout", Endless([](std::int64_t) { return Value::opaque(std::make_shared<int>()); }));
+             builder.setSpout("spout",
+                              Endless([](std::int64_t) { return Value::opaque(std::make_shared<int>()); }));
              submit("opaque", builder);
            }}};
 }

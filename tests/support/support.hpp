@@ -164,7 +164,9 @@ class TemporaryFolder {
 /// For tests that must hold on real threads and in the simulator.
 class BothModes : public testing::TestWithParam<bool> {
  protected:
-  static ClusterOptions options() { return GetParam() ? ClusterOptions{.simulation = Simulation{.seed = 3}} : ClusterOptions(); }
+  static ClusterOptions options() {
+    return GetParam() ? ClusterOptions{.simulation = Simulation{.seed = 3}} : ClusterOptions();
+  }
   void complete(const TopologyBuilder& builder, const Config& conf = quiet()) {
     cluster.submitTopology("t", conf, builder.createTopology());
     cluster.awaitCompletion("t");
@@ -175,9 +177,10 @@ class BothModes : public testing::TestWithParam<bool> {
   Notes<std::string> notes;
   LocalCluster cluster{options()};
 };
-#define TEACUP_IN_BOTH_MODES(Suite)  \
-  class Suite : public BothModes {}; \
-  INSTANTIATE_TEST_SUITE_P(In, Suite, testing::Bool(), [](const auto& mode) { return mode.param ? "Simulation" : "Threads"; })
+#define TEACUP_IN_BOTH_MODES(Suite)                    \
+  class Suite : public BothModes {};                   \
+  INSTANTIATE_TEST_SUITE_P(In, Suite, testing::Bool(), \
+                           [](const auto& mode) { return mode.param ? "Simulation" : "Threads"; })
 
 /// TEACUP_TEST_SEEDS in the environment, or `usual`.
 inline std::uint64_t seedCount(std::uint64_t usual) {

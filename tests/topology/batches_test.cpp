@@ -14,7 +14,9 @@ struct Triangles : BaseBatchSpout {
 
 struct BatchSum : BaseBatchBolt {
   void declareOutputFields(OutputFieldsDeclarer& declarer) const override { declarer.declare({"batch", "sum"}); }
-  void prepare(const Config&, TopologyContext&, BatchOutputCollector& collector, BatchId given) override { out = &collector, id = given; }
+  void prepare(const Config&, TopologyContext&, BatchOutputCollector& collector, BatchId given) override {
+    out = &collector, id = given;
+  }
   void execute(const Tuple& input) override { sum += input.getLong(1); }
   void finishBatch() override {
     if (id.number == failsOnce && id.attempt == 0) throw FailedException();
@@ -58,14 +60,19 @@ TEST(Batches, AFailedOneIsReplayedWithFreshInstances) {
 }
 
 TEST(Batches, NoFaultEverGivesAPartialTotal) {
-  const std::vector<Fault> faults{Fault::drop("", "", 0.01, 2), Fault::duplicate("", "", 0.02, 3), Fault::killWorker("", 0.01, 2)};
+  const std::vector<Fault> faults{Fault::drop("", "", 0.01, 2), Fault::duplicate("", "", 0.02, 3),
+                                  Fault::killWorker("", 0.01, 2)};
   for (std::uint64_t seed = 0; seed < seedCount(100); ++seed) {
-    EXPECT_EQ(totalsOf(completeTopology(summing(), {.seed = seed, .conf = quiet().setNumWorkers(2), .faults = faults})), kTriangleTotals) << seed;
+    EXPECT_EQ(
+        totalsOf(completeTopology(summing(), {.seed = seed, .conf = quiet().setNumWorkers(2), .faults = faults})),
+        kTriangleTotals)
+        << seed;
   }
 }
 
 TEST(Batches, ABatchBoltNeedsABatchSource) {
-  EXPECT_THAT(thrown<std::invalid_argument>([] { pair(numbers(1), BatchSum()).createTopology(); }), HasSubstr("neither a batch spout nor a batch bolt"));
+  EXPECT_THAT(thrown<std::invalid_argument>([] { pair(numbers(1), BatchSum()).createTopology(); }),
+              HasSubstr("neither a batch spout nor a batch bolt"));
 }
 
 }  // namespace

@@ -11,7 +11,8 @@ TEST(Builder, MisuseThrowsInvalidArgument) {
   EXPECT_THAT(misuse([&] { builder.setBolt("spout", sink()); }), HasSubstr("already declared for spout"));
   EXPECT_THAT(misuse([&] { builder.setBolt("b", sink(), 0); }), HasSubstr("Parallelism must be positive."));
   EXPECT_THAT(misuse([&] { builder.setSpout("s", sink()); }), HasSubstr("use setBolt"));
-  EXPECT_THAT(misuse([&] { builder.setBolt("k", sink()).addConfiguration("topology.kryo.register", 1); }), HasSubstr("kryo"));
+  EXPECT_THAT(misuse([&] { builder.setBolt("k", sink()).addConfiguration("topology.kryo.register", 1); }),
+              HasSubstr("kryo"));
   EXPECT_THAT(misuse([] { Fields{"a", "a"}; }), HasSubstr("duplicate field"));
 }
 
@@ -30,7 +31,8 @@ TEST(Builder, TasksAreNumberedOverTheSortedIds) {
   Bolt bolt = sink();
   bolt.onPrepare = [&](Bolt& self) {
     const TopologyContext& context = *self.context;
-    seen.add(text::cat(context.getThisTaskId(), "/", context.getThisTaskIndex(), " ", listOf(context.getComponentTasks("spout")).toString()));
+    seen.add(text::cat(context.getThisTaskId(), "/", context.getThisTaskIndex(), " ",
+                       listOf(context.getComponentTasks("spout")).toString()));
   };
   TopologyBuilder builder;
   builder.setSpout("spout", numbers(0), 9).setMaxTaskParallelism(2);
@@ -42,21 +44,28 @@ TEST(Builder, TasksAreNumberedOverTheSortedIds) {
 TEST(Validation, ReportsEveryMistakeAtOnceWithNearMatches) {
   TopologyBuilder builder;
   builder.setSpout("split", FeederSpout({"word"}));
-  builder.setBolt("count", sink()).fieldsGrouping("split", {"wrod"}).shuffleGrouping("spilt").allGrouping("split", "defualt");
+  builder.setBolt("count", sink())
+      .fieldsGrouping("split", {"wrod"})
+      .shuffleGrouping("spilt")
+      .allGrouping("split", "defualt");
   builder.setBolt("__mine", sink());
-  EXPECT_THAT(findProblems("a/b", Config().setNumWorkers(0).put("x", Bytes()), builder.createTopology()),
-              UnorderedElementsAre(HasSubstr(R"(bolt "count" groups by field "wrod", but stream "default" of "split" has [word])"),
-                                   HasSubstr(R"(which does not exist; did you mean "split"?)"), HasSubstr(R"(did you mean "default"?)"),
-                                   HasSubstr("illegal id"), HasSubstr("name \"a/b\" is illegal"), HasSubstr("\"topology.workers\" must be an integer from 1"),
-                                   HasSubstr("\"x\" holds bytes")));
+  EXPECT_THAT(
+      findProblems("a/b", Config().setNumWorkers(0).put("x", Bytes()), builder.createTopology()),
+      UnorderedElementsAre(
+          HasSubstr(R"(bolt "count" groups by field "wrod", but stream "default" of "split" has [word])"),
+          HasSubstr(R"(which does not exist; did you mean "split"?)"), HasSubstr(R"(did you mean "default"?)"),
+          HasSubstr("illegal id"), HasSubstr("name \"a/b\" is illegal"),
+          HasSubstr("\"topology.workers\" must be an integer from 1"), HasSubstr("\"x\" holds bytes")));
 }
 
 TEST(Validation, ARefusedSubmissionLeavesNothingBehind) {
   LocalCluster cluster;
-  EXPECT_THAT(thrown<InvalidTopologyException>([&] { cluster.submitTopology("t", {}, pair(numbers(1), sink(), INT32_MAX).createTopology()); }),
+  EXPECT_THAT(thrown<InvalidTopologyException>(
+                  [&] { cluster.submitTopology("t", {}, pair(numbers(1), sink(), INT32_MAX).createTopology()); }),
               HasSubstr("past the limit of 25000"));
   EXPECT_THAT(cluster.getClusterInfo().topologies, IsEmpty());
-  EXPECT_THAT(cluster.submitTopology("t", {}, pair(numbers(1), sink()).createTopology()), testing::MatchesRegex("t-1-[0-9]+"));
+  EXPECT_THAT(cluster.submitTopology("t", {}, pair(numbers(1), sink()).createTopology()),
+              testing::MatchesRegex("t-1-[0-9]+"));
 }
 
 TEST(Dot, NamesStayText) {

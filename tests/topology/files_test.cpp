@@ -7,19 +7,28 @@ namespace {
 
 TEST(ConfigFile, ReadsTheSameHoweverItWasSaved) {
   const TemporaryFolder folder;
-  const Config expected = Config().setNumWorkers(2).setDebug(true).put("name", "7").put("nimbus.seeds", Value::list({"a"}));
-  const std::string yaml = "# workers\ntopology.workers: 2\n\ntopology.debug: true\nname: \"7\"\nnimbus.seeds: [a]\n";
+  const Config expected =
+      Config().setNumWorkers(2).setDebug(true).put("name", "7").put("nimbus.seeds", Value::list({"a"}));
+  const std::string yaml =
+      "# workers\ntopology.workers: 2\n\ntopology.debug: true\nname: \"7\"\nnimbus.seeds: [a]\n";
   std::string crlf, utf16 = "\xFF\xFE";
   for (const char byte : yaml) crlf += byte == '\n' ? "\r\n" : std::string(1, byte), utf16 += {byte, '\0'};
-  for (const std::string& saved : {yaml, "\xEF\xBB\xBF" + crlf, utf16}) EXPECT_EQ(loadConfig(folder.write("storm.yaml", saved)), expected);
-  EXPECT_EQ(loadConfig(folder.write("a.json", "\xEF\xBB\xBF// note\r\n{\"topology.workers\": 2, \"topology.debug\": true, \"name\": \"7\", \"nimbus.seeds\": [\"a\"]}")), expected);
+  for (const std::string& saved : {yaml, "\xEF\xBB\xBF" + crlf, utf16})
+    EXPECT_EQ(loadConfig(folder.write("storm.yaml", saved)), expected);
+  EXPECT_EQ(loadConfig(folder.write("a.json",
+                                    "\xEF\xBB\xBF// note\r\n{\"topology.workers\": 2, \"topology.debug\": true, "
+                                    "\"name\": \"7\", \"nimbus.seeds\": [\"a\"]}")),
+            expected);
   EXPECT_EQ(loadConfig(folder.write("empty.yaml", "# nothing\n")), Config());
 }
 
 TEST(ConfigFile, AMistakeHasItsFileAndLine) {
   const TemporaryFolder folder;
-  const auto refusal = [&](const std::string& name, const std::string& content) { return thrown([&] { loadConfig(folder.write(name, content)); }); };
-  EXPECT_THAT(refusal("a.yaml", "x: 1\ntopology.workers: many\n"), HasSubstr("a.yaml:2: config key \"topology.workers\" must be an integer"));
+  const auto refusal = [&](const std::string& name, const std::string& content) {
+    return thrown([&] { loadConfig(folder.write(name, content)); });
+  };
+  EXPECT_THAT(refusal("a.yaml", "x: 1\ntopology.workers: many\n"),
+              HasSubstr("a.yaml:2: config key \"topology.workers\" must be an integer"));
   EXPECT_THAT(refusal("a.yaml", "x: 1\nx: 2\n"), HasSubstr("a.yaml:2: the key \"x\" appears twice"));
   EXPECT_THAT(refusal("a.yaml", "x: 1\ny: [1\n"), HasSubstr("a.yaml:3:"));
   EXPECT_THAT(refusal("a.json", "{\n\"x\": 1,\n\"topology.debug\": 1}"), HasSubstr("a.json:3: config key"));
@@ -35,8 +44,11 @@ TEST(ConfigLayers, LaterOnesWinAndSayWhereTheyCameFrom) {
   ConfigLayers layers{{{"a", 1}, {"b", 1}, {"c", 1}, {"d", 1}}};
   layers.addSetting("d=[4]");
   layers.addSetting("e=not json");
-  EXPECT_THAT(layers.describe({{"b", 2}, {"c", 2}, {"d", 2}}, {{"c", 3}, {"d", 3}}),
-              AllOf(HasSubstr("a: 1  # config file\nb: 2  # builder\nc: 3  # submit\nd: [4]  # command line\ne: \"not json\""), HasSubstr("topology.workers: 1  # default")));
+  EXPECT_THAT(
+      layers.describe({{"b", 2}, {"c", 2}, {"d", 2}}, {{"c", 3}, {"d", 3}}),
+      AllOf(HasSubstr(
+                "a: 1  # config file\nb: 2  # builder\nc: 3  # submit\nd: [4]  # command line\ne: \"not json\""),
+            HasSubstr("topology.workers: 1  # default")));
   EXPECT_THAT(keys::warningAbout("topology.wokers"), HasSubstr("did you mean \"topology.workers\""));
   EXPECT_THAT(keys::warningAbout("storm.zookeeper.port"), HasSubstr("ignores"));
   EXPECT_EQ(keys::warningAbout("my.own.key"), "");
@@ -57,7 +69,9 @@ struct Total : BaseStatefulBolt {
 ComponentRegistry registry() {
   ComponentRegistry named;
   named.add("numbers", [](const ValueList& args) { return numbers(args.at(0).asLong()); });
-  named.add("relay", [](const ValueList&) { return relay(); }).add("total", [](const ValueList&) { return Total(); });
+  named.add("relay", [](const ValueList&) { return relay(); }).add("total", [](const ValueList&) {
+    return Total();
+  });
   return named;
 }
 
@@ -67,19 +81,26 @@ TEST(TopologyJson, Version1OpensRunsAndIsWrittenAgainTheSame) {
   EXPECT_EQ(completeTopology(topology).acked("numbers").size(), 5);
   EXPECT_EQ(topology.bolts.at("relay").object.kind, ComponentObject::Kind::Named);
   EXPECT_EQ(fingerprintOf(topologyFromJson(topologyToJson(topology), registry())), fingerprintOf(topology));
-  const std::string shell = topologyToJson(pair(registry().create("numbers", {1}), ShellBolt({"cat", "a b"}, {"x"})).createTopology());
+  const std::string shell =
+      topologyToJson(pair(registry().create("numbers", {1}), ShellBolt({"cat", "a b"}, {"x"})).createTopology());
   EXPECT_THAT(topologyFromJson(shell, registry()).bolts.at("bolt").object.command, ElementsAre("cat", "a b"));
 }
 
 TEST(TopologyJson, AMistakeHasItsLine) {
   const std::string good = readTextFile(TEACUP_ROOT "/tests/data/topology-v1.json", 1 << 20);
   const auto refusal = [&](const std::string& from, const std::string& to) {
-    return thrown([&] { topologyFromJson(std::string(good).replace(good.find(from), from.size(), to), registry(), "t.json"); });
+    return thrown([&] {
+      topologyFromJson(std::string(good).replace(good.find(from), from.size(), to), registry(), "t.json");
+    });
   };
-  EXPECT_THAT(refusal("\"version\": 1", "\"version\": 2"), HasSubstr("t.json:3: \"version\" is 2, but this Teacup reads up to version 1"));
-  EXPECT_THAT(refusal("\"name\": \"relay\"", "\"name\": \"rely\""), AllOf(HasSubstr("t.json:8:"), HasSubstr("did you mean \"relay\"")));
-  EXPECT_THAT(refusal("\"fields\": [\"n\"]", "\"fields\": [\"m\"]"), HasSubstr("t.json:11: bolt \"total\" groups by field \"m\""));
-  EXPECT_THAT(thrown([] { topologyToJson(pair(numbers(1), sink()).createTopology()); }), HasSubstr("is a C++ object"));
+  EXPECT_THAT(refusal("\"version\": 1", "\"version\": 2"),
+              HasSubstr("t.json:3: \"version\" is 2, but this Teacup reads up to version 1"));
+  EXPECT_THAT(refusal("\"name\": \"relay\"", "\"name\": \"rely\""),
+              AllOf(HasSubstr("t.json:8:"), HasSubstr("did you mean \"relay\"")));
+  EXPECT_THAT(refusal("\"fields\": [\"n\"]", "\"fields\": [\"m\"]"),
+              HasSubstr("t.json:11: bolt \"total\" groups by field \"m\""));
+  EXPECT_THAT(thrown([] { topologyToJson(pair(numbers(1), sink()).createTopology()); }),
+              HasSubstr("is a C++ object"));
 }
 
 }  // namespace

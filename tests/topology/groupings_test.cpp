@@ -19,7 +19,8 @@ Value untag(const Value& tagged) {
   if (type != "list" && type != "bytes") return content;
   ValueList items;
   Bytes bytes;
-  for (const Value& item : content.asList()) type == "list" ? items.push_back(untag(item)) : bytes.push_back(static_cast<std::uint8_t>(item.asLong()));
+  for (const Value& item : content.asList())
+    type == "list" ? items.push_back(untag(item)) : bytes.push_back(static_cast<std::uint8_t>(item.asLong()));
   return type == "list" ? Value(items) : Value(bytes);
 }
 
@@ -38,14 +39,16 @@ TEST(FieldsGrouping, PicksTheTaskThatStormPicks) {
       builder.setSpout("keys", FixedTupleSpout(fields, {key}));
       builder.setBolt("bolt", sink()).setNumTasks(tasks).fieldsGrouping("keys", fields);
       constexpr int kFirstTask = 2;
-      EXPECT_THAT(completeTopology(builder.createTopology()).captured("keys")[0].receivers, ElementsAre(kFirstTask + row[text::cat("index_of_", tasks)].asLong()));
+      EXPECT_THAT(completeTopology(builder.createTopology()).captured("keys")[0].receivers,
+                  ElementsAre(kFirstTask + row[text::cat("index_of_", tasks)].asLong()));
     }
   }
   EXPECT_EQ(rows, 29);
 }
 
 /// How many of 120 tuples each of four tasks gets.
-std::vector<std::uint64_t> loadsUnder(const Grouping& grouping, const Config& conf = {}, const Spout& spout = numbers(120)) {
+std::vector<std::uint64_t> loadsUnder(const Grouping& grouping, const Config& conf = {},
+                                      const Spout& spout = numbers(120)) {
   TopologyBuilder builder;
   builder.setSpout("spout", spout);
   builder.setBolt("bolt", sink(), 4).grouping({"spout"}, grouping);
@@ -58,23 +61,33 @@ std::vector<std::uint64_t> loadsUnder(const Grouping& grouping, const Config& co
 }
 
 Spout sameKey() {
-  return Spout([left = 120](SpoutOutputCollector& out) mutable { left-- > 0 ? static_cast<void>(out.emit({"hot"})) : out.finish(); });
+  return Spout([left = 120](SpoutOutputCollector& out) mutable {
+    left-- > 0 ? static_cast<void>(out.emit({"hot"})) : out.finish();
+  });
 }
 
 struct EveryOtherTask : CustomStreamGrouping {
   std::span<const int> tasks;
   int offset = 0;
   void prepare(const GroupingContext& context) override { tasks = context.targetTasks; }
-  void chooseTasks(ValuesView, std::vector<int>& chosen) override { chosen.insert(chosen.end(), {tasks[0], tasks[2] + offset}); }
+  void chooseTasks(ValuesView, std::vector<int>& chosen) override {
+    chosen.insert(chosen.end(), {tasks[0], tasks[2] + offset});
+  }
 };
 
 using Kind = Grouping::Kind;
 TEST(Groupings, ShuffleIsEven) { EXPECT_THAT(loadsUnder({Kind::Shuffle}), ElementsAre(30, 30, 30, 30)); }
 TEST(Groupings, GlobalIsTheLowestTask) { EXPECT_THAT(loadsUnder({Kind::Global}), ElementsAre(120, 0, 0, 0)); }
 TEST(Groupings, AllIsEveryTask) { EXPECT_THAT(loadsUnder({Kind::All}), ElementsAre(120, 120, 120, 120)); }
-TEST(Groupings, NoneReachesEachTask) { EXPECT_THAT(loadsUnder({Kind::None}), testing::Each(AllOf(testing::Gt(10), testing::Lt(60)))); }
-TEST(Groupings, PartialKeySplitsAHotKeyOverTwoTasks) { EXPECT_THAT(loadsUnder({Kind::PartialKey, {"n"}}, {}, sameKey()), UnorderedElementsAre(60, 60, 0, 0)); }
-TEST(Groupings, CustomIsWhatItChooses) { EXPECT_THAT(loadsUnder(Grouping::of(EveryOtherTask())), ElementsAre(120, 0, 120, 0)); }
+TEST(Groupings, NoneReachesEachTask) {
+  EXPECT_THAT(loadsUnder({Kind::None}), testing::Each(AllOf(testing::Gt(10), testing::Lt(60))));
+}
+TEST(Groupings, PartialKeySplitsAHotKeyOverTwoTasks) {
+  EXPECT_THAT(loadsUnder({Kind::PartialKey, {"n"}}, {}, sameKey()), UnorderedElementsAre(60, 60, 0, 0));
+}
+TEST(Groupings, CustomIsWhatItChooses) {
+  EXPECT_THAT(loadsUnder(Grouping::of(EveryOtherTask())), ElementsAre(120, 0, 120, 0));
+}
 
 TEST(Groupings, LocalOnesStayInTheWorker) {
   for (const Kind kind : {Kind::LocalOrShuffle, Kind::LocalFirst}) {
@@ -85,7 +98,8 @@ TEST(Groupings, LocalOnesStayInTheWorker) {
 
 TEST(Groupings, LocalFirstLeavesAnOverloadedWorker) {
   const std::vector<int> tasks{1, 2, 3}, local{2};
-  const auto grouping = Grouping{Kind::LocalFirst}.instantiate({{"s"}, {}, 9, tasks, local, 0, [](int task) { return task != 3; }});
+  const auto grouping =
+      Grouping{Kind::LocalFirst}.instantiate({{"s"}, {}, 9, tasks, local, 0, [](int task) { return task != 3; }});
   std::vector<int> chosen;
   grouping->chooseTasks({}, chosen);
   EXPECT_THAT(chosen, ElementsAre(3));
@@ -97,7 +111,8 @@ TEST(Groupings, DirectIsTheNamedTaskOrNobody) {
     out.finish();
   });
   EXPECT_THAT(loadsUnder({Kind::Direct}, {}, direct), ElementsAre(0, 2, 0, 1));
-  EXPECT_THAT(thrown([&] { loadsUnder({Kind::Shuffle}, quiet(), direct); }), HasSubstr("by shuffle grouping, not by direct"));
+  EXPECT_THAT(thrown([&] { loadsUnder({Kind::Shuffle}, quiet(), direct); }),
+              HasSubstr("by shuffle grouping, not by direct"));
   EXPECT_THAT(thrown([] { loadsUnder({Kind::Direct}, quiet()); }), HasSubstr("is direct: use emitDirect"));
 }
 

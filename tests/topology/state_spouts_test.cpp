@@ -17,28 +17,32 @@ struct Changing : BaseStateSpout {
 };
 
 TEST(StateSpouts, ASubscriberIsWholeBeforeItsFirstTupleAndStaysCurrent) {
-  testkit::explore([](testkit::Trial& trial) {
-    Notes<Values> seen;
-    FeederSpout feeder({"n"});
-    Bolt lookUp = sink();
-    lookUp.onPrepare = [&](Bolt& self) {
-      self.onExecute = [&, table = &subscribedState(*self.context, "table")](const Tuple&, OutputCollector&) { seen.add({table->get(0), table->get(1)}); };
-    };
-    TopologyBuilder builder;
-    builder.setStateSpout("table", Changing());
-    builder.setSpout("spout", feeder);
-    builder.setBolt("bolt", lookUp).shuffleGrouping("spout").subscribeState("table");
-    LocalCluster& cluster = trial.cluster();
-    cluster.submitTopology("t", Config().setNumWorkers(3).setNumAckers(0), builder.createTopology());
-    feeder.feed({0});
-    cluster.advanceClusterTime(1s);
-    feeder.feed({0});
-    cluster.waitForIdle();
-    cluster.killWorker(cluster.getTopologyInfo("t").tasks[0].worker);
-    feeder.feed({0});
-    cluster.waitForIdle();
-    EXPECT_THAT(seen.items(), TuplesAre({{"old", "old"}, {"new", nullptr}, {"new", nullptr}}));
-  }, {.schedules = 100});
+  testkit::explore(
+      [](testkit::Trial& trial) {
+        Notes<Values> seen;
+        FeederSpout feeder({"n"});
+        Bolt lookUp = sink();
+        lookUp.onPrepare = [&](Bolt& self) {
+          self.onExecute = [&, table = &subscribedState(*self.context, "table")](const Tuple&, OutputCollector&) {
+            seen.add({table->get(0), table->get(1)});
+          };
+        };
+        TopologyBuilder builder;
+        builder.setStateSpout("table", Changing());
+        builder.setSpout("spout", feeder);
+        builder.setBolt("bolt", lookUp).shuffleGrouping("spout").subscribeState("table");
+        LocalCluster& cluster = trial.cluster();
+        cluster.submitTopology("t", Config().setNumWorkers(3).setNumAckers(0), builder.createTopology());
+        feeder.feed({0});
+        cluster.advanceClusterTime(1s);
+        feeder.feed({0});
+        cluster.waitForIdle();
+        cluster.killWorker(cluster.getTopologyInfo("t").tasks[0].worker);
+        feeder.feed({0});
+        cluster.waitForIdle();
+        EXPECT_THAT(seen.items(), TuplesAre({{"old", "old"}, {"new", nullptr}, {"new", nullptr}}));
+      },
+      {.schedules = 100});
 }
 
 }  // namespace

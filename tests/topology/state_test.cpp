@@ -29,11 +29,14 @@ struct Remember : BaseStatefulBolt {
   KeyValueState* state = nullptr;
 };
 
-Config onSqlite(const std::string& path) { return quiet().put(keys::kStateProvider, "sqlite").put(keys::kStateProviderConfig, path); }
+Config onSqlite(const std::string& path) {
+  return quiet().put(keys::kStateProvider, "sqlite").put(keys::kStateProviderConfig, path);
+}
 
 std::set<Value> keysIn(StateProvider& provider, int tasks) {
   std::set<Value> keys;
-  for (int index = 0; index < tasks; ++index) provider.load({"bolt", index}, [&](const Value& key, const Value&) { keys.insert(key); });
+  for (int index = 0; index < tasks; ++index)
+    provider.load({"bolt", index}, [&](const Value& key, const Value&) { keys.insert(key); });
   return keys;
 }
 
@@ -41,7 +44,8 @@ TEST(StatefulBolts, TheBuilderAddsTheCheckpointGraph) {
   TopologyBuilder builder = pair(numbers(1), relay());
   builder.setBolt("state", Remember()).shuffleGrouping("bolt");
   const StormTopology topology = builder.createTopology();
-  EXPECT_EQ(topology.bolts.at("bolt").common.inputs.at({"$checkpointspout", "$checkpoint"}).kind, Grouping::Kind::All);
+  EXPECT_EQ(topology.bolts.at("bolt").common.inputs.at({"$checkpointspout", "$checkpoint"}).kind,
+            Grouping::Kind::All);
   EXPECT_TRUE(topology.bolts.at("state").common.inputs.contains({"bolt", "$checkpoint"}));
 }
 
@@ -68,20 +72,28 @@ TEST(StatefulBolts, NoAckedTupleIsMissingWhereverWorkersDie) {
     const auto provider = memoryStateProvider();
     TopologyBuilder builder;
     builder.setSpout("spout", FixedTupleSpout({"n"}, rows, true));
-    builder.setBolt("slow", Bolt({"n"}, [](const Tuple& input, OutputCollector& out) {
-      teacup::sleep(300ms);
-      out.emit(input, input.getValues());
-      out.ack(input);
-    }), 2).shuffleGrouping("spout");
+    builder
+        .setBolt("slow",
+                 Bolt({"n"},
+                      [](const Tuple& input, OutputCollector& out) {
+                        teacup::sleep(300ms);
+                        out.emit(input, input.getValues());
+                        out.ack(input);
+                      }),
+                 2)
+        .shuffleGrouping("spout");
     builder.setBolt("bolt", Remember(), 2).fieldsGrouping("slow", {"n"});
     builder.setStateProvider(provider);
     struct AckedMeansStored : ITaskHook {
       StateProvider* provider = nullptr;
-      void spoutAck(const Value& id) override { EXPECT_TRUE(id.is(Value::Type::String) || keysIn(*provider, 2).contains(id)) << id; }
+      void spoutAck(const Value& id) override {
+        EXPECT_TRUE(id.is(Value::Type::String) || keysIn(*provider, 2).contains(id)) << id;
+      }
     } hook;
     hook.provider = provider.get();
     builder.addTaskHook(hook);
-    const std::vector<Fault> faults{Fault::killWorker("", 0.03, 4), Fault::drop("", "", 0.005, 2), Fault::duplicate("", "", 0.01, 3)};
+    const std::vector<Fault> faults{Fault::killWorker("", 0.03, 4), Fault::drop("", "", 0.005, 2),
+                                    Fault::duplicate("", "", 0.01, 3)};
     completeTopology(builder.createTopology(), {.seed = seed, .conf = quiet().setNumWorkers(3), .faults = faults});
     EXPECT_EQ(keysIn(*provider, 2).size(), rows.size());
   }
@@ -92,7 +104,9 @@ TEST(StatefulBolts, ACheckpointCarriesOnlyWhatChanged) {
     std::vector<std::size_t> sizes;
     Commit open() override { return {}; }
     void load(const StateOwner&, const std::function<void(Value, Value)>&) override {}
-    void commit(const Commit&, const StateChanges& changes) override { sizes.push_back(changes.begin()->second.size()); }
+    void commit(const Commit&, const StateChanges& changes) override {
+      sizes.push_back(changes.begin()->second.size());
+    }
   };
   const auto provider = std::make_shared<Counting>();
   FeederSpout feeder({"n"});
@@ -109,8 +123,12 @@ TEST(StatefulBolts, ACheckpointCarriesOnlyWhatChanged) {
 
 class SqliteState : public testing::Test {
  protected:
-  void run(std::int64_t count, int tasks = 1) { completeTopology(pair(numbers(count), Remember(&calls), tasks).createTopology(), {.conf = onSqlite(path)}); }
-  std::string refusal(std::int64_t count = 1, int tasks = 1) { return thrown<TopologyFailedException>([&] { run(count, tasks); }); }
+  void run(std::int64_t count, int tasks = 1) {
+    completeTopology(pair(numbers(count), Remember(&calls), tasks).createTopology(), {.conf = onSqlite(path)});
+  }
+  std::string refusal(std::int64_t count = 1, int tasks = 1) {
+    return thrown<TopologyFailedException>([&] { run(count, tasks); });
+  }
   std::set<Value> stored() const {
     const auto provider = sqliteStateProvider(path);
     provider->open();
@@ -130,14 +148,19 @@ class SqliteState : public testing::Test {
 
 TEST_F(SqliteState, OutlivesTheClusterWithItsRemovals) {
   run(3);
-  completeTopology(pair(FixedTupleSpout({"n"}, {{-2}, {7}}), Remember(&calls)).createTopology(), {.conf = onSqlite(path), .realThreads = true});
+  completeTopology(pair(FixedTupleSpout({"n"}, {{-2}, {7}}), Remember(&calls)).createTopology(),
+                   {.conf = onSqlite(path), .realThreads = true});
   EXPECT_THAT(calls.items(), testing::Contains("init 3"));
   EXPECT_THAT(stored(), ElementsAre(0, 1, 7));
 }
 
 TEST_F(SqliteState, Version1Opens) {
   edit(readTextFile(TEACUP_ROOT "/tests/data/state-v1.sql", 1 << 20).c_str());
-  EXPECT_THAT(stored(), ElementsAre("a", "b"));
+  const auto provider = sqliteStateProvider(path);
+  EXPECT_EQ(provider->open().txid, 1);
+  std::map<Value, Value> counts;
+  provider->load({"count", 0}, [&](const Value& word, const Value& count) { counts[word] = count; });
+  EXPECT_EQ(counts, (std::map<Value, Value>{{"a", 2}, {"b", 1}}));
 }
 
 TEST_F(SqliteState, AnotherNumberOfTasksOrASecondUserIsRefused) {

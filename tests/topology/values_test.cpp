@@ -11,15 +11,20 @@ namespace {
 template <class Property>
 bool holds(Property property) {
   const rc::detail::TestParams seeded{.seed = 1, .maxSuccess = 300};
-  return rc::detail::checkTestable(property, rc::detail::TestMetadata(), seeded).template is<rc::detail::SuccessResult>();
+  return rc::detail::checkTestable(property, rc::detail::TestMetadata(), seeded)
+      .template is<rc::detail::SuccessResult>();
 }
 
 TEST(Value, AnyStringComesBackUnchanged) {
-  EXPECT_TRUE(holds([](const std::string& bytes) { return Value(bytes).asString() == bytes && parseCbor(toCbor(bytes)) == Value(bytes); }));
+  EXPECT_TRUE(holds([](const std::string& bytes) {
+    return Value(bytes).asString() == bytes && parseCbor(toCbor(bytes)) == Value(bytes);
+  }));
 }
 
 TEST(Value, OrderAndEqualityOfStringsAreThoseOfTheirBytes) {
-  EXPECT_TRUE(holds([](const std::string& a, const std::string& b) { return (Value(a) < Value(b)) == (a < b) && (Value(a) == Value(b)) == (a == b); }));
+  EXPECT_TRUE(holds([](const std::string& a, const std::string& b) {
+    return (Value(a) < Value(b)) == (a < b) && (Value(a) == Value(b)) == (a == b);
+  }));
 }
 
 TEST(Value, AnAsciiStringOfAnyLengthHashesAsInJava) {
@@ -36,7 +41,8 @@ TEST(Value, KeepsItsTypeAndSaysSoWhenReadAsAnother) {
   EXPECT_EQ(Value(std::uint8_t{7}), Value(7LL));
   EXPECT_EQ(thrown([] { Value("x").asLong(); }), R"(the value "x" is a string, not an integer)");
   EXPECT_THAT(thrown([] { return Value(UINT64_MAX); }), HasSubstr("does not fit"));
-  EXPECT_EQ(Value::list({1, "a\n\xFF", 2.0, nullptr, ValueMap{{"k", Bytes{1}}}}).toString(), R"([1, "a\n\xff", 2.0, null, {"k": bytes[1]}])");
+  EXPECT_EQ(Value::list({1, "a\n\xFF", 2.0, nullptr, ValueMap{{"k", Bytes{1}}}}).toString(),
+            R"([1, "a\n\xff", 2.0, null, {"k": bytes[1]}])");
 }
 
 TEST(Value, AnOpaqueObjectIsSharedAndTyped) {
@@ -66,8 +72,10 @@ TEST(Values, GrowPastTheirInlineRoom) {
 TEST(Tuple, AWrongNameIndexOrTypeNamesTheStream) {
   const Tuple tuple = testkit::testTuple({"dog", 2}, {.fields = {"word", "count"}, .component = "split"});
   EXPECT_EQ(tuple.getLongByField("count"), 2);
-  EXPECT_EQ(thrown([&] { tuple.getStringByField("wrod"); }), R"(no field "wrod": stream "default" of "split" has [word, count]; did you mean "word"?)");
-  EXPECT_THAT(thrown([&] { tuple.getString(1); }), AllOf(HasSubstr("\"count\""), HasSubstr("an integer (2), not a string")));
+  EXPECT_EQ(thrown([&] { tuple.getStringByField("wrod"); }),
+            R"(no field "wrod": stream "default" of "split" has [word, count]; did you mean "word"?)");
+  EXPECT_THAT(thrown([&] { tuple.getString(1); }),
+              AllOf(HasSubstr("\"count\""), HasSubstr("an integer (2), not a string")));
   EXPECT_THAT(thrown([&] { tuple.getValue(2); }), HasSubstr("index 2"));
 }
 

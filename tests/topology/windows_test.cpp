@@ -11,10 +11,13 @@ Value firstValues(std::span<const Tuple> tuples) {
 
 /// Emits (all, new, expired, end).
 struct ShowWindow : BaseWindowedBolt {
-  void declareOutputFields(OutputFieldsDeclarer& declarer) const override { declarer.declare({"all", "new", "expired", "end"}); }
+  void declareOutputFields(OutputFieldsDeclarer& declarer) const override {
+    declarer.declare({"all", "new", "expired", "end"});
+  }
   void prepare(const Config&, TopologyContext&, OutputCollector& collector) override { out = &collector; }
   void execute(const TupleWindow& window) override {
-    out->emit({firstValues(window.get()), firstValues(window.getNew()), firstValues(window.getExpired()), window.getEndTimestamp()});
+    out->emit({firstValues(window.get()), firstValues(window.getNew()), firstValues(window.getExpired()),
+               window.getEndTimestamp()});
   }
   OutputCollector* out = nullptr;
 };
@@ -26,7 +29,8 @@ std::vector<std::string> contentsOf(const std::vector<Values>& windows) {
 }
 
 TEST(Windows, CountWindowsSlideAndTheOpenOneFiresAtTheEnd) {
-  const auto result = completeTopology(pair(numbers(5), windowed(ShowWindow()).withWindow(Count{3}, Count{2})).createTopology());
+  const auto result =
+      completeTopology(pair(numbers(5), windowed(ShowWindow()).withWindow(Count{3}, Count{2})).createTopology());
   EXPECT_THAT(contentsOf(result.readTuples("bolt")), ElementsAre("[0, 1]", "[1, 2, 3]", "[2, 3, 4]"));
   EXPECT_EQ(result.readTuples("bolt")[1][2], Value::list({0}));
   EXPECT_EQ(result.acked("spout").size(), 5);
@@ -46,14 +50,31 @@ TEST(Windows, TuplesAreAckedAsTheyLeaveTheirLastWindow) {
 
 TEST(Windows, AFailureDownstreamFailsTheWholeWindow) {
   TopologyBuilder builder = pair(numbers(4), windowed(ShowWindow()).withTumblingWindow(Count{2}));
-  builder.setBolt("picky", Bolt({"n"}, [](const Tuple& in, OutputCollector& out) { in.getValue(0) == Value::list({0, 1}) ? out.fail(in) : out.ack(in); })).shuffleGrouping("bolt");
+  builder
+      .setBolt("picky", Bolt({"n"},
+                             [](const Tuple& in, OutputCollector& out) {
+                               in.getValue(0) == Value::list({0, 1}) ? out.fail(in) : out.ack(in);
+                             }))
+      .shuffleGrouping("bolt");
   EXPECT_THAT(completeTopology(builder.createTopology()).failed("spout"), UnorderedElementsAre(0, 1));
 }
 
 TEST(Windows, OnesThatWouldTimeOutOrStarveAreRefused) {
-  EXPECT_THAT(thrown([] { completeTopology(pair(numbers(1), windowed(ShowWindow()).withTumblingWindow(20s)).createTopology()); }), HasSubstr("40000 ms"));
-  EXPECT_THAT(thrown([] { completeTopology(pair(numbers(1), windowed(ShowWindow()).withWindow(Count{9})).createTopology(), {.conf = Config().setMaxSpoutPending(5)}); }), HasSubstr("10 tuples"));
-  EXPECT_THAT(thrown([] { completeTopology(pair(numbers(1), windowed(ShowWindow()).withWindow(1s).withTimestampField("m")).createTopology()); }), HasSubstr("from field \"m\""));
+  EXPECT_THAT(thrown([] {
+                completeTopology(pair(numbers(1), windowed(ShowWindow()).withTumblingWindow(20s)).createTopology());
+              }),
+              HasSubstr("40000 ms"));
+  EXPECT_THAT(thrown([] {
+                completeTopology(pair(numbers(1), windowed(ShowWindow()).withWindow(Count{9})).createTopology(),
+                                 {.conf = Config().setMaxSpoutPending(5)});
+              }),
+              HasSubstr("10 tuples"));
+  EXPECT_THAT(
+      thrown([] {
+        completeTopology(
+            pair(numbers(1), windowed(ShowWindow()).withWindow(1s).withTimestampField("m")).createTopology());
+      }),
+      HasSubstr("from field \"m\""));
   EXPECT_THROW(pair(numbers(1), ShowWindow()), std::invalid_argument);
 }
 
@@ -67,9 +88,17 @@ TEST(Windows, EventTimeMatchesABruteForceModelUnderDisorder) {
     using std::chrono::milliseconds;
     FeederSpout feeder({"n"});
     Notes<Values> windows, late;
-    const auto into = [](Notes<Values>& notes) { return basicBolt({}, [&notes](const Tuple& in, auto&) { notes.add(in.getValues()); }); };
+    const auto into = [](Notes<Values>& notes) {
+      return basicBolt({}, [&notes](const Tuple& in, auto&) { notes.add(in.getValues()); });
+    };
     TopologyBuilder builder = pair(feeder, relay(), 2);
-    builder.setBolt("window", windowed(ShowWindow()).withWindow(milliseconds(length), milliseconds(slide)).withTimestampField("n").withLag(milliseconds(lag)).withLateTupleStream("late")).globalGrouping("bolt");
+    builder
+        .setBolt("window", windowed(ShowWindow())
+                               .withWindow(milliseconds(length), milliseconds(slide))
+                               .withTimestampField("n")
+                               .withLag(milliseconds(lag))
+                               .withLateTupleStream("late"))
+        .globalGrouping("bolt");
     builder.setBolt("windows", into(windows)).globalGrouping("window");
     builder.setBolt("late", into(late)).globalGrouping("window", "late");
     LocalCluster cluster{Simulation{.seed = seed}};
@@ -123,7 +152,8 @@ TEST(Windows, AStatefulOneKeepsEveryAckedTupleThroughCrashes) {
     const auto provider = memoryStateProvider();
     TopologyBuilder builder = pair(FixedTupleSpout({"n"}, {{0}, {1}, {2}, {3}, {4}, {5}, {6}}, true), Seen());
     builder.setStateProvider(provider);
-    completeTopology(builder.createTopology(), {.seed = seed, .conf = quiet(), .faults = {Fault::crash("bolt", 0.15, 2)}});
+    completeTopology(builder.createTopology(),
+                     {.seed = seed, .conf = quiet(), .faults = {Fault::crash("bolt", 0.15, 2)}});
     int stored = 0;
     provider->load({"bolt", 0}, [&](const Value&, const Value&) { ++stored; });
     EXPECT_EQ(stored, 7) << seed;

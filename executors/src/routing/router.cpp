@@ -35,7 +35,12 @@ void Router::findQuickRoute() {
   auto* shuffle = dynamic_cast<ShuffleGrouping*>(default_->groupings[0].get());
   const auto* fields = dynamic_cast<FieldsGrouping*>(default_->groupings[0].get());
   if (shuffle == nullptr && (fields == nullptr || fields->keyPlaces().size() != 1)) return;
-  quick_ = {stream.origin.fields.size(), shuffle, fields, fields != nullptr ? fields->keyPlaces()[0] : 0, stream.subscriptions[0].target->tasks.data(), &stream};
+  quick_ = {stream.origin.fields.size(),
+            shuffle,
+            fields,
+            fields != nullptr ? fields->keyPlaces()[0] : 0,
+            stream.subscriptions[0].target->tasks.data(),
+            &stream};
 }
 
 std::span<const int> Router::chooseAll(Output& output, const Destination& to, ValuesView values) {

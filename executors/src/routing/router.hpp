@@ -25,22 +25,21 @@ class Router {
     return {*output.stream, chooseAll(output, to, values)};
   }
 
-  /// The commonest emit is on the default stream, to one subscriber, by shuffle or by one small field. For that one,
-  /// it returns the receiver, and calls nothing. For any other it returns null, and changes nothing.
+  /// The commonest emit is on the default stream, to one subscriber, by shuffle or by one small field. For that
+  /// one, it returns the receiver, and calls nothing. For any other it returns null, and changes nothing.
   [[gnu::always_inline]] const int* routeQuickly(const Destination& to, ValuesView values) {
     if (values.size() != quick_.width || to.directTask || to.stream != kDefaultStream) return nullptr;
     if (quick_.shuffle != nullptr) return &quick_.shuffle->choose();
     std::uint32_t hash = 0;
-    return java::quickHash(values[quick_.keyPlace], hash) ? quick_.targets + quick_.fields->indexFor(31 + hash) : nullptr;
+    return java::quickHash(values[quick_.keyPlace], hash) ? quick_.targets + quick_.fields->indexFor(31 + hash)
+                                                          : nullptr;
   }
   const StreamLayout& quickStream() const { return *quick_.stream; }
-
-  
 
  private:
   struct Output {
     const StreamLayout* stream;
-    
+
     std::vector<std::unique_ptr<CustomStreamGrouping>> groupings = {};
   };
 

@@ -2,7 +2,6 @@
 
 #include <teacup/random.hpp>
 
-
 #include <boost/intrusive/list.hpp>
 
 #include <algorithm>
@@ -122,6 +121,7 @@ std::shared_ptr<Strand> ThreadPool::spawn(StrandOptions options, std::function<v
 }
 
 void ThreadPool::serve(Lane& lane) {
+  constexpr std::chrono::microseconds kBeforeSleeping{300};
   Lane::current = &lane;
   do {
     while (PoolStrand* strand = take(lane)) {
@@ -129,12 +129,15 @@ void ThreadPool::serve(Lane& lane) {
       if (sleepers_.load() > 0 && earliest_.load() < covered_.load()) rouse(nullptr, true);
       runOnce(lane, *strand);
     }
-  } while (spin(lane) || sleep(lane));
+  } while (spin(kBeforeSleeping, [&] { return hasWorkFor(lane); }) || sleep(lane));
 }
 
 ThreadPool::PoolStrand* ThreadPool::take(Lane& lane) {
   fireTimers();
   PoolStrand* strand = lane.pop(false);
+  // A fiber that moves leaves its cache behind, so work for this thread's own fibers gets a moment to arrive.
+  constexpr std::chrono::microseconds kBeforeStealing{100};
+  if (strand == nullptr && spin(kBeforeStealing, [&] { return lane.size.load() > 0; })) strand = lane.pop(false);
   for (std::size_t i = 0, count = started_; strand == nullptr && i < count; ++i) strand = lanes_[i]->pop(true);
   return strand;
 }
@@ -173,8 +176,9 @@ void ThreadPool::runOnce(Lane& lane, PoolStrand& strand) {
 void ThreadPool::enqueue(PoolStrand& strand, Strand::Waker waker) {
   Lane* here = Lane::current;
   const bool pinned = strand.pinned;
+  const bool homeIsFree = strand.home == here || strand.home->running.load() == nullptr;
   if (waker == Strand::Waker::Leaving && !pinned && here != nullptr && here->pool == this &&
-      here->size.load() == 0) {
+      here->size.load() == 0 && homeIsFree) {
     here->push(strand);
     return;
   }
@@ -213,16 +217,16 @@ bool ThreadPool::hasWorkFor(const Lane& lane) const {
   return lane.size.load() > 0;
 }
 
-// Worth it only while another thread is running something that may send work. Threads that sleep and wake each other
-// too readily also end up on one core, where the kernel takes them for a pair that never runs at once.
-bool ThreadPool::spin(const Lane& lane) const {
-  constexpr std::chrono::microseconds kLongest{300};
+// Worth it only while another thread is running something that may send work. Threads that sleep and wake each
+// other too readily also end up on one core, where the kernel takes them for a pair that never runs at once.
+template <class Condition>
+bool ThreadPool::spin(Duration longest, const Condition& done) const {
   const auto anyRunning = [this] {
     const auto end = lanes_.begin() + static_cast<std::ptrdiff_t>(started_.load());
     return std::any_of(lanes_.begin(), end, [](const auto& other) { return other->running.load() != nullptr; });
   };
-  for (const TimePoint until = scheduler_.now() + kLongest; anyRunning() && scheduler_.now() < until;) {
-    if (hasWorkFor(lane)) return true;
+  for (const TimePoint until = scheduler_.now() + longest; anyRunning() && scheduler_.now() < until;) {
+    if (done()) return true;
     std::this_thread::yield();
   }
   return false;

@@ -32,7 +32,8 @@ class ThreadPool {
   void arm(PoolStrand& strand, TimePoint deadline);
   void fireTimers();
   bool hasWorkFor(const Lane& lane) const;
-  bool spin(const Lane& lane) const;
+  template <class Condition>
+  bool spin(Duration longest, const Condition& done) const;
   bool sleep(Lane& lane);
   void rouse(Lane* preferred, bool orAnother);
   void markAwake(Lane& lane);

@@ -111,10 +111,12 @@ void BoltTask::releaseRecords(const std::uint64_t* from, const std::uint64_t* to
 
 TaskIds BoltTask::send(const Destination& to, Anchors anchors, ValuesView values) {
   const int* chosen = anchors.size() <= 1 ? quickReceiver(to, values) : nullptr;
-  if (chosen == nullptr) [[unlikely]] return sendSlowly(to, anchors, values, chosen);
+  if (chosen == nullptr) [[unlikely]]
+    return sendSlowly(to, anchors, values, chosen);
   detail::TupleData* anchor = anchors.empty() ? nullptr : &anchors[0].data();
   if (anchor == nullptr || anchor->treeCount == 0) {
-    if (writeQuickly(*chosen, {}, values)) [[likely]] return {{chosen, 1}};
+    if (writeQuickly(*chosen, {}, values)) [[likely]]
+      return {{chosen, 1}};
   } else if (anchor->treeCount == 1 && anchor->answer == detail::TupleData::Answer::None) {
     const detail::TreeEdge edge{anchor->firstTree.root, edgeIds_.next()};
     if (writeQuickly(*chosen, {&edge, 1}, values)) [[likely]] {
@@ -176,7 +178,8 @@ record::Trees BoltTask::linkTo(Anchors anchors) {
 
 void BoltTask::ack(const Tuple& input) {
   detail::TupleData& data = input.data();
-  if (current() != this || door_.hasCalls() || needsCare() || data.treeCount > 1 || input.isAnswered()) [[unlikely]] return answerFromAnywhere(input, true);
+  if (current() != this || door_.hasCalls() || needsCare() || data.treeCount > 1 || input.isAnswered()) [[unlikely]]
+    return answerFromAnywhere(input, true);
   data.answer = detail::TupleData::Answer::Acked;
   report_.acked.add(data.origin->system ? 0 : 1);
   if (data.treeCount == 1) acks_.ack(data.firstTree.root, data.firstTree.id ^ data.children);

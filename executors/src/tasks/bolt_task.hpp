@@ -34,7 +34,8 @@ class BoltTask final : public ComponentTask, private OutputCollector {
   [[gnu::noinline]] void replaceInput();
   [[gnu::noinline]] void sample();
   TaskIds sendFromOutside(const Destination& to, Anchors anchors, ValuesView values);
-  [[gnu::noinline]] TaskIds sendSlowly(const Destination& to, Anchors anchors, ValuesView values, const int* chosen);
+  [[gnu::noinline]] TaskIds sendSlowly(const Destination& to, Anchors anchors, ValuesView values,
+                                       const int* chosen);
   void sendCarefully(const Route& route, Anchors anchors, ValuesView values);
   record::Trees linkTo(Anchors anchors);
   [[gnu::noinline]] void answerFromAnywhere(const Tuple& input, bool ack);

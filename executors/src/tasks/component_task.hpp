@@ -51,12 +51,14 @@ class ComponentTask : public Task {
   [[gnu::always_inline]] const int* quickReceiver(const Destination& to, ValuesView values) {
     return current() != this || door_.hasCalls() || needsCare() ? nullptr : router_->routeQuickly(to, values);
   }
-  /// Writes a tuple of the quick route, if it is small values that fit the open batch. It calls nothing, which keeps
-  /// its caller's registers free.
+  /// Writes a tuple of the quick route, if it is small values that fit the open batch. It calls nothing, which
+  /// keeps its caller's registers free.
   [[gnu::always_inline]] bool writeQuickly(int task, record::Trees trees, ValuesView values) {
     Edge* edge = outbox_.findEdge(task);
     const std::size_t words = record::sizeOf(false, trees.size(), values.size());
-    if (edge == nullptr || !edge->fits(words) || !record::writeUnshared(edge->cursor, router_->quickStream().index, trees, values)) return false;
+    if (edge == nullptr || !edge->fits(words) ||
+        !record::writeUnshared(edge->cursor, router_->quickStream().index, trees, values))
+      return false;
     edge->take(words);
     report_.emitted.add(1);
     return true;

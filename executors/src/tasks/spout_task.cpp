@@ -146,7 +146,8 @@ void SpoutTask::answer(std::uint64_t root, TraceEvent::Kind kind) {
 
 TaskIds SpoutTask::send(const Destination& to, ValuesView values, const Value& messageId) {
   const int* chosen = quickReceiver(to, values);
-  if (chosen == nullptr || !messageId.isNull() || finished_ || !writeQuickly(*chosen, {}, values)) return sendSlowly(to, values, messageId, chosen);
+  if (chosen == nullptr || !messageId.isNull() || finished_ || !writeQuickly(*chosen, {}, values))
+    return sendSlowly(to, values, messageId, chosen);
   emitted_ = true;
   return {{chosen, 1}};
 }

@@ -29,7 +29,8 @@ class SpoutTask final : public ComponentTask, private SpoutOutputCollector {
   void idle();
   void readAnswers(std::uint32_t batches);
   void answer(std::uint64_t root, TraceEvent::Kind kind);
-  [[gnu::noinline]] TaskIds sendSlowly(const Destination& to, ValuesView values, const Value& messageId, const int* chosen);
+  [[gnu::noinline]] TaskIds sendSlowly(const Destination& to, ValuesView values, const Value& messageId,
+                                       const int* chosen);
   void emitRouted(const Route& route, ValuesView values, const Value& messageId);
   void setFinished(bool finished);
 

@@ -25,7 +25,8 @@ struct Batch {
   std::uint64_t* words() { return reinterpret_cast<std::uint64_t*>(this + 1); }
 };
 
-/// A batch was last touched by another core, as often as not. Both ends fetch this many words ahead of their cursor.
+/// A batch was last touched by another core, as often as not. Both ends fetch this many words ahead of their
+/// cursor.
 inline constexpr std::size_t kPrefetchWords = 96;
 
 [[gnu::always_inline]] inline void prefetchToWrite(const std::uint64_t* word) {

@@ -57,7 +57,8 @@ Batch& Mailbox::open(std::size_t line) {
   current_ = std::exchange(edge.head, edge.head->next);
   if (edge.head != nullptr) enlist(edge);
   cursor_ = current_->words();
-  for (std::size_t word = 0; word < std::min(kPrefetchWords, current_->size); word += 8) __builtin_prefetch(cursor_ + word);
+  for (std::size_t word = 0; word < std::min(kPrefetchWords, current_->size); word += 8)
+    __builtin_prefetch(cursor_ + word);
   return *current_;
 }
 

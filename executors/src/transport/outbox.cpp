@@ -48,7 +48,8 @@ void Outbox::renew(Edge& edge, std::size_t words) {
   edge.cursor = edge.open->words();
   edge.end = edge.cursor + edge.open->capacity;
   edge.room = edge.recordLimit;
-  for (std::size_t word = 0; word < std::min(kPrefetchWords, edge.open->capacity); word += 8) prefetchToWrite(edge.cursor + word);
+  for (std::size_t word = 0; word < std::min(kPrefetchWords, edge.open->capacity); word += 8)
+    prefetchToWrite(edge.cursor + word);
 }
 
 void Outbox::send(Edge& edge, Strand::Waker waker) {

@@ -23,7 +23,8 @@ class Outbox {
 
   /// Room for one record, which the caller must fill.
   [[gnu::always_inline]] std::uint64_t* append(Edge& edge, std::size_t words) {
-    if (!edge.fits(words)) [[unlikely]] renew(edge, words);
+    if (!edge.fits(words)) [[unlikely]]
+      renew(edge, words);
     return edge.take(words);
   }
 

@@ -15,12 +15,13 @@ inline std::size_t sizeOf(bool traced, std::size_t trees, std::size_t values) {
   return 1 + (traced ? 1 : 0) + 2 * trees + ValueAccess::kWords * values;
 }
 
-/// A string that is a little too long to be stored in place travels as its bytes, after a value with no node. Memory
-/// that one core allocates and another frees costs several cache misses, and copying is cheaper. Returns the words
-/// that it takes, or 0 for any other value.
+/// A string that is a little too long to be stored in place travels as its bytes, after a value with no node.
+/// Memory that one core allocates and another frees costs several cache misses, and copying is cheaper. Returns the
+/// words that it takes, or 0 for any other value.
 inline std::size_t copiedWords(const Value& value) {
   constexpr std::size_t kLongestCopied = 256;
-  const bool copied = ValueAccess::isShared(value) && value.is(Value::Type::String) && value.asString().size() <= kLongestCopied;
+  const bool copied =
+      ValueAccess::isShared(value) && value.is(Value::Type::String) && value.asString().size() <= kLongestCopied;
   return copied ? (value.asString().size() + 7) / 8 : 0;
 }
 
@@ -52,7 +53,8 @@ inline std::size_t sizeOf(bool traced, Trees trees, ValuesView values) {
 }
 
 /// The same for an untraced tuple whose values are all stored in place. False, with nothing owned, for any other.
-[[gnu::always_inline]] inline bool writeUnshared(std::uint64_t* to, std::uint32_t stream, Trees trees, ValuesView values) {
+[[gnu::always_inline]] inline bool writeUnshared(std::uint64_t* to, std::uint32_t stream, Trees trees,
+                                                 ValuesView values) {
   write(to, stream, 0, trees, {});
   to += sizeOf(false, trees.size(), 0);
   for (const Value& value : values) {

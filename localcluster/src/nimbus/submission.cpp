@@ -11,8 +11,6 @@
 
 namespace teacup {
 
-
-
 Config admit(const std::string& name, const ConfigLayers& layers, const Config& submitted,
              const StormTopology& topology) {
   Config conf = layers.merge(topology.conf, submitted);

@@ -9,8 +9,6 @@
 // The checks that a submission meets before anything runs. They change nothing.
 namespace teacup {
 
-
-
 /// Merges the config's layers and validates. Logs a warning for each doubtful key.
 Config admit(const std::string& name, const ConfigLayers& layers, const Config& submitted,
              const StormTopology& topology);

@@ -20,22 +20,27 @@ namespace {
 /// Gives submissions to a function, and all else to another Nimbus if there is one.
 class Intercepting final : public Nimbus {
  public:
-  using Submit = std::function<std::string(const std::string&, const Config&, const StormTopology&, const SubmitOptions&)>;
+  using Submit =
+      std::function<std::string(const std::string&, const Config&, const StormTopology&, const SubmitOptions&)>;
   Intercepting(Nimbus* next, Submit submit) : next_(next), submit_(std::move(submit)) {}
 
   void activate(const std::string& name) override { next().activate(name); }
   void deactivate(const std::string& name) override { next().deactivate(name); }
-  void rebalance(const std::string& name, const RebalanceOptions& options) override { next().rebalance(name, options); }
+  void rebalance(const std::string& name, const RebalanceOptions& options) override {
+    next().rebalance(name, options);
+  }
   ClusterInfo getClusterInfo() override { return next().getClusterInfo(); }
   TopologyInfo getTopologyInfo(const std::string& nameOrId) override { return next().getTopologyInfo(nameOrId); }
 
  private:
   Nimbus& next() const {
-    if (next_ == nullptr) throw Error("here the program may only submit: it runs inside a Storm worker, or under --validate");
+    if (next_ == nullptr)
+      throw Error("here the program may only submit: it runs inside a Storm worker, or under --validate");
     return *next_;
   }
   void kill(const std::string& name, const KillOptions& options) override { next().killTopology(name, options); }
-  std::string submit(const std::string& name, const Config& conf, const StormTopology& topology, const SubmitOptions& options) override {
+  std::string submit(const std::string& name, const Config& conf, const StormTopology& topology,
+                     const SubmitOptions& options) override {
     return submit_(name, conf, topology, options);
   }
 
@@ -43,7 +48,8 @@ class Intercepting final : public Nimbus {
   Submit submit_;
 };
 
-void runBody(const ProgramBody& body, const std::vector<std::string>& args, Nimbus* next, Intercepting::Submit submit) {
+void runBody(const ProgramBody& body, const std::vector<std::string>& args, Nimbus* next,
+             Intercepting::Submit submit) {
   Intercepting nimbus(next, std::move(submit));
   const ProgramNimbus current(nimbus);
   body(args);
@@ -74,15 +80,20 @@ void runBody(const ProgramBody& body, const std::vector<std::string>& args, Nimb
 
     const Config conf(handshake["conf"].asMap());
     TopologyLayout::TaskNumbers numbers;
-    for (const auto& [task, component] : handshake["context"]["task->component"].asMap()) numbers[std::string(component.asString())].push_back(std::stoi(task));
+    for (const auto& [task, component] : handshake["context"]["task->component"].asMap())
+      numbers[std::string(component.asString())].push_back(std::stoi(task));
     for (auto& entry : numbers) std::ranges::sort(entry.second);
-    runBody(body, args, nullptr, [&](const std::string& name, const Config&, const StormTopology& topology, const SubmitOptions&) -> std::string {
-      if (conf.get(keys::kName) != Value(name)) return name;
-      const TopologyLayout layout(std::string(conf.get("storm.id", name).asString()), topology, keys::defaults().putAll(conf), numbers);
-      serveTask(pipe, layout, static_cast<int>(handshake["context"]["taskid"].asLong()));
-      exitWorker(pipe, 0);
-    });
-    throw Error(text::cat("in the worker, the program did not submit ", conf.get(keys::kName).toString(), " again: its body must do the same each time"));
+    runBody(body, args, nullptr,
+            [&](const std::string& name, const Config&, const StormTopology& topology,
+                const SubmitOptions&) -> std::string {
+              if (conf.get(keys::kName) != Value(name)) return name;
+              const TopologyLayout layout(std::string(conf.get("storm.id", name).asString()), topology,
+                                          keys::defaults().putAll(conf), numbers);
+              serveTask(pipe, layout, static_cast<int>(handshake["context"]["taskid"].asLong()));
+              exitWorker(pipe, 0);
+            });
+    throw Error(text::cat("in the worker, the program did not submit ", conf.get(keys::kName).toString(),
+                          " again: its body must do the same each time"));
   } catch (...) {
     pipe.reportError(messageOf(std::current_exception()));
   }
@@ -98,7 +109,8 @@ std::optional<int> serveIfInWorker(const ProgramBody& body) {
 void printList(Nimbus& nimbus) {
   std::vector<std::vector<std::string>> rows{{"name", "id", "status", "workers", "executors", "tasks", "uptime s"}};
   for (const TopologySummary& one : nimbus.getClusterInfo().topologies) {
-    rows.push_back({one.name, one.id, std::string(toString(one.status)), text::cat(one.numWorkers), text::cat(one.numExecutors), text::cat(one.numTasks),
+    rows.push_back({one.name, one.id, std::string(toString(one.status)), text::cat(one.numWorkers),
+                    text::cat(one.numExecutors), text::cat(one.numTasks),
                     text::cat(one.uptime / std::chrono::seconds(1))});
   }
   std::cout << text::table(rows);
@@ -108,7 +120,9 @@ void printInfo(const TopologyInfo& info) {
   std::cout << statsTable(info);
   for (const WorkerInfo& worker : info.workers) std::cout << "worker " << worker.id << '\n';
   for (const TaskInfo& task : info.tasks) {
-    for (const ErrorInfo& error : task.errors) std::cout << "error in " << text::quote(task.component) << ": " << error.message.substr(0, error.message.find('\n')) << '\n';
+    for (const ErrorInfo& error : task.errors)
+      std::cout << "error in " << text::quote(task.component) << ": "
+                << error.message.substr(0, error.message.find('\n')) << '\n';
   }
 }
 
@@ -124,19 +138,20 @@ void runOnStorm(const CommandLine& line, const ConfigLayers& layers, const Progr
     case CommandLine::Verb::None: break;
   }
   std::mutex oneAtATime;
-  runBody(body, line.rest, line.validate ? nullptr : nimbus.get(), [&](const std::string& name, const Config& conf, const StormTopology& topology, SubmitOptions options) {
-    const std::scoped_lock lock(oneAtATime);
-    if (!line.dotFile.empty()) writeTextFile(line.dotFile, toDot(name, topology));
-    if (line.validate) {
-      admitForStorm(name, layers.merge(topology.conf, conf), topology);
-      std::cout << "topology " << text::quote(name) << " is valid for Apache Storm\n";
-      return name + "-0-0";
-    }
-    if (!options.progress) options.progress = showProgress;
-    std::string id = nimbus->submitTopology(name, conf, topology, options);
-    std::cout << id << '\n' << std::flush;
-    return id;
-  });
+  runBody(body, line.rest, line.validate ? nullptr : nimbus.get(),
+          [&](const std::string& name, const Config& conf, const StormTopology& topology, SubmitOptions options) {
+            const std::scoped_lock lock(oneAtATime);
+            if (!line.dotFile.empty()) writeTextFile(line.dotFile, toDot(name, topology));
+            if (line.validate) {
+              admitForStorm(name, layers.merge(topology.conf, conf), topology);
+              std::cout << "topology " << text::quote(name) << " is valid for Apache Storm\n";
+              return name + "-0-0";
+            }
+            if (!options.progress) options.progress = showProgress;
+            std::string id = nimbus->submitTopology(name, conf, topology, options);
+            std::cout << id << '\n' << std::flush;
+            return id;
+          });
 }
 
 }  // namespace

@@ -13,8 +13,8 @@ inline constexpr std::string_view kLibraryFolder = "teacup/lib/";
 inline constexpr std::string_view kOrdersPath = "teacup/orders.cbor";
 inline constexpr const char* kWorkerVariable = "TEACUP_STORM_WORKER";
 
-/// It holds nothing of the user's. A jar keeps no execute permissions, and its own loader makes the program independent
-/// of the worker machine's C library.
+/// It holds nothing of the user's. A jar keeps no execute permissions, and its own loader makes the program
+/// independent of the worker machine's C library.
 inline constexpr std::string_view kScript = R"(chmod u+x teacup/loader
 TEACUP_STORM_WORKER=1 exec teacup/loader --library-path "$PWD/teacup/lib" teacup/program
 )";

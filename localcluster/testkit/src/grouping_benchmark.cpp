@@ -10,11 +10,13 @@ namespace {
 
 class KeySpout final : public BaseRichSpout {
  public:
-  KeySpout(const GroupingWorkload& workload, bool direct, std::atomic<std::uint64_t>& sent) : workload_(&workload), direct_(direct), allSent_(&sent) {}
+  KeySpout(const GroupingWorkload& workload, bool direct, std::atomic<std::uint64_t>& sent)
+      : workload_(&workload), direct_(direct), allSent_(&sent) {}
 
   void declareOutputFields(OutputFieldsDeclarer& declarer) const override { declarer.declare(direct_, {"key"}); }
   void open(const Config& /*conf*/, TopologyContext& context, SpoutOutputCollector& out) override {
-    const auto index = static_cast<std::size_t>(context.getThisTaskIndex()), senders = static_cast<std::size_t>(workload_->senders);
+    const auto index = static_cast<std::size_t>(context.getThisTaskIndex()),
+               senders = static_cast<std::size_t>(workload_->senders);
     out_ = &out;
     receivers_ = context.getComponentTasks("receiver");
     left_ = (workload_->tuples + senders - 1 - index) / senders;
@@ -51,13 +53,15 @@ class KeySpout final : public BaseRichSpout {
 
 void checkWorkload(const GroupingWorkload& workload) {
   if (workload.keys.empty()) throw Error("a grouping benchmark needs at least one key");
-  if (workload.senders < 1 || workload.receivers < 1 || workload.tuples < 1) throw Error("a grouping benchmark needs at least one sender, receiver and tuple");
+  if (workload.senders < 1 || workload.receivers < 1 || workload.tuples < 1)
+    throw Error("a grouping benchmark needs at least one sender, receiver and tuple");
 }
 
 GroupingResult resultOf(const GroupingWorkload& workload, Duration took, const std::vector<std::uint64_t>& loads) {
   const std::uint64_t total = std::accumulate(loads.begin(), loads.end(), std::uint64_t{0});
   return {static_cast<double>(workload.tuples) / std::chrono::duration<double>(took).count(),
-          total == 0 ? 1 : static_cast<double>(std::ranges::max(loads) * loads.size()) / static_cast<double>(total), total};
+          total == 0 ? 1 : static_cast<double>(std::ranges::max(loads) * loads.size()) / static_cast<double>(total),
+          total};
 }
 
 }  // namespace
@@ -84,7 +88,8 @@ GroupingResult benchmarkGrouping(const Grouping& grouping, const GroupingWorkloa
   std::atomic<std::uint64_t> sent{0};  // Read after the kill.
   TopologyBuilder builder;
   builder.setSpout("sender", KeySpout(workload, grouping.kind == Grouping::Kind::Direct, sent), workload.senders);
-  builder.setBolt("receiver", basicBolt({}, [](const Tuple&, BasicOutputCollector&) {}), workload.receivers).grouping({"sender"}, grouping);
+  builder.setBolt("receiver", basicBolt({}, [](const Tuple&, BasicOutputCollector&) {}), workload.receivers)
+      .grouping({"sender"}, grouping);
   LocalCluster cluster;
   const TimePoint start = cluster.now();
   cluster.submitTopology("grouping", {}, builder.createTopology());
@@ -99,8 +104,10 @@ GroupingResult benchmarkGrouping(const Grouping& grouping, const GroupingWorkloa
   }
   const GroupingResult result = resultOf(workload, took, loads);
   const Counts senders = info.countsOf("sender");
-  if (result.delivered != sent || senders.emitted != workload.tuples || (workload.acking && senders.acked != workload.tuples)) {
-    throw Error(text::cat("tuples were lost: ", sent.load(), " were sent, ", result.delivered, " arrived and ", senders.acked, " were acked"));
+  if (result.delivered != sent || senders.emitted != workload.tuples ||
+      (workload.acking && senders.acked != workload.tuples)) {
+    throw Error(text::cat("tuples were lost: ", sent.load(), " were sent, ", result.delivered, " arrived and ",
+                          senders.acked, " were acked"));
   }
   return result;
 }

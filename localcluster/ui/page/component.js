@@ -10,7 +10,11 @@ function bars(rows) {
   const most = rows.reduce((highest, row) => Math.max(highest, row.value), 1e-9);
   const cells = rows.flatMap(({ label, value, text, warn }) => [
     h("span", {}, label),
-    h("svg", { "aria-hidden": true }, h("rect", { class: warn ? "level warn" : "level", width: `${(100 * value) / most}%`, height: 10, rx: 3 })),
+    h(
+      "svg",
+      { "aria-hidden": true },
+      h("rect", { class: warn ? "level warn" : "level", width: `${(100 * value) / most}%`, height: 10, rx: 3 }),
+    ),
     h("span", {}, text),
   ]);
   return h("div", { class: "bars scroll" }, cells);
@@ -27,7 +31,12 @@ function chart(title, values, format, least) {
     h("figcaption", { class: "row" }, h("span", { class: "soft grow" }, title), h("b", {}, format(values.at(-1) ?? 0))),
     h(
       "svg",
-      { viewBox: `0 0 ${last} 50`, preserveAspectRatio: "none", role: "img", "aria-label": `${title}, at most ${format(top)}` },
+      {
+        viewBox: `0 0 ${last} 50`,
+        preserveAspectRatio: "none",
+        role: "img",
+        "aria-label": `${title}, at most ${format(top)}`,
+      },
       h("polygon", { class: "area", points: `0,50 ${points} ${values.length - 1},50` }),
       h("polyline", { class: "curve", points }),
     ),
@@ -39,7 +48,12 @@ export function componentView(id, { tasks, keys, samples, errors, metrics, histo
   const mean = tasks.reduce((sum, task) => sum + task.load, 0) / tasks.length;
   const loads = tasks.map(({ id: task, load }) => {
     const warn = load > 1.5 * mean && load > 10;
-    return { label: `task ${task}`, value: load, warn, text: [amount(load), " ", warn && badge(`skewed: ${(load / mean).toFixed(1)}× the mean`, "warn")] };
+    return {
+      label: `task ${task}`,
+      value: load,
+      warn,
+      text: [amount(load), " ", warn && badge(`skewed: ${(load / mean).toFixed(1)}× the mean`, "warn")],
+    };
   });
   /** @type {(index: number) => number[]} */
   const series = (index) => history.map((moment) => moment[index]);
@@ -62,10 +76,14 @@ export function componentView(id, { tasks, keys, samples, errors, metrics, histo
       "div",
       { class: "columns" },
       part("Load by task", bars(loads)),
-      part("Hottest keys", bars(keys.map(({ key, share }) => ({ label: code(key), value: share, text: [percent(share)] })))),
+      part(
+        "Hottest keys",
+        bars(keys.map(({ key, share }) => ({ label: code(key), value: share, text: [percent(share)] }))),
+      ),
       part("Sampled tuples", table(["Values", "From", "Task"], quoted(samples))),
     ),
     errors.length > 0 && part("Errors", h("div", { class: "scroll" }, table(["Error", "Task"], quoted(errors)))),
-    metrics.length > 0 && part("Metrics", h("div", { class: "scroll" }, table(["Name", "Task", "Value"], quoted(metrics)))),
+    metrics.length > 0 &&
+      part("Metrics", h("div", { class: "scroll" }, table(["Name", "Task", "Value"], quoted(metrics)))),
   );
 }

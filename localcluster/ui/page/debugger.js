@@ -26,9 +26,21 @@ function treeView(tuples) {
     if (!tuple) return undefined;
     unshown.delete(id);
     const deliveries = tuple.deliveries.map(({ to, state: fate }) =>
-      h("div", {}, `→ ${to} `, badge(fate, fate === "acked" || fate === "received" ? "" : fate === "queued" ? "warn" : "bad")),
+      h(
+        "div",
+        {},
+        `→ ${to} `,
+        badge(fate, fate === "acked" || fate === "received" ? "" : fate === "queued" ? "warn" : "bad"),
+      ),
     );
-    return h("li", {}, code(tuple.values), h("span", { class: "soft" }, ` from ${tuple.component}`), deliveries, h("ul", {}, tuple.children.map(branch)));
+    return h(
+      "li",
+      {},
+      code(tuple.values),
+      h("span", { class: "soft" }, ` from ${tuple.component}`),
+      deliveries,
+      h("ul", {}, tuple.children.map(branch)),
+    );
   };
   return h("ul", { class: "tree scroll" }, branch(tuples[0].id));
 }
@@ -37,7 +49,14 @@ function treeView(tuples) {
 function linesView(lines) {
   if (lines.length === 0) return h("p", { class: "soft" }, "None.");
   const items = lines.map(({ text, tuple, time }) =>
-    h("li", {}, button(time === undefined ? text : `${time / 1000} s  ${text}`, () => (state.tuple = tuple), { class: "line code", disabled: tuple === 0 })),
+    h(
+      "li",
+      {},
+      button(time === undefined ? text : `${time / 1000} s  ${text}`, () => (state.tuple = tuple), {
+        class: "line code",
+        disabled: tuple === 0,
+      }),
+    ),
   );
   return h("ul", { class: "scroll" }, items);
 }
@@ -49,7 +68,8 @@ export function debuggerView(topology, { time, steps, events, pending, warnings 
     if ((await post("step", { count: 1 })).steps === 0) state.notice = idle;
   };
   const runUntil = async () => {
-    if (!(await post("until", { id: topology.id, component: valueOf("until") })).reached) state.notice = "It has received no tuple.";
+    if (!(await post("until", { id: topology.id, component: valueOf("until") })).reached)
+      state.notice = "It has received no tuple.";
   };
   const toggle = () => {
     state.playing = !state.playing;
@@ -63,7 +83,11 @@ export function debuggerView(topology, { time, steps, events, pending, warnings 
     button(state.playing ? "Pause" : "Play", toggle),
     button("Step", step),
     button("Run until a tuple reaches", runUntil),
-    h("select", { id: "until", "aria-label": "Component to run until" }, bolts.map(({ id }) => h("option", { value: id }, id))),
+    h(
+      "select",
+      { id: "until", "aria-label": "Component to run until" },
+      bolts.map(({ id }) => h("option", { value: id }, id)),
+    ),
     button("Move the clock by seconds", () => post("advance", { ms: Math.round(Number(valueOf("seconds")) * 1000) })),
     h("input", { id: "seconds", type: "number", min: 0, step: "any", value: 1, "aria-label": "Seconds" }),
   );
@@ -75,7 +99,13 @@ export function debuggerView(topology, { time, steps, events, pending, warnings 
       "div",
       { class: "columns" },
       h("section", { "aria-label": "Events" }, h("h3", {}, "Events, newest first"), linesView(events.toReversed())),
-      h("div", {}, h("h3", {}, "Pending trees"), linesView(pending), h("section", { "aria-label": "Tuple tree" }, h("h3", {}, "Tuple tree"), treeView(tree))),
+      h(
+        "div",
+        {},
+        h("h3", {}, "Pending trees"),
+        linesView(pending),
+        h("section", { "aria-label": "Tuple tree" }, h("h3", {}, "Tuple tree"), treeView(tree)),
+      ),
     ),
     warnings.map((warning) => h("p", { class: "problem" }, warning)),
   );

@@ -36,7 +36,9 @@ export function render(parent, views) {
 /** @type {(parent: Element, name: string) => ChildNode} */
 function create(parent, name) {
   if (name === "#text") return document.createTextNode("");
-  return name === "svg" || parent.namespaceURI === SVG ? document.createElementNS(SVG, name) : document.createElement(name);
+  return name === "svg" || parent.namespaceURI === SVG
+    ? document.createElementNS(SVG, name)
+    : document.createElement(name);
 }
 
 /** @type {WeakMap<Element, Record<string, Attribute>>} */

@@ -24,7 +24,12 @@ function node(topology, component, [x, y], live) {
   const mark = component.bottleneck ? "BOTTLENECK" : component.hasErrors ? "ERRORS" : "";
   return h(
     "a",
-    { class: kinds.filter(Boolean).join(" "), href: linkTo(topology.name, id), "aria-label": `${id} ${mark}`.trim(), "aria-current": id === place().component },
+    {
+      class: kinds.filter(Boolean).join(" "),
+      href: linkTo(topology.name, id),
+      "aria-label": `${id} ${mark}`.trim(),
+      "aria-current": id === place().component,
+    },
     h(
       "g",
       { transform: `translate(${x - WIDTH / 2} ${y - HEIGHT / 2})` },
@@ -35,7 +40,15 @@ function node(topology, component, [x, y], live) {
       h("text", { x: 12, y: 40 }, flow),
       h("text", { class: "soft", x: 12, y: 55 }, spout ? load : load + queue),
       !spout && h("rect", { class: "track", x: 12, y: 63, width: WIDTH - 24, height: 4, rx: 2 }),
-      !spout && h("rect", { class: fill > 0.5 ? "level warn" : "level", x: 12, y: 63, width: (WIDTH - 24) * fill, height: 4, rx: 2 }),
+      !spout &&
+        h("rect", {
+          class: fill > 0.5 ? "level warn" : "level",
+          x: 12,
+          y: 63,
+          width: (WIDTH - 24) * fill,
+          height: 4,
+          rx: 2,
+        }),
       h("text", { class: "mark", x: 2, y: -5 }, mark),
     ),
   );
@@ -69,14 +82,28 @@ export function graphView(topology, { ids, edges, layout }, live) {
   const height = layout.height + 2 * MARGIN;
   const fitting = (byId("main").clientWidth - 92) / width;
   const zoom = state.zoom ?? Math.max(0.75, Math.min(1.15, fitting));
-  const arrow = h("marker", { id: "arrow", viewBox: "0 0 8 8", refX: 8, refY: 4, markerWidth: 7, markerHeight: 7, orient: "auto" }, h("path", { d: "M0 0L8 4L0 8z" }));
+  const arrow = h(
+    "marker",
+    { id: "arrow", viewBox: "0 0 8 8", refX: 8, refY: 4, markerWidth: 7, markerHeight: 7, orient: "auto" },
+    h("path", { d: "M0 0L8 4L0 8z" }),
+  );
   const drawing = h(
     "svg",
-    { viewBox: `${-MARGIN} ${-MARGIN} ${width} ${height}`, width: width * zoom, height: height * zoom, role: "group", "aria-label": "Topology graph" },
+    {
+      viewBox: `${-MARGIN} ${-MARGIN} ${width} ${height}`,
+      width: width * zoom,
+      height: height * zoom,
+      role: "group",
+      "aria-label": "Topology graph",
+    },
     arrow,
     edges.map(({ from, to, label }, index) => {
       const sent = components.get(from)?.sent.find((one) => one.to === to);
-      return edge(label, live ? `${amount(sent?.rate ?? 0)}/s` : `${amount(sent?.total ?? 0)} sent`, layout.edges[index]);
+      return edge(
+        label,
+        live ? `${amount(sent?.rate ?? 0)}/s` : `${amount(sent?.total ?? 0)} sent`,
+        layout.edges[index],
+      );
     }),
     ids.map((id, index) => {
       const component = components.get(id);
@@ -87,7 +114,16 @@ export function graphView(topology, { ids, edges, layout }, live) {
     "div",
     { class: "row" },
     h("h2", { class: "grow" }, "Graph"),
-    h("label", {}, h("input", { type: "checkbox", checked: state.showSystem, onchange: act(() => (state.showSystem = !state.showSystem)) }), " System components"),
+    h(
+      "label",
+      {},
+      h("input", {
+        type: "checkbox",
+        checked: state.showSystem,
+        onchange: act(() => (state.showSystem = !state.showSystem)),
+      }),
+      " System components",
+    ),
     button("−", () => (state.zoom = zoom / 1.25), { "aria-label": "Zoom out" }),
     button("+", () => (state.zoom = zoom * 1.25), { "aria-label": "Zoom in" }),
     button("Fit", () => (state.zoom = Math.min(1.15, fitting, (innerHeight * 0.61) / height))),

@@ -47,7 +47,11 @@ async function graphOf(topology, live) {
 /** @type {(topology: Topology) => Promise<View>} */
 async function debuggerOf(topology) {
   const { id } = topology;
-  return debuggerView(topology, await get("debugger", { id }), state.tuple ? await get("tree", { id, tuple: state.tuple }) : []);
+  return debuggerView(
+    topology,
+    await get("debugger", { id }),
+    state.tuple ? await get("tree", { id, tuple: state.tuple }) : [],
+  );
 }
 
 /** @type {(id: string, simulated: boolean) => Promise<View[]>} */
@@ -57,8 +61,13 @@ async function topologyView(id, simulated) {
   const component = place().component ?? topology.components.find((one) => !one.spout && !one.system)?.id;
   const parts = [graphOf(topology, !simulated && !topology.complete)];
   if (simulated) parts.push(debuggerOf(topology));
-  if (component !== undefined) parts.push(get("component", { id, component }).then((details) => componentView(component, details)));
-  return [titleView(topology), ...(await Promise.all(parts.map((part) => part.catch(problemView)))), ...tablesView(topology)];
+  if (component !== undefined)
+    parts.push(get("component", { id, component }).then((details) => componentView(component, details)));
+  return [
+    titleView(topology),
+    ...(await Promise.all(parts.map((part) => part.catch(problemView)))),
+    ...tablesView(topology),
+  ];
 }
 
 state.refresh = async () => {

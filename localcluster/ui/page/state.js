@@ -18,7 +18,8 @@ export function place() {
 }
 
 /** @type {(topology: string, component?: string) => string} */
-export const linkTo = (topology, component) => `#${new URLSearchParams(component === undefined ? { topology } : { topology, component })}`;
+export const linkTo = (topology, component) =>
+  `#${new URLSearchParams(component === undefined ? { topology } : { topology, component })}`;
 
 /**
  * An event handler that does something, shows its error if it has one, and refreshes.

@@ -18,7 +18,8 @@ export function duration(milliseconds) {
 }
 
 /** @type {(label: string, action: () => unknown, attributes?: View["attributes"]) => View} */
-export const button = (label, action, attributes = {}) => h("button", { type: "button", onclick: act(action), ...attributes }, label);
+export const button = (label, action, attributes = {}) =>
+  h("button", { type: "button", onclick: act(action), ...attributes }, label);
 /** @type {(text: string, tone?: string) => View} */
 export const badge = (text, tone = "") => h("span", { class: `badge ${tone}` }, text);
 /** @type {(text: string) => View} */
@@ -26,14 +27,27 @@ export const code = (text) => h("code", {}, text);
 
 /** @type {(topology: import("./api.js").Named) => View} */
 export function statusOf({ status, complete }) {
-  return badge(complete && status === "ACTIVE" ? "COMPLETE" : status, status === "FAILED" ? "bad" : status === "ACTIVE" ? "" : "warn");
+  return badge(
+    complete && status === "ACTIVE" ? "COMPLETE" : status,
+    status === "FAILED" ? "bad" : status === "ACTIVE" ? "" : "warn",
+  );
 }
 
 /** @type {(headings: string[], rows: (Child | Child[])[][], className?: string) => View} */
 export function table(headings, rows, className = "") {
   if (rows.length === 0) return h("p", { class: "soft" }, "None.");
-  const head = h("tr", {}, headings.map((heading) => h("th", { scope: "col" }, heading)));
-  const body = rows.map((row) => h("tr", {}, row.map((cell) => h("td", {}, cell))));
+  const head = h(
+    "tr",
+    {},
+    headings.map((heading) => h("th", { scope: "col" }, heading)),
+  );
+  const body = rows.map((row) =>
+    h(
+      "tr",
+      {},
+      row.map((cell) => h("td", {}, cell)),
+    ),
+  );
   return h("table", { class: className }, h("thead", {}, head), h("tbody", {}, body));
 }
 
@@ -43,7 +57,13 @@ export function table(headings, rows, className = "") {
  */
 export function ask(title, fields, verb, action) {
   const dialog = /** @type {HTMLDialogElement} */ (byId("dialog"));
-  const buttons = h("div", { class: "row" }, h("span", { class: "grow" }), button("Cancel", () => dialog.close()), h("button", {}, verb));
+  const buttons = h(
+    "div",
+    { class: "row" },
+    h("span", { class: "grow" }),
+    button("Cancel", () => dialog.close()),
+    h("button", {}, verb),
+  );
   dialog.replaceChildren();
   render(dialog, [h("form", { method: "dialog", onsubmit: act(action) }, h("h2", {}, title), fields, buttons)]);
   dialog.showModal();

@@ -20,19 +20,25 @@ void servePageFile(const httplib::Request& request, httplib::Response& response)
     response.status = 404;
     return;
   }
-  const char* type = path.ends_with(".js") ? "text/javascript" : path.ends_with(".css") ? "text/css" : path.ends_with(".svg") ? "image/svg+xml" : "text/html";
+  const char* type = path.ends_with(".js")    ? "text/javascript"
+                     : path.ends_with(".css") ? "text/css"
+                     : path.ends_with(".svg") ? "image/svg+xml"
+                                              : "text/html";
   response.set_content(file->second.data(), file->second.size(), text::cat(type, "; charset=utf-8").c_str());
 }
 
 }  // namespace
 
 struct Dashboard::Serving {
-  Serving(LocalCluster& served, const DashboardOptions& options) : cluster(served), server(options.host, options.port), recorder(served) {
+  Serving(LocalCluster& served, const DashboardOptions& options)
+      : cluster(served), server(options.host, options.port), recorder(served) {
     Routes routes(server);
     addStormApi(routes, cluster, recorder);
     addPageApi(routes, cluster, recorder);
     addDebuggerApi(routes, cluster);
-    server.Get("/metrics", [this](const httplib::Request&, httplib::Response& response) { response.set_content(metricsOf(cluster), "text/plain; version=0.0.4"); });
+    server.Get("/metrics", [this](const httplib::Request&, httplib::Response& response) {
+      response.set_content(metricsOf(cluster), "text/plain; version=0.0.4");
+    });
     server.Get("/[^/]*", servePageFile);
     thread = std::jthread([this] { server.serve(); });
   }
@@ -43,7 +49,8 @@ struct Dashboard::Serving {
   std::jthread thread;
 };
 
-Dashboard::Dashboard(LocalCluster& cluster, const DashboardOptions& options) : serving_(std::make_unique<Serving>(cluster, options)) {
+Dashboard::Dashboard(LocalCluster& cluster, const DashboardOptions& options)
+    : serving_(std::make_unique<Serving>(cluster, options)) {
   cluster.setSampling(true);
   if (options.announce) std::cerr << "The dashboard is at " + url() + '\n';
 }
@@ -65,8 +72,9 @@ void inspect(LocalCluster& cluster, const DashboardOptions& options) {
 }  // namespace teacup::ui
 
 extern "C" const teacup::DashboardExtension* teacup::teacupDashboardExtension() {
-  static constexpr DashboardExtension kExtension{[](LocalCluster& cluster, const std::string& host, int port) -> std::shared_ptr<void> {
-    return std::make_shared<ui::Dashboard>(cluster, ui::DashboardOptions{port, host});
-  }};
+  static constexpr DashboardExtension kExtension{
+      [](LocalCluster& cluster, const std::string& host, int port) -> std::shared_ptr<void> {
+        return std::make_shared<ui::Dashboard>(cluster, ui::DashboardOptions{port, host});
+      }};
   return &kExtension;
 }

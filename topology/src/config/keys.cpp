@@ -37,7 +37,7 @@ const std::vector<Rule>& rules() {
       number(kMessageTimeout, 30, 1),
       flag(kEnableTimeouts, true),
       number(kTickFrequency, {}, 1),
-      number(kReceiveBuffer, 2048, 1),
+      number(kReceiveBuffer, 4096, 1),
       number(kSpoutWait, 1, 1),
       flag(kAlwaysSerialize, false),
       flag(kHotDeploy, false),

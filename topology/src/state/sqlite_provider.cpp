@@ -94,7 +94,9 @@ class SqliteProvider final : public StateProvider {
     std::vector<std::pair<Bytes, const StateChange*>> sorted;  // In the table's order, which visits each page once.
     sorted.reserve(changes.size());
     for (const StateChange& change : changes) sorted.emplace_back(toCbor(change.key), &change);
-    std::ranges::sort(sorted, [](const auto& a, const auto& b) { return std::ranges::lexicographical_compare(a.first, b.first); });
+    std::ranges::sort(sorted, [](const auto& a, const auto& b) {
+      return std::ranges::lexicographical_compare(a.first, b.first);
+    });
     Statement put(*database_, "INSERT OR REPLACE INTO entries VALUES (?, ?, ?, ?, ?)");
     Statement remove(*database_, "DELETE FROM entries WHERE component = ? AND task = ? AND key = ?");
     for (const auto& [key, change] : sorted) {

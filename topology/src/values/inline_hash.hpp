@@ -33,7 +33,8 @@ inline constexpr auto kUnpad = [] {
   return factors;
 }();
 
-/// javaHashCode() of an integer, or of a short ASCII string without a branch on its length. False for anything else.
+/// javaHashCode() of an integer, or of a short ASCII string without a branch on its length. False for anything
+/// else.
 [[gnu::always_inline]] inline bool quickHash(const Value& value, std::uint32_t& hash) {
   const std::uint64_t* words = ValueAccess::words(value);
   const std::uint64_t length = (words[2] >> 48) - (static_cast<std::uint64_t>(Value::Type::String) << 8);

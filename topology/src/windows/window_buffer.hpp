@@ -52,7 +52,7 @@ class WindowBuffer {
   std::size_t tracked_ = 0;
   std::int64_t sinceFiring_ = 0;
   std::int64_t passed_ = INT64_MIN;  // Windows that end by then are closed.
-  std::int64_t nextEnd_ = 0;  // Meaningful while there are live tuples.
+  std::int64_t nextEnd_ = 0;         // Meaningful while there are live tuples.
 };
 
 }  // namespace teacup

@@ -11,7 +11,9 @@
 #include <charconv>
 
 // Thrift declares it for a map's key, and leaves it to be defined.
-bool teacup::wire::Source::operator<(const Source& other) const { return std::tie(component, stream) < std::tie(other.component, other.stream); }
+bool teacup::wire::Source::operator<(const Source& other) const {
+  return std::tie(component, stream) < std::tie(other.component, other.stream);
+}
 
 namespace teacup::storm {
 
@@ -21,16 +23,19 @@ Connection::Address Connection::parse(const std::string& written, int defaultPor
   const std::size_t colon = written.ends_with(']') ? std::string::npos : written.rfind(':');
   Address address{written.substr(0, colon), defaultPort};
   if (colon != std::string::npos) {
-    const auto [end, error] = std::from_chars(written.data() + colon + 1, written.data() + written.size(), address.port);
+    const auto [end, error] =
+        std::from_chars(written.data() + colon + 1, written.data() + written.size(), address.port);
     if (error != std::errc() || *end != '\0') address.port = 0;
   }
   std::erase_if(address.host, [](char byte) { return byte == '[' || byte == ']'; });
-  if (address.host.empty() || address.port < 1 || address.port > 65535) throw Error(text::cat("Nimbus's address must be HOST:PORT, not ", text::quote(written)));
+  if (address.host.empty() || address.port < 1 || address.port > 65535)
+    throw Error(text::cat("Nimbus's address must be HOST:PORT, not ", text::quote(written)));
   return address;
 }
 
 Connection::Connection(const std::string& address, const Config& conf) {
-  for (const keys::Key key : {keys::kNimbusSeeds, keys::kNimbusPort, keys::kNimbusRetries, keys::kNimbusRetryInterval, keys::kNimbusTimeout}) {
+  for (const keys::Key key : {keys::kNimbusSeeds, keys::kNimbusPort, keys::kNimbusRetries,
+                              keys::kNimbusRetryInterval, keys::kNimbusTimeout}) {
     if (const std::string problem = keys::problemWith(key, conf.get(key)); !problem.empty()) throw Error(problem);
   }
   const auto number = [&](keys::Key key) { return static_cast<int>(keys::setting(conf, key).asLong()); };
@@ -38,11 +43,13 @@ Connection::Connection(const std::string& address, const Config& conf) {
   timeoutMilliseconds_ = number(keys::kNimbusTimeout);
   interval_ = std::chrono::milliseconds(number(keys::kNimbusRetryInterval));
   const Value seeds = address.empty() ? conf.get(keys::kNimbusSeeds, ValueList()) : Value::list({address});
-  for (const Value& seed : seeds.asList()) seeds_.push_back(parse(std::string(seed.asString()), number(keys::kNimbusPort)));
+  for (const Value& seed : seeds.asList())
+    seeds_.push_back(parse(std::string(seed.asString()), number(keys::kNimbusPort)));
   if (seeds_.empty()) throw Error("no Nimbus is named: give HOST:PORT, or set nimbus.seeds");
   const Value transport = conf.get("storm.thrift.transport", "SimpleTransportPlugin");
   if (!transport.is(Value::Type::String) || !transport.asString().ends_with("SimpleTransportPlugin")) {
-    throw Error(text::cat("storm.thrift.transport is ", transport.toString(), ", but only the default transport, without authentication, is supported"));
+    throw Error(text::cat("storm.thrift.transport is ", transport.toString(),
+                          ", but only the default transport, without authentication, is supported"));
   }
   thrift::GlobalOutput.setOutputFunction([](const char*) {});  // It would print each error that it also throws.
 }
@@ -57,7 +64,8 @@ void Connection::open(const Address& address, int timeoutMilliseconds) {
   };
   setTimeout_(timeoutMilliseconds);
   socket->open();
-  client_ = std::make_unique<wire::NimbusClient>(std::make_shared<thrift::protocol::TBinaryProtocol>(std::make_shared<thrift::transport::TFramedTransport>(socket)));
+  client_ = std::make_unique<wire::NimbusClient>(std::make_shared<thrift::protocol::TBinaryProtocol>(
+      std::make_shared<thrift::transport::TFramedTransport>(socket)));
 }
 
 void Connection::findLeader() {
@@ -114,7 +122,9 @@ void Connection::retrying(const Call& call) {
     try {
       return attempt(call);
     } catch (const ConnectionError& error) {
-      if (tries > retries_) throw ConnectionError(text::cat(error.what(), ", after ", text::count(static_cast<std::size_t>(tries), "attempt")));
+      if (tries > retries_)
+        throw ConnectionError(
+            text::cat(error.what(), ", after ", text::count(static_cast<std::size_t>(tries), "attempt")));
     }
     pause();
   }

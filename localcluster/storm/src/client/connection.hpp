@@ -15,7 +15,8 @@ class Connection {
 
   /// For a call that may safely be repeated: it is, over a new connection, a bounded number of times.
   void retrying(const Call& call);
-  /// Connecting is retried, but the call is not: if the connection is lost, it may or may not have been carried out.
+  /// Connecting is retried, but the call is not: if the connection is lost, it may or may not have been carried
+  /// out.
   void once(const Call& call);
   wire::Cluster cluster();
   /// Waits for the retry interval.

@@ -22,20 +22,28 @@ using Files = std::map<std::string, fs::path>;
 
 Files loadedObjects() {
   Files files{{std::string(launch::kProgramPath), "/proc/self/exe"}};
-  ::dl_iterate_phdr([](dl_phdr_info* object, std::size_t, void* found) {
-    const fs::path path = object->dlpi_name;
-    const bool isLoader = object->dlpi_addr == ::getauxval(AT_BASE);
-    if (path.has_parent_path()) static_cast<Files*>(found)->emplace(isLoader ? std::string(launch::kLoaderPath) : text::cat(launch::kLibraryFolder, path.filename().string()), path);
-    return 0;
-  }, &files);
-  if (!files.contains(std::string(launch::kLoaderPath))) throw Error("a program for Apache Storm must be linked dynamically");
+  ::dl_iterate_phdr(
+      [](dl_phdr_info* object, std::size_t, void* found) {
+        const fs::path path = object->dlpi_name;
+        const bool isLoader = object->dlpi_addr == ::getauxval(AT_BASE);
+        if (path.has_parent_path())
+          static_cast<Files*>(found)->emplace(isLoader
+                                                  ? std::string(launch::kLoaderPath)
+                                                  : text::cat(launch::kLibraryFolder, path.filename().string()),
+                                              path);
+        return 0;
+      },
+      &files);
+  if (!files.contains(std::string(launch::kLoaderPath)))
+    throw Error("a program for Apache Storm must be linked dynamically");
   return files;
 }
 
 void addResource(const fs::path& given, Files& files) {
   const fs::path path = given.lexically_normal();
   if (path.empty() || path.is_absolute() || *path.begin() == ".." || *path.begin() == "teacup") {
-    throw Error(text::cat(keys::kStormResources, " names ", text::quote(given.string()), ", but a resource must be below the current folder, and not in teacup/"));
+    throw Error(text::cat(keys::kStormResources, " names ", text::quote(given.string()),
+                          ", but a resource must be below the current folder, and not in teacup/"));
   }
   if (!fs::is_directory(path)) return static_cast<void>(files.emplace(path, path));
   for (const fs::directory_entry& entry : fs::recursive_directory_iterator(path)) {
@@ -46,15 +54,20 @@ void addResource(const fs::path& given, Files& files) {
 /// A zip archive in memory.
 class Archive {
  public:
-  Archive() : buffer_(zip_source_buffer_create(nullptr, 0, 0, nullptr), zip_source_free), zip_(zip_open_from_source(buffer_.get(), ZIP_TRUNCATE, nullptr), zip_discard) {
+  Archive()
+      : buffer_(zip_source_buffer_create(nullptr, 0, 0, nullptr), zip_source_free),
+        zip_(zip_open_from_source(buffer_.get(), ZIP_TRUNCATE, nullptr), zip_discard) {
     if (!zip_) throw std::bad_alloc();
     zip_source_keep(buffer_.get());
   }
 
   /// `content` must live until finish().
-  void addText(std::string_view name, std::string_view content) { add(name, zip_source_buffer(zip_.get(), content.data(), content.size(), 0)); }
+  void addText(std::string_view name, std::string_view content) {
+    add(name, zip_source_buffer(zip_.get(), content.data(), content.size(), 0));
+  }
   void addFile(std::string_view name, const fs::path& path) {
-    if (!fs::is_regular_file(path)) throw Error(text::cat("cannot pack ", text::quote(path.string()), ": there is no such file"));
+    if (!fs::is_regular_file(path))
+      throw Error(text::cat("cannot pack ", text::quote(path.string()), ": there is no such file"));
     add(name, zip_source_file(zip_.get(), path.c_str(), 0, -1));
   }
 
@@ -64,7 +77,9 @@ class Archive {
     zip_stat_t status;
     zip_source_stat(buffer_.get(), &status);
     std::string bytes(status.size, '\0');
-    if (zip_source_open(buffer_.get()) != 0 || zip_source_read(buffer_.get(), bytes.data(), bytes.size()) != std::ssize(bytes)) throw Error("cannot pack the jar");
+    if (zip_source_open(buffer_.get()) != 0 ||
+        zip_source_read(buffer_.get(), bytes.data(), bytes.size()) != std::ssize(bytes))
+      throw Error("cannot pack the jar");
     return bytes;
   }
 
@@ -75,9 +90,11 @@ class Archive {
   void add(std::string_view name, zip_source_t* source) {
     constexpr zip_uint32_t kFastest = 1;
     check(source != nullptr);
-    const zip_int64_t index = zip_file_add(zip_.get(), text::cat("resources/", name).c_str(), source, ZIP_FL_ENC_UTF_8);
+    const zip_int64_t index =
+        zip_file_add(zip_.get(), text::cat("resources/", name).c_str(), source, ZIP_FL_ENC_UTF_8);
     if (index < 0) zip_source_free(source);
-    check(index >= 0 && zip_set_file_compression(zip_.get(), static_cast<zip_uint64_t>(index), ZIP_CM_DEFLATE, kFastest) == 0);
+    check(index >= 0 &&
+          zip_set_file_compression(zip_.get(), static_cast<zip_uint64_t>(index), ZIP_CM_DEFLATE, kFastest) == 0);
   }
 
   std::unique_ptr<zip_source_t, void (*)(zip_source_t*)> buffer_;
@@ -88,11 +105,14 @@ class Archive {
 
 std::string packJar(const std::vector<std::string>& args, const Config& conf) {
   Files files = loadedObjects();
-  const Value libraries = conf.get(keys::kStormLibraries, ValueList()), resources = conf.get(keys::kStormResources, ValueList());
-  for (const Value& library : libraries.asList()) files[text::cat(launch::kLibraryFolder, fs::path(library.asString()).filename().string())] = library.asString();
+  const Value libraries = conf.get(keys::kStormLibraries, ValueList()),
+              resources = conf.get(keys::kStormResources, ValueList());
+  for (const Value& library : libraries.asList())
+    files[text::cat(launch::kLibraryFolder, fs::path(library.asString()).filename().string())] = library.asString();
   for (const Value& resource : resources.asList()) addResource(resource.asString(), files);
 
-  const Bytes encoded = toCbor(ValueMap{{"args", listOf(args)}, {"folder", resources.asList().empty() ? fs::current_path().string() : "."}});
+  const Bytes encoded = toCbor(
+      ValueMap{{"args", listOf(args)}, {"folder", resources.asList().empty() ? fs::current_path().string() : "."}});
   const std::string orders(encoded.begin(), encoded.end());
   Archive jar;
   jar.addText(launch::kScriptPath, launch::kScript);

@@ -33,7 +33,8 @@ class StormNimbus final : public Nimbus {
     const TopologyInfo info = getTopologyInfo(name);
     for (const auto& entry : options.num_executors) {
       if (info.tasks.empty() || std::ranges::count(info.tasks, entry.first, &TaskInfo::component) != 0) continue;
-      throw InvalidTopologyException(text::cat("cannot rebalance component ", text::quote(entry.first), ", which does not exist"));
+      throw InvalidTopologyException(
+          text::cat("cannot rebalance component ", text::quote(entry.first), ", which does not exist"));
     }
     connection().once([&](wire::NimbusClient& nimbus) { nimbus.rebalance(info.name, how); });
   }
@@ -44,7 +45,8 @@ class StormNimbus final : public Nimbus {
     for (const wire::Master& master : cluster.nimbuses) {
       if (master.leads) info.uptime = std::chrono::seconds(master.uptime);
     }
-    for (const wire::Machine& machine : cluster.supervisors) info.supervisors.push_back({machine.id, machine.slots, machine.usedSlots});
+    for (const wire::Machine& machine : cluster.supervisors)
+      info.supervisors.push_back({machine.id, machine.slots, machine.usedSlots});
     for (const wire::Listing& listing : cluster.topologies) info.topologies.push_back(summaryOf(listing));
     return info;
   }
@@ -86,10 +88,14 @@ class StormNimbus final : public Nimbus {
   void kill(const std::string& name, const KillOptions& options) override {
     const wire::Listing listing = require(name);
     wire::Kill how;
-    how.__set_waitSeconds(options.wait_secs ? *options.wait_secs : static_cast<int>(keys::setting(confOf(listing.id), keys::kMessageTimeout).asLong()));
+    how.__set_waitSeconds(
+        options.wait_secs ? *options.wait_secs
+                          : static_cast<int>(keys::setting(confOf(listing.id), keys::kMessageTimeout).asLong()));
     connection().once([&](wire::NimbusClient& nimbus) { nimbus.killTopologyWithOpts(listing.name, how); });
-    for (const TimePoint deadline = now() + std::chrono::seconds(how.waitSeconds) + std::chrono::minutes(1); find(listing.id);) {
-      if (now() > deadline) throw Error(text::cat("Nimbus has taken the kill of ", text::quote(name), ", but has not removed it"));
+    for (const TimePoint deadline = now() + std::chrono::seconds(how.waitSeconds) + std::chrono::minutes(1);
+         find(listing.id);) {
+      if (now() > deadline)
+        throw Error(text::cat("Nimbus has taken the kill of ", text::quote(name), ", but has not removed it"));
       teacup::sleep(std::chrono::milliseconds(200));
     }
   }
@@ -97,7 +103,8 @@ class StormNimbus final : public Nimbus {
   /// Returns its place in Nimbus's inbox. An upload that breaks off starts again, under a new name.
   const std::string& uploadJar(const Config& conf, const SubmitOptions& options) {
     constexpr std::size_t kChunk = 307'200;
-    std::string& uploaded = uploads_[Value::list({conf.get(keys::kStormLibraries), conf.get(keys::kStormResources)})];
+    std::string& uploaded =
+        uploads_[Value::list({conf.get(keys::kStormLibraries), conf.get(keys::kStormResources)})];
     if (!uploaded.empty()) return uploaded;
     const std::string jar = packJar(args_, conf);
     connection().retrying([&](wire::NimbusClient& nimbus) {
@@ -113,8 +120,10 @@ class StormNimbus final : public Nimbus {
     return uploaded;
   }
 
-  std::string submit(const std::string& name, const Config& submitted, const StormTopology& topology, const SubmitOptions& options) override {
-    Config conf = confForStorm(admitForStorm(name, layers_.merge(topology.conf, submitted, /*withDefaults=*/false), topology));
+  std::string submit(const std::string& name, const Config& submitted, const StormTopology& topology,
+                     const SubmitOptions& options) override {
+    Config conf = confForStorm(
+        admitForStorm(name, layers_.merge(topology.conf, submitted, /*withDefaults=*/false), topology));
     const bool replaces = conf.get(keys::kHotDeploy) == Value(true);
     connection(conf);
     if (replaces) require(name);
@@ -127,7 +136,10 @@ class StormNimbus final : public Nimbus {
     wire::Start start;
     start.status = options.initial_status == TopologyInitialStatus::Active ? 1 : 2;
     try {
-      connection().once([&](wire::NimbusClient& nimbus) { nimbus.submitTopologyWithOpts(name, jar, toJson(conf.put(kSubmissionToken, token).entries()), graphOf(topology), start); });
+      connection().once([&](wire::NimbusClient& nimbus) {
+        nimbus.submitTopologyWithOpts(name, jar, toJson(conf.put(kSubmissionToken, token).entries()),
+                                      graphOf(topology), start);
+      });
     } catch (const ConnectionError& lost) {
       return findAfterLoss(name, token, lost);
     }
@@ -147,7 +159,8 @@ class StormNimbus final : public Nimbus {
     } catch (const ConnectionError&) {
       outcome = "Nimbus cannot be asked whether it arrived";
     }
-    throw ConnectionError(text::cat(lost.what(), " while ", text::quote(name), " was being submitted, and ", outcome, ". It was not sent again: check with --list"));
+    throw ConnectionError(text::cat(lost.what(), " while ", text::quote(name), " was being submitted, and ",
+                                    outcome, ". It was not sent again: check with --list"));
   }
 
   std::string address_;
@@ -159,9 +172,8 @@ class StormNimbus final : public Nimbus {
 
 }  // namespace
 
-
-
-std::unique_ptr<Nimbus> connect(const std::string& address, const ConfigLayers& layers, const std::vector<std::string>& args) {
+std::unique_ptr<Nimbus> connect(const std::string& address, const ConfigLayers& layers,
+                                const std::vector<std::string>& args) {
   return std::make_unique<StormNimbus>(address, layers, args);
 }
 

@@ -29,7 +29,8 @@ std::optional<wire::Routing> routingOf(const Grouping& grouping) {
 // unless it is meant to run in the submitter's folder. Any other runs as the child of this program.
 bool runsByItself(const ComponentSpec& spec) {
   const std::vector<std::string>& command = spec.object.command;
-  return command.size() == 2 && !spec.common.inputs.empty() && command[1].starts_with('/') && (command[0].starts_with('/') || command[0].find('/') == std::string::npos);
+  return command.size() == 2 && !spec.common.inputs.empty() && command[1].starts_with('/') &&
+         (command[0].starts_with('/') || command[0].find('/') == std::string::npos);
 }
 
 wire::Component componentOf(const ComponentSpec& spec) {
@@ -69,8 +70,11 @@ std::uint64_t allTime(const Windows& windows) {
 
 std::vector<std::string> findObstacles(const StormTopology& topology, const Config& conf) {
   std::vector<std::string> obstacles;
-  const auto refuse = [&](const std::string& what) { obstacles.push_back(what + ", which cannot run on Apache Storm"); };
-  if (!topology.worker_hooks.empty() || !topology.task_hooks.empty()) refuse("the topology has a worker or task hook in C++");
+  const auto refuse = [&](const std::string& what) {
+    obstacles.push_back(what + ", which cannot run on Apache Storm");
+  };
+  if (!topology.worker_hooks.empty() || !topology.task_hooks.empty())
+    refuse("the topology has a worker or task hook in C++");
   if (conf.get(keys::kUpgrade) == Value(true)) refuse("topology.upgrade asks for a gray upgrade");
   for (const std::string& id : topology.componentIds()) {
     if (isSystemId(id)) continue;
@@ -84,7 +88,9 @@ std::vector<std::string> findObstacles(const StormTopology& topology, const Conf
       if (spec.common.json_conf.contains(key)) refuse(text::cat(label, " has a ", key, " of its own"));
     }
     for (const auto& [input, grouping] : spec.common.inputs) {
-      if (!routingOf(grouping)) refuse(text::cat(label, " takes ", text::quote(input.componentId), " by ", grouping.toString(), " grouping"));
+      if (!routingOf(grouping))
+        refuse(
+            text::cat(label, " takes ", text::quote(input.componentId), " by ", grouping.toString(), " grouping"));
     }
   }
   return obstacles;
@@ -105,7 +111,8 @@ wire::Graph graphOf(const StormTopology& topology) {
 }
 
 Config confForStorm(Config conf) {
-  constexpr keys::Key kEvenShuffle = "topology.disable.loadaware.messaging", kJavaOptions = "topology.worker.childopts";
+  constexpr keys::Key kEvenShuffle = "topology.disable.loadaware.messaging",
+                      kJavaOptions = "topology.worker.childopts";
   if (!conf.contains(kEvenShuffle)) conf.put(kEvenShuffle, true);
   // Without this, Storm's JSON parser makes an Integer of a small number, which hashes unlike a Long when negative.
   constexpr std::string_view kLongs = "-DJSON_SMART_SIMPLE=true";
@@ -118,10 +125,12 @@ Config confForStorm(Config conf) {
 
 TopologySummary summaryOf(const wire::Listing& listing) {
   TopologyStatus status = TopologyStatus::Active;
-  for (const TopologyStatus other : {TopologyStatus::Inactive, TopologyStatus::Rebalancing, TopologyStatus::Killed}) {
+  for (const TopologyStatus other :
+       {TopologyStatus::Inactive, TopologyStatus::Rebalancing, TopologyStatus::Killed}) {
     if (toString(other) == listing.status) status = other;
   }
-  return {listing.id, listing.name, status, std::chrono::seconds(listing.uptime), listing.tasks, listing.executors, listing.workers, ""};
+  return {listing.id,    listing.name,      status,          std::chrono::seconds(listing.uptime),
+          listing.tasks, listing.executors, listing.workers, ""};
 }
 
 TopologyInfo infoOf(const wire::Listing& listing, const wire::Details& details) {
@@ -132,7 +141,8 @@ TopologyInfo infoOf(const wire::Listing& listing, const wire::Details& details) 
   auto errors = details.errors;
   for (const wire::Executor& executor : executors) {
     const std::string worker = text::cat(executor.host, ":", executor.port);
-    if (std::ranges::count(info.workers, worker, &WorkerInfo::id) == 0) info.workers.push_back({worker, executor.host, executor.port});
+    if (std::ranges::count(info.workers, worker, &WorkerInfo::id) == 0)
+      info.workers.push_back({worker, executor.host, executor.port});
     info.executors.push_back({executor.component, executor.tasks.first, executor.tasks.last, worker});
     for (int id = executor.tasks.first; id <= executor.tasks.last; ++id) {
       TaskInfo& task = info.tasks.emplace_back();

@@ -9,7 +9,8 @@ namespace teacup::storm {
 
 /// Returns `conf`, or throws InvalidTopologyException with every problem and obstacle.
 Config admitForStorm(const std::string& name, Config conf, const StormTopology& topology);
-/// The topology must have no obstacles. Every component becomes a shell component, most of which start this program.
+/// The topology must have no obstacles. Every component becomes a shell component, most of which start this
+/// program.
 wire::Graph graphOf(const StormTopology& topology);
 /// `conf`, with what makes Storm behave as the local cluster does.
 Config confForStorm(Config conf);

@@ -9,13 +9,15 @@ namespace teacup::storm {
 class WorkerEmitter {
  public:
   /// With `asksStorm`, an emit whose receivers cannot be worked out here waits for Storm to name them.
-  WorkerEmitter(WorkerPipe& pipe, const ComponentLayout& component, int task, bool asksStorm) : pipe_(pipe), component_(component), asksStorm_(asksStorm) {
+  WorkerEmitter(WorkerPipe& pipe, const ComponentLayout& component, int task, bool asksStorm)
+      : pipe_(pipe), component_(component), asksStorm_(asksStorm) {
     using Kind = Grouping::Kind;
     for (const StreamLayout* stream : component.outputs) {
       Output& output = outputs_.emplace_back();
       for (const auto& [target, grouping] : stream->subscriptions) {
         const Kind kind = grouping->kind;
-        output.predictable &= kind == Kind::Fields || kind == Kind::Global || kind == Kind::All || target->tasks.size() == 1;
+        output.predictable &=
+            kind == Kind::Fields || kind == Kind::Global || kind == Kind::All || target->tasks.size() == 1;
         output.groupings.push_back(grouping->instantiate({{}, stream->origin.fields, task, target->tasks}));
       }
     }
@@ -29,14 +31,16 @@ class WorkerEmitter {
     stream.checkEmit(to, values);
     for (std::size_t i = 0; i < values.size(); ++i) {
       if (const std::string obstacle = jsonObstacle(values[i]); !obstacle.empty()) {
-        throw Error(text::cat("field ", text::quote(stream.origin.fields[i]), " of stream ", text::quote(to.stream), " of ", text::quote(component_.id),
-                              " holds ", obstacle, ", which cannot go to Apache Storm"));
+        throw Error(text::cat("field ", text::quote(stream.origin.fields[i]), " of stream ", text::quote(to.stream),
+                              " of ", text::quote(component_.id), " holds ", obstacle,
+                              ", which cannot go to Apache Storm"));
       }
     }
     receivers.clear();
     if (to.directTask) {
       if (stream.directSubscription(*to.directTask) != nullptr) receivers.push_back(*to.directTask);
-      message["task"] = receivers.empty() ? INT32_MAX : *to.directTask;  // Storm reads task 0 as no task at all.
+      // Storm reads task 0 as no task at all, and its worker dies of a direct emit on a stream without subscribers.
+      if (!stream.subscriptions.empty()) message["task"] = receivers.empty() ? INT32_MAX : *to.directTask;
     }
     const bool known = to.directTask || outputs_[index].predictable;
     const bool asks = !known && asksStorm_ && pipe_.onServingThread();

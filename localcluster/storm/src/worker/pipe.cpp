@@ -13,7 +13,8 @@ namespace {
 std::atomic<bool> terminated{false};  // Set by the signal handler. It orders nothing.
 }
 
-WorkerPipe::WorkerPipe() : input_(::fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 3)), output_(::fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 3)) {
+WorkerPipe::WorkerPipe()
+    : input_(::fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 3)), output_(::fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 3)) {
   std::array<int, 2> ends{};
   if (::pipe2(ends.data(), O_CLOEXEC) != 0) throw Error("cannot make a pipe");
   prints_ = Descriptor(ends[0]);
@@ -46,7 +47,10 @@ std::optional<Value> WorkerPipe::read(TimePoint deadline) {
     const Duration left = deadline - now();
     if (left <= Duration::zero()) return std::nullopt;
     pollfd wanted{input_.get(), POLLIN, 0};
-    if (::poll(&wanted, 1, static_cast<int>(std::chrono::ceil<std::chrono::milliseconds>(std::min<Duration>(left, kSlice)).count())) <= 0) continue;
+    if (::poll(&wanted, 1,
+               static_cast<int>(
+                   std::chrono::ceil<std::chrono::milliseconds>(std::min<Duration>(left, kSlice)).count())) <= 0)
+      continue;
     std::array<char, 16384> piece;  // NOLINT(cppcoreguidelines-pro-type-member-init)
     const ssize_t got = ::read(input_.get(), piece.data(), piece.size());
     if (got > 0) reader_.append({piece.data(), static_cast<std::size_t>(got)});
@@ -78,13 +82,16 @@ std::vector<int> WorkerPipe::receiveTaskIds() {
 
 void WorkerPipe::send(const Value& message) {
   constexpr std::size_t kLongestHeld = 16384;
-  const std::string framed = toLossyJson(message) + "\nend\n";  // Tuples have been checked; a log line may be anything.
+  const std::string framed =
+      toLossyJson(message) + "\nend\n";  // Tuples have been checked; a log line may be anything.
   const std::scoped_lock lock(mutex_);
   unsent_ += framed;
   if (unsent_.size() > kLongestHeld || !onServingThread()) flushLocked();
 }
 
-void WorkerPipe::log(LogLevel level, std::string_view message) { send(ValueMap{{"command", "log"}, {"msg", message}, {"level", static_cast<int>(level) + 1}}); }
+void WorkerPipe::log(LogLevel level, std::string_view message) {
+  send(ValueMap{{"command", "log"}, {"msg", message}, {"level", static_cast<int>(level) + 1}});
+}
 void WorkerPipe::reportError(std::string_view message) { send(ValueMap{{"command", "error"}, {"msg", message}}); }
 
 void WorkerPipe::flush() {

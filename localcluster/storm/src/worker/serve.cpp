@@ -9,16 +9,21 @@
 namespace teacup::storm {
 namespace {
 
-[[noreturn]] void refuseOnStorm(std::string_view call) { throw Error(text::cat(call, " has no counterpart on Apache Storm")); }
+[[noreturn]] void refuseOnStorm(std::string_view call) {
+  throw Error(text::cat(call, " has no counterpart on Apache Storm"));
+}
 
 class WorkerContext final : public StandaloneContext {
  public:
-  WorkerContext(WorkerPipe& pipe, const TopologyLayout& layout, int task) : StandaloneContext(layout, task), pipe_(pipe) {}
+  WorkerContext(WorkerPipe& pipe, const TopologyLayout& layout, int task)
+      : StandaloneContext(layout, task), pipe_(pipe) {}
 
   TimePoint now() const override { return teacup::now(); }
   void log(LogLevel level, std::string_view message) override { pipe_.log(level, message); }
   bool isStopping() const override { return WorkerPipe::wasTerminated(); }
-  void onFlush(std::function<void(FlushReason)> /*callback*/) override { refuseOnStorm("TopologyContext::onFlush"); }
+  void onFlush(std::function<void(FlushReason)> /*callback*/) override {
+    refuseOnStorm("TopologyContext::onFlush");
+  }
   std::vector<int> getThisWorkerTasks() const override { refuseOnStorm("TopologyContext::getThisWorkerTasks"); }
 
   /// Those that are due now, and not those that they set in turn.
@@ -28,7 +33,8 @@ class WorkerContext final : public StandaloneContext {
   }
 
  private:
-  std::shared_ptr<void> sharedObject(const std::string& /*key*/, const std::function<std::shared_ptr<void>()>& /*make*/) override {
+  std::shared_ptr<void> sharedObject(const std::string& /*key*/,
+                                     const std::function<std::shared_ptr<void>()>& /*make*/) override {
     refuseOnStorm("TopologyContext::shared");
   }
 
@@ -38,7 +44,10 @@ class WorkerContext final : public StandaloneContext {
 class BoltServer final : private OutputCollector {
  public:
   BoltServer(WorkerPipe& pipe, const TopologyLayout& layout, int task)
-      : pipe_(pipe), layout_(layout), component_(layout.componentOf(task)), context_(pipe, layout, task),
+      : pipe_(pipe),
+        layout_(layout),
+        component_(layout.componentOf(task)),
+        context_(pipe, layout, task),
         emitter_(pipe, component_, task, keys::setting(*component_.conf, keys::kStormTaskIds).asBool()) {}
 
   void serve(IRichBolt& bolt) {
@@ -74,7 +83,9 @@ class BoltServer final : private OutputCollector {
     data.firstTree.id = static_cast<std::uint64_t>(std::stoll(std::string(message["id"].asString())));
     return tuple;
   }
-  static Value idOf(const Tuple& tuple) { return std::to_string(static_cast<std::int64_t>(tuple.data().firstTree.id)); }
+  static Value idOf(const Tuple& tuple) {
+    return std::to_string(static_cast<std::int64_t>(tuple.data().firstTree.id));
+  }
 
   TaskIds send(const Destination& to, Anchors anchors, ValuesView values) override {
     ValueList ids;
@@ -93,7 +104,9 @@ class BoltServer final : private OutputCollector {
   }
   void ack(const Tuple& input) override { answer(input, "ack"); }
   void fail(const Tuple& input) override { answer(input, "fail"); }
-  void resetTimeout(const Tuple& /*input*/) override { refuseOnStorm("resetTimeout over the multi-language protocol"); }
+  void resetTimeout(const Tuple& /*input*/) override {
+    refuseOnStorm("resetTimeout over the multi-language protocol");
+  }
   void report(std::string_view message) override { pipe_.reportError(message); }
 
   WorkerPipe& pipe_;
@@ -107,7 +120,10 @@ class BoltServer final : private OutputCollector {
 class SpoutServer final : private SpoutOutputCollector {
  public:
   SpoutServer(WorkerPipe& pipe, const TopologyLayout& layout, int task)
-      : pipe_(pipe), component_(layout.componentOf(task)), context_(pipe, layout, task), emitter_(pipe, component_, task, true) {}
+      : pipe_(pipe),
+        component_(layout.componentOf(task)),
+        context_(pipe, layout, task),
+        emitter_(pipe, component_, task, true) {}
 
   // Storm listens to a spout only while it waits for a sync, so even open() runs inside the first command.
   void serve(IRichSpout& spout) {
@@ -169,7 +185,8 @@ void serveWith(WorkerPipe& pipe, const TopologyLayout& layout, int task) {
 }  // namespace
 
 void serveTask(WorkerPipe& pipe, const TopologyLayout& layout, int task) {
-  if (layout.componentOf(task).role == ComponentLayout::Role::Spout) return serveWith<SpoutServer, IRichSpout>(pipe, layout, task);
+  if (layout.componentOf(task).role == ComponentLayout::Role::Spout)
+    return serveWith<SpoutServer, IRichSpout>(pipe, layout, task);
   serveWith<BoltServer, IRichBolt>(pipe, layout, task);
 }
 

@@ -8,12 +8,22 @@ using httplib::Request;
 
 Value clusterView(LocalCluster& cluster) {
   const ClusterInfo info = cluster.getClusterInfo();
-  return ValueMap{{"simulated", cluster.isSimulated()},
-                  {"supervisors", listBy(info.supervisors, [](const SupervisorInfo& one) { return ValueMap{{"id", one.id}, {"slots", one.slots}, {"used", one.usedSlots}}; })},
-                  {"topologies", listBy(info.topologies, [](const TopologySummary& one) {
-                     return ValueMap{{"id", one.id}, {"name", one.name}, {"status", toString(one.status)}, {"complete", one.complete}, {"workers", one.numWorkers},
-                                     {"executors", one.numExecutors}, {"tasks", one.numTasks}, {"uptime", millisecondsOf(one.uptime)}};
-                   })}};
+  return ValueMap{
+      {"simulated", cluster.isSimulated()},
+      {"supervisors", listBy(info.supervisors,
+                             [](const SupervisorInfo& one) {
+                               return ValueMap{{"id", one.id}, {"slots", one.slots}, {"used", one.usedSlots}};
+                             })},
+      {"topologies", listBy(info.topologies, [](const TopologySummary& one) {
+         return ValueMap{{"id", one.id},
+                         {"name", one.name},
+                         {"status", toString(one.status)},
+                         {"complete", one.complete},
+                         {"workers", one.numWorkers},
+                         {"executors", one.numExecutors},
+                         {"tasks", one.numTasks},
+                         {"uptime", millisecondsOf(one.uptime)}};
+       })}};
 }
 
 /// One edge for each pair of components, with all its groupings.
@@ -27,15 +37,20 @@ Value graphView(const StormTopology& topology, bool withSystem, bool hasAckers) 
     for (const auto& [input, grouping] : topology.find(ids[to])->common.inputs) {
       if (!withSystem && !isUserEdge(input)) continue;
       const auto from = static_cast<std::size_t>(std::ranges::lower_bound(ids, input.componentId) - ids.begin());
-      labels[{from, to}].push_back((input.streamId == kDefaultStream ? "" : input.streamId + ": ") + grouping.toString());
+      labels[{from, to}].push_back((input.streamId == kDefaultStream ? "" : input.streamId + ": ") +
+                                   grouping.toString());
     }
   }
   std::vector<std::pair<std::size_t, std::size_t>> edges;
   edges.reserve(labels.size());
   for (const auto& entry : labels) edges.push_back(entry.first);
-  return ValueMap{{"ids", listOf(ids)}, {"layout", layOut(ids.size(), edges)}, {"edges", listBy(labels, [&](const auto& entry) {
-                    return ValueMap{{"from", ids[entry.first.first]}, {"to", ids[entry.first.second]}, {"label", text::join(entry.second, ", ")}};
-                  })}};
+  return ValueMap{{"ids", listOf(ids)},
+                  {"layout", layOut(ids.size(), edges)},
+                  {"edges", listBy(labels, [&](const auto& entry) {
+                     return ValueMap{{"from", ids[entry.first.first]},
+                                     {"to", ids[entry.first.second]},
+                                     {"label", text::join(entry.second, ", ")}};
+                   })}};
 }
 
 Value topologyView(const TopologyInfo& info, const StormTopology& topology, Activities activities) {
@@ -47,42 +62,69 @@ Value topologyView(const TopologyInfo& info, const StormTopology& topology, Acti
     Activity& activity = activities[id];
     const Moment moment = activity.latest();
     components.emplace_back(ValueMap{
-        {"id", id}, {"spout", !topology.bolts.contains(id) && id != kAckerComponent}, {"system", isSystemId(id)}, {"bottleneck", id == bottleneck},
-        {"tasks", totals.tasks.size()}, {"executors", totals.executors}, {"emitted", totals.emitted}, {"executed", totals.executed}, {"acked", totals.acked},
-        {"failed", totals.failed}, {"queued", totals.queued}, {"fill", totals.fill}, {"rate", moment.rate}, {"capacity", moment.capacity},
-        {"latency", moment.latencyMilliseconds}, {"hasErrors", totals.lastError != nullptr},
-        {"sent", listBy(totals.sentTo, [&](const auto& sent) { return ValueMap{{"to", sent.first}, {"total", sent.second}, {"rate", activity.rateTo[sent.first]}}; })}});
+        {"id", id},
+        {"spout", !topology.bolts.contains(id) && id != kAckerComponent},
+        {"system", isSystemId(id)},
+        {"bottleneck", id == bottleneck},
+        {"tasks", totals.tasks.size()},
+        {"executors", totals.executors},
+        {"emitted", totals.emitted},
+        {"executed", totals.executed},
+        {"acked", totals.acked},
+        {"failed", totals.failed},
+        {"queued", totals.queued},
+        {"fill", totals.fill},
+        {"rate", moment.rate},
+        {"capacity", moment.capacity},
+        {"latency", moment.latencyMilliseconds},
+        {"hasErrors", totals.lastError != nullptr},
+        {"sent", listBy(totals.sentTo, [&](const auto& sent) {
+           return ValueMap{{"to", sent.first}, {"total", sent.second}, {"rate", activity.rateTo[sent.first]}};
+         })}});
   }
   const Value workers = listBy(info.workers, [&](const WorkerInfo& worker) {
     ValueList executors;
     for (const ExecutorInfo& one : info.executors) {
-      if (one.worker == worker.id) executors.emplace_back(text::cat(one.component, " [", one.firstTask, "–", one.lastTask, "]"));
+      if (one.worker == worker.id)
+        executors.emplace_back(text::cat(one.component, " [", one.firstTask, "–", one.lastTask, "]"));
     }
     return ValueMap{{"id", worker.id}, {"upgraded", worker.upgraded}, {"executors", executors}};
   });
-  return ValueMap{{"id", info.id}, {"name", info.name}, {"status", toString(info.status)}, {"complete", info.complete}, {"problem", info.failure + info.schedulerStatus},
-                  {"components", components}, {"workers", workers},
-                  {"config", listBy(info.conf, [](const auto& entry) { return Value::list({entry.first, entry.second.toString(500)}); })}};
+  return ValueMap{{"id", info.id},
+                  {"name", info.name},
+                  {"status", toString(info.status)},
+                  {"complete", info.complete},
+                  {"problem", info.failure + info.schedulerStatus},
+                  {"components", components},
+                  {"workers", workers},
+                  {"config", listBy(info.conf, [](const auto& entry) {
+                     return Value::list({entry.first, entry.second.toString(500)});
+                   })}};
 }
 
 /// The fields that a subscription groups by; without any, the first.
 Values keyOf(const SampledTuple& sample, const StormTopology& topology, const std::string& component) {
-  const Fields& all = topology.find(sample.source.componentId)->common.streams.at(sample.source.streamId).output_fields;
+  const Fields& all =
+      topology.find(sample.source.componentId)->common.streams.at(sample.source.streamId).output_fields;
   Values key;
-  for (const std::string& field : topology.find(component)->common.inputs.at(sample.source).fields) key.push_back(sample.values[all.fieldIndex(field)]);
+  for (const std::string& field : topology.find(component)->common.inputs.at(sample.source).fields)
+    key.push_back(sample.values[all.fieldIndex(field)]);
   if (key.empty() && !all.empty()) key.push_back(sample.values[0]);
   return key;
 }
 
 /// Tasks are sampled by time, so each sample counts by its task's share of the load.
-Value hottestKeys(const std::vector<SampledTuple>& samples, const ComponentTotals& totals, const StormTopology& topology, const std::string& component) {
+Value hottestKeys(const std::vector<SampledTuple>& samples, const ComponentTotals& totals,
+                  const StormTopology& topology, const std::string& component) {
   constexpr std::size_t kShown = 8;
   std::map<int, double> samplesOf;
   for (const SampledTuple& sample : samples) ++samplesOf[sample.task];
   std::map<std::string, double> shares;
   for (const SampledTuple& sample : samples) {
     const TaskInfo& task = *totals.tasks[static_cast<std::size_t>(sample.task - totals.tasks.front()->id)];
-    shares[keyOf(sample, topology, component).toString(80)] += static_cast<double>(task.executed) / std::max(1.0, static_cast<double>(totals.executed)) / samplesOf[sample.task];
+    shares[keyOf(sample, topology, component).toString(80)] += static_cast<double>(task.executed) /
+                                                               std::max(1.0, static_cast<double>(totals.executed)) /
+                                                               samplesOf[sample.task];
   }
   std::vector<std::pair<std::string, double>> ranked(shares.begin(), shares.end());
   std::ranges::stable_sort(ranked, std::greater<>(), &std::pair<std::string, double>::second);
@@ -90,7 +132,8 @@ Value hottestKeys(const std::vector<SampledTuple>& samples, const ComponentTotal
   return listBy(ranked, [](const auto& entry) { return ValueMap{{"key", entry.first}, {"share", entry.second}}; });
 }
 
-Value componentView(LocalCluster& cluster, const TopologyInfo& info, const std::string& id, const Activity& activity) {
+Value componentView(LocalCluster& cluster, const TopologyInfo& info, const std::string& id,
+                    const Activity& activity) {
   constexpr std::size_t kSamplesShown = 8;
   const auto components = totalsOf(info);
   const ComponentTotals& totals = componentIn(components, id);
@@ -104,22 +147,35 @@ Value componentView(LocalCluster& cluster, const TopologyInfo& info, const std::
   }
   for (const TaskInfo* task : totals.tasks) {
     for (const ErrorInfo& error : task->errors) errors.push_back(Value::list({error.message, task->id}));
-    for (const MetricSnapshot& metric : task->metrics) metrics.push_back(Value::list({metric.name, task->id, metric.value}));
+    for (const MetricSnapshot& metric : task->metrics)
+      metrics.push_back(Value::list({metric.name, task->id, metric.value}));
   }
   const bool isSpout = !topology->bolts.contains(id) && id != kAckerComponent;
-  return ValueMap{{"keys", hottestKeys(samples, totals, *topology, id)}, {"samples", shown}, {"errors", errors}, {"metrics", metrics},
-                  {"tasks", listBy(totals.tasks, [&](const TaskInfo* task) { return ValueMap{{"id", task->id}, {"load", isSpout ? task->emitted : task->executed}}; })},
-                  {"history", listBy(activity.moments, [](const Moment& at) { return Value::list({at.rate, at.fill, at.capacity, at.latencyMilliseconds}); })}};
+  return ValueMap{
+      {"keys", hottestKeys(samples, totals, *topology, id)},
+      {"samples", shown},
+      {"errors", errors},
+      {"metrics", metrics},
+      {"tasks", listBy(totals.tasks,
+                       [&](const TaskInfo* task) {
+                         return ValueMap{{"id", task->id}, {"load", isSpout ? task->emitted : task->executed}};
+                       })},
+      {"history", listBy(activity.moments, [](const Moment& at) {
+         return Value::list({at.rate, at.fill, at.capacity, at.latencyMilliseconds});
+       })}};
 }
 
 }  // namespace
 
 void addPageApi(Routes& routes, LocalCluster& cluster, const ActivityRecorder& recorder) {
-  const auto infoFor = [&cluster](const Request& request) { return cluster.getTopologyInfo(request.get_param_value("id")); };
+  const auto infoFor = [&cluster](const Request& request) {
+    return cluster.getTopologyInfo(request.get_param_value("id"));
+  };
   routes.get("/api/teacup/cluster", [&](const Request&) { return clusterView(cluster); });
   routes.get("/api/teacup/graph", [&, infoFor](const Request& request) {
     const TopologyInfo info = infoFor(request);
-    return graphView(*cluster.getTopology(info.id), request.get_param_value("system") == "true", totalsOf(info).contains(std::string(kAckerComponent)));
+    return graphView(*cluster.getTopology(info.id), request.get_param_value("system") == "true",
+                     totalsOf(info).contains(std::string(kAckerComponent)));
   });
   routes.get("/api/teacup/topology", [&, infoFor](const Request& request) {
     const TopologyInfo info = infoFor(request);

@@ -11,24 +11,34 @@ std::string label(std::string_view name, std::string_view raw) {
     const std::string_view before = raw;
     const char32_t point = text::takeCodePoint(raw);
     if (point == '"' || point == '\\' || point == '\n') out += '\\';
-    out += point == '\n' ? "n" : point == text::kInvalidCodePoint ? "\uFFFD" : before.substr(0, before.size() - raw.size());
+    out += point == '\n'                      ? "n"
+           : point == text::kInvalidCodePoint ? "\uFFFD"
+                                              : before.substr(0, before.size() - raw.size());
   }
   return out + '"';
 }
 
-std::string spelled(double number) { return std::isnan(number) ? "NaN" : std::isinf(number) ? (number > 0 ? "+Inf" : "-Inf") : Value(number).toString(); }
+std::string spelled(double number) {
+  return std::isnan(number)   ? "NaN"
+         : std::isinf(number) ? (number > 0 ? "+Inf" : "-Inf")
+                              : Value(number).toString();
+}
 
 /// Prometheus wants the samples of one family together.
 class Exposition {
  public:
-  void add(const std::string& family, std::string_view type, std::string_view help, const std::string& labels, double value, std::string_view suffix = "") {
+  void add(const std::string& family, std::string_view type, std::string_view help, const std::string& labels,
+           double value, std::string_view suffix = "") {
     std::string& lines = families_[family];
-    if (lines.empty()) lines = text::cat("# HELP teacup_", family, " ", help, "\n# TYPE teacup_", family, " ", type, "\n");
+    if (lines.empty())
+      lines = text::cat("# HELP teacup_", family, " ", help, "\n# TYPE teacup_", family, " ", type, "\n");
     lines += text::cat("teacup_", family, suffix, "{", labels, "} ", spelled(value), "\n");
   }
 
   void addTask(const std::string& labels, const TaskInfo& task) {
-    const auto count = [&](const std::string& name, std::string_view help, std::uint64_t value) { add(name + "_total", "counter", help, labels, static_cast<double>(value)); };
+    const auto count = [&](const std::string& name, std::string_view help, std::uint64_t value) {
+      add(name + "_total", "counter", help, labels, static_cast<double>(value));
+    };
     count("emitted", "Tuples emitted.", task.emitted);
     count("transferred", "Tuples sent, once for each receiver.", task.transferred);
     count("executed", "Tuples executed.", task.executed);
@@ -50,10 +60,15 @@ class Exposition {
 
  private:
   void addOwn(const std::string& labels, const MetricSnapshot& metric) {
-    if (metric.kind == MetricSnapshot::Kind::Counter) return add("user_events_total", "counter", "Counters of the components.", labels, metric.value);
-    if (metric.kind == MetricSnapshot::Kind::Gauge) return add("user_level", "gauge", "Gauges of the components.", labels, metric.value);
-    const auto part = [&](std::string_view suffix, const std::string& more, double value) { add("user_samples", "histogram", "Histograms of the components.", labels + more, value, suffix); };
-    for (const auto& [bound, samples] : metric.buckets) part("_bucket", ',' + label("le", spelled(bound)), static_cast<double>(samples));
+    if (metric.kind == MetricSnapshot::Kind::Counter)
+      return add("user_events_total", "counter", "Counters of the components.", labels, metric.value);
+    if (metric.kind == MetricSnapshot::Kind::Gauge)
+      return add("user_level", "gauge", "Gauges of the components.", labels, metric.value);
+    const auto part = [&](std::string_view suffix, const std::string& more, double value) {
+      add("user_samples", "histogram", "Histograms of the components.", labels + more, value, suffix);
+    };
+    for (const auto& [bound, samples] : metric.buckets)
+      part("_bucket", ',' + label("le", spelled(bound)), static_cast<double>(samples));
     part("_sum", "", metric.value);
     part("_count", "", static_cast<double>(metric.buckets.back().second));
   }
@@ -68,7 +83,10 @@ std::string metricsOf(LocalCluster& cluster) {
   for (const TopologySummary& topology : cluster.getClusterInfo().topologies) {
     try {
       for (const TaskInfo& task : cluster.getTopologyInfo(topology.id).tasks) {
-        exposition.addTask(text::join({label("topology", topology.name), label("component", task.component), label("task", std::to_string(task.id))}, ","), task);
+        exposition.addTask(text::join({label("topology", topology.name), label("component", task.component),
+                                       label("task", std::to_string(task.id))},
+                                      ","),
+                           task);
       }
     } catch (const NotAliveException&) {  // Killed since the list was made.
       continue;

@@ -30,7 +30,8 @@ class Routes {
         body = handler(request);
       } catch (const Error& error) {
         response.status = dynamic_cast<const NotAliveException*>(&error) != nullptr ? 404 : 400;
-        body = ValueMap{{"error", response.status == 404 ? "Not Found" : "Bad Request"}, {"errorMessage", error.what()}};
+        body = ValueMap{{"error", response.status == 404 ? "Not Found" : "Bad Request"},
+                        {"errorMessage", error.what()}};
       }
       response.set_content(toLossyJson(body), "application/json");
     };
@@ -42,7 +43,8 @@ class Routes {
 inline int wholeNumber(const std::string& written, std::string_view what) {
   int number = 0;
   const auto [end, error] = std::from_chars(written.data(), written.data() + written.size(), number);
-  if (error != std::errc() || *end != '\0' || number < 0) throw Error(text::cat(what, " must be a whole number, not ", text::quote(written)));
+  if (error != std::errc() || *end != '\0' || number < 0)
+    throw Error(text::cat(what, " must be a whole number, not ", text::quote(written)));
   return number;
 }
 
@@ -53,7 +55,8 @@ Value listBy(const Range& items, const Convert& convert) {
   return list;
 }
 
-inline const ComponentTotals& componentIn(const std::map<std::string, ComponentTotals>& components, const std::string& id) {
+inline const ComponentTotals& componentIn(const std::map<std::string, ComponentTotals>& components,
+                                          const std::string& id) {
   if (const auto found = components.find(id); found != components.end()) return found->second;
   throw NotAliveException(text::cat("the topology has no component ", text::quote(id)));
 }

@@ -4,7 +4,9 @@
 
 namespace teacup::ui {
 
-double ComponentTotals::executeMilliseconds() const { return executed == 0 ? 0 : millisecondsOf(busy) / static_cast<double>(executed); }
+double ComponentTotals::executeMilliseconds() const {
+  return executed == 0 ? 0 : millisecondsOf(busy) / static_cast<double>(executed);
+}
 
 std::map<std::string, ComponentTotals> totalsOf(const TopologyInfo& info) {
   std::map<std::string, ComponentTotals> components;
@@ -15,9 +17,11 @@ std::map<std::string, ComponentTotals> totalsOf(const TopologyInfo& info) {
     totals.tasks.push_back(&task);
     totals.busy += task.busy;
     totals.completeLatency += (task.completeLatency - totals.completeLatency) / std::ssize(totals.tasks);
-    totals.fill = std::max(totals.fill, std::min(1.0, static_cast<double>(task.queued) / static_cast<double>(task.queueCapacity)));
+    totals.fill = std::max(
+        totals.fill, std::min(1.0, static_cast<double>(task.queued) / static_cast<double>(task.queueCapacity)));
     for (const auto& [target, tuples] : task.sentTo) totals.sentTo[target] += tuples;
-    if (!task.errors.empty() && (totals.lastError == nullptr || totals.lastError->time < task.errors.back().time)) totals.lastError = &task.errors.back();
+    if (!task.errors.empty() && (totals.lastError == nullptr || totals.lastError->time < task.errors.back().time))
+      totals.lastError = &task.errors.back();
   }
   return components;
 }
@@ -59,16 +63,20 @@ void ActivityRecorder::extend(Track& track, const TopologyInfo& info) {
   for (const auto& [id, now] : totalsOf(info)) {
     ComponentTotals& before = earlier[id];
     const std::uint64_t executed = now.executed - before.executed;
-    Moment moment{static_cast<double>(now.executed > 0 ? executed : now.emitted - before.emitted) / seconds, now.fill};
+    Moment moment{static_cast<double>(now.executed > 0 ? executed : now.emitted - before.emitted) / seconds,
+                  now.fill};
     for (std::size_t i = 0; i < now.tasks.size(); ++i) {
       const Duration busy = now.tasks[i]->busy - (i < before.tasks.size() ? before.tasks[i]->busy : Duration());
       moment.capacity = std::max(moment.capacity, std::min(1.0, millisecondsOf(busy) / millisecondsOf(passed)));
     }
-    moment.latencyMilliseconds = executed > 0 ? millisecondsOf(now.busy - before.busy) / static_cast<double>(executed) : millisecondsOf(now.completeLatency);
+    moment.latencyMilliseconds = executed > 0
+                                     ? millisecondsOf(now.busy - before.busy) / static_cast<double>(executed)
+                                     : millisecondsOf(now.completeLatency);
     Activity& activity = track.components[id];
     activity.moments.push_back(moment);
     if (activity.moments.size() > kMomentsKept) activity.moments.pop_front();
-    for (const auto& [target, tuples] : now.sentTo) activity.rateTo[target] = static_cast<double>(tuples - before.sentTo[target]) / seconds;
+    for (const auto& [target, tuples] : now.sentTo)
+      activity.rateTo[target] = static_cast<double>(tuples - before.sentTo[target]) / seconds;
   }
 }
 
@@ -76,7 +84,8 @@ Activities ActivityRecorder::of(const std::string& topologyId, const std::string
   const std::scoped_lock lock(mutex_);
   Activities activities;
   if (const auto track = tracks_.find(topologyId); track != tracks_.end()) {
-    for (const auto& [id, activity] : track->second.components) activities[id] = id == inFull ? activity : Activity{{activity.latest()}, activity.rateTo};
+    for (const auto& [id, activity] : track->second.components)
+      activities[id] = id == inFull ? activity : Activity{{activity.latest()}, activity.rateTo};
   }
   return activities;
 }
@@ -87,7 +96,8 @@ std::string bottleneckOf(const StormTopology& topology, const Activities& activi
   double highest = 0.1;
   for (const auto& [id, activity] : activities) {
     const Moment moment = activity.latest();
-    if (!topology.bolts.contains(id) || (moment.fill < 0.4 && moment.capacity < 0.8) || moment.capacity <= highest) continue;
+    if (!topology.bolts.contains(id) || (moment.fill < 0.4 && moment.capacity < 0.8) || moment.capacity <= highest)
+      continue;
     highest = moment.capacity;
     slowest = id;
   }

@@ -67,6 +67,8 @@ class ActivityRecorder {
 /// The bolt that holds the topology back, or "".
 std::string bottleneckOf(const StormTopology& topology, const Activities& activities);
 
-inline double millisecondsOf(Duration duration) { return std::chrono::duration<double, std::milli>(duration).count(); }
+inline double millisecondsOf(Duration duration) {
+  return std::chrono::duration<double, std::milli>(duration).count();
+}
 
 }  // namespace teacup::ui

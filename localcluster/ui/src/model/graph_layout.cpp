@@ -11,10 +11,14 @@ namespace teacup::ui {
 
 Value layOut(std::size_t nodes, const std::vector<std::pair<std::size_t, std::size_t>>& edges) {
   constexpr std::size_t kMostNodes = 1000, kMostEdges = 3000;
-  if (nodes > kMostNodes || edges.size() > kMostEdges) throw Error(text::cat("a graph of more than ", kMostNodes, " components or ", kMostEdges, " edges is not drawn"));
+  if (nodes > kMostNodes || edges.size() > kMostEdges)
+    throw Error(
+        text::cat("a graph of more than ", kMostNodes, " components or ", kMostEdges, " edges is not drawn"));
   // The box is 176 by 76 pixels, as the page draws it. The limits bound the time that a tangled graph takes.
-  std::string dot = "digraph { rankdir=LR; ranksep=1.5; nodesep=0.35; nslimit=5; mclimit=0.5;"
-                    "node [shape=box, fixedsize=true, width=2.444, height=1.056, label=\"\"]; edge [dir=none];";
+  std::string dot =
+      "digraph { rankdir=LR; ranksep=1.5; nodesep=0.35; nslimit=5; mclimit=0.5;"
+      "node [shape=box, fixedsize=true, width=2.444, height=1.056, label=\"\"]; edge [dir=none, tailport=e, "
+      "headport=w];";
   for (std::size_t node = 0; node < nodes; ++node) dot += text::cat("n", node, ";");
   for (const auto& [from, to] : edges) dot += text::cat("n", from, "->n", to, ";");
 
@@ -22,7 +26,8 @@ Value layOut(std::size_t nodes, const std::vector<std::pair<std::size_t, std::si
   const std::scoped_lock lock(oneAtATime);
   static GVC_t* const kContext = gvContext();
   const std::unique_ptr<Agraph_t, int (*)(Agraph_t*)> graph(agmemread((dot + "}").c_str()), agclose);
-  if (!graph || gvLayout(kContext, graph.get(), "dot") != 0) throw Error("Graphviz cannot lay the graph out: is its dot plugin installed?");
+  if (!graph || gvLayout(kContext, graph.get(), "dot") != 0)
+    throw Error("Graphviz cannot lay the graph out: is its dot plugin installed?");
 
   const boxf bounds = GD_bb(graph.get());
   const auto place = [&](pointf point) { return Value::list({point.x, bounds.UR.y - point.y}); };

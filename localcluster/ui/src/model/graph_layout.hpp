@@ -4,8 +4,9 @@
 
 namespace teacup::ui {
 
-/// Lays out `nodes` equal boxes, from left to right, with Graphviz. It sees only their numbers, never a user's text.
-/// Returns {width, height, nodes: [[x, y] of each centre], edges: [[[x, y] of each Bézier point]]}, in pixels.
+/// Lays out `nodes` equal boxes, from left to right, with Graphviz. It sees only their numbers, never a user's
+/// text. Returns {width, height, nodes: [[x, y] of each centre], edges: [[[x, y] of each Bézier point]]}, in
+/// pixels.
 Value layOut(std::size_t nodes, const std::vector<std::pair<std::size_t, std::size_t>>& edges);
 
 }  // namespace teacup::ui

@@ -16,7 +16,8 @@ constexpr std::size_t kLargestRequest = 32 << 10;
 
 bool isLoopback(const std::string& host) {
   in_addr address{};
-  return host == "localhost" || host == "::1" || (::inet_pton(AF_INET, host.c_str(), &address) == 1 && ntohl(address.s_addr) >> 24 == 127);
+  return host == "localhost" || host == "::1" ||
+         (::inet_pton(AF_INET, host.c_str(), &address) == 1 && ntohl(address.s_addr) >> 24 == 127);
 }
 
 /// A connection with a budget of bytes in and of time. The library's own would read a header without end.
@@ -28,7 +29,9 @@ class BoundedStream final : public httplib::Stream {
   bool is_writable() const override { return awaits(POLLOUT); }
   ssize_t read(char* into, std::size_t size) override {
     if (taken_ == filled_) {
-      const ssize_t got = filled_ < buffer_.size() && is_readable() ? ::recv(socket_, &buffer_[filled_], buffer_.size() - filled_, MSG_DONTWAIT) : -1;
+      const ssize_t got = filled_ < buffer_.size() && is_readable()
+                              ? ::recv(socket_, &buffer_[filled_], buffer_.size() - filled_, MSG_DONTWAIT)
+                              : -1;
       if (got <= 0) return got;
       filled_ += static_cast<std::size_t>(got);
     }
@@ -39,7 +42,8 @@ class BoundedStream final : public httplib::Stream {
   ssize_t write(const char* from, std::size_t size) override {
     if (!std::exchange(answering_, true)) deadline_ = std::chrono::steady_clock::now() + 10s;
     for (std::size_t sent = 0; sent < size;) {
-      const ssize_t more = is_writable() ? ::send(socket_, from + sent, size - sent, MSG_NOSIGNAL | MSG_DONTWAIT) : -1;
+      const ssize_t more =
+          is_writable() ? ::send(socket_, from + sent, size - sent, MSG_NOSIGNAL | MSG_DONTWAIT) : -1;
       if (more < 0) return -1;
       sent += static_cast<std::size_t>(more);
     }
@@ -91,14 +95,17 @@ GuardedServer::GuardedServer(std::string host, int port) : host_(std::move(host)
     ::setsockopt(socket, SOL_SOCKET, SO_REUSEADDR, &on, sizeof on);
   });
   set_tcp_nodelay(true);
-  set_default_headers({{"Content-Security-Policy", "default-src 'self'; frame-ancestors 'none'; base-uri 'none'"}, {"X-Content-Type-Options", "nosniff"},
-                       {"Cache-Control", "no-store"}, {"Referrer-Policy", "same-origin"}});
+  set_default_headers({{"Content-Security-Policy", "default-src 'self'; frame-ancestors 'none'; base-uri 'none'"},
+                       {"X-Content-Type-Options", "nosniff"},
+                       {"Cache-Control", "no-store"},
+                       {"Referrer-Policy", "same-origin"}});
   set_pre_routing_handler([this](const httplib::Request& request, httplib::Response& response) {
     return refuses(request, response) ? HandlerResponse::Handled : HandlerResponse::Unhandled;
   });
   errno = 0;
   if (port == 0 ? (port_ = bind_to_any_port(host_)) < 0 : !bind_to_port(host_, port)) {
-    throw Error(text::cat("the dashboard cannot listen on ", host_, " port ", port, ": ", errno == 0 ? "no such address" : std::generic_category().message(errno)));
+    throw Error(text::cat("the dashboard cannot listen on ", host_, " port ", port, ": ",
+                          errno == 0 ? "no such address" : std::generic_category().message(errno)));
   }
   ::listen(svr_sock_, 128);  // The library's backlog of 5 is less than one page asks for at once.
 }
@@ -134,18 +141,22 @@ bool GuardedServer::process_and_close_socket(socket_t socket) {
 // A foreign site can point its own name at this machine, but cannot make a browser send another name or an address.
 bool GuardedServer::isOwnHost(const std::string& authority) const {
   const bool bracketed = authority.starts_with('[');
-  const std::string name = bracketed ? authority.substr(1, authority.find(']') - 1) : authority.substr(0, authority.find(':'));
+  const std::string name =
+      bracketed ? authority.substr(1, authority.find(']') - 1) : authority.substr(0, authority.find(':'));
   if (isLoopback(name) || name == host_) return true;
   std::array<char, 256> own{};
   in6_addr address{};
-  return !token_.empty() && (::inet_pton(bracketed ? AF_INET6 : AF_INET, name.c_str(), &address) == 1 || (::gethostname(own.data(), own.size() - 1) == 0 && name == own.data()));
+  return !token_.empty() && (::inet_pton(bracketed ? AF_INET6 : AF_INET, name.c_str(), &address) == 1 ||
+                             (::gethostname(own.data(), own.size() - 1) == 0 && name == own.data()));
 }
 
 bool GuardedServer::hasToken(const httplib::Request& request) const {
   const std::string cookies = request.get_header_value("Cookie"), cookie = text::cat("teacup", port_, "=");
   const std::size_t at = cookies.find(cookie);
-  return equalInConstantTime(request.get_param_value("token"), token_) || equalInConstantTime(request.get_header_value("Authorization"), "Bearer " + token_) ||
-         (at != std::string::npos && equalInConstantTime(cookies.substr(at + cookie.size(), token_.size()), token_));
+  return equalInConstantTime(request.get_param_value("token"), token_) ||
+         equalInConstantTime(request.get_header_value("Authorization"), "Bearer " + token_) ||
+         (at != std::string::npos &&
+          equalInConstantTime(cookies.substr(at + cookie.size(), token_.size()), token_));
 }
 
 bool GuardedServer::refuses(const httplib::Request& request, httplib::Response& response) const {
@@ -156,8 +167,10 @@ bool GuardedServer::refuses(const httplib::Request& request, httplib::Response& 
   };
   const std::string host = request.get_header_value("Host");
   if (!isOwnHost(host)) return refuse(403, "foreign Host\n");
-  if (request.has_header("Origin") && request.get_header_value("Origin") != "http://" + host) return refuse(403, "foreign Origin\n");
-  if (request.has_header("Transfer-Encoding") || request.has_header("Content-Encoding") || std::strtoull(request.get_header_value("Content-Length").c_str(), nullptr, 10) > kLargestRequest / 2) {
+  if (request.has_header("Origin") && request.get_header_value("Origin") != "http://" + host)
+    return refuse(403, "foreign Origin\n");
+  if (request.has_header("Transfer-Encoding") || request.has_header("Content-Encoding") ||
+      std::strtoull(request.get_header_value("Content-Length").c_str(), nullptr, 10) > kLargestRequest / 2) {
     return refuse(413, "the request is too large\n");
   }
   if (token_.empty()) return false;

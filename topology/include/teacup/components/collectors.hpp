@@ -22,7 +22,8 @@ class TaskIds {
   }
 
   std::size_t size() const {
-    if (size_ == SIZE_MAX) [[unlikely]] throwUnknown();
+    if (size_ == SIZE_MAX) [[unlikely]]
+      throwUnknown();
     return size_;
   }
   bool empty() const { return size() == 0; }
