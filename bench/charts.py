@@ -34,7 +34,8 @@ CHARTS = [
 
 def bar_chart(title: str, bars: dict[str, float]) -> str:
     parts = [
-        f'<svg xmlns="http://www.w3.org/2000/svg" width="640" height="{50 + 24 * len(bars)}" font-family="sans-serif" font-size="13">',
+        f'<svg xmlns="http://www.w3.org/2000/svg" width="640" height="{50 + 24 * len(bars)}"',
+        'font-family="sans-serif" font-size="13">',
         '<rect width="100%" height="100%" fill="white"/>',
         f'<text x="12" y="24" font-weight="bold">{escape(title)}</text>',
     ]

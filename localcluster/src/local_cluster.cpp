@@ -72,7 +72,13 @@ LocalCluster::LocalCluster() : LocalCluster(ClusterOptions()) {}
 LocalCluster::LocalCluster(Simulation simulation)
     : LocalCluster(ClusterOptions{.simulation = std::move(simulation)}) {}
 LocalCluster::LocalCluster(ClusterOptions options) : nimbus_(std::make_unique<LocalNimbus>(std::move(options))) {}
-LocalCluster::~LocalCluster() { shutdown(); }  // NOLINT(bugprone-exception-escape): its fibers must not outlive it
+LocalCluster::~LocalCluster() {
+  try {
+    shutdown();
+  } catch (...) {
+    std::terminate();  // Its fibers must not outlive it.
+  }
+}
 
 std::string LocalCluster::submit(const std::string& name, const Config& conf, const StormTopology& topology,
                                  const SubmitOptions& options) {

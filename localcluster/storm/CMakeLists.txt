@@ -7,7 +7,8 @@ add_custom_command(
   COMMAND ${TEACUP_THRIFT} --gen cpp:no_skeleton -out ${generated} ${CMAKE_CURRENT_SOURCE_DIR}/nimbus.thrift
   DEPENDS nimbus.thrift VERBATIM)
 target_sources(teacup_storm PRIVATE ${generated}/Nimbus.cpp ${generated}/nimbus_types.cpp)
-set_source_files_properties(${generated}/Nimbus.cpp ${generated}/nimbus_types.cpp PROPERTIES COMPILE_OPTIONS "-w;-O0")
+set_source_files_properties(${generated}/Nimbus.cpp ${generated}/nimbus_types.cpp
+                            PROPERTIES COMPILE_OPTIONS "-w;-O0" SKIP_UNITY_BUILD_INCLUSION ON)
 add_custom_target(teacup_storm_idl DEPENDS ${generated}/Nimbus.h)
 add_dependencies(teacup_storm teacup_storm_idl)
 

@@ -177,10 +177,13 @@ class BothModes : public testing::TestWithParam<bool> {
   Notes<std::string> notes;
   LocalCluster cluster{options()};
 };
+// NOLINTBEGIN(bugprone-macro-parentheses): it declares a name
 #define TEACUP_IN_BOTH_MODES(Suite)                    \
-  class Suite : public BothModes {};                   \
+  using Suite = BothModes;                             \
   INSTANTIATE_TEST_SUITE_P(In, Suite, testing::Bool(), \
                            [](const auto& mode) { return mode.param ? "Simulation" : "Threads"; })
+
+// NOLINTEND(bugprone-macro-parentheses)
 
 /// TEACUP_TEST_SEEDS in the environment, or `usual`.
 inline std::uint64_t seedCount(std::uint64_t usual) {

@@ -56,6 +56,7 @@ std::string describeEvent(const History& history, const TraceEvent& event) {
     case Kind::Emit: {
       if (tuple == nullptr) return text::cat(task, " emits ", kForgotten);
       std::vector<std::string> receivers;
+      receivers.reserve(tuple->deliveries.size());
       for (const auto& delivery : tuple->deliveries) receivers.push_back(std::to_string(delivery.task));
       return text::cat(task, " emits ", valuesOf(*tuple), tuple->messageId.isNull() ? "" : " as " + message,
                        " to tasks ", text::list(receivers));

@@ -35,9 +35,9 @@ void ComponentTask::makeRouter() {
   checksCrossings_ = alwaysCrosses_ || context_.placement()->spansWorkers();
 }
 
-void ComponentTask::onRelocate(std::shared_ptr<const Placement> placement) {
+void ComponentTask::onRelocate(const std::shared_ptr<const Placement>& placement) {
   door_.relocate(placement);
-  context_.relocate(std::move(placement));
+  context_.relocate(placement);
   if (router_) makeRouter();
 }
 

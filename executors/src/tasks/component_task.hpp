@@ -23,7 +23,7 @@ class ComponentTask : public Task {
   virtual void closeInstance() = 0;
   void reset(bool died) override;
   void onFlush(FlushReason reason) override { context_.flush(reason); }
-  void onRelocate(std::shared_ptr<const Placement> placement) override;
+  void onRelocate(const std::shared_ptr<const Placement>& placement) override;
   void onError(const std::string& message) override { observer_.error(message); }
 
   /// Timers and posted calls.

@@ -83,7 +83,7 @@ class Task {
   virtual void reset(bool died) = 0;
   virtual void onActive(bool /*active*/) {}
   virtual void onFlush(FlushReason /*reason*/) {}
-  virtual void onRelocate(std::shared_ptr<const Placement> /*placement*/) {}
+  virtual void onRelocate(const std::shared_ptr<const Placement>& /*placement*/) {}
 
   /// The kinds of Work that are possible at now_.
   virtual unsigned possibleWork() = 0;

@@ -5,6 +5,7 @@
 #include <teacup/limits.hpp>
 #include <teacup/text.hpp>
 
+#include <cmath>
 #include <set>
 
 #include "executors/src/tasks/fault_injector.hpp"
@@ -38,7 +39,7 @@ std::vector<Fault> faultsFor(const std::string& name, const StormTopology& topol
   std::vector<Fault> meant;
   for (const Fault& fault : faults) {
     if (!FaultInjector::matches(fault.topology, name)) continue;
-    if (!(fault.probability >= 0 && fault.probability <= 1))
+    if (std::isnan(fault.probability) || fault.probability < 0 || fault.probability > 1)
       throw InvalidTopologyException("a fault's probability must be from 0 to 1");
     for (const std::string& id : {fault.from, fault.to}) {
       if (id.empty() || topology.find(id) != nullptr) continue;

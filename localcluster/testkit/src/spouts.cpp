@@ -91,7 +91,9 @@ FixedTupleSpout::FixedTupleSpout(Fields fields, std::vector<Values> tuples, bool
   const std::string id = "FixedTupleSpout";
   StormTopology alone;
   alone.spouts[id].common.streams[std::string(kDefaultStream)] = {fields_};
-  script_ = MockedSources{{{{id}, std::move(tuples)}}, replayFailed}.applyTo(alone).spouts.at(id).object.factory;
+  MockedSources sources{.replayFailed = replayFailed};
+  sources.tuples[{id}] = std::move(tuples);
+  script_ = sources.applyTo(alone).spouts.at(id).object.factory;
 }
 
 void FixedTupleSpout::open(const Config& conf, TopologyContext& context, SpoutOutputCollector& collector) {
