@@ -39,10 +39,16 @@ class Fiber::StackAllocator : public boost::fibers::protected_fixedsize_stack {
 Fiber::Fiber(std::size_t stackBytes, std::function<void()> body) : body_(std::move(body)) {
   TEACUP_TSAN(void* caller = __tsan_get_current_fiber(); tsanFiber_ = __tsan_create_fiber(0);
               __tsan_switch_to_fiber(tsanFiber_, 0);)
+  // Boost enters the new stack here already. Its first frame must not come from the caller's fake stack, which
+  // AddressSanitizer leaves alone during a switch; so this counts as one, from the caller's stack to the same.
+  TEACUP_ASAN(void* fake = nullptr; Stack own; __sanitizer_start_switch_fiber(&fake, nullptr, 0);)
   context_ =
       boost::fibers::make_worker_context(boost::fibers::launch::post, StackAllocator(stackBytes, stack_), [this] {
         run();
       }).detach();
+  TEACUP_ASAN(__sanitizer_finish_switch_fiber(fake, &own.bottom, &own.size);)
+  TEACUP_ASAN(__sanitizer_start_switch_fiber(&fake, own.bottom, own.size);)
+  TEACUP_ASAN(__sanitizer_finish_switch_fiber(fake, nullptr, nullptr);)
   TEACUP_TSAN(__tsan_switch_to_fiber(caller, 0);)
 }
 
@@ -51,7 +57,7 @@ void Fiber::run() {
   body_();
   body_ = nullptr;
   finished_ = true;
-  TEACUP_ASAN(__sanitizer_start_switch_fiber(&fakeStack_, hostStack_.bottom, hostStack_.size);)
+  TEACUP_ASAN(__sanitizer_start_switch_fiber(nullptr, hostStack_.bottom, hostStack_.size);)
   host_->resume();
 }
 

@@ -6,20 +6,32 @@
 
 namespace teacup {
 
-inline std::vector<std::size_t> keyIndices(const Fields& key, const Fields& stream) {
-  std::vector<std::size_t> indices;
-  for (const std::string& field : key) indices.push_back(stream.fieldIndex(field));
-  return indices;
-}
-
-/// floorMod(Arrays.deepHashCode(key), tasks), as in Storm.
-class FieldsGrouping final : public CustomStreamGrouping {
+/// A grouping by some of a stream's fields.
+class KeyGrouping : public CustomStreamGrouping {
  public:
-  explicit FieldsGrouping(Fields key) : key_(std::move(key)) {}
+  explicit KeyGrouping(Fields key) : key_(std::move(key)) {}
 
   void prepare(const GroupingContext& context) override {
-    indices_ = keyIndices(key_, context.outputFields);
+    for (const std::string& field : key_) indices_.push_back(context.outputFields.fieldIndex(field));
     targets_ = context.targetTasks;
+  }
+  const std::vector<std::size_t>& keyPlaces() const { return indices_; }
+
+ protected:
+  std::vector<std::size_t> indices_;
+  std::span<const int> targets_;
+
+ private:
+  Fields key_;
+};
+
+/// floorMod(Arrays.deepHashCode(key), tasks), as in Storm.
+class FieldsGrouping final : public KeyGrouping {
+ public:
+  using KeyGrouping::KeyGrouping;
+
+  void prepare(const GroupingContext& context) override {
+    KeyGrouping::prepare(context);
     const std::uint64_t count = targets_.size();
     reciprocal_ = UINT64_MAX / count + 1;
     bias_ = ((std::uint64_t{1} << 31) / count + 1) * count;
@@ -30,7 +42,6 @@ class FieldsGrouping final : public CustomStreamGrouping {
     chosen.push_back(targets_[indexFor(hash)]);
   }
 
-  const std::vector<std::size_t>& keyPlaces() const { return indices_; }
   std::size_t indexFor(std::uint32_t hash) const {
     // A multiple of the count makes the hash positive; two multiplications then give the remainder.
     const std::uint64_t positive =
@@ -40,22 +51,14 @@ class FieldsGrouping final : public CustomStreamGrouping {
   }
 
  private:
-  Fields key_;
-  std::vector<std::size_t> indices_;
-  std::span<const int> targets_;
   std::uint64_t reciprocal_ = 0;
   std::uint64_t bias_ = 0;
 };
 
 /// The less used of the two tasks that Storm derives from the key.
-class PartialKeyGrouping final : public CustomStreamGrouping {
+class PartialKeyGrouping final : public KeyGrouping {
  public:
-  explicit PartialKeyGrouping(Fields key) : key_(std::move(key)) {}
-
-  void prepare(const GroupingContext& context) override {
-    indices_ = keyIndices(key_, context.outputFields);
-    targets_ = context.targetTasks;
-  }
+  using KeyGrouping::KeyGrouping;
 
   void chooseTasks(ValuesView values, std::vector<int>& chosen) override {
     std::uint32_t seed = 1;  // Arrays.hashCode of the fields' hashes, as big-endian bytes.
@@ -94,9 +97,6 @@ class PartialKeyGrouping final : public CustomStreamGrouping {
     std::uint64_t state_;
   };
 
-  Fields key_;
-  std::vector<std::size_t> indices_;
-  std::span<const int> targets_;
   std::vector<std::uint64_t> sent_;  // Sized on first use: a silent sender costs nothing.
 };
 

@@ -105,7 +105,7 @@ void ShellSession::send(const Value& message) {
 
 void ShellSession::ask(const Value& message) {
   send(message);
-  synced_ = false;
+  synced_ = doubtfulSync_ = false;
   guarded([this] { await([this] { return synced_; }); });
 }
 
@@ -121,10 +121,12 @@ void ShellSession::close() {
 // The child lives in real time even in a simulation, so its silence is not measured on the cluster's clock.
 void ShellSession::await(const std::function<bool()>& done) {
   constexpr int kSliceMilliseconds = 20;
+  constexpr std::chrono::milliseconds kDoubt{900};  // Below the shortest timeout.
   for (auto heardAt = std::chrono::steady_clock::now(); child_ && !done();) {
     const bool heard = receive(kSliceMilliseconds);
     const auto now = std::chrono::steady_clock::now();
     if (heard) heardAt = now;
+    if (doubtfulSync_ && now - heardAt > kDoubt) synced_ = std::exchange(doubtfulSync_, false);
     if (now - heardAt > timeout_)
       throw Error(
           text::cat("hangs: it has sent nothing for ", timeout_.count(), " s (", keys::kSubprocessTimeout, ")"));
@@ -154,8 +156,11 @@ void ShellSession::handle(const Value& message) {
   }
   if (message["command"].isNull()) throw Error("it has no command");
   const std::string_view command = message["command"].asString();
+  // pystorm follows each error with a sync of its own, and other libraries do not. So that one is taken for the
+  // answer only if nothing comes after it.
+  doubtfulSync_ = std::exchange(afterError_, command == "error") && command == "sync";
   if (command == "sync") {
-    synced_ = true;
+    synced_ = !doubtfulSync_;
   } else if (command == "log") {
     const std::int64_t level = message["level"].is(Value::Type::Long) ? message["level"].asLong() : 2;
     context_.log(static_cast<LogLevel>(std::clamp<std::int64_t>(level, 1, 4) - 1), message["msg"].asString());

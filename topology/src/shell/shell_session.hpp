@@ -60,7 +60,7 @@ class ShellSession {
   std::unique_ptr<ChildProcess> child_;  // Null once it has ended.
   MessageReader reader_;
   bool greeted_ = false;
-  bool synced_ = false;
+  bool synced_ = false, afterError_ = false, doubtfulSync_ = false;
   std::string lastError_;
 };
 
