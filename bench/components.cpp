@@ -44,6 +44,12 @@ Figures slidingWindow(std::int64_t length) {
 }
 
 #ifdef TEACUP_BENCH_UI
+void refreshPage(httplib::Client& client, const std::string& id) {
+  for (const std::string& path :
+       {std::string("cluster"), "topology?id=" + id, "component?component=count&id=" + id})
+    client.Get("/api/teacup/" + path);
+}
+
 /// Asks for what the page asks for, as often as it does.
 std::shared_ptr<void> openDashboard(LocalCluster& cluster) {
   struct Viewer {
@@ -55,17 +61,32 @@ std::shared_ptr<void> openDashboard(LocalCluster& cluster) {
       for (int tenth = 0; !stop.stop_requested(); ++tenth) {
         std::this_thread::sleep_for(100ms);
         if (tenth % 10 != 0) continue;
-        for (const TopologySummary& topology : cluster.getClusterInfo().topologies) {
-          for (const std::string& path : {std::string("cluster"), "topology?id=" + topology.id,
-                                          "component?id=" + topology.id + "&component=count"})
-            client.Get("/api/teacup/" + path);
-        }
+        for (const TopologySummary& topology : cluster.getClusterInfo().topologies)
+          refreshPage(client, topology.id);
       }
     }
     ui::Dashboard dashboard;
     std::jthread thread;
   };
   return std::make_shared<Viewer>(cluster);
+}
+
+/// What the process gains over ten minutes' worth of the page's requests, after a tenth as many, under endless
+/// load.
+Figures dashboardGrowth() {
+  TopologyBuilder builder;
+  builder.setSpout("numbers", countingSpout(SIZE_MAX));
+  builder.setBolt("count", sinkBolt(), 2).fieldsGrouping("numbers", {"value"});
+  LocalCluster cluster;
+  const std::string id = cluster.submitTopology("endless", {}, builder.createTopology());
+  const ui::Dashboard dashboard(cluster, {.announce = false});
+  httplib::Client client("127.0.0.1", dashboard.port());
+  const auto afterRefreshes = [&](std::size_t refreshes) {
+    for (std::size_t i = 0; i < scaled(refreshes); ++i) refreshPage(client, id);
+    return residentMegabytes();
+  };
+  const double before = afterRefreshes(60);
+  return {{"megabytes", afterRefreshes(600) - before}};
 }
 #endif
 
@@ -92,6 +113,7 @@ void addComponents() {
            .conf = Config().put(keys::kStateProvider, "sqlite").put(keys::kStateProviderConfig, file)});
 #ifdef TEACUP_BENCH_UI
   longRun("dashboard", {.companion = openDashboard});
+  add("dashboard/growth", 1, dashboardGrowth);
 #endif
   for (const std::int64_t length : {10, 1000, 100'000})
     add(text::cat("window/length", length), 5, [length] { return slidingWindow(length); });

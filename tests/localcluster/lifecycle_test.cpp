@@ -130,6 +130,22 @@ TEST_P(Lifecycle, OfTwoThreadsThatSubmitOneNameExactlyOneWins) {
   EXPECT_THAT(notes.items(), UnorderedElementsAre("(nothing was thrown)", HasSubstr("already exists on cluster")));
 }
 
+TEST(Threads, ShutdownEndsARebalanceThatWaitsForASleepingTask) {
+  Notes<std::string> notes;
+  LocalCluster cluster;
+  Bolt sleeper({"n"}, [&](const Tuple&, OutputCollector&) {
+    cluster.rebalance("t", {.wait_secs = 0, .num_executors = {{"bolt", 1}}});
+    while (cluster.getTopologyInfo("t").status != TopologyStatus::Rebalancing) std::this_thread::yield();
+    notes.add("asleep");
+    teacup::sleep(24h);
+  });
+  sleeper.onCleanup = [&](Bolt&) { notes.add("cleanup"); };
+  cluster.submitTopology("t", {}, pair(numbers(1), sleeper, 2).createTopology());
+  notes.items(1);
+  cluster.shutdown();
+  EXPECT_THAT(notes.items(), ElementsAre("asleep", "cleanup", "cleanup"));
+}
+
 TEST(Threads, AThousandRoundsUnderLoadLeakNothing) {
   const auto entriesOf = [](const char* folder) {
     return std::distance(std::filesystem::directory_iterator(folder), {});

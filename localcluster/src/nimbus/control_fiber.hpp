@@ -33,6 +33,11 @@ class ControlFiber final : public RunListener {
   std::shared_ptr<Outcome> post(std::function<void()> command);
   /// Ends the current drain and those of the commands already posted.
   void hurry();
+  /// The same, and the topology is about to go, so no operation need wait for a task's sleep any more.
+  void abandon() {
+    abandoned_ = true;
+    hurry();
+  }
   void changed() override { strand_->wake(); }
   void taskFailed(int task, std::exception_ptr failure) override { report({task, std::move(failure)}); }
   void faultStruck(int task, Fault::Kind kind) override { report({task, nullptr, kind}); }
@@ -50,6 +55,7 @@ class ControlFiber final : public RunListener {
     const std::scoped_lock lock(mutex_);
     return !commands_.empty();
   }
+  bool abandoned() const { return abandoned_.load(); }
   bool hurried() const { return hurried_.load(); }
   void park(TimePoint deadline) { strand_->park(deadline, Strand::Resume::Anywhere); }
   void waitUntil(const std::function<bool()>& done) {
@@ -73,7 +79,7 @@ class ControlFiber final : public RunListener {
   std::deque<std::pair<std::function<void()>, std::shared_ptr<Outcome>>> commands_;
   std::deque<Incident> incidents_;
   bool closed_ = false;
-  std::atomic<bool> hurried_{false};  // Stored before the wake.
+  std::atomic<bool> hurried_{false}, abandoned_{false};  // Stored before the wake.
 };
 
 }  // namespace teacup

@@ -21,7 +21,11 @@ Deployment::Tasks Deployment::allTasks() const {
 
 void Deployment::awaitCommands(const std::function<bool()>& done) {
   run_->environment().commandsWatched = true;
-  control_.waitUntil(done);
+  control_.waitUntil([&] {
+    if (done()) return true;
+    if (control_.abandoned() && !std::exchange(abandoned_, true)) halt();
+    return false;
+  });
   run_->environment().commandsWatched = false;
 }
 

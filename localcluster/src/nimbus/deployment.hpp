@@ -79,6 +79,7 @@ class Deployment {
   std::shared_ptr<const Placement> placement_;
   std::vector<TaskState> tasks_;  // By id.
   int upCount_ = 0;
+  bool abandoned_ = false;
   std::map<std::string, Worker> workers_;
 };
 

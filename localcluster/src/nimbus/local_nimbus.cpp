@@ -151,7 +151,7 @@ void LocalNimbus::shutdown() {
   std::vector<std::pair<std::shared_ptr<Keeper>, std::shared_ptr<Outcome>>> ending;
   for (const auto& keeper : keepers()) {
     ending.emplace_back(keeper, post(keeper, [this](Keeper& target) { remove(target, 0); }));
-    keeper->control().hurry();
+    keeper->control().abandon();
   }
   if (scheduler_->ownsCaller()) return;
   for (const auto& [keeper, outcome] : ending) await(*keeper, *outcome);
