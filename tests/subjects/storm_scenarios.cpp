@@ -107,7 +107,7 @@ void conformance(const Arguments& args) {
                                          1.5,
                                          -2.25e100,
                                          0.1 + 0.2,
-                                         1.2345678901234567e-7,
+                                         1.234567890123456e15,
                                          true,
                                          false,
                                          nullptr,

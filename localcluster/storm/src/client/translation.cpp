@@ -114,6 +114,11 @@ Config confForStorm(Config conf) {
   constexpr keys::Key kEvenShuffle = "topology.disable.loadaware.messaging",
                       kJavaOptions = "topology.worker.childopts";
   if (!conf.contains(kEvenShuffle)) conf.put(kEvenShuffle, true);
+  // Its JSON parser makes a BigDecimal of a long double, which would end the worker on its way to another.
+  constexpr keys::Key kSerializable = "topology.kryo.register";
+  ValueList classes = conf.get(kSerializable, ValueList()).asList();
+  classes.emplace_back("java.math.BigDecimal");
+  conf.put(kSerializable, classes);
   // Without this, Storm's JSON parser makes an Integer of a small number, which hashes unlike a Long when negative.
   constexpr std::string_view kLongs = "-DJSON_SMART_SIMPLE=true";
   const Value given = conf.get(kJavaOptions, "");

@@ -42,7 +42,8 @@ class WorkerEmitter {
       // Storm reads task 0 as no task at all, and its worker dies of a direct emit on a stream without subscribers.
       if (!stream.subscriptions.empty()) message["task"] = receivers.empty() ? INT32_MAX : *to.directTask;
     }
-    const bool known = to.directTask || outputs_[index].predictable;
+    const bool known =
+        to.directTask || (outputs_[index].predictable && std::ranges::none_of(values, hashesOtherwise));
     const bool asks = !known && asksStorm_ && pipe_.onServingThread();
     message.insert({{"command", "emit"}, {"tuple", listOf(values)}, {"need_task_ids", asks}});
     if (to.stream != kDefaultStream) message["stream"] = to.stream;
@@ -58,6 +59,14 @@ class WorkerEmitter {
   }
 
  private:
+  /// Storm's JSON parser makes a BigDecimal of a double that takes more than 18 characters.
+  static bool hashesOtherwise(const Value& value) {
+    if (value.is(Value::Type::List)) return std::ranges::any_of(value.asList(), hashesOtherwise);
+    if (value.is(Value::Type::Map))
+      return std::ranges::any_of(value.asMap(), [](const auto& entry) { return hashesOtherwise(entry.second); });
+    return value.is(Value::Type::Double) && toJson(value).size() > 18;
+  }
+
   struct Output {
     bool predictable = true;
     std::vector<std::unique_ptr<CustomStreamGrouping>> groupings;

@@ -11,7 +11,23 @@
 namespace teacup::storm {
 namespace {
 std::atomic<bool> terminated{false};  // Set by the signal handler. It orders nothing.
+
+// Storm holds a long number with an exponent as a BigDecimal, and writes that as an integer if its digits end
+// exactly at the units. One more zero keeps it a double.
+std::string keepingDoubles(std::string json) {
+  bool inString = false;
+  for (std::size_t at = 0; at < json.size(); ++at) {
+    if (json[at] == '"') inString = !inString;
+    if (json[at] == '\\') ++at;
+    if (inString || json[at] != 'e' || json[at + 1] != '+') continue;
+    const std::size_t beforeDigits = json.find_last_not_of("0123456789", at - 1);
+    if (json[beforeDigits] == '.' && std::strtoul(&json[at + 2], nullptr, 10) == at - 1 - beforeDigits)
+      json.insert(at++, "0");
+  }
+  return json;
 }
+
+}  // namespace
 
 WorkerPipe::WorkerPipe()
     : input_(::fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 3)), output_(::fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 3)) {
@@ -83,7 +99,7 @@ std::vector<int> WorkerPipe::receiveTaskIds() {
 void WorkerPipe::send(const Value& message) {
   constexpr std::size_t kLongestHeld = 16384;
   const std::string framed =
-      toLossyJson(message) + "\nend\n";  // Tuples have been checked; a log line may be anything.
+      keepingDoubles(toLossyJson(message)) + "\nend\n";  // Only a log line can lose anything.
   const std::scoped_lock lock(mutex_);
   unsent_ += framed;
   if (unsent_.size() > kLongestHeld || !onServingThread()) flushLocked();
