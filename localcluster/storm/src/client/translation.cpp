@@ -114,10 +114,11 @@ Config confForStorm(Config conf) {
   constexpr keys::Key kEvenShuffle = "topology.disable.loadaware.messaging",
                       kJavaOptions = "topology.worker.childopts";
   if (!conf.contains(kEvenShuffle)) conf.put(kEvenShuffle, true);
-  // Its JSON parser makes a BigDecimal of a long double, which would end the worker on its way to another.
+  // What its JSON parser makes of a long double, a list and a map would end the worker on the way to another.
   constexpr keys::Key kSerializable = "topology.kryo.register";
   ValueList classes = conf.get(kSerializable, ValueList()).asList();
-  classes.emplace_back("java.math.BigDecimal");
+  classes.insert(classes.end(), {"java.math.BigDecimal", "org.apache.storm.shade.net.minidev.json.JSONArray",
+                                 "org.apache.storm.shade.net.minidev.json.JSONObject"});
   conf.put(kSerializable, classes);
   // Without this, Storm's JSON parser makes an Integer of a small number, which hashes unlike a Long when negative.
   constexpr std::string_view kLongs = "-DJSON_SMART_SIMPLE=true";
