@@ -57,8 +57,9 @@ public final class LocalClusterPeer {
             if (next == 0) {
                 firstEmit = System.nanoTime();
             }
-            if (next < lines.size()) {
-                out.emit(new Values(lines.get(next)), acking ? Integer.valueOf(next) : null);
+            // It goes round until the count is reached, because the last, partly filled batches may never leave.
+            if (done.getCount() > 0) {
+                out.emit(new Values(lines.get(next % lines.size())), acking ? Integer.valueOf(next) : null);
                 ++next;
             }
         }
@@ -96,10 +97,11 @@ public final class LocalClusterPeer {
         public void declareOutputFields(OutputFieldsDeclarer declarer) { }
     }
 
-    /** Words a second, from the first emit until every word has been counted. */
+    /** Words a second, from the first emit until as many words as the text has have been counted. */
     static double run(List<String> text, boolean acking, int batch) throws Exception {
         lines = text;
         done = new CountDownLatch(1);
+        UNCOUNTED.set(0);
         text.forEach(line -> forEachWord(line, word -> UNCOUNTED.incrementAndGet()));
         final long words = UNCOUNTED.get();
         TopologyBuilder builder = new TopologyBuilder();
