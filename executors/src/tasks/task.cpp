@@ -96,7 +96,12 @@ void Task::send(Strand::Waker waker) {
 
 void Task::settle() {
   const TimePoint release = mailbox_.nextRelease();
-  wakeAt_ = live_ && !halted_.load() ? std::min(nextDeadline(), outbox_.metFullGate() ? kNever : release) : kNever;
+  wakeAt_ = kNever;
+  if (live_ && !halted_.load()) {
+    // The last flush may have met a full gate, and a gate rings only those who have asked it.
+    const bool held = backedUp();
+    wakeAt_ = std::min(nextDeadline(), held ? kNever : release);
+  }
   if (release != kNever) return;  // A delayed tuple is still to be executed.
   mailbox_.doorbell().settle(seen_);
   const bool ofInterest = environment_.unfinishedSpouts.load() == 0 || environment_.watchers.load() > 0;
