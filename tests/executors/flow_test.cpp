@@ -41,6 +41,15 @@ TEST_P(Flow, ACycleThatGrowsWithoutEndFailsByName) {
       HasSubstr(R"(cycle through ["echo"] grows)"));
 }
 
+TEST_P(Flow, ASpoutThatFillsAQueueAsItFallsIdleIsPolledAgain) {
+  const Spout stutter([calls = 0](SpoutOutputCollector& out) mutable {
+    if (++calls > 20) return out.finish();
+    if (calls % 2 == 1) out.emit({calls});
+  });
+  complete(pair(stutter, sink()), quiet().put(keys::kReceiveBuffer, 1));
+  EXPECT_EQ(countsOf("bolt").executed, 10);
+}
+
 TEST_P(Flow, OneCallMayEmitFarPastTheCap) {
   const Spout flood([](SpoutOutputCollector& out) {
     for (int n = 0; n < 5000; ++n) out.emit({n});
