@@ -70,3 +70,24 @@ build_java() {
   need "${java_packages[@]}"
   quietly mvn -B -f "$root/bench/storm/pom.xml" package
 }
+
+# The last release, whose programs must keep working and whose speed the benchmarks compare with.
+released=2294e33
+
+# Unpacks the last release from the git history into build/released/source.
+need_released_source() {
+  local folder=$root/build/released
+  [[ $(cat "$folder/commit" 2>/dev/null) == "$released" ]] && return
+  git -C "$root" cat-file -e "$released^{commit}" 2>/dev/null ||
+    die "this needs commit $released of the git history; a shallow clone gets it with git fetch --unshallow"
+  rm -rf "$folder"
+  mkdir -p "$folder/source"
+  git -C "$root" archive "$released" | tar -x -C "$folder/source"
+  echo "$released" >"$folder/commit"
+}
+
+# build_project SOURCE FOLDER [SETTING...]: any CMake project.
+build_project() {
+  quietly cmake -S "$1" -B "$2" -G Ninja "${@:3}"
+  quietly ninja -C "$2" -j "$(nproc)"
+}
