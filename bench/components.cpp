@@ -90,8 +90,6 @@ Figures dashboardGrowth() {
 }
 #endif
 
-}  // namespace
-
 void addComponents() {
   constexpr int kPasses = 5;  // Long enough for several checkpoints and refreshes.
   const auto longRun = [](const std::string& name, WordCountShape shape) {
@@ -119,4 +117,7 @@ void addComponents() {
     add(text::cat("window/length", length), 5, [length] { return slidingWindow(length); });
 }
 
+const Suite kComponents(addComponents);
+
+}  // namespace
 }  // namespace bench

@@ -43,7 +43,8 @@ Figures throughCluster(const Grouping& grouping, testkit::GroupingWorkload work)
   std::uint64_t atHalf = 0, atEnd = 0;
   work.atHalf = [&] { atHalf = allocations(); };
   work.atEnd = [&] { atEnd = allocations(); };
-  const testkit::GroupingResult result = testkit::benchmarkGrouping(grouping, work);
+  testkit::GroupingResult result{};
+  timed([&] { result = testkit::benchmarkGrouping(grouping, work); });
   return {{"per_second", result.tuplesPerSecond},
           {"imbalance", result.imbalance},
           {"allocations", static_cast<double>(atEnd - atHalf) * 2 / static_cast<double>(work.tuples)}};
@@ -88,8 +89,6 @@ void addGrouping(Grouping::Kind kind, const std::string& spread, const std::stri
   }
 }
 
-}  // namespace
-
 void addGroupings() {
   const std::size_t count = scaled(20'000'000);
   add("shuffle/moodycamel", 5, [count] { return Figures{{"per_second", rawMoodycamel(count)}}; });
@@ -115,4 +114,7 @@ void addGroupings() {
   }
 }
 
+const Suite kGroupings(addGroupings);
+
+}  // namespace
 }  // namespace bench

@@ -123,8 +123,6 @@ Figures teacupHops() {
   return idleHops([&](std::int64_t sent) { feeder.feed({sent}); }, arrived, delay);
 }
 
-}  // namespace
-
 void addLatencies() {
   add("latency/trickle", 3, [] { return atOfferedRate(1000, scaled(2000)); });
   add("latency/half_peak", 3,
@@ -133,4 +131,7 @@ void addLatencies() {
   add("hops/teacup", 3, teacupHops);
 }
 
+const Suite kLatencies(addLatencies);
+
+}  // namespace
 }  // namespace bench

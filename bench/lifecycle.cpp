@@ -25,7 +25,10 @@ void oneTuple() {
   builder.setSpout("source", countingSpout(1, true));
   builder.setBolt("sink", sinkBolt()).shuffleGrouping("source");
   LocalCluster cluster;
-  complete(cluster, builder, "sink", 1);
+  cluster.submitTopology("one", {}, builder.createTopology());
+  cluster.awaitCompletion("one");
+  check(cluster.getTopologyInfo("one").countsOf("sink").executed == 1, "the tuple was lost");
+  cluster.killTopology("one");
 }
 
 void simulatedTest() {
@@ -106,8 +109,6 @@ Figures pauseOf(const std::string& operation) {
   return {{"microseconds", times[times.size() / 2]}};
 }
 
-}  // namespace
-
 void addLifecycles() {
   addTime("lifecycle/two_threads", 500, [] { const std::jthread first([] {}), second([] {}); });
   addTime("lifecycle/teacup", 300, oneTuple);
@@ -124,4 +125,7 @@ void addLifecycles() {
     add(text::cat("pause/", operation), 3, [operation] { return pauseOf(operation); });
 }
 
+const Suite kLifecycles(addLifecycles);
+
+}  // namespace
 }  // namespace bench

@@ -1,13 +1,66 @@
 #include <teacup/files/text_reader.hpp>
 #include <teacup/text.hpp>
 
+#include <sys/resource.h>
+
+#include <thread>
+
 #include "bench/support.hpp"
 
 namespace bench {
 namespace {
 bool brief = false;
 bool anyFailed = false;
+std::optional<double> coresUsed;
+
+std::vector<void (*)()>& suites() {
+  static std::vector<void (*)()> all;
+  return all;
+}
+
+/// Of this process's threads, and of the children that it has waited for.
+double processorSeconds() {
+  double seconds = 0;
+  for (const int whose : {RUSAGE_SELF, RUSAGE_CHILDREN}) {
+    rusage usage{};
+    ::getrusage(whose, &usage);
+    for (const timeval& part : {usage.ru_utime, usage.ru_stime})
+      seconds += static_cast<double>(part.tv_sec) + static_cast<double>(part.tv_usec) / 1e6;
+  }
+  return seconds;
+}
+
 }  // namespace
+
+Suite::Suite(void (*addAll)()) { suites().push_back(addAll); }
+
+void warmCores() {
+  if (brief) return;
+  const unsigned cores = std::thread::hardware_concurrency();
+  std::vector<std::jthread> spinners(cores);
+  for (std::jthread& spinner : spinners) {
+    spinner = std::jthread([](const std::stop_token& stop) {
+      while (!stop.stop_requested()) {
+      }
+    });
+  }
+  for (const Clock::time_point start = Clock::now(); secondsSince(start) < 3;) {
+    const double before = processorSeconds();
+    const Clock::time_point since = Clock::now();
+    std::this_thread::sleep_for(40ms);
+    if (processorSeconds() - before > 0.85 * cores * secondsSince(since)) return;
+  }
+}
+
+double timed(const std::function<void()>& run) {
+  warmCores();
+  const double before = processorSeconds();
+  const Clock::time_point start = Clock::now();
+  run();
+  const double seconds = secondsSince(start);
+  coresUsed = (processorSeconds() - before) / seconds;
+  return seconds;
+}
 
 std::size_t scaled(std::size_t full) { return brief ? std::max<std::size_t>(full / 200, 2) : full; }
 
@@ -19,7 +72,9 @@ void add(const std::string& name, int repetitions, std::function<Figures()> meas
   const auto run = [name, measure = std::move(measure)](benchmark::State& state) {
     for ([[maybe_unused]] auto iteration : state) {
       try {
+        coresUsed.reset();
         for (const auto& [figure, value] : measure()) state.counters[figure] = value;
+        if (coresUsed) state.counters["cores"] = *coresUsed;
       } catch (const std::exception& error) {
         anyFailed = true;
         std::cerr << name << ": " << error.what() << '\n';
@@ -46,10 +101,10 @@ double medianMicroseconds(std::size_t runs, const std::function<void()>& run) {
 
 double complete(LocalCluster& cluster, const TopologyBuilder& builder, const std::string& sink,
                 std::size_t expected) {
-  const Clock::time_point start = Clock::now();
-  cluster.submitTopology("bench", {}, builder.createTopology());
-  cluster.awaitCompletion("bench");
-  const double seconds = secondsSince(start);
+  const double seconds = timed([&] {
+    cluster.submitTopology("bench", {}, builder.createTopology());
+    cluster.awaitCompletion("bench");
+  });
   const std::uint64_t arrived = cluster.getTopologyInfo("bench").countsOf(sink).executed;
   check(arrived == expected, text::cat(arrived, " tuples arrived instead of ", expected));
   cluster.killTopology("bench");
@@ -68,11 +123,7 @@ int main(int argc, char** argv) try {
   }
   bench::brief = args == std::vector<std::string>{"--brief"};
   if (!bench::brief && benchmark::ReportUnrecognizedArguments(argc, argv)) return 2;
-  bench::addWordCounts();
-  bench::addComponents();
-  bench::addGroupings();
-  bench::addLatencies();
-  bench::addLifecycles();
+  for (const auto addAll : bench::suites()) addAll();
   const std::size_t ran = benchmark::RunSpecifiedBenchmarks();
   benchmark::Shutdown();
   return ran == 0 || bench::anyFailed ? 1 : 0;

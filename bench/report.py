@@ -14,6 +14,7 @@ from targets import Results, judge
 
 FIGURES = [
     "per_second",
+    "cores",
     "imbalance",
     "allocations",
     "p50_us",
@@ -40,9 +41,11 @@ def print_table(rows: list[list[str]]) -> None:
 def medians(paths: list[str]) -> Results:
     samples: dict[str, dict[str, list[float]]] = {}
     for path in paths:
-        for row in json.loads(Path(path).read_text())["benchmarks"]:
+        raw = json.loads(Path(path).read_text())
+        prefix = raw.get("context", {}).get("prefix", "")
+        for row in raw["benchmarks"]:
             if row.get("run_type") != "aggregate":
-                figures = samples.setdefault(row["run_name"].split("/iterations:")[0], {})
+                figures = samples.setdefault(prefix + row["run_name"].split("/iterations:")[0], {})
                 for figure in FIGURES:
                     if figure in row:
                         figures.setdefault(figure, []).append(row[figure])

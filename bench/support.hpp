@@ -18,6 +18,10 @@ using Figures = std::map<std::string, double>;
 std::size_t scaled(std::size_t full);
 /// Registers a benchmark. It fails the run by throwing. The report takes the median of its repetitions.
 void add(const std::string& name, int repetitions, std::function<Figures()> measure);
+/// At namespace scope, has `addAll` called once the command line has been read.
+struct Suite {
+  explicit Suite(void (*addAll)());
+};
 void check(bool holds, const std::string& what);
 
 /// Calls of malloc so far, by all threads.
@@ -27,6 +31,10 @@ double residentMegabytes();
 inline double secondsSince(Clock::time_point start) {
   return std::chrono::duration<double>(Clock::now() - start).count();
 }
+/// Returns once all cores run at the same time. Some virtual machines keep a process on one until it has been busy.
+void warmCores();
+/// Times one run on warm cores. The benchmark also reports its "cores": processor time over wall time.
+double timed(const std::function<void()>& run);
 /// The median of many short runs, in microseconds.
 double medianMicroseconds(std::size_t runs, const std::function<void()>& run);
 
@@ -75,7 +83,7 @@ inline auto sinkBolt() {
   return basicBolt({}, [](const Tuple&, BasicOutputCollector&) {});
 }
 
-/// Submits, completes and kills. Returns the seconds from the submission to the completion.
+/// Submits, completes and kills. The time from the submission to the completion is timed().
 double complete(LocalCluster& cluster, const TopologyBuilder& builder, const std::string& sink,
                 std::size_t expected);
 
@@ -90,11 +98,5 @@ struct WordCountShape {
 };
 /// Words a second.
 double teacupWordCount(const WordCountShape& shape);
-
-void addWordCounts();
-void addGroupings();
-void addLatencies();
-void addLifecycles();
-void addComponents();
 
 }  // namespace bench

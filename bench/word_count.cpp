@@ -132,6 +132,8 @@ double teacupWordCount(const WordCountShape& shape) {
   return static_cast<double>(words) / seconds;
 }
 
+namespace {
+
 void addWordCounts() {
   const auto rate = [](const std::string& name, const std::function<double()>& measure) {
     add("wordcount/" + name, 7, [measure] { return Figures{{"per_second", measure()}}; });
@@ -148,4 +150,7 @@ void addWordCounts() {
   teacup("workers4", {.conf = Config().setNumWorkers(4)});
 }
 
+const Suite kWordCounts(addWordCounts);
+
+}  // namespace
 }  // namespace bench
