@@ -1,24 +1,31 @@
 # The settings that every target of the project shares.
 function(teacup_configure target)
   target_compile_features(${target} PUBLIC cxx_std_20)
-  target_include_directories(${target} PRIVATE ${teacup_SOURCE_DIR})
   target_compile_options(${target} PRIVATE -Wall -Wextra -Wpedantic $<$<BOOL:${TEACUP_WERROR}>:-Werror>)
   # g++ 12 reports overlaps and bounds that cannot happen inside std::string and std::vector when it optimizes.
   target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict -Wno-maybe-uninitialized>)
-  # Most of a small file's build and lint time goes to its headers.
-  set_target_properties(${target} PROPERTIES CXX_EXTENSIONS OFF UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 20)
+  set_target_properties(${target} PROPERTIES CXX_EXTENSIONS OFF UNITY_BUILD ${TEACUP_UNITY} UNITY_BUILD_BATCH_SIZE 20)
 endfunction()
 
-# teacup::<name>, from this folder's include/ and src/.
+# teacup::<name>, from this folder's include/ and its SOURCES folder, src/ by default. No other target can include
+# from that folder. What they may use is in internal/: each of INTERNALS is a target made by teacup_internal().
 function(teacup_library name)
-  file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "SOURCES" "INTERNALS")
+  if(NOT arg_SOURCES)
+    set(arg_SOURCES src)
+  endif()
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${arg_SOURCES}/*.cpp)
   add_library(teacup_${name} STATIC ${sources})
   add_library(teacup::${name} ALIAS teacup_${name})
   teacup_configure(teacup_${name})
   set_target_properties(teacup_${name} PROPERTIES EXPORT_NAME ${name} POSITION_INDEPENDENT_CODE ON)
   target_compile_options(teacup_${name} PRIVATE -fno-semantic-interposition -ftls-model=initial-exec)
-  target_include_directories(teacup_${name} PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
-                                                   $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+  target_include_directories(teacup_${name} PRIVATE ${arg_SOURCES}
+                             PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
+                                    $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+  foreach(internal IN LISTS arg_INTERNALS)
+    target_link_libraries(teacup_${name} PRIVATE $<BUILD_INTERFACE:teacup_${internal}_internal>)
+  endforeach()
   # The optional targets are exported apart, so that the core can be found without their libraries.
   set(export teacup-core)
   if(name MATCHES "^(storm|ui)$")
@@ -28,10 +35,17 @@ function(teacup_library name)
   install(DIRECTORY include/ TYPE INCLUDE)
 endfunction()
 
+# teacup_<name>_internal: this folder's internal/, for Teacup's own targets. It is not installed.
+function(teacup_internal name)
+  add_library(teacup_${name}_internal INTERFACE)
+  target_include_directories(teacup_${name}_internal INTERFACE internal)
+endfunction()
+
 function(teacup_program target)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES")
   add_executable(${target} ${arg_SOURCES})
   teacup_configure(${target})
+  target_include_directories(${target} PRIVATE ${teacup_SOURCE_DIR})
   target_link_libraries(${target} PRIVATE teacup::teacup ${arg_LIBRARIES})
 endfunction()
 

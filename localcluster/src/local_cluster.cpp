@@ -2,14 +2,14 @@
 #include <teacup/cluster/local_cluster.hpp>
 #include <teacup/text.hpp>
 
-#include "localcluster/src/nimbus/local_nimbus.hpp"
-#include "localcluster/src/nimbus/submission.hpp"
-#include "localcluster/src/reports/reports.hpp"
+#include "control/local_nimbus.hpp"
+#include "control/submission.hpp"
+#include "reports/reports.hpp"
 
 namespace teacup {
 namespace {
 
-using Keepers = std::vector<std::shared_ptr<Keeper>>;
+using Controllers = std::vector<std::shared_ptr<TopologyController>>;
 
 void refuseOwnTask(const LocalNimbus& nimbus) {
   if (nimbus.scheduler().ownsCaller())
@@ -23,16 +23,17 @@ SimulatedScheduler& simulatorOf(const LocalNimbus& nimbus) {
   return *nimbus.simulator();
 }
 
-void rethrowFailure(const Keepers& keepers) {
-  for (const auto& keeper : keepers) {
-    if (const auto failure = keeper->read([](const TopologyView& view) { return view.failure; }))
+void rethrowFailure(const Controllers& controllers) {
+  for (const auto& controller : controllers) {
+    if (const auto failure = controller->read([](const TopologyView& view) { return view.failure; }))
       std::rethrow_exception(failure);
   }
 }
 
-[[noreturn]] void throwStalled(std::string report, const Keepers& keepers) {
-  for (const auto& keeper : keepers)
-    report += "\n" + keeper->read([&](const TopologyView& view) { return explanationOf(keeper->name(), view); });
+[[noreturn]] void throwStalled(std::string report, const Controllers& controllers) {
+  for (const auto& controller : controllers)
+    report +=
+        "\n" + controller->read([&](const TopologyView& view) { return explanationOf(controller->name(), view); });
   throw TopologyStalledException(report);
 }
 
@@ -42,16 +43,16 @@ auto explainingStalls(const LocalNimbus& nimbus, const Wait& wait) {
   try {
     return wait();
   } catch (const TopologyStalledException& stall) {
-    throwStalled(stall.what(), nimbus.keepers());
+    throwStalled(stall.what(), nimbus.controllers());
   }
 }
 
-bool awaitKeepers(const LocalNimbus& nimbus, const Keepers& keepers, Duration limit) {
+bool awaitControllers(const LocalNimbus& nimbus, const Controllers& controllers, Duration limit) {
   refuseOwnTask(nimbus);
   const auto isOver = [&] {
     bool all = true;
-    for (const auto& keeper : keepers) {
-      const auto [failed, over] = keeper->read(
+    for (const auto& controller : controllers) {
+      const auto [failed, over] = controller->read(
           [](const TopologyView& view) { return std::pair(view.failure != nullptr, view.complete || view.gone); });
       if (failed) return true;
       all &= over;
@@ -60,9 +61,9 @@ bool awaitKeepers(const LocalNimbus& nimbus, const Keepers& keepers, Duration li
   };
   const TimePoint deadline = after(nimbus.scheduler().now(), limit);
   const bool over = explainingStalls(nimbus, [&] { return nimbus.scheduler().await(isOver, deadline); });
-  rethrowFailure(keepers);
+  rethrowFailure(controllers);
   if (!over && deadline == kNever)
-    throwStalled("the simulation cannot go on: nothing can run, and no timer is set", keepers);
+    throwStalled("the simulation cannot go on: nothing can run, and no timer is set", controllers);
   return over;
 }
 
@@ -89,15 +90,15 @@ void LocalCluster::kill(const std::string& name, const KillOptions& options) { n
 void LocalCluster::shutdown() { nimbus_->shutdown(); }
 
 void LocalCluster::activate(const std::string& name) {
-  nimbus_->call(nimbus_->find(name), [](Keeper& keeper) { keeper.setActive(true); });
+  nimbus_->call(nimbus_->find(name), [](TopologyController& controller) { controller.setActive(true); });
 }
 
 void LocalCluster::deactivate(const std::string& name) {
-  nimbus_->call(nimbus_->find(name), [](Keeper& keeper) { keeper.setActive(false); });
+  nimbus_->call(nimbus_->find(name), [](TopologyController& controller) { controller.setActive(false); });
 }
 
 void LocalCluster::rebalance(const std::string& name, const RebalanceOptions& options) {
-  nimbus_->call(nimbus_->find(name), [options](Keeper& keeper) { keeper.rebalance(options); });
+  nimbus_->call(nimbus_->find(name), [options](TopologyController& controller) { controller.rebalance(options); });
   nimbus_->offerSlots();
 }
 
@@ -111,38 +112,39 @@ void LocalCluster::killSupervisor(const std::string& id) { nimbus_->killSupervis
 
 void LocalCluster::killWorker(const std::string& workerId) {
   nimbus_->call(nimbus_->find(nimbus_->supervisors().ownerOf(workerId)),
-                [workerId](Keeper& keeper) { keeper.killWorker(workerId); });
+                [workerId](TopologyController& controller) { controller.killWorker(workerId); });
 }
 
 void LocalCluster::continueUpgrade(const std::string& name, const UpgradeOptions& options) {
-  nimbus_->call(nimbus_->find(name), [options](Keeper& keeper) { keeper.upgrade(nullptr, options); });
+  nimbus_->call(nimbus_->find(name),
+                [options](TopologyController& controller) { controller.upgrade(nullptr, options); });
 }
 
 void LocalCluster::completeUpgrade(const std::string& name) {
-  nimbus_->call(nimbus_->find(name), &Keeper::completeUpgrade);
+  nimbus_->call(nimbus_->find(name), &TopologyController::completeUpgrade);
 }
 void LocalCluster::rollbackUpgrade(const std::string& name) {
-  nimbus_->call(nimbus_->find(name), &Keeper::rollbackUpgrade);
+  nimbus_->call(nimbus_->find(name), &TopologyController::rollbackUpgrade);
 }
 
 void LocalCluster::awaitCompletion(const std::string& name) { awaitCompletion(name, Duration::max()); }
 
 bool LocalCluster::awaitCompletion(const std::string& name, Duration limit) {
-  const std::shared_ptr<Keeper> keeper = nimbus_->find(name);
-  if (!awaitKeepers(*nimbus_, {keeper}, limit)) return false;
-  if (keeper->read([](const TopologyView& view) { return view.gone && !view.complete; })) {
+  const std::shared_ptr<TopologyController> controller = nimbus_->find(name);
+  if (!awaitControllers(*nimbus_, {controller}, limit)) return false;
+  if (controller->read([](const TopologyView& view) { return view.gone && !view.complete; })) {
     throw NotAliveException(text::cat("topology ", text::quote(name), " was killed before it completed"));
   }
   return true;
 }
 
-bool LocalCluster::awaitAll(Duration limit) { return awaitKeepers(*nimbus_, nimbus_->keepers(), limit); }
+bool LocalCluster::awaitAll(Duration limit) { return awaitControllers(*nimbus_, nimbus_->controllers(), limit); }
 
 void LocalCluster::waitForIdle() {
   refuseOwnTask(*nimbus_);
   explainingStalls(*nimbus_,
-                   [this] { nimbus_->scheduler().awaitIdle([this] { return nimbus_->settleKeepers(); }); });
-  rethrowFailure(nimbus_->keepers());
+                   [this] { nimbus_->scheduler().awaitIdle([this] { return nimbus_->settleControllers(); }); });
+  rethrowFailure(nimbus_->controllers());
 }
 
 bool LocalCluster::isSimulated() const { return nimbus_->simulator() != nullptr; }

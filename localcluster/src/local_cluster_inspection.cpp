@@ -1,19 +1,19 @@
-// What LocalCluster tells about its topologies. None of it waits for a keeper.
+// What LocalCluster tells about its topologies. None of it waits for a controller.
 #include <teacup/cluster/local_cluster.hpp>
 #include <teacup/config/keys.hpp>
 #include <teacup/text.hpp>
 
-#include "executors/src/observing/explanations.hpp"
-#include "localcluster/src/nimbus/local_nimbus.hpp"
-#include "localcluster/src/nimbus/submission.hpp"
-#include "localcluster/src/reports/reports.hpp"
+#include "control/local_nimbus.hpp"
+#include "control/submission.hpp"
+#include "reports/reports.hpp"
+#include "tracing/explanations.hpp"
 
 namespace teacup {
 namespace {
 
 const Journal& journalOf(const std::string& name, const TopologyView& view) {
-  if (!view.run) throw notAlive(name);
-  const Journal* journal = view.run->environment().journal.get();
+  if (!view.runtime) throw notAlive(name);
+  const Journal* journal = view.runtime->journal();
   if (journal == nullptr)
     throw Error(
         text::cat("topology ", text::quote(name), " keeps no explanations: set ", keys::kExplain, " to true"));
@@ -29,16 +29,16 @@ auto readHistory(const LocalNimbus& nimbus, const std::string& name, const Reade
 
 ClusterInfo LocalCluster::getClusterInfo() {
   ClusterInfo info{nimbus_->uptime(), nimbus_->supervisors().info(), {}};
-  for (const auto& keeper : nimbus_->keepers()) {
+  for (const auto& controller : nimbus_->controllers()) {
     info.topologies.push_back(
-        keeper->read([&](const TopologyView& view) { return summaryOf(keeper->name(), view, now()); }));
+        controller->read([&](const TopologyView& view) { return summaryOf(controller->name(), view, now()); }));
   }
   return info;
 }
 
 TopologyInfo LocalCluster::getTopologyInfo(const std::string& nameOrId) {
-  const std::shared_ptr<Keeper> keeper = nimbus_->find(nameOrId);
-  return keeper->read([&](const TopologyView& view) { return infoOf(keeper->name(), view, now()); });
+  const std::shared_ptr<TopologyController> controller = nimbus_->find(nameOrId);
+  return controller->read([&](const TopologyView& view) { return infoOf(controller->name(), view, now()); });
 }
 
 std::shared_ptr<const StormTopology> LocalCluster::getTopology(const std::string& name) {
@@ -48,8 +48,8 @@ std::shared_ptr<const StormTopology> LocalCluster::getTopology(const std::string
 }
 
 std::string LocalCluster::explain(const std::string& name) {
-  const std::shared_ptr<Keeper> keeper = nimbus_->find(name);
-  return keeper->read([&](const TopologyView& view) { return explanationOf(keeper->name(), view); });
+  const std::shared_ptr<TopologyController> controller = nimbus_->find(name);
+  return controller->read([&](const TopologyView& view) { return explanationOf(controller->name(), view); });
 }
 
 std::vector<std::string> LocalCluster::warnings(const std::string& name) {
@@ -109,9 +109,9 @@ std::vector<SampledTuple> LocalCluster::sampledTuples(const std::string& name, c
   return nimbus_->find(name)->read([&](const TopologyView& view) {
     std::vector<SampledTuple> samples;
     const ComponentLayout* found = view.code->find(component);
-    if (found == nullptr || !view.run) return samples;
+    if (found == nullptr || !view.runtime) return samples;
     for (const int task : found->tasks) {
-      for (TaskReport::Sample& sample : view.run->task(task).report().samples.items()) {
+      for (TaskReport::Sample& sample : view.runtime->task(task).report().samples.items()) {
         samples.push_back({task, {sample.origin->component, sample.origin->stream}, std::move(sample.values)});
       }
     }

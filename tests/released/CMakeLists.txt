@@ -29,11 +29,19 @@ target_link_libraries(wordcount PRIVATE teacup::storm teacup::ui)
 add_test(NAME Example.wordcount COMMAND wordcount --ack --top 2)
 set_tests_properties(Example.wordcount PROPERTIES PASS_REGULAR_EXPRESSION "i\t3\ndog\t2\n")
 
+# The tests read that release's files, but they check the config keys against the manual, which is today's.
+set(root ${PROJECT_BINARY_DIR}/root)
+file(MAKE_DIRECTORY ${root})
+file(CREATE_LINK ${PROJECT_SOURCE_DIR}/../../docs ${root}/docs SYMBOLIC)
+foreach(entry README.md examples tests)
+  file(CREATE_LINK ${RELEASED}/${entry} ${root}/${entry} SYMBOLIC)
+endforeach()
+
 file(STRINGS excluded.txt excluded REGEX "^[^#]")
 list(JOIN excluded ":" excluded)
 file(GLOB tests ${RELEASED}/tests/topology/*.cpp ${RELEASED}/tests/executors/*.cpp
      ${RELEASED}/tests/localcluster/*.cpp ${RELEASED}/examples/tests/*.cpp)
 released_program(released_tests ${tests})
 target_link_libraries(released_tests PRIVATE GTest::gmock GTest::gtest_main ${RAPIDCHECK_LIBRARY} SQLite::SQLite3)
-target_compile_definitions(released_tests PRIVATE TEACUP_ROOT="${RELEASED}")
+target_compile_definitions(released_tests PRIVATE TEACUP_ROOT="${root}")
 gtest_discover_tests(released_tests TEST_FILTER "-${excluded}" DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT 300)

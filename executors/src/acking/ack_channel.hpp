@@ -1,7 +1,7 @@
 #pragma once
 
-#include "executors/src/acking/tree_table.hpp"
-#include "executors/src/transport/outbox.hpp"
+#include "acking/tree_table.hpp"
+#include "transport/outbox.hpp"
 
 namespace teacup {
 
@@ -44,11 +44,19 @@ class AckChannel {
     send(ackers_[ackers_.size() == 1 ? 0 : page % ackers_.size()], message);
   }
 
-  /// Acks in a row for one tree leave as one message.
-  void ack(std::uint64_t root, std::uint64_t value) {
-    if (root != held_.root) return holdInstead(root, value);
-    held_.id ^= value;
+  /// Acks in a row for one tree leave as one message, or as none if there is a carrier for them.
+  [[gnu::always_inline]] void ack(std::uint64_t root, std::uint64_t value) {
+    if (root == held_.root) {
+      held_.id ^= value;
+    } else if (root == carrier_.root && carrier_.departures == outbox_.departures()) {
+      *carrier_.edge ^= value;
+    } else {
+      holdInstead(root, value);
+    }
   }
+  /// `edge` is the edge id of a tuple of the tree, in a batch that is still open. The tree cannot complete before
+  /// that tuple is acked, so an ack that is XORed into its id reaches the acker soon enough, and costs no message.
+  void offerCarrier(std::uint64_t root, std::uint64_t* edge) { carrier_ = {root, edge, outbox_.departures()}; }
   bool holdsAck() const { return held_.root != 0; }
   void flush() {
     if (holdsAck()) toAcker({AckMessage::Kind::Ack, held_.root, held_.id});
@@ -69,6 +77,11 @@ class AckChannel {
   }
 
   detail::TreeEdge held_{};
+  struct {
+    std::uint64_t root = 0;
+    std::uint64_t* edge = nullptr;
+    std::uint64_t departures = 0;
+  } carrier_;
   Outbox& outbox_;
   std::span<const int> ackers_;
 };

@@ -1,4 +1,4 @@
-#include "executors/src/acking/pending_trees.hpp"
+#include "acking/pending_trees.hpp"
 
 #include <teacup/errors.hpp>
 

@@ -6,7 +6,7 @@
 #include <optional>
 #include <set>
 
-#include "executors/src/acking/tree_table.hpp"
+#include "acking/tree_table.hpp"
 
 namespace teacup {
 
@@ -18,6 +18,7 @@ class PendingTrees {
   /// Forgets every tree. Ids go on counting, so that answers to the old ones find nothing.
   void restart(Duration timeout, Duration precision);
 
+  Duration timeout() const { return timeout_; }
   std::size_t size() const { return trees_.size(); }
   std::uint64_t add(const Value& messageId) {
     trees_[next_] = messageId;

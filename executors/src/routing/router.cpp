@@ -1,67 +1,64 @@
-#include "executors/src/routing/router.hpp"
-
-#include <teacup/errors.hpp>
-#include <teacup/text.hpp>
+#include "routing/router.hpp"
 
 namespace teacup {
+namespace {
 
-Router::Router(const Network& network, std::shared_ptr<const Placement> placement, int task, std::uint64_t seed)
-    : component_(network.layout().componentOf(task)), placement_(std::move(placement)) {
-  Random seeds(seed);
-  const auto isOverloaded = [&network](int target) {
-    const Mailbox& mailbox = network.mailbox(target);
-    return mailbox.down.load(std::memory_order_relaxed) || mailbox.gate().depth() > mailbox.gate().capacity() / 2;
-  };
-  outputs_.reserve(component_.outputs.size());
-  for (const StreamLayout* stream : component_.outputs) {
-    Output& output = outputs_.emplace_back(Output{stream});
-    for (const auto& [target, grouping] : stream->subscriptions) {
-      output.groupings.push_back(grouping->instantiate({{component_.id, stream->origin.stream},
-                                                        stream->origin.fields,
-                                                        task,
-                                                        target->tasks,
-                                                        placement_->neighboursIn(task, *target),
-                                                        seeds.next(),
-                                                        isOverloaded}));
-    }
-    if (stream->origin.stream == kDefaultStream) default_ = &output;
-  }
-  findQuickRoute();
-}
+/// The choices of a stream's subscribers, one after the other.
+class EverySubscriber final : public TaskChooser {
+ public:
+  explicit EverySubscriber(std::vector<std::unique_ptr<TaskChooser>> choosers) : choosers_(std::move(choosers)) {}
 
-void Router::findQuickRoute() {
-  if (default_ == nullptr || default_->groupings.size() != 1 || default_->stream->direct) return;
-  const StreamLayout& stream = *default_->stream;
-  auto* shuffle = dynamic_cast<ShuffleGrouping*>(default_->groupings[0].get());
-  const auto* fields = dynamic_cast<FieldsGrouping*>(default_->groupings[0].get());
-  if (shuffle == nullptr && (fields == nullptr || fields->keyPlaces().size() != 1)) return;
-  quick_ = {stream.origin.fields.size(),
-            shuffle,
-            fields,
-            fields != nullptr ? fields->keyPlaces()[0] : 0,
-            stream.subscriptions[0].target->tasks.data(),
-            &stream};
-}
-
-std::span<const int> Router::chooseAll(Output& output, const Destination& to, ValuesView values) {
-  const StreamLayout& stream = *output.stream;
-  stream.checkEmit(to, values);
-  chosen_.clear();
-  if (to.directTask) {
-    if (stream.directSubscription(*to.directTask) != nullptr) chosen_.push_back(*to.directTask);
+  void prepare(const GroupingContext& /*context*/) override {}
+  std::span<const int> choose(ValuesView values) override {
+    chosen_.clear();
+    for (const auto& chooser : choosers_) chooser->chooseTasks(values, chosen_);
     return chosen_;
   }
-  for (std::size_t i = 0; i < output.groupings.size(); ++i) {
-    const std::size_t first = chosen_.size();
-    output.groupings[i]->chooseTasks(values, chosen_);
-    const ComponentLayout& target = *stream.subscriptions[i].target;
-    for (std::size_t at = first; at < chosen_.size(); ++at) {
-      if (chosen_[at] >= target.tasks.front() && chosen_[at] <= target.tasks.back()) continue;
-      throw Error(text::cat("the custom grouping of bolt ", text::quote(target.id), " chose task ", chosen_[at],
-                            ", but that bolt has tasks ", target.tasks.front(), " to ", target.tasks.back()));
+
+ private:
+  std::vector<std::unique_ptr<TaskChooser>> choosers_;
+  std::vector<int> chosen_;
+};
+
+}  // namespace
+
+Router::Router(const ComponentLayout& component, int task, Surroundings surroundings, std::uint64_t seed)
+    : component_(component), surroundings_(std::move(surroundings)) {
+  Random seeds(seed);
+  const Placement* placement = surroundings_.placement.get();
+  plans_.reserve(component.outputs.size());
+  for (const StreamLayout* stream : component.outputs) {
+    const detail::StreamOrigin& origin = stream->origin;
+    std::vector<std::unique_ptr<TaskChooser>> choosers;
+    for (const auto& [target, grouping] : stream->subscriptions) {
+      const GroupingContext context{
+          {component.id, origin.stream},
+          origin.fields,
+          task,
+          target->tasks,
+          placement != nullptr ? placement->neighboursIn(task, *target) : std::span<const int>(),
+          seeds.next(),
+          surroundings_.isOverloaded};
+      choosers.push_back(makeChooser(*grouping, context, target->id));
     }
+    plans_.push_back(
+        {origin.stream, stream->direct ? SIZE_MAX : origin.fields.size(), stream,
+         choosers.size() == 1 ? std::move(choosers[0]) : std::make_unique<EverySubscriber>(std::move(choosers))});
+    if (origin.stream == kDefaultStream) default_ = &plans_.back();
   }
-  return chosen_;
+}
+
+const Router::Plan& Router::findPlan(std::string_view stream) const {
+  for (const Plan& plan : plans_) {
+    if (plan.name == stream) return plan;
+  }
+  return plans_[component_.outputIndex(stream)];  // Throws.
+}
+
+std::span<const int> Router::checkAndAddress(const StreamLayout& stream, const Destination& to, ValuesView values) {
+  stream.checkEmit(to, values);
+  directTask_ = *to.directTask;
+  return {&directTask_, stream.directSubscription(directTask_) != nullptr ? 1U : 0U};
 }
 
 }  // namespace teacup

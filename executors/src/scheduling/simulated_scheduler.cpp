@@ -1,89 +1,173 @@
-#include "executors/src/scheduling/simulated_scheduler.hpp"
+#include "scheduling/simulated_scheduler.hpp"
 
 #include <teacup/errors.hpp>
 #include <teacup/text.hpp>
 
-#include "executors/src/scheduling/fiber.hpp"
+#include "scheduling/fiber_context.hpp"
 
 namespace teacup {
 
-class SimulatedScheduler::SimulatedStrand final : public Strand, public Timed {
+class SimulatedScheduler::SimulatedFiber final : public Fiber, public Timed {
  public:
-  SimulatedStrand(SimulatedScheduler& scheduler, const StrandOptions& options, std::function<void()> body)
-      : Strand(scheduler),
+  SimulatedFiber(SimulatedScheduler& scheduler, const FiberOptions& options, std::function<void()> body)
+      : Fiber(scheduler),
         owner(scheduler),
-        control(options.place == StrandOptions::Place::Control),
+        control(options.place == FiberOptions::Place::Control),
         priority(control ? 0 : scheduler.chooser_.initialPriority()),
-        fiber(options.stackBytes, std::move(body)) {}
+        context(options.stackBytes, std::move(body)) {}
 
   void wake(Waker) override {
     const std::scoped_lock lock(owner.mutex_);
     notified = true;
     if (parked) owner.makeReady(*this);
   }
+  bool tryClaim() override {
+    const std::scoped_lock lock(owner.mutex_);
+    if (!parked || owner.handedOver_ != nullptr) return false;
+    parked = false;
+    owner.timers_.set(*this, kNever);
+    return true;
+  }
+  void runNext() override { owner.handedOver_ = this; }
   void park(TimePoint until, Resume) override {
     parkUntil = until;
-    fiber.suspend();
+    context.suspend();
   }
   std::size_t choose(std::size_t count) override { return owner.chooser_.choose(count); }
-  using Strand::makeCurrent;
+  using Fiber::makeCurrent;
 
   SimulatedScheduler& owner;
   bool control;
   std::int64_t priority;
-  Fiber fiber;
-  std::shared_ptr<SimulatedStrand> self;  // Keeps it alive until its fiber ends.
+  FiberContext context;
+  std::shared_ptr<SimulatedFiber> self;  // Keeps it alive until its fiber ends.
   TimePoint parkUntil = kNever;
   bool parked = true;
   bool notified = false;
 };
 
 SimulatedScheduler::SimulatedScheduler(const Simulation& simulation)
-    : stepLimit_(simulation.stepLimit), seeds_(simulation.seed ^ 0x5EED5EED5EED5EED), chooser_(simulation) {}
-
-std::shared_ptr<Strand> SimulatedScheduler::spawn(StrandOptions options, std::function<void()> body) {
-  auto strand = std::make_shared<SimulatedStrand>(*this, options, std::move(body));
-  strand->self = strand;
-  return strand;
+    : stepLimit_(simulation.stepLimit),
+      tuning_(simulation.tuning),
+      seeds_(simulation.seed ^ 0x5EED5EED5EED5EED),
+      chooser_(simulation),
+      busyTimes_(simulation.seed ^ 0xB057B057B057B057) {
+  if (tuning_.batchTuples < 1 || tuning_.runCalls < 1 || tuning_.turnRuns < 1 ||
+      tuning_.busyTime < Duration::zero())
+    throw Error("a simulation's batches, runs and turns must be at least 1, and its busyTime not negative");
 }
 
-void SimulatedScheduler::makeReady(SimulatedStrand& strand) {
-  strand.parked = false;
-  timers_.set(strand, kNever);
-  strand.control ? readyControl_.push_back(&strand) : ready_.push_back(&strand);
+Pacing SimulatedScheduler::pacing() const {
+  return {.batchTuples = tuning_.batchTuples,
+          .calls = tuning_.runCalls,
+          .turn = tuning_.turnRuns == 1 ? Duration() : kRunLength * tuning_.turnRuns,
+          .batchAge = kRunLength * tuning_.batchAgeRuns,
+          .longestIdlePoll = {},
+          .chaining = tuning_.chaining,
+          .version1Flow = tuning_.version1Flow};
+}
+
+void SimulatedScheduler::attach(std::weak_ptr<SimulatedTopology> topology) {
+  std::erase_if(topologies_, [](const auto& known) { return known.expired(); });
+  topologies_.push_back(std::move(topology));
+}
+
+bool SimulatedScheduler::callerMayBlock() const {
+  return Scheduler::callerMayBlock() &&
+         drivingThread_.load(std::memory_order_relaxed) != std::this_thread::get_id();
+}
+
+// Without a limit for each busy spell, timers that cause work would keep the topology from ever falling idle.
+TimePoint SimulatedScheduler::afterRun() {
+  constexpr std::chrono::seconds kLongestBusySpell{3};
+  ++runs_;
+  if (tuning_.busyTime == Duration::zero()) return now();
+  const auto length = std::min<Duration>(tuning_.busyTime, kLongestBusySpell) * busyTimes_.fraction();
+  TimePoint until =
+      std::min({now() + std::chrono::floor<Duration>(length), idleAt_ + kLongestBusySpell, waitDeadline_});
+  for (const auto& known : topologies_) {
+    if (const auto topology = known.lock()) until = std::min(until, topology->latestBusyTime());
+  }
+  const std::scoped_lock lock(mutex_);
+  moveClock(until);
+  return now();
+}
+
+void SimulatedScheduler::moveClock(TimePoint to) {
+  now_.store(std::max(to, now()), std::memory_order_relaxed);
+  while (SimulatedFiber* due = timers_.popDue(now())) makeReady(*due);
+}
+
+void SimulatedScheduler::limitBusyTime(TimePoint deadline) {
+  const std::scoped_lock driving(driver_);
+  waitDeadline_ = deadline;
+}
+
+std::shared_ptr<Fiber> SimulatedScheduler::spawn(FiberOptions options, std::function<void()> body) {
+  auto fiber = std::make_shared<SimulatedFiber>(*this, options, std::move(body));
+  fiber->self = fiber;
+  return fiber;
+}
+
+void SimulatedScheduler::makeReady(SimulatedFiber& fiber) {
+  fiber.parked = false;
+  timers_.set(fiber, kNever);
+  fiber.control ? readyControl_.push_back(&fiber) : ready_.push_back(&fiber);
+}
+
+SimulatedScheduler::SimulatedFiber* SimulatedScheduler::takeReady(bool controlOnly) {
+  if (!readyControl_.empty()) {
+    SimulatedFiber* first = readyControl_.front();
+    readyControl_.pop_front();
+    return first;
+  }
+  if (controlOnly || (ready_.empty() && handedOver_ == nullptr)) return nullptr;
+  steps_.store(steps() + 1, std::memory_order_relaxed);
+  if (handedOver_ != nullptr) return std::exchange(handedOver_, nullptr);
+  const auto chosen = ready_.begin() + static_cast<std::ptrdiff_t>(chooser_.chooseAmong(ready_));
+  SimulatedFiber* fiber = *chosen;
+  ready_.erase(chosen);
+  return fiber;
+}
+
+void SimulatedScheduler::onIdle() {
+  idleAt_ = now();
+  if (!tuning_.checksIdle) return;
+  for (const auto& known : topologies_) {
+    const auto topology = known.lock();
+    const std::string unnoticed = topology ? topology->findUnnoticedWork() : "";
+    if (unnoticed.empty()) continue;
+    tuning_.checksIdle = false;  // The cluster still has to shut down.
+    throw Error(text::cat("a bug in Teacup: no executor is ready to run, but ", unnoticed));
+  }
 }
 
 bool SimulatedScheduler::runNext(bool controlOnly) {
   const std::scoped_lock driving(driver_);
+  drivingThread_.store(std::this_thread::get_id(), std::memory_order_relaxed);
   std::unique_lock lock(mutex_);
-  SimulatedStrand* strand = nullptr;
-  if (!readyControl_.empty()) {
-    strand = readyControl_.front();
-    readyControl_.pop_front();
-  } else if (!controlOnly && !ready_.empty()) {
-    const auto chosen = ready_.begin() + static_cast<std::ptrdiff_t>(chooser_.chooseAmong(ready_));
-    strand = *chosen;
-    ready_.erase(chosen);
-    steps_.store(steps() + 1, std::memory_order_relaxed);
-  } else {
+  SimulatedFiber* fiber = takeReady(controlOnly);
+  if (fiber == nullptr) {
+    lock.unlock();
+    if (!controlOnly) onIdle();
     return false;
   }
-  strand->notified = false;
+  fiber->notified = false;
   lock.unlock();
 
-  Strand* outer = SimulatedStrand::makeCurrent(strand);
-  const bool alive = strand->fiber.resume();
-  SimulatedStrand::makeCurrent(outer);
+  Fiber* outer = SimulatedFiber::makeCurrent(fiber);
+  const bool alive = fiber->context.resume();
+  SimulatedFiber::makeCurrent(outer);
   if (!alive) {
-    strand->self.reset();
+    fiber->self.reset();
     return true;
   }
   lock.lock();
-  strand->parked = true;
-  if (strand->notified || strand->parkUntil <= now()) {
-    makeReady(*strand);
+  fiber->parked = true;
+  if (fiber->notified || fiber->parkUntil <= now()) {
+    makeReady(*fiber);
   } else {
-    timers_.set(*strand, strand->parkUntil);
+    timers_.set(*fiber, fiber->parkUntil);
   }
   return true;
 }
@@ -94,8 +178,8 @@ bool SimulatedScheduler::jumpToTimer(TimePoint limit) {
   if (!ready_.empty() || !readyControl_.empty()) return true;
   const TimePoint next = std::min(timers_.earliest(), limit);
   if (next == kNever) return false;
-  now_.store(std::max(next, now()), std::memory_order_relaxed);
-  while (SimulatedStrand* due = timers_.popDue(now())) makeReady(*due);
+  moveClock(next);
+  idleAt_ = now();
   return !ready_.empty() || !readyControl_.empty();
 }
 
@@ -105,13 +189,17 @@ void SimulatedScheduler::checkLimit(std::uint64_t taken) const {
 }
 
 bool SimulatedScheduler::await(const Condition& done, TimePoint deadline) {
+  limitBusyTime(deadline);
   for (const std::uint64_t start = steps(); !done(); checkLimit(steps() - start)) {
     if (!runNext(false) && !jumpToTimer(deadline)) return done();
   }
   return true;
 }
 
-void SimulatedScheduler::awaitIdle(const Condition&) {
+void SimulatedScheduler::awaitIdle(const Condition&) { runUntilIdle(kNever); }
+
+void SimulatedScheduler::runUntilIdle(TimePoint deadline) {
+  limitBusyTime(deadline);
   for (const std::uint64_t start = steps(); runNext(false);) checkLimit(steps() - start);
 }
 
@@ -120,6 +208,7 @@ bool SimulatedScheduler::step() {
     while (runNext(true)) {
     }
   };
+  limitBusyTime(kNever);
   runControl();
   const bool ran = runNext(false);
   runControl();
@@ -136,7 +225,7 @@ bool SimulatedScheduler::stepUntil(const Condition& done) {
 void SimulatedScheduler::advance(Duration length) {
   const TimePoint target = after(now(), length);
   do {
-    awaitIdle({});
+    runUntilIdle(target);
   } while (jumpToTimer(target));
 }
 

@@ -1,4 +1,4 @@
-#include "executors/src/scheduling/thread_pool.hpp"
+#include "scheduling/thread_pool.hpp"
 
 #include <teacup/random.hpp>
 
@@ -8,39 +8,42 @@
 #include <condition_variable>
 #include <thread>
 
-#include "executors/src/scheduling/fiber.hpp"
+#include "scheduling/fiber_context.hpp"
 
 namespace teacup {
 
-class ThreadPool::PoolStrand final : public Strand, public Timed, public boost::intrusive::list_base_hook<> {
+class ThreadPool::PoolFiber final : public Fiber, public Timed, public boost::intrusive::list_base_hook<> {
  public:
   enum class State { Running, Notified, Parked };
 
-  PoolStrand(ThreadPool& owner, StrandOptions options, std::function<void()> body)
-      : Strand(owner.scheduler_),
+  PoolFiber(ThreadPool& owner, FiberOptions options, std::function<void()> body)
+      : Fiber(owner.scheduler_),
         pool(owner),
         onHeld(std::move(options.onHeld)),
         random(owner.scheduler_.nextSeed()),
-        fiber(options.stackBytes, std::move(body)) {}
+        context(options.stackBytes, std::move(body)) {}
 
   void wake(Waker waker) override {
     if (state.exchange(State::Notified) == State::Parked) pool.enqueue(*this, waker);
   }
+  bool tryClaim() override { return pool.tryClaim(*this); }
+  void runNext() override { pool.runNext(*this); }
   void park(TimePoint until, Resume resume) override {
     parkUntil = until;
     pinned = resume == Resume::OnThisThread;
-    fiber.suspend();
+    context.suspend();
   }
   std::size_t choose(std::size_t count) override { return random.below(count); }
-  using Strand::makeCurrent;
+  using Fiber::makeCurrent;
 
   ThreadPool& pool;
   std::function<void(Duration)> onHeld;
   Random random;
-  Fiber fiber;
-  std::shared_ptr<PoolStrand> self;  // Keeps it alive until its fiber ends.
-  std::atomic<State> state{
-      State::Parked};                    // Whoever takes it out of Parked owns the fields below, and enqueues it.
+  FiberContext context;
+  std::shared_ptr<PoolFiber> self;  // Keeps it alive until its fiber ends.
+  std::size_t chainLane = SIZE_MAX;
+  // Whoever takes it out of Parked owns the fields below, and enqueues it.
+  std::atomic<State> state{State::Parked};
   std::atomic<TimePoint> armed{kNever};  // A copy of its timer, cleared before the timer wakes it.
   Lane* home = nullptr;
   TimePoint parkUntil = kNever;
@@ -49,35 +52,36 @@ class ThreadPool::PoolStrand final : public Strand, public Timed, public boost::
 
 struct alignas(64) ThreadPool::Lane {
   /// Returns how many were ahead of it.
-  std::size_t push(PoolStrand& strand) {
+  std::size_t push(PoolFiber& fiber, bool first = false) {
     const std::scoped_lock lock(mutex);
-    ready.push_back(strand);
-    if (!strand.pinned) ++stealable;
+    ready.insert(first ? ready.begin() : ready.end(), fiber);
+    if (!fiber.pinned) ++stealable;
     return size++;
   }
-  PoolStrand* pop(bool stealing) {
+  PoolFiber* pop(bool stealing) {
     if ((stealing ? stealable : size).load() == 0) return nullptr;
     const std::scoped_lock lock(mutex);
     const auto found =
-        std::find_if(ready.begin(), ready.end(), [&](const PoolStrand& s) { return !stealing || !s.pinned; });
+        std::find_if(ready.begin(), ready.end(), [&](const PoolFiber& s) { return !stealing || !s.pinned; });
     if (found == ready.end()) return nullptr;
-    PoolStrand& strand = *found;
+    PoolFiber& fiber = *found;
     ready.erase(found);
     --size;
-    if (!strand.pinned) --stealable;
-    return &strand;
+    if (!fiber.pinned) --stealable;
+    return &fiber;
   }
 
   static inline thread_local Lane* current = nullptr;
 
   ThreadPool* pool = nullptr;
+  std::size_t index = 0;
   std::thread thread;
   std::mutex mutex;
-  boost::intrusive::list<PoolStrand> ready;
+  boost::intrusive::list<PoolFiber> ready;
   std::atomic<std::size_t> size{0}, stealable{0};
 
-  // For the watchdog. A finished strand is taken out of `running` under the lane's lock, before it is freed.
-  std::atomic<PoolStrand*> running{nullptr};
+  // For the watchdog. A finished fiber is taken out of `running` under the lane's lock, before it is freed.
+  std::atomic<PoolFiber*> running{nullptr};
   std::atomic<std::uint64_t> runs{0};
   std::uint64_t runsSeen = 0;
   TimePoint seenAt;
@@ -99,99 +103,118 @@ ThreadPool::~ThreadPool() {
   for (std::size_t i = 0; i < started_; ++i) lanes_[i]->thread.join();
 }
 
-std::shared_ptr<Strand> ThreadPool::spawn(StrandOptions options, std::function<void()> body) {
+std::shared_ptr<Fiber> ThreadPool::spawn(FiberOptions options, std::function<void()> body) {
   Lane* home = nullptr;
   {
     const std::scoped_lock lock(mutex_);
     if (started_ < lanes_.size() && started_ <= alive_) {
       auto lane = std::make_unique<Lane>();
       lane->pool = this;
+      lane->index = started_;
       lane->thread = std::thread([this, started = lane.get()] { serve(*started); });
       lanes_[started_] = std::move(lane);
       ++started_;
     }
     home = lanes_[spawned_++ % started_].get();
   }
-  auto strand = std::make_shared<PoolStrand>(*this, std::move(options), std::move(body));
-  strand->self = strand;
-  strand->home = home;
+  const std::optional<double> placeInChain = options.placeInChain;
+  auto fiber = std::make_shared<PoolFiber>(*this, std::move(options), std::move(body));
+  if (placeInChain) {
+    fiber->chainLane = static_cast<std::size_t>(*placeInChain * static_cast<double>(lanes_.size()));
+    if (fiber->chainLane < started_) home = lanes_[fiber->chainLane].get();
+  }
+  fiber->self = fiber;
+  fiber->home = home;
   const std::scoped_lock lock(mutex_);
   ++alive_;
-  return strand;
+  return fiber;
 }
 
 void ThreadPool::serve(Lane& lane) {
   constexpr std::chrono::microseconds kBeforeSleeping{300};
   Lane::current = &lane;
   do {
-    while (PoolStrand* strand = take(lane)) {
+    while (PoolFiber* fiber = take(lane)) {
       // This thread may now be held for long, so a sleeper has to mind the timers.
       if (sleepers_.load() > 0 && earliest_.load() < covered_.load()) rouse(nullptr, true);
-      runOnce(lane, *strand);
+      runOnce(lane, *fiber);
     }
   } while (spin(kBeforeSleeping, [&] { return hasWorkFor(lane); }) || sleep(lane));
 }
 
-ThreadPool::PoolStrand* ThreadPool::take(Lane& lane) {
+ThreadPool::PoolFiber* ThreadPool::take(Lane& lane) {
   fireTimers();
-  PoolStrand* strand = lane.pop(false);
+  PoolFiber* fiber = lane.pop(false);
   // A fiber that moves leaves its cache behind, so work for this thread's own fibers gets a moment to arrive.
   constexpr std::chrono::microseconds kBeforeStealing{100};
-  if (strand == nullptr && spin(kBeforeStealing, [&] { return lane.size.load() > 0; })) strand = lane.pop(false);
-  for (std::size_t i = 0, count = started_; strand == nullptr && i < count; ++i) strand = lanes_[i]->pop(true);
-  return strand;
+  if (fiber == nullptr && spin(kBeforeStealing, [&] { return lane.size.load() > 0; })) fiber = lane.pop(false);
+  for (std::size_t i = 0, count = started_; fiber == nullptr && i < count; ++i) fiber = lanes_[i]->pop(true);
+  return fiber;
 }
 
-void ThreadPool::runOnce(Lane& lane, PoolStrand& strand) {
-  using State = PoolStrand::State;
-  strand.home = &lane;
-  strand.state.exchange(State::Running);
+void ThreadPool::runOnce(Lane& lane, PoolFiber& fiber) {
+  using State = PoolFiber::State;
+  fiber.home = &lane;
+  fiber.state.exchange(State::Running);
   lane.runs.store(lane.runs.load(std::memory_order_relaxed) + 1, std::memory_order_relaxed);
-  lane.running.store(&strand, std::memory_order_release);
-  PoolStrand::makeCurrent(&strand);
-  const bool alive = strand.fiber.resume();
-  PoolStrand::makeCurrent(nullptr);
+  lane.running.store(&fiber, std::memory_order_release);
+  PoolFiber::makeCurrent(&fiber);
+  const bool alive = fiber.context.resume();
+  PoolFiber::makeCurrent(nullptr);
   lane.running.store(nullptr, std::memory_order_release);
 
   if (!alive) {
-    const std::shared_ptr<PoolStrand> last = std::move(strand.self);
+    const std::shared_ptr<PoolFiber> last = std::move(fiber.self);
     std::function<void(Duration)> onHeld;
     for (std::size_t i = 0, count = started_; i < count; ++i) const std::scoped_lock noInspection(lanes_[i]->mutex);
-    onHeld.swap(strand.onHeld);
+    onHeld.swap(fiber.onHeld);
     const std::scoped_lock lock(mutex_);
-    timers_.set(strand, kNever);
+    timers_.set(fiber, kNever);
     earliest_ = timers_.earliest();
     if (--alive_ == 0 && stopping_) {
       for (std::size_t i = 0; i < started_; ++i) lanes_[i]->alarm.notify_one();
     }
     return;
   }
-  const bool yielded = strand.parkUntil == TimePoint::min();
-  if (!yielded && strand.parkUntil < strand.armed.load()) arm(strand, strand.parkUntil);
-  if (State running = State::Running; !yielded && strand.state.compare_exchange_strong(running, State::Parked))
+  const bool yielded = fiber.parkUntil == TimePoint::min();
+  if (!yielded && fiber.parkUntil < fiber.armed.load()) arm(fiber, fiber.parkUntil);
+  if (State running = State::Running; !yielded && fiber.state.compare_exchange_strong(running, State::Parked))
     return;
-  if (lane.push(strand) > 0 && sleepers_.load() > 0) rouse(nullptr, true);
+  if (lane.push(fiber) > 0 && sleepers_.load() > 0) rouse(nullptr, true);
 }
 
-void ThreadPool::enqueue(PoolStrand& strand, Strand::Waker waker) {
+void ThreadPool::enqueue(PoolFiber& fiber, Waker waker) {
   Lane* here = Lane::current;
-  const bool pinned = strand.pinned;
-  const bool homeIsFree = strand.home == here || strand.home->running.load() == nullptr;
-  if (waker == Strand::Waker::Leaving && !pinned && here != nullptr && here->pool == this &&
-      here->size.load() == 0 && homeIsFree) {
-    here->push(strand);
+  const bool pinned = fiber.pinned;
+  const bool homeIsFree = fiber.home == here || fiber.home->running.load() == nullptr;
+  if (waker == Waker::Leaving && !pinned && here != nullptr && here->pool == this && here->size.load() == 0 &&
+      homeIsFree) {
+    here->push(fiber);
     return;
   }
-  Lane* home = strand.home;
-  home->push(strand);
+  Lane* home = fiber.home;
+  home->push(fiber);
   if (sleepers_.load() > 0) rouse(home, !pinned);
 }
 
-// A timer that is set for earlier is left alone: the strand wakes for nothing once, and most parks take no lock.
-void ThreadPool::arm(PoolStrand& strand, TimePoint deadline) {
+// Only the thread of its own stretch of the chain: a fiber that followed each batch would leave its cache behind.
+bool ThreadPool::tryClaim(PoolFiber& fiber) {
+  const Lane* here = Lane::current;
+  PoolFiber::State parked = PoolFiber::State::Parked;
+  return here != nullptr && here->pool == this && here->index == fiber.chainLane &&
+         fiber.state.compare_exchange_strong(parked, PoolFiber::State::Notified);
+}
+
+void ThreadPool::runNext(PoolFiber& fiber) {
+  if (fiber.pinned) return enqueue(fiber, Waker::Busy);
+  Lane::current->push(fiber, true);
+}
+
+// A timer that is set for earlier is left alone: the fiber wakes for nothing once, and most parks take no lock.
+void ThreadPool::arm(PoolFiber& fiber, TimePoint deadline) {
   const std::scoped_lock lock(mutex_);
-  timers_.set(strand, deadline);
-  strand.armed = deadline;
+  timers_.set(fiber, deadline);
+  fiber.armed = deadline;
   earliest_ = timers_.earliest();
 }
 
@@ -200,13 +223,13 @@ void ThreadPool::fireTimers() {
   const TimePoint now = scheduler_.now();
   while (earliest_.load() <= now) {
     std::unique_lock lock(mutex_);
-    PoolStrand* due = timers_.popDue(now);
+    PoolFiber* due = timers_.popDue(now);
     earliest_ = timers_.earliest();
     if (due == nullptr) return;
     due->armed = kNever;
-    if (due->state.exchange(PoolStrand::State::Notified) != PoolStrand::State::Parked) continue;
+    if (due->state.exchange(PoolFiber::State::Notified) != PoolFiber::State::Parked) continue;
     lock.unlock();
-    enqueue(*due, Strand::Waker::Leaving);
+    enqueue(*due, Waker::Leaving);
   }
 }
 
@@ -274,7 +297,7 @@ void ThreadPool::inspect(TimePoint now) {
   for (std::size_t i = 0, count = started_; i < count; ++i) {
     Lane& lane = *lanes_[i];
     const std::scoped_lock lock(lane.mutex);
-    PoolStrand* running = lane.running.load(std::memory_order_acquire);
+    PoolFiber* running = lane.running.load(std::memory_order_acquire);
     const std::uint64_t runs = lane.runs.load(std::memory_order_relaxed);
     if (std::exchange(lane.runsSeen, runs) != runs) {
       lane.seenAt = now;

@@ -4,32 +4,34 @@
 #include <mutex>
 #include <vector>
 
-#include "executors/src/scheduling/scheduler.hpp"
-#include "executors/src/scheduling/timer_queue.hpp"
+#include "scheduling/scheduler.hpp"
+#include "scheduling/timer_queue.hpp"
 
 namespace teacup {
 
-/// Runs strands on up to a fixed number of threads. Each thread has its own ready queue and steals when that is
+/// Runs fibers on up to a fixed number of threads. Each thread has its own ready queue and steals when that is
 /// empty; the pool's one lock is taken only to sleep, to wake a sleeper, and for timers.
 class ThreadPool {
  public:
   ThreadPool(Scheduler& scheduler, std::size_t threads);
-  /// Waits for its strands to end.
+  /// Waits for its fibers to end.
   ~ThreadPool();
 
-  std::shared_ptr<Strand> spawn(StrandOptions options, std::function<void()> body);
-  /// Calls onHeld for each strand that has run without a break since the last inspection.
+  std::shared_ptr<Fiber> spawn(FiberOptions options, std::function<void()> body);
+  /// Calls onHeld for each fiber that has run without a break since the last inspection.
   void inspect(TimePoint now);
 
  private:
-  class PoolStrand;
+  class PoolFiber;
   struct Lane;
 
   void serve(Lane& lane);
-  PoolStrand* take(Lane& lane);
-  void runOnce(Lane& lane, PoolStrand& strand);
-  void enqueue(PoolStrand& strand, Strand::Waker waker);
-  void arm(PoolStrand& strand, TimePoint deadline);
+  PoolFiber* take(Lane& lane);
+  void runOnce(Lane& lane, PoolFiber& fiber);
+  void enqueue(PoolFiber& fiber, Waker waker);
+  bool tryClaim(PoolFiber& fiber);
+  void runNext(PoolFiber& fiber);
+  void arm(PoolFiber& fiber, TimePoint deadline);
   void fireTimers();
   bool hasWorkFor(const Lane& lane) const;
   template <class Condition>
@@ -47,7 +49,7 @@ class ThreadPool {
   std::atomic<TimePoint> covered_{kNever};   // The first time at which a sleeper wakes by itself.
 
   std::mutex mutex_;
-  TimerQueue<PoolStrand> timers_;
+  TimerQueue<PoolFiber> timers_;
   std::size_t spawned_ = 0;
   std::size_t alive_ = 0;
   bool stopping_ = false;

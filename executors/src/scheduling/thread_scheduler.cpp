@@ -1,4 +1,4 @@
-#include "executors/src/scheduling/thread_scheduler.hpp"
+#include "scheduling/thread_scheduler.hpp"
 
 #include <teacup/random.hpp>
 
@@ -17,6 +17,8 @@ int usableCores() {
 
 }  // namespace
 
+std::unique_ptr<Scheduler> makeThreadScheduler() { return std::make_unique<ThreadScheduler>(); }
+
 ThreadScheduler::ThreadScheduler()
     : epoch_(std::chrono::system_clock::now() - std::chrono::steady_clock::now().time_since_epoch()),
       seeds_(static_cast<std::uint64_t>(now().time_since_epoch().count())),
@@ -29,7 +31,7 @@ void ThreadScheduler::stop() {
     stopping_ = true;
     if (watchdog_) watchdog_->wake();
     lock.unlock();
-    pools.clear();  // First, since an executor's last act is to wake a control strand.
+    pools.clear();  // First, since an executor's last act is to wake a control fiber.
     control_.reset();
   });
 }
@@ -38,24 +40,25 @@ std::uint64_t ThreadScheduler::nextSeed() { return Random(seeds_.fetch_add(1, st
 
 Pacing ThreadScheduler::pacing() const {
   return {.batchTuples = 512,
-          .calls = 64,
+          .calls = 128,
           .turn = std::chrono::microseconds(500),
           .batchAge = std::chrono::milliseconds(1),
-          .longestIdlePoll = std::chrono::milliseconds(8)};
+          .longestIdlePoll = std::chrono::milliseconds(8),
+          .chaining = true};
 }
 
-std::shared_ptr<Strand> ThreadScheduler::spawn(StrandOptions options, std::function<void()> body) {
-  if (options.place == StrandOptions::Place::OwnThread) {
+std::shared_ptr<Fiber> ThreadScheduler::spawn(FiberOptions options, std::function<void()> body) {
+  if (options.place == FiberOptions::Place::OwnThread) {
     struct Dedicated {
       ThreadPool pool;
-      std::shared_ptr<Strand> strand = {};
+      std::shared_ptr<Fiber> fiber = {};
       explicit Dedicated(Scheduler& scheduler) : pool(scheduler, 1) {}
     };
     const auto dedicated = std::make_shared<Dedicated>(*this);
-    dedicated->strand = dedicated->pool.spawn(std::move(options), std::move(body));
-    return {dedicated, dedicated->strand.get()};
+    dedicated->fiber = dedicated->pool.spawn(std::move(options), std::move(body));
+    return {dedicated, dedicated->fiber.get()};
   }
-  ThreadPool& pool = options.place == StrandOptions::Place::Control ? *control_ : sharedPool(options.threads);
+  ThreadPool& pool = options.place == FiberOptions::Place::Control ? *control_ : sharedPool(options.threads);
   return pool.spawn(std::move(options), std::move(body));
 }
 
@@ -74,7 +77,7 @@ ThreadPool& ThreadScheduler::sharedPool(int threads) {
 void ThreadScheduler::watch() {
   constexpr std::chrono::milliseconds kRound{100};
   while (!stopping_) {
-    Strand::current()->park(now() + kRound, Strand::Resume::Anywhere);
+    Fiber::current()->park(now() + kRound, Resume::Anywhere);
     const std::scoped_lock lock(poolsMutex_);
     for (const auto& entry : pools_) entry.second->inspect(now());
   }

@@ -3,7 +3,7 @@
 #include <condition_variable>
 #include <map>
 
-#include "executors/src/scheduling/thread_pool.hpp"
+#include "scheduling/thread_pool.hpp"
 
 namespace teacup {
 
@@ -14,10 +14,12 @@ class ThreadScheduler final : public Scheduler {
   ~ThreadScheduler() override { stop(); }
 
   TimePoint now() const override { return epoch_ + std::chrono::steady_clock::now().time_since_epoch(); }
+  TimePoint afterRun() override { return now(); }
+  Duration workClock(TimePoint now) const override { return now.time_since_epoch(); }
   std::uint64_t nextSeed() override;
   bool strikes(double /*probability*/) override { return false; }
   Pacing pacing() const override;
-  std::shared_ptr<Strand> spawn(StrandOptions options, std::function<void()> body) override;
+  std::shared_ptr<Fiber> spawn(FiberOptions options, std::function<void()> body) override;
 
   bool await(const Condition& done, TimePoint deadline) override;
   void awaitIdle(const Condition& settle) override {
@@ -39,7 +41,7 @@ class ThreadScheduler final : public Scheduler {
   std::mutex poolsMutex_;
   std::map<int, std::unique_ptr<ThreadPool>>
       pools_;  // Topologies that ask for the same number of threads share them.
-  std::shared_ptr<Strand> watchdog_;
+  std::shared_ptr<Fiber> watchdog_;
   std::atomic<bool> stopping_{false};
   std::unique_ptr<ThreadPool> control_;
   std::once_flag stopped_;

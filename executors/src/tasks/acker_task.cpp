@@ -1,16 +1,17 @@
-#include "executors/src/tasks/acker_task.hpp"
+#include "tasks/acker_task.hpp"
 
 namespace teacup {
 
-void AckerTask::perform(Work /*work*/, std::uint32_t /*calls*/) {
-  Batch& batch = mailbox_.read(*strand_);
+std::uint32_t AckerTask::perform(Work /*work*/, std::uint32_t /*calls*/) {
+  Batch& batch = mailbox_.read(*fiber_);
   const std::uint64_t* end = batch.words() + batch.size;
   for (const std::uint64_t* at = batch.words(); at != end; at += AckMessage::kWords) {
-    __builtin_prefetch(ahead(at, end));
+    __builtin_prefetch(ahead(at));
     apply(AckMessage::read(at));
   }
   report_.executed.add(batch.records);
   mailbox_.advanceTo(end);
+  return 0;
 }
 
 void AckerTask::apply(const AckMessage& message) {

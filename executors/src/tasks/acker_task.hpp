@@ -1,6 +1,6 @@
 #pragma once
 
-#include "executors/src/tasks/task.hpp"
+#include "tasks/task.hpp"
 
 namespace teacup {
 
@@ -18,8 +18,8 @@ class AckerTask final : public Task {
 
   void open(const TaskCode& /*code*/, bool /*active*/) override {}
   void reset(bool /*died*/) override { trees_ = {}; }
-  unsigned possibleWork() override { return hasInput() ? Input : 0U; }
-  void perform(Work work, std::uint32_t calls) override;
+  unsigned possibleWork(unsigned /*barred*/) override { return hasInput() ? Input : 0U; }
+  std::uint32_t perform(Work work, std::uint32_t calls) override;
   void apply(const AckMessage& message);
   void raiseFloor(std::uint64_t floor);
 

@@ -1,57 +1,72 @@
 #pragma once
 
-#include "executors/src/tasks/component_task.hpp"
+#include "host/bolt_host.hpp"
+#include "tasks/component_task.hpp"
+#include "transport/input_run.hpp"
 
 namespace teacup {
 
-class BoltTask final : public ComponentTask, private OutputCollector {
+class BoltTask final : public ComponentTask {
  public:
   BoltTask(Environment& environment, int id, const std::shared_ptr<const TopologyLayout>& layout);
+  ~BoltTask() override;
 
-  bool holdsTuples() const override { return treeOwner_.use_count() > 1; }
+  bool holdsTuples() const override { return input_.boltHoldsTuples(); }
+
+  // For the host.
+  static constexpr bool kDefersByEdges = true;
+  [[gnu::always_inline]] TaskIds deliver(const Route& route, const Destination& /*to*/,
+                                         const record::Payload& payload, Anchors anchors, std::uint64_t traceId) {
+    writeToEach(
+        route, payload, traceId, [ this, anchors ]() __attribute__((always_inline)) { return linkTo(anchors); });
+    afterEmit();
+    return route.tasks;
+  }
+  [[gnu::always_inline]] void answer(const Tuple& input, bool ack) {
+    if (!input.isTracked()) return;
+    for (const detail::TreeEdge& tree : input.data().trees())
+      ack ? acks_.ack(tree.root, tree.id ^ input.data().children)
+          : acks_.toAcker({AckMessage::Kind::Fail, tree.root});
+    sendIfDedicated();
+  }
+  void resetTimeout(const Tuple& input);
+  void defer(const Tuple& input, DeferredAcks& held) const;
+  void release(DeferredAcks& held, bool succeeded);
 
  private:
+  ComponentHost* host() override { return &host_; }
   void open(const TaskCode& code, bool active) override;
-  void closeInstance() override;
-  void reset(bool died) override;
-  unsigned possibleWork() override;
-  void perform(Work work, std::uint32_t calls) override;
-  TimePoint nextDeadline() override { return context_.nextTimer(); }
-  void releaseRecords(const std::uint64_t* from, const std::uint64_t* to) override;
-  const Tuple* currentInput() const override { return executing_; }
+  void reset(bool died) override { host_.reset(died); }
+  unsigned possibleWork(unsigned barred) override;
+  unsigned workThatNeedsRoom() const override { return Input; }
+  std::uint32_t perform(Work work, std::uint32_t calls) override;
+  TimePoint nextDeadline(unsigned barred) override { return nextTimer(barred); }
+  void dropInput() override;
 
-  TaskIds send(const Destination& to, Anchors anchors, ValuesView values) override;
-  void ack(const Tuple& input) override;
-  void fail(const Tuple& input) override;
-  void resetTimeout(const Tuple& input) override;
-  void deferAck(const Tuple& input, DeferredAcks& held) override;
-  void release(DeferredAcks& held, bool succeeded) override;
-  void report(std::string_view message) override { ComponentTask::reportError(message); }
+  void sample(std::span<const Tuple> inputs);
+  /// Draws an edge from each anchor to one new tuple. Returns the new tuple's trees, each once.
+  [[gnu::always_inline]] record::Trees linkTo(Anchors anchors) {
+    if (anchors.empty()) return {};
+    detail::TupleData& first = anchors[0].data();
+    if (anchors.size() > 1 || first.treeCount > 1) [[unlikely]]
+      return linkToSeveralTrees(anchors);
+    if (!host_.mayAnchorTo(anchors[0])) return {};
+    onlyTree_ = {first.firstTree.root, drawEdgeFrom(first)};
+    return {&onlyTree_, 1};
+  }
+  record::Trees linkToSeveralTrees(Anchors anchors);
+  std::uint64_t drawEdgeFrom(detail::TupleData& anchor) {
+    const std::uint64_t edge = edgeIds_.next();
+    anchor.children ^= edge;
+    return edge;
+  }
 
-  void executeSome(std::uint32_t calls);
-  [[gnu::noinline]] void executeObserved(const Tuple& input);
-  void recycleInput();
-  [[gnu::noinline]] void replaceInput();
-  [[gnu::noinline]] void sample();
-  TaskIds sendFromOutside(const Destination& to, Anchors anchors, ValuesView values);
-  [[gnu::noinline]] TaskIds sendSlowly(const Destination& to, Anchors anchors, ValuesView values,
-                                       const int* chosen);
-  void sendCarefully(const Route& route, Anchors anchors, ValuesView values);
-  record::Trees linkTo(Anchors anchors);
-  [[gnu::noinline]] void answerFromAnywhere(const Tuple& input, bool ack);
-  void answer(const Tuple& input, bool ack);
-
-  IRichBolt* bolt_ = nullptr;  // Set once prepare() has returned.
-  record::Reader reader_;
-  // Kept tuples hold on to the layout through these, which are the task's own, so that their counts are not shared
-  // and tell whether any tuple of a tree is kept.
-  std::shared_ptr<const void> owner_, treeOwner_;
-  Tuple input_;  // Reused until the bolt keeps a copy.
-  std::optional<Tuple> tick_;
-  const Tuple* executing_ = nullptr;
+  InputRun input_;
+  detail::TreeEdge onlyTree_{};
   std::vector<detail::TreeEdge> trees_;
   TimePoint nextSample_;
   Random samplePlaces_;
+  BoltHost<BoltTask> host_;
 };
 
 }  // namespace teacup

@@ -1,4 +1,4 @@
-#include "executors/src/tasks/component_task.hpp"
+#include "tasks/component_task.hpp"
 
 #include <teacup/config/keys.hpp>
 #include <teacup/errors.hpp>
@@ -9,71 +9,54 @@ namespace teacup {
 ComponentTask::ComponentTask(Environment& environment, int id)
     : Task(environment, id),
       edgeIds_(environment.scheduler.nextSeed()),
-      observer_(environment.layout, id, environment.scheduler, environment.log, environment.journal.get()),
-      door_(environment.network, id),
-      context_(environment, *this, report_, observer_) {}
+      hasFaults_(!environment.faults.empty()),
+      dedicated_(keys::setting(*component().conf, keys::kDedicatedThread).asBool()) {}
 
-IRichComponent* ComponentTask::makeInstance(const TaskCode& code) {
-  const Config& conf = *code.conf;
-  dedicated_ = keys::setting(*component().conf, keys::kDedicatedThread).asBool();
-  careful_ = dedicated_ || !environment_.faults.empty();
-  alwaysCrosses_ = keys::setting(conf, keys::kAlwaysSerialize).asBool();
-  emitCap_ = static_cast<std::uint64_t>(keys::setting(conf, keys::kEmitCap).asLong());
-  observer_.start(keys::setting(conf, keys::kDebug).asBool());
-  context_.start(code.conf, edgeIds_.next());
-  door_.open(emitCap_, edgeIds_.next());
-  makeRouter();
-  for (const auto& makeHook : code.hooks) context_.addTaskHook(makeHook());
-  instance_ = code.factory();
-  return instance_.get();
+HostSetting ComponentTask::hostSetting() {
+  return {environment_.layout,       id(), *this, report_, environment_.shared, pause_, &environment_.log,
+          environment_.journal.get()};
 }
 
-void ComponentTask::refuseInstance() { throw Error("its factory made no component, or one of another kind"); }
-
-void ComponentTask::makeRouter() {
-  router_.emplace(environment_.network, context_.placement(), id(), edgeIds_.next());
-  checksCrossings_ = alwaysCrosses_ || context_.placement()->spansWorkers();
+HostSeeds ComponentTask::beginStart(const TaskCode& code) {
+  alwaysCrosses_ = keys::setting(*code.conf, keys::kAlwaysSerialize).asBool();
+  checksCrossings_ = alwaysCrosses_ || host()->placement().spansWorkers();
+  outbox_.setEmitCap(static_cast<std::uint64_t>(keys::setting(*code.conf, keys::kEmitCap).asLong()));
+  return {edgeIds_.next(), edgeIds_.next(), edgeIds_.next()};
 }
 
 void ComponentTask::onRelocate(const std::shared_ptr<const Placement>& placement) {
-  door_.relocate(placement);
-  context_.relocate(placement);
-  if (router_) makeRouter();
+  checksCrossings_ = alwaysCrosses_ || placement->spansWorkers();
+  const auto isOverloaded = [&network = environment_.network](int task) {
+    const Mailbox& mailbox = network.mailbox(task);
+    return mailbox.down.load(std::memory_order_relaxed) || mailbox.gate().isOverHalfFull();
+  };
+  host()->relocate({placement, isOverloaded}, edgeIds_);
 }
 
-void ComponentTask::close() {
-  door_.liftCap();
-  closeInstance();
-  door_.runCalls();
-  observer_.cleanUpHooks();
+unsigned ComponentTask::commonWork(unsigned barred) {
+  return (nextTimer(barred) <= now_ ? Timers : 0U) |
+         (host()->externalCalls().hasCalls() ? ExternalCalls & ~barred : 0U);
 }
 
-void ComponentTask::reset(bool died) {
-  door_.close();
-  instance_.reset();
-  context_.reset();
-  observer_.forget(died);
-  router_.reset();
+void ComponentTask::log(LogLevel level, std::string_view message) {
+  if (environment_.log.enabled(level))
+    environment_.log.write(level, text::cat(environment_.layout.label(id()), ": ", message));
 }
 
-unsigned ComponentTask::commonWork(bool isBackedUp) {
-  if (!isBackedUp) door_.admitMore();
-  return (context_.nextTimer() <= now_ ? Timers : 0U) | (door_.hasCalls() ? Posted : 0U);
+void ComponentTask::recordError(std::string_view message) {
+  log(LogLevel::Error, message);
+  keepError(message);
 }
 
-void ComponentTask::reportError(std::string_view message) {
-  if (!enter()) return door_.post([this, copy = std::string(message)] { reportError(copy); });
-  context_.log(LogLevel::Error, message);
-  recordError(std::string(message));
-}
-
-void ComponentTask::checkOpaque(const Route& route, std::size_t field) const {
-  const Placement& placement = *context_.placement();
+void ComponentTask::checkCrossings(Route route, ValuesView values) {
+  const auto opaque = std::ranges::find_if(values, &Value::holdsOpaque);
+  if (opaque == values.end()) return;
+  const Placement& placement = host()->placement();
   for (const int task : route.tasks) {
     if (!alwaysCrosses_ && placement.workerOf(task) == placement.workerOf(id())) continue;
     const detail::StreamOrigin& origin = route.stream.origin;
-    throw Error(text::cat("field ", text::quote(origin.fields[field]), " of stream ", text::quote(origin.stream),
-                          " of ", text::quote(origin.component),
+    throw Error(text::cat("field ", text::quote(origin.fields[static_cast<std::size_t>(opaque - values.begin())]),
+                          " of stream ", text::quote(origin.stream), " of ", text::quote(origin.component),
                           " holds an opaque object, which could not cross a process boundary to ",
                           environment_.layout.label(task),
                           alwaysCrosses_ ? text::cat(" (", keys::kAlwaysSerialize, ")") : " in another worker"));
@@ -82,17 +65,19 @@ void ComponentTask::checkOpaque(const Route& route, std::size_t field) const {
 
 const Fault* ComponentTask::strike(const StreamLayout& stream, int receiver, std::uint64_t traceId) {
   const Fault* fault = environment_.faults.onEdge(stream.origin, environment_.layout.componentOf(receiver).id);
-  if (fault == nullptr) return nullptr;
+  if (fault == nullptr || !environment_.journal) return fault;
   using Event = TraceEvent::Kind;
-  observer_.struck(fault->kind == Fault::Kind::Drop    ? Event::Drop
-                   : fault->kind == Fault::Kind::Delay ? Event::Delay
-                                                       : Event::Duplicate,
-                   receiver, traceId);
+  const Event event = fault->kind == Fault::Kind::Drop    ? Event::Drop
+                      : fault->kind == Fault::Kind::Delay ? Event::Delay
+                                                          : Event::Duplicate;
+  environment_.journal->note({event, now(), receiver, traceId});
   return fault;
 }
 
-void ComponentTask::waitForRoom() {
-  if (backedUp() || isStopping()) suspend(kNever, [this] { return !backedUp(); });
+void ComponentTask::sendOrWait() {
+  sendIfDedicated();
+  if (!outbox_.overflows()) return;
+  if (backedUp() || isStopping()) waitInsideCall(kNever, [this] { return !backedUp(); });
   if (!isStopping()) outbox_.resetOverflow();
 }
 

@@ -1,120 +1,106 @@
 #pragma once
 
-#include "executors/src/tasks/side_door.hpp"
-#include "executors/src/tasks/task_context.hpp"
-#include "executors/src/transport/tuple_record.hpp"
+#include "tasks/task.hpp"
+#include "transport/tuple_record.hpp"
 
 namespace teacup {
 
-/// What the tasks of spouts and bolts share: an instance, its context, and the way out for its tuples.
-class ComponentTask : public Task {
+/// Drives the host of a spout or a bolt in a local cluster: what the two share, with the way out for their tuples.
+class ComponentTask : public Task, public HostDriver {
  public:
   ComponentTask(Environment& environment, int id);
 
- protected:
-  /// Makes the instance, which must be a `Component`.
-  template <class Component>
-  Component* instantiate(const TaskCode& code) {
-    auto* component = dynamic_cast<Component*>(makeInstance(code));
-    if (component == nullptr) refuseInstance();
-    return component;
-  }
-  void close() final;
-  virtual void closeInstance() = 0;
-  void reset(bool died) override;
-  void onFlush(FlushReason reason) override { context_.flush(reason); }
-  void onRelocate(const std::shared_ptr<const Placement>& placement) override;
-  void onError(const std::string& message) override { observer_.error(message); }
-
-  /// Timers and posted calls.
-  unsigned commonWork(bool isBackedUp);
-  void performCommon(Work work) { work == Timers ? context_.runNextTimer() : door_.runCalls(); }
-  void reportError(std::string_view message);
-
-  /// Whether the caller is the task itself. If so, what other threads have posted has run, so that it comes first.
-  bool enter() {
-    if (current() != this) [[unlikely]]
-      return false;
-    if (door_.hasCalls()) [[unlikely]]
-      door_.runCalls();
-    return true;
-  }
-  /// Whether a tuple has to take the long way, through deliver().
-  bool needsCare() const { return careful_ || observer_.active(); }
-
-  [[gnu::always_inline]] void write(int task, const StreamLayout& stream, std::uint64_t traceId,
-                                    record::Trees trees, ValuesView values) {
-    const std::size_t words = record::sizeOf(traceId != 0, trees, values);
-    record::write(outbox_.append(outbox_.edgeTo(task), words), stream.index, traceId, trees, values);
-  }
-  /// The receiver of an emit that can take the short way, or null.
-  [[gnu::always_inline]] const int* quickReceiver(const Destination& to, ValuesView values) {
-    return current() != this || door_.hasCalls() || needsCare() ? nullptr : router_->routeQuickly(to, values);
-  }
-  /// Writes a tuple of the quick route, if it is small values that fit the open batch. It calls nothing, which
-  /// keeps its caller's registers free.
-  [[gnu::always_inline]] bool writeQuickly(int task, record::Trees trees, ValuesView values) {
-    Edge* edge = outbox_.findEdge(task);
-    const std::size_t words = record::sizeOf(false, trees.size(), values.size());
-    if (edge == nullptr || !edge->fits(words) ||
-        !record::writeUnshared(edge->cursor, router_->quickStream().index, trees, values))
-      return false;
-    edge->take(words);
-    report_.emitted.add(1);
-    return true;
-  }
+  // For the host.
   /// Throws if an opaque value would have to cross a process boundary.
-  void checkCrossing(const Route& route, ValuesView values) const {
-    if (!checksCrossings_) return;
-    for (const Value& value : values) {
-      if (value.holdsOpaque()) [[unlikely]]
-        checkOpaque(route, static_cast<std::size_t>(&value - values.data()));
-    }
+  [[gnu::always_inline]] record::Payload admit(const Route& route, ValuesView values) {
+    const record::Payload payload = record::measure(route.stream.index, values);
+    if (payload.hasShared() && checksCrossings_) [[unlikely]]
+      checkCrossings(route, values);
+    return payload;
   }
+  static bool knowsReceivers(const Route& /*route*/, const Destination& /*to*/, ValuesView /*values*/) {
+    return true;
+  }
+
+ protected:
+  HostSetting hostSetting();
+  /// Takes up the config of a start, and returns the seeds for its host.
+  HostSeeds beginStart(const TaskCode& code);
+  void close() override { host()->close(); }
+  void onRelocate(const std::shared_ptr<const Placement>& placement) final;
+
+  /// Timers and external calls.
+  unsigned commonWork(unsigned barred);
+  void performCommon(Work work) {
+    work == Timers ? host()->runNextTimer() : host()->externalCalls().runSome(pause_);
+  }
+  TimePoint nextTimer(unsigned barred) { return (barred & Timers) != 0 ? kNever : host()->nextTimer(); }
+
   /// Writes the tuple for each receiver, subject to faults. `link` joins one copy to its trees, and returns them.
   template <class Link>
-  void deliver(const Route& route, std::uint64_t traceId, ValuesView values, const Link& link) {
+  [[gnu::always_inline]] void writeToEach(const Route& route, const record::Payload& payload, std::uint64_t traceId,
+                                          const Link& link) {
     for (const int task : route.tasks) {
-      const Fault* fault = environment_.faults.empty() ? nullptr : strike(route.stream, task, traceId);
-      const record::Trees trees = link();
-      if (fault != nullptr && fault->kind == Fault::Kind::Drop) continue;
-      write(task, route.stream, traceId, trees, values);
-      if (fault == nullptr) continue;
-      if (fault->kind == Fault::Kind::Duplicate) write(task, route.stream, traceId, link(), values);
-      if (fault->kind == Fault::Kind::Delay)
-        outbox_.edgeTo(task).open->notBefore = after(scheduler().now(), fault->lateness);
+      const Fault* fault = nullptr;
+      if (hasFaults_) [[unlikely]]
+        fault = strike(route.stream, task, traceId);
+      if (fault == nullptr) [[likely]] {
+        write(task, payload, traceId, link());
+      } else {
+        writeStruck(*fault, task, payload, traceId, link);
+      }
     }
   }
-  void afterEmit(const StreamLayout& stream) {
-    report_.emitted.add(stream.origin.system ? 0 : 1);
-    if (outbox_.overflow() > emitCap_) [[unlikely]]
-      waitForRoom();
+  [[gnu::always_inline]] void afterEmit() {
+    if (dedicated_ || outbox_.overflows()) [[unlikely]]
+      sendOrWait();
   }
   /// A task on a thread of its own may block at any time, so it holds nothing back.
   void sendIfDedicated() {
-    if (dedicated_) send(Strand::Waker::Busy);
+    if (dedicated_) [[unlikely]]
+      sendAll(Waker::Busy);
   }
 
-  std::optional<Router> router_;
   Random edgeIds_;
-  Observer observer_;
-  SideDoor door_;
-  TaskContext context_;
 
  private:
-  IRichComponent* makeInstance(const TaskCode& code);
-  [[noreturn]] static void refuseInstance();
-  void makeRouter();
-  void checkOpaque(const Route& route, std::size_t field) const;
-  const Fault* strike(const StreamLayout& stream, int receiver, std::uint64_t traceId);
-  void waitForRoom();
+  TimePoint now() const final { return scheduler().now(); }
+  void log(LogLevel level, std::string_view message) final;
+  void notify() final { mailbox_.signal().raise(); }
+  bool callerMayBlock() const final { return scheduler().callerMayBlock(); }
+  void suspend(TimePoint deadline, const std::function<bool()>& done) final { waitInsideCall(deadline, done); }
+  bool isStopping() const final { return isBeingStopped(); }
+  void recordError(std::string_view message) final;
 
-  bool careful_ = false;
-  bool dedicated_ = false;
+  [[gnu::always_inline]] void write(int task, const record::Payload& payload, std::uint64_t traceId,
+                                    record::Trees trees) {
+    Edge& edge = outbox_.edgeTo(task);
+    std::uint64_t* firstTree = record::write(outbox_.append(edge, record::sizeOf(payload, traceId, trees.size())),
+                                             payload, traceId, trees);
+    if (!trees.empty()) {
+      edge.open->tracked = true;
+      if (edge.room != 0) acks_.offerCarrier(trees.front().root, firstTree + 1);
+    }
+    if (payload.heldBytes != 0) [[unlikely]]
+      outbox_.addHeldBytes(edge, payload.heldBytes);
+  }
+  template <class Link>
+  [[gnu::noinline, gnu::cold]] void writeStruck(const Fault& fault, int task, record::Payload payload,
+                                                std::uint64_t traceId, Link link) {
+    if (fault.kind == Fault::Kind::Drop) return static_cast<void>(link());
+    if (fault.kind == Fault::Kind::Duplicate) write(task, payload, traceId, link());
+    if (fault.kind == Fault::Kind::Delay)
+      outbox_.delayNextBatch(outbox_.edgeTo(task), after(now(), fault.lateness));
+    write(task, payload, traceId, link());
+  }
+  [[gnu::cold]] const Fault* strike(const StreamLayout& stream, int receiver, std::uint64_t traceId);
+  void checkCrossings(Route route, ValuesView values);
+  void sendOrWait();
+
+  bool hasFaults_;
+  bool dedicated_;
   bool checksCrossings_ = false;
   bool alwaysCrosses_ = false;
-  std::uint64_t emitCap_ = 0;
-  std::unique_ptr<IRichComponent> instance_;
 };
 
 }  // namespace teacup

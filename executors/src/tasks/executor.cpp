@@ -1,4 +1,4 @@
-#include "executors/src/tasks/executor.hpp"
+#include "tasks/executor.hpp"
 
 #include <teacup/config/keys.hpp>
 #include <teacup/text.hpp>
@@ -10,11 +10,13 @@ void Executor::spawn(std::function<void()> onExit) {
   const bool dedicated =
       component_.role != ComponentLayout::Role::Acker && keys::setting(conf, keys::kDedicatedThread).asBool();
   const Duration limit = std::chrono::milliseconds(keys::setting(conf, keys::kWatchdog).asLong());
-  strand_ = environment_.scheduler.spawn(
-      {.place = dedicated ? StrandOptions::Place::OwnThread : StrandOptions::Place::Shared,
+  const ChainLink* chain = environment_.network.chainLink(component_.tasks.front());
+  fiber_ = environment_.scheduler.spawn(
+      {.place = dedicated ? FiberOptions::Place::OwnThread : FiberOptions::Place::Shared,
        .threads = static_cast<int>(conf.get(keys::kThreads, 0).asLong()),
        .stackBytes = static_cast<std::size_t>(keys::setting(conf, keys::kStackSize).asLong()) << 10,
-       .onHeld = [self = shared_from_this(), limit](Duration held) { self->onHeld(held, limit); }},
+       .onHeld = [self = shared_from_this(), limit](Duration held) { self->onHeld(held, limit); },
+       .placeInChain = chain != nullptr ? std::optional(chain->place) : std::nullopt},
       [self = shared_from_this(), onExit = std::move(onExit)] {
         self->run();
         onExit();
@@ -22,14 +24,14 @@ void Executor::spawn(std::function<void()> onExit) {
 }
 
 void Executor::assign(std::vector<Task*> tasks) {
-  for (Task* task : tasks) task->mailbox().doorbell().connect(strand_.get());
+  for (Task* task : tasks) task->mailbox().signal().connect(fiber_.get());
   {
     const std::scoped_lock lock(mutex_);
-    if (!nextTasks_) ++environment_.reassignments;
+    if (!nextTasks_) ++environment_.status.reassignments;
     nextTasks_ = std::move(tasks);
   }
   hasOrders_ = true;
-  strand_->wake();
+  fiber_->wake();
 }
 
 void Executor::exit() {
@@ -38,11 +40,11 @@ void Executor::exit() {
     exiting_ = true;
   }
   hasOrders_ = true;
-  strand_->wake();
+  fiber_->wake();
 }
 
 void Executor::run() {
-  Strand& strand = *Strand::current();
+  Fiber& fiber = *Fiber::current();
   while (true) {
     if (hasOrders_.load() && hasOrders_.exchange(false)) {
       const std::scoped_lock lock(mutex_);
@@ -50,16 +52,16 @@ void Executor::run() {
       if (nextTasks_) {
         tasks_ = std::move(*nextTasks_);
         nextTasks_.reset();
-        --environment_.reassignments;
+        --environment_.status.reassignments;
         environment_.commandDone();
       }
     }
-    strand.park(giveTurn(strand), Strand::Resume::Anywhere);
+    fiber.park(giveTurn(fiber), Resume::Anywhere);
   }
 }
 
 // One task's turn. Returns when the next is due.
-TimePoint Executor::giveTurn(Strand& strand) {
+TimePoint Executor::giveTurn(Fiber& fiber) {
   const TimePoint now = environment_.scheduler.now();
   due_.clear();
   TimePoint next = kNever;
@@ -71,12 +73,22 @@ TimePoint Executor::giveTurn(Strand& strand) {
     }
   }
   if (due_.empty()) return next;
-  Task* task = due_[strand.choose(due_.size())];
+  Task* task = due_[fiber.choose(due_.size())];
   running_.store(task, std::memory_order_release);
-  const bool suspended = task->takeTurn(strand, now);
+  const bool suspended = task->takeTurn(fiber, now);
   running_.store(nullptr, std::memory_order_release);
   // A wait inside a call swallows the wakes that were meant for this loop.
   return due_.size() > 1 || suspended ? Task::kRunnable : std::min(next, task->wakeAt());
+}
+
+std::string Executor::findUnnoticedWork() {
+  // While one task waits inside a call, the others cannot run.
+  Task* suspended = running_.load(std::memory_order_relaxed);
+  for (Task* task : suspended != nullptr ? std::vector{suspended} : tasks_) {
+    if (const std::string_view work = task->findUnnoticedWork(); !work.empty())
+      return text::cat(environment_.layout.label(task->id()), " ", work);
+  }
+  return "";
 }
 
 void Executor::onHeld(Duration held, Duration limit) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "executors/src/tasks/task.hpp"
+#include "tasks/task.hpp"
 
 namespace teacup {
 
@@ -17,22 +17,24 @@ class Executor : public std::enable_shared_from_this<Executor> {
   /// No command may be outstanding.
   void exit();
   /// Once it has exited. Joins a dedicated thread.
-  void join() { strand_.reset(); }
+  void join() { fiber_.reset(); }
+  /// See SimulatedTopology.
+  std::string findUnnoticedWork();
 
  private:
   void run();
-  TimePoint giveTurn(Strand& strand);
+  TimePoint giveTurn(Fiber& fiber);
   void onHeld(Duration held, Duration limit);
 
   Environment& environment_;
   const ComponentLayout& component_;
-  std::shared_ptr<Strand> strand_;
+  std::shared_ptr<Fiber> fiber_;
   std::vector<Task*> tasks_, due_;
 
   std::mutex mutex_;  // Guards the orders, and keeps the fiber from exiting while the watchdog looks at its task.
   std::optional<std::vector<Task*>> nextTasks_;
   bool exiting_ = false;
-  std::atomic<bool> hasOrders_{false};  // Stored before the strand is woken.
+  std::atomic<bool> hasOrders_{false};  // Stored before the fiber is woken.
   std::atomic<Task*> running_{nullptr};
   Duration lastHeld_{};
 };

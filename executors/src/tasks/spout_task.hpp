@@ -1,54 +1,74 @@
 #pragma once
 
-#include "executors/src/acking/pending_trees.hpp"
-#include "executors/src/tasks/component_task.hpp"
+#include "acking/pending_trees.hpp"
+#include "host/spout_host.hpp"
+#include "tasks/component_task.hpp"
 
 namespace teacup {
 
-class SpoutTask final : public ComponentTask, private SpoutOutputCollector {
+class SpoutTask final : public ComponentTask {
  public:
   SpoutTask(Environment& environment, int id);
+  ~SpoutTask() override;
+
+  /// When its oldest tree will have used a tenth of its timeout.
+  TimePoint latestBusyTime();
+
+  // For the host.
+  std::uint64_t addTree(const Value& messageId) { return pending_.add(messageId); }
+  [[gnu::always_inline]] TaskIds deliver(const Route& route, const Destination& /*to*/,
+                                         const record::Payload& payload, const Value& /*messageId*/,
+                                         std::uint64_t root, std::uint64_t traceId) {
+    if (host_.hasFinished() && !route.stream.origin.system) [[unlikely]]
+      ++environment_.status.endings;
+    firstEdges_ = 0;
+    writeToEach(
+        route, payload, traceId, [ this, root ]() __attribute__((always_inline))->record::Trees {
+          if (root == 0 || !acks_.hasAckers()) return {};
+          onlyTree_ = {root, edgeIds_.next()};
+          firstEdges_ ^= onlyTree_.id;
+          return {&onlyTree_, 1};
+        });
+    if (root != 0) announce(root);
+    afterEmit();
+    return route.tasks;
+  }
+  void onFinished(bool finished);
+  void waitForWake() { pollAt_ = kNever; }
 
  private:
+  ComponentHost* host() override { return &host_; }
   void open(const TaskCode& code, bool active) override;
-  void closeInstance() override;
+  void close() override;
   void reset(bool died) override;
-  void onActive(bool active) override;
-  unsigned possibleWork() override;
-  void perform(Work work, std::uint32_t calls) override;
-  TimePoint nextDeadline() override;
+  void onActive(bool active) override { host_.setActive(active); }
+  unsigned possibleWork(unsigned barred) override;
+  unsigned workThatNeedsRoom() const override { return Poll; }
+  std::uint32_t perform(Work work, std::uint32_t calls) override;
+  TimePoint nextDeadline(unsigned barred) override;
   void onClock() override;
 
-  TaskIds send(const Destination& to, ValuesView values, const Value& messageId) override;
-  void finish() override;
-  void waitForWake() override;
-  void report(std::string_view message) override { ComponentTask::reportError(message); }
-
-  bool mayEmit() const { return active_ && !finished_ && pending_.size() < maxPending_; }
-  void poll(std::uint32_t calls);
+  bool mayEmit() const { return host_.isActive() && !host_.hasFinished() && pending_.size() < maxPending_; }
+  std::uint32_t poll(std::uint32_t calls);
   void idle();
+  void announce(std::uint64_t root);
   void readAnswers(std::uint32_t batches);
-  void answer(std::uint64_t root, TraceEvent::Kind kind);
-  [[gnu::noinline]] TaskIds sendSlowly(const Destination& to, ValuesView values, const Value& messageId,
-                                       const int* chosen);
-  void emitRouted(const Route& route, ValuesView values, const Value& messageId);
-  void setFinished(bool finished);
+  void answer(std::uint64_t root, TraceEvent::Kind fate);
 
-  IRichSpout* spout_ = nullptr;
-  bool opened_ = false;
-  bool active_ = false;
-  bool finished_ = false;
-  bool emitted_ = false;
   std::size_t maxPending_ = SIZE_MAX;
   Duration pollInterval_{};
   TimePoint pollAt_;
   TimePoint idleSince_ = kNever;
   PendingTrees pending_;
+  // Of the emit at hand.
+  detail::TreeEdge onlyTree_{};
+  std::uint64_t firstEdges_ = 0;
   /// Without ackers a tree is complete at once, but its ack waits until the emitting call has returned.
   std::vector<std::uint64_t> complete_, completing_;
   // One tree at a time is timed.
   std::uint64_t timedRoot_ = 0;
   TimePoint timedSince_;
+  SpoutHost<SpoutTask> host_;
 };
 
 }  // namespace teacup

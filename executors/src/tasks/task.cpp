@@ -1,7 +1,4 @@
-#include "executors/src/tasks/task.hpp"
-
-#include <teacup/errors.hpp>
-#include <teacup/text.hpp>
+#include "tasks/task.hpp"
 
 namespace teacup {
 
@@ -9,43 +6,49 @@ Task::Task(Environment& environment, int id)
     : environment_(environment),
       mailbox_(environment.network.mailbox(id)),
       pacing_(environment.scheduler.pacing()),
-      outbox_(environment.network, id, pacing_.batchTuples),
+      outbox_(environment.network, id, pacing_, pause_),
       acks_(outbox_, environment.layout),
       id_(id),
       component_(environment.layout.componentOf(id)) {}
 
-// Out of line, so that no caller keeps the variable's address while its fiber changes thread.
-[[gnu::noinline]] void Task::makeCurrent(Task* task) { running = task; }
+TaskTraffic Task::traffic() const {
+  const Gate& gate = mailbox_.gate();
+  TaskTraffic traffic{static_cast<std::uint64_t>(gate.depth()),
+                      static_cast<std::uint64_t>(gate.capacity()),
+                      outbox_.crossWorker(),
+                      {}};
+  for (const auto& [target, tuples] : outbox_.links()) traffic.sentTo[target->id] = tuples.get();
+  return traffic;
+}
 
-bool Task::takeTurn(Strand& strand, TimePoint start) {
-  strand_ = &strand;
-  makeCurrent(this);
-  Doorbell& doorbell = mailbox_.doorbell();
-  if (doorbell.rung() == doorbell.settled()) doorbell.hold();
+bool Task::takeTurn(Fiber& fiber, TimePoint start) {
+  fiber_ = &fiber;
+  ComponentHost::makeCurrent(host());
+  WorkSignal& signal = mailbox_.signal();
+  if (signal.raised() == signal.settled()) signal.raiseWithoutWake();
   now_ = start;
+  const Duration turnStart = workTime_ = scheduler().workClock(start);
 
-  // Reading the clock costs as much as a quick call, so runs of calls grow while they stay short.
-  constexpr std::chrono::microseconds kShortRun{50};
-  std::uint32_t calls = 1;
   bool more = true;
   for (bool mayWork = true; more;) {
-    seen_ = doorbell.rung();
+    seen_ = signal.raised();
+    bool handedOver = false;
     try {
-      more = advance(mayWork, calls);
-      if (!more) send(Strand::Waker::Leaving);
+      more = advance(mayWork);
+      if (!more) {
+        closeBatches(Waker::Leaving);
+        outbox_.dispatch(true, Waker::Leaving);
+      }
       if (!more || !mayWork) break;
-      const TimePoint before = std::exchange(now_, scheduler().now());
-      calls = now_ - before < kShortRun ? std::min(calls * 4, pacing_.calls) : 1;
-      onClock();
-      sendOldBatches(before);
+      handedOver = endRun();
     } catch (...) {
       failWithCurrentException();
       more = true;
     }
-    mayWork = now_ - start < pacing_.turn;
+    mayWork = !handedOver && workTime_ - turnStart < pacing_.turn;
   }
   report_.busyNanos.add(static_cast<std::uint64_t>((now_ - start).count()));
-  makeCurrent(nullptr);
+  ComponentHost::makeCurrent(nullptr);
   if (more) {
     wakeAt_ = kRunnable;
   } else {
@@ -54,123 +57,128 @@ bool Task::takeTurn(Strand& strand, TimePoint start) {
   return std::exchange(hasSuspended_, false);
 }
 
-// Returns whether there was work. Only if `mayWork` does it do one piece of it.
-bool Task::advance(bool mayWork, std::uint32_t calls) {
-  if (attention_.load(std::memory_order_relaxed)) attention_.store(false, std::memory_order_relaxed);
-
-  if (hasCommands()) return !mayWork || runCommand();
+// Returns whether there was work. Only if `mayWork` does it do one run of it.
+bool Task::advance(bool mayWork) {
+  if (mustPause()) pause_.store(false, std::memory_order_relaxed);
+  if (hasCommands()) {
+    if (mayWork) runCommand();
+    return true;
+  }
   if (!live_ || halted_.load()) {
     mailbox_.collect();
-    if (!keepsInput_.load()) mailbox_.discard([this](auto from, auto to) { releaseRecords(from, to); });
+    if (!keepsInput_.load()) dropInput();
     return false;
   }
-  const unsigned possible = possibleWork();
+  const unsigned possible = possibleWork(barredWork());
   if (possible != 0 && mayWork) {
     outbox_.resetOverflow();
-    perform(choose(possible), calls);
+    const Work work = choose(possible);
+    const std::uint64_t emitted = report_.emitted.get();
+    callsMade_ = perform(work, runCalls_);
+    if (report_.emitted.get() != emitted && !pacing_.version1Flow) emitters_ |= work;
   }
   return possible != 0;
 }
 
+// Timers and answers that emit nothing go on while the task is backed up: they may keep a lease or a child alive.
+unsigned Task::barredWork() {
+  if (backedUp()) return workThatNeedsRoom() | emitters_;
+  return emitters_ = 0;
+}
+
 Task::Work Task::choose(unsigned possible) {
   if (!std::has_single_bit(possible)) {
-    for (std::size_t skip = strand_->choose(static_cast<std::size_t>(std::popcount(possible))); skip > 0; --skip)
+    for (std::size_t skip = fiber_->choose(static_cast<std::size_t>(std::popcount(possible))); skip > 0; --skip)
       possible &= possible - 1;
   }
   return static_cast<Work>(possible & (0 - possible));
 }
 
-void Task::sendOldBatches(TimePoint openedAfter) {
-  if (!outbox_.hasOpenBatches() && !acks_.holdsAck()) return;
-  oldestBatch_ = std::min(oldestBatch_, openedAfter);
+// Returns whether a batch was handed over to the next task of a chain.
+bool Task::endRun() {
+  now_ = scheduler().afterRun();
+  const Duration runStart = std::exchange(workTime_, scheduler().workClock(now_));
+  // Reading the clock costs as much as a quick call, so runs grow while they stay short.
+  constexpr std::chrono::microseconds kShortRun{50};
+  if (const std::uint64_t made = std::exchange(callsMade_, 0); made != 0) {
+    const bool wasShort = workTime_ - runStart < kShortRun && !hasSuspended_;
+    runCalls_ = wasShort
+                    ? static_cast<std::uint32_t>(std::clamp<std::uint64_t>(made * 4, runCalls_ / 2, pacing_.calls))
+                    : 1;
+  }
+  onClock();
+  if (!outbox_.holdsBatches() && !acks_.holdsAck()) return false;
+  oldestBatch_ = std::min(oldestBatch_, runStart);
   // A task that feeds many edges fills each more slowly.
   const auto patience = static_cast<int>(std::clamp<std::size_t>(outbox_.openBatches() / 4, 1, 10));
-  if (now_ - oldestBatch_ >= pacing_.batchAge * patience) send(Strand::Waker::Busy);
+  if (workTime_ - oldestBatch_ >= pacing_.batchAge * patience) closeBatches(Waker::Busy);
+  return outbox_.dispatch(true, Waker::Busy);
 }
 
-void Task::send(Strand::Waker waker) {
-  oldestBatch_ = kNever;
+void Task::closeBatches(Waker waker) {
+  oldestBatch_ = Duration::max();
   acks_.flush();
-  outbox_.flush(waker);
+  outbox_.closeAll(waker);
+}
+
+void Task::sendAll(Waker waker) {
+  closeBatches(waker);
+  outbox_.dispatch(false, waker);
 }
 
 void Task::settle() {
   const TimePoint release = mailbox_.nextRelease();
   wakeAt_ = kNever;
   if (live_ && !halted_.load()) {
-    // The last flush may have met a full gate, and a gate rings only those who have asked it.
-    const bool held = backedUp();
-    wakeAt_ = std::min(nextDeadline(), held ? kNever : release);
+    const unsigned barred = barredWork();  // Afresh, since the last batches may have met a full gate.
+    wakeAt_ = std::min(nextDeadline(barred), (barred & Input) != 0 ? kNever : release);
   }
   if (release != kNever) return;  // A delayed tuple is still to be executed.
-  mailbox_.doorbell().settle(seen_);
-  const bool ofInterest = environment_.unfinishedSpouts.load() == 0 || environment_.watchers.load() > 0;
+  mailbox_.signal().settle(seen_);
+  const RuntimeStatus& status = environment_.status;
+  const bool ofInterest = status.unfinishedSpouts.load() == 0 || status.watchers.load() > 0;
   if (ofInterest && environment_.network.quiet()) environment_.listener.changed();
 }
 
 bool Task::backedUp() {
-  const bool full = outbox_.metFullGate() && outbox_.backedUp();
-  report_.backedUp.store(full, std::memory_order_relaxed);
-  return full;
+  const bool held = outbox_.backedUp();
+  report_.backedUp.store(held, std::memory_order_relaxed);
+  return held;
 }
 
-void Task::suspend(TimePoint deadline, const std::function<bool()>& done) {
+void Task::waitInsideCall(TimePoint deadline, const std::function<bool()>& done) {
   constexpr int kPatience = 100;
   now_ = scheduler().now();
   onClock();
-  send(Strand::Waker::Leaving);
+  sendAll(Waker::Leaving);
   report_.suspended = hasSuspended_ = true;
   nudge();
   if (hasCommands()) environment_.listener.changed();
+  awaited_ = &done;
   bool over = done();
   while (!over) {
-    makeCurrent(nullptr);
-    strand_->park(isStopping() ? kRunnable : deadline, Strand::Resume::OnThisThread);
-    makeCurrent(this);
-    over = isStopping() || done() || scheduler().now() >= deadline;
+    ComponentHost::makeCurrent(nullptr);
+    fiber_->park(isBeingStopped() ? kRunnable : deadline, Resume::OnThisThread);
+    ComponentHost::makeCurrent(host());
+    over = isBeingStopped() || done() || scheduler().now() >= deadline;
   }
+  awaited_ = nullptr;
   report_.suspended = false;
 
-  if (isStopping() && ++interruptions_ > kPatience && std::uncaught_exceptions() == 0) throw TaskInterrupted();
+  if (isBeingStopped() && ++interruptions_ > kPatience && std::uncaught_exceptions() == 0) throw TaskInterrupted();
 }
 
-bool Task::crashes() {
-  const Fault* fault = environment_.faults.onCall(component_.id);
-  if (fault == nullptr) return false;
-  halted_ = true;
-  environment_.listener.faultStruck(id_, fault->kind);
-  return true;
-}
-
-void Task::recordError(const std::string& message) {
-  report_.errors.add({scheduler().now(), text::shorten(message, 8192)});
-  onError(message);
-}
-
-void Task::failWithCurrentException() {
-  halted_ = true;
-  try {
-    throw;
-  } catch (const TaskInterrupted&) {
-    return;
-  } catch (...) {
-    const std::string input = currentInput() != nullptr ? currentInput()->toString() : "";
-    const std::string cause = messageOf(std::current_exception());
-    const std::string message = text::cat(environment_.layout.label(id_), " threw",
-                                          input.empty() ? "" : " while executing " + input, ": ", cause);
-    environment_.listener.taskFailed(
-        id_, std::make_exception_ptr(TopologyFailedException(message, component_.id, id_, input)));
-    try {
-      recordError(cause);
-    } catch (...) {
-      environment_.log.write(LogLevel::Error, "a task hook threw: " + messageOf(std::current_exception()));
-    }
-  }
-}
-
-void Task::discardInput() {
-  mailbox_.collect();
-  mailbox_.discard([this](auto from, auto to) { releaseRecords(from, to); });
+std::string_view Task::findUnnoticedWork() {
+  if (outbox_.holdsBatches() || acks_.holdsAck()) return "holds a batch or an ack";
+  if (outbox_.waitsAtAnEmptyGate()) return "is held back by an empty queue";
+  if (awaited_ != nullptr) return isBeingStopped() || (*awaited_)() ? "waits for what has happened" : "";
+  if (hasCommands()) return "has a command";
+  if (!live_ || halted_.load()) return "";
+  now_ = scheduler().now();
+  const unsigned barred = barredWork();
+  const bool mayRead = (barred & Input) == 0 && mailbox_.nextRelease() == kNever;
+  if (possibleWork(barred) != 0 || (mayRead && mailbox_.gate().depth() != 0)) return "has work";
+  return nextDeadline(barred) < wakeAt_ ? "has not asked to be woken for its next work" : "";
 }
 
 }  // namespace teacup

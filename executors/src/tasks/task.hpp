@@ -1,25 +1,17 @@
 #pragma once
 
-#include "executors/src/acking/ack_channel.hpp"
-#include "executors/src/observing/task_report.hpp"
-#include "executors/src/routing/placement.hpp"
-#include "executors/src/tasks/environment.hpp"
+#include "acking/ack_channel.hpp"
+#include "tasks/environment.hpp"
+#include "tasks/task_commands.hpp"
 
 namespace teacup {
-
-/// What a task starts with.
-struct TaskCode {
-  ComponentFactory factory;
-  std::shared_ptr<const Config> conf;
-  std::vector<std::function<std::unique_ptr<ITaskHook>()>> hooks;
-};
 
 /// Unwinds a call that goes on waiting while its task is being stopped.
 struct TaskInterrupted {};
 
 /// A task's place in a topology, which lasts through its restarts and its moves between executors: its mailbox, its
 /// outbox, and the loop that serves them.
-class Task {
+class Task : public TaskControl {
  public:
   /// Asks for another turn as soon as the others have had theirs.
   static constexpr TimePoint kRunnable = TimePoint::min();
@@ -27,128 +19,122 @@ class Task {
   Task(Environment& environment, int id);
   Task(const Task&) = delete;
   Task& operator=(const Task&) = delete;
-  virtual ~Task() = default;
 
-  int id() const { return id_; }
-  const ComponentLayout& component() const { return component_; }
+  int id() const final { return id_; }
+  const ComponentLayout& component() const final { return component_; }
+  const TaskReport& report() const final { return report_; }
+  TaskTraffic traffic() const final;
+  bool isDown() const final { return mailbox_.down.load(); }
   Mailbox& mailbox() const { return mailbox_; }
-  const Outbox& outbox() const { return outbox_; }
-  const TaskReport& report() const { return report_; }
-  /// Whether user code holds a copy of a tuple of a tree, which it may yet ack.
-  virtual bool holdsTuples() const { return false; }
 
-  // From the control plane. Each is carried out between two calls of user code, in order.
-  /// Has a task that is down keep its input until its start. It takes effect at once.
-  void holdInput() { keepsInput_ = true; }
-  /// It must be down, with its stop or kill carried out.
-  void start(std::shared_ptr<const TaskCode> code, bool active);
-  /// With cleanup. `keepInput` holds on to tuples for the next start instead of dropping them.
-  void stop(bool keepInput);
-  /// Without cleanup, and with the loss of all that is queued.
-  void kill();
-  void setActive(bool active);
-  void flush(FlushReason reason);
-  void relocate(std::shared_ptr<const Placement> placement);
-  /// Takes effect at once: no more tuples are executed, and waits return early.
-  void halt();
-  bool isHalted() const { return halted_.load(); }
-  bool hasCommands() const { return unfinishedCommands_.load() > 0; }
-  /// Has the task look at the clock after the current call.
-  void nudge() { attention_.store(true, std::memory_order_relaxed); }
+  void holdInput() final { keepsInput_ = true; }
+  void start(std::shared_ptr<const TaskCode> code, bool active) final;
+  void stop(bool keepInput) final;
+  void kill() final;
+  void setActive(bool active) final;
+  void flush(FlushReason reason) final;
+  void relocate(std::shared_ptr<const Placement> placement) final;
+  void halt() final;
+  bool isHalted() const final { return halted_.load(); }
+  bool hasCommands() const final { return commands_.any(); }
+  /// From any thread: has the task look up from its run after the current call.
+  void nudge() { pause_.store(true, std::memory_order_relaxed); }
 
   // From its executor.
   /// Whether a turn would find anything to do.
-  bool isDue(TimePoint now) const { return now >= wakeAt_ || mailbox_.doorbell().rung() != seen_; }
+  bool isDue(TimePoint now) const { return now >= wakeAt_ || mailbox_.signal().raised() != seen_; }
   TimePoint wakeAt() const { return wakeAt_; }
   /// Returns whether a call of user code has suspended.
-  bool takeTurn(Strand& strand, TimePoint start);
+  bool takeTurn(Fiber& fiber, TimePoint start);
   /// Frees what is still queued.
   void discardInput();
-
-  // From its own calls.
-  /// Waits until `done` or the deadline, in the middle of a call of user code.
-  void suspend(TimePoint deadline, const std::function<bool()>& done);
-  bool isStopping() const { return interruptible_ && halted_.load(); }
-  /// The task whose code this thread is running, or null.
-  static Task* current() { return running; }
-  Scheduler& scheduler() const { return environment_.scheduler; }
+  /// While nothing runs: what the task should be doing, or "".
+  std::string_view findUnnoticedWork();
 
  protected:
-  enum Work : unsigned { Input = 1, Timers = 2, Poll = 4, Timeouts = 8, Posted = 16 };
+  enum Work : unsigned { Input = 1, Timers = 2, Poll = 4, Timeouts = 8, ExternalCalls = 16 };
 
+  /// The host of its component; null for an acker.
+  virtual ComponentHost* host() { return nullptr; }
   virtual void open(const TaskCode& code, bool active) = 0;
   /// Runs cleanup.
   virtual void close() {}
   /// Forgets everything. It must not throw.
   virtual void reset(bool died) = 0;
   virtual void onActive(bool /*active*/) {}
-  virtual void onFlush(FlushReason /*reason*/) {}
   virtual void onRelocate(const std::shared_ptr<const Placement>& /*placement*/) {}
 
-  /// The kinds of Work that are possible at now_.
-  virtual unsigned possibleWork() = 0;
-  /// Makes up to `calls` calls of user code.
-  virtual void perform(Work work, std::uint32_t calls) = 0;
-  /// When time alone will make work possible.
-  virtual TimePoint nextDeadline() { return kNever; }
+  /// Which kinds of Work, apart from those in `barred`, are possible at now_.
+  virtual unsigned possibleWork(unsigned barred) = 0;
+  /// Those that must never run while the task is backed up.
+  virtual unsigned workThatNeedsRoom() const { return 0; }
+  /// Makes up to `calls` calls of user code. If it is Input or Poll, returns how many; otherwise 0.
+  virtual std::uint32_t perform(Work work, std::uint32_t calls) = 0;
+  /// When time alone will make work possible that is not barred.
+  virtual TimePoint nextDeadline(unsigned /*barred*/) { return kNever; }
   /// After each reading of the clock.
   virtual void onClock() {}
-  virtual void releaseRecords(const std::uint64_t* /*from*/, const std::uint64_t* /*to*/) {}
-  virtual void onError(const std::string& /*message*/) {}
-  /// The tuple being executed, or null.
-  virtual const Tuple* currentInput() const { return nullptr; }
+  /// Drops what the mailbox has collected.
+  virtual void dropInput() {
+    mailbox_.discard([](const std::uint64_t*, const std::uint64_t*) {});
+  }
 
+  Scheduler& scheduler() const { return environment_.scheduler; }
   bool hasInput() { return mailbox_.hasInput(now_, pacing_.turn == Duration::zero()); }
   bool backedUp();
   /// Whether a run of calls has to stop after this one.
-  bool mustPause() const { return needsAttention() || outbox_.metFullGate(); }
-  bool needsAttention() const { return attention_.load(std::memory_order_relaxed); }
+  bool mustPause() const { return pause_.load(std::memory_order_relaxed); }
+  bool isBeingStopped() const { return interruptible_ && halted_.load(); }
+  /// Waits until `done` or the deadline, in the middle of a call of user code.
+  void waitInsideCall(TimePoint deadline, const std::function<bool()>& done);
   /// An exception from `action` fails the task.
   void guarded(const std::function<void()>& action);
-  void send(Strand::Waker waker);
-  void recordError(const std::string& message);
-  /// Halts the task if a fault strikes in place of the next call.
-  bool crashes();
+  /// Everything that the task holds for others leaves, through the queues.
+  void sendAll(Waker waker);
+  void keepError(std::string_view message);
+  /// Halts the task if a fault strikes in place of the next call. Otherwise says how many calls may follow unasked.
+  std::uint32_t callsBeforeCrash(std::uint32_t calls);
 
   Environment& environment_;
   Mailbox& mailbox_;
   const Pacing pacing_;
-  Strand* strand_ = nullptr;
+  Fiber* fiber_ = nullptr;
   TimePoint now_;
   TaskReport report_;
+  std::atomic<bool> pause_{false};  // Only a hint to come out of a run of calls.
   Outbox outbox_;
   AckChannel acks_;
 
  private:
   void command(std::function<void()> action);
-  bool runCommand();
-  bool advance(bool mayWork, std::uint32_t calls);
-  Work choose(unsigned possible);
-  void sendOldBatches(TimePoint openedAfter);
-  void failWithCurrentException();
+  void runCommand();
   void shutDown(bool died);
+  bool advance(bool mayWork);
+  unsigned barredWork();
+  Work choose(unsigned possible);
+  bool endRun();
+  void closeBatches(Waker waker);
+  void failWithCurrentException();
   void settle();
-  static void makeCurrent(Task* task);
-
-  static inline thread_local Task* running = nullptr;
 
   int id_;
   const ComponentLayout& component_;
-  std::atomic<bool> attention_{false};   // Only a hint to come out of a run of calls.
-  std::atomic<bool> halted_{false};      // Stored before the doorbell rings.
+  std::atomic<bool> halted_{false};      // Stored before the signal is raised.
   std::atomic<bool> keepsInput_{false};  // Stored before any tuple that it is meant to keep is sent.
-  std::atomic<int> unfinishedCommands_{0};
-  std::mutex commandsMutex_;
-  std::vector<std::function<void()>> commands_;
+  TaskCommands commands_;
 
   bool live_ = false;
-
   bool interruptible_ = true;
   bool hasSuspended_ = false;
   int interruptions_ = 0;
+  const std::function<bool()>* awaited_ = nullptr;
+  /// The kinds of work that have emitted since the task last had room.
+  unsigned emitters_ = 0;
+  std::uint32_t runCalls_ = 1, callsMade_ = 0;
   std::uint64_t seen_ = 0;
   TimePoint wakeAt_ = kNever;
-  TimePoint oldestBatch_ = kNever;
+  // On the work clock.
+  Duration workTime_{}, oldestBatch_ = Duration::max();
 };
 
 }  // namespace teacup

@@ -1,4 +1,4 @@
-#include "executors/src/transport/batch.hpp"
+#include "transport/batch.hpp"
 
 #include <algorithm>
 #include <bit>

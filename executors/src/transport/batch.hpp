@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <atomic>
+#include <bit>
 #include <cstdint>
 #include <new>
 #include <utility>
@@ -17,12 +18,23 @@ struct Edge;
 struct Batch {
   Batch* next = nullptr;
   Edge* edge = nullptr;
-  TimePoint notBefore = {};
   std::size_t capacity = 0;
   std::size_t size = 0;
   std::uint32_t records = 0;
+  /// Whether any of its tuples is in a tree.
+  bool tracked = false;
+  /// The memory of values that it only refers to.
+  std::int64_t heldBytes = 0;
+  TimePoint notBefore = {};
+  // For Gate::measure.
+  TimePoint postedAt = {};
+  std::int64_t removedAtPost = 0;
 
   std::uint64_t* words() { return reinterpret_cast<std::uint64_t*>(this + 1); }
+  /// All the memory that it keeps from other use.
+  std::int64_t bytes() const {
+    return static_cast<std::int64_t>(sizeof(Batch) + capacity * sizeof(std::uint64_t)) + heldBytes;
+  }
 };
 
 /// A batch was last touched by another core, as often as not. Both ends fetch this many words ahead of their
@@ -37,16 +49,17 @@ inline constexpr std::size_t kPrefetchWords = 96;
 #endif
 }
 
-/// The word to fetch from `cursor`, without leaving the batch.
-[[gnu::always_inline]] inline const std::uint64_t* ahead(const std::uint64_t* cursor, const std::uint64_t* end) {
-  return cursor + std::min(kPrefetchWords, static_cast<std::size_t>(end - cursor) - 1);
+/// Fetching past the end of a batch does no harm, though a pointer may not go there.
+[[gnu::always_inline]] inline const std::uint64_t* ahead(const std::uint64_t* cursor) {
+  return std::bit_cast<const std::uint64_t*>(std::bit_cast<std::uintptr_t>(cursor) +
+                                             kPrefetchWords * sizeof *cursor);
 }
 
 /// One sender's batches. They come in sizes, so that 90,000 quiet edges do not each hold the room of a busy one.
 class BatchPool {
  public:
   static constexpr std::size_t kSmallest = 16;
-  static constexpr std::size_t kLargest = 2048;
+  static constexpr std::size_t kLargest = 4096;
 
   BatchPool() = default;
   BatchPool(const BatchPool&) = delete;
@@ -61,7 +74,7 @@ class BatchPool {
  private:
   void collectReturned();
 
-  std::array<Batch*, 8> free_{};
+  std::array<Batch*, 9> free_{};
   alignas(64) std::atomic<Batch*> returned_{nullptr};  // Release and acquire hand the batches back to the sender.
 };
 

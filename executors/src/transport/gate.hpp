@@ -1,71 +1,93 @@
 #pragma once
 
-#include <algorithm>
-#include <atomic>
 #include <mutex>
 #include <vector>
 
-#include "executors/src/scheduling/scheduler.hpp"
+#include "transport/batch.hpp"
+#include "transport/work_signal.hpp"
 
 namespace teacup {
 
-/// Tells a task that there is something to look at, and tells others whether it has looked.
-class Doorbell {
- public:
-  /// From any thread, after the work has been put where the task will find it.
-  void ring(Strand::Waker waker = Strand::Waker::Busy) {
-    ++rung_;
-    if (Strand* strand = strand_.load()) strand->wake(waker);
-  }
-  /// From the task, before work that nobody rang for.
-  void hold() { ++rung_; }
-  std::uint64_t rung() const { return rung_.load(); }
-  /// From the task: all work up to that ring is done, and its output has been sent.
-  void settle(std::uint64_t rung) { settled_.store(rung); }
-  std::uint64_t settled() const { return settled_.load(); }
-  void connect(Strand* strand) { strand_.store(strand); }
-
- private:
-  // All sequentially consistent: of two tasks that settle at once, at least one sees both settled.
-  std::atomic<std::uint64_t> rung_{0};
-  std::atomic<std::uint64_t> settled_{0};
-  std::atomic<Strand*> strand_{nullptr};
-};
-
-/// Counts the tuples queued for a task, or for a whole cycle, and holds their senders back when there are too many.
+/// Counts what is queued for a task, or for a whole cycle, and holds its senders back while that is too much: in
+/// tuples, in bytes or, once it carries tracked tuples, in the time that it takes to work them off.
+///
+/// Senders share it in rounds. A round ends when it is half empty, and gives each sender an equal credit. While any
+/// sender waits, the others may only spend theirs. It is never let fill to more than twice its limits.
 class Gate {
  public:
-  explicit Gate(std::int64_t capacity) : capacity_(capacity) {}
+  struct Limits {
+    std::int64_t tuples;
+    std::int64_t bytes;
+    /// Zero for no limit.
+    Duration work = {};
+    /// How many tasks can send to it.
+    std::int64_t senders = 1;
+    /// See EngineTuning.
+    bool version1Flow = false;
+  };
+  /// One edge's standing with a gate. The gate's lock guards it.
+  struct Account {
+    explicit Account(WorkSignal& ofSender) : sender(ofSender) {}
 
-  std::int64_t capacity() const { return capacity_; }
+    WorkSignal& sender;
+    /// As a part of the whole gate.
+    double credit = 0;
+    std::uint64_t round = 0;
+    std::atomic<bool> waiting{false};  // Cleared before the sender's signal is raised.
+  };
+
+  explicit Gate(const Limits& limits) : limits_(limits) {}
+
+  // From any thread.
   std::int64_t depth() const { return depth_.load(); }
-  bool full() const { return depth() >= capacity_; }
-  std::int64_t add(std::int64_t tuples) { return depth_ += tuples; }
+  std::int64_t bytes() const { return bytes_.load(); }
+  const Limits& limits() const { return limits_; }
+  /// The most tuples that it holds, as far as that is known to be less than the setting.
+  std::int64_t capacity() const;
+  bool isOverHalfFull() const { return depth() * 2 > capacity() || bytes() * 2 > limits_.bytes; }
+  bool isFull() const { return fill() >= 1; }
+  /// Even a sender that is in the middle of a call should wait.
+  bool isOverflowing() const { return !limits_.version1Flow && bytes() >= 2 * limits_.bytes; }
+  /// It is known to hold several times as much tracked work as it should.
+  bool isFarBehind() const { return tracked_.load() && depth() / 4 >= measured_.load(); }
 
-  void remove(std::int64_t tuples) {
-    if ((depth_ -= tuples) > capacity_ / 2 || !watched_.load()) return;
-    const std::scoped_lock lock(mutex_);
-    watched_ = false;
-    for (Doorbell* waiter : waiters_) waiter->ring();
-    waiters_.clear();
-  }
+  // From a sender.
+  /// The most tuples to put in a batch.
+  std::int64_t batchLimit() const;
+  void add(const Batch& batch);
+  /// After add(). Whether the sender has to stop. If so, its signal is raised when it may go on.
+  bool charge(Account& account, const Batch& batch);
+  /// Whether a sender that had to stop still has to.
+  bool holdsBack(Account& account);
 
-  /// Whether it is full. If so, `waiter` is rung when it is half empty.
-  bool holdsBack(Doorbell& waiter) {
-    if (!full()) return false;
-    const std::scoped_lock lock(mutex_);
-    if (std::find(waiters_.begin(), waiters_.end(), &waiter) == waiters_.end()) waiters_.push_back(&waiter);
-    watched_ = true;
-    return full();
-  }
+  // From a receiver.
+  /// Notes on a batch what measure() needs.
+  void stamp(Batch& batch, TimePoint now) const;
+  /// Before remove(), for a batch that has been executed: fits the limit to how fast the gate drained meanwhile.
+  void measure(const Batch& batch, TimePoint now);
+  void remove(std::int64_t tuples, std::int64_t bytes);
 
  private:
-  // Sequentially consistent: a sender sees the gate empty, or the receiver sees it watched.
-  std::atomic<std::int64_t> depth_{0};
-  std::atomic<bool> watched_{false};
-  std::int64_t capacity_;
+  /// Until the receiver has shown its speed. The limit at most doubles with each gateful that is executed.
+  static constexpr std::int64_t kFirstWorkLimit = 8;
+
+  std::int64_t tupleLimit() const;
+  double partOf(std::int64_t tuples, std::int64_t bytes) const;
+  double fill() const { return partOf(depth(), bytes()); }
+  void enlist(Account& account);
+  void endRound();
+
+  // Sequentially consistent with watched_: a sender sees the gate half empty, or the receiver sees it watched.
+  std::atomic<std::int64_t> depth_{0}, bytes_{0};
+  std::atomic<std::int64_t> workLimit_{kFirstWorkLimit}, measured_{INT64_MAX};
+  std::atomic<bool> watched_{false}, tracked_{false};
+  std::atomic<std::int64_t> removed_{0};  // Only for measuring.
+  Limits limits_;
+
   std::mutex mutex_;
-  std::vector<Doorbell*> waiters_;
+  std::vector<Account*> waiters_;
+  std::uint64_t round_ = 1;
+  double share_ = 0.25;
 };
 
 }  // namespace teacup

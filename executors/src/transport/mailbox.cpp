@@ -1,36 +1,52 @@
-#include "executors/src/transport/mailbox.hpp"
+#include "transport/mailbox.hpp"
 
 namespace teacup {
 
-Edge::Edge(int sender, BatchPool& batches, Mailbox& receiver)
-    : mailbox(receiver), token(receiver.queue_), sourceTask(sender), pool(batches) {
+Edge::Edge(int sender, WorkSignal& senderSignal, BatchPool& batches, Mailbox& receiver)
+    : mailbox(receiver), token(receiver.queue_), account(senderSignal), sourceTask(sender), pool(batches) {
   if (!token.valid()) throw std::bad_alloc();
 }
 
-std::int64_t Mailbox::post(Batch* batch, Strand::Waker waker) {
-  std::int64_t depth = gate_.add(batch->records);
-  if (cycle_ != nullptr) depth = cycle_->add(batch->records);
+void Mailbox::admit(Batch& batch) {
+  if (entryGate().limits().work != Duration::zero()) entryGate().stamp(batch, scheduler_.now());
+  gate_.add(batch);
+  if (cycle_ != nullptr) cycle_->add(batch);
+}
+
+void Mailbox::post(Batch* batch, Waker waker) {
   if (!queue_.enqueue(batch->edge->token, batch)) throw std::bad_alloc();
-  doorbell_.ring(waker);
-  return depth;
+  signal_.raise(waker);
+}
+
+// A chained task is the only task of its component, so it never changes fiber, and the claim makes its lines ours.
+bool Mailbox::handOver(Batch* batch) {
+  Fiber* receiver = signal_.fiber();
+  if (receiver == nullptr || !receiver->tryClaim()) return false;
+  collect();  // What went through the queue comes first.
+  append(batch);
+  signal_.raiseWithoutWake();
+  receiver->runNext();
+  return true;
 }
 
 void Mailbox::collect() {
-  // Polling an empty queue costs a visit to each producer, so the doorbell says whether to look.
-  if (const std::uint64_t rung = doorbell_.rung(); std::exchange(collectedAt_, rung) == rung) return;
+  // Polling an empty queue costs a visit to each producer, so the signal says whether to look.
+  if (const std::uint64_t raised = signal_.raised(); std::exchange(collectedAt_, raised) == raised) return;
   std::array<Batch*, 64> arrived;  // NOLINT(cppcoreguidelines-pro-type-member-init)
   for (std::size_t count = arrived.size(); count == arrived.size();) {
     count = queue_.try_dequeue_bulk(arrived.begin(), arrived.size());
     for (std::size_t i = 0; i < count; ++i) __builtin_prefetch(arrived[i]);
-    for (std::size_t i = 0; i < count; ++i) {
-      Edge& edge = *arrived[i]->edge;
-      if (edge.head == nullptr) {
-        edge.head = edge.tail = arrived[i];
-        enlist(edge);
-      } else {
-        edge.tail = edge.tail->next = arrived[i];
-      }
-    }
+    for (std::size_t i = 0; i < count; ++i) append(arrived[i]);
+  }
+}
+
+void Mailbox::append(Batch* batch) {
+  Edge& edge = *batch->edge;
+  if (edge.head == nullptr) {
+    edge.head = edge.tail = batch;
+    enlist(edge);
+  } else {
+    edge.tail = edge.tail->next = batch;
   }
 }
 
@@ -65,11 +81,16 @@ Batch& Mailbox::open(std::size_t line) {
 void Mailbox::advanceTo(const std::uint64_t* cursor) {
   cursor_ = cursor;
   if (cursor != current_->words() + current_->size) return;
-  const std::uint32_t records = current_->records;
+  if (entryGate().limits().work != Duration::zero()) entryGate().measure(*current_, scheduler_.now());
+  recycleCurrent();
+}
+
+void Mailbox::recycleCurrent() {
+  const std::int64_t records = current_->records, bytes = current_->bytes();
   BatchPool& pool = current_->edge->pool;
   pool.giveBack(std::exchange(current_, nullptr));
-  gate_.remove(records);
-  if (cycle_ != nullptr) cycle_->remove(records);
+  gate_.remove(records, bytes);
+  if (cycle_ != nullptr) cycle_->remove(records, bytes);
 }
 
 void Mailbox::discard(const std::function<void(const std::uint64_t*, const std::uint64_t*)>& release) {
@@ -78,7 +99,7 @@ void Mailbox::discard(const std::function<void(const std::uint64_t*, const std::
     if (current_ == nullptr && lines_.empty()) return;
     Batch& batch = current_ != nullptr ? *current_ : open(0);
     release(cursor_, batch.words() + batch.size);
-    advanceTo(batch.words() + batch.size);
+    recycleCurrent();
   }
 }
 

@@ -1,43 +1,85 @@
-#include "executors/src/transport/network.hpp"
+#include "transport/network.hpp"
 
 #include <teacup/config/keys.hpp>
 
 namespace teacup {
+namespace {
 
-Network::Network(const TopologyLayout& layout) : layout_(layout) {
-  const auto capacityOf = [](const ComponentLayout& component) {
-    return keys::setting(*component.conf, keys::kReceiveBuffer).asLong();
-  };
-  std::map<int, std::int64_t> cycleCapacities;
+/// How much tracked work one queue may hold: so little that a tree which meets every stage's queue full has still
+/// used only a quarter of its timeout. Zero if no tree can time out.
+Duration workLimitOf(const TopologyLayout& layout) {
+  if (layout.find(kAckerComponent) == nullptr) return {};
+  std::optional<Duration> timeout;
+  int stages = 1;
   for (const ComponentLayout& component : layout.components()) {
-    if (component.stage.cycle >= 0) cycleCapacities[component.stage.cycle] += capacityOf(component);
+    if (component.role == ComponentLayout::Role::Bolt) stages = std::max(stages, component.stage.depth + 1);
+    if (component.role != ComponentLayout::Role::Spout ||
+        !keys::setting(*component.conf, keys::kEnableTimeouts).asBool())
+      continue;
+    const Duration own = std::chrono::seconds(keys::setting(*component.conf, keys::kMessageTimeout).asLong());
+    timeout = std::min(timeout.value_or(own), own);
   }
-  for (const auto& [cycle, capacity] : cycleCapacities) cycles_.try_emplace(cycle, capacity);
+  return timeout.value_or(Duration::zero()) / (4 * stages);
+}
+
+Gate::Limits limitsOf(const TopologyLayout& layout, const ComponentLayout& component, Duration work,
+                      bool version1Flow) {
+  Gate::Limits limits{.tuples = keys::setting(*component.conf, keys::kReceiveBuffer).asLong(),
+                      .bytes = keys::setting(*component.conf, keys::kQueueSize).asLong() << 10,
+                      .version1Flow = version1Flow};
+  if (component.role != ComponentLayout::Role::Bolt) return limits;
+  std::int64_t senders = 0;
+  for (const auto& input : component.spec->common.inputs)
+    senders += std::ssize(layout.find(input.first.componentId)->tasks);
+  limits.senders = std::max<std::int64_t>(1, senders);
+  limits.work = work;
+  return limits;
+}
+
+}  // namespace
+
+Network::Network(const TopologyLayout& layout, const Scheduler& scheduler) : layout_(layout) {
+  const Pacing pacing = scheduler.pacing();
+  if (pacing.chaining) chains_ = findChains(layout);
+  const Duration work = pacing.version1Flow ? Duration::zero() : workLimitOf(layout);
+  std::map<int, Gate::Limits> cycleLimits;
+  for (const ComponentLayout& component : layout.components()) {
+    if (component.stage.cycle < 0) continue;
+    // A tree passes a cycle's gate once for each step round it.
+    constexpr int kStepsRoundACycle = 16;
+    const Gate::Limits own = limitsOf(layout, component, work / kStepsRoundACycle, pacing.version1Flow);
+    const auto [sum, isFirst] = cycleLimits.try_emplace(component.stage.cycle, own);
+    if (isFirst) continue;
+    sum->second.tuples += own.tuples;
+    sum->second.bytes += own.bytes;
+  }
+  for (const auto& [cycle, limits] : cycleLimits) cycles_.try_emplace(cycle, limits);
   for (const ComponentLayout& component : layout.components()) {
     Gate* cycle = component.stage.cycle >= 0 ? &cycles_.at(component.stage.cycle) : nullptr;
-    const std::int64_t capacity = capacityOf(component);
+    const Gate::Limits limits =
+        limitsOf(layout, component, cycle != nullptr ? Duration::zero() : work, pacing.version1Flow);
     for (std::size_t i = 0; i < component.tasks.size(); ++i)
-      mailboxes_.push_back(std::make_unique<Mailbox>(capacity, cycle));
+      mailboxes_.push_back(std::make_unique<Mailbox>(limits, cycle, scheduler));
   }
 }
 
-// Both counts only grow, and settled never passes rung. So if the sum of all settled counts equals the sum of all
-// rung counts read afterwards, every task was settled between the two passes. No counter is shared for this.
+// Both counts only grow, and settled never passes raised. So if the sum of all settled counts equals the sum of all
+// raised counts read afterwards, every task was settled between the two passes. No counter is shared for this.
 bool Network::quiet(const std::function<bool()>& meanwhile) const {
   std::uint64_t balance = 0;
   const std::size_t start = lastBusy_.load(std::memory_order_relaxed);
   for (std::size_t i = 0; i < mailboxes_.size(); ++i) {
     const std::size_t at = (start + i) % mailboxes_.size();
-    const Doorbell& doorbell = mailboxes_[at]->doorbell();
-    const std::uint64_t settled = doorbell.settled();
-    if (settled != doorbell.rung()) {
+    const WorkSignal& signal = mailboxes_[at]->signal();
+    const std::uint64_t settled = signal.settled();
+    if (settled != signal.raised()) {
       if (at != start) lastBusy_.store(at, std::memory_order_relaxed);
       return false;
     }
     balance += settled;
   }
   if (meanwhile && !meanwhile()) return false;
-  for (const auto& mailbox : mailboxes_) balance -= mailbox->doorbell().rung();
+  for (const auto& mailbox : mailboxes_) balance -= mailbox->signal().raised();
   return balance == 0;
 }
 

@@ -1,19 +1,20 @@
-#include "executors/src/transport/outbox.hpp"
+#include "transport/outbox.hpp"
 
 #include <teacup/config/keys.hpp>
 #include <teacup/errors.hpp>
 #include <teacup/text.hpp>
 
-#include "executors/src/transport/tuple_record.hpp"
+#include "transport/tuple_record.hpp"
 
 namespace teacup {
 
-Outbox::Outbox(const Network& network, int task, std::uint32_t batchRecords)
+Outbox::Outbox(const Network& network, int task, const Pacing& pacing, std::atomic<bool>& pause)
     : pages_(static_cast<std::size_t>(network.layout().taskCount()) / kPageSize + 1),
       network_(network),
       component_(network.layout().componentOf(task)),
       task_(task),
-      batchRecords_(batchRecords),
+      pacing_(pacing),
+      pause_(pause),
       cycleLimit_(keys::setting(*component_.conf, keys::kCycleLimit).asLong()) {
   for (const StreamLayout* stream : component_.outputs) {
     for (const Subscription& subscription : stream->subscriptions) links_.try_emplace(subscription.target);
@@ -21,68 +22,105 @@ Outbox::Outbox(const Network& network, int task, std::uint32_t batchRecords)
 }
 
 Edge& Outbox::connect(int task) {
+  using Role = ComponentLayout::Role;
   const auto id = static_cast<std::size_t>(task);
   std::unique_ptr<Page>& page = pages_[id / kPageSize];
   if (!page) page = std::make_unique<Page>();
-  Mailbox& mailbox = network_.mailbox(task);
-  Edge& edge = *((*page)[id % kPageSize] = std::make_unique<Edge>(task_, pool_, mailbox));
-  edge.recordLimit = batchRecords_;
-  if (const ComponentLayout& target = network_.layout().componentOf(task);
-      target.role == ComponentLayout::Role::Bolt) {
-    edge.link = &links_.at(&target);
-    edge.insideCycle = component_.stage.sharesCycleWith(target.stage);
-    edge.recordLimit =
-        static_cast<std::uint32_t>(std::clamp<std::int64_t>(mailbox.gate().capacity() / 4, 1, batchRecords_));
-  }
+  Edge& edge = *((*page)[id % kPageSize] = std::make_unique<Edge>(task_, network_.mailbox(task_).signal(), pool_,
+                                                                  network_.mailbox(task)));
+  const ComponentLayout& target = network_.layout().componentOf(task);
+  const ChainLink* chain = network_.chainLink(task_);
+  edge.chained = chain != nullptr && chain->nextTask == task;
+  edge.insideCycle = component_.stage.sharesCycleWith(target.stage);
+  if (target.role == Role::Bolt) edge.link = &links_.at(&target);
+  // Waiting for a spout would close a ring of waits. Its answers are bounded by the trees that it roots instead.
+  edge.obeysGate =
+      target.role == Role::Bolt ? !edge.insideCycle : target.role == Role::Acker && !pacing_.version1Flow;
   return edge;
 }
 
 void Outbox::renew(Edge& edge, std::size_t words) {
-  if (edge.open != nullptr) {
-    if (edge.room > 0) edge.nextSize = std::min(edge.open->capacity * 2, BatchPool::kLargest);
-    send(edge, Strand::Waker::Busy);
-  }
+  if (edge.open != nullptr && edge.room > 0) edge.nextSize = std::min(edge.open->capacity * 2, BatchPool::kLargest);
+  close(edge, Waker::Busy);
   if (!std::exchange(edge.listed, true)) listed_.push_back(&edge);
   edge.open = pool_.take(std::max(edge.nextSize, words));
   edge.open->edge = &edge;
+  edge.open->notBefore = std::exchange(nextNotBefore_, {});
   edge.cursor = edge.open->words();
   edge.end = edge.cursor + edge.open->capacity;
-  edge.room = edge.recordLimit;
+  edge.room = edge.recordLimit = static_cast<std::uint32_t>(
+      std::min<std::int64_t>(edge.mailbox.entryGate().batchLimit(), pacing_.batchTuples));
   for (std::size_t word = 0; word < std::min(kPrefetchWords, edge.open->capacity); word += 8)
     prefetchToWrite(edge.cursor + word);
 }
 
-void Outbox::send(Edge& edge, Strand::Waker waker) {
-  Batch* batch = std::exchange(edge.open, nullptr);
-  const std::uint32_t records = batch->records = edge.recordLimit - std::exchange(edge.room, 0);
-  batch->size = static_cast<std::size_t>(edge.cursor - batch->words());
-  const std::int64_t depth = edge.mailbox.post(batch, waker);
-  if (edge.link == nullptr) return;  // Acks always get through.
-
-  edge.link->add(records);
-  if (edge.mailbox.worker.load(std::memory_order_relaxed) !=
-      network_.mailbox(task_).worker.load(std::memory_order_relaxed)) {
-    crossWorker_.add(records);
-  }
-  Gate& gate = edge.mailbox.entryGate();
-  if (depth < gate.capacity()) return;
-  if (edge.insideCycle) {
-    if (depth - gate.capacity() > cycleLimit_) refuseGrowingCycle();
-    return;
-  }
-  overflow_ += records;
-  if (std::ranges::find(fullGates_, &gate) == fullGates_.end()) fullGates_.push_back(&gate);
+void Outbox::delayNextBatch(Edge& edge, TimePoint notBefore) {
+  close(edge, Waker::Busy);
+  nextNotBefore_ = notBefore;
 }
 
-void Outbox::flush(Strand::Waker waker) {
-  for (Edge* edge : listed_) {
-    edge->listed = false;
-    if (edge->open != nullptr) send(*edge, waker);
+void Outbox::addHeldBytes(Edge& edge, std::size_t bytes) {
+  constexpr std::int64_t kMostHeld = 32 << 10;
+  edge.open->heldBytes += static_cast<std::int64_t>(bytes);
+  if (edge.open->heldBytes >= kMostHeld && !pacing_.version1Flow) close(edge, Waker::Busy);
+}
+
+void Outbox::close(Edge& edge, Waker waker) {
+  if (edge.open == nullptr) return;
+  ++departures_;
+  Batch& batch = *std::exchange(edge.open, nullptr);
+  batch.records = edge.recordLimit - std::exchange(edge.room, 0);
+  batch.size = static_cast<std::size_t>(edge.cursor - batch.words());
+  // An edge that has gone quiet should not fill its queue's bytes with empty room.
+  if (batch.size * 4 <= edge.nextSize) edge.nextSize = std::max(edge.nextSize / 2, BatchPool::kSmallest);
+  if (edge.link != nullptr) count(edge, batch);
+  edge.mailbox.admit(batch);
+  Gate& gate = edge.mailbox.entryGate();
+  if (edge.obeysGate && gate.charge(edge.account, batch)) holdAt(edge, batch);
+  if (edge.chained) {
+    dispatch(false, Waker::Busy);
+    undispatched_ = &batch;
+    pause_.store(true, std::memory_order_relaxed);
+  } else {
+    edge.mailbox.post(&batch, waker);
   }
+  if (edge.insideCycle) checkCycle(gate);
+}
+
+void Outbox::count(const Edge& edge, const Batch& batch) {
+  edge.link->add(batch.records);
+  if (edge.mailbox.worker.load(std::memory_order_relaxed) !=
+      network_.mailbox(task_).worker.load(std::memory_order_relaxed))
+    crossWorker_.add(batch.records);
+}
+
+void Outbox::holdAt(Edge& edge, const Batch& batch) {
+  if (std::ranges::find(heldAt_, &edge) == heldAt_.end()) heldAt_.push_back(&edge);
+  pause_.store(true, std::memory_order_relaxed);
+  const Gate& gate = edge.mailbox.entryGate();
+  // A spout that waits roots no more trees that could only time out. A bolt's trees would time out all the same.
+  const bool rootsDoomedTrees = component_.role == ComponentLayout::Role::Spout && gate.isFarBehind();
+  if (edge.link != nullptr) overflow_ += batch.records;
+  overflows_ |= overflow_ > emitCap_ || gate.isOverflowing() || rootsDoomedTrees;
+}
+
+void Outbox::closeAll(Waker waker) {
+  for (Edge* edge : listed_) close(*edge, waker);
+  for (Edge* edge : listed_) edge->listed = false;
   listed_.clear();
 }
 
+bool Outbox::dispatch(bool mayHandOver, Waker waker) {
+  Batch* batch = std::exchange(undispatched_, nullptr);
+  if (batch == nullptr) return false;
+  Mailbox& receiver = batch->edge->mailbox;
+  if (mayHandOver && receiver.handOver(batch)) return true;
+  receiver.post(batch, waker);
+  return false;
+}
+
 void Outbox::discard() {
+  ++departures_;
   record::Reader reader(network_.layout());
   for (Edge* edge : listed_) {
     edge->listed = false;
@@ -92,22 +130,25 @@ void Outbox::discard() {
     edge->room = 0;
   }
   listed_.clear();
-  fullGates_.clear();
+  heldAt_.clear();
 }
 
-bool Outbox::backedUp() {
-  while (!fullGates_.empty() && !fullGates_.back()->holdsBack(network_.mailbox(task_).doorbell()))
-    fullGates_.pop_back();
-  return !fullGates_.empty();
-}
-
-void Outbox::refuseGrowingCycle() const {
+void Outbox::checkCycle(const Gate& cycle) const {
+  constexpr std::int64_t kMostTimesItsBytes = 32;
+  const bool tooMany = cycle.depth() - cycle.limits().tuples > cycleLimit_;
+  // Small tuples are left to the limit on their number, which a user can raise.
+  constexpr std::int64_t kBytesOfASmallTuple = 256;
+  const std::int64_t mostBytes =
+      std::max(cycle.limits().bytes * kMostTimesItsBytes, cycleLimit_ * kBytesOfASmallTuple);
+  if (!tooMany && cycle.bytes() <= mostBytes) return;
   std::vector<std::string> members;
   for (const ComponentLayout& other : network_.layout().components()) {
     if (other.stage.sharesCycleWith(component_.stage)) members.push_back(text::quote(other.id));
   }
   throw Error(text::cat("the cycle through ", text::list(members), " grows without end: it holds more than ",
-                        cycleLimit_, " tuples beyond its queues' size (", keys::kCycleLimit, ")"));
+                        tooMany
+                            ? text::cat(cycleLimit_, " tuples beyond its queues' size (", keys::kCycleLimit, ")")
+                            : text::cat(mostBytes >> 20, " MiB (", keys::kQueueSize, ")")));
 }
 
 }  // namespace teacup

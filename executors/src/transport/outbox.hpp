@@ -1,50 +1,67 @@
 #pragma once
 
-#include "executors/src/transport/network.hpp"
+#include "transport/network.hpp"
 
 namespace teacup {
 
 /// One task's output: an open batch for each edge in use, and the gates that hold the task back.
 class Outbox {
  public:
-  Outbox(const Network& network, int task, std::uint32_t batchRecords);
+  /// It sets `pause` when the task should end its run of calls: a gate is full, or a batch is to be handed over.
+  Outbox(const Network& network, int task, const Pacing& pacing, std::atomic<bool>& pause);
   ~Outbox() { discard(); }
 
-  /// Null before its first use.
-  [[gnu::always_inline]] Edge* findEdge(int task) const {
+  [[gnu::always_inline]] Edge& edgeTo(int task) {
     const auto id = static_cast<unsigned>(task);
     const Page* page = pages_[id / kPageSize].get();
-    return page != nullptr ? (*page)[id % kPageSize].get() : nullptr;
-  }
-  [[gnu::always_inline]] Edge& edgeTo(int task) {
-    Edge* edge = findEdge(task);
+    Edge* edge = page != nullptr ? (*page)[id % kPageSize].get() : nullptr;
     return edge != nullptr ? *edge : connect(task);
   }
-
   /// Room for one record, which the caller must fill.
   [[gnu::always_inline]] std::uint64_t* append(Edge& edge, std::size_t words) {
     if (!edge.fits(words)) [[unlikely]]
       renew(edge, words);
     return edge.take(words);
   }
+  /// After the record is filled, for memory that it only refers to. A batch that holds much of that leaves.
+  void addHeldBytes(Edge& edge, std::size_t bytes);
 
-  bool hasOpenBatches() const { return !listed_.empty(); }
-  std::size_t openBatches() const { return listed_.size(); }
-  void flush(Strand::Waker waker);
-  /// Drops what has not been sent.
+  /// Sends the edge's open batch, if it has one.
+  void close(Edge& edge, Waker waker);
+  /// The next record starts a batch that cannot be read before that time.
+  void delayNextBatch(Edge& edge, TimePoint notBefore);
+  /// Closes every open batch. That for the next task of a chain still waits for dispatch().
+  void closeAll(Waker waker);
+  /// Sends the batch for the next task of a chain. Returns whether it was handed over, in which case the caller
+  /// must end its turn. Only between calls of user code may it be, since the receiver has to wait for that.
+  bool dispatch(bool mayHandOver, Waker waker);
+  /// Drops the open batches.
   void discard();
+  bool holdsBatches() const { return !listed_.empty() || undispatched_ != nullptr; }
+  std::size_t openBatches() const { return listed_.size(); }
+  /// Grows whenever a record that has been appended may have left.
+  std::uint64_t departures() const { return departures_; }
 
-  /// Whether a batch has met a full gate since backedUp() was last false.
-  bool metFullGate() const { return !fullGates_.empty(); }
-  /// Whether one of them is still full. If so, the task is rung when it has room.
-  bool backedUp();
-  /// Tuples sent since the last call, while backed up.
-  std::uint64_t overflow() const { return overflow_; }
-  void resetOverflow() { overflow_ = 0; }
+  /// Whether a gate holds the task back. If so, its signal is raised when that ends.
+  bool backedUp() {
+    while (!heldAt_.empty() && !heldAt_.back()->mailbox.entryGate().holdsBack(heldAt_.back()->account))
+      heldAt_.pop_back();
+    return !heldAt_.empty();
+  }
+  /// For a simulator's checks: it never should.
+  bool waitsAtAnEmptyGate() { return backedUp() && heldAt_.back()->mailbox.entryGate().depth() == 0; }
+  /// Whether the current call has sent so much into full queues that its emits have to wait.
+  bool overflows() const { return overflows_; }
+  /// At the start of a run of calls, and after a wait.
+  void resetOverflow() {
+    overflow_ = 0;
+    overflows_ = false;
+  }
+  void setEmitCap(std::uint64_t tuples) { emitCap_ = tuples; }
 
   // For any thread.
   /// Tuples sent, by receiving component.
-  const std::map<const ComponentLayout*, Tally>& links() const { return links_; }
+  const std::map<const ComponentLayout*, SingleWriterCount>& links() const { return links_; }
   std::uint64_t crossWorker() const { return crossWorker_.get(); }
 
  private:
@@ -53,20 +70,25 @@ class Outbox {
 
   [[gnu::noinline]] Edge& connect(int task);
   [[gnu::noinline]] void renew(Edge& edge, std::size_t words);
-  void send(Edge& edge, Strand::Waker waker);
-  [[noreturn]] void refuseGrowingCycle() const;
+  void count(const Edge& edge, const Batch& batch);
+  void holdAt(Edge& edge, const Batch& batch);
+  void checkCycle(const Gate& cycle) const;
 
   std::vector<std::unique_ptr<Page>> pages_;
-  std::vector<Gate*> fullGates_;
-  std::uint64_t overflow_ = 0;
-  std::vector<Edge*> listed_;
+  bool overflows_ = false;
+  std::uint64_t departures_ = 0;
+  std::uint64_t overflow_ = 0, emitCap_ = UINT64_MAX;
+  std::vector<Edge*> listed_, heldAt_;
+  Batch* undispatched_ = nullptr;
+  TimePoint nextNotBefore_;
   const Network& network_;
   const ComponentLayout& component_;
   int task_;
-  std::uint32_t batchRecords_;
+  Pacing pacing_;
+  std::atomic<bool>& pause_;
   std::int64_t cycleLimit_;
-  std::map<const ComponentLayout*, Tally> links_;
-  Tally crossWorker_;
+  std::map<const ComponentLayout*, SingleWriterCount> links_;
+  SingleWriterCount crossWorker_;
   BatchPool pool_;
 };
 

@@ -1,5 +1,5 @@
 // The only file that includes CLI11, which is slow to compile.
-#include "localcluster/src/launcher/command_line.hpp"
+#include "launcher/command_line.hpp"
 
 #include <CLI/App.hpp>
 #include <CLI/Config.hpp>

@@ -6,10 +6,10 @@
 
 #include <iostream>
 
-#include "localcluster/src/launcher/extensions.hpp"
-#include "localcluster/src/launcher/interrupt.hpp"
-#include "localcluster/src/launcher/program_nimbus.hpp"
-#include "localcluster/src/nimbus/submission.hpp"
+#include "control/submission.hpp"
+#include "launcher/extensions.hpp"
+#include "launcher/interrupt.hpp"
+#include "launcher/program_nimbus.hpp"
 
 namespace teacup {
 namespace {

@@ -6,7 +6,7 @@
 
 #include <iostream>
 
-#include "localcluster/src/launcher/program_nimbus.hpp"
+#include "launcher/program_nimbus.hpp"
 
 namespace teacup {
 namespace {

@@ -7,7 +7,7 @@
 
 #include <charconv>
 
-#include "topology/src/files/document.hpp"
+#include "formats/document.hpp"
 
 namespace teacup {
 namespace {

@@ -1,8 +1,8 @@
 #include <teacup/text.hpp>
 #include <teacup/values/json.hpp>
 
-#include "executors/src/observing/explanations.hpp"
-#include "localcluster/src/reports/reports.hpp"
+#include "reports/reports.hpp"
+#include "tracing/explanations.hpp"
 
 namespace teacup {
 namespace {

@@ -2,9 +2,9 @@
 
 #include <teacup/cluster/local_cluster.hpp>
 
-#include "localcluster/src/nimbus/topology_view.hpp"
+#include "control/topology_view.hpp"
 
-// What a keeper's view says, in the forms that users ask for.
+// What a controller's view says, in the forms that users ask for.
 namespace teacup {
 
 TopologySummary summaryOf(const std::string& name, const TopologyView& view, TimePoint now);

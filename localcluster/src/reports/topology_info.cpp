@@ -1,13 +1,13 @@
 #include <teacup/errors.hpp>
 #include <teacup/text.hpp>
 
-#include "executors/src/observing/explanations.hpp"
-#include "localcluster/src/reports/reports.hpp"
+#include "reports/reports.hpp"
+#include "tracing/explanations.hpp"
 
 namespace teacup {
 namespace {
 
-TaskInfo infoOfTask(const Task& task, const std::string& worker) {
+TaskInfo infoOfTask(const TaskControl& task, const std::string& worker) {
   const TaskReport& report = task.report();
   TaskInfo info;
   info.id = task.id();
@@ -19,29 +19,30 @@ TaskInfo infoOfTask(const Task& task, const std::string& worker) {
   info.failed = report.failed.get();
   info.pending = report.pending.get();
   info.starts = report.starts.get();
-  info.crossWorker = task.outbox().crossWorker();
-  info.queued = static_cast<std::uint64_t>(task.mailbox().gate().depth());
-  info.queueCapacity = static_cast<std::uint64_t>(task.mailbox().gate().capacity());
+  TaskTraffic traffic = task.traffic();
+  info.crossWorker = traffic.crossWorker;
+  info.queued = traffic.queued;
+  info.queueCapacity = traffic.queueCapacity;
   info.backedUp = report.backedUp;
   info.busy = Duration(report.busyNanos.get());
   info.completeLatency =
       Duration(report.latencyNanos.get() / std::max<std::uint64_t>(1, report.latencySamples.get()));
-  for (const auto& [target, tuples] : task.outbox().links())
-    info.transferred += info.sentTo[target->id] = tuples.get();
+  info.sentTo = std::move(traffic.sentTo);
+  for (const auto& entry : info.sentTo) info.transferred += entry.second;
   for (auto& [time, message] : report.errors.items()) info.errors.push_back({time, std::move(message)});
   info.metrics = report.metrics.snapshot();
   return info;
 }
 
-std::vector<std::string> obstaclesOf(const Task& task) {
+std::vector<std::string> obstaclesOf(const TaskControl& task) {
   const TaskReport& report = task.report();
-  if (task.mailbox().down) return {"is down"};
+  if (task.isDown()) return {"is down"};
   std::vector<std::string> obstacles;
   if (task.component().role == ComponentLayout::Role::Spout && !report.finished) {
     obstacles.push_back(text::cat("has not called finish(), after ", text::count(report.emitted.get(), "emit")));
   }
   if (report.pending.get() != 0) obstacles.push_back("waits for " + text::count(report.pending.get(), "tree"));
-  if (const auto queued = static_cast<std::size_t>(task.mailbox().gate().depth()); queued != 0) {
+  if (const std::size_t queued = task.traffic().queued; queued != 0) {
     obstacles.push_back(
         text::cat("has ", text::count(queued, "tuple"), " queued, after executing ", report.executed.get()));
   }
@@ -57,7 +58,7 @@ TopologySummary summaryOf(const std::string& name, const TopologyView& view, Tim
   return {view.code->id(),
           name,
           view.statuses.empty() ? TopologyStatus::Inactive : view.statuses.back(),
-          view.run ? now - view.startedAt : Duration(),
+          view.runtime ? now - view.startedAt : Duration(),
           view.code->taskCount(),
           static_cast<int>(view.assignment.executors.size()),
           static_cast<int>(slots),
@@ -84,7 +85,7 @@ TopologyInfo infoOf(const std::string& name, const TopologyView& view, TimePoint
     const std::string worker =
         info.workers.empty() ? "" : info.workers[static_cast<std::size_t>(assignment.workerOf(i))].id;
     info.executors.push_back({view.code->componentOf(first).id, first, last, worker});
-    for (int task = first; task <= last; ++task) info.tasks.push_back(infoOfTask(view.run->task(task), worker));
+    for (int task = first; task <= last; ++task) info.tasks.push_back(infoOfTask(view.runtime->task(task), worker));
   }
   return info;
 }
@@ -96,16 +97,16 @@ std::string explanationOf(const std::string& name, const TopologyView& view) {
                                            view.complete ? " and complete" : " and not complete")};
   if (view.failure) lines.push_back(messageOf(view.failure));
   if (view.lacksSlots()) lines.push_back(summary.schedulerStatus);
-  if (!view.run || view.failure) return text::join(lines, "\n  ");
+  if (!view.runtime || view.failure) return text::join(lines, "\n  ");
 
   std::size_t hindered = 0;
-  for (const auto& task : view.run->tasks()) {
+  for (const auto& task : view.runtime->tasks()) {
     const std::vector<std::string> obstacles = obstaclesOf(*task);
     if (!obstacles.empty() && ++hindered <= kTasksShown)
       lines.push_back(view.code->label(task->id()) + " " + text::join(obstacles, "; "));
   }
   if (hindered > kTasksShown) lines.push_back(text::cat("and ", hindered - kTasksShown, " more tasks"));
-  if (const Journal* journal = view.run->environment().journal.get()) {
+  if (const Journal* journal = view.runtime->journal()) {
     for (const PendingTree& tree :
          journal->read([](const History& history) { return pendingTreesOf(history, kTreesShown); })) {
       lines.push_back(

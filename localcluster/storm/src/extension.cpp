@@ -8,11 +8,11 @@
 #include <fstream>
 #include <iostream>
 
-#include "localcluster/src/launcher/extensions.hpp"
-#include "localcluster/src/launcher/program_nimbus.hpp"
-#include "localcluster/storm/src/client/translation.hpp"
-#include "localcluster/storm/src/launch.hpp"
-#include "localcluster/storm/src/worker/serve.hpp"
+#include "client/translation.hpp"
+#include "launch.hpp"
+#include "launcher/extensions.hpp"
+#include "launcher/program_nimbus.hpp"
+#include "worker/serve.hpp"
 
 namespace teacup::storm {
 namespace {

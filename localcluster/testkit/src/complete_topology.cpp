@@ -1,7 +1,7 @@
 #include <teacup/components/context.hpp>
 #include <teacup/config/keys.hpp>
 
-#include "localcluster/testkit/src/sources.hpp"
+#include "sources.hpp"
 
 namespace teacup::testkit {
 

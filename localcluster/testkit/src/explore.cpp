@@ -2,8 +2,8 @@
 
 #include <filesystem>
 
-#include "localcluster/testkit/src/sources.hpp"
-#include "localcluster/testkit/src/trial.hpp"
+#include "sources.hpp"
+#include "trial.hpp"
 
 namespace teacup::testkit {
 namespace {

@@ -2,8 +2,9 @@
 #include <teacup/testkit/harness.hpp>
 #include <teacup/text.hpp>
 
-#include "topology/src/components/standalone_context.hpp"
-#include "topology/src/graph/layout.hpp"
+#include "host/bolt_host.hpp"
+#include "host/spout_host.hpp"
+#include "host/standalone_driver.hpp"
 
 namespace teacup::testkit {
 namespace {
@@ -27,68 +28,93 @@ std::unique_ptr<TopologyLayout> layoutAlone(const ComponentObject& object, const
 
 }  // namespace
 
-class Harness::Rig {
+/// Drives a host by hand, on a clock that moves only when the test or the component says so.
+class Harness::Rig final : public StandaloneDriver {
  public:
-  struct Context final : StandaloneContext {
-    using StandaloneContext::StandaloneContext;
-    TimePoint now() const override { return time; }
-    void onFlush(std::function<void(FlushReason)> callback) override { flushers.push_back(std::move(callback)); }
-    void log(LogLevel /*level*/, std::string_view /*message*/) override {}
-
-    TimePoint time;
-    std::vector<std::function<void(FlushReason)>> flushers;
-  };
-
-  struct BoltOut final : OutputCollector {
-    explicit BoltOut(Rig& owner) : rig(owner) {}
-    TaskIds send(const Destination& to, Anchors anchors, ValuesView values) override {
-      return rig.record(to, values, anchors, {});
+  Rig(std::unique_ptr<TopologyLayout> alone, bool isSpout)
+      : StandaloneDriver(*alone, alone->find(kHarnessed)->tasks.front()), layout(std::move(alone)) {
+    if (isSpout) {
+      host = &spout.emplace(setting(), *this);
+    } else {
+      host = &bolt.emplace(setting(), *this);
     }
-    void ack(const Tuple& input) override { acked.push_back(input); }
-    void fail(const Tuple& input) override { failed.push_back(input); }
-    void resetTimeout(const Tuple& /*input*/) override {}
-    void report(std::string_view message) override { rig.errors.emplace_back(message); }
-
-    Rig& rig;
-    std::vector<Tuple> acked, failed;
-  };
-
-  struct SpoutOut final : SpoutOutputCollector {
-    explicit SpoutOut(Rig& owner) : rig(owner) {}
-    TaskIds send(const Destination& to, ValuesView values, const Value& messageId) override {
-      return rig.record(to, values, {}, messageId);
-    }
-    void finish() override { finished = true; }
-    void waitForWake() override {}
-    void report(std::string_view message) override { rig.errors.emplace_back(message); }
-
-    Rig& rig;
-    bool finished = false;
-  };
-
-  explicit Rig(std::unique_ptr<TopologyLayout> alone)
-      : layout(std::move(alone)),
-        component(*layout->find(kHarnessed)),
-        context(*layout, component.tasks.front()),
-        instance(component.spec->object.factory()) {}
-
-  TaskIds record(const Destination& to, ValuesView values, Anchors anchors, const Value& messageId) {
-    component.outputs[component.outputIndex(to.stream)]->checkEmit(to, values);
-    emitted.push_back(
-        {std::string(to.stream), Values(values), {anchors.begin(), anchors.end()}, messageId, to.directTask});
-    return {};
   }
-  IRichBolt& bolt() const { return static_cast<IRichBolt&>(*instance); }
-  IRichSpout& spout() const { return static_cast<IRichSpout&>(*instance); }
+  ~Rig() override {
+    const CurrentHost current(*host);
+    host->reset(false);
+  }
+
+  /// Runs `action` as a call of the task, after what other threads have asked of its collector.
+  void call(const std::function<void()>& action = {}) {
+    const CurrentHost current(*host);
+    host->externalCalls().runAll();
+    if (action) action();
+  }
+  void start() {
+    if (spout) {
+      StandaloneDriver::start(*spout);
+      spout->setActive(true);
+    } else {
+      StandaloneDriver::start(*bolt);
+      bolt->scheduleTicks();
+    }
+  }
+  void advanceTime(Duration length) {
+    const TimePoint target = after(now(), length);
+    while (host->nextTimer() <= target && host->nextTimer() != kNever) {
+      moveClock(host->nextTimer());
+      host->runNextTimer();
+    }
+    moveClock(target);
+  }
+
+  TimePoint now() const override { return time_.load(); }
+  void log(LogLevel /*level*/, std::string_view /*message*/) override {}
+  void notify() override {}
+  bool callerMayBlock() const override { return false; }
+  void suspend(TimePoint deadline, const std::function<bool()>& done) override {
+    if (done()) return;
+    if (deadline == kNever) throw Error("a wait without an end, such as awaitWake, needs a local cluster");
+    moveClock(deadline);
+  }
+  bool isStopping() const override { return false; }
+  void recordError(std::string_view message) override { errors.emplace_back(message); }
+
+  static ValuesView admit(const Route& /*route*/, ValuesView values) { return values; }
+  static bool knowsReceivers(const Route& /*route*/, const Destination& /*to*/, ValuesView /*values*/) {
+    return true;
+  }
+  TaskIds deliver(const Route& route, const Destination& to, ValuesView values, Anchors anchors,
+                  std::uint64_t /*traceId*/) {
+    emitted.push_back(
+        {std::string(to.stream), Values(values), {anchors.begin(), anchors.end()}, {}, to.directTask});
+    return route.tasks;
+  }
+  void answer(const Tuple& input, bool ack) { (ack ? acked : failed).push_back(input); }
+  static void resetTimeout(const Tuple& /*input*/) {}
+
+  std::uint64_t addTree(const Value& /*messageId*/) { return ++trees_; }
+  TaskIds deliver(const Route& route, const Destination& to, ValuesView values, const Value& messageId,
+                  std::uint64_t /*root*/, std::uint64_t /*traceId*/) {
+    emitted.push_back({std::string(to.stream), Values(values), {}, messageId, to.directTask});
+    return route.tasks;
+  }
+  static void onFinished(bool /*finished*/) {}
+  static void waitForWake() {}
 
   std::unique_ptr<TopologyLayout> layout;
-  const ComponentLayout& component;
-  Context context;
-  BoltOut boltOut{*this};
-  SpoutOut spoutOut{*this};
   std::vector<Emitted> emitted;
+  std::vector<Tuple> acked, failed;
   std::vector<std::string> errors;
-  std::unique_ptr<IRichComponent> instance;
+  std::optional<BoltHost<Rig>> bolt;
+  std::optional<SpoutHost<Rig>> spout;
+  ComponentHost* host;
+
+ private:
+  void moveClock(TimePoint to) { time_ = std::max(now(), to); }
+
+  std::atomic<TimePoint> time_{};  // Any thread may read it. It orders nothing.
+  std::uint64_t trees_ = 0;
 };
 
 Tuple testTuple(Values values, const TupleOptions& options) {
@@ -99,21 +125,22 @@ Tuple testTuple(Values values, const TupleOptions& options) {
 }
 
 Harness::Harness(const ComponentObject& object, const Config& conf, bool isSpout)
-    : rig_(std::make_unique<Rig>(layoutAlone(object, conf, isSpout))) {
-  if (isSpout) {
-    rig_->spout().open(*rig_->component.conf, rig_->context, rig_->spoutOut);
-    rig_->spout().activate();
-  } else {
-    rig_->bolt().prepare(*rig_->component.conf, rig_->context, rig_->boltOut);
-  }
+    : rig_(std::make_unique<Rig>(layoutAlone(object, conf, isSpout), isSpout)) {
+  rig_->call([this] { rig_->start(); });
 }
 
 Harness::~Harness() = default;
-const std::vector<Emitted>& Harness::emitted() const { return rig_->emitted; }
-const std::vector<std::string>& Harness::errors() const { return rig_->errors; }
+
+Harness::Rig& Harness::rig() const {
+  rig_->call();
+  return *rig_;
+}
+
+const std::vector<Emitted>& Harness::emitted() const { return rig().emitted; }
+const std::vector<std::string>& Harness::errors() const { return rig().errors; }
 
 std::vector<Values> Harness::readTuples(std::string_view stream) const {
-  rig_->component.outputIndex(stream);  // Throws if there is none.
+  rig_->layout->find(kHarnessed)->outputIndex(stream);  // Throws if there is none.
   std::vector<Values> tuples;
   for (const Emitted& one : emitted()) {
     if (one.stream == stream) tuples.push_back(one.values);
@@ -122,35 +149,35 @@ std::vector<Values> Harness::readTuples(std::string_view stream) const {
 }
 
 void Harness::advanceTime(Duration length) {
-  Rig::Context& context = rig_->context;
-  const TimePoint target = context.time + length;
-  while (context.nextTimer() <= target) {
-    context.time = std::max(context.time, context.nextTimer());
-    context.runNextTimer();
-  }
-  context.time = target;
+  rig_->call([&] { rig_->advanceTime(length); });
 }
 
 void Harness::endInput() {
-  for (const auto& flusher : std::vector(rig_->context.flushers)) flusher(FlushReason::EndOfInput);
+  rig_->call([this] { rig_->host->flush(FlushReason::EndOfInput); });
 }
 
 void BoltHarness::execute(const Tuple& input) {
-  rig().bolt().execute(input);
+  rig().call([&] { rig().bolt->execute(input); });
   advanceTime({});
 }
-void BoltHarness::cleanup() { rig().bolt().cleanup(); }
-const std::vector<Tuple>& BoltHarness::acked() const { return rig().boltOut.acked; }
-const std::vector<Tuple>& BoltHarness::failed() const { return rig().boltOut.failed; }
-
-void SpoutHarness::nextTuple() { rig().spout().nextTuple(); }
-void SpoutHarness::ack(const Value& messageId) { rig().spout().ack(messageId); }
-void SpoutHarness::close() { rig().spout().close(); }
-bool SpoutHarness::finished() const { return rig().spoutOut.finished; }
-
-void SpoutHarness::fail(const Value& messageId) {
-  rig().spoutOut.finished = false;
-  rig().spout().fail(messageId);
+void BoltHarness::cleanup() {
+  rig().call([this] { rig().bolt->close(); });
 }
+const std::vector<Tuple>& BoltHarness::acked() const { return rig().acked; }
+const std::vector<Tuple>& BoltHarness::failed() const { return rig().failed; }
+
+void SpoutHarness::nextTuple() {
+  rig().call([this] { rig().spout->nextTuple(); });
+}
+void SpoutHarness::ack(const Value& messageId) {
+  rig().call([&] { rig().spout->answer(TraceEvent::Kind::TreeAcked, 0, messageId); });
+}
+void SpoutHarness::fail(const Value& messageId) {
+  rig().call([&] { rig().spout->answer(TraceEvent::Kind::TreeFailed, 0, messageId); });
+}
+void SpoutHarness::close() {
+  rig().call([this] { rig().spout->close(); });
+}
+bool SpoutHarness::finished() const { return rig().spout->hasFinished(); }
 
 }  // namespace teacup::testkit

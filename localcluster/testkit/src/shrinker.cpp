@@ -1,6 +1,6 @@
 #include <teacup/text.hpp>
 
-#include "localcluster/testkit/src/trial.hpp"
+#include "trial.hpp"
 
 namespace teacup::testkit {
 namespace {

@@ -1,10 +1,10 @@
-#include "localcluster/testkit/src/trial.hpp"
+#include "trial.hpp"
 
 #include <teacup/config/keys.hpp>
 
 #include <numeric>
 
-#include "localcluster/testkit/src/sources.hpp"
+#include "sources.hpp"
 
 namespace teacup::testkit {
 namespace {

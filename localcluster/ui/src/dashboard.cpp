@@ -2,10 +2,10 @@
 
 #include <iostream>
 
-#include "localcluster/src/launcher/extensions.hpp"
-#include "localcluster/src/launcher/interrupt.hpp"
-#include "localcluster/ui/src/api/routes.hpp"
-#include "localcluster/ui/src/server/guarded_server.hpp"
+#include "api/routes.hpp"
+#include "launcher/extensions.hpp"
+#include "launcher/interrupt.hpp"
+#include "server/guarded_server.hpp"
 
 namespace teacup::ui {
 namespace {

@@ -1,6 +1,5 @@
 #include <teacup/components/adapter.hpp>
 #include <teacup/components/basic_bolt.hpp>
-#include <teacup/errors.hpp>
 
 namespace teacup {
 namespace {
@@ -14,14 +13,11 @@ class BasicBoltAdapter final : public Adapter<IRichBolt, IBasicBolt> {
     inner().prepare(conf, context);
   }
   void execute(const Tuple& input) override {
-    BasicOutputCollector anchored(*out_, {&input, 1});
-    try {
-      inner().execute(input, anchored);
-    } catch (const FailedException&) {
-      return out_->fail(input);
-    }
-    out_->ack(input);
+    detail::executeAnchored(input, *out_, [this](const Tuple& tuple, BasicOutputCollector& anchored) {
+      inner().execute(tuple, anchored);
+    });
   }
+  void executeRun(TupleRun& run) override { inner().executeRun(run, *out_); }
   void cleanup() override { inner().cleanup(); }
 
  private:

@@ -2,7 +2,7 @@
 #include <teacup/errors.hpp>
 #include <teacup/text.hpp>
 
-#include "topology/src/graph/layout.hpp"
+#include "graph/layout.hpp"
 
 namespace teacup {
 

@@ -59,6 +59,8 @@ const std::vector<Rule>& rules() {
       number(kThreads, {}, 1, 1024),
       flag(kDedicatedThread, false),
       number(kStackSize, 1024, 64, 1 << 20),
+      number(kQueueSize, 16384, 1),
+      flag(kChaining, true),
       number(kEmitCap, 100'000, 1),
       number(kCycleLimit, 1'000'000, 1),
       number(kWatchdog, 2000, 0),

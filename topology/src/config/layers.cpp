@@ -4,7 +4,7 @@
 #include <teacup/text.hpp>
 #include <teacup/values/json.hpp>
 
-#include "topology/src/files/document.hpp"
+#include "formats/document.hpp"
 
 namespace teacup {
 

@@ -1,8 +1,5 @@
 #include <teacup/graph/builder.hpp>
-#include <teacup/shell/shell_components.hpp>
 #include <teacup/text.hpp>
-
-#include "topology/src/graph/wiring.hpp"
 
 namespace teacup {
 
@@ -35,12 +32,13 @@ ComponentSpec& TopologyBuilder::add(Role role, std::string_view id, ComponentObj
   probe->declareOutputFields(declarer);
   ComponentSpec spec{std::move(object), {{}, declarer.streams(), parallelism, {}}, probe->traits()};
   for (const auto& [key, value] : probe->getComponentConfiguration()) detail::configure(spec, key, value);
-  if (const auto* shell = dynamic_cast<const ShellComponent*>(probe.get()); shell && spec.object.name.empty()) {
+  if (const auto* child = dynamic_cast<const detail::RunsCommand*>(probe.get());
+      child && spec.object.name.empty()) {
     spec.object.kind = ComponentObject::Kind::Shell;
-    spec.object.command = shell->command();
+    spec.object.command = child->command();
   }
 
-  const bool isSpout = dynamic_cast<const IRichSpout*>(probe.get()) != nullptr || spec.traits.batchSpout;
+  const bool isSpout = dynamic_cast<const IRichSpout*>(probe.get()) != nullptr || spec.traits.declaredAsSpout;
   const Role actual = !isSpout                                    ? Role::Bolt
                       : declarer.streams().contains(kStateStream) ? Role::StateSpout
                                                                   : Role::Spout;
@@ -53,15 +51,6 @@ ComponentSpec& TopologyBuilder::add(Role role, std::string_view id, ComponentObj
                           : role == Role::Spout ? topology_.spouts
                                                 : topology_.state_spouts;
   return specs.emplace(id, std::move(spec)).first->second;
-}
-
-StormTopology TopologyBuilder::createTopology() const {
-  StormTopology topology = topology_;
-  wireStateSubscribers(topology);
-  wireBatches(topology);
-  wireWatermarks(topology);
-  wireCheckpoints(topology);
-  return topology;
 }
 
 }  // namespace teacup

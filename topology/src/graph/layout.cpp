@@ -1,4 +1,4 @@
-#include "topology/src/graph/layout.hpp"
+#include "graph/layout.hpp"
 
 #include <teacup/config/keys.hpp>
 #include <teacup/errors.hpp>

@@ -1,4 +1,4 @@
-#include "topology/src/graph/stages.hpp"
+#include "graph/stages.hpp"
 
 namespace teacup {
 namespace {

@@ -1,10 +1,11 @@
 #include <teacup/config/keys.hpp>
 #include <teacup/errors.hpp>
 #include <teacup/graph/validation.hpp>
+#include <teacup/graph/wiring_pass.hpp>
 #include <teacup/limits.hpp>
 #include <teacup/text.hpp>
 
-#include "topology/src/graph/layout.hpp"
+#include "graph/layout.hpp"
 
 namespace teacup {
 namespace {
@@ -71,7 +72,9 @@ class Validator {
       const std::string problem = spec.traits.check(Config(conf_).putAll(spec.common.json_conf));
       if (!problem.empty()) add(label, ": ", problem);
     }
-    if (!spec.traits.timestampField.empty()) checkTimestamps(label, spec);
+    for (const WiringPass* pass : spec.traits.passes) {
+      if (pass->check != nullptr) std::ranges::move(pass->check(topology_, id), std::back_inserter(problems_));
+    }
   }
 
   void checkInput(const std::string& label, const GlobalStreamId& input, const Grouping& grouping) {
@@ -95,20 +98,6 @@ class Validator {
       add(label, " has a partial key grouping without fields");
     if (grouping.kind == Grouping::Kind::Custom && !grouping.custom)
       add(label, " has a custom grouping without a factory");
-  }
-
-  void checkTimestamps(const std::string& label, const ComponentSpec& spec) {
-    for (const auto& entry : spec.common.inputs) {
-      const GlobalStreamId& input = entry.first;
-      const ComponentSpec* source = topology_.find(input.componentId);
-      if (isSystemId(input.streamId) || source == nullptr || !source->common.streams.contains(input.streamId))
-        continue;
-      const Fields& fields = source->common.streams.at(input.streamId).output_fields;
-      if (fields.contains(spec.traits.timestampField)) continue;
-      add(label, " takes its time from field ", text::quote(spec.traits.timestampField), ", but stream ",
-          text::quote(input.streamId), " of ", text::quote(input.componentId), " has ", text::list(fields.toList()),
-          hint(spec.traits.timestampField, fields.toList()));
-    }
   }
 
   void checkSizes() {

@@ -1,13 +1,12 @@
 #pragma once
 
-#include <teacup/groupings/grouping.hpp>
-
-#include "topology/src/values/inline_hash.hpp"
+#include "groupings/task_chooser.hpp"
+#include "values/inline_hash.hpp"
 
 namespace teacup {
 
 /// A grouping by some of a stream's fields.
-class KeyGrouping : public CustomStreamGrouping {
+class KeyGrouping : public TaskChooser {
  public:
   explicit KeyGrouping(Fields key) : key_(std::move(key)) {}
 
@@ -15,7 +14,6 @@ class KeyGrouping : public CustomStreamGrouping {
     for (const std::string& field : key_) indices_.push_back(context.outputFields.fieldIndex(field));
     targets_ = context.targetTasks;
   }
-  const std::vector<std::size_t>& keyPlaces() const { return indices_; }
 
  protected:
   std::vector<std::size_t> indices_;
@@ -36,12 +34,13 @@ class FieldsGrouping final : public KeyGrouping {
     reciprocal_ = UINT64_MAX / count + 1;
     bias_ = ((std::uint64_t{1} << 31) / count + 1) * count;
   }
-  void chooseTasks(ValuesView values, std::vector<int>& chosen) override {
+  std::span<const int> choose(ValuesView values) override {
     std::uint32_t hash = 1;
     for (const std::size_t index : indices_) hash = hash * 31 + java::hash(values[index]);
-    chosen.push_back(targets_[indexFor(hash)]);
+    return {&targets_[indexFor(hash)], 1};
   }
 
+ private:
   std::size_t indexFor(std::uint32_t hash) const {
     // A multiple of the count makes the hash positive; two multiplications then give the remainder.
     const std::uint64_t positive =
@@ -50,7 +49,6 @@ class FieldsGrouping final : public KeyGrouping {
     return static_cast<std::size_t>(static_cast<__uint128_t>(fraction) * targets_.size() >> 64);
   }
 
- private:
   std::uint64_t reciprocal_ = 0;
   std::uint64_t bias_ = 0;
 };
@@ -60,7 +58,7 @@ class PartialKeyGrouping final : public KeyGrouping {
  public:
   using KeyGrouping::KeyGrouping;
 
-  void chooseTasks(ValuesView values, std::vector<int>& chosen) override {
+  std::span<const int> choose(ValuesView values) override {
     std::uint32_t seed = 1;  // Arrays.hashCode of the fields' hashes, as big-endian bytes.
     for (const std::size_t index : indices_) {
       const std::uint32_t hash = java::hash(values[index]);
@@ -75,7 +73,7 @@ class PartialKeyGrouping final : public KeyGrouping {
     sent_.resize(count);
     const std::uint32_t lighter = sent_[second] < sent_[first] ? second : first;
     ++sent_[lighter];
-    chosen.push_back(targets_[lighter]);
+    return {&targets_[lighter], 1};
   }
 
  private:

@@ -1,9 +1,10 @@
 #pragma once
 
-#include <teacup/groupings/grouping.hpp>
 #include <teacup/random.hpp>
 
 #include <numeric>
+
+#include "groupings/task_chooser.hpp"
 
 namespace teacup {
 
@@ -35,14 +36,13 @@ class ShuffledRound {
 };
 
 /// Shuffle, and localOrShuffle.
-class ShuffleGrouping final : public CustomStreamGrouping {
+class ShuffleGrouping final : public TaskChooser {
  public:
   explicit ShuffleGrouping(bool preferLocal) : preferLocal_(preferLocal) {}
   void prepare(const GroupingContext& context) override {
     round_ = {preferLocal_ && !context.localTasks.empty() ? context.localTasks : context.targetTasks, context.seed};
   }
-  void chooseTasks(ValuesView, std::vector<int>& chosen) override { chosen.push_back(choose()); }
-  const int& choose() { return round_.next(); }
+  std::span<const int> choose(ValuesView) override { return {&round_.next(), 1}; }
 
  private:
   bool preferLocal_;
@@ -50,20 +50,20 @@ class ShuffleGrouping final : public CustomStreamGrouping {
 };
 
 /// The tasks of the sender's worker; when the next of them is down or overloaded, any task that is not.
-class LocalFirstGrouping final : public CustomStreamGrouping {
+class LocalFirstGrouping final : public TaskChooser {
  public:
   void prepare(const GroupingContext& context) override {
     local_ = {context.localTasks, context.seed};
     all_ = {context.targetTasks, context.seed};
     isOverloaded_ = context.isOverloaded;
   }
-  void chooseTasks(ValuesView, std::vector<int>& chosen) override {
+  std::span<const int> choose(ValuesView) override {
     for (ShuffledRound* round : {&local_, &all_}) {
       for (std::size_t tries = round->size(); tries > 0; --tries) {
-        if (const int task = round->next(); !isOverloaded_(task)) return chosen.push_back(task);
+        if (const int& task = round->next(); !isOverloaded_(task)) return {&task, 1};
       }
     }
-    chosen.push_back(local_.size() > 0 ? local_.next() : all_.next());
+    return {&(local_.size() > 0 ? local_ : all_).next(), 1};
   }
 
  private:
@@ -72,15 +72,13 @@ class LocalFirstGrouping final : public CustomStreamGrouping {
   std::function<bool(int)> isOverloaded_;
 };
 
-class NoneGrouping final : public CustomStreamGrouping {
+class NoneGrouping final : public TaskChooser {
  public:
   void prepare(const GroupingContext& context) override {
     targets_ = context.targetTasks;
     random_ = Random(context.seed);
   }
-  void chooseTasks(ValuesView, std::vector<int>& chosen) override {
-    chosen.push_back(targets_[random_.below(targets_.size())]);
-  }
+  std::span<const int> choose(ValuesView) override { return {&targets_[random_.below(targets_.size())], 1}; }
 
  private:
   std::span<const int> targets_;
@@ -88,13 +86,11 @@ class NoneGrouping final : public CustomStreamGrouping {
 };
 
 /// The lowest so many tasks: one for global, every one for all, none for direct.
-class LowestTasksGrouping final : public CustomStreamGrouping {
+class LowestTasksGrouping final : public TaskChooser {
  public:
   explicit LowestTasksGrouping(std::size_t count) : count_(count) {}
   void prepare(const GroupingContext& context) override { targets_ = context.targetTasks.first(count_); }
-  void chooseTasks(ValuesView, std::vector<int>& chosen) override {
-    for (const int task : targets_) chosen.push_back(task);
-  }
+  std::span<const int> choose(ValuesView) override { return targets_; }
 
  private:
   std::size_t count_;

@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "topology/src/values/inline_hash.hpp"
+#include "values/inline_hash.hpp"
 
 namespace teacup {
 namespace {
@@ -40,7 +40,7 @@ std::uint32_t hashAsJava(const Value& value) {
     case Value::Type::Double:
       return foldLong(std::isnan(value.asDouble()) ? 0x7FF8000000000000
                                                    : std::bit_cast<std::uint64_t>(value.asDouble()));
-    case Value::Type::String: return hashUtf16(value.asString());
+    case Value::Type::String: return java::hashOfString(value.asString());
     case Value::Type::Binary:
       hash = 1;
       for (const std::uint8_t byte : value.asBytes())
@@ -57,6 +57,27 @@ std::uint32_t hashAsJava(const Value& value) {
 }
 
 }  // namespace
+
+// Eight bytes at a time, on the guess that all are ASCII.
+std::uint32_t java::hashOfString(std::string_view text) {
+  if (text.size() < 8) return hashUtf16(text);
+  static constexpr std::array<std::uint32_t, 9> kShifts = {
+      1,           power(31, 1), power(31, 2), power(31, 3), power(31, 4), power(31, 5), power(31, 6), power(31, 7),
+      power(31, 8)};
+  std::uint32_t hash = 0;
+  std::uint64_t word = 0, allBits = 0;
+  std::size_t at = 0;
+  for (; at + 8 < text.size(); at += 8) {
+    std::memcpy(&word, text.data() + at, 8);
+    allBits |= word;
+    hash = hash * kShifts[8] + hashOfWord(word);
+  }
+  // The last word overlaps the one before it. Those bytes become leading zeros, which add nothing to a hash.
+  const std::size_t left = text.size() - at;
+  std::memcpy(&word, text.data() + text.size() - 8, 8);
+  if (((allBits | word) & kNonAsciiBits) != 0) return hashUtf16(text);
+  return hash * kShifts[left] + hashOfWord(word & UINT64_MAX << 8 * (8 - left));
+}
 
 std::int32_t javaHashCode(const Value& value) { return static_cast<std::int32_t>(hashAsJava(value)); }
 

@@ -6,7 +6,7 @@
 
 #include <cmath>
 
-#include "topology/src/files/document.hpp"
+#include "formats/document.hpp"
 
 namespace teacup {
 namespace {

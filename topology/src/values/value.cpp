@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <array>
 
+#include "values/block_cache.hpp"
+
 namespace teacup {
 namespace {
 
@@ -15,6 +17,11 @@ struct OpaqueObject {
 
 const Value& valueOf(const Value& item) { return item; }
 const Value& valueOf(const ValueMap::value_type& entry) { return entry.second; }
+
+std::size_t ownBytes(const Value& /*item*/) { return sizeof(Value); }
+std::size_t ownBytes(const ValueMap::value_type& entry) {
+  return 4 * sizeof(void*) + sizeof entry + entry.first.size();
+}
 
 std::uint64_t mixHash(std::uint64_t a, std::uint64_t b) {
   const auto product = static_cast<__uint128_t>(a ^ 0x9E3779B97F4A7C15) * (b ^ 0xD6E8FEB86659FD93);
@@ -36,22 +43,26 @@ void Value::share(Type type, Node* node, std::size_t size) {
 }
 
 void Value::shareBytes(Type type, const void* bytes, std::size_t size) {
-  auto* node = new (::operator new(sizeof(Node) + size)) Node;
-  std::copy_n(static_cast<const char*>(bytes), size, reinterpret_cast<char*>(node + 1));
+  auto* node = new (BlockCache::take(sizeof(Node) + size)) Node;
   share(type, node, size);
+  std::copy_n(static_cast<const char*>(bytes), size, reinterpret_cast<char*>(node + 1));
 }
 
 template <class Content>
 void Value::shareContainer(Type type, Content content) {
   auto node = std::make_unique<NodeOf<Content>>(std::move(content));
+  // A list may hold one child many times over, so the sum has a ceiling.
+  constexpr std::size_t kMostBytes = std::size_t{1} << 32;
+  std::size_t bytes = sizeof *node;
   for (const auto& item : node->content) {
     const Value& child = valueOf(item);
+    bytes = std::min(kMostBytes, bytes + ownBytes(item) + (child.isShared() ? child.words_[1] : 0));
     if (!child.isShared()) continue;
     node->depth = std::max(node->depth, child.node()->depth);
     node->holdsOpaque |= child.node()->holdsOpaque;
   }
   if (++node->depth > kMaxDepth) throw Error(text::cat("values nest deeper than the limit of ", kMaxDepth));
-  share(type, node.release());
+  share(type, node.release(), bytes);
 }
 
 Value::Value(ValueList items) { shareContainer(Type::List, std::move(items)); }
@@ -70,11 +81,11 @@ void Value::release() noexcept {
       held->references.fetch_sub(1, std::memory_order_acq_rel) != 1) {
     return;
   }
+  if (type() <= Type::Binary) return BlockCache::giveBack(held, sizeof(Node) + words_[1]);
   switch (type()) {
     case Type::List: delete static_cast<NodeOf<ValueList>*>(held); break;
     case Type::Map: delete static_cast<NodeOf<ValueMap>*>(held); break;
-    case Type::Opaque: delete static_cast<NodeOf<OpaqueObject>*>(held); break;
-    default: ::operator delete(held);
+    default: delete static_cast<NodeOf<OpaqueObject>*>(held);
   }
 }
 

@@ -59,6 +59,37 @@ struct Schedule {
   bool operator==(const Schedule&) const = default;
 };
 
+/// The parameters of the engine in a simulation. By default tuples go one at a time, which is easy to follow; on
+/// real threads they go in batches, and time passes while tasks work.
+struct EngineTuning {
+  /// Each from the seed, between a plain simulation's and those of real threads, with `checksIdle` on. A quarter of
+  /// the seeds keep single tuples and the usual queues.
+  static EngineTuning drawn(std::uint64_t seed, bool timePassesWhileBusy = false);
+
+  /// The most tuples in a batch.
+  std::uint32_t batchTuples = 1;
+  /// The most calls of user code in one run.
+  std::uint32_t runCalls = 1;
+  /// A task is preempted after this many runs.
+  std::uint32_t turnRuns = 1;
+  /// A batch that is not full leaves when it is this many runs old.
+  std::uint32_t batchAgeRuns = 0;
+  /// In place of the defaults of topology.executor.receive.buffer.size and teacup.queue.kib.
+  std::optional<int> queueTuples = {};
+  std::optional<int> queueKib = {};
+  /// Whether chains are run as such, where teacup.chaining allows it.
+  bool chaining = false;
+  /// Each run moves the clock by up to this much. The clock stands still once that has added up to 3 s since all
+  /// tasks were idle, or a pending tree has used a tenth of its timeout.
+  Duration busyTime = {};
+  /// Whenever nothing can run, throws teacup::Error if some task has work all the same.
+  bool checksIdle = false;
+  /// For the schedule of a version 1 replay file: a sender is held back only by a bolt's number of queued tuples.
+  bool version1Flow = false;
+
+  bool operator==(const EngineTuning&) const = default;
+};
+
 /// Makes a LocalCluster run on its caller's thread, under a seeded scheduler and a virtual clock.
 struct Simulation {
   enum class Strategy {
@@ -77,6 +108,7 @@ struct Simulation {
   std::uint32_t horizon = 100;
   /// Decides in place of the strategy and the faults' probabilities.
   std::optional<Schedule> replay = {};
+  EngineTuning tuning = {};
 };
 
 }  // namespace teacup

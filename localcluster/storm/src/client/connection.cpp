@@ -1,4 +1,4 @@
-#include "localcluster/storm/src/client/connection.hpp"
+#include "client/connection.hpp"
 
 #include <teacup/config/keys.hpp>
 #include <teacup/runtime/clock.hpp>

@@ -1,4 +1,4 @@
-#include "localcluster/storm/src/client/jar.hpp"
+#include "client/jar.hpp"
 
 #include <teacup/config/keys.hpp>
 #include <teacup/errors.hpp>
@@ -11,7 +11,7 @@
 
 #include <filesystem>
 
-#include "localcluster/storm/src/launch.hpp"
+#include "launch.hpp"
 
 namespace teacup::storm {
 namespace {

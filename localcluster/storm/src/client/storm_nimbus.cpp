@@ -6,9 +6,9 @@
 
 #include <random>
 
-#include "localcluster/storm/src/client/connection.hpp"
-#include "localcluster/storm/src/client/jar.hpp"
-#include "localcluster/storm/src/client/translation.hpp"
+#include "client/connection.hpp"
+#include "client/jar.hpp"
+#include "client/translation.hpp"
 
 namespace teacup::storm {
 namespace {

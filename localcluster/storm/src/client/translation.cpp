@@ -1,11 +1,11 @@
-#include "localcluster/storm/src/client/translation.hpp"
+#include "client/translation.hpp"
 
 #include <teacup/config/keys.hpp>
 #include <teacup/graph/validation.hpp>
 #include <teacup/text.hpp>
 #include <teacup/values/json.hpp>
 
-#include "localcluster/storm/src/launch.hpp"
+#include "launch.hpp"
 
 namespace teacup::storm {
 namespace {

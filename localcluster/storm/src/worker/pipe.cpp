@@ -1,9 +1,10 @@
-#include "localcluster/storm/src/worker/pipe.hpp"
+#include "worker/pipe.hpp"
 
 #include <teacup/runtime/clock.hpp>
 
 #include <fcntl.h>
 #include <poll.h>
+#include <sys/eventfd.h>
 #include <unistd.h>
 
 #include <csignal>
@@ -30,9 +31,11 @@ std::string keepingDoubles(std::string json) {
 }  // namespace
 
 WorkerPipe::WorkerPipe()
-    : input_(::fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 3)), output_(::fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 3)) {
+    : input_(::fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 3)),
+      output_(::fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 3)),
+      interrupts_(::eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK)) {
   std::array<int, 2> ends{};
-  if (::pipe2(ends.data(), O_CLOEXEC) != 0) throw Error("cannot make a pipe");
+  if (!interrupts_ || ::pipe2(ends.data(), O_CLOEXEC) != 0) throw Error("cannot make a pipe");
   prints_ = Descriptor(ends[0]);
   const Descriptor printing(ends[1]), nothing(::open("/dev/null", O_RDONLY | O_CLOEXEC));
   ::dup2(nothing.get(), STDIN_FILENO);
@@ -55,18 +58,20 @@ void WorkerPipe::forwardPrints() {
   }).detach();  // The process exits without destroying this object.
 }
 
-std::optional<Value> WorkerPipe::read(TimePoint deadline) {
+void WorkerPipe::interrupt() { ::eventfd_write(interrupts_.get(), 1); }
+
+std::optional<Value> WorkerPipe::read(TimePoint deadline, bool interruptible) {
   constexpr std::chrono::milliseconds kSlice{200};  // The signal may go to another thread.
   while (open_ && !terminated) {
     if (std::optional<Value> message = reader_.next()) return message;
     flush();
     const Duration left = deadline - now();
     if (left <= Duration::zero()) return std::nullopt;
-    pollfd wanted{input_.get(), POLLIN, 0};
-    if (::poll(&wanted, 1,
-               static_cast<int>(
-                   std::chrono::ceil<std::chrono::milliseconds>(std::min<Duration>(left, kSlice)).count())) <= 0)
-      continue;
+    std::array<pollfd, 2> wanted{{{input_.get(), POLLIN, 0}, {interrupts_.get(), POLLIN, 0}}};
+    const auto wait = std::chrono::ceil<std::chrono::milliseconds>(std::min<Duration>(left, kSlice));
+    if (::poll(wanted.data(), interruptible ? 2 : 1, static_cast<int>(wait.count())) <= 0) continue;
+    if (eventfd_t count = 0; wanted[0].revents == 0 && ::eventfd_read(interrupts_.get(), &count) == 0)
+      return std::nullopt;
     std::array<char, 16384> piece;  // NOLINT(cppcoreguidelines-pro-type-member-init)
     const ssize_t got = ::read(input_.get(), piece.data(), piece.size());
     if (got > 0) reader_.append({piece.data(), static_cast<std::size_t>(got)});
@@ -77,7 +82,7 @@ std::optional<Value> WorkerPipe::read(TimePoint deadline) {
 }
 
 std::optional<Value> WorkerPipe::receive(TimePoint deadline) {
-  if (putOff_.empty() || !open_) return read(deadline);
+  if (putOff_.empty() || !open_) return read(deadline, true);
   Value first = std::move(putOff_.front());
   putOff_.pop_front();
   return first;
@@ -85,7 +90,7 @@ std::optional<Value> WorkerPipe::receive(TimePoint deadline) {
 
 std::vector<int> WorkerPipe::receiveTaskIds() {
   std::vector<int> ids;
-  while (std::optional<Value> message = read(kNever)) {
+  while (std::optional<Value> message = read(kNever, false)) {
     if (!message->is(Value::Type::List)) {
       putOff_.push_back(std::move(*message));
       continue;

@@ -5,8 +5,8 @@
 #include <deque>
 #include <thread>
 
-#include "topology/src/shell/child_process.hpp"
-#include "topology/src/shell/framing.hpp"
+#include "multilang/descriptor.hpp"
+#include "multilang/framing.hpp"
 
 namespace teacup::storm {
 
@@ -17,7 +17,7 @@ class WorkerPipe {
   WorkerPipe();
 
   // From the serving thread.
-  /// Empty after the deadline, or once the worker has gone.
+  /// Empty after the deadline or an interrupt(), or once the worker has gone.
   std::optional<Value> receive(TimePoint deadline = kNever);
   /// The answer to an emit. Other messages wait for receive().
   std::vector<int> receiveTaskIds();
@@ -28,7 +28,7 @@ class WorkerPipe {
   void forwardPrints();
 
   // From any thread.
-  bool onServingThread() const { return std::this_thread::get_id() == servingThread_; }
+  void interrupt();
   /// The serving thread's messages leave when it next waits; another thread's, at once.
   void send(const Value& message);
   void log(LogLevel level, std::string_view message);
@@ -36,10 +36,11 @@ class WorkerPipe {
   void flush();
 
  private:
-  std::optional<Value> read(TimePoint deadline);
+  bool onServingThread() const { return std::this_thread::get_id() == servingThread_; }
+  std::optional<Value> read(TimePoint deadline, bool interruptible);
   void flushLocked();
 
-  Descriptor input_, output_, prints_;
+  Descriptor input_, output_, interrupts_, prints_;
   std::thread::id servingThread_ = std::this_thread::get_id();
   MessageReader reader_;
   std::deque<Value> putOff_;

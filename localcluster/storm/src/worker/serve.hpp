@@ -1,7 +1,7 @@
 #pragma once
 
-#include "localcluster/storm/src/worker/pipe.hpp"
-#include "topology/src/graph/layout.hpp"
+#include "graph/layout.hpp"
+#include "worker/pipe.hpp"
 
 namespace teacup::storm {
 

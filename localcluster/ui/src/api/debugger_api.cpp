@@ -1,4 +1,4 @@
-#include "localcluster/ui/src/api/routes.hpp"
+#include "api/routes.hpp"
 
 namespace teacup::ui {
 namespace {

@@ -1,5 +1,5 @@
-#include "localcluster/ui/src/api/routes.hpp"
-#include "localcluster/ui/src/model/graph_layout.hpp"
+#include "api/routes.hpp"
+#include "model/graph_layout.hpp"
 
 namespace teacup::ui {
 namespace {

@@ -1,6 +1,6 @@
 #include <cmath>
 
-#include "localcluster/ui/src/api/routes.hpp"
+#include "api/routes.hpp"
 
 namespace teacup::ui {
 namespace {

@@ -8,7 +8,7 @@
 
 #include <charconv>
 
-#include "localcluster/ui/src/model/activity.hpp"
+#include "model/activity.hpp"
 
 namespace teacup::ui {
 

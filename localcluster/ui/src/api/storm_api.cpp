@@ -1,6 +1,6 @@
 #include <teacup/config/keys.hpp>
 
-#include "localcluster/ui/src/api/routes.hpp"
+#include "api/routes.hpp"
 
 namespace teacup::ui {
 namespace {

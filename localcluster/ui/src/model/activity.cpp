@@ -1,4 +1,4 @@
-#include "localcluster/ui/src/model/activity.hpp"
+#include "model/activity.hpp"
 
 #include <teacup/errors.hpp>
 

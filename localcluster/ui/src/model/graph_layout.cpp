@@ -1,4 +1,4 @@
-#include "localcluster/ui/src/model/graph_layout.hpp"
+#include "model/graph_layout.hpp"
 
 #include <teacup/errors.hpp>
 #include <teacup/text.hpp>

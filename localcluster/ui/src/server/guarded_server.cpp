@@ -1,4 +1,4 @@
-#include "localcluster/ui/src/server/guarded_server.hpp"
+#include "server/guarded_server.hpp"
 
 #include <teacup/errors.hpp>
 #include <teacup/text.hpp>

@@ -1,14 +1,38 @@
 #pragma once
 
 #include <teacup/components/component.hpp>
+#include <teacup/errors.hpp>
 
 namespace teacup {
+namespace detail {
+
+/// One input of a basic bolt: what `execute` emits is anchored to it, and then it is acked or failed.
+template <class Execute>
+[[gnu::always_inline]] inline void executeAnchored(const Tuple& input, OutputCollector& out, Execute&& execute) {
+  BasicOutputCollector anchored(out, {&input, 1});
+  try {
+    execute(input, anchored);
+  } catch (const FailedException&) {
+    return out.fail(input);
+  }
+  out.ack(input);
+}
+
+}  // namespace detail
 
 /// A bolt that anchors and acks by itself. Throwing FailedException fails the input.
 class IBasicBolt : public IComponent {
  public:
   virtual void prepare(const Config& /*conf*/, TopologyContext& /*context*/) {}
   virtual void execute(const Tuple& input, BasicOutputCollector& collector) = 0;
+  /// As IRichBolt::executeRun. An override can prepare for TupleRun::upcoming() and then call this one; it has to
+  /// anchor and ack any tuple that it takes itself.
+  virtual void executeRun(TupleRun& run, OutputCollector& out) {
+    while (const Tuple* input = run.next()) {
+      detail::executeAnchored(
+          *input, out, [this](const Tuple& tuple, BasicOutputCollector& anchored) { execute(tuple, anchored); });
+    }
+  }
   virtual void cleanup() {}
 };
 using BaseBasicBolt = IBasicBolt;
@@ -20,6 +44,9 @@ class LambdaBolt final : public BaseBasicBolt {
  public:
   LambdaBolt(Fields fields, Function function) : fields_(std::move(fields)), function_(std::move(function)) {}
   void execute(const Tuple& input, BasicOutputCollector& collector) override { function_(input, collector); }
+  void executeRun(TupleRun& run, OutputCollector& out) override {
+    while (const Tuple* input = run.next()) detail::executeAnchored(*input, out, function_);
+  }
   void declareOutputFields(OutputFieldsDeclarer& declarer) const override {
     if (!fields_.empty()) declarer.declare(fields_);
   }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <teacup/components/collectors.hpp>
+#include <teacup/components/tuple_run.hpp>
 #include <teacup/config/config.hpp>
 #include <teacup/time.hpp>
 
@@ -9,6 +10,7 @@
 namespace teacup {
 
 class TopologyContext;
+struct WiringPass;
 
 struct StreamInfo {
   Fields output_fields;
@@ -30,8 +32,9 @@ class OutputFieldsDeclarer {
   Streams streams_;
 };
 
-/// What createTopology() has to add to the graph for a component.
+/// What the builder has to know about a component.
 struct ComponentTraits {
+  // Which of Teacup's own kinds it is. Only those kinds' wiring passes read these.
   bool stateful = false;
   bool windowed = false;
   bool batchSpout = false;
@@ -41,6 +44,10 @@ struct ComponentTraits {
   Duration watermarkInterval = {};
   /// Returns what is wrong with the component under a given config, or "".
   std::function<std::string(const Config&)> check = {};
+  /// What createTopology() has to run for it.
+  std::vector<const WiringPass*> passes = {};
+  /// It runs as a bolt, but is given to setSpout: one of its passes supplies its input.
+  bool declaredAsSpout = false;
 };
 
 /// Each task has its own instance, which is never called twice at once.
@@ -57,6 +64,15 @@ class IRichComponent : public IComponent {
  public:
   virtual ComponentTraits traits() const { return {}; }
 };
+
+namespace detail {
+/// A component that stands for another program.
+class RunsCommand {
+ public:
+  virtual ~RunsCommand() = default;
+  virtual const std::vector<std::string>& command() const = 0;
+};
+}  // namespace detail
 
 class IRichSpout : public IRichComponent {
  public:
@@ -75,6 +91,11 @@ class IRichBolt : public IRichComponent {
   /// All three arguments outlive the bolt.
   virtual void prepare(const Config& /*conf*/, TopologyContext& /*context*/, OutputCollector& /*collector*/) {}
   virtual void execute(const Tuple& input) = 0;
+  /// Override it too, to do work once for many tuples. It must take at least one. A bolt that the builder wraps, as
+  /// it does for checkpoints and watermarks, gets its tuples through execute() alone.
+  virtual void executeRun(TupleRun& run) {
+    while (const Tuple* input = run.next()) execute(*input);
+  }
   virtual void cleanup() {}
 };
 

@@ -7,13 +7,12 @@ namespace teacup {
 class ShellSession;
 
 /// A child process that speaks Storm's multi-language protocol. Each task starts its own, on a dedicated thread.
-class ShellComponent {
+class ShellComponent : public detail::RunsCommand {
  public:
   /// The program and its arguments; no shell sees them. `fields` are those of the default stream.
   explicit ShellComponent(std::vector<std::string> command, Fields fields = {});
-  virtual ~ShellComponent() = default;
 
-  const std::vector<std::string>& command() const { return command_; }
+  const std::vector<std::string>& command() const override { return command_; }
   void declareStream(std::string_view stream, Fields fields, bool direct = false) {
     streams_.declareStream(stream, direct, std::move(fields));
   }

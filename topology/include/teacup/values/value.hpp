@@ -23,7 +23,8 @@ using ValueList = std::vector<Value>;
 using ValueMap = std::map<std::string, Value, std::less<>>;
 
 /// One immutable field of a tuple. Numbers and strings of up to 22 bytes are stored in place; anything larger is
-/// shared between copies. Any thread may read or copy a value. A read of the wrong type throws teacup::Error.
+/// shared between copies. Strings and bytes of up to 4 KiB reuse the memory of those that the thread has dropped.
+/// Any thread may read or copy a value. A read of the wrong type throws teacup::Error.
 class Value {
  public:
   enum class Type : std::uint8_t { Null, Bool, Long, Double, String, Binary, List, Map, Opaque };
@@ -46,7 +47,7 @@ class Value {
   }
   template <std::floating_point Real>
   Value(Real number) : words_{std::bit_cast<std::uint64_t>(static_cast<double>(number)), 0, tagOf(Type::Double)} {}
-  Value(std::string_view text) {
+  [[gnu::always_inline]] Value(std::string_view text) {
     if (text.size() <= kInlineBytes) {
       pack(text.data(), text.size());
     } else {
@@ -75,7 +76,7 @@ class Value {
     std::swap(words_, other.words_);
     return *this;
   }
-  ~Value() {
+  [[gnu::always_inline]] ~Value() {
     if (isShared()) release();
   }
 
@@ -151,7 +152,7 @@ class Value {
     return word;
   }
   // Builds whole zero-padded words in registers: narrow stores would stall the wide loads that copy the value next.
-  void pack(const char* text, std::size_t size) {
+  [[gnu::always_inline]] void pack(const char* text, std::size_t size) {
     std::uint64_t first = 0, second = 0, third = 0;
     if (size > 8) {
       first = load<std::uint64_t>(text);
@@ -181,7 +182,7 @@ class Value {
   [[noreturn]] void throwWrongType(Type wanted) const;
   [[noreturn]] static void throwTooLarge(std::uint64_t number);
 
-  // In place: 22 bytes, a length and a tag. Shared: a Node, a length, and the tag with kShared.
+  // In place: 22 bytes, a length and a tag. Shared: a Node, the bytes that it holds, and the tag with kShared.
   std::uint64_t words_[3] = {};
 };
 

@@ -63,6 +63,7 @@ class Values {
   }
 
  private:
+  friend struct ValueAccess;
   static constexpr std::uint32_t kInPlace = 4;
 
   void append(ValuesView values);

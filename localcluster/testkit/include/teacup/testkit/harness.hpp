@@ -33,7 +33,7 @@ class Harness {
   const std::vector<Emitted>& emitted() const;
   std::vector<Values> readTuples(std::string_view stream = kDefaultStream) const;
   const std::vector<std::string>& errors() const;
-  /// Moves TopologyContext::now(), and runs the timers that become due.
+  /// Moves the clock that the component sees, and runs the timers and ticks that become due.
   void advanceTime(Duration length);
   /// Runs the callbacks given to TopologyContext::onFlush.
   void endInput();
@@ -42,7 +42,8 @@ class Harness {
   class Rig;
   Harness(const ComponentObject& object, const Config& conf, bool isSpout);
   ~Harness();
-  Rig& rig() const { return *rig_; }
+  /// Once the calls that other threads have made to the collector have taken effect.
+  Rig& rig() const;
 
  private:
   std::unique_ptr<Rig> rig_;

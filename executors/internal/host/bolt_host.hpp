@@ -1,0 +1,185 @@
+#pragma once
+
+#include <teacup/config/keys.hpp>
+#include <teacup/errors.hpp>
+
+#include "host/component_host.hpp"
+
+namespace teacup {
+
+/// Runs a bolt, and is its collector: the one way to emit and the one way to answer. Besides being a HostDriver,
+/// its driver has:
+/// - `admit(route, values)`, which throws if the tuple cannot be sent, and else returns what `deliver` is to carry;
+/// - `deliver(route, to, admitted, anchors, traceId)`, which anchors to those that mayAnchorTo() allows;
+/// - `knowsReceivers(route, to, values)`, for any thread: whether the route names the tasks that will get the
+/// tuple;
+/// - `answer(input, ack)` and `resetTimeout(input)`;
+/// - `kDefersByEdges` and, if that is true, `defer(input, held)` and `release(held, succeeded)`.
+template <class Driver>
+class BoltHost final : private OutputCollector, public ComponentHost {
+ public:
+  BoltHost(const HostSetting& setting, Driver& driver) : ComponentHost(setting), driver_(driver) {}
+
+  /// Makes the bolt and prepares it.
+  void start(const TaskCode& code, const HostSeeds& seeds) {
+    auto* bolt = instantiate<IRichBolt>(code, seeds);
+    bolt->prepare(conf(), *this, *this);
+    bolt_ = bolt;
+  }
+  /// For a driver that gets no ticks from elsewhere.
+  void scheduleTicks() {
+    const Value seconds = conf().get(keys::kTickFrequency);
+    if (seconds.isNull()) return;
+    scheduleEvery(std::chrono::seconds(seconds.asLong()),
+                  [this, tick = Tuple::tick(seconds.asLong())] { execute(tick); });
+  }
+  void reset(bool died) override {
+    bolt_ = nullptr;
+    failedInput_.reset();
+    ComponentHost::reset(died);
+  }
+
+  /// Offers the bolt a run. It adds those that the bolt takes to `taken`, even if it throws.
+  void execute(std::span<const Tuple> inputs, std::size_t& taken) {
+    std::atomic<std::uint64_t> uncounted{0};
+    Run run(*this, inputs, inputs.front().isSystem() ? uncounted : report_.executed.cell());
+    try {
+      bolt_->executeRun(run);
+      run.endCall();
+    } catch (...) {
+      taken += run.taken();
+      if (run.taken() != 0) failedInput_ = inputs[run.taken() - 1];
+      throw;
+    }
+    taken += run.taken();
+    if (run.taken() == 0) throw Error("executeRun must take at least one tuple of its run");
+  }
+  /// One tuple, which may have been delivered before.
+  void execute(const Tuple& input) {
+    std::size_t taken = 0;
+    input.data().answer = Answer::None;
+    execute({&input, 1}, taken);
+  }
+  const Tuple* failedInput() const override { return failedInput_ ? &*failedInput_ : nullptr; }
+
+  /// Whether a new tuple joins the trees of `anchor`.
+  [[gnu::always_inline]] bool mayAnchorTo(const Tuple& anchor) {
+    if (!anchor.isTracked()) return false;
+    if (anchor.isAnswered()) [[unlikely]]
+      warnOfLateAnchor(anchor);
+    return !anchor.isAnswered();
+  }
+
+ private:
+  using Answer = detail::TupleData::Answer;
+
+  class Run final : public TupleRun {
+   public:
+    Run(BoltHost& host, std::span<const Tuple> inputs, std::atomic<std::uint64_t>& executed)
+        : TupleRun(inputs, host.observer_.active(), host.pause_, executed),
+          host_(host),
+          first_(inputs.data()),
+          observed_(host.observer_.active()) {}
+
+    std::size_t taken() const { return static_cast<std::size_t>(upcoming().data() - first_); }
+    void endCall() {
+      for (const Tuple& input : std::exchange(inCall_, {})) host_.observer_.executed(input);
+    }
+
+   private:
+    bool mayTake(std::size_t count) override {
+      if (taken() != 0 && host_.pause_.load(std::memory_order_relaxed)) return false;
+      endCall();
+      if (observed_) inCall_ = upcoming().first(count);
+      for (const Tuple& input : inCall_) host_.observer_.executing(input);
+      return true;
+    }
+
+    BoltHost& host_;
+    const Tuple* first_;
+    bool observed_;
+    std::span<const Tuple> inCall_;  // What the observer has seen begin.
+  };
+
+  static std::uint64_t countOf(const detail::StreamOrigin& origin) { return origin.system ? 0 : 1; }
+
+  void closeInstance() override {
+    failedInput_.reset();
+    if (bolt_ != nullptr) bolt_->cleanup();
+  }
+
+  TaskIds send(const Destination& to, Anchors anchors, ValuesView values) override {
+    if (!enter()) [[unlikely]]
+      return postEmit(to, anchors, values);
+    return emitRouted(router_->route(to, values), to, anchors, values);
+  }
+  [[gnu::always_inline]] TaskIds emitRouted(const Route& route, const Destination& to, Anchors anchors,
+                                            ValuesView values) {
+    const auto admitted = driver_.admit(route, values);
+    std::uint64_t traceId = 0;
+    if (observer_.active()) [[unlikely]]
+      traceId = observer_.emitted(route, values, anchors, {}, 0);
+    report_.emitted.add(countOf(route.stream.origin));
+    return driver_.deliver(route, to, admitted, anchors, traceId);
+  }
+  [[gnu::noinline]] TaskIds postEmit(const Destination& to, Anchors anchors, ValuesView values) {
+    return postRouted(
+        to, values, driver_,
+        [this, kept = std::vector(anchors.begin(), anchors.end())](
+            const Route& route, const Destination& same, ValuesView copy) { emitRouted(route, same, kept, copy); });
+  }
+  [[gnu::noinline]] void warnOfLateAnchor(const Tuple& anchor) {
+    if (!observer_.keepsWarnings() && !std::exchange(warnedOfLateAnchor_, true))
+      log(LogLevel::Warn, describeLateAnchor(anchor));
+  }
+
+  void ack(const Tuple& input) override { enter() ? answer(input, true) : postAnswer(input, true); }
+  void fail(const Tuple& input) override { enter() ? answer(input, false) : postAnswer(input, false); }
+  [[gnu::noinline]] void postAnswer(const Tuple& input, bool ack) {
+    externalCalls_.post([this, input, ack] { answer(input, ack); });
+  }
+  /// Marks the tuple. False if it has had its answer.
+  [[gnu::always_inline]] bool isFirstAnswer(const Tuple& input, bool ack) {
+    if (input.isAnswered()) [[unlikely]] {
+      observer_.answeredAgain(input, ack);
+      return false;
+    }
+    input.data().answer = ack ? Answer::Acked : Answer::Failed;
+    return true;
+  }
+  [[gnu::always_inline]] void answer(const Tuple& input, bool ack) {
+    if (!isFirstAnswer(input, ack)) return;
+    (ack ? report_.acked : report_.failed).add(countOf(*input.data().origin));
+    if (observer_.active()) [[unlikely]]
+      observer_.answered(input, ack);
+    driver_.answer(input, ack);
+  }
+
+  void deferAck(const Tuple& input, DeferredAcks& held) override {
+    enter();
+    if (!isFirstAnswer(input, true)) return;
+    held.tuplesInEdges += countOf(*input.data().origin);
+    if constexpr (Driver::kDefersByEdges) driver_.defer(input, held);
+    if (!Driver::kDefersByEdges || observer_.active()) held.tuples.push_back(input);
+  }
+  void release(DeferredAcks& held, bool succeeded) override {
+    (succeeded ? report_.acked : report_.failed).add(std::exchange(held.tuplesInEdges, 0));
+    for (const Tuple& input : std::exchange(held.tuples, {})) {
+      observer_.answered(input, succeeded);
+      if constexpr (!Driver::kDefersByEdges) driver_.answer(input, succeeded);
+    }
+    if constexpr (Driver::kDefersByEdges) driver_.release(held, succeeded);
+  }
+
+  void resetTimeout(const Tuple& input) override {
+    enter() ? driver_.resetTimeout(input) : externalCalls_.post([this, input] { driver_.resetTimeout(input); });
+  }
+  void report(std::string_view message) override { reportFromAnywhere(message); }
+
+  Driver& driver_;
+  IRichBolt* bolt_ = nullptr;  // Set once prepare() has returned.
+  std::optional<Tuple> failedInput_;
+  bool warnedOfLateAnchor_ = false;
+};
+
+}  // namespace teacup

@@ -1,0 +1,155 @@
+#pragma once
+
+#include "host/external_call_queue.hpp"
+#include "host/shared_objects.hpp"
+#include "tracing/observer.hpp"
+
+namespace teacup {
+
+/// What a task starts with.
+struct TaskCode {
+  ComponentFactory factory;
+  std::shared_ptr<const Config> conf;
+  std::vector<std::function<std::unique_ptr<ITaskHook>()>> hooks = {};
+};
+
+struct HostSeeds {
+  std::uint64_t context, externalRouter, router;
+};
+
+/// What a driver lends its host. All of it outlives the host.
+struct HostSetting {
+  const TopologyLayout& layout;
+  int task;
+  HostDriver& driver;
+  TaskReport& report;
+  SharedObjects& shared;
+  /// While it is set, a run of calls ends after the current one.
+  const std::atomic<bool>& pause;
+  const Log* log = nullptr;
+  Journal* journal = nullptr;
+};
+
+/// Runs one instance of a component after another: it is their context, and has their timers, their clock, their
+/// router and their observer. BoltHost and SpoutHost add the collector. The driver calls it from one thread at a
+/// time, while it is current().
+class ComponentHost : public TopologyContext {
+ public:
+  explicit ComponentHost(const HostSetting& setting);
+  ~ComponentHost() override;
+
+  /// The host whose code this thread is running, or null.
+  static ComponentHost* current() { return running; }
+  /// Returns the one before.
+  static ComponentHost* makeCurrent(ComponentHost* host);
+
+  std::vector<int> getThisWorkerTasks() const final;
+  TimePoint now() const final { return driver_.now(); }
+  Random& random() final { return random_; }
+  void schedule(Duration delay, std::function<void()> callback) final;
+  void onFlush(std::function<void(FlushReason)> callback) final;
+  TaskWaker waker() final;
+  void awaitWake() final;
+  bool isStopping() const final { return driver_.isStopping(); }
+  void log(LogLevel level, std::string_view message) final { driver_.log(level, message); }
+  void addTaskHook(std::unique_ptr<ITaskHook> hook) final;
+  void sleep(Duration length);
+
+  // For the driver.
+  /// Calls the component's cleanup or close, if it has got that far, and then the hooks'.
+  void close();
+  /// Destroys the instance, and forgets all that belongs to it. It does not throw.
+  virtual void reset(bool died);
+  void relocate(Surroundings surroundings, Random& seeds);
+  const Placement& placement() const { return *surroundings_.placement; }
+
+  TimePoint nextTimer() const { return timers_.empty() ? kNever : timers_.begin()->first; }
+  void runNextTimer() { timers_.extract(timers_.begin()).mapped()(); }
+  void flush(FlushReason reason);
+  /// Whether a waker has fired since the last call.
+  bool takeWake() { return woken_.load() && woken_.exchange(false); }
+  ExternalCallQueue& externalCalls() { return externalCalls_; }
+  /// Tells the hooks of an exception from the component.
+  void noteError(std::string_view message) { observer_.error(message); }
+  /// The input at which execute threw, or null.
+  virtual const Tuple* failedInput() const { return nullptr; }
+
+ protected:
+  /// Makes the instance, which must be a `Component`.
+  template <class Component>
+  Component* instantiate(const TaskCode& code, const HostSeeds& seeds) {
+    auto* component = dynamic_cast<Component*>(makeInstance(code, seeds));
+    if (component == nullptr) refuseInstance();
+    return component;
+  }
+  virtual void closeInstance() = 0;
+  const Config& conf() const { return *conf_; }
+
+  /// Whether the caller is the task itself. If so, what other threads have posted has run, so that it comes first.
+  [[gnu::always_inline]] bool enter() {
+    if (current() != this) [[unlikely]]
+      return false;
+    if (externalCalls_.hasCalls()) [[unlikely]]
+      externalCalls_.runAll();
+    return true;
+  }
+  /// Another thread's emit. The task calls `emit` with its route, its destination and its values.
+  template <class Driver, class Emit>
+  TaskIds postRouted(const Destination& to, ValuesView values, const Driver& driver, Emit emit) {
+    bool known = true;
+    const TaskIds receivers = externalCalls_.emit(to, values, [&](const Route& route) -> ExternalCallQueue::Call {
+      known = driver.knowsReceivers(route, to, values);
+      return [emit = std::move(emit), stream = &route.stream,
+              tasks = std::vector(route.tasks.begin(), route.tasks.end()), directTask = to.directTask,
+              copy = Values(values)] {
+        emit({*stream, tasks}, {stream->origin.stream, directTask}, copy);
+      };
+    });
+    return known ? receivers : TaskIds::unknown();
+  }
+  void reportFromAnywhere(std::string_view message);
+
+  TaskReport& report_;
+  const std::atomic<bool>& pause_;
+  std::optional<Router> router_;
+  Observer observer_;
+  ExternalCallQueue externalCalls_;
+
+ private:
+  struct WakerLink;
+
+  MetricRegistry& metrics() final { return report_.metrics; }
+  std::shared_ptr<void> sharedObject(const std::string& key,
+                                     const std::function<std::shared_ptr<void>()>& make) final;
+  IRichComponent* makeInstance(const TaskCode& code, const HostSeeds& seeds);
+  [[noreturn]] static void refuseInstance();
+  void forgetCallbacks();
+
+  static inline thread_local ComponentHost* running = nullptr;
+
+  HostDriver& driver_;
+  const ComponentLayout& ownComponent_;
+  SharedObjects& shared_;
+  std::shared_ptr<const Config> conf_;
+  Surroundings surroundings_;
+  Random random_;
+  std::multimap<TimePoint, std::function<void()>> timers_;
+  std::vector<std::function<void(FlushReason)>> flushers_;
+  std::shared_ptr<WakerLink> wakerLink_;
+  std::atomic<bool> woken_{false};  // Stored before the driver is notified.
+  std::unique_ptr<IRichComponent> instance_;
+};
+
+/// Makes a host current while it lives, for a driver that stays on one thread meanwhile.
+class CurrentHost {
+ public:
+  explicit CurrentHost(ComponentHost& host) : before_(ComponentHost::makeCurrent(&host)) {}
+  CurrentHost(const CurrentHost&) = delete;
+  CurrentHost& operator=(const CurrentHost&) = delete;
+  ~CurrentHost() { ComponentHost::makeCurrent(before_); }
+
+ private:
+  ComponentHost* before_;
+};
+
+}  // namespace teacup

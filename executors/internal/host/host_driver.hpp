@@ -1,0 +1,31 @@
+#pragma once
+
+#include <teacup/components/context.hpp>
+
+namespace teacup {
+
+/// What runs a host: a task of a local cluster, the test harness, or a task on Apache Storm. This is the part for
+/// any component. BoltHost and SpoutHost each name the calls that they need besides, which are not virtual because
+/// every tuple goes through them.
+class HostDriver {
+ public:
+  virtual ~HostDriver() = default;
+
+  // From any thread.
+  virtual TimePoint now() const = 0;
+  virtual void log(LogLevel level, std::string_view message) = 0;
+  /// A waker has fired, or another thread has called the collector.
+  virtual void notify() = 0;
+  /// Whether the host would go on being driven if the calling thread blocked.
+  virtual bool callerMayBlock() const = 0;
+
+  // From the component's calls.
+  /// Waits until `done` or the deadline.
+  virtual void suspend(TimePoint deadline, const std::function<bool()>& done) = 0;
+  virtual bool isStopping() const = 0;
+  virtual void recordError(std::string_view message) = 0;
+  /// Throws if the driver has no counterpart for this call of the context.
+  virtual void require(std::string_view /*call*/) const {}
+};
+
+}  // namespace teacup

@@ -1,0 +1,103 @@
+#pragma once
+
+#include "host/component_host.hpp"
+
+namespace teacup {
+
+/// Runs a spout, and is its collector. Besides being a HostDriver, its driver has:
+/// - `admit` and `knowsReceivers`, as for a BoltHost;
+/// - `addTree(messageId)`, which returns the id of a new tree;
+/// - `deliver(route, to, admitted, messageId, root, traceId)`, where `root` is 0 without a message id;
+/// - `onFinished(finished)`, called at each change, and `waitForWake()`.
+template <class Driver>
+class SpoutHost final : private SpoutOutputCollector, public ComponentHost {
+ public:
+  SpoutHost(const HostSetting& setting, Driver& driver) : ComponentHost(setting), driver_(driver) {}
+
+  /// Makes the spout. It is opened by open(), or at its first activation.
+  void start(const TaskCode& code, const HostSeeds& seeds) { spout_ = instantiate<IRichSpout>(code, seeds); }
+  void open() {
+    if (opened_) return;
+    spout_->open(conf(), *this, *this);
+    opened_ = true;
+  }
+  void setActive(bool active) {
+    if (active) open();
+    if (std::exchange(active_, active) != active) active ? spout_->activate() : spout_->deactivate();
+  }
+  void reset(bool died) override {
+    ComponentHost::reset(died);
+    spout_ = nullptr;
+    opened_ = active_ = false;
+    setFinished(false);
+  }
+
+  bool isActive() const { return active_; }
+  bool hasFinished() const { return finished_; }
+  /// Returns whether the spout has emitted.
+  bool nextTuple() {
+    emitted_ = false;
+    spout_->nextTuple();
+    return emitted_;
+  }
+  /// `fate` is TreeAcked, TreeFailed or TreeTimedOut.
+  void answer(TraceEvent::Kind fate, std::uint64_t root, const Value& messageId) {
+    const bool acked = fate == TraceEvent::Kind::TreeAcked;
+    if (observer_.active()) [[unlikely]]
+      observer_.treeAnswered(fate, root, messageId);
+    (acked ? report_.acked : report_.failed).add(1);
+    if (acked) return spout_->ack(messageId);
+    setFinished(false);
+    spout_->fail(messageId);
+  }
+
+ private:
+  void closeInstance() override {
+    if (opened_) spout_->close();
+  }
+
+  TaskIds send(const Destination& to, ValuesView values, const Value& messageId) override {
+    if (!enter()) [[unlikely]]
+      return postEmit(to, values, messageId);
+    return emitRouted(router_->route(to, values), to, values, messageId);
+  }
+  [[gnu::always_inline]] TaskIds emitRouted(const Route& route, const Destination& to, ValuesView values,
+                                            const Value& messageId) {
+    const auto admitted = driver_.admit(route, values);
+    emitted_ = true;
+    const std::uint64_t root = messageId.isNull() ? 0 : driver_.addTree(messageId);
+    std::uint64_t traceId = 0;
+    if (observer_.active()) [[unlikely]]
+      traceId = observer_.emitted(route, values, {}, messageId, root);
+    report_.emitted.add(route.stream.origin.system ? 0 : 1);
+    return driver_.deliver(route, to, admitted, messageId, root, traceId);
+  }
+  [[gnu::noinline]] TaskIds postEmit(const Destination& to, ValuesView values, const Value& messageId) {
+    return postRouted(to, values, driver_,
+                      [this, messageId](const Route& route, const Destination& same, ValuesView copy) {
+                        emitRouted(route, same, copy, messageId);
+                      });
+  }
+
+  void setFinished(bool finished) {
+    if (std::exchange(finished_, finished) == finished) return;
+    report_.finished = finished;
+    driver_.onFinished(finished);
+  }
+  void finish() override {
+    enter() ? setFinished(true) : externalCalls_.post([this] { setFinished(true); });
+  }
+  void waitForWake() override {
+    if (current() == this) driver_.waitForWake();
+  }
+  void report(std::string_view message) override { reportFromAnywhere(message); }
+
+  Driver& driver_;
+  IRichSpout* spout_ = nullptr;
+  bool opened_ = false;
+  bool active_ = false;
+  bool finished_ = false;
+  bool emitted_ = false;
+};
+
+}  // namespace teacup

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "host/component_host.hpp"
+
+namespace teacup {
+
+/// The base of a driver without a local cluster, which has one task and must own what a cluster would lend.
+class StandaloneDriver : public HostDriver {
+ public:
+  static constexpr bool kDefersByEdges = false;
+
+ protected:
+  StandaloneDriver(const TopologyLayout& layout, int task) : layout_(layout), task_(task) {}
+
+  HostSetting setting() { return {layout_, task_, *this, report_, shared_, pause_}; }
+  /// Starts the host with the layout's own code for the task.
+  template <class Host>
+  void start(Host& host) const {
+    const ComponentLayout& component = layout_.componentOf(task_);
+    const auto seed = static_cast<std::uint64_t>(task_);
+    host.start({component.spec->object.factory, component.conf}, {seed, seed, seed});
+  }
+
+  const TopologyLayout& layout_;
+  int task_;
+
+ private:
+  TaskReport report_;
+  SharedObjects shared_;
+  std::atomic<bool> pause_{false};  // Never set.
+};
+
+}  // namespace teacup

@@ -1,0 +1,82 @@
+#pragma once
+
+#include <atomic>
+#include <deque>
+#include <mutex>
+#include <thread>
+
+#include "scheduling/chooser.hpp"
+#include "scheduling/scheduler.hpp"
+#include "scheduling/timer_queue.hpp"
+
+namespace teacup {
+
+/// Runs fibers one step at a time on the thread of whoever waits, with a virtual clock. A wait that takes more
+/// steps than the limit throws TopologyStalledException.
+class SimulatedScheduler final : public Scheduler {
+ public:
+  explicit SimulatedScheduler(const Simulation& simulation);
+
+  TimePoint now() const override { return now_.load(std::memory_order_relaxed); }
+  std::uint64_t nextSeed() override { return seeds_.next(); }
+  bool strikes(double probability) override { return chooser_.strikes(probability); }
+  TimePoint afterRun() override;
+  Duration workClock(TimePoint /*now*/) const override { return kRunLength * runs_; }
+  Pacing pacing() const override;
+  void attach(std::weak_ptr<SimulatedTopology> topology) override;
+  bool callerMayBlock() const override;
+  std::shared_ptr<Fiber> spawn(FiberOptions options, std::function<void()> body) override;
+
+  bool await(const Condition& done, TimePoint deadline) override;
+  void awaitIdle(const Condition& settle) override;
+  void signal() override {}
+  void stop() override { awaitIdle({}); }
+
+  /// One step of one executor. False if none can run at this time.
+  bool step();
+  /// False if the executors run out of work first.
+  bool stepUntil(const Condition& done);
+  /// Moves the clock, and runs all that becomes possible on the way.
+  void advance(Duration length);
+  Schedule schedule();
+  std::uint64_t steps() const { return steps_.load(std::memory_order_relaxed); }
+
+ private:
+  class SimulatedFiber;
+
+  /// On the work clock.
+  static constexpr std::chrono::nanoseconds kRunLength{100};
+
+  bool runNext(bool controlOnly);
+  SimulatedFiber* takeReady(bool controlOnly);
+  void runUntilIdle(TimePoint deadline);
+  void onIdle();
+  void moveClock(TimePoint to);
+  void limitBusyTime(TimePoint deadline);
+  bool jumpToTimer(TimePoint limit);
+  void makeReady(SimulatedFiber& fiber);
+  void checkLimit(std::uint64_t taken) const;
+
+  std::uint64_t stepLimit_;
+  EngineTuning tuning_;
+  std::atomic<TimePoint> now_{};  // Atomic, like the count of steps, only so that other threads may look.
+  std::atomic<std::uint64_t> steps_{0};
+
+  std::atomic<std::thread::id> drivingThread_ = std::this_thread::get_id();  // The latest. It orders nothing.
+
+  std::mutex driver_;  // Held while a fiber runs, and guards the members down to the next mutex.
+  Random seeds_;
+  Chooser chooser_;
+  Random busyTimes_;
+  std::int64_t runs_ = 0;
+  TimePoint idleAt_, waitDeadline_ = kNever;
+  std::vector<std::weak_ptr<SimulatedTopology>> topologies_;
+  SimulatedFiber* handedOver_ = nullptr;
+
+  std::mutex mutex_;  // Wakes come from any thread.
+  std::vector<SimulatedFiber*> ready_;
+  std::deque<SimulatedFiber*> readyControl_;
+  TimerQueue<SimulatedFiber> timers_;
+};
+
+}  // namespace teacup

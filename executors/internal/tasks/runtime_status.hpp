@@ -1,0 +1,38 @@
+#pragma once
+
+#include <teacup/runtime/simulation.hpp>
+
+#include <atomic>
+#include <exception>
+
+namespace teacup {
+
+/// Whoever runs a topology. It is called from the tasks' fibers, and must only take note.
+class RuntimeListener {
+ public:
+  virtual ~RuntimeListener() = default;
+  /// A command is done, or the topology has gone quiet, while that was of interest.
+  virtual void changed() = 0;
+  /// `failure` holds a TopologyFailedException. The task has halted.
+  virtual void taskFailed(int task, std::exception_ptr failure) = 0;
+  /// The task has halted.
+  virtual void faultStruck(int task, Fault::Kind kind) = 0;
+};
+
+/// What the tasks of one topology and its control plane tell each other.
+struct RuntimeStatus {
+  // Sequentially consistent with the tasks' signals: a task that settles last sees that this is of interest, or
+  // whoever takes an interest sees it settled.
+  std::atomic<int> unfinishedSpouts{0};
+  std::atomic<int> watchers{0};
+  /// Grows whenever a spout ends its input, or emits after that.
+  std::atomic<std::uint64_t> endings{0};
+  /// Executors that have yet to take up their new tasks, and whether the listener waits for that or for a task's
+  /// commands. Sequentially consistent, for the same reason.
+  std::atomic<int> reassignments{0};
+  std::atomic<bool> commandsWatched{false};
+  /// Whether bolts keep samples of their input. It orders nothing.
+  std::atomic<bool> sampling{false};
+};
+
+}  // namespace teacup

@@ -1,0 +1,46 @@
+#pragma once
+
+#include "host/component_host.hpp"
+
+namespace teacup {
+
+/// What has gone into and out of a task.
+struct TaskTraffic {
+  std::uint64_t queued, queueCapacity, crossWorker;
+  /// Tuples by receiving component.
+  std::map<std::string, std::uint64_t> sentTo;
+};
+
+/// A task as the control plane sees it.
+class TaskControl {
+ public:
+  virtual ~TaskControl() = default;
+
+  // From any thread.
+  virtual int id() const = 0;
+  virtual const ComponentLayout& component() const = 0;
+  virtual const TaskReport& report() const = 0;
+  virtual TaskTraffic traffic() const = 0;
+  virtual bool isDown() const = 0;
+  /// Whether user code holds a copy of a tuple of a tree, which it may yet ack.
+  virtual bool holdsTuples() const { return false; }
+
+  // Commands. Each is carried out between two calls of user code, in order.
+  /// Has a task that is down keep its input until its start. It takes effect at once.
+  virtual void holdInput() = 0;
+  /// It must be down, with its stop or kill carried out.
+  virtual void start(std::shared_ptr<const TaskCode> code, bool active) = 0;
+  /// With cleanup. `keepInput` holds on to tuples for the next start instead of dropping them.
+  virtual void stop(bool keepInput) = 0;
+  /// Without cleanup, and with the loss of all that is queued.
+  virtual void kill() = 0;
+  virtual void setActive(bool active) = 0;
+  virtual void flush(FlushReason reason) = 0;
+  virtual void relocate(std::shared_ptr<const Placement> placement) = 0;
+  /// Takes effect at once: no more tuples are executed, and waits return early.
+  virtual void halt() = 0;
+  virtual bool isHalted() const = 0;
+  virtual bool hasCommands() const = 0;
+};
+
+}  // namespace teacup

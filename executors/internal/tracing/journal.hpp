@@ -1,0 +1,77 @@
+#pragma once
+
+#include <teacup/runtime/trace.hpp>
+
+#include <deque>
+#include <mutex>
+#include <set>
+
+#include "graph/layout.hpp"
+#include "tracing/log.hpp"
+
+namespace teacup {
+
+/// The latest tuples and events of a topology, without a lock of its own.
+struct History {
+  const TopologyLayout& layout;
+  std::deque<TupleRecord> tuples = {};
+  std::deque<TraceEvent> events = {};  // Without their texts.
+  /// Tree id → its first tuple.
+  std::map<std::uint64_t, std::uint64_t> pending = {};
+
+  const TupleRecord* find(std::uint64_t id) const {
+    return !tuples.empty() && id >= tuples.front().id && id <= tuples.back().id ? &tuples[id - tuples.front().id]
+                                                                                : nullptr;
+  }
+  TupleRecord* find(std::uint64_t id) { return const_cast<TupleRecord*>(std::as_const(*this).find(id)); }
+};
+
+/// Records what happens to each tuple, when explanations are on. Any thread may call it.
+class Journal {
+ public:
+  Journal(const TopologyLayout& layout, const Log& log, std::size_t limit)
+      : history_{layout}, log_(log), limit_(limit) {}
+  ~Journal();
+
+  /// Numbers the tuple. `root` is the tree that it starts, or 0.
+  std::uint64_t emitted(TupleRecord tuple, std::uint64_t root, TimePoint now);
+  /// Records an event, and moves the delivery that it concerns to its next state.
+  void note(const TraceEvent& event);
+  /// An Execute or a Tick is over.
+  void finished(int task, TimePoint now);
+  void lost(int task, std::uint64_t tuple);
+  void answered(TraceEvent::Kind kind, std::uint64_t root, const Value& messageId, TimePoint now);
+  /// A bolt has emitted while it was executing a tuple of a tree.
+  void noteAnchoring(int task, bool anchored);
+  /// Once for each kind of mistake and component.
+  void warn(int task, std::string_view kind, const std::string& message);
+
+  std::vector<std::string> warnings() const;
+  /// Why the latest trees timed out.
+  std::vector<std::string> timeouts() const;
+  /// Calls `reader` with the history, under the lock.
+  template <class Reader>
+  auto read(const Reader& reader) const {
+    const std::scoped_lock lock(mutex_);
+    return reader(history_);
+  }
+
+ private:
+  void append(const TraceEvent& event);
+  void move(int task, std::uint64_t tuple, TupleRecord::State from, TupleRecord::State to);
+  std::vector<std::string> anchoringWarnings() const;
+
+  mutable std::mutex mutex_;
+  History history_;
+  const Log& log_;
+  std::size_t limit_;
+  std::uint64_t lastId_ = 0;
+  std::uint64_t eventCount_ = 0;
+  std::map<int, std::uint64_t> executing_;  // Task → the number of its open event.
+  std::map<std::string, bool> everAnchors_;
+  std::set<std::pair<std::string, std::string>> warned_;
+  std::vector<std::string> warnings_;
+  std::deque<std::string> timeouts_;
+};
+
+}  // namespace teacup

@@ -1,0 +1,151 @@
+#include "host/component_host.hpp"
+
+#include <teacup/config/keys.hpp>
+#include <teacup/errors.hpp>
+#include <teacup/runtime/clock.hpp>
+
+#include <thread>
+
+namespace teacup {
+
+/// Lets a waker outlive its task.
+struct ComponentHost::WakerLink {
+  std::mutex mutex;
+  ComponentHost* host = nullptr;
+};
+
+ComponentHost::ComponentHost(const HostSetting& setting)
+    : TopologyContext(setting.layout, setting.task),
+      report_(setting.report),
+      pause_(setting.pause),
+      observer_(setting.layout, setting.task, *this, setting.log, setting.journal),
+      externalCalls_(setting.layout.componentOf(setting.task), setting.task, setting.driver, setting.report),
+      driver_(setting.driver),
+      ownComponent_(setting.layout.componentOf(setting.task)),
+      shared_(setting.shared) {}
+
+ComponentHost::~ComponentHost() { forgetCallbacks(); }
+
+// Out of line, so that no caller keeps the variable's address while its fiber changes thread.
+[[gnu::noinline]] ComponentHost* ComponentHost::makeCurrent(ComponentHost* host) {
+  return std::exchange(running, host);
+}
+
+IRichComponent* ComponentHost::makeInstance(const TaskCode& code, const HostSeeds& seeds) {
+  conf_ = code.conf;
+  const auto size = [this](keys::Key key) { return static_cast<std::size_t>(keys::setting(*conf_, key).asLong()); };
+  observer_.start(keys::setting(*conf_, keys::kDebug).asBool());
+  random_ = Random(seeds.context);
+  // Half of a queue's bytes, since the task may be working through as much again.
+  externalCalls_.open({size(keys::kEmitCap), size(keys::kQueueSize) << 9}, seeds.externalRouter);
+  router_.emplace(ownComponent_, getThisTaskId(), surroundings_, seeds.router);
+  for (const auto& makeHook : code.hooks) addTaskHook(makeHook());
+  instance_ = code.factory();
+  return instance_.get();
+}
+
+void ComponentHost::refuseInstance() { throw Error("its factory made no component, or one of another kind"); }
+
+void ComponentHost::relocate(Surroundings surroundings, Random& seeds) {
+  surroundings_ = std::move(surroundings);
+  externalCalls_.relocate(surroundings_);
+  if (router_) router_.emplace(ownComponent_, getThisTaskId(), surroundings_, seeds.next());
+}
+
+void ComponentHost::close() {
+  externalCalls_.liftLimits();
+  closeInstance();
+  externalCalls_.runAll();
+  observer_.cleanUpHooks();
+}
+
+void ComponentHost::reset(bool died) {
+  externalCalls_.close();
+  instance_.reset();
+  forgetCallbacks();
+  report_.wantsFlush = false;
+  observer_.forget(died);
+  router_.reset();
+}
+
+void ComponentHost::forgetCallbacks() {
+  timers_.clear();
+  flushers_.clear();
+  if (const std::shared_ptr<WakerLink> link = std::move(wakerLink_)) {
+    const std::scoped_lock lock(link->mutex);
+    link->host = nullptr;
+  }
+}
+
+void ComponentHost::reportFromAnywhere(std::string_view message) {
+  auto record = [this, copy = std::string(message)] {
+    driver_.recordError(copy);
+    observer_.error(copy);
+  };
+  enter() ? record() : externalCalls_.post(std::move(record), message.size());
+}
+
+std::vector<int> ComponentHost::getThisWorkerTasks() const {
+  driver_.require("TopologyContext::getThisWorkerTasks");
+  return surroundings_.placement ? placement().neighbours(getThisTaskId()) : std::vector{getThisTaskId()};
+}
+
+void ComponentHost::schedule(Duration delay, std::function<void()> callback) {
+  timers_.emplace(after(now(), delay), std::move(callback));
+}
+
+void ComponentHost::onFlush(std::function<void(FlushReason)> callback) {
+  driver_.require("TopologyContext::onFlush");
+  flushers_.push_back(std::move(callback));
+  report_.wantsFlush = true;
+}
+
+void ComponentHost::flush(FlushReason reason) {
+  for (const auto& flusher : std::vector(flushers_)) flusher(reason);
+}
+
+TaskWaker ComponentHost::waker() {
+  if (!wakerLink_) {
+    wakerLink_ = std::make_shared<WakerLink>();
+    wakerLink_->host = this;
+  }
+  return [link = wakerLink_] {
+    const std::scoped_lock lock(link->mutex);
+    if (link->host == nullptr) return;
+    link->host->woken_ = true;
+    link->host->driver_.notify();
+  };
+}
+
+void ComponentHost::awaitWake() {
+  driver_.require("TopologyContext::awaitWake");
+  driver_.suspend(kNever, [this] { return takeWake(); });
+}
+
+void ComponentHost::sleep(Duration length) {
+  driver_.suspend(after(now(), length), [] { return false; });
+}
+
+void ComponentHost::addTaskHook(std::unique_ptr<ITaskHook> hook) {
+  driver_.require("TopologyContext::addTaskHook");
+  hook->prepare(*conf_, *this);
+  observer_.addHook(std::move(hook));
+}
+
+std::shared_ptr<void> ComponentHost::sharedObject(const std::string& key,
+                                                  const std::function<std::shared_ptr<void>()>& make) {
+  driver_.require("TopologyContext::shared");
+  return shared_.get(key, make);
+}
+
+TimePoint now() {
+  const ComponentHost* host = ComponentHost::current();
+  return host != nullptr ? host->now() : std::chrono::system_clock::now();
+}
+
+void sleep(Duration length) {
+  ComponentHost* host = ComponentHost::current();
+  host != nullptr ? host->sleep(length) : std::this_thread::sleep_for(length);
+}
+
+}  // namespace teacup

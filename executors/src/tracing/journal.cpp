@@ -1,0 +1,126 @@
+#include "tracing/journal.hpp"
+
+#include <teacup/text.hpp>
+
+#include "acking/tree_table.hpp"
+#include "tracing/explanations.hpp"
+
+namespace teacup {
+
+Journal::~Journal() {
+  for (const std::string& warning : anchoringWarnings()) log_.write(LogLevel::Warn, warning);
+}
+
+void Journal::append(const TraceEvent& event) {
+  history_.events.push_back(event);
+  ++eventCount_;
+  if (history_.events.size() > limit_) history_.events.pop_front();
+}
+
+void Journal::move(int task, std::uint64_t tuple, TupleRecord::State from, TupleRecord::State to) {
+  TupleRecord* record = history_.find(tuple);
+  if (record == nullptr) return;
+  const auto found = std::ranges::find_if(record->deliveries,
+                                          [&](const auto& one) { return one.task == task && one.state == from; });
+  if (found != record->deliveries.end()) found->state = to;
+}
+
+std::uint64_t Journal::emitted(TupleRecord tuple, std::uint64_t root, TimePoint now) {
+  const std::scoped_lock lock(mutex_);
+  tuple.id = ++lastId_;
+  for (const std::uint64_t parent : tuple.parents) {
+    if (TupleRecord* record = history_.find(parent); record != nullptr && tuple.anchored)
+      record->children.push_back(tuple.id);
+  }
+  if (root != 0) history_.pending.emplace(root, tuple.id);
+  append({TraceEvent::Kind::Emit, now, tuple.task, tuple.id});
+  history_.tuples.push_back(std::move(tuple));
+  if (history_.tuples.size() > limit_) history_.tuples.pop_front();
+  return lastId_;
+}
+
+void Journal::note(const TraceEvent& event) {
+  using Kind = TraceEvent::Kind;
+  using State = TupleRecord::State;
+  const std::scoped_lock lock(mutex_);
+  append(event);
+  switch (event.kind) {
+    case Kind::Execute: move(event.task, event.tuple, State::Queued, State::Received); [[fallthrough]];
+    case Kind::Tick: executing_[event.task] = eventCount_; break;
+    case Kind::Ack: move(event.task, event.tuple, State::Received, State::Acked); break;
+    case Kind::Fail: move(event.task, event.tuple, State::Received, State::Failed); break;
+    case Kind::Drop: move(event.task, event.tuple, State::Queued, State::Dropped); break;
+    case Kind::Duplicate:
+      if (TupleRecord* record = history_.find(event.tuple)) record->deliveries.push_back({event.task});
+      break;
+    case Kind::Death:
+      std::erase_if(history_.pending, [&](const auto& entry) { return tree::spoutOf(entry.first) == event.task; });
+      break;
+    default: break;
+  }
+}
+
+void Journal::finished(int task, TimePoint now) {
+  const std::scoped_lock lock(mutex_);
+  const std::uint64_t later = eventCount_ - executing_[task];
+  if (later >= history_.events.size()) return;
+  TraceEvent& event = history_.events[history_.events.size() - 1 - later];
+  event.duration = now - event.time;
+}
+
+void Journal::lost(int task, std::uint64_t tuple) {
+  const std::scoped_lock lock(mutex_);
+  move(task, tuple, TupleRecord::State::Queued, TupleRecord::State::Lost);
+}
+
+void Journal::answered(TraceEvent::Kind kind, std::uint64_t root, const Value& messageId, TimePoint now) {
+  constexpr std::size_t kTimeoutsKept = 20;
+  const std::scoped_lock lock(mutex_);
+  const auto pending = history_.pending.extract(root);
+  const std::uint64_t tuple = pending ? pending.mapped() : 0;
+  append({kind, now, tree::spoutOf(root), tuple});
+  if (kind != TraceEvent::Kind::TreeTimedOut) return;
+  timeouts_.push_back(text::cat(describeMessage(history_.layout, tree::spoutOf(root), messageId),
+                                " timed out: ", whyPending(history_, tuple)));
+  if (timeouts_.size() > kTimeoutsKept) {
+    timeouts_.pop_front();
+  } else {
+    log_.write(LogLevel::Warn, timeouts_.back());
+  }
+}
+
+void Journal::noteAnchoring(int task, bool anchored) {
+  const std::scoped_lock lock(mutex_);
+  everAnchors_[history_.layout.componentOf(task).id] |= anchored;
+}
+
+void Journal::warn(int task, std::string_view kind, const std::string& message) {
+  const std::scoped_lock lock(mutex_);
+  if (!warned_.emplace(history_.layout.componentOf(task).id, kind).second) return;
+  warnings_.push_back(text::cat(history_.layout.label(task), " ", message));
+  log_.write(LogLevel::Warn, warnings_.back());
+}
+
+std::vector<std::string> Journal::anchoringWarnings() const {
+  std::vector<std::string> found;
+  for (const auto& [component, anchors] : everAnchors_) {
+    if (anchors) continue;
+    found.push_back(text::cat("bolt ", text::quote(component),
+                              " never anchors what it emits, so a failure downstream of it is not replayed"));
+  }
+  return found;
+}
+
+std::vector<std::string> Journal::warnings() const {
+  const std::scoped_lock lock(mutex_);
+  std::vector<std::string> all = anchoringWarnings();
+  all.insert(all.begin(), warnings_.begin(), warnings_.end());
+  return all;
+}
+
+std::vector<std::string> Journal::timeouts() const {
+  const std::scoped_lock lock(mutex_);
+  return {timeouts_.begin(), timeouts_.end()};
+}
+
+}  // namespace teacup

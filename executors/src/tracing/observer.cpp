@@ -1,0 +1,112 @@
+#include "tracing/observer.hpp"
+
+#include <teacup/text.hpp>
+
+namespace teacup {
+
+std::string describeLateAnchor(const Tuple& anchor) {
+  return text::cat("anchors to ", anchor.toString(), ", which it has already acked or failed: emit before the ack");
+}
+
+void Observer::start(bool debug) {
+  debug_ = debug && log_ != nullptr;
+  active_ = debug_ || journal_ != nullptr;
+}
+
+void Observer::addHook(std::unique_ptr<ITaskHook> hook) {
+  hooks_.push_back(std::move(hook));
+  active_ = true;
+}
+
+void Observer::cleanUpHooks() {
+  for (const auto& hook : hooks_) hook->cleanup();
+}
+
+void Observer::forget(bool died) {
+  input_ = nullptr;
+  hooks_.clear();
+  if (died && journal_ != nullptr) journal_->note({TraceEvent::Kind::Death, clock_.now(), task_});
+}
+
+void Observer::debug(const std::string& what) const {
+  log_->force(LogLevel::Debug, text::cat(layout_.label(task_), " ", what));
+}
+
+void Observer::findParents(TupleRecord& tuple, Anchors anchors) {
+  for (const Tuple& anchor : anchors) {
+    if (anchor.isAnswered() && anchor.isTracked()) {
+      journal_->warn(task_, "late anchor", describeLateAnchor(anchor));
+    } else if (anchor.data().id != 0) {
+      tuple.parents.push_back(anchor.data().id);
+    }
+  }
+  tuple.anchored = !tuple.parents.empty();
+  if (input_ == nullptr || input_->data().id == 0) return;
+  if (!tuple.anchored) tuple.parents.push_back(input_->data().id);
+  if (input_->isTracked() && !input_->isSystem() && !tuple.deliveries.empty() && !isSystemId(tuple.stream)) {
+    journal_->noteAnchoring(task_, !anchors.empty());
+  }
+}
+
+std::uint64_t Observer::emitted(const Route& route, ValuesView values, Anchors anchors, const Value& messageId,
+                                std::uint64_t root) {
+  const detail::StreamOrigin& origin = route.stream.origin;
+  std::uint64_t id = 0;
+  if (journal_ != nullptr) {
+    TupleRecord tuple{0, task_, origin.component, origin.stream, Values(values), messageId};
+    for (const int task : route.tasks) tuple.deliveries.push_back({task});
+    findParents(tuple, anchors);
+    id = journal_->emitted(std::move(tuple), root, clock_.now());
+  }
+  if (debug_) {
+    debug(text::cat("emits ", values.toString(500), " on stream ", text::quote(origin.stream), " to tasks ",
+                    listOf(route.tasks).toString(200)));
+  }
+  for (const auto& hook : hooks_) hook->emit({task_, origin.stream, values, route.tasks, id});
+  return id;
+}
+
+void Observer::executing(const Tuple& input) {
+  input_ = &input;
+  inputSince_ = clock_.now();
+  if (journal_ == nullptr) return;
+  journal_->note(
+      {input.isTick() ? TraceEvent::Kind::Tick : TraceEvent::Kind::Execute, inputSince_, task_, input.data().id});
+}
+
+void Observer::executed(const Tuple& input) {
+  input_ = nullptr;
+  const TimePoint now = clock_.now();
+  if (journal_ != nullptr && now != inputSince_) journal_->finished(task_, now);
+  for (const auto& hook : hooks_) hook->boltExecute(input, now - inputSince_);
+}
+
+void Observer::answeredAgain(const Tuple& input, bool ack) {
+  if (journal_ == nullptr || input.isTick()) return;
+  const std::string verb = ack ? "acks " : "fails ";
+  const bool wasAck = input.data().answer == detail::TupleData::Answer::Acked;
+  const std::string mistake = wasAck == ack ? " twice" : wasAck ? " after acking it" : " after failing it";
+  journal_->warn(task_, verb + mistake,
+                 text::cat(verb, input.toString(), mistake, "; only the first answer counts"));
+}
+
+void Observer::answered(const Tuple& input, bool ack) {
+  if (journal_ != nullptr && input.isTracked()) {
+    journal_->note({ack ? TraceEvent::Kind::Ack : TraceEvent::Kind::Fail, clock_.now(), task_, input.data().id});
+  }
+  if (debug_) debug((ack ? "acks " : "fails ") + input.toString());
+  for (const auto& hook : hooks_) ack ? hook->boltAck(input) : hook->boltFail(input);
+}
+
+void Observer::treeAnswered(TraceEvent::Kind kind, std::uint64_t root, const Value& messageId) {
+  const bool acked = kind == TraceEvent::Kind::TreeAcked;
+  if (journal_ != nullptr) journal_->answered(kind, root, messageId, clock_.now());
+  if (debug_) debug(text::cat("gets the ", acked ? "ack" : "fail", " of message ", messageId.toString(200)));
+  for (const auto& hook : hooks_) acked ? hook->spoutAck(messageId) : hook->spoutFail(messageId);
+}
+
+void Observer::error(std::string_view message) {
+  for (const auto& hook : hooks_) hook->error(message);
+}
+
+}  // namespace teacup

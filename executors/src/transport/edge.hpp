@@ -1,0 +1,46 @@
+#pragma once
+
+#include <concurrentqueue/concurrentqueue.h>
+
+#include "tracing/task_report.hpp"
+#include "transport/gate.hpp"
+
+namespace teacup {
+
+class Mailbox;
+
+/// The way from one task to another, made on first use. Its token keeps the order when the sender changes thread.
+struct Edge {
+  Edge(int sender, WorkSignal& senderSignal, BatchPool& batches, Mailbox& receiver);
+
+  // The sender's.
+  bool fits(std::size_t words) const { return room != 0 && static_cast<std::size_t>(end - cursor) >= words; }
+  std::uint64_t* take(std::size_t words) {
+    prefetchToWrite(ahead(cursor));
+    --room;
+    return std::exchange(cursor, cursor + words);
+  }
+  std::uint64_t* cursor = nullptr;
+  std::uint64_t* end = nullptr;
+  std::uint32_t room = 0;  // In records.
+  std::uint32_t recordLimit = 0;
+  Batch* open = nullptr;
+  std::size_t nextSize = BatchPool::kSmallest;
+  bool listed = false;
+  bool chained = false;
+  bool insideCycle = false;
+  /// Whether a full gate holds the sender back.
+  bool obeysGate = true;
+  SingleWriterCount* link = nullptr;  // Null on an edge that carries acks.
+  Mailbox& mailbox;
+  moodycamel::ProducerToken token;
+  Gate::Account account;
+
+  // The receiver's.
+  alignas(64) int sourceTask;
+  BatchPool& pool;
+  Batch* head = nullptr;
+  Batch* tail = nullptr;
+};
+
+}  // namespace teacup

@@ -1,0 +1,106 @@
+#include "transport/gate.hpp"
+
+#include <cmath>
+
+namespace teacup {
+
+std::int64_t Gate::tupleLimit() const {
+  return tracked_.load() ? std::min(limits_.tuples, workLimit_.load()) : limits_.tuples;
+}
+
+std::int64_t Gate::capacity() const {
+  return tracked_.load() ? std::min(limits_.tuples, measured_.load()) : limits_.tuples;
+}
+
+double Gate::partOf(std::int64_t tuples, std::int64_t bytes) const {
+  const double byTuples = static_cast<double>(tuples) / static_cast<double>(tupleLimit());
+  return limits_.version1Flow ? byTuples
+                              : std::max(byTuples, static_cast<double>(bytes) / static_cast<double>(limits_.bytes));
+}
+
+// Each sender finds a gate full only with a batch, so all their batches together must be a small part of its work.
+std::int64_t Gate::batchLimit() const {
+  const std::int64_t byWork = limits_.work == Duration::zero() ? INT64_MAX : workLimit_.load() / limits_.senders;
+  return std::max<std::int64_t>(1, std::min(limits_.tuples, byWork) / 4);
+}
+
+void Gate::add(const Batch& batch) {
+  if (batch.tracked && limits_.work != Duration::zero() && !tracked_.load()) tracked_ = true;
+  depth_ += batch.records;
+  bytes_ += batch.bytes();
+}
+
+bool Gate::charge(Account& account, const Batch& batch) {
+  if (limits_.version1Flow) return isFull();
+  if (fill() <= 0.5) return false;
+  const std::scoped_lock lock(mutex_);
+  // A round's credit cannot be saved up, and the debt of a sender that had the gate to itself is not held against
+  // it.
+  if (std::exchange(account.round, round_) != round_) account.credit = std::min(account.credit, 0.0) + share_;
+  account.credit = std::max(account.credit, -0.5) - partOf(batch.records, batch.bytes());
+  if (account.waiting.load()) return true;
+  if (fill() < 2 && (waiters_.empty() ? !isFull() : account.credit > 0)) return false;
+  enlist(account);
+  if (fill() > 0.5) return true;
+  account.waiting = false;
+  waiters_.pop_back();
+  return false;
+}
+
+void Gate::enlist(Account& account) {
+  if (!account.waiting.exchange(true)) waiters_.push_back(&account);
+  watched_ = true;
+}
+
+bool Gate::holdsBack(Account& account) {
+  if (!limits_.version1Flow) return account.waiting.load();
+  if (!isFull()) return false;
+  const std::scoped_lock lock(mutex_);
+  enlist(account);
+  return true;
+}
+
+void Gate::stamp(Batch& batch, TimePoint now) const {
+  batch.postedAt = now;
+  batch.removedAtPost = removed_.load(std::memory_order_relaxed);
+}
+
+void Gate::measure(const Batch& batch, TimePoint now) {
+  constexpr double kEndless = 1e15;
+  const auto drained =
+      static_cast<double>(removed_.load(std::memory_order_relaxed) + batch.records - batch.removedAtPost);
+  const auto stay = static_cast<double>(std::max<std::int64_t>(1, (now - batch.postedAt).count()));
+  const auto fitting = static_cast<std::int64_t>(
+      std::clamp(drained * static_cast<double>(limits_.work.count()) / stay, 1.0, kEndless));
+  measured_.store(fitting, std::memory_order_relaxed);
+  workLimit_ = std::min(fitting, workLimit_.load() + batch.records * limits_.senders);
+}
+
+void Gate::remove(std::int64_t tuples, std::int64_t bytes) {
+  removed_.fetch_add(tuples, std::memory_order_relaxed);
+  depth_ -= tuples;
+  bytes_ -= bytes;
+  if (watched_.load() && fill() <= 0.5) endRound();
+}
+
+// A sender whose last batch was more than its share sits out rounds until it has paid for it, but the best placed
+// always goes on, and all do once the gate is empty.
+void Gate::endRound() {
+  const std::scoped_lock lock(mutex_);
+  ++round_;
+  share_ = 0.5 / static_cast<double>(std::max<std::size_t>(2, waiters_.size()));
+  double best = -HUGE_VAL;
+  for (const Account* waiter : waiters_) best = std::max(best, std::min(waiter->credit, 0.0));
+  const bool freesAll = limits_.version1Flow || depth() == 0;
+  std::erase_if(waiters_, [&](Account* waiter) {
+    waiter->round = round_;
+    waiter->credit = std::min(waiter->credit, 0.0) - best + share_;
+    if (waiter->credit <= 0 && !freesAll) return false;
+    waiter->waiting = false;
+    waiter->sender.raise();
+    return true;
+  });
+  watched_ = !waiters_.empty();
+}
+
+}  // namespace teacup

@@ -1,0 +1,44 @@
+#pragma once
+
+#include "control/supervisors.hpp"
+#include "tasks/topology_runtime.hpp"
+
+namespace teacup {
+
+/// Executors in the order of their tasks, dealt out to the workers in turn.
+struct Assignment {
+  std::vector<ExecutorRange> executors;
+  std::vector<Slot> slots;
+
+  /// -1 if there are no slots.
+  int workerOf(std::size_t executor) const {
+    return slots.empty() ? -1 : static_cast<int>(executor % slots.size());
+  }
+
+  /// Indexed by task id.
+  std::vector<int> workersByTask() const {
+    std::vector<int> workers{-1};
+    for (std::size_t i = 0; i < executors.size(); ++i)
+      workers.resize(static_cast<std::size_t>(executors[i].lastTask) + 1, workerOf(i));
+    return workers;
+  }
+};
+
+/// Spreads each component's tasks over its executors, the larger shares first. `counts` overrides the layout's.
+inline std::vector<ExecutorRange> planExecutors(const TopologyLayout& layout,
+                                                const std::map<std::string, int>& counts) {
+  std::vector<ExecutorRange> ranges;
+  for (const ComponentLayout& component : layout.components()) {
+    const auto tasks = static_cast<int>(component.tasks.size());
+    const int executors =
+        counts.contains(component.id) ? std::min(tasks, counts.at(component.id)) : component.executors;
+    for (int i = 0, first = component.tasks.front(); i < executors; ++i) {
+      const int share = tasks / executors + (i < tasks % executors ? 1 : 0);
+      ranges.push_back({first, first + share - 1});
+      first += share;
+    }
+  }
+  return ranges;
+}
+
+}  // namespace teacup

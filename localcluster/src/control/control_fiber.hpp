@@ -1,0 +1,85 @@
+#pragma once
+
+#include <deque>
+
+#include "tasks/topology_runtime.hpp"
+
+namespace teacup {
+
+/// The end of a posted command, for whoever waits for it.
+struct Outcome {
+  std::exception_ptr error;
+  std::atomic<bool> done{false};  // Publishes the error, and all that the command did.
+};
+
+/// Something that has halted a task.
+struct Incident {
+  int task;
+  /// Null for a fault.
+  std::exception_ptr failure;
+  Fault::Kind fault = Fault::Kind::Crash;
+};
+
+/// The fiber on which one topology's operations run, one at a time. Operations wait by parking it, so the same code
+/// serves real threads and the simulator.
+class ControlFiber final : public RuntimeListener {
+ public:
+  ControlFiber(Scheduler& scheduler, std::string topology)
+      : scheduler_(scheduler), topology_(std::move(topology)) {}
+
+  // From any thread.
+  void spawn(std::function<void()> body);
+  /// After close(), the outcome is NotAliveException.
+  std::shared_ptr<Outcome> post(std::function<void()> command);
+  /// Ends the current drain and those of the commands already posted.
+  void hurry();
+  /// The same, and the topology is about to go, so no operation need wait for a task's sleep any more.
+  void abandon() {
+    abandoned_ = true;
+    hurry();
+  }
+  void changed() override { fiber_->wake(); }
+  void taskFailed(int task, std::exception_ptr failure) override { report({task, std::move(failure)}); }
+  void faultStruck(int task, Fault::Kind kind) override { report({task, nullptr, kind}); }
+
+  // From the fiber.
+  TimePoint now() const { return scheduler_.now(); }
+  /// False if there was none.
+  bool runCommand();
+  std::optional<Incident> takeIncident();
+  bool hasIncidents() {
+    const std::scoped_lock lock(mutex_);
+    return !incidents_.empty();
+  }
+  bool hasCommands() {
+    const std::scoped_lock lock(mutex_);
+    return !commands_.empty();
+  }
+  bool abandoned() const { return abandoned_.load(); }
+  bool hurried() const { return hurried_.load(); }
+  void park(TimePoint deadline) { fiber_->park(deadline, Resume::Anywhere); }
+  void waitUntil(const std::function<bool()>& done) {
+    while (!done()) park(kNever);
+  }
+  /// Refuses the remaining commands.
+  void close();
+  /// It may be called after this object has gone.
+  std::function<void()> waker() const {
+    return [fiber = fiber_] { fiber->wake(); };
+  }
+
+ private:
+  void report(Incident incident);
+  void finish(Outcome& outcome, std::exception_ptr error);
+
+  Scheduler& scheduler_;
+  std::string topology_;
+  std::shared_ptr<Fiber> fiber_;
+  std::mutex mutex_;  // Also held while callers wake the fiber, so that it cannot end under them.
+  std::deque<std::pair<std::function<void()>, std::shared_ptr<Outcome>>> commands_;
+  std::deque<Incident> incidents_;
+  bool closed_ = false;
+  std::atomic<bool> hurried_{false}, abandoned_{false};  // Stored before the wake.
+};
+
+}  // namespace teacup

@@ -1,0 +1,118 @@
+#include "control/submission.hpp"
+
+#include <teacup/config/keys.hpp>
+#include <teacup/graph/validation.hpp>
+#include <teacup/limits.hpp>
+#include <teacup/text.hpp>
+
+#include <cmath>
+#include <set>
+
+#include "tasks/fault_injector.hpp"
+
+namespace teacup {
+
+Config admit(const std::string& name, const ConfigLayers& layers, const Config& submitted,
+             const StormTopology& topology) {
+  Config conf = layers.merge(topology.conf, submitted);
+  std::vector<std::string> problems = findProblems(name, conf, topology);
+  if (conf.get(keys::kHotDeploy) == Value(true) && conf.get(keys::kUpgrade) == Value(true)) {
+    problems.push_back(
+        text::cat("the config asks for both ", keys::kHotDeploy, " and ", keys::kUpgrade, ": choose one"));
+  }
+  if (!problems.empty()) throw InvalidTopologyException(std::move(problems));
+
+  const Log log(name, conf);
+  std::set<std::string> warnings;
+  const auto inspect = [&](const Config& some) {
+    for (const auto& entry : some) warnings.insert(keys::warningAbout(entry.first));
+  };
+  inspect(conf);
+  for (const std::string& id : topology.componentIds()) inspect(topology.find(id)->common.json_conf);
+  warnings.erase("");
+  for (const std::string& warning : warnings) log.write(LogLevel::Warn, warning);
+  return conf.put(keys::kName, name);
+}
+
+std::vector<Fault> faultsFor(const std::string& name, const StormTopology& topology,
+                             const std::vector<Fault>& faults) {
+  std::vector<Fault> meant;
+  for (const Fault& fault : faults) {
+    if (!FaultInjector::matches(fault.topology, name)) continue;
+    if (std::isnan(fault.probability) || fault.probability < 0 || fault.probability > 1)
+      throw InvalidTopologyException("a fault's probability must be from 0 to 1");
+    for (const std::string& id : {fault.from, fault.to}) {
+      if (id.empty() || topology.find(id) != nullptr) continue;
+      throw InvalidTopologyException(text::cat("a fault names component ", text::quote(id), ", which topology ",
+                                               text::quote(name), " lacks",
+                                               text::didYouMean(id, topology.componentIds())));
+    }
+    if (FaultInjector::isOnEdge(fault) && !fault.from.empty() && !fault.to.empty() &&
+        std::ranges::none_of(topology.find(fault.to)->common.inputs,
+                             [&](const auto& input) { return input.first.componentId == fault.from; })) {
+      throw InvalidTopologyException(text::cat("a fault names the edge from ", text::quote(fault.from), " to ",
+                                               text::quote(fault.to), ", but there is none"));
+    }
+    meant.push_back(fault);
+  }
+  return meant;
+}
+
+UpgradeOptions upgradeOptionsOf(const Config& conf) {
+  UpgradeOptions options;
+  const Value workers = conf.get(keys::kUpgradeWorkers, ValueList());
+  for (const Value& worker : workers.asList()) options.workers.emplace_back(worker.asString());
+  options.component = conf.get(keys::kUpgradeComponent, "").asString();
+  options.worker_num = static_cast<int>(conf.get(keys::kUpgradeWorkerCount, 0).asLong());
+  return options;
+}
+
+void requireSameGraph(const TopologyLayout& running, const TopologyLayout& upgrade) {
+  std::vector<std::string> problems;
+  const auto differs = [&](const std::string& id, std::string_view how) {
+    problems.push_back(text::cat("an upgrade cannot change the graph (use a hot deploy), but component ",
+                                 text::quote(id), " ", how));
+  };
+  for (const ComponentLayout& before : running.components()) {
+    const ComponentLayout* now = upgrade.find(before.id);
+    if (now == nullptr) {
+      differs(before.id, "is missing");
+      continue;
+    }
+    if (now->role != before.role) differs(before.id, "is of another kind");
+    if (now->tasks.size() != before.tasks.size())
+      differs(before.id,
+              text::cat("has ", text::count(now->tasks.size(), "task"), " instead of ", before.tasks.size()));
+    if (now->spec->common.streams != before.spec->common.streams)
+      differs(before.id, "declares other streams or fields");
+    if (now->spec->common.inputs != before.spec->common.inputs) differs(before.id, "has other inputs or groupings");
+  }
+  for (const ComponentLayout& now : upgrade.components()) {
+    if (running.find(now.id) == nullptr) differs(now.id, "is new");
+  }
+  if (!problems.empty()) throw InvalidTopologyException(std::move(problems));
+}
+
+void checkRebalance(const TopologyLayout& layout, const RebalanceOptions& options) {
+  if (options.num_workers) {
+    if (const std::string problem = keys::problemWith(keys::kWorkers, *options.num_workers); !problem.empty())
+      throw InvalidTopologyException(problem);
+  }
+  for (const auto& [id, executors] : options.num_executors) {
+    if (layout.find(id) == nullptr) {
+      throw InvalidTopologyException(text::cat("cannot rebalance component ", text::quote(id),
+                                               ", which does not exist",
+                                               text::didYouMean(id, layout.topology().componentIds())));
+    }
+    if (executors < 1)
+      throw InvalidTopologyException(
+          text::cat("component ", text::quote(id), " needs at least 1 executor, not ", executors));
+  }
+}
+
+Duration drainLimit(std::optional<int> waitSeconds, const Config& conf) {
+  if (waitSeconds.value_or(0) < 0) throw Error("wait_secs must not be negative");
+  return std::chrono::seconds(waitSeconds ? *waitSeconds : keys::setting(conf, keys::kMessageTimeout).asLong());
+}
+
+}  // namespace teacup

@@ -1,0 +1,109 @@
+#pragma once
+
+#include <teacup/cluster/options.hpp>
+
+#include "control/deployment.hpp"
+#include "control/topology_view.hpp"
+
+namespace teacup {
+
+/// A validated topology, ready to run.
+struct Submission {
+  std::shared_ptr<const TopologyLayout> layout;
+  std::vector<Fault> faults;
+  bool active;
+};
+
+/// Looks after one topology name, from its submission to its kill: the state machine, and the recovery from
+/// failures.
+class TopologyController : public std::enable_shared_from_this<TopologyController> {
+ public:
+  struct Cluster {
+    Scheduler& scheduler;
+    Supervisors& supervisors;
+    std::atomic<std::size_t>& failures;
+    const std::atomic<bool>& sampling;
+    std::function<void(const std::string& id)> killSupervisor;
+  };
+
+  TopologyController(std::string name, std::shared_ptr<const TopologyLayout> layout, const Cluster& cluster);
+
+  // From any thread.
+  const std::string& name() const { return name_; }
+  void spawn();
+  ControlFiber& control() { return control_; }
+  /// Calls `reader` with the view, under its lock.
+  template <class Reader>
+  auto read(const Reader& reader) const {
+    const std::scoped_lock lock(viewMutex_);
+    return reader(view_);
+  }
+
+  // Operations: post them to control().
+  /// The first submission, or a hot deploy.
+  void deploy(const Submission& submission);
+  void kill(std::optional<int> waitSeconds);
+  void setActive(bool active);
+  void rebalance(const RebalanceOptions& options);
+  /// Follows the supervisors: gives up dead slots, and takes free ones that it lacks.
+  void resettle();
+  void killWorker(const std::string& workerId);
+  /// Opens an upgrade unless one is open, and takes one step. Without `code`, one must be open.
+  void upgrade(const std::shared_ptr<const TopologyLayout>& code, const UpgradeOptions& options);
+  void completeUpgrade();
+  void rollbackUpgrade();
+  /// Until the topology is quiet and the controller has nothing to do about it. False if it gave way to another
+  /// command.
+  bool awaitIdle();
+  void requireNoUpgrade(std::string_view operation) const;
+
+ private:
+  struct Upgrade {
+    std::shared_ptr<const TopologyLayout> code;
+    TimePoint expiry;
+  };
+
+  void serve();
+  void noteCompletion();
+  void recover();
+  void recoverFrom(const Incident& incident);
+  void fail(const std::exception_ptr& failure);
+  void restart();
+  void place(std::vector<ExecutorRange> executors);
+  bool drain(TimePoint deadline);
+  bool awaitQuiet(TimePoint deadline, const std::function<bool()>& done);
+  void resumeSpouts();
+  void stopAll(Duration wait);
+  void retire(Duration wait);
+  void switchCode(Deployment::Tasks tasks, const std::shared_ptr<const TopologyLayout>& code);
+  std::vector<std::size_t> workersFor(const UpgradeOptions& options) const;
+  bool isUpgraded(std::size_t worker) const;
+  std::shared_ptr<const TopologyLayout> upgradeCode() const;
+  void requireRunning(std::string_view operation) const;
+  TopologyStatus restingStatus() const;
+  void publish(std::optional<TopologyStatus> status = {});
+
+  std::string name_;
+  Cluster cluster_;
+  Log log_;
+  SharedObjects shared_;
+  ControlFiber control_;
+
+  std::shared_ptr<const TopologyLayout> code_;
+  std::unique_ptr<Deployment> deployment_;
+  std::vector<Slot> slots_;
+  std::size_t workers_ = 0;
+  std::size_t wantedWorkers_ = 0;
+  std::map<std::string, int> executorCounts_;
+  std::optional<Upgrade> upgrade_;
+  bool active_ = true;
+  bool draining_ = false;
+  bool complete_ = false;
+  bool gone_ = false;
+  std::exception_ptr failure_;
+
+  mutable std::mutex viewMutex_;
+  TopologyView view_;
+};
+
+}  // namespace teacup

@@ -1,0 +1,118 @@
+#include "shell/child_process.hpp"
+
+#include <teacup/errors.hpp>
+#include <teacup/text.hpp>
+
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/prctl.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <array>
+#include <csignal>
+
+namespace teacup {
+namespace {
+
+[[noreturn]] void cannotStart(int error) {
+  throw Error("cannot be started: " + std::generic_category().message(error));
+}
+
+/// The parent's end and the child's. A socket, so that writing to a dead child raises no SIGPIPE.
+std::pair<Descriptor, Descriptor> channel(bool parentWrites) {
+  std::array<int, 2> ends{};
+  if ((parentWrites ? ::socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data())
+                    : ::pipe2(ends.data(), O_CLOEXEC)) != 0)
+    cannotStart(errno);
+  return {Descriptor(ends[0]), Descriptor(ends[1])};
+}
+
+/// Closes the descriptor at the end of its input.
+std::string readAvailable(Descriptor& from) {
+  std::array<char, 65536> piece;  // NOLINT(cppcoreguidelines-pro-type-member-init)
+  const ssize_t got = ::read(from.get(), piece.data(), piece.size());
+  if (got > 0) return {piece.data(), static_cast<std::size_t>(got)};
+  if (got == 0 || errno != EINTR) from = Descriptor();
+  return "";
+}
+
+}  // namespace
+
+ChildProcess::ChildProcess(const std::vector<std::string>& command) {
+  std::vector<char*> arguments;
+  arguments.reserve(command.size() + 1);
+  for (const std::string& argument : command) arguments.push_back(const_cast<char*>(argument.c_str()));
+  arguments.push_back(nullptr);
+  auto input = channel(true), output = channel(false), errors = channel(false), failure = channel(false);
+  const pid_t parent = ::getpid();
+  pid_ = ::fork();
+  if (pid_ < 0) cannotStart(errno);
+  if (pid_ == 0) {
+    ::setpgid(0, 0);
+    ::prctl(PR_SET_PDEATHSIG, SIGKILL);
+    if (::getppid() != parent) ::_exit(1);
+    ::dup2(input.second.get(), STDIN_FILENO);
+    ::dup2(output.second.get(), STDOUT_FILENO);
+    ::dup2(errors.second.get(), STDERR_FILENO);
+    ::close_range(3, ~0U, CLOSE_RANGE_CLOEXEC);
+    ::execvp(arguments[0], arguments.data());
+    const int error = errno;
+    ::_exit(::write(failure.second.get(), &error, sizeof error) > 0 ? 127 : 126);
+  }
+  failure.second = Descriptor();
+  int error = 0;
+  while (::read(failure.first.get(), &error, sizeof error) < 0 && errno == EINTR) {
+  }
+  if (error != 0) {
+    stop(0);
+    cannotStart(error);
+  }
+  input_ = std::move(input.first);
+  output_ = std::move(output.first);
+  errors_ = std::move(errors.first);
+}
+
+std::string ChildProcess::exchange(int milliseconds) {
+  constexpr std::size_t kTail = 2048;
+  std::array<pollfd, 3> wanted = {{{unwritten_.empty() ? -1 : input_.get(), POLLOUT, 0},
+                                   {output_.get(), POLLIN, 0},
+                                   {errors_.get(), POLLIN, 0}}};
+  if (::poll(wanted.data(), wanted.size(), milliseconds) <= 0) return "";
+  if (wanted[0].revents != 0) {
+    const ssize_t sent = ::send(input_.get(), unwritten_.data() + written_, unwritten_.size() - written_,
+                                MSG_NOSIGNAL | MSG_DONTWAIT);
+    if (sent >= 0) written_ += static_cast<std::size_t>(sent);
+    if (written_ == unwritten_.size() || (sent < 0 && errno != EAGAIN && errno != EINTR))
+      unwritten_.erase(written_ = 0);
+  }
+  if (wanted[2].revents != 0) {
+    errorTail_ += readAvailable(errors_);
+    if (errorTail_.size() > kTail) errorTail_.erase(0, errorTail_.size() - kTail);
+  }
+  return wanted[1].revents != 0 ? readAvailable(output_) : "";
+}
+
+std::string ChildProcess::stop(int milliseconds) {
+  constexpr int kSlice = 5;
+  if (pid_ <= 0) return "";
+  input_ = Descriptor();
+  unwritten_.clear();
+  const auto hasExited = [this] {  // It stays unreaped, so that its group's id cannot go to another.
+    siginfo_t info{};
+    return ::waitid(P_PID, static_cast<id_t>(pid_), &info, WEXITED | WNOHANG | WNOWAIT) != 0 || info.si_pid != 0;
+  };
+  for (int waited = 0; waited < milliseconds && !hasExited(); waited += kSlice) exchange(kSlice);
+  exchange(0);
+  ::kill(-pid_, SIGKILL);
+  ::kill(pid_, SIGKILL);
+  int status = 0;
+  while (::waitpid(pid_, &status, 0) < 0 && errno == EINTR) {
+  }
+  pid_ = -1;
+  return WIFEXITED(status) ? text::cat("exited with status ", WEXITSTATUS(status))
+                           : text::cat("was ended by signal ", WTERMSIG(status));
+}
+
+}  // namespace teacup

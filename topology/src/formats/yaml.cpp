@@ -1,0 +1,133 @@
+#include <teacup/text.hpp>
+
+#include <yaml-cpp/eventhandler.h>
+#include <yaml-cpp/exceptions.h>
+#include <yaml-cpp/parser.h>
+
+#include <charconv>
+#include <set>
+#include <sstream>
+
+#include "formats/document.hpp"
+
+namespace teacup {
+namespace {
+
+/// The types that Storm's own YAML reader gives to unquoted text.
+Value typeOfPlainScalar(const std::string& scalar, const DocumentBuilder& builder) {
+  static const std::set<std::string> kTrue = {"true", "True", "TRUE", "yes", "Yes", "YES", "on", "On", "ON"};
+  static const std::set<std::string> kFalse = {"false", "False", "FALSE", "no", "No", "NO", "off", "Off", "OFF"};
+  if (kTrue.contains(scalar) || kFalse.contains(scalar)) return kTrue.contains(scalar);
+  if (scalar.empty() || scalar.find_first_not_of("+-0123456789._eE") != std::string::npos || scalar[0] == '_')
+    return scalar;
+  std::string digits = scalar.substr(scalar[0] == '+' ? 1 : 0);
+  std::erase(digits, '_');
+  const char* end = digits.data() + digits.size();
+  std::int64_t integer = 0;
+  if (const auto [stop, error] = std::from_chars(digits.data(), end, integer); stop == end && !digits.empty()) {
+    if (error != std::errc()) builder.refuse(scalar + " does not fit a 64-bit signed integer");
+    if (digits.size() > 1 && digits[0] == '0')
+      builder.refuse(scalar + " would be octal to Storm: drop the leading zero, or quote it");
+    return integer;
+  }
+  double real = 0;
+  const auto [stop, error] = std::from_chars(digits.data(), end, real);
+  return stop == end && error == std::errc() ? Value(real) : Value(scalar);
+}
+
+/// Works on the parser's events, so that an alias costs its expanded size before anything is expanded.
+class YamlEvents final : public YAML::EventHandler {
+ public:
+  explicit YamlEvents(DocumentBuilder& builder) : builder_(builder) {}
+
+  void OnDocumentStart(const YAML::Mark& mark) override {
+    if (builder_.valueCount() > 0 && hasContent_)
+      at(mark).refuse("a second YAML document begins; a config has one");
+  }
+  void OnDocumentEnd() override {}
+  void OnNull(const YAML::Mark& mark, YAML::anchor_t anchor) override { add(mark, anchor, {}); }
+  void OnScalar(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
+                const std::string& scalar) override {
+    if (!at(mark).expectsKey())
+      return add(mark, anchor, tag == "?" ? typeOfPlainScalar(scalar, builder_) : Value(scalar));
+    if (scalar == "<<" && tag == "?") builder_.refuse("merge keys (<<) are not supported: write the entries out");
+    builder_.key(scalar);
+  }
+  void OnAlias(const YAML::Mark& mark, YAML::anchor_t anchor) override {
+    const auto found = anchors_.find(anchor);
+    if (found == anchors_.end()) at(mark).refuse("an alias refers to the value that holds it");
+    expanded_ += found->second.weight;
+    if (expanded_ > kMostExpanded)
+      at(mark).refuse(text::cat("aliases expand to more than the limit of ", kMostExpanded, " values"));
+    at(mark).add(found->second.value, found->second.weight);
+  }
+  void OnSequenceStart(const YAML::Mark& mark, const std::string&, YAML::anchor_t anchor,
+                       YAML::EmitterStyle::value) override {
+    open(mark, anchor, Value::Type::List);
+  }
+  void OnMapStart(const YAML::Mark& mark, const std::string&, YAML::anchor_t anchor,
+                  YAML::EmitterStyle::value) override {
+    open(mark, anchor, Value::Type::Map);
+  }
+  void OnSequenceEnd() override { OnMapEnd(); }
+  void OnMapEnd() override {
+    const auto [anchor, valuesBefore] = open_.back();
+    open_.pop_back();
+    Value closed = builder_.close();
+    if (anchor != YAML::NullAnchor) anchors_[anchor] = {std::move(closed), builder_.valueCount() - valuesBefore};
+  }
+
+ private:
+  static constexpr std::size_t kMostExpanded = 100'000;
+  static constexpr std::size_t kBytesPerValue = 64;  // A long string counts as many values.
+  struct Anchored {
+    Value value;
+    std::size_t weight = 0;
+  };
+
+  DocumentBuilder& at(const YAML::Mark& mark) {
+    builder_.setLine(mark.line + 1);
+    return builder_;
+  }
+  void add(const YAML::Mark& mark, YAML::anchor_t anchor, const Value& value) {
+    const std::size_t weight = 1 + (value.is(Value::Type::String) ? value.asString().size() / kBytesPerValue : 0);
+    if (anchor != YAML::NullAnchor) anchors_[anchor] = {value, weight};
+    at(mark).add(value, weight);
+  }
+  void open(const YAML::Mark& mark, YAML::anchor_t anchor, Value::Type container) {
+    hasContent_ = true;
+    at(mark).open(container);
+    open_.emplace_back(anchor, builder_.valueCount());
+  }
+
+  DocumentBuilder& builder_;
+  std::map<YAML::anchor_t, Anchored> anchors_;
+  std::vector<std::pair<YAML::anchor_t, std::size_t>> open_;
+  std::size_t expanded_ = 0;
+  bool hasContent_ = false;
+};
+
+}  // namespace
+
+Document parseYamlDocument(const std::string& yaml, std::string source, std::size_t lineDepth) {
+  DocumentBuilder builder(std::move(source), lineDepth);
+  std::string unified = yaml;  // The parser does not know a lone CR as the end of a line.
+  for (std::size_t i = 0; i < unified.size(); ++i) {
+    if (unified[i] == '\r' && unified[i + 1] != '\n') unified[i] = '\n';
+  }
+  std::istringstream stream(unified);
+  YamlEvents events(builder);
+  try {
+    // Bounded, since the parser can go round without advancing on some malformed input.
+    YAML::Parser parser(stream);
+    for (int documents = 0; parser.HandleNextDocument(events); ++documents) {
+      if (documents > 10) builder.refuse("this is not a YAML document");
+    }
+  } catch (const YAML::Exception& error) {
+    builder.setLine(error.mark.line + 1);
+    builder.refuse(error.msg);
+  }
+  return builder.finish();
+}
+
+}  // namespace teacup

@@ -1,0 +1,76 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <new>
+#include <utility>
+
+#include "sanitizers.hpp"
+
+namespace teacup {
+
+/// Each thread's spare memory for strings and bytes. A tuple's values are made and dropped on one thread, at each
+/// end of an edge, so a steady flow asks the allocator for nothing.
+class BlockCache {
+ public:
+  static void* take(std::size_t bytes) {
+    if (bytes > kLargest) return ::operator new(bytes);
+    Shelf& shelf = shelves[shelfOf(bytes)];
+    Block* block = shelf.first;
+    if (block == nullptr) [[unlikely]]
+      return allocate(shelfOf(bytes));
+    TEACUP_ASAN(__asan_unpoison_memory_region(block, sizeOf(shelfOf(bytes)));)
+    shelf.first = block->next;
+    ++shelf.room;
+    return block;
+  }
+
+  /// From any thread, with the size that was asked for.
+  static void giveBack(void* memory, std::size_t bytes) noexcept {
+    if (bytes > kLargest || shelves[shelfOf(bytes)].room == 0) return ::operator delete(memory);
+    Shelf& shelf = shelves[shelfOf(bytes)];
+    shelf.first = new (memory) Block{shelf.first};
+    --shelf.room;
+    TEACUP_ASAN(__asan_poison_memory_region(shelf.first + 1, sizeOf(shelfOf(bytes)) - sizeof(Block));)
+  }
+
+ private:
+  static constexpr std::size_t kStep = 32, kLargest = 4096 + kStep;
+  /// What a thread keeps of one size: more than the tuples of one batch can hold.
+  static constexpr std::size_t kShelfBytes = std::size_t{80} << 10;
+
+  struct Block {
+    Block* next;
+  };
+  /// It has no room before the thread's first allocation of its size, nor once the thread is ending.
+  struct Shelf {
+    Block* first;
+    std::size_t room;
+  };
+  struct EmptiedAtExit {
+    ~EmptiedAtExit() {
+      ending = true;
+      for (Shelf& shelf : shelves) {
+        shelf.room = 0;
+        while (shelf.first != nullptr) ::operator delete(std::exchange(shelf.first, shelf.first->next));
+      }
+    }
+  };
+
+  static constexpr std::size_t shelfOf(std::size_t bytes) { return (bytes - 1) / kStep; }
+  static constexpr std::size_t sizeOf(std::size_t shelf) { return (shelf + 1) * kStep; }
+
+  [[gnu::noinline]] static void* allocate(std::size_t shelf) {
+    if (!ending) {
+      [[maybe_unused]] thread_local const EmptiedAtExit atExit;
+      shelves[shelf].room = kShelfBytes / sizeOf(shelf);
+    }
+    return ::operator new(sizeOf(shelf));
+  }
+
+  static inline thread_local std::array<Shelf, kLargest / kStep> shelves{};
+  static inline thread_local bool ending = false;
+};
+
+}  // namespace teacup
