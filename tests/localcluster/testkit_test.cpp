@@ -93,7 +93,7 @@ TEST(ReplayFiles, ADamagedNewerOrForeignOneIsRefused) {
   };
   EXPECT_THAT(refusal("\"choices\":[", "\"choices\":[1,"), HasSubstr("is damaged"));
   EXPECT_THAT(refusal("\"choices\":[", ""), HasSubstr("is damaged"));
-  EXPECT_THAT(refusal("\"version\":1", "\"version\":2"), HasSubstr("reads up to version 1"));
+  EXPECT_THAT(refusal("\"version\":1", "\"version\":3"), HasSubstr("reads up to version 2"));
   const gallery::Exhibit other = gallery::staleWrite(false);
   EXPECT_THAT(thrown([&] { testkit::explore(other.topology, other.run, other.check, {.replayFrom = path}); }),
               HasSubstr("is from another topology"));

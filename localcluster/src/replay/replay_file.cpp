@@ -13,7 +13,7 @@ namespace teacup {
 namespace {
 
 constexpr std::string_view kReplayFormat = "teacup-replay";
-constexpr std::int64_t kReplayVersion = 1;
+constexpr std::int64_t kReplayVersion = 2;
 
 const std::vector<std::string>& faultNames() {
   static const std::vector<std::string> kNames = {"drop",  "delay",      "duplicate",
@@ -52,8 +52,42 @@ std::vector<Integer> readIntegers(const DocumentNode& node) {
   return numbers;
 }
 
-Simulation readSimulation(const DocumentNode& run) {
-  Simulation simulation;
+Value writeTuning(const EngineTuning& tuning) {
+  const auto orNull = [](std::optional<int> number) { return number ? Value(*number) : Value(); };
+  return ValueMap{{"batchTuples", tuning.batchTuples},
+                  {"runCalls", tuning.runCalls},
+                  {"turnRuns", tuning.turnRuns},
+                  {"batchAgeRuns", tuning.batchAgeRuns},
+                  {"queueTuples", orNull(tuning.queueTuples)},
+                  {"queueKib", orNull(tuning.queueKib)},
+                  {"chaining", tuning.chaining},
+                  {"busyTime", tuning.busyTime.count()},
+                  {"checksIdle", tuning.checksIdle},
+                  {"version1Flow", tuning.version1Flow}};
+}
+
+EngineTuning readTuning(const DocumentNode& node) {
+  const auto count = [&](const char* key, int least) {
+    return static_cast<std::uint32_t>(node[key].integer(least, UINT32_MAX));
+  };
+  const auto size = [&](const char* key) {
+    return node[key].isNull() ? std::nullopt : std::optional(static_cast<int>(node[key].integer(1, INT32_MAX)));
+  };
+  const auto flag = [&](const char* key) { return node[key].expect(Value::Type::Bool).asBool(); };
+  return {.batchTuples = count("batchTuples", 1),
+          .runCalls = count("runCalls", 1),
+          .turnRuns = count("turnRuns", 1),
+          .batchAgeRuns = count("batchAgeRuns", 0),
+          .queueTuples = size("queueTuples"),
+          .queueKib = size("queueKib"),
+          .chaining = flag("chaining"),
+          .busyTime = Duration(node["busyTime"].integer(0, INT64_MAX)),
+          .checksIdle = flag("checksIdle"),
+          .version1Flow = flag("version1Flow")};
+}
+
+Simulation readSimulation(const DocumentNode& run, std::int64_t version) {
+  Simulation simulation{.tuning = version == 1 ? EngineTuning{.version1Flow = true} : readTuning(run["tuning"])};
   const std::string seed = run["seed"].string();
   if (std::from_chars(seed.data(), seed.data() + seed.size(), simulation.seed).ec != std::errc())
     run["seed"].refuse("is not a number");
@@ -118,6 +152,7 @@ void saveReplay(const Replay& replay, const std::string& path) {
                              {"choices", listOf(schedule.choices)},
                              {"strikes", listOf(schedule.strikes)},
                              {"faults", faults},
+                             {"tuning", writeTuning(simulation.tuning)},
                              {"submissions", submissions},
                              {"keptInputs", inputs},
                              {"sources", writeSources(replay.sources)},
@@ -143,7 +178,7 @@ Replay loadReplay(const std::string& path) {
   if (root["checksum"].value() != Value(checksumOf(run.value())))
     throw Error(text::cat("the replay file is damaged: ", path, " does not match its checksum"));
 
-  Replay replay{.simulation = readSimulation(run), .origin = path};
+  Replay replay{.simulation = readSimulation(run, root["version"].value().asLong()), .origin = path};
   for (const DocumentNode& one : run["submissions"].items()) {
     replay.submissions.push_back(
         {one["fingerprint"].string(), Config(one["conf"].expect(Value::Type::Map).asMap())});
