@@ -8,6 +8,19 @@
 namespace teacup::testkit {
 namespace {
 
+/// A line on how the engine differed from a plain simulation's, or "".
+std::string describeTuning(const EngineTuning& tuning) {
+  std::vector<std::string> parts;
+  if (tuning.batchTuples > 1) parts.push_back(text::cat("batches of up to ", tuning.batchTuples, " tuples"));
+  if (tuning.runCalls > 1) parts.push_back(text::cat("runs of up to ", tuning.runCalls, " calls"));
+  if (tuning.turnRuns > 1) parts.push_back(text::cat("turns of ", tuning.turnRuns, " runs"));
+  if (tuning.queueTuples) parts.push_back(text::cat("a default queue size of ", *tuning.queueTuples));
+  if (tuning.queueKib) parts.push_back(text::cat("a default of ", *tuning.queueKib, " KiB for a queue"));
+  if (tuning.chaining) parts.emplace_back("chaining");
+  if (tuning.busyTime != Duration::zero()) parts.emplace_back("time passing while tasks work");
+  return parts.empty() ? "" : text::cat("engine: ", text::join(parts, ", "), "\n");
+}
+
 std::string describeRun(const TrialResult& run) {
   constexpr std::size_t kEventsShown = 100;
   std::string report;
@@ -16,6 +29,7 @@ std::string describeRun(const TrialResult& run) {
     for (const Values& tuple : tuples) report += " " + tuple.toString(80);
     report = text::shorten(report, 2000) + "\n";
   }
+  report += describeTuning(run.replay.simulation.tuning);
   report += text::cat("trace of ", text::count(run.trace.size(), "event"),
                       run.trace.size() > kEventsShown ? ", the last of them:\n" : ":\n");
   for (std::size_t i = run.trace.size() - std::min(kEventsShown, run.trace.size()); i < run.trace.size(); ++i) {

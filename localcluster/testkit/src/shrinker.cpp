@@ -11,6 +11,7 @@ class Shrinker {
       : test_(test), options_(options), best_(std::move(failing)) {}
 
   TrialResult run() && {
+    preferSingleTuples();
     if (followsItsInputs()) {
       for (const std::string& name : text::keysOf(best_.replay.keptInputs)) {
         removeChunks([&](Replay& plan) -> auto& { return plan.keptInputs[name]; }, kOtherSchedules);
@@ -41,8 +42,17 @@ class Shrinker {
   }
 
   Replay withSeed(Replay plan, int offset) const {
+    const EngineTuning tuning = plan.simulation.tuning;
     plan.simulation = simulationFor(options_.seed + static_cast<std::uint64_t>(offset), options_);
+    plan.simulation.tuning = tuning;
     return plan;
+  }
+
+  // They are the easiest to follow, and most failures do not need batches.
+  void preferSingleTuples() {
+    Replay plan = best_.replay;
+    plan.simulation.tuning = withSingleTuples(plan.simulation.tuning);
+    if (plan.simulation.tuning != best_.replay.simulation.tuning) accept(plan, kOtherSchedules);
   }
 
   /// A test with fixed expectations fails on fewer inputs for the wrong reason. It shows by failing on none.

@@ -106,12 +106,14 @@ TrialResult runTrial(const Test& test, const Replay& plan, bool withTrace) {
 }
 
 Simulation simulationFor(std::uint64_t seed, const ExploreOptions& options) {
+  const EngineTuning drawn = EngineTuning::drawn(seed, options.timePassesWhileBusy);
   return {.seed = seed,
           .faults = options.faults,
           .stepLimit = options.stepLimit,
           .strategy = seed % 2 == 0 ? Simulation::Strategy::Uniform : Simulation::Strategy::Pct,
           .depth = 1 + static_cast<int>(seed / 2 % 3),
-          .horizon = 16U << (seed / 6 % 6)};
+          .horizon = 16U << (seed / 6 % 6),
+          .tuning = options.variesEngine ? drawn : withSingleTuples(drawn)};
 }
 
 }  // namespace teacup::testkit

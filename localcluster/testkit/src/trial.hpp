@@ -22,7 +22,12 @@ struct TrialResult {
 /// Runs the test once. A `plan` from a file must be of the same topologies.
 TrialResult runTrial(const Test& test, const Replay& plan, bool withTrace);
 
-/// The strategy follows from the seed, so that the seed alone repeats a run.
+/// A plain simulation's tuning, with the clock and the checks of `tuning`.
+inline EngineTuning withSingleTuples(const EngineTuning& tuning) {
+  return {.busyTime = tuning.busyTime, .checksIdle = tuning.checksIdle};
+}
+
+/// The strategy and the tuning follow from the seed, so that the seed alone repeats a run.
 Simulation simulationFor(std::uint64_t seed, const ExploreOptions& options);
 
 /// The smallest run that it can find that fails in the same way.

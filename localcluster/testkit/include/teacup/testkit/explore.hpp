@@ -43,6 +43,11 @@ struct ExploreOptions {
   std::string replayFile = {};
   /// Runs only this replay file, as TEACUP_REPLAY in the environment does. TEACUP_SEED runs only that seed.
   std::string replayFrom = {};
+  /// Whether each seed also draws the sizes and ages of batches, the queues' sizes where the config leaves them
+  /// open, and chaining. Without it, tuples go one at a time. See EngineTuning.
+  bool variesEngine = true;
+  /// Lets time pass while tasks work, as it does in production, so that ticks and timers fall amid the tuples.
+  bool timePassesWhileBusy = false;
 };
 
 struct Counterexample {
