@@ -3,6 +3,8 @@ find_package(TBB REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 teacup_program(teacup_bench SOURCES ${sources} LIBRARIES teacup::testkit benchmark::benchmark TBB::tbb)
+target_compile_definitions(teacup_bench PRIVATE TEACUP_WORDCOUNT="$<TARGET_FILE:wordcount>")
+add_dependencies(teacup_bench wordcount)
 target_include_directories(teacup_bench SYSTEM PRIVATE ${TEACUP_CONCURRENTQUEUE_INCLUDE})
 if(TARGET teacup::ui)
   target_link_libraries(teacup_bench PRIVATE teacup::ui PkgConfig::TEACUP_UI_LIBS)

@@ -99,10 +99,13 @@ void addGroupings() {
     LocalCluster cluster;
     return Figures{{"per_second", static_cast<double>(count) / complete(cluster, builder, "sink", count)}};
   });
-  for (const bool acking : {false, true}) {
-    add(acking ? "steady/acked" : "steady/unacked", 5, [=] {
-      return throughCluster(groupingOf(Grouping::Kind::Fields), {keysOf("zipf", "short"), 1, 2, count / 2, acking});
-    });
+  for (const std::string type : {"short", "1KiB"}) {
+    for (const bool acking : {false, true}) {
+      add(text::cat("steady/", type, acking ? "/acked" : "/unacked"), 5, [=] {
+        const std::size_t tuples = type == "short" ? count / 2 : count / 10;
+        return throughCluster(groupingOf(Grouping::Kind::Fields), {keysOf("zipf", type), 1, 2, tuples, acking});
+      });
+    }
   }
   for (std::size_t kind = 0; kind < groupingNames().size(); ++kind) {
     for (const char* spread : {"uniform", "zipf"}) {

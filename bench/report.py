@@ -10,7 +10,7 @@ from pathlib import Path
 from statistics import median
 
 from charts import write_charts
-from targets import Results, judge
+from targets import Results, judge, with_means
 
 FIGURES = [
     "per_second",
@@ -53,7 +53,7 @@ def medians(paths: list[str]) -> Results:
 
 
 def report(folder: Path, paths: list[str]) -> None:
-    results = medians(paths)
+    results = with_means(medians(paths))
     rows = [
         [name, "  ".join(f"{figure} {spell(value)}" for figure, value in figures.items())]
         for name, figures in results.items()

@@ -1,20 +1,37 @@
 """The speed that Teacup aims for, as ratios within one run."""
 
 from collections.abc import Iterator
+from statistics import geometric_mean
 
 Results = dict[str, dict[str, float]]
 
+SHAPES = [
+    "integer", "named_stream", "two_subscribers", "by_two_integers", "by_uuid", "string60", "string400",
+    "seven_fields", "chain", "chain_acked",
+]  # fmt: skip
+
 # What it is, the figure, the benchmark, the benchmark that it is divided by, and the bound.
-# A name that ends in "/" stands for the best of the peer's tunings.
+# A name that ends in "/" stands for the best of the peer's tunings. "released/" is the last release.
 TARGETS = [
+    *[
+        (f"{shape} / released", "per_second", f"shape/{shape}", f"released/shape/{shape}", ">= 3" if "string" in shape else ">= 1")
+        for shape in SHAPES
+    ],
+    ("mean of the shapes / released", "per_second", "shape/mean", "released/shape/mean", ">= 2"),
+    ("trickle's latency / released", "p50_us", "latency/trickle", "released/latency/trickle", "<= 1"),
+    ("idle / released", "percent", "idle/polling", "released/idle/polling", "<= 1"),
+    ("simulated test / released", "microseconds", "simulation/ten_tuples", "released/simulation/ten_tuples", "<= 1"),
+    ("word count program / awk", "per_second", "program/wordcount", "program/awk", ">= 2.5"),
     ("word count / plain loop", "per_second", "wordcount/teacup", "wordcount/loop", ">= 1"),
     ("word count / oneTBB", "per_second", "wordcount/teacup", "wordcount/tbb/", ">= 1"),
-    ("acked / unacked", "per_second", "wordcount/acked", "wordcount/teacup", ">= 0.6"),
+    ("acked / unacked", "per_second", "wordcount/acked", "wordcount/teacup", ">= 0.85"),
     ("word count / Storm", "per_second", "wordcount/teacup", "storm/unacked/", ">= 10"),
     ("acked / Storm acked", "per_second", "wordcount/acked", "storm/acked/", ">= 10"),
     ("shuffle / moodycamel", "per_second", "shuffle/teacup", "shuffle/moodycamel", ">= 2"),
-    ("allocations, unacked", "allocations", "steady/unacked", "", "<= 0"),
-    ("allocations, acked", "allocations", "steady/acked", "", "<= 0"),
+    *[
+        (f"allocations for a tuple, {case}", "allocations", f"steady/{case}", "", "<= 0")
+        for case in ["short/unacked", "short/acked", "1KiB/unacked", "1KiB/acked"]
+    ],
     ("life cycle / two threads", "microseconds", "lifecycle/teacup", "lifecycle/two_threads", "<= 20"),
     ("Storm's life cycle / ours", "microseconds", "storm/lifecycle", "lifecycle/teacup", ">= 1000"),
     ("idle hops / threads", "p50_us", "hops/teacup", "hops/threads", "<= 2"),
@@ -35,6 +52,16 @@ TARGETS = [
     ("C++ splitter / pystorm", "per_second", "storm/splitter/cpp", "storm/splitter/pystorm", ">= 1"),
     ("MB for a task on Storm", "megabytes", "storm/splitter/cpp", "", "<= 30"),
 ]
+
+
+def with_means(results: Results) -> Results:
+    """Adds the geometric mean of the shapes, where all of them have run."""
+    means = {
+        f"{prefix}mean": {"per_second": geometric_mean(results[prefix + shape]["per_second"] for shape in SHAPES)}
+        for prefix in ["shape/", "released/shape/"]
+        if all(prefix + shape in results for shape in SHAPES)
+    }
+    return results | means
 
 
 def best(results: Results, name: str, figure: str) -> float | None:

@@ -55,22 +55,40 @@ class StatefulTally : public BaseStatefulBolt {
 double plainLoop() {
   const Corpus& corpus = Corpus::get();
   std::vector<WordCounts> counts(1);
-  const Clock::time_point start = Clock::now();
-  for (const std::string& line : corpus.lines)
-    forEachWord(line, [&](std::string_view word) { ++countOf(counts[0], word); });
-  const double seconds = secondsSince(start);
+  const double seconds = timed([&] {
+    for (const std::string& line : corpus.lines)
+      forEachWord(line, [&](std::string_view word) { ++countOf(counts[0], word); });
+  });
   corpus.verify(counts, 1);
   return static_cast<double>(corpus.words) / seconds;
 }
 
-/// Batches of lines go in and batches of views come out, so no text is copied. A limiter keeps the batches in
-/// cache.
-double tbbFlowGraph(std::size_t linesInBatch) {
+/// Copies of words, end to end.
+class WordBatch {
+ public:
+  explicit WordBatch(std::size_t words) {
+    text_.reserve(words * 8);
+    sizes_.reserve(words);
+  }
+  void add(std::string_view word) {
+    text_ += word;
+    sizes_.push_back(static_cast<std::uint32_t>(word.size()));
+  }
+  void countInto(WordCounts& counts) const {
+    const char* at = text_.data();
+    for (const std::uint32_t size : sizes_) ++countOf(counts, {std::exchange(at, at + size), size});
+  }
+
+ private:
+  std::string text_;
+  std::vector<std::uint32_t> sizes_;
+};
+
+/// Batches of lines go in, and a batch of words comes out for each of two counters, chosen by the hash of the whole
+/// word. A limiter keeps the batches in cache.
+void runTbbGraph(const Corpus& corpus, std::size_t linesInBatch, std::vector<WordCounts>& counts) {
   namespace flow = tbb::flow;
-  using Words = std::shared_ptr<std::vector<std::string_view>>;
-  const Corpus& corpus = Corpus::get();
-  std::vector<WordCounts> counts(2);
-  const Clock::time_point start = Clock::now();
+  using Words = std::shared_ptr<WordBatch>;
   flow::graph graph;
   std::size_t next = 0;
   flow::input_node<std::size_t> source(graph, [&](tbb::flow_control& control) {
@@ -79,20 +97,15 @@ double tbbFlowGraph(std::size_t linesInBatch) {
   });
   flow::limiter_node<std::size_t> limiter(graph, 16);
   const auto counter = [&](WordCounts& own) {
-    return flow::function_node<Words>(graph, flow::serial, [&own](const Words& words) {
-      for (const std::string_view word : *words) ++countOf(own, word);
-    });
+    return flow::function_node<Words>(graph, flow::serial, [&own](const Words& words) { words->countInto(own); });
   };
   flow::function_node<Words> first = counter(counts[0]), second = counter(counts[1]);
   flow::function_node<std::size_t> split(graph, 2, [&](std::size_t from) {
     std::array<Words, 2> out;
-    for (Words& words : out) (words = std::make_shared<Words::element_type>())->reserve(linesInBatch * 7);
-    for (std::size_t i = from; i < std::min(from + linesInBatch, corpus.lines.size()); ++i) {
-      // With two counters, the cheapest hash that balances them will do.
-      forEachWord(corpus.lines[i], [&](std::string_view word) {
-        out[(static_cast<std::size_t>(word.front() ^ word.back()) ^ word.size()) & 1]->push_back(word);
-      });
-    }
+    for (Words& words : out) words = std::make_shared<WordBatch>(linesInBatch * 7);
+    for (std::size_t i = from; i < std::min(from + linesInBatch, corpus.lines.size()); ++i)
+      forEachWord(corpus.lines[i],
+                  [&](std::string_view word) { out[word_count::WordHash()(word) >> 32 & 1]->add(word); });
     first.try_put(out[0]);
     second.try_put(out[1]);
   });
@@ -101,7 +114,12 @@ double tbbFlowGraph(std::size_t linesInBatch) {
   flow::make_edge(first, limiter.decrementer());
   source.activate();
   graph.wait_for_all();
-  const double seconds = secondsSince(start);
+}
+
+double tbbFlowGraph(std::size_t linesInBatch) {
+  const Corpus& corpus = Corpus::get();
+  std::vector<WordCounts> counts(2);
+  const double seconds = timed([&] { runTbbGraph(corpus, linesInBatch, counts); });
   corpus.verify(counts, 1);
   return static_cast<double>(corpus.words) / seconds;
 }

@@ -8,4 +8,4 @@ foreach(source IN LISTS programs)
 endforeach()
 target_compile_definitions(example_python_word_count PRIVATE SPLITTER="${CMAKE_CURRENT_SOURCE_DIR}/python/split.py")
 
-teacup_program(wordcount SOURCES word_count/main.cpp LIBRARIES $<TARGET_NAME_IF_EXISTS:teacup::storm> $<TARGET_NAME_IF_EXISTS:teacup::ui>)
+teacup_program(wordcount SOURCES word_count/main.cpp LIBRARIES Boost::headers $<TARGET_NAME_IF_EXISTS:teacup::storm> $<TARGET_NAME_IF_EXISTS:teacup::ui>)

@@ -3,6 +3,8 @@
 #include <teacup/files/text_reader.hpp>
 #include <teacup/teacup.hpp>
 
+#include <unordered_map>
+
 #include "words.hpp"
 
 namespace word_count {

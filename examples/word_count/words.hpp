@@ -1,9 +1,10 @@
 #pragma once
 
+#include <boost/unordered/unordered_flat_map.hpp>
+
 #include <cstdint>
 #include <string>
 #include <string_view>
-#include <unordered_map>
 
 namespace word_count {
 
@@ -23,12 +24,12 @@ struct WordHash {
   using is_transparent = void;
   std::size_t operator()(std::string_view word) const { return std::hash<std::string_view>()(word); }
 };
-using WordCounts = std::unordered_map<std::string, std::int64_t, WordHash, std::equal_to<>>;
+using WordCounts = boost::unordered_flat_map<std::string, std::int64_t, WordHash, std::equal_to<>>;
 
 /// Copies the word only if it is new.
 inline std::int64_t& countOf(WordCounts& counts, std::string_view word) {
   const auto found = counts.find(word);
-  return (found != counts.end() ? found : counts.emplace(word, 0).first)->second;
+  return (found != counts.end() ? found : counts.emplace(std::string(word), 0).first)->second;
 }
 
 }  // namespace word_count
