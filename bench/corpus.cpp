@@ -45,7 +45,7 @@ void Corpus::verify(const std::vector<word_count::WordCounts>& parts, int passes
   for (const word_count::WordCounts& part : parts) {
     distinct += part.size();
     for (const auto& [word, count] : part)
-      check(counts.at(word) * passes == count, "the count of " + word + " is wrong");
+      check(counts.at(word) * passes == count, "the count of " + word.toString() + " is wrong");
   }
   check(distinct == counts.size(), "words are missing");
 }

@@ -9,7 +9,6 @@
 namespace bench {
 namespace {
 
-using word_count::countOf;
 using word_count::forEachWord;
 using word_count::WordCounts;
 
@@ -19,7 +18,12 @@ class Tally : public BaseBasicBolt {
   void prepare(const Config&, TopologyContext& context) override {
     index_ = static_cast<std::size_t>(context.getThisTaskIndex());
   }
-  void execute(const Tuple& input, BasicOutputCollector&) override { ++countOf(counts_, input.getString(0)); }
+  void execute(const Tuple& input, BasicOutputCollector&) override { ++counts_[input.getValue(0)]; }
+  void executeRun(TupleRun& run, OutputCollector& out) override {
+    const std::span<const Tuple> words = run.takeAll();
+    for (const Tuple& word : words) ++counts_[word.getValue(0)];
+    for (const Tuple& word : words) out.ack(word);
+  }
   void cleanup() override { (*results_)[index_] = std::move(counts_); }
 
  private:
@@ -42,7 +46,7 @@ class StatefulTally : public BaseStatefulBolt {
   }
   void cleanup() override {
     state_->forEach(
-        [this](const Value& word, const Value& count) { countOf(*result_, word.asString()) = count.asLong(); });
+        [this](const Value& word, const Value& count) { (*result_)[word] = count.asLong(); });
   }
 
  private:
@@ -57,38 +61,17 @@ double plainLoop() {
   std::vector<WordCounts> counts(1);
   const double seconds = timed([&] {
     for (const std::string& line : corpus.lines)
-      forEachWord(line, [&](std::string_view word) { ++countOf(counts[0], word); });
+      forEachWord(line, [&](std::string_view word) { ++counts[0][word]; });
   });
   corpus.verify(counts, 1);
   return static_cast<double>(corpus.words) / seconds;
 }
 
-/// Copies of words, end to end.
-class WordBatch {
- public:
-  explicit WordBatch(std::size_t words) {
-    text_.reserve(words * 8);
-    sizes_.reserve(words);
-  }
-  void add(std::string_view word) {
-    text_ += word;
-    sizes_.push_back(static_cast<std::uint32_t>(word.size()));
-  }
-  void countInto(WordCounts& counts) const {
-    const char* at = text_.data();
-    for (const std::uint32_t size : sizes_) ++countOf(counts, {std::exchange(at, at + size), size});
-  }
-
- private:
-  std::string text_;
-  std::vector<std::uint32_t> sizes_;
-};
-
-/// Batches of lines go in, and a batch of words comes out for each of two counters, chosen by the hash of the whole
+/// Batches of lines go in, and a batch of copied words comes out for each of two counters, chosen by the hash of the whole
 /// word. A limiter keeps the batches in cache.
 void runTbbGraph(const Corpus& corpus, std::size_t linesInBatch, std::vector<WordCounts>& counts) {
   namespace flow = tbb::flow;
-  using Words = std::shared_ptr<WordBatch>;
+  using Words = std::shared_ptr<std::vector<Value>>;
   flow::graph graph;
   std::size_t next = 0;
   flow::input_node<std::size_t> source(graph, [&](tbb::flow_control& control) {
@@ -97,15 +80,15 @@ void runTbbGraph(const Corpus& corpus, std::size_t linesInBatch, std::vector<Wor
   });
   flow::limiter_node<std::size_t> limiter(graph, 16);
   const auto counter = [&](WordCounts& own) {
-    return flow::function_node<Words>(graph, flow::serial, [&own](const Words& words) { words->countInto(own); });
+    return flow::function_node<Words>(graph, flow::serial, [&own](const Words& words) { for (const Value& word : *words) ++own[word]; });
   };
   flow::function_node<Words> first = counter(counts[0]), second = counter(counts[1]);
   flow::function_node<std::size_t> split(graph, 2, [&](std::size_t from) {
     std::array<Words, 2> out;
-    for (Words& words : out) words = std::make_shared<WordBatch>(linesInBatch * 7);
+    for (Words& words : out) (words = std::make_shared<Words::element_type>())->reserve(linesInBatch * 7);
     for (std::size_t i = from; i < std::min(from + linesInBatch, corpus.lines.size()); ++i)
       forEachWord(corpus.lines[i],
-                  [&](std::string_view word) { out[word_count::WordHash()(word) >> 32 & 1]->add(word); });
+                  [&](std::string_view text) { Value word = text; out[word.hash() >> 32 & 1]->push_back(std::move(word)); });
     first.try_put(out[0]);
     second.try_put(out[1]);
   });

@@ -23,11 +23,22 @@ class CountBolt : public teacup::BaseBasicBolt {
     declarer.declare({"word", "count"});
   }
   void execute(const teacup::Tuple& input, teacup::BasicOutputCollector& out) override {
-    out.emit({input.getValue(0), ++countOf(counts_, input.getString(0))});
+    out.emit({input.getValue(0), ++counts_[input.getValue(0)]});
+  }
+  // The same for many words. A loop that does nothing but look words up waits for several cache misses at once.
+  void executeRun(teacup::TupleRun& run, teacup::OutputCollector& out) override {
+    const std::span<const teacup::Tuple> words = run.takeAll();
+    totals_.clear();
+    for (const teacup::Tuple& word : words) totals_.push_back(++counts_[word.getValue(0)]);
+    for (std::size_t i = 0; i < words.size(); ++i) {
+      out.emit(words[i], {words[i].getValue(0), totals_[i]});
+      out.ack(words[i]);
+    }
   }
 
  private:
   WordCounts counts_;
+  std::vector<std::int64_t> totals_;
 };
 
 /// Prints the counts at its cleanup. With a file, it writes them there instead, and each second as well.
@@ -40,10 +51,11 @@ class ReportBolt : public teacup::BaseBasicBolt {
     start_ = last_ = teacup::now();
   }
 
-  void execute(const teacup::Tuple& input, teacup::BasicOutputCollector& /*out*/) override {
-    if (input.isTick()) return showProgress();
-    countOf(counts_, input.getString(0)) = input.getLong(1);
-    ++words_;
+  void execute(const teacup::Tuple& input, teacup::BasicOutputCollector& /*out*/) override { take(input); }
+  void executeRun(teacup::TupleRun& run, teacup::OutputCollector& out) override {
+    const std::span<const teacup::Tuple> inputs = run.takeAll();
+    for (const teacup::Tuple& input : inputs) take(input);
+    for (const teacup::Tuple& input : inputs) out.ack(input);
   }
 
   void cleanup() override {
@@ -62,6 +74,12 @@ class ReportBolt : public teacup::BaseBasicBolt {
   }
 
  private:
+  void take(const teacup::Tuple& input) {
+    if (input.isTick()) return showProgress();
+    counts_[input.getValue(0)] = input.getLong(1);
+    ++words_;
+  }
+
   void showProgress() {
     if (std::exchange(wordsShown_, words_) == words_) return;
     last_ = teacup::now();
@@ -72,7 +90,7 @@ class ReportBolt : public teacup::BaseBasicBolt {
   std::string table() const {
     std::vector<std::pair<std::int64_t, std::string_view>> rows;
     rows.reserve(counts_.size());
-    for (const auto& [word, count] : counts_) rows.emplace_back(-count, word);
+    for (const auto& [word, count] : counts_) rows.emplace_back(-count, word.asString());
     std::sort(rows.begin(), rows.end());
     rows.resize(std::min(top_, rows.size()));
     std::string lines;

@@ -3,8 +3,6 @@
 #include <teacup/files/text_reader.hpp>
 #include <teacup/teacup.hpp>
 
-#include <unordered_map>
-
 #include "words.hpp"
 
 namespace word_count {
@@ -45,8 +43,11 @@ class SentenceSpout : public teacup::BaseRichSpout {
   static constexpr std::size_t kLongestPiece = 1000;
 
   bool cutSentence() {
+    // Up to the longest piece only a line end counts, and find() is far quicker at those than a loop.
+    const std::string_view piece = std::string_view(text_).substr(0, start_ + kLongestPiece);
+    at_ = std::max(at_, std::min(piece.find('\n', at_), piece.size()));
     for (; at_ < text_.size(); ++at_) {
-      if (text_[at_] != '\n' && (at_ - start_ < kLongestPiece || !isSpace(text_[at_]))) continue;
+      if (!isSpace(text_[at_])) continue;
       emit(at_++);
       return true;
     }
@@ -66,7 +67,7 @@ class SentenceSpout : public teacup::BaseRichSpout {
   std::string text_;
   std::size_t start_ = 0, at_ = 0;  // The next sentence begins at start_, and does not end before at_.
   std::int64_t lastId_ = 0;
-  std::unordered_map<std::int64_t, teacup::Value> unacked_;
+  boost::unordered_flat_map<std::int64_t, teacup::Value> unacked_;
 };
 
 }  // namespace word_count

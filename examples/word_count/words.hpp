@@ -1,9 +1,10 @@
 #pragma once
 
+#include <teacup/values/value.hpp>
+
 #include <boost/unordered/unordered_flat_map.hpp>
 
 #include <cstdint>
-#include <string>
 #include <string_view>
 
 namespace word_count {
@@ -20,16 +21,7 @@ void forEachWord(std::string_view text, const Visit& visit) {
   }
 }
 
-struct WordHash {
-  using is_transparent = void;
-  std::size_t operator()(std::string_view word) const { return std::hash<std::string_view>()(word); }
-};
-using WordCounts = boost::unordered_flat_map<std::string, std::int64_t, WordHash, std::equal_to<>>;
-
-/// Copies the word only if it is new.
-inline std::int64_t& countOf(WordCounts& counts, std::string_view word) {
-  const auto found = counts.find(word);
-  return (found != counts.end() ? found : counts.emplace(std::string(word), 0).first)->second;
-}
+/// A Value holds a short word in place, and hashes and compares it without a loop.
+using WordCounts = boost::unordered_flat_map<teacup::Value, std::int64_t, std::hash<teacup::Value>>;
 
 }  // namespace word_count

@@ -10,10 +10,12 @@ namespace teacup {
 /// Runs a bolt, and is its collector: the one way to emit and the one way to answer. Besides being a HostDriver,
 /// its driver has:
 /// - `admit(route, values)`, which throws if the tuple cannot be sent, and else returns what `deliver` is to carry;
-/// - `deliver(route, to, admitted, anchors, traceId)`, which anchors to those that mayAnchorTo() allows;
+/// - `trace(id)`, which gives the next tuple's number in the journal, if the task is observed;
+/// - `deliver(route, to, admitted, anchors)`, which anchors to those that mayAnchorTo() allows;
 /// - `knowsReceivers(route, to, values)`, for any thread: whether the route names the tasks that will get the
 /// tuple;
 /// - `answer(input, ack)` and `resetTimeout(input)`;
+/// - `kCompilesVariants`: whether it is worth compiling each variant of an EmitPlan for it;
 /// - `kDefersByEdges` and, if that is true, `defer(input, held)` and `release(held, succeeded)`.
 template <class Driver>
 class BoltHost final : private OutputCollector, public ComponentHost {
@@ -70,6 +72,11 @@ class BoltHost final : private OutputCollector, public ComponentHost {
     return !anchor.isAnswered();
   }
 
+  template <std::size_t kVariant>
+  static TaskIds emitByPlan(BoltHost& host, const EmitPlan& plan, Anchors anchors, ValuesView values) {
+    return host.emitRouted(plan.route<kVariant>(values), {plan.name}, anchors, values);
+  }
+
  private:
   using Answer = detail::TupleData::Answer;
 
@@ -109,18 +116,36 @@ class BoltHost final : private OutputCollector, public ComponentHost {
   }
 
   TaskIds send(const Destination& to, Anchors anchors, ValuesView values) override {
-    if (!enter()) [[unlikely]]
-      return postEmit(to, anchors, values);
+    if (!enter()) return postEmit(to, anchors, values);
+    if (to.directTask) return emitToTask(to, anchors, values);
+    return emitOn(router_->planFor(to.stream), anchors, values);
+  }
+  TaskIds sendOnDefaultStream(Anchors anchors, ValuesView values) override {
+    if (!isClear() || router_->defaultPlan() == nullptr) [[unlikely]]
+      return sendByName(anchors, values);
+    return emitOn(*router_->defaultPlan(), anchors, values);
+  }
+  [[gnu::noinline]] TaskIds sendByName(Anchors anchors, ValuesView values) { return send({}, anchors, values); }
+  [[gnu::always_inline]] TaskIds emitOn(const EmitPlan& plan, Anchors anchors, ValuesView values) {
+    if constexpr (Driver::kCompilesVariants) {
+      return kEmitVariants<BoltHost>[plan.variant](*this, plan, anchors, values);
+    } else {
+      return emitByPlan<0>(*this, plan, anchors, values);
+    }
+  }
+  [[gnu::noinline]] TaskIds emitToTask(const Destination& to, Anchors anchors, ValuesView values) {
     return emitRouted(router_->route(to, values), to, anchors, values);
   }
-  [[gnu::always_inline]] TaskIds emitRouted(const Route& route, const Destination& to, Anchors anchors,
-                                            ValuesView values) {
-    const auto admitted = driver_.admit(route, values);
-    std::uint64_t traceId = 0;
+  /// Every emit comes down to this.
+  [[gnu::always_inline]] TaskIds emitRouted(const Route& route, const Destination& to, Anchors anchors, ValuesView values) {
+    auto admitted = driver_.admit(route, values);
     if (observer_.active()) [[unlikely]]
-      traceId = observer_.emitted(route, values, anchors, {}, 0);
+      observeEmit(route.stream, route.tasks, anchors, values);
     report_.emitted.add(countOf(route.stream.origin));
-    return driver_.deliver(route, to, admitted, anchors, traceId);
+    return driver_.deliver(route, to, admitted, anchors);
+  }
+  [[gnu::noinline, gnu::cold]] void observeEmit(const StreamLayout& stream, std::span<const int> tasks, Anchors anchors, ValuesView values) {
+    driver_.trace(observer_.emitted({stream, tasks}, values, anchors, {}, 0));
   }
   [[gnu::noinline]] TaskIds postEmit(const Destination& to, Anchors anchors, ValuesView values) {
     return postRouted(
@@ -128,15 +153,15 @@ class BoltHost final : private OutputCollector, public ComponentHost {
         [this, kept = std::vector(anchors.begin(), anchors.end())](
             const Route& route, const Destination& same, ValuesView copy) { emitRouted(route, same, kept, copy); });
   }
-  [[gnu::noinline]] void warnOfLateAnchor(const Tuple& anchor) {
+  [[gnu::noinline, gnu::cold]] void warnOfLateAnchor(const Tuple& anchor) {
     if (!observer_.keepsWarnings() && !std::exchange(warnedOfLateAnchor_, true))
       log(LogLevel::Warn, describeLateAnchor(anchor));
   }
 
-  void ack(const Tuple& input) override { enter() ? answer(input, true) : postAnswer(input, true); }
-  void fail(const Tuple& input) override { enter() ? answer(input, false) : postAnswer(input, false); }
-  [[gnu::noinline]] void postAnswer(const Tuple& input, bool ack) {
-    externalCalls_.post([this, input, ack] { answer(input, ack); });
+  void ack(const Tuple& input) override { isClear() ? answer(input, true) : answerFromAnywhere(input, true); }
+  void fail(const Tuple& input) override { answerFromAnywhere(input, false); }
+  [[gnu::noinline]] void answerFromAnywhere(const Tuple& input, bool ack) {
+    enter() ? answer(input, ack) : externalCalls_.post([this, input, ack] { answer(input, ack); });
   }
   /// Marks the tuple. False if it has had its answer.
   [[gnu::always_inline]] bool isFirstAnswer(const Tuple& input, bool ack) {
@@ -151,7 +176,12 @@ class BoltHost final : private OutputCollector, public ComponentHost {
     if (!isFirstAnswer(input, ack)) return;
     (ack ? report_.acked : report_.failed).add(countOf(*input.data().origin));
     if (observer_.active()) [[unlikely]]
-      observer_.answered(input, ack);
+      return observeAndAnswer(input, ack);
+    driver_.answer(input, ack);
+  }
+  // Apart, so that answer() ends in its calls and has no registers to save.
+  [[gnu::noinline]] void observeAndAnswer(const Tuple& input, bool ack) {
+    observer_.answered(input, ack);
     driver_.answer(input, ack);
   }
 

@@ -85,12 +85,12 @@ class ComponentHost : public TopologyContext {
   virtual void closeInstance() = 0;
   const Config& conf() const { return *conf_; }
 
+  /// Whether the caller is the task itself, and no other thread's calls are waiting.
+  [[gnu::always_inline]] bool isClear() const { return current() == this && !externalCalls_.hasCalls(); }
   /// Whether the caller is the task itself. If so, what other threads have posted has run, so that it comes first.
-  [[gnu::always_inline]] bool enter() {
-    if (current() != this) [[unlikely]]
-      return false;
-    if (externalCalls_.hasCalls()) [[unlikely]]
-      externalCalls_.runAll();
+  bool enter() {
+    if (current() != this) return false;
+    if (externalCalls_.hasCalls()) externalCalls_.runAll();
     return true;
   }
   /// Another thread's emit. The task calls `emit` with its route, its destination and its values.

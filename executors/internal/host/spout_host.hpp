@@ -5,9 +5,9 @@
 namespace teacup {
 
 /// Runs a spout, and is its collector. Besides being a HostDriver, its driver has:
-/// - `admit` and `knowsReceivers`, as for a BoltHost;
+/// - `admit`, `trace`, `knowsReceivers` and `kCompilesVariants`, as for a BoltHost;
 /// - `addTree(messageId)`, which returns the id of a new tree;
-/// - `deliver(route, to, admitted, messageId, root, traceId)`, where `root` is 0 without a message id;
+/// - `deliver(route, to, admitted, messageId, root)`, where `root` is 0 without a message id;
 /// - `onFinished(finished)`, called at each change, and `waitForWake()`.
 template <class Driver>
 class SpoutHost final : private SpoutOutputCollector, public ComponentHost {
@@ -51,26 +51,49 @@ class SpoutHost final : private SpoutOutputCollector, public ComponentHost {
     spout_->fail(messageId);
   }
 
+  template <std::size_t kVariant>
+  static TaskIds emitByPlan(SpoutHost& host, const EmitPlan& plan, ValuesView values, const Value& messageId) {
+    return host.emitRouted(plan.route<kVariant>(values), {plan.name}, values, messageId);
+  }
+
  private:
   void closeInstance() override {
     if (opened_) spout_->close();
   }
 
   TaskIds send(const Destination& to, ValuesView values, const Value& messageId) override {
-    if (!enter()) [[unlikely]]
-      return postEmit(to, values, messageId);
+    if (!enter()) return postEmit(to, values, messageId);
+    if (to.directTask) return emitToTask(to, values, messageId);
+    return emitOn(router_->planFor(to.stream), values, messageId);
+  }
+  TaskIds sendOnDefaultStream(ValuesView values, const Value& messageId) override {
+    if (!isClear() || router_->defaultPlan() == nullptr) [[unlikely]]
+      return sendByName(values, messageId);
+    return emitOn(*router_->defaultPlan(), values, messageId);
+  }
+  [[gnu::noinline]] TaskIds sendByName(ValuesView values, const Value& messageId) { return send({}, values, messageId); }
+  [[gnu::always_inline]] TaskIds emitOn(const EmitPlan& plan, ValuesView values, const Value& messageId) {
+    if constexpr (Driver::kCompilesVariants) {
+      return kEmitVariants<SpoutHost>[plan.variant](*this, plan, values, messageId);
+    } else {
+      return emitByPlan<0>(*this, plan, values, messageId);
+    }
+  }
+  [[gnu::noinline]] TaskIds emitToTask(const Destination& to, ValuesView values, const Value& messageId) {
     return emitRouted(router_->route(to, values), to, values, messageId);
   }
-  [[gnu::always_inline]] TaskIds emitRouted(const Route& route, const Destination& to, ValuesView values,
-                                            const Value& messageId) {
-    const auto admitted = driver_.admit(route, values);
+  /// Every emit comes down to this.
+  [[gnu::always_inline]] TaskIds emitRouted(const Route& route, const Destination& to, ValuesView values, const Value& messageId) {
+    auto admitted = driver_.admit(route, values);
     emitted_ = true;
     const std::uint64_t root = messageId.isNull() ? 0 : driver_.addTree(messageId);
-    std::uint64_t traceId = 0;
     if (observer_.active()) [[unlikely]]
-      traceId = observer_.emitted(route, values, {}, messageId, root);
+      observeEmit(route.stream, route.tasks, values, messageId, root);
     report_.emitted.add(route.stream.origin.system ? 0 : 1);
-    return driver_.deliver(route, to, admitted, messageId, root, traceId);
+    return driver_.deliver(route, to, admitted, messageId, root);
+  }
+  [[gnu::noinline, gnu::cold]] void observeEmit(const StreamLayout& stream, std::span<const int> tasks, ValuesView values, const Value& messageId, std::uint64_t root) {
+    driver_.trace(observer_.emitted({stream, tasks}, values, {}, messageId, root));
   }
   [[gnu::noinline]] TaskIds postEmit(const Destination& to, ValuesView values, const Value& messageId) {
     return postRouted(to, values, driver_,

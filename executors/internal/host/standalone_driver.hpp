@@ -7,7 +7,8 @@ namespace teacup {
 /// The base of a driver without a local cluster, which has one task and must own what a cluster would lend.
 class StandaloneDriver : public HostDriver {
  public:
-  static constexpr bool kDefersByEdges = false;
+  static constexpr bool kDefersByEdges = false, kCompilesVariants = false;
+  static void trace(std::uint64_t /*id*/) {}
 
  protected:
   StandaloneDriver(const TopologyLayout& layout, int task) : layout_(layout), task_(task) {}

@@ -1,8 +1,7 @@
 #pragma once
 
-#include <teacup/random.hpp>
-
-#include "groupings/task_chooser.hpp"
+#include "groupings/key_groupings.hpp"
+#include "groupings/spreading_groupings.hpp"
 #include "routing/placement.hpp"
 
 namespace teacup {
@@ -19,36 +18,59 @@ struct Surroundings {
   std::function<bool(int task)> isOverloaded = [](int) { return false; };
 };
 
-/// Checks one task's emits and chooses their receivers, by a plan for each stream that is made at the start.
+/// How one task emits on one stream. It is made at the task's start.
+///
+/// The code of an emit exists once, but is compiled for each variant: a class of chooser and a number of values. With
+/// those known, the chooser is inlined and the loops over receivers and values vanish. Variant 0 knows neither.
+struct EmitPlan {
+  using Choosers = std::tuple<TaskChooser, ShuffleGrouping, FieldsGrouping, PartialKeyGrouping, NoneGrouping, LowestTasksGrouping>;
+  /// Any number, 1 and 2.
+  static constexpr std::size_t kWidths = 3;
+  static constexpr std::size_t kVariants = std::tuple_size_v<Choosers> * kWidths;
+
+  /// Checks an emit that names no task, and chooses its receivers. `kVariant` is the plan's own, or 0.
+  template <std::size_t kVariant>
+  [[gnu::always_inline]] Route route(ValuesView values) const {
+    constexpr std::size_t kWidth = kVariant % kWidths;
+    if (values.size() != (kWidth != 0 ? kWidth : width)) [[unlikely]]
+      stream->refuseEmit(values);
+    return {*stream, static_cast<std::tuple_element_t<kVariant / kWidths, Choosers>&>(*chooser).choose(values)};
+  }
+
+  std::size_t variant;
+  /// The number of values that such an emit must have. On a direct stream, no number fits.
+  std::size_t width;
+  const StreamLayout* stream;
+  std::unique_ptr<TaskChooser> chooser;
+  std::string_view name;
+};
+
+/// `Emitter::emitByPlan<variant>` for each variant.
+template <class Emitter>
+inline constexpr auto kEmitVariants = []<std::size_t... kVariant>(std::index_sequence<kVariant...>) {
+  return std::array{&Emitter::template emitByPlan<kVariant>...};
+}(std::make_index_sequence<EmitPlan::kVariants>());
+
+/// One task's plans.
 class Router {
  public:
   Router(const ComponentLayout& component, int task, Surroundings surroundings, std::uint64_t seed);
 
-  [[gnu::always_inline]] Route route(const Destination& to, ValuesView values) {
-    const Plan& plan = planFor(to.stream);
-    if (values.size() != plan.width || to.directTask) [[unlikely]]
-      return {*plan.stream, checkAndAddress(*plan.stream, to, values)};
-    return {*plan.stream, plan.chooser->choose(values)};
+  /// Throws if the stream is not declared.
+  [[gnu::always_inline]] const EmitPlan& planFor(std::string_view stream) const {
+    for (const EmitPlan& plan : plans_) {
+      if (plan.name == stream) return plan;
+    }
+    return plans_[component_.outputIndex(stream)];
   }
+  /// Null if that stream is not declared.
+  const EmitPlan* defaultPlan() const { return default_; }
+  /// Checks any emit, and chooses its receivers.
+  Route route(const Destination& to, ValuesView values);
 
  private:
-  struct Plan {
-    std::string_view name;
-    /// The number of values that an emit without a task must have. On a direct stream, no number fits.
-    std::size_t width;
-    const StreamLayout* stream;
-    std::unique_ptr<TaskChooser> chooser;
-  };
-
-  [[gnu::always_inline]] const Plan& planFor(std::string_view stream) const {
-    const bool isDefault = stream.data() == kDefaultStream.data() && stream.size() == kDefaultStream.size();
-    return isDefault && default_ != nullptr ? *default_ : findPlan(stream);
-  }
-  const Plan& findPlan(std::string_view stream) const;
-  std::span<const int> checkAndAddress(const StreamLayout& stream, const Destination& to, ValuesView values);
-
-  const Plan* default_ = nullptr;
-  std::vector<Plan> plans_;
+  const EmitPlan* default_ = nullptr;
+  std::vector<EmitPlan> plans_;
   int directTask_ = 0;
   const ComponentLayout& component_;
   Surroundings surroundings_;  // The choosers point into its placement.

@@ -26,6 +26,9 @@ struct History {
   TupleRecord* find(std::uint64_t id) { return const_cast<TupleRecord*>(std::as_const(*this).find(id)); }
 };
 
+/// Whether the topology has a Journal.
+bool keepsExplanations(const TopologyLayout& layout);
+
 /// Records what happens to each tuple, when explanations are on. Any thread may call it.
 class Journal {
  public:

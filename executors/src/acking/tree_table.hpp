@@ -43,12 +43,12 @@ class TreeTable {
 
   /// The entry must exist.
   void erase(std::uint64_t root) {
-    Page* page = findPage(root);
+    Page** link = &bucketOf(root / tree::kPageSize);
+    while ((*link)->number != root / tree::kPageSize) link = &(*link)->next;
+    Page* page = *link;
     page->entries[root % tree::kPageSize] = Entry();
     --size_;
     if ((page->used &= ~bitOf(root)) != 0) return;
-    Page** link = &bucketOf(page->number);
-    while (*link != page) link = &(*link)->next;
     *link = page->next;
     page->next = std::exchange(spare_, page);
     --pageCount_;

@@ -11,7 +11,9 @@ class EverySubscriber final : public TaskChooser {
   void prepare(const GroupingContext& /*context*/) override {}
   std::span<const int> choose(ValuesView values) override {
     chosen_.clear();
-    for (const auto& chooser : choosers_) chooser->chooseTasks(values, chosen_);
+    for (const auto& chooser : choosers_) {
+      for (const int task : chooser->choose(values)) chosen_.push_back(task);
+    }
     return chosen_;
   }
 
@@ -19,6 +21,16 @@ class EverySubscriber final : public TaskChooser {
   std::vector<std::unique_ptr<TaskChooser>> choosers_;
   std::vector<int> chosen_;
 };
+
+/// Its place in EmitPlan::Choosers.
+template <std::size_t kPlace = std::tuple_size_v<EmitPlan::Choosers> - 1>
+std::size_t classOf(const TaskChooser& chooser) {
+  if constexpr (kPlace == 0) {
+    return 0;
+  } else {
+    return typeid(chooser) == typeid(std::tuple_element_t<kPlace, EmitPlan::Choosers>) ? kPlace : classOf<kPlace - 1>(chooser);
+  }
+}
 
 }  // namespace
 
@@ -41,24 +53,20 @@ Router::Router(const ComponentLayout& component, int task, Surroundings surround
           surroundings_.isOverloaded};
       choosers.push_back(makeChooser(*grouping, context, target->id));
     }
-    plans_.push_back(
-        {origin.stream, stream->direct ? SIZE_MAX : origin.fields.size(), stream,
-         choosers.size() == 1 ? std::move(choosers[0]) : std::make_unique<EverySubscriber>(std::move(choosers))});
+    std::unique_ptr<TaskChooser> chooser = choosers.size() == 1 ? std::move(choosers[0]) : std::make_unique<EverySubscriber>(std::move(choosers));
+    const std::size_t width = stream->direct ? SIZE_MAX : origin.fields.size();
+    const std::size_t variant = classOf(*chooser) * EmitPlan::kWidths + (width < EmitPlan::kWidths ? width : 0);
+    plans_.push_back({variant, width, stream, std::move(chooser), origin.stream});
     if (origin.stream == kDefaultStream) default_ = &plans_.back();
   }
 }
 
-const Router::Plan& Router::findPlan(std::string_view stream) const {
-  for (const Plan& plan : plans_) {
-    if (plan.name == stream) return plan;
-  }
-  return plans_[component_.outputIndex(stream)];  // Throws.
-}
-
-std::span<const int> Router::checkAndAddress(const StreamLayout& stream, const Destination& to, ValuesView values) {
-  stream.checkEmit(to, values);
+Route Router::route(const Destination& to, ValuesView values) {
+  const EmitPlan& plan = planFor(to.stream);
+  if (!to.directTask) return plan.route<0>(values);
+  plan.stream->checkEmit(to, values);
   directTask_ = *to.directTask;
-  return {&directTask_, stream.directSubscription(directTask_) != nullptr ? 1U : 0U};
+  return {*plan.stream, {&directTask_, plan.stream->directSubscription(directTask_) != nullptr ? 1U : 0U}};
 }
 
 }  // namespace teacup

@@ -3,7 +3,7 @@
 namespace teacup {
 
 BoltTask::BoltTask(Environment& environment, int id, const std::shared_ptr<const TopologyLayout>& layout)
-    : ComponentTask(environment, id), input_(mailbox_, layout), host_(hostSetting(), *this) {}
+    : ComponentTask(environment, id), input_(mailbox_, layout, environment.journal != nullptr), host_(hostSetting(), *this) {}
 
 BoltTask::~BoltTask() = default;
 
@@ -71,6 +71,12 @@ record::Trees BoltTask::linkToSeveralTrees(Anchors anchors) {
     }
   }
   return {trees_.data(), last + 1};
+}
+
+void BoltTask::answerTrees(const detail::TupleData& input, bool ack) {
+  for (const detail::TreeEdge& tree : input.trees())
+    ack ? acks_.ack(tree.root, tree.id ^ input.children) : acks_.toAcker({AckMessage::Kind::Fail, tree.root});
+  sendIfDedicated();
 }
 
 void BoltTask::resetTimeout(const Tuple& input) {

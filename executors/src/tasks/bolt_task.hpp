@@ -16,18 +16,14 @@ class BoltTask final : public ComponentTask {
   // For the host.
   static constexpr bool kDefersByEdges = true;
   [[gnu::always_inline]] TaskIds deliver(const Route& route, const Destination& /*to*/,
-                                         const record::Payload& payload, Anchors anchors, std::uint64_t traceId) {
+                                         record::Payload payload, Anchors anchors) {
     writeToEach(
-        route, payload, traceId, [ this, anchors ]() __attribute__((always_inline)) { return linkTo(anchors); });
+        route, payload, [ this, anchors ]() __attribute__((always_inline)) { return linkTo(anchors); });
     afterEmit();
     return route.tasks;
   }
   [[gnu::always_inline]] void answer(const Tuple& input, bool ack) {
-    if (!input.isTracked()) return;
-    for (const detail::TreeEdge& tree : input.data().trees())
-      ack ? acks_.ack(tree.root, tree.id ^ input.data().children)
-          : acks_.toAcker({AckMessage::Kind::Fail, tree.root});
-    sendIfDedicated();
+    if (input.isTracked()) answerTrees(input.data(), ack);
   }
   void resetTimeout(const Tuple& input);
   void defer(const Tuple& input, DeferredAcks& held) const;
@@ -43,11 +39,13 @@ class BoltTask final : public ComponentTask {
   TimePoint nextDeadline(unsigned barred) override { return nextTimer(barred); }
   void dropInput() override;
 
+  [[gnu::noinline]] void answerTrees(const detail::TupleData& input, bool ack);
   void sample(std::span<const Tuple> inputs);
   /// Draws an edge from each anchor to one new tuple. Returns the new tuple's trees, each once.
   [[gnu::always_inline]] record::Trees linkTo(Anchors anchors) {
     if (anchors.empty()) return {};
     detail::TupleData& first = anchors[0].data();
+    if (anchors.size() == 1 && first.treeCount == 0) return {};
     if (anchors.size() > 1 || first.treeCount > 1) [[unlikely]]
       return linkToSeveralTrees(anchors);
     if (!host_.mayAnchorTo(anchors[0])) return {};

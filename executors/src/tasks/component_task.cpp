@@ -9,6 +9,7 @@ namespace teacup {
 ComponentTask::ComponentTask(Environment& environment, int id)
     : Task(environment, id),
       edgeIds_(environment.scheduler.nextSeed()),
+      trace_{.words = environment.journal ? 1U : 0U},
       hasFaults_(!environment.faults.empty()),
       dedicated_(keys::setting(*component().conf, keys::kDedicatedThread).asBool()) {}
 
@@ -48,13 +49,13 @@ void ComponentTask::recordError(std::string_view message) {
   keepError(message);
 }
 
-void ComponentTask::checkCrossings(Route route, ValuesView values) {
+void ComponentTask::checkCrossings(const StreamLayout& stream, std::span<const int> tasks, ValuesView values) {
   const auto opaque = std::ranges::find_if(values, &Value::holdsOpaque);
   if (opaque == values.end()) return;
   const Placement& placement = host()->placement();
-  for (const int task : route.tasks) {
+  for (const int task : tasks) {
     if (!alwaysCrosses_ && placement.workerOf(task) == placement.workerOf(id())) continue;
-    const detail::StreamOrigin& origin = route.stream.origin;
+    const detail::StreamOrigin& origin = stream.origin;
     throw Error(text::cat("field ", text::quote(origin.fields[static_cast<std::size_t>(opaque - values.begin())]),
                           " of stream ", text::quote(origin.stream), " of ", text::quote(origin.component),
                           " holds an opaque object, which could not cross a process boundary to ",
@@ -63,14 +64,14 @@ void ComponentTask::checkCrossings(Route route, ValuesView values) {
   }
 }
 
-const Fault* ComponentTask::strike(const StreamLayout& stream, int receiver, std::uint64_t traceId) {
+const Fault* ComponentTask::strike(const StreamLayout& stream, int receiver) {
   const Fault* fault = environment_.faults.onEdge(stream.origin, environment_.layout.componentOf(receiver).id);
   if (fault == nullptr || !environment_.journal) return fault;
   using Event = TraceEvent::Kind;
   const Event event = fault->kind == Fault::Kind::Drop    ? Event::Drop
                       : fault->kind == Fault::Kind::Delay ? Event::Delay
                                                           : Event::Duplicate;
-  environment_.journal->note({event, now(), receiver, traceId});
+  environment_.journal->note({event, now(), receiver, trace_.id});
   return fault;
 }
 

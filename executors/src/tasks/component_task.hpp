@@ -11,11 +11,13 @@ class ComponentTask : public Task, public HostDriver {
   ComponentTask(Environment& environment, int id);
 
   // For the host.
+  static constexpr bool kCompilesVariants = true;
+  void trace(std::uint64_t id) { trace_.id = id; }
   /// Throws if an opaque value would have to cross a process boundary.
   [[gnu::always_inline]] record::Payload admit(const Route& route, ValuesView values) {
-    const record::Payload payload = record::measure(route.stream.index, values);
+    record::Payload payload = record::measure(route.stream.index, values);
     if (payload.hasShared() && checksCrossings_) [[unlikely]]
-      checkCrossings(route, values);
+      checkCrossings(route.stream, route.tasks, values);
     return payload;
   }
   static bool knowsReceivers(const Route& /*route*/, const Destination& /*to*/, ValuesView /*values*/) {
@@ -38,17 +40,12 @@ class ComponentTask : public Task, public HostDriver {
 
   /// Writes the tuple for each receiver, subject to faults. `link` joins one copy to its trees, and returns them.
   template <class Link>
-  [[gnu::always_inline]] void writeToEach(const Route& route, const record::Payload& payload, std::uint64_t traceId,
-                                          const Link& link) {
+  [[gnu::always_inline]] void writeToEach(const Route& route, record::Payload payload, const Link& link) {
     for (const int task : route.tasks) {
-      const Fault* fault = nullptr;
-      if (hasFaults_) [[unlikely]]
-        fault = strike(route.stream, task, traceId);
-      if (fault == nullptr) [[likely]] {
-        write(task, payload, traceId, link());
-      } else {
-        writeStruck(*fault, task, payload, traceId, link);
+      if (hasFaults_) [[unlikely]] {
+        if (!survivesFaults(route.stream, task, payload.values(), link)) continue;
       }
+      write(task, payload, link());
     }
   }
   [[gnu::always_inline]] void afterEmit() {
@@ -72,31 +69,35 @@ class ComponentTask : public Task, public HostDriver {
   bool isStopping() const final { return isBeingStopped(); }
   void recordError(std::string_view message) final;
 
-  [[gnu::always_inline]] void write(int task, const record::Payload& payload, std::uint64_t traceId,
-                                    record::Trees trees) {
+  [[gnu::always_inline]] void write(int task, record::Payload payload, record::Trees trees) {
     Edge& edge = outbox_.edgeTo(task);
-    std::uint64_t* firstTree = record::write(outbox_.append(edge, record::sizeOf(payload, traceId, trees.size())),
-                                             payload, traceId, trees);
+    record::Trace trace = trace_;
+    std::uint64_t* place = outbox_.append(edge, record::sizeOf(payload, trace, trees.size()));
     if (!trees.empty()) {
       edge.open->tracked = true;
-      if (edge.room != 0) acks_.offerCarrier(trees.front().root, firstTree + 1);
+      if (edge.room != 0) acks_.offerCarrier(trees.front().root, record::firstEdgeOf(place, trace));
     }
-    if (payload.heldBytes != 0) [[unlikely]]
-      outbox_.addHeldBytes(edge, payload.heldBytes);
+    if (const std::size_t heldBytes = record::write(place, payload, trace, trees); heldBytes != 0) [[unlikely]]
+      outbox_.addHeldBytes(edge, heldBytes);
   }
+  /// Lets a fault strike one copy of a tuple. False if it is dropped.
   template <class Link>
-  [[gnu::noinline, gnu::cold]] void writeStruck(const Fault& fault, int task, record::Payload payload,
-                                                std::uint64_t traceId, Link link) {
-    if (fault.kind == Fault::Kind::Drop) return static_cast<void>(link());
-    if (fault.kind == Fault::Kind::Duplicate) write(task, payload, traceId, link());
-    if (fault.kind == Fault::Kind::Delay)
-      outbox_.delayNextBatch(outbox_.edgeTo(task), after(now(), fault.lateness));
-    write(task, payload, traceId, link());
+  [[gnu::noinline, gnu::cold]] bool survivesFaults(const StreamLayout& stream, int task, std::span<const Value> values, Link link) {
+    const Fault* fault = strike(stream, task);
+    if (fault == nullptr) return true;
+    if (fault->kind == Fault::Kind::Delay) {
+      outbox_.delayNextBatch(outbox_.edgeTo(task), after(now(), fault->lateness));
+      return true;
+    }
+    const record::Trees trees = link();
+    if (fault->kind == Fault::Kind::Duplicate) write(task, record::measure(stream.index, values), trees);
+    return fault->kind != Fault::Kind::Drop;
   }
-  [[gnu::cold]] const Fault* strike(const StreamLayout& stream, int receiver, std::uint64_t traceId);
-  void checkCrossings(Route route, ValuesView values);
-  void sendOrWait();
+  const Fault* strike(const StreamLayout& stream, int receiver);
+  [[gnu::cold]] void checkCrossings(const StreamLayout& stream, std::span<const int> tasks, ValuesView values);
+  [[gnu::cold]] void sendOrWait();
 
+  record::Trace trace_;
   bool hasFaults_;
   bool dedicated_;
   bool checksCrossings_ = false;

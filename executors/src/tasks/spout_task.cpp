@@ -40,7 +40,10 @@ void SpoutTask::reset(bool died) {
 }
 
 void SpoutTask::onFinished(bool finished) {
-  if (finished) ++environment_.status.endings;
+  if (finished) {
+    ++environment_.status.endings;
+    nudge();
+  }
   environment_.status.unfinishedSpouts += finished ? -1 : 1;
 }
 
@@ -85,18 +88,14 @@ std::uint32_t SpoutTask::perform(Work work, std::uint32_t calls) {
 std::uint32_t SpoutTask::poll(std::uint32_t calls) {
   if (calls == 0) return 0;
   pollAt_ = {};
-  std::uint32_t made = 0;
-  do {
-    const bool emitted = host_.nextTuple();
-    ++made;
-    if (pollAt_ == kNever) break;
-    if (!emitted) {
-      idle();
-      break;
-    }
-    idleSince_ = kNever;
-  } while (made != calls && mayEmit() && !mustPause());
-  return made;
+  std::uint32_t left = calls;
+  bool emitted = false;
+  do {  // Whatever makes mayEmit() false asks for a pause.
+    emitted = host_.nextTuple();
+  } while (--left != 0 && emitted && !mustPause());
+  if (emitted || calls - left > 1) idleSince_ = kNever;
+  if (!emitted && pollAt_ != kNever) idle();
+  return calls - left;
 }
 
 void SpoutTask::idle() {
@@ -105,7 +104,13 @@ void SpoutTask::idle() {
   pollAt_ = after(now, std::max(pollInterval_, std::min((now - idleSince_) / 16, pacing_.longestIdlePoll)));
 }
 
-void SpoutTask::announce(std::uint64_t root) {
+[[gnu::noinline]] std::uint64_t SpoutTask::addTree(const Value& messageId) {
+  firstEdges_ = 0;
+  if (pending_.size() + 1 >= maxPending_) nudge();
+  return pending_.add(messageId);
+}
+
+[[gnu::noinline]] void SpoutTask::announce(std::uint64_t root) {
   if (!acks_.hasAckers()) return complete_.push_back(root);
   acks_.toAcker({AckMessage::Kind::Init, root, firstEdges_});
   if (root % tree::kPageSize == 0) acks_.toAcker({AckMessage::Kind::Floor, root, pending_.floor()});

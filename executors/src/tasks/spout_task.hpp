@@ -15,15 +15,14 @@ class SpoutTask final : public ComponentTask {
   TimePoint latestBusyTime();
 
   // For the host.
-  std::uint64_t addTree(const Value& messageId) { return pending_.add(messageId); }
+  std::uint64_t addTree(const Value& messageId);
   [[gnu::always_inline]] TaskIds deliver(const Route& route, const Destination& /*to*/,
-                                         const record::Payload& payload, const Value& /*messageId*/,
-                                         std::uint64_t root, std::uint64_t traceId) {
+                                         record::Payload payload, const Value& /*messageId*/,
+                                         std::uint64_t root) {
     if (host_.hasFinished() && !route.stream.origin.system) [[unlikely]]
       ++environment_.status.endings;
-    firstEdges_ = 0;
     writeToEach(
-        route, payload, traceId, [ this, root ]() __attribute__((always_inline))->record::Trees {
+        route, payload, [ this, root ]() __attribute__((always_inline))->record::Trees {
           if (root == 0 || !acks_.hasAckers()) return {};
           onlyTree_ = {root, edgeIds_.next()};
           firstEdges_ ^= onlyTree_.id;
@@ -34,7 +33,10 @@ class SpoutTask final : public ComponentTask {
     return route.tasks;
   }
   void onFinished(bool finished);
-  void waitForWake() { pollAt_ = kNever; }
+  void waitForWake() {
+    pollAt_ = kNever;
+    nudge();
+  }
 
  private:
   ComponentHost* host() override { return &host_; }

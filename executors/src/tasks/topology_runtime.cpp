@@ -11,7 +11,7 @@ namespace teacup {
 namespace {
 
 std::unique_ptr<Journal> makeJournal(const TopologyLayout& layout, const Log& log) {
-  if (!layout.conf().get(keys::kExplain, false).asBool()) return nullptr;
+  if (!keepsExplanations(layout)) return nullptr;
   return std::make_unique<Journal>(
       layout, log, static_cast<std::size_t>(keys::setting(layout.conf(), keys::kExplainLimit).asLong()));
 }

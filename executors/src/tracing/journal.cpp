@@ -1,11 +1,14 @@
 #include "tracing/journal.hpp"
 
+#include <teacup/config/keys.hpp>
 #include <teacup/text.hpp>
 
 #include "acking/tree_table.hpp"
 #include "tracing/explanations.hpp"
 
 namespace teacup {
+
+bool keepsExplanations(const TopologyLayout& layout) { return layout.conf().get(keys::kExplain, false).asBool(); }
 
 Journal::~Journal() {
   for (const std::string& warning : anchoringWarnings()) log_.write(LogLevel::Warn, warning);

@@ -16,6 +16,9 @@ struct Edge;
 
 /// Records on their way from one task to another: a header followed by 64-bit words.
 struct Batch {
+  /// After its last word, so that strings can be copied in whole steps.
+  static constexpr std::size_t kSlackBytes = 32;
+
   Batch* next = nullptr;
   Edge* edge = nullptr;
   std::size_t capacity = 0;

@@ -14,7 +14,7 @@ struct Edge {
   Edge(int sender, WorkSignal& senderSignal, BatchPool& batches, Mailbox& receiver);
 
   // The sender's.
-  bool fits(std::size_t words) const { return room != 0 && static_cast<std::size_t>(end - cursor) >= words; }
+  bool fits(std::size_t words) const { return room != 0 && std::bit_cast<std::uintptr_t>(cursor) + words * sizeof *cursor <= std::bit_cast<std::uintptr_t>(end); }
   std::uint64_t* take(std::size_t words) {
     prefetchToWrite(ahead(cursor));
     --room;

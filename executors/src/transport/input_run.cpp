@@ -2,9 +2,9 @@
 
 namespace teacup {
 
-InputRun::InputRun(Mailbox& mailbox, const std::shared_ptr<const TopologyLayout>& layout)
+InputRun::InputRun(Mailbox& mailbox, const std::shared_ptr<const TopologyLayout>& layout, bool traced)
     : mailbox_(mailbox),
-      reader_(*layout),
+      reader_(*layout, traced),
       owner_(std::make_shared<std::shared_ptr<const TopologyLayout>>(layout)),
       treeOwner_(std::make_shared<std::shared_ptr<const TopologyLayout>>(layout)) {}
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "transport/mailbox.hpp"
-#include "transport/tuple_record.hpp"
+#include "transport/record_reader.hpp"
 
 namespace teacup {
 
@@ -9,7 +9,7 @@ namespace teacup {
 /// reused for a later one, unless the bolt keeps a copy.
 class InputRun {
  public:
-  InputRun(Mailbox& mailbox, const std::shared_ptr<const TopologyLayout>& layout);
+  InputRun(Mailbox& mailbox, const std::shared_ptr<const TopologyLayout>& layout, bool traced);
 
   /// Up to `most` tuples, and at least one. The mailbox must have input.
   std::span<const Tuple> peek(Fiber& fiber, std::size_t most);

@@ -4,7 +4,8 @@
 #include <teacup/errors.hpp>
 #include <teacup/text.hpp>
 
-#include "transport/tuple_record.hpp"
+#include "tracing/journal.hpp"
+#include "transport/record_reader.hpp"
 
 namespace teacup {
 
@@ -21,13 +22,20 @@ Outbox::Outbox(const Network& network, int task, const Pacing& pacing, std::atom
   }
 }
 
-Edge& Outbox::connect(int task) {
-  using Role = ComponentLayout::Role;
+Edge& Outbox::findEdge(int task) {
   const auto id = static_cast<std::size_t>(task);
   std::unique_ptr<Page>& page = pages_[id / kPageSize];
   if (!page) page = std::make_unique<Page>();
-  Edge& edge = *((*page)[id % kPageSize] = std::make_unique<Edge>(task_, network_.mailbox(task_).signal(), pool_,
-                                                                  network_.mailbox(task)));
+  std::unique_ptr<Edge>& edge = (*page)[id % kPageSize];
+  if (!edge) edge = connect(task);
+  recent_[id % kRecent] = {task, edge.get()};
+  return *edge;
+}
+
+std::unique_ptr<Edge> Outbox::connect(int task) {
+  using Role = ComponentLayout::Role;
+  auto made = std::make_unique<Edge>(task_, network_.mailbox(task_).signal(), pool_, network_.mailbox(task));
+  Edge& edge = *made;
   const ComponentLayout& target = network_.layout().componentOf(task);
   const ChainLink* chain = network_.chainLink(task_);
   edge.chained = chain != nullptr && chain->nextTask == task;
@@ -36,7 +44,7 @@ Edge& Outbox::connect(int task) {
   // Waiting for a spout would close a ring of waits. Its answers are bounded by the trees that it roots instead.
   edge.obeysGate =
       target.role == Role::Bolt ? !edge.insideCycle : target.role == Role::Acker && !pacing_.version1Flow;
-  return edge;
+  return made;
 }
 
 void Outbox::renew(Edge& edge, std::size_t words) {
@@ -120,8 +128,10 @@ bool Outbox::dispatch(bool mayHandOver, Waker waker) {
 }
 
 void Outbox::discard() {
+  heldAt_.clear();
+  if (listed_.empty()) return;
   ++departures_;
-  record::Reader reader(network_.layout());
+  record::Reader reader(network_.layout(), keepsExplanations(network_.layout()));
   for (Edge* edge : listed_) {
     edge->listed = false;
     if (edge->open == nullptr) continue;
@@ -130,7 +140,6 @@ void Outbox::discard() {
     edge->room = 0;
   }
   listed_.clear();
-  heldAt_.clear();
 }
 
 void Outbox::checkCycle(const Gate& cycle) const {

@@ -12,10 +12,8 @@ class Outbox {
   ~Outbox() { discard(); }
 
   [[gnu::always_inline]] Edge& edgeTo(int task) {
-    const auto id = static_cast<unsigned>(task);
-    const Page* page = pages_[id / kPageSize].get();
-    Edge* edge = page != nullptr ? (*page)[id % kPageSize].get() : nullptr;
-    return edge != nullptr ? *edge : connect(task);
+    const Recent& recent = recent_[static_cast<unsigned>(task) % kRecent];
+    return recent.task == task ? *recent.edge : findEdge(task);
   }
   /// Room for one record, which the caller must fill.
   [[gnu::always_inline]] std::uint64_t* append(Edge& edge, std::size_t words) {
@@ -68,12 +66,21 @@ class Outbox {
   static constexpr std::size_t kPageSize = 64;
   using Page = std::array<std::unique_ptr<Edge>, kPageSize>;
 
-  [[gnu::noinline]] Edge& connect(int task);
+  /// Saves an emit the two dependent loads of the pages.
+  struct Recent {
+    int task = 0;
+    Edge* edge = nullptr;
+  };
+  static constexpr std::size_t kRecent = 64;
+
+  [[gnu::noinline]] Edge& findEdge(int task);
+  std::unique_ptr<Edge> connect(int task);
   [[gnu::noinline]] void renew(Edge& edge, std::size_t words);
   void count(const Edge& edge, const Batch& batch);
   void holdAt(Edge& edge, const Batch& batch);
   void checkCycle(const Gate& cycle) const;
 
+  std::array<Recent, kRecent> recent_;
   std::vector<std::unique_ptr<Page>> pages_;
   bool overflows_ = false;
   std::uint64_t departures_ = 0;

@@ -84,8 +84,7 @@ class Harness::Rig final : public StandaloneDriver {
   static bool knowsReceivers(const Route& /*route*/, const Destination& /*to*/, ValuesView /*values*/) {
     return true;
   }
-  TaskIds deliver(const Route& route, const Destination& to, ValuesView values, Anchors anchors,
-                  std::uint64_t /*traceId*/) {
+  TaskIds deliver(const Route& route, const Destination& to, ValuesView values, Anchors anchors) {
     emitted.push_back(
         {std::string(to.stream), Values(values), {anchors.begin(), anchors.end()}, {}, to.directTask});
     return route.tasks;
@@ -95,7 +94,7 @@ class Harness::Rig final : public StandaloneDriver {
 
   std::uint64_t addTree(const Value& /*messageId*/) { return ++trees_; }
   TaskIds deliver(const Route& route, const Destination& to, ValuesView values, const Value& messageId,
-                  std::uint64_t /*root*/, std::uint64_t /*traceId*/) {
+                  std::uint64_t /*root*/) {
     emitted.push_back({std::string(to.stream), Values(values), {}, messageId, to.directTask});
     return route.tasks;
   }

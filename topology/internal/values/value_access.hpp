@@ -2,6 +2,8 @@
 
 #include <teacup/values/values.hpp>
 
+#include "values/block_cache.hpp"
+
 namespace teacup {
 
 /// The representation of a Value, for the code that hashes and transports it.
@@ -26,18 +28,27 @@ struct ValueAccess {
   static void addReference(const Value& value) { value.node()->references.fetch_add(1, std::memory_order_relaxed); }
   /// Takes over copied words. `to` must own nothing.
   static void adopt(const std::uint64_t* from, Value& to) { std::memcpy(to.words_, from, sizeof to.words_); }
-  /// Makes `to`, which must own nothing, a copy of a string or of bytes whose words are `from`.
-  static void copyBytes(const std::uint64_t* from, const void* bytes, Value& to) {
-    to.shareBytes(static_cast<Value::Type>(from[2] >> 56 & 0x7F), bytes, from[1]);
+  /// Makes `to`, which must own nothing, a string or bytes of its own with the size and type of the words `from`.
+  /// Returns the place for its content.
+  [[gnu::always_inline]] static char* allocateLike(const std::uint64_t* from, Value& to) {
+    auto* node = new (BlockCache::take(from[1])) Value::Node;
+    to.words_[0] = std::bit_cast<std::uint64_t>(node);
+    to.words_[1] = from[1];
+    to.words_[2] = from[2];
+    return reinterpret_cast<char*>(node + 1);
   }
+  /// Of a shared string or bytes.
+  static const char* content(const Value& value) { return reinterpret_cast<const char*>(value.node() + 1); }
 
   /// Gives `values` exactly `count` values that own nothing, to be overwritten. Its present ones must own nothing.
   static Value* resize(Values& values, std::size_t count) {
-    if (values.size_ != count) [[unlikely]] {
-      values.clear();
-      while (values.size_ < count) values.push_back({});
-    }
+    if (values.size_ != count) [[unlikely]]
+      refill(values, count);
     return values.data_;
+  }
+  [[gnu::noinline, gnu::cold]] static void refill(Values& values, std::size_t count) {
+    values.clear();
+    while (values.size_ < count) values.push_back({});
   }
   /// Drops what the values own, and keeps their number.
   static void disown(Values& values) {

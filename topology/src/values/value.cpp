@@ -23,11 +23,6 @@ std::size_t ownBytes(const ValueMap::value_type& entry) {
   return 4 * sizeof(void*) + sizeof entry + entry.first.size();
 }
 
-std::uint64_t mixHash(std::uint64_t a, std::uint64_t b) {
-  const auto product = static_cast<__uint128_t>(a ^ 0x9E3779B97F4A7C15) * (b ^ 0xD6E8FEB86659FD93);
-  return static_cast<std::uint64_t>(product) ^ static_cast<std::uint64_t>(product >> 64);
-}
-
 }  // namespace
 
 template <class Content>
@@ -43,7 +38,8 @@ void Value::share(Type type, Node* node, std::size_t size) {
 }
 
 void Value::shareBytes(Type type, const void* bytes, std::size_t size) {
-  auto* node = new (BlockCache::take(sizeof(Node) + size)) Node;
+  static_assert(sizeof(Node) == BlockCache::kHeader);
+  auto* node = new (BlockCache::take(size)) Node;
   share(type, node, size);
   std::copy_n(static_cast<const char*>(bytes), size, reinterpret_cast<char*>(node + 1));
 }
@@ -81,7 +77,11 @@ void Value::release() noexcept {
       held->references.fetch_sub(1, std::memory_order_acq_rel) != 1) {
     return;
   }
-  if (type() <= Type::Binary) return BlockCache::giveBack(held, sizeof(Node) + words_[1]);
+  type() <= Type::Binary ? BlockCache::giveBack(held, words_[1]) : deleteObject();
+}
+
+[[gnu::noinline]] void Value::deleteObject() noexcept {
+  Node* held = node();
   switch (type()) {
     case Type::List: delete static_cast<NodeOf<ValueList>*>(held); break;
     case Type::Map: delete static_cast<NodeOf<ValueMap>*>(held); break;
@@ -114,8 +114,7 @@ const Value& Value::operator[](std::string_view key) const {
   return found == asMap().end() ? kNull : found->second;
 }
 
-std::size_t Value::hash() const {
-  if (!isShared()) return isNull() ? 0 : mixHash(words_[0], mixHash(words_[1], words_[2]));
+std::size_t Value::hashShared() const {
   std::uint64_t hash = words_[2];
   switch (type()) {
     case Type::List:

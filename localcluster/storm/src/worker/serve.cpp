@@ -36,8 +36,7 @@ class BoltServer final : public StormDriver {
 
   // Storm would end the worker at a second answer, or at an anchor to an answered tuple. The host passes neither
   // on.
-  TaskIds deliver(const Route& route, const Destination& to, ValuesView values, Anchors anchors,
-                  std::uint64_t /*traceId*/) {
+  TaskIds deliver(const Route& route, const Destination& to, ValuesView values, Anchors anchors) {
     ValueList ids;
     for (const Tuple& anchor : anchors) {
       if (host_.mayAnchorTo(anchor)) ids.push_back(idOf(anchor));
@@ -99,7 +98,7 @@ class SpoutServer final : public StormDriver {
     return lastRoot_;
   }
   TaskIds deliver(const Route& route, const Destination& to, ValuesView values, const Value& /*messageId*/,
-                  std::uint64_t root, std::uint64_t /*traceId*/) {
+                  std::uint64_t root) {
     return emit(route, to, values, root == 0 ? ValueMap() : ValueMap{{"id", root}});
   }
   static void onFinished(bool /*finished*/) {}

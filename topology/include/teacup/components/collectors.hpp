@@ -67,7 +67,7 @@ class Collector {
 class SpoutOutputCollector : public Collector {
  public:
   /// With a message id other than null, the tuple roots a tree, and the spout gets one ack or one fail for it.
-  TaskIds emit(ValuesView values, const Value& messageId = {}) { return send({}, values, messageId); }
+  TaskIds emit(ValuesView values, const Value& messageId = {}) { return sendOnDefaultStream(values, messageId); }
   TaskIds emit(std::string_view stream, ValuesView values, const Value& messageId = {}) {
     return send({stream}, values, messageId);
   }
@@ -84,6 +84,9 @@ class SpoutOutputCollector : public Collector {
   virtual void waitForWake() = 0;
   /// What every emit comes down to.
   virtual TaskIds send(const Destination& to, ValuesView values, const Value& messageId) = 0;
+
+ private:
+  virtual TaskIds sendOnDefaultStream(ValuesView values, const Value& messageId) { return send({}, values, messageId); }
 };
 
 /// Acks that a bolt has decided on but not yet sent. It is far smaller than the tuples themselves.
@@ -95,9 +98,9 @@ struct DeferredAcks {
 
 class OutputCollector : public Collector {
  public:
-  TaskIds emit(ValuesView values) { return send({}, {}, values); }
-  TaskIds emit(const Tuple& anchor, ValuesView values) { return send({}, {&anchor, 1}, values); }
-  TaskIds emit(Anchors anchors, ValuesView values) { return send({}, anchors, values); }
+  TaskIds emit(ValuesView values) { return sendOnDefaultStream({}, values); }
+  TaskIds emit(const Tuple& anchor, ValuesView values) { return sendOnDefaultStream({&anchor, 1}, values); }
+  TaskIds emit(Anchors anchors, ValuesView values) { return sendOnDefaultStream(anchors, values); }
   TaskIds emit(std::string_view stream, ValuesView values) { return send({stream}, {}, values); }
   TaskIds emit(std::string_view stream, const Tuple& anchor, ValuesView values) {
     return send({stream}, {&anchor, 1}, values);
@@ -137,6 +140,9 @@ class OutputCollector : public Collector {
 
   /// What every emit comes down to.
   virtual TaskIds send(const Destination& to, Anchors anchors, ValuesView values) = 0;
+
+ private:
+  virtual TaskIds sendOnDefaultStream(Anchors anchors, ValuesView values) { return send({}, anchors, values); }
 };
 
 /// Anchors all that it emits to the tuples at hand.

@@ -5,12 +5,7 @@
 
 namespace teacup {
 
-namespace detail {
-/// It has one address in the whole program, by which an emit knows the default stream without reading the name.
-inline constexpr char kDefaultStreamName[] = "default";
-}  // namespace detail
-
-inline constexpr std::string_view kDefaultStream = detail::kDefaultStreamName;
+inline constexpr std::string_view kDefaultStream = "default";
 inline constexpr std::string_view kSystemComponent = "__system";
 inline constexpr std::string_view kTickStream = "__tick";
 inline constexpr std::string_view kAckerComponent = "__acker";

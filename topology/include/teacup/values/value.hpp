@@ -106,7 +106,9 @@ class Value {
   bool holdsOpaque() const { return isShared() && node()->holdsOpaque; }
 
   /// For hash tables. javaHashCode() is the hash that groupings use.
-  std::size_t hash() const;
+  std::size_t hash() const {
+    return isShared() ? hashShared() : isNull() ? 0 : mixHash(words_[0], mixHash(words_[1], words_[2]));
+  }
   /// Like JSON, for people to read. Past `limit` bytes it ends in an ellipsis.
   std::string toString(std::size_t limit = std::string::npos) const;
 
@@ -170,11 +172,18 @@ class Value {
     words_[2] = third | size << 48 | tagOf(Type::String);
   }
 
+  static std::uint64_t mixHash(std::uint64_t a, std::uint64_t b) {
+    const auto product = static_cast<__uint128_t>(a ^ 0x9E3779B97F4A7C15) * (b ^ 0xD6E8FEB86659FD93);
+    return static_cast<std::uint64_t>(product) ^ static_cast<std::uint64_t>(product >> 64);
+  }
+  std::size_t hashShared() const;
+
   void share(Type type, Node* node, std::size_t size = 0);
   void shareBytes(Type type, const void* bytes, std::size_t size);
   template <class Content>
   void shareContainer(Type type, Content content);
   void release() noexcept;
+  void deleteObject() noexcept;
   static Value makeOpaque(std::shared_ptr<void> object, const std::type_info& type);
   std::shared_ptr<void> opaqueObject(const std::type_info& type) const;
   const void* identity() const;

@@ -34,9 +34,13 @@ class FieldsGrouping final : public KeyGrouping {
     reciprocal_ = UINT64_MAX / count + 1;
     bias_ = ((std::uint64_t{1} << 31) / count + 1) * count;
   }
-  std::span<const int> choose(ValuesView values) override {
+  [[gnu::always_inline]] std::span<const int> choose(ValuesView values) override {
     std::uint32_t hash = 1;
-    for (const std::size_t index : indices_) hash = hash * 31 + java::hash(values[index]);
+    if (values.size() == 1 && !indices_.empty()) {
+      hash = 31 + java::hash(values[0]);
+    } else {
+      for (const std::size_t index : indices_) hash = hash * 31 + java::hash(values[index]);
+    }
     return {&targets_[indexFor(hash)], 1};
   }
 

@@ -11,11 +11,14 @@
 namespace teacup {
 
 /// Each thread's spare memory for strings and bytes. A tuple's values are made and dropped on one thread, at each
-/// end of an edge, so a steady flow asks the allocator for nothing.
+/// end of an edge, so a steady flow asks the allocator for nothing. A block has one word for a header, and then room
+/// for the bytes asked for: in whole steps, if they are no more than kLargest.
 class BlockCache {
  public:
-  static void* take(std::size_t bytes) {
-    if (bytes > kLargest) return ::operator new(bytes);
+  static constexpr std::size_t kHeader = 8, kStep = 32, kLargest = 4096;
+
+  [[gnu::always_inline]] static void* take(std::size_t bytes) {
+    if (bytes > kLargest) return ::operator new(kHeader + bytes);
     Shelf& shelf = shelves[shelfOf(bytes)];
     Block* block = shelf.first;
     if (block == nullptr) [[unlikely]]
@@ -27,7 +30,7 @@ class BlockCache {
   }
 
   /// From any thread, with the size that was asked for.
-  static void giveBack(void* memory, std::size_t bytes) noexcept {
+  [[gnu::always_inline]] static void giveBack(void* memory, std::size_t bytes) noexcept {
     if (bytes > kLargest || shelves[shelfOf(bytes)].room == 0) return ::operator delete(memory);
     Shelf& shelf = shelves[shelfOf(bytes)];
     shelf.first = new (memory) Block{shelf.first};
@@ -36,7 +39,6 @@ class BlockCache {
   }
 
  private:
-  static constexpr std::size_t kStep = 32, kLargest = 4096 + kStep;
   /// What a thread keeps of one size: more than the tuples of one batch can hold.
   static constexpr std::size_t kShelfBytes = std::size_t{80} << 10;
 
@@ -58,8 +60,8 @@ class BlockCache {
     }
   };
 
-  static constexpr std::size_t shelfOf(std::size_t bytes) { return (bytes - 1) / kStep; }
-  static constexpr std::size_t sizeOf(std::size_t shelf) { return (shelf + 1) * kStep; }
+  static constexpr std::size_t shelfOf(std::size_t bytes) { return (bytes + kStep - 1) / kStep; }
+  static constexpr std::size_t sizeOf(std::size_t shelf) { return kHeader + shelf * kStep; }
 
   [[gnu::noinline]] static void* allocate(std::size_t shelf) {
     if (!ending) {
@@ -69,7 +71,7 @@ class BlockCache {
     return ::operator new(sizeOf(shelf));
   }
 
-  static inline thread_local std::array<Shelf, kLargest / kStep> shelves{};
+  static inline thread_local std::array<Shelf, kLargest / kStep + 1> shelves{};
   static inline thread_local bool ending = false;
 };
 

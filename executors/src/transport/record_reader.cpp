@@ -1,0 +1,92 @@
+#include "transport/record_reader.hpp"
+
+namespace teacup::record {
+namespace {
+
+/// What neighbours with one header have in common.
+struct RecordShape {
+  std::size_t width;
+  std::uint32_t trees;
+  bool hasShared;
+  bool traced;
+
+  bool operator==(const RecordShape&) const = default;
+};
+
+/// A reader's place in a batch, and in the tuples that it fills.
+struct ReadPlace {
+  const std::uint64_t* at;
+  const std::uint64_t* end;
+  const Tuple* tuple;
+  const Tuple* lastTuple;
+  const detail::StreamOrigin* origin;
+  int sourceTask;
+};
+
+[[gnu::always_inline]] inline const std::uint64_t* readValue(const std::uint64_t* from, bool mayBeShared, Value& value) {
+  const std::uint64_t* content = from + ValueAccess::kWords;
+  if (!mayBeShared || !ValueAccess::isShared(from) || !isCopied(from)) {
+    ValueAccess::adopt(from, value);
+    return content;
+  }
+  const std::size_t bytes = from[1];
+  copyContent(ValueAccess::allocateLike(from, value), reinterpret_cast<const char*>(content), bytes,
+              [content](std::size_t word) { __builtin_prefetch(ahead(content + word)); });
+  return content + wordsFor(bytes);
+}
+
+/// Reads the records that have the header of the first. Given a constant shape, it compiles to a short loop.
+[[gnu::always_inline]] inline ReadPlace readAlike(ReadPlace place, RecordShape shape) {
+  const std::uint64_t header = *place.at;
+  do {
+    __builtin_prefetch(ahead(place.at++));
+    detail::TupleData& tuple = place.tuple++->data();
+    tuple.origin = place.origin;
+    tuple.sourceTask = place.sourceTask;
+    tuple.answer = detail::TupleData::Answer::None;
+    tuple.treeCount = shape.trees;
+    tuple.children = 0;
+    if (shape.traced) tuple.id = *place.at++;
+    if (shape.trees == 1) tuple.firstTree = {place.at[0], place.at[1]};
+    if (shape.trees > 1) {
+      tuple.allTrees.resize(shape.trees);
+      std::memcpy(tuple.allTrees.data(), place.at, shape.trees * sizeof(detail::TreeEdge));
+    }
+    place.at += 2 * shape.trees;
+    for (Value& value : std::span(ValueAccess::resize(tuple.values, shape.width), shape.width))
+      place.at = readValue(place.at, shape.hasShared, value);
+  } while (place.tuple != place.lastTuple && place.at != place.end && *place.at == header);
+  return place;
+}
+
+template <RecordShape... kCommon>
+ReadPlace readAlikeKnowing(const ReadPlace& from, RecordShape shape) {
+  ReadPlace to;
+  const bool wasCommon = ((shape == kCommon && (to = readAlike(from, kCommon), true)) || ...);
+  return wasCommon ? to : readAlike(from, shape);
+}
+
+}  // namespace
+
+std::size_t Reader::readRun(const std::uint64_t*& cursor, const std::uint64_t* end, int sourceTask, std::span<const Tuple> tuples) {
+  const std::uint64_t stream = *cursor & kStreamMask;
+  ReadPlace place{cursor, end, tuples.data(), tuples.data() + tuples.size(), &layout_.stream(stream).origin, sourceTask};
+  readShared_ = false;
+  do {
+    const RecordShape shape{place.origin->fields.size(), static_cast<std::uint32_t>(*place.at >> 32), (*place.at & kHasShared) != 0, traced_};
+    readShared_ |= shape.hasShared;
+    place = readAlikeKnowing<RecordShape{1, 0, false, false}, RecordShape{1, 1, false, false}, RecordShape{2, 0, false, false},
+                             RecordShape{2, 1, false, false}>(place, shape);
+  } while (place.tuple != place.lastTuple && place.at != end && (*place.at & kStreamMask) == stream);
+  cursor = place.at;
+  return static_cast<std::size_t>(place.tuple - tuples.data());
+}
+
+void Reader::discard(const std::uint64_t* from, const std::uint64_t* to, const std::function<void(std::uint64_t)>& lost) {
+  for (const Tuple tuple(new detail::TupleData); from != to; ValueAccess::disown(tuple.data().values)) {
+    readRun(from, to, 0, {&tuple, 1});
+    lost(tuple.data().id);
+  }
+}
+
+}  // namespace teacup::record
