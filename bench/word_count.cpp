@@ -45,8 +45,7 @@ class StatefulTally : public BaseStatefulBolt {
     out_->ack(input);
   }
   void cleanup() override {
-    state_->forEach(
-        [this](const Value& word, const Value& count) { (*result_)[word] = count.asLong(); });
+    state_->forEach([this](const Value& word, const Value& count) { (*result_)[word] = count.asLong(); });
   }
 
  private:
@@ -67,8 +66,8 @@ double plainLoop() {
   return static_cast<double>(corpus.words) / seconds;
 }
 
-/// Batches of lines go in, and a batch of copied words comes out for each of two counters, chosen by the hash of the whole
-/// word. A limiter keeps the batches in cache.
+/// Batches of lines go in, and a batch of copied words comes out for each of two counters, chosen by the hash of
+/// the whole word. A limiter keeps the batches in cache.
 void runTbbGraph(const Corpus& corpus, std::size_t linesInBatch, std::vector<WordCounts>& counts) {
   namespace flow = tbb::flow;
   using Words = std::shared_ptr<std::vector<Value>>;
@@ -80,15 +79,19 @@ void runTbbGraph(const Corpus& corpus, std::size_t linesInBatch, std::vector<Wor
   });
   flow::limiter_node<std::size_t> limiter(graph, 16);
   const auto counter = [&](WordCounts& own) {
-    return flow::function_node<Words>(graph, flow::serial, [&own](const Words& words) { for (const Value& word : *words) ++own[word]; });
+    return flow::function_node<Words>(graph, flow::serial, [&own](const Words& words) {
+      for (const Value& word : *words) ++own[word];
+    });
   };
   flow::function_node<Words> first = counter(counts[0]), second = counter(counts[1]);
   flow::function_node<std::size_t> split(graph, 2, [&](std::size_t from) {
     std::array<Words, 2> out;
     for (Words& words : out) (words = std::make_shared<Words::element_type>())->reserve(linesInBatch * 7);
     for (std::size_t i = from; i < std::min(from + linesInBatch, corpus.lines.size()); ++i)
-      forEachWord(corpus.lines[i],
-                  [&](std::string_view text) { Value word = text; out[word.hash() >> 32 & 1]->push_back(std::move(word)); });
+      forEachWord(corpus.lines[i], [&](std::string_view text) {
+        Value word = text;
+        out[word.hash() >> 32 & 1]->push_back(std::move(word));
+      });
     first.try_put(out[0]);
     second.try_put(out[1]);
   });

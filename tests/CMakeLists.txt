@@ -3,12 +3,20 @@ find_path(RAPIDCHECK_INCLUDE rapidcheck.h REQUIRED)
 find_library(RAPIDCHECK_LIBRARY rapidcheck REQUIRED)
 include(GoogleTest)
 
-file(GLOB sources CONFIGURE_DEPENDS topology/*.cpp executors/*.cpp localcluster/*.cpp ../examples/tests/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS topology/*.cpp executors/*.cpp executors/judge/*.cpp localcluster/*.cpp ../examples/tests/*.cpp)
 teacup_program(teacup_tests SOURCES ${sources} LIBRARIES teacup::testkit GTest::gmock GTest::gtest_main ${RAPIDCHECK_LIBRARY} SQLite::SQLite3)
 target_include_directories(teacup_tests SYSTEM PRIVATE ${RAPIDCHECK_INCLUDE})
 target_compile_options(teacup_tests PRIVATE -O0)
 target_compile_definitions(teacup_tests PRIVATE TEACUP_ROOT="${teacup_SOURCE_DIR}")
 gtest_discover_tests(teacup_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT 300)
+
+# The executors' own parts, which no other target can include.
+file(GLOB internals CONFIGURE_DEPENDS executors/internals/*.cpp)
+teacup_program(executors_tests SOURCES ${internals} LIBRARIES teacup_topology_internal teacup_executors_internal Boost::headers GTest::gtest_main)
+target_include_directories(executors_tests PRIVATE ../executors/src)
+target_include_directories(executors_tests SYSTEM PRIVATE ${TEACUP_CONCURRENTQUEUE_INCLUDE})
+target_compile_options(executors_tests PRIVATE -O0)
+gtest_discover_tests(executors_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT 300)
 
 if(TEACUP_EXAMPLES)
   # The programs that tests/programs, tests/storm and tests/browser start.

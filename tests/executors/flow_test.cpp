@@ -91,6 +91,7 @@ TEST_P(Flow, FibersThatSleepInsideCatchKeepTheirOwnExceptions) {
                           }),
                 8),
            quiet().put(keys::kThreads, 1));
+  EXPECT_EQ(countsOf("bolt").acked, 40);
   EXPECT_THAT(notes.items(), IsEmpty());
 }
 

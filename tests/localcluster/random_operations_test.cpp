@@ -59,7 +59,7 @@ class RandomOperations {
   RandomOperations(std::uint64_t seed, bool simulated, bool withDeaths)
       : random_(seed),
         withDeaths_(withDeaths),
-        cluster_({.simulation = simulated ? std::optional(Simulation{.seed = seed}) : std::nullopt,
+        cluster_({.simulation = simulated ? std::optional(variedSimulation(seed)) : std::nullopt,
                   .supervisors = 2,
                   .slotsPerSupervisor = 2}) {
     TopologyBuilder builder;

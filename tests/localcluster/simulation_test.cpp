@@ -64,6 +64,32 @@ TEST(Simulator, AnEndlessOrStuckTopologyGetsAReport) {
   cluster.killTopology("endless");
 }
 
+TEST(Simulator, TimeThatPassesWhileTasksWorkBringsTicksAmidTuplesButNoTimeouts) {
+  TopologyBuilder builder;
+  builder.setSpout("spout", numbers(500));
+  builder.setBolt("bolt", basicBolt({"tick"}, [](const Tuple& input, auto& out) { out.emit({input.isTick()}); }))
+      .shuffleGrouping("spout")
+      .addConfiguration(keys::kTickFrequency, 1);
+  const auto under = [&](Duration busyTime) {
+    const auto result = completeTopology(builder.createTopology(), {.tuning = {.busyTime = busyTime}});
+    EXPECT_EQ(result.acked("spout").size(), 500);
+    const std::vector<Values> inputs = result.readTuples("bolt");
+    EXPECT_EQ(inputs.back(), Values{false});
+    return std::ranges::count(inputs, Values{true});
+  };
+  EXPECT_EQ(under({}), 0);
+  EXPECT_GE(under(20ms), 2);
+  EXPECT_GE(under(1h), 1);
+}
+
+TEST(Simulator, TimeThatPassesWhileTasksWorkStopsAtTheEndOfAWait) {
+  LocalCluster cluster{Simulation{.tuning = {.busyTime = 1s}}};
+  cluster.submitTopology("t", {}, pair(numbers(100), sink()).createTopology());
+  const TimePoint before = cluster.now();
+  cluster.advanceClusterTime(10ms);
+  EXPECT_EQ(cluster.now() - before, 10ms);
+}
+
 TEST(Simulator, EachKindOfFaultDoesWhatItSays) {
   const auto under = [](const Fault& fault) {
     return completeTopology(pair(numbers(3), relay()).createTopology(), {.conf = quiet(), .faults = {fault}});

@@ -1,4 +1,6 @@
 #include <teacup/cluster/replay.hpp>
+#include <teacup/values/java_hash.hpp>
+#include <teacup/values/json.hpp>
 
 #include "examples/tests/gallery.hpp"
 #include "tests/support/support.hpp"
@@ -82,6 +84,55 @@ TEST(ReplayFiles, Version1RepeatsItsFailure) {
       testkit::findFailure(topology, run, check, {.replayFrom = TEACUP_ROOT "/tests/data/replay-v1.json"});
   ASSERT_TRUE(found);
   EXPECT_THAT(found->report, HasSubstr("is dropped on its way"));
+}
+
+// Release 2294e33 wrote these, and gave these traces for them. Those with tiny queues depend on its flow control.
+TEST(ReplayFiles, EachOfVersion1GivesTheEventsThatItGaveThen) {
+  const std::string folder = TEACUP_ROOT "/tests/data/replays-v1/";
+  const Value traces = parseJson(readTextFile(folder + "traces.json", 1 << 20));
+  ASSERT_EQ(traces.asMap().size(), 2 * gallery::kExhibits.size());
+  for (const auto& [file, recorded] : traces.asMap()) {
+    SCOPED_TRACE(file);
+    auto [topology, run, check] = gallery::kExhibits.at(file.substr(0, file.find_first_of("-.")))(false);
+    run.conf = loadReplay(folder + file).submissions.at(0).conf;
+    const auto found = testkit::findFailure(topology, run, check, {.replayFrom = folder + file});
+    ASSERT_TRUE(found);
+    std::string trace;
+    for (const TraceEvent& event : found->trace) trace += event.text + "\n";
+    EXPECT_EQ(found->message, recorded["failure"].asString());
+    EXPECT_EQ(javaHashCode(Value(trace)), recorded["hash"].asLong()) << trace;
+  }
+}
+
+/// It takes each tuple of a run for the only one.
+testkit::Test testThatFailsOnlyInRuns() {
+  struct FirstOfEachRun : BaseBasicBolt {
+    void declareOutputFields(OutputFieldsDeclarer& declarer) const override { declarer.declare({"n"}); }
+    void execute(const Tuple&, BasicOutputCollector&) override {}
+    void executeRun(TupleRun& run, OutputCollector& out) override { out.emit(run.takeAll().front().getValues()); }
+  };
+  return [](testkit::Trial& trial) {
+    const auto result = trial.completeTopology(pair(numbers(6, false), FirstOfEachRun()).createTopology());
+    testkit::require(result.readTuples("bolt").size() == 6, "a tuple is missing");
+  };
+}
+
+TEST(Explore, FindsWhatOnlyBatchesShowAndItsFileRepeatsIt) {
+  const TemporaryFolder folder;
+  const testkit::Test test = testThatFailsOnlyInRuns();
+  EXPECT_FALSE(testkit::findFailure(test, {.schedules = 100, .variesEngine = false}));
+  const auto found = testkit::findFailure(test, {.replayFile = folder.path("r.json")});
+  ASSERT_TRUE(found);
+  EXPECT_THAT(found->report, HasSubstr("engine: batches of up to"));
+  EXPECT_EQ(testkit::findFailure(test, {.replayFrom = found->replayFile}).value().trace, found->trace);
+}
+
+TEST(ReplayFiles, Version2RepeatsItsFailure) {
+  EXPECT_EQ(
+      testkit::findFailure(testThatFailsOnlyInRuns(), {.replayFrom = TEACUP_ROOT "/tests/data/replay-v2.json"})
+          .value()
+          .message,
+      "a tuple is missing");
 }
 
 TEST(ReplayFiles, ADamagedNewerOrForeignOneIsRefused) {

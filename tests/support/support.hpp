@@ -191,4 +191,22 @@ inline std::uint64_t seedCount(std::uint64_t usual) {
   return given != nullptr ? std::stoull(given) : usual;
 }
 
+/// Calls `test` for seedCount(usual) seeds, or only for TEACUP_SEED, and stops at the first that fails.
+inline void forEachSeed(std::uint64_t usual, const std::function<void(std::uint64_t)>& test) {
+  const char* only = std::getenv("TEACUP_SEED");
+  const std::uint64_t first = only != nullptr ? std::stoull(only) : 0,
+                      end = only != nullptr ? first + 1 : seedCount(usual);
+  for (std::uint64_t seed = first; seed < end && !testing::Test::HasFailure(); ++seed) {
+    SCOPED_TRACE(text::cat("TEACUP_SEED=", seed));
+    EXPECT_NO_THROW(test(seed));
+  }
+}
+
+/// For property tests: the seed draws the engine's tuning, and time passes while tasks work.
+inline Simulation variedSimulation(std::uint64_t seed) {
+  return {.seed = seed,
+          .strategy = seed % 4 == 3 ? Simulation::Strategy::Pct : Simulation::Strategy::Uniform,
+          .tuning = EngineTuning::drawn(seed, true)};
+}
+
 }  // namespace teacup::tests

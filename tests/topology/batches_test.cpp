@@ -63,9 +63,11 @@ TEST(Batches, NoFaultEverGivesAPartialTotal) {
   const std::vector<Fault> faults{Fault::drop("", "", 0.01, 2), Fault::duplicate("", "", 0.02, 3),
                                   Fault::killWorker("", 0.01, 2)};
   for (std::uint64_t seed = 0; seed < seedCount(100); ++seed) {
-    EXPECT_EQ(
-        totalsOf(completeTopology(summing(), {.seed = seed, .conf = quiet().setNumWorkers(2), .faults = faults})),
-        kTriangleTotals)
+    EXPECT_EQ(totalsOf(completeTopology(summing(), {.seed = seed,
+                                                    .conf = quiet().setNumWorkers(2),
+                                                    .faults = faults,
+                                                    .tuning = EngineTuning::drawn(seed, true)})),
+              kTriangleTotals)
         << seed;
   }
 }

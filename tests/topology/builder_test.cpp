@@ -1,3 +1,5 @@
+#include <teacup/graph/wiring_pass.hpp>
+
 #include <teacup/graph/validation.hpp>
 
 #include "tests/support/support.hpp"
@@ -72,6 +74,33 @@ TEST(Dot, NamesStayText) {
   TopologyBuilder builder;
   builder.setSpout("a\"]; x [label=\"\\N&lt;", numbers(1));
   EXPECT_THAT(toDot("t", builder.createTopology()), HasSubstr(R"(label="a\"]; x [label=\"\\N&amp;lt;\n)"));
+}
+
+TEST(WiringPasses, ThoseThatComponentsAskForRunOnceEachInTheirOrder) {
+  static const auto kNote = [](StormTopology& topology, const char* name) {
+    topology.conf.put("passes", text::cat(topology.conf.get("passes", "").asString(), name));
+  };
+  static const WiringPass kEarly{1, [](StormTopology& topology) { kNote(topology, "early "); }};
+  static const WiringPass kLate{
+      2, [](StormTopology& topology) { kNote(topology, "late"); },
+      [](const StormTopology&, const std::string& id) { return std::vector{id + " is refused"}; }};
+  struct Asking : BaseRichBolt {
+    ComponentTraits traits() const override { return {.passes = {&kLate, &kEarly}}; }
+    void execute(const Tuple&) override {}
+  };
+  TopologyBuilder builder = pair(numbers(1), Asking());
+  builder.setBolt("other", Asking());
+  EXPECT_EQ(builder.createTopology().conf.get("passes"), Value("early late"));
+  EXPECT_THAT(thrown([&] { completeTopology(builder.createTopology()); }), HasSubstr("other is refused"));
+}
+
+TEST(WiringPasses, AKindThatIsSetByHandGetsItsPass) {
+  struct Timed : BaseRichBolt {
+    ComponentTraits traits() const override { return {.timestampField = "n", .watermarkInterval = 1s}; }
+    void execute(const Tuple&) override {}
+  };
+  EXPECT_TRUE(
+      pair(numbers(1), Timed()).createTopology().spouts.at("spout").common.streams.contains("$watermark:n"));
 }
 
 }  // namespace

@@ -3,13 +3,13 @@
 namespace teacup::tests {
 namespace {
 
-/// Starts with 0 and 1, and after a second has 0 changed and 1 removed.
+/// Starts with 0 and 1, and after five seconds has 0 changed and 1 removed.
 struct Changing : BaseStateSpout {
   void synchronize(SynchronizeOutputCollector& table) override {
     for (const int key : {0, 1}) table.add(key, "old");
   }
   void nextTuple(StateSpoutOutputCollector& table) override {
-    teacup::sleep(1s);
+    teacup::sleep(5s);
     table.add(0, "new");
     table.remove(1);
     table.finish();
@@ -34,7 +34,7 @@ TEST(StateSpouts, ASubscriberIsWholeBeforeItsFirstTupleAndStaysCurrent) {
         LocalCluster& cluster = trial.cluster();
         cluster.submitTopology("t", Config().setNumWorkers(3).setNumAckers(0), builder.createTopology());
         feeder.feed({0});
-        cluster.advanceClusterTime(1s);
+        cluster.advanceClusterTime(10s);
         feeder.feed({0});
         cluster.waitForIdle();
         cluster.killWorker(cluster.getTopologyInfo("t").tasks[0].worker);
@@ -42,7 +42,7 @@ TEST(StateSpouts, ASubscriberIsWholeBeforeItsFirstTupleAndStaysCurrent) {
         cluster.waitForIdle();
         EXPECT_THAT(seen.items(), TuplesAre({{"old", "old"}, {"new", nullptr}, {"new", nullptr}}));
       },
-      {.schedules = 100});
+      {.schedules = 100, .timePassesWhileBusy = true});
 }
 
 }  // namespace

@@ -94,7 +94,10 @@ TEST(StatefulBolts, NoAckedTupleIsMissingWhereverWorkersDie) {
     builder.addTaskHook(hook);
     const std::vector<Fault> faults{Fault::killWorker("", 0.03, 4), Fault::drop("", "", 0.005, 2),
                                     Fault::duplicate("", "", 0.01, 3)};
-    completeTopology(builder.createTopology(), {.seed = seed, .conf = quiet().setNumWorkers(3), .faults = faults});
+    completeTopology(builder.createTopology(), {.seed = seed,
+                                                .conf = quiet().setNumWorkers(3),
+                                                .faults = faults,
+                                                .tuning = EngineTuning::drawn(seed, true)});
     EXPECT_EQ(keysIn(*provider, 2).size(), rows.size());
   }
 }

@@ -101,8 +101,12 @@ TEST(Windows, EventTimeMatchesABruteForceModelUnderDisorder) {
         .globalGrouping("bolt");
     builder.setBolt("windows", into(windows)).globalGrouping("window");
     builder.setBolt("late", into(late)).globalGrouping("window", "late");
-    LocalCluster cluster{Simulation{.seed = seed}};
+    // Work takes time, but so little that each burst is through before the watermark half a second later.
+    Simulation simulation = variedSimulation(seed);
+    simulation.tuning.busyTime = 200us;
+    LocalCluster cluster{simulation};
     cluster.submitTopology("t", {}, builder.createTopology());
+    cluster.advanceClusterTime(500ms);
 
     std::map<std::int64_t, std::multiset<std::int64_t>> byEnd;
     std::vector<Values> expectedLate;
@@ -152,8 +156,10 @@ TEST(Windows, AStatefulOneKeepsEveryAckedTupleThroughCrashes) {
     const auto provider = memoryStateProvider();
     TopologyBuilder builder = pair(FixedTupleSpout({"n"}, {{0}, {1}, {2}, {3}, {4}, {5}, {6}}, true), Seen());
     builder.setStateProvider(provider);
-    completeTopology(builder.createTopology(),
-                     {.seed = seed, .conf = quiet(), .faults = {Fault::crash("bolt", 0.15, 2)}});
+    completeTopology(builder.createTopology(), {.seed = seed,
+                                                .conf = quiet(),
+                                                .faults = {Fault::crash("bolt", 0.15, 2)},
+                                                .tuning = EngineTuning::drawn(seed, true)});
     int stored = 0;
     provider->load({"bolt", 0}, [&](const Value&, const Value&) { ++stored; });
     EXPECT_EQ(stored, 7) << seed;

@@ -137,14 +137,16 @@ class BoltHost final : private OutputCollector, public ComponentHost {
     return emitRouted(router_->route(to, values), to, anchors, values);
   }
   /// Every emit comes down to this.
-  [[gnu::always_inline]] TaskIds emitRouted(const Route& route, const Destination& to, Anchors anchors, ValuesView values) {
+  [[gnu::always_inline]] TaskIds emitRouted(const Route& route, const Destination& to, Anchors anchors,
+                                            ValuesView values) {
     auto admitted = driver_.admit(route, values);
     if (observer_.active()) [[unlikely]]
       observeEmit(route.stream, route.tasks, anchors, values);
     report_.emitted.add(countOf(route.stream.origin));
     return driver_.deliver(route, to, admitted, anchors);
   }
-  [[gnu::noinline, gnu::cold]] void observeEmit(const StreamLayout& stream, std::span<const int> tasks, Anchors anchors, ValuesView values) {
+  [[gnu::noinline, gnu::cold]] void observeEmit(const StreamLayout& stream, std::span<const int> tasks,
+                                                Anchors anchors, ValuesView values) {
     driver_.trace(observer_.emitted({stream, tasks}, values, anchors, {}, 0));
   }
   [[gnu::noinline]] TaskIds postEmit(const Destination& to, Anchors anchors, ValuesView values) {

@@ -71,7 +71,9 @@ class SpoutHost final : private SpoutOutputCollector, public ComponentHost {
       return sendByName(values, messageId);
     return emitOn(*router_->defaultPlan(), values, messageId);
   }
-  [[gnu::noinline]] TaskIds sendByName(ValuesView values, const Value& messageId) { return send({}, values, messageId); }
+  [[gnu::noinline]] TaskIds sendByName(ValuesView values, const Value& messageId) {
+    return send({}, values, messageId);
+  }
   [[gnu::always_inline]] TaskIds emitOn(const EmitPlan& plan, ValuesView values, const Value& messageId) {
     if constexpr (Driver::kCompilesVariants) {
       return kEmitVariants<SpoutHost>[plan.variant](*this, plan, values, messageId);
@@ -83,7 +85,8 @@ class SpoutHost final : private SpoutOutputCollector, public ComponentHost {
     return emitRouted(router_->route(to, values), to, values, messageId);
   }
   /// Every emit comes down to this.
-  [[gnu::always_inline]] TaskIds emitRouted(const Route& route, const Destination& to, ValuesView values, const Value& messageId) {
+  [[gnu::always_inline]] TaskIds emitRouted(const Route& route, const Destination& to, ValuesView values,
+                                            const Value& messageId) {
     auto admitted = driver_.admit(route, values);
     emitted_ = true;
     const std::uint64_t root = messageId.isNull() ? 0 : driver_.addTree(messageId);
@@ -92,7 +95,8 @@ class SpoutHost final : private SpoutOutputCollector, public ComponentHost {
     report_.emitted.add(route.stream.origin.system ? 0 : 1);
     return driver_.deliver(route, to, admitted, messageId, root);
   }
-  [[gnu::noinline, gnu::cold]] void observeEmit(const StreamLayout& stream, std::span<const int> tasks, ValuesView values, const Value& messageId, std::uint64_t root) {
+  [[gnu::noinline, gnu::cold]] void observeEmit(const StreamLayout& stream, std::span<const int> tasks,
+                                                ValuesView values, const Value& messageId, std::uint64_t root) {
     driver_.trace(observer_.emitted({stream, tasks}, values, {}, messageId, root));
   }
   [[gnu::noinline]] TaskIds postEmit(const Destination& to, ValuesView values, const Value& messageId) {

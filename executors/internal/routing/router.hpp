@@ -20,10 +20,12 @@ struct Surroundings {
 
 /// How one task emits on one stream. It is made at the task's start.
 ///
-/// The code of an emit exists once, but is compiled for each variant: a class of chooser and a number of values. With
-/// those known, the chooser is inlined and the loops over receivers and values vanish. Variant 0 knows neither.
+/// The code of an emit exists once, but is compiled for each variant: a class of chooser and a number of values.
+/// With those known, the chooser is inlined and the loops over receivers and values vanish. Variant 0 knows
+/// neither.
 struct EmitPlan {
-  using Choosers = std::tuple<TaskChooser, ShuffleGrouping, FieldsGrouping, PartialKeyGrouping, NoneGrouping, LowestTasksGrouping>;
+  using Choosers = std::tuple<TaskChooser, ShuffleGrouping, FieldsGrouping, PartialKeyGrouping, NoneGrouping,
+                              LowestTasksGrouping>;
   /// Any number, 1 and 2.
   static constexpr std::size_t kWidths = 3;
   static constexpr std::size_t kVariants = std::tuple_size_v<Choosers> * kWidths;

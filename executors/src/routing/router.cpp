@@ -28,7 +28,9 @@ std::size_t classOf(const TaskChooser& chooser) {
   if constexpr (kPlace == 0) {
     return 0;
   } else {
-    return typeid(chooser) == typeid(std::tuple_element_t<kPlace, EmitPlan::Choosers>) ? kPlace : classOf<kPlace - 1>(chooser);
+    return typeid(chooser) == typeid(std::tuple_element_t<kPlace, EmitPlan::Choosers>)
+               ? kPlace
+               : classOf<kPlace - 1>(chooser);
   }
 }
 
@@ -53,7 +55,8 @@ Router::Router(const ComponentLayout& component, int task, Surroundings surround
           surroundings_.isOverloaded};
       choosers.push_back(makeChooser(*grouping, context, target->id));
     }
-    std::unique_ptr<TaskChooser> chooser = choosers.size() == 1 ? std::move(choosers[0]) : std::make_unique<EverySubscriber>(std::move(choosers));
+    std::unique_ptr<TaskChooser> chooser =
+        choosers.size() == 1 ? std::move(choosers[0]) : std::make_unique<EverySubscriber>(std::move(choosers));
     const std::size_t width = stream->direct ? SIZE_MAX : origin.fields.size();
     const std::size_t variant = classOf(*chooser) * EmitPlan::kWidths + (width < EmitPlan::kWidths ? width : 0);
     plans_.push_back({variant, width, stream, std::move(chooser), origin.stream});

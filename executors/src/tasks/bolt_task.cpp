@@ -3,7 +3,7 @@
 namespace teacup {
 
 BoltTask::BoltTask(Environment& environment, int id, const std::shared_ptr<const TopologyLayout>& layout)
-    : ComponentTask(environment, id), input_(mailbox_, layout, environment.journal != nullptr), host_(hostSetting(), *this) {}
+    : ComponentTask(environment, id), input_(mailbox_, layout), host_(hostSetting(), *this) {}
 
 BoltTask::~BoltTask() = default;
 

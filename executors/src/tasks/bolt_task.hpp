@@ -15,8 +15,8 @@ class BoltTask final : public ComponentTask {
 
   // For the host.
   static constexpr bool kDefersByEdges = true;
-  [[gnu::always_inline]] TaskIds deliver(const Route& route, const Destination& /*to*/,
-                                         record::Payload payload, Anchors anchors) {
+  [[gnu::always_inline]] TaskIds deliver(const Route& route, const Destination& /*to*/, record::Payload payload,
+                                         Anchors anchors) {
     writeToEach(
         route, payload, [ this, anchors ]() __attribute__((always_inline)) { return linkTo(anchors); });
     afterEmit();

@@ -9,8 +9,7 @@ namespace teacup {
 ComponentTask::ComponentTask(Environment& environment, int id)
     : Task(environment, id),
       edgeIds_(environment.scheduler.nextSeed()),
-      trace_{.words = environment.journal ? 1U : 0U},
-      hasFaults_(!environment.faults.empty()),
+      intercepts_(!environment.faults.empty() || environment.journal),
       dedicated_(keys::setting(*component().conf, keys::kDedicatedThread).asBool()) {}
 
 HostSetting ComponentTask::hostSetting() {
@@ -65,13 +64,14 @@ void ComponentTask::checkCrossings(const StreamLayout& stream, std::span<const i
 }
 
 const Fault* ComponentTask::strike(const StreamLayout& stream, int receiver) {
+  if (environment_.faults.empty()) return nullptr;
   const Fault* fault = environment_.faults.onEdge(stream.origin, environment_.layout.componentOf(receiver).id);
   if (fault == nullptr || !environment_.journal) return fault;
   using Event = TraceEvent::Kind;
   const Event event = fault->kind == Fault::Kind::Drop    ? Event::Drop
                       : fault->kind == Fault::Kind::Delay ? Event::Delay
                                                           : Event::Duplicate;
-  environment_.journal->note({event, now(), receiver, trace_.id});
+  environment_.journal->note({event, now(), receiver, traceId_});
   return fault;
 }
 

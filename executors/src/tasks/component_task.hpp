@@ -12,7 +12,7 @@ class ComponentTask : public Task, public HostDriver {
 
   // For the host.
   static constexpr bool kCompilesVariants = true;
-  void trace(std::uint64_t id) { trace_.id = id; }
+  void trace(std::uint64_t id) { traceId_ = id; }
   /// Throws if an opaque value would have to cross a process boundary.
   [[gnu::always_inline]] record::Payload admit(const Route& route, ValuesView values) {
     record::Payload payload = record::measure(route.stream.index, values);
@@ -42,8 +42,8 @@ class ComponentTask : public Task, public HostDriver {
   template <class Link>
   [[gnu::always_inline]] void writeToEach(const Route& route, record::Payload payload, const Link& link) {
     for (const int task : route.tasks) {
-      if (hasFaults_) [[unlikely]] {
-        if (!survivesFaults(route.stream, task, payload.values(), link)) continue;
+      if (intercepts_) [[unlikely]] {
+        if (!intercept(route.stream, task, payload.values(), link)) continue;
       }
       write(task, payload, link());
     }
@@ -71,34 +71,37 @@ class ComponentTask : public Task, public HostDriver {
 
   [[gnu::always_inline]] void write(int task, record::Payload payload, record::Trees trees) {
     Edge& edge = outbox_.edgeTo(task);
-    record::Trace trace = trace_;
-    std::uint64_t* place = outbox_.append(edge, record::sizeOf(payload, trace, trees.size()));
+    std::uint64_t* place = outbox_.append(edge, record::sizeOf(payload, trees.size()));
     if (!trees.empty()) {
       edge.open->tracked = true;
-      if (edge.room != 0) acks_.offerCarrier(trees.front().root, record::firstEdgeOf(place, trace));
+      if (edge.room != 0) acks_.offerCarrier(trees.front().root, record::firstEdgeOf(place));
     }
-    if (const std::size_t heldBytes = record::write(place, payload, trace, trees); heldBytes != 0) [[unlikely]]
+    if (const std::size_t heldBytes = record::write(place, payload, trees); heldBytes != 0) [[unlikely]]
       outbox_.addHeldBytes(edge, heldBytes);
   }
-  /// Lets a fault strike one copy of a tuple. False if it is dropped.
+  /// Before one copy of a tuple is written: lets a fault strike it, and sends its trace id. False if it is dropped.
   template <class Link>
-  [[gnu::noinline, gnu::cold]] bool survivesFaults(const StreamLayout& stream, int task, std::span<const Value> values, Link link) {
+  [[gnu::noinline, gnu::cold]] bool intercept(const StreamLayout& stream, int task, std::span<const Value> values,
+                                              Link link) {
     const Fault* fault = strike(stream, task);
+    if (fault != nullptr && fault->kind == Fault::Kind::Drop) return link(), false;
+    Edge& edge = outbox_.edgeTo(task);
+    if (edge.traceIds) edge.traceIds->push(traceId_);
     if (fault == nullptr) return true;
     if (fault->kind == Fault::Kind::Delay) {
-      outbox_.delayNextBatch(outbox_.edgeTo(task), after(now(), fault->lateness));
-      return true;
+      outbox_.delayNextBatch(edge, after(now(), fault->lateness));
+    } else {
+      write(task, record::measure(stream.index, values), link());
+      if (edge.traceIds) edge.traceIds->push(traceId_);
     }
-    const record::Trees trees = link();
-    if (fault->kind == Fault::Kind::Duplicate) write(task, record::measure(stream.index, values), trees);
-    return fault->kind != Fault::Kind::Drop;
+    return true;
   }
   const Fault* strike(const StreamLayout& stream, int receiver);
   [[gnu::cold]] void checkCrossings(const StreamLayout& stream, std::span<const int> tasks, ValuesView values);
   [[gnu::cold]] void sendOrWait();
 
-  record::Trace trace_;
-  bool hasFaults_;
+  std::uint64_t traceId_ = 0;
+  bool intercepts_;
   bool dedicated_;
   bool checksCrossings_ = false;
   bool alwaysCrosses_ = false;

@@ -16,9 +16,8 @@ class SpoutTask final : public ComponentTask {
 
   // For the host.
   std::uint64_t addTree(const Value& messageId);
-  [[gnu::always_inline]] TaskIds deliver(const Route& route, const Destination& /*to*/,
-                                         record::Payload payload, const Value& /*messageId*/,
-                                         std::uint64_t root) {
+  [[gnu::always_inline]] TaskIds deliver(const Route& route, const Destination& /*to*/, record::Payload payload,
+                                         const Value& /*messageId*/, std::uint64_t root) {
     if (host_.hasFinished() && !route.stream.origin.system) [[unlikely]]
       ++environment_.status.endings;
     writeToEach(

@@ -76,7 +76,7 @@ class Task : public TaskControl {
   virtual void onClock() {}
   /// Drops what the mailbox has collected.
   virtual void dropInput() {
-    mailbox_.discard([](const std::uint64_t*, const std::uint64_t*) {});
+    mailbox_.discard([](Batch&, const std::uint64_t*) {});
   }
 
   Scheduler& scheduler() const { return environment_.scheduler; }

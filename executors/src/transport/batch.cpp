@@ -24,7 +24,8 @@ Batch* BatchPool::take(std::size_t words) {
     if (first == nullptr) collectReturned();
     if (first != nullptr) return new (std::exchange(first, first->next)) Batch{.capacity = capacity};
   }
-  return new (::operator new(sizeof(Batch) + capacity * sizeof(std::uint64_t) + Batch::kSlackBytes)) Batch{.capacity = capacity};
+  return new (::operator new(sizeof(Batch) + capacity * sizeof(std::uint64_t) + Batch::kSlackBytes))
+      Batch{.capacity = capacity};
 }
 
 void BatchPool::giveBack(Batch* batch) {

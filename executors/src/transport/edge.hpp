@@ -4,6 +4,7 @@
 
 #include "tracing/task_report.hpp"
 #include "transport/gate.hpp"
+#include "transport/trace_ids.hpp"
 
 namespace teacup {
 
@@ -14,7 +15,10 @@ struct Edge {
   Edge(int sender, WorkSignal& senderSignal, BatchPool& batches, Mailbox& receiver);
 
   // The sender's.
-  bool fits(std::size_t words) const { return room != 0 && std::bit_cast<std::uintptr_t>(cursor) + words * sizeof *cursor <= std::bit_cast<std::uintptr_t>(end); }
+  bool fits(std::size_t words) const {
+    return room != 0 &&
+           std::bit_cast<std::uintptr_t>(cursor) + words * sizeof *cursor <= std::bit_cast<std::uintptr_t>(end);
+  }
   std::uint64_t* take(std::size_t words) {
     prefetchToWrite(ahead(cursor));
     --room;
@@ -39,6 +43,8 @@ struct Edge {
   // The receiver's.
   alignas(64) int sourceTask;
   BatchPool& pool;
+  /// Null unless the topology keeps explanations.
+  std::unique_ptr<TraceIds> traceIds;
   Batch* head = nullptr;
   Batch* tail = nullptr;
 };

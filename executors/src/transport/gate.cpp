@@ -5,7 +5,7 @@
 namespace teacup {
 
 std::int64_t Gate::tupleLimit() const {
-  return tracked_.load() ? std::min(limits_.tuples, workLimit_.load()) : limits_.tuples;
+  return tracked_.load() ? std::min(limits_.tuples, static_cast<std::int64_t>(workLimit_.load())) : limits_.tuples;
 }
 
 std::int64_t Gate::capacity() const {
@@ -20,8 +20,14 @@ double Gate::partOf(std::int64_t tuples, std::int64_t bytes) const {
 
 // Each sender finds a gate full only with a batch, so all their batches together must be a small part of its work.
 std::int64_t Gate::batchLimit() const {
-  const std::int64_t byWork = limits_.work == Duration::zero() ? INT64_MAX : workLimit_.load() / limits_.senders;
-  return std::max<std::int64_t>(1, std::min(limits_.tuples, byWork) / 4);
+  std::int64_t tuples = limits_.tuples;
+  if (limits_.work != Duration::zero()) {
+    const std::int64_t measured = measured_.load(std::memory_order_relaxed);
+    const bool cautious = tracked_.load() || measured == kUnmeasured;
+    tuples =
+        std::min(tuples, (cautious ? static_cast<std::int64_t>(workLimit_.load()) : measured) / limits_.senders);
+  }
+  return std::max<std::int64_t>(1, tuples / 4);
 }
 
 void Gate::add(const Batch& batch) {
@@ -32,7 +38,7 @@ void Gate::add(const Batch& batch) {
 
 bool Gate::charge(Account& account, const Batch& batch) {
   if (limits_.version1Flow) return isFull();
-  if (fill() <= 0.5) return false;
+  if (fill() <= 0.5 && !contended_.load(std::memory_order_relaxed)) return false;
   const std::scoped_lock lock(mutex_);
   // A round's credit cannot be saved up, and the debt of a sender that had the gate to itself is not held against
   // it.
@@ -70,17 +76,22 @@ void Gate::measure(const Batch& batch, TimePoint now) {
   const auto drained =
       static_cast<double>(removed_.load(std::memory_order_relaxed) + batch.records - batch.removedAtPost);
   const auto stay = static_cast<double>(std::max<std::int64_t>(1, (now - batch.postedAt).count()));
-  const auto fitting = static_cast<std::int64_t>(
-      std::clamp(drained * static_cast<double>(limits_.work.count()) / stay, 1.0, kEndless));
-  measured_.store(fitting, std::memory_order_relaxed);
-  workLimit_ = std::min(fitting, workLimit_.load() + batch.records * limits_.senders);
+  const double fitting = std::clamp(drained * static_cast<double>(limits_.work.count()) / stay, 1.0, kEndless);
+  measured_.store(static_cast<std::int64_t>(fitting), std::memory_order_relaxed);
+  // A stage seems quick until the queues after it are full. Were each limit to grow by all that has passed, the
+  // queues before a slow bolt would double from stage to stage.
+  workLimit_ = std::min(fitting, workLimit_.load() + static_cast<double>(batch.records) / limits_.stages);
 }
 
 void Gate::remove(std::int64_t tuples, std::int64_t bytes) {
   removed_.fetch_add(tuples, std::memory_order_relaxed);
   depth_ -= tuples;
   bytes_ -= bytes;
-  if (watched_.load() && fill() <= 0.5) endRound();
+  if (watched_.load()) {
+    if (fill() <= 0.5) endRound();
+  } else if (depth() == 0) {
+    contended_.store(false, std::memory_order_relaxed);
+  }
 }
 
 // A sender whose last batch was more than its share sits out rounds until it has paid for it, but the best placed
@@ -88,6 +99,7 @@ void Gate::remove(std::int64_t tuples, std::int64_t bytes) {
 void Gate::endRound() {
   const std::scoped_lock lock(mutex_);
   ++round_;
+  if (waiters_.size() > 1) contended_.store(true, std::memory_order_relaxed);
   share_ = 0.5 / static_cast<double>(std::max<std::size_t>(2, waiters_.size()));
   double best = -HUGE_VAL;
   for (const Account* waiter : waiters_) best = std::max(best, std::min(waiter->credit, 0.0));

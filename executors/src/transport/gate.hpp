@@ -22,6 +22,8 @@ class Gate {
     Duration work = {};
     /// How many tasks can send to it.
     std::int64_t senders = 1;
+    /// How many queues a tree may pass.
+    int stages = 1;
     /// See EngineTuning.
     bool version1Flow = false;
   };
@@ -68,8 +70,9 @@ class Gate {
   void remove(std::int64_t tuples, std::int64_t bytes);
 
  private:
-  /// Until the receiver has shown its speed. The limit at most doubles with each gateful that is executed.
-  static constexpr std::int64_t kFirstWorkLimit = 8;
+  /// Until the receiver has shown its speed.
+  static constexpr double kFirstWorkLimit = 8;
+  static constexpr std::int64_t kUnmeasured = INT64_MAX;
 
   std::int64_t tupleLimit() const;
   double partOf(std::int64_t tuples, std::int64_t bytes) const;
@@ -79,9 +82,11 @@ class Gate {
 
   // Sequentially consistent with watched_: a sender sees the gate half empty, or the receiver sees it watched.
   std::atomic<std::int64_t> depth_{0}, bytes_{0};
-  std::atomic<std::int64_t> workLimit_{kFirstWorkLimit}, measured_{INT64_MAX};
+  std::atomic<double> workLimit_{kFirstWorkLimit};
   std::atomic<bool> watched_{false}, tracked_{false};
-  std::atomic<std::int64_t> removed_{0};  // Only for measuring.
+  // Measurements and hints, which order nothing.
+  std::atomic<std::int64_t> removed_{0}, measured_{kUnmeasured};
+  std::atomic<bool> contended_{false};
   Limits limits_;
 
   std::mutex mutex_;

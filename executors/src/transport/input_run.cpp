@@ -2,9 +2,9 @@
 
 namespace teacup {
 
-InputRun::InputRun(Mailbox& mailbox, const std::shared_ptr<const TopologyLayout>& layout, bool traced)
+InputRun::InputRun(Mailbox& mailbox, const std::shared_ptr<const TopologyLayout>& layout)
     : mailbox_(mailbox),
-      reader_(*layout, traced),
+      reader_(*layout),
       owner_(std::make_shared<std::shared_ptr<const TopologyLayout>>(layout)),
       treeOwner_(std::make_shared<std::shared_ptr<const TopologyLayout>>(layout)) {}
 
@@ -16,6 +16,9 @@ std::span<const Tuple> InputRun::peek(Fiber& fiber, std::size_t most) {
     readUpTo_ = mailbox_.cursor();
     end_ = reader_.readRun(readUpTo_, batch.words() + batch.size, batch.edge->sourceTask, {tuples_.data(), most});
     next_ = 0;
+    if (TraceIds* ids = batch.edge->traceIds.get()) {
+      for (const Tuple& tuple : std::span(tuples_).first(end_)) tuple.data().id = ids->pop();
+    }
   }
   return {tuples_.data() + next_, std::min(most, end_ - next_)};
 }
@@ -41,7 +44,11 @@ void InputRun::replace(Tuple& kept) {
 void InputRun::discard(const std::function<void(std::uint64_t)>& lost) {
   for (std::size_t i = next_; i < end_; ++i) lost(tuples_[i].data().id);
   pop(end_ - next_);
-  mailbox_.discard([&](const std::uint64_t* from, const std::uint64_t* to) { reader_.discard(from, to, lost); });
+  mailbox_.discard([&](Batch& batch, const std::uint64_t* from) {
+    TraceIds* ids = batch.edge->traceIds.get();
+    for (std::size_t left = reader_.discard(from, batch.words() + batch.size); ids != nullptr && left > 0; --left)
+      lost(ids->pop());
+  });
 }
 
 }  // namespace teacup

@@ -9,7 +9,7 @@ namespace teacup {
 /// reused for a later one, unless the bolt keeps a copy.
 class InputRun {
  public:
-  InputRun(Mailbox& mailbox, const std::shared_ptr<const TopologyLayout>& layout, bool traced);
+  InputRun(Mailbox& mailbox, const std::shared_ptr<const TopologyLayout>& layout);
 
   /// Up to `most` tuples, and at least one. The mailbox must have input.
   std::span<const Tuple> peek(Fiber& fiber, std::size_t most);

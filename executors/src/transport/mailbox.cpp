@@ -93,12 +93,12 @@ void Mailbox::recycleCurrent() {
   if (cycle_ != nullptr) cycle_->remove(records, bytes);
 }
 
-void Mailbox::discard(const std::function<void(const std::uint64_t*, const std::uint64_t*)>& release) {
+void Mailbox::discard(const std::function<void(Batch&, const std::uint64_t*)>& release) {
   while (true) {
     releaseDelayed(kNever);
     if (current_ == nullptr && lines_.empty()) return;
     Batch& batch = current_ != nullptr ? *current_ : open(0);
-    release(cursor_, batch.words() + batch.size);
+    release(batch, cursor_);
     recycleCurrent();
   }
 }

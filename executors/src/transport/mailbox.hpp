@@ -47,8 +47,8 @@ class Mailbox {
   const std::uint64_t* cursor() const { return cursor_; }
   /// Recycles the batch when the cursor reaches its end.
   void advanceTo(const std::uint64_t* cursor);
-  /// Passes the unread words of each collected batch to `release`, and drops it.
-  void discard(const std::function<void(const std::uint64_t* from, const std::uint64_t* to)>& release);
+  /// Passes each collected batch and its first unread word to `release`, and drops it.
+  void discard(const std::function<void(Batch&, const std::uint64_t* from)>& release);
 
  private:
   friend struct Edge;

@@ -5,34 +5,34 @@
 namespace teacup {
 namespace {
 
-/// How much tracked work one queue may hold: so little that a tree which meets every stage's queue full has still
-/// used only a quarter of its timeout. Zero if no tree can time out.
-Duration workLimitOf(const TopologyLayout& layout) {
-  if (layout.find(kAckerComponent) == nullptr) return {};
+/// What all the bolts' gates of a topology have in common.
+Gate::Limits commonLimitsOf(const TopologyLayout& layout, bool version1Flow) {
+  Gate::Limits limits{.tuples = 0, .bytes = 0, .version1Flow = version1Flow};
   std::optional<Duration> timeout;
-  int stages = 1;
   for (const ComponentLayout& component : layout.components()) {
-    if (component.role == ComponentLayout::Role::Bolt) stages = std::max(stages, component.stage.depth + 1);
+    if (component.role == ComponentLayout::Role::Bolt)
+      limits.stages = std::max(limits.stages, component.stage.depth + 1);
     if (component.role != ComponentLayout::Role::Spout ||
         !keys::setting(*component.conf, keys::kEnableTimeouts).asBool())
       continue;
     const Duration own = std::chrono::seconds(keys::setting(*component.conf, keys::kMessageTimeout).asLong());
     timeout = std::min(timeout.value_or(own), own);
   }
-  return timeout.value_or(Duration::zero()) / (4 * stages);
+  // So little that a tree which meets every stage's queue full has still used only a quarter of its timeout.
+  if (timeout && layout.find(kAckerComponent) != nullptr && !version1Flow)
+    limits.work = *timeout / (4 * limits.stages);
+  return limits;
 }
 
-Gate::Limits limitsOf(const TopologyLayout& layout, const ComponentLayout& component, Duration work,
-                      bool version1Flow) {
-  Gate::Limits limits{.tuples = keys::setting(*component.conf, keys::kReceiveBuffer).asLong(),
-                      .bytes = keys::setting(*component.conf, keys::kQueueSize).asLong() << 10,
-                      .version1Flow = version1Flow};
-  if (component.role != ComponentLayout::Role::Bolt) return limits;
+Gate::Limits limitsOf(const TopologyLayout& layout, const ComponentLayout& component, Gate::Limits limits) {
+  limits.tuples = keys::setting(*component.conf, keys::kReceiveBuffer).asLong();
+  limits.bytes = keys::setting(*component.conf, keys::kQueueSize).asLong() << 10;
   std::int64_t senders = 0;
   for (const auto& input : component.spec->common.inputs)
     senders += std::ssize(layout.find(input.first.componentId)->tasks);
   limits.senders = std::max<std::int64_t>(1, senders);
-  limits.work = work;
+  // In a cycle, the cycle's gate minds the work.
+  if (component.role != ComponentLayout::Role::Bolt || component.stage.cycle >= 0) limits.work = {};
   return limits;
 }
 
@@ -41,13 +41,14 @@ Gate::Limits limitsOf(const TopologyLayout& layout, const ComponentLayout& compo
 Network::Network(const TopologyLayout& layout, const Scheduler& scheduler) : layout_(layout) {
   const Pacing pacing = scheduler.pacing();
   if (pacing.chaining) chains_ = findChains(layout);
-  const Duration work = pacing.version1Flow ? Duration::zero() : workLimitOf(layout);
+  const Gate::Limits common = commonLimitsOf(layout, pacing.version1Flow);
   std::map<int, Gate::Limits> cycleLimits;
   for (const ComponentLayout& component : layout.components()) {
     if (component.stage.cycle < 0) continue;
     // A tree passes a cycle's gate once for each step round it.
     constexpr int kStepsRoundACycle = 16;
-    const Gate::Limits own = limitsOf(layout, component, work / kStepsRoundACycle, pacing.version1Flow);
+    Gate::Limits own = limitsOf(layout, component, common);
+    own.work = common.work / kStepsRoundACycle;
     const auto [sum, isFirst] = cycleLimits.try_emplace(component.stage.cycle, own);
     if (isFirst) continue;
     sum->second.tuples += own.tuples;
@@ -56,8 +57,7 @@ Network::Network(const TopologyLayout& layout, const Scheduler& scheduler) : lay
   for (const auto& [cycle, limits] : cycleLimits) cycles_.try_emplace(cycle, limits);
   for (const ComponentLayout& component : layout.components()) {
     Gate* cycle = component.stage.cycle >= 0 ? &cycles_.at(component.stage.cycle) : nullptr;
-    const Gate::Limits limits =
-        limitsOf(layout, component, cycle != nullptr ? Duration::zero() : work, pacing.version1Flow);
+    const Gate::Limits limits = limitsOf(layout, component, common);
     for (std::size_t i = 0; i < component.tasks.size(); ++i)
       mailboxes_.push_back(std::make_unique<Mailbox>(limits, cycle, scheduler));
   }

@@ -41,6 +41,7 @@ std::unique_ptr<Edge> Outbox::connect(int task) {
   edge.chained = chain != nullptr && chain->nextTask == task;
   edge.insideCycle = component_.stage.sharesCycleWith(target.stage);
   if (target.role == Role::Bolt) edge.link = &links_.at(&target);
+  if (edge.link != nullptr && keepsExplanations(network_.layout())) edge.traceIds = std::make_unique<TraceIds>();
   // Waiting for a spout would close a ring of waits. Its answers are bounded by the trees that it roots instead.
   edge.obeysGate =
       target.role == Role::Bolt ? !edge.insideCycle : target.role == Role::Acker && !pacing_.version1Flow;
@@ -131,11 +132,12 @@ void Outbox::discard() {
   heldAt_.clear();
   if (listed_.empty()) return;
   ++departures_;
-  record::Reader reader(network_.layout(), keepsExplanations(network_.layout()));
+  record::Reader reader(network_.layout());
   for (Edge* edge : listed_) {
     edge->listed = false;
     if (edge->open == nullptr) continue;
-    if (edge->link != nullptr) reader.discard(edge->open->words(), edge->cursor, [](std::uint64_t) {});
+    const std::size_t tuples = edge->link != nullptr ? reader.discard(edge->open->words(), edge->cursor) : 0;
+    if (edge->traceIds) edge->traceIds->dropLast(tuples);
     pool_.giveBack(std::exchange(edge->open, nullptr));
     edge->room = 0;
   }

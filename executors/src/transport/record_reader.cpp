@@ -8,7 +8,6 @@ struct RecordShape {
   std::size_t width;
   std::uint32_t trees;
   bool hasShared;
-  bool traced;
 
   bool operator==(const RecordShape&) const = default;
 };
@@ -23,7 +22,8 @@ struct ReadPlace {
   int sourceTask;
 };
 
-[[gnu::always_inline]] inline const std::uint64_t* readValue(const std::uint64_t* from, bool mayBeShared, Value& value) {
+[[gnu::always_inline]] inline const std::uint64_t* readValue(const std::uint64_t* from, bool mayBeShared,
+                                                             Value& value) {
   const std::uint64_t* content = from + ValueAccess::kWords;
   if (!mayBeShared || !ValueAccess::isShared(from) || !isCopied(from)) {
     ValueAccess::adopt(from, value);
@@ -46,7 +46,6 @@ struct ReadPlace {
     tuple.answer = detail::TupleData::Answer::None;
     tuple.treeCount = shape.trees;
     tuple.children = 0;
-    if (shape.traced) tuple.id = *place.at++;
     if (shape.trees == 1) tuple.firstTree = {place.at[0], place.at[1]};
     if (shape.trees > 1) {
       tuple.allTrees.resize(shape.trees);
@@ -68,25 +67,28 @@ ReadPlace readAlikeKnowing(const ReadPlace& from, RecordShape shape) {
 
 }  // namespace
 
-std::size_t Reader::readRun(const std::uint64_t*& cursor, const std::uint64_t* end, int sourceTask, std::span<const Tuple> tuples) {
+std::size_t Reader::readRun(const std::uint64_t*& cursor, const std::uint64_t* end, int sourceTask,
+                            std::span<const Tuple> tuples) {
   const std::uint64_t stream = *cursor & kStreamMask;
-  ReadPlace place{cursor, end, tuples.data(), tuples.data() + tuples.size(), &layout_.stream(stream).origin, sourceTask};
+  ReadPlace place{cursor,    end, tuples.data(), tuples.data() + tuples.size(), &layout_.stream(stream).origin,
+                  sourceTask};
   readShared_ = false;
   do {
-    const RecordShape shape{place.origin->fields.size(), static_cast<std::uint32_t>(*place.at >> 32), (*place.at & kHasShared) != 0, traced_};
+    const RecordShape shape{place.origin->fields.size(), static_cast<std::uint32_t>(*place.at >> 32),
+                            (*place.at & kHasShared) != 0};
     readShared_ |= shape.hasShared;
-    place = readAlikeKnowing<RecordShape{1, 0, false, false}, RecordShape{1, 1, false, false}, RecordShape{2, 0, false, false},
-                             RecordShape{2, 1, false, false}>(place, shape);
+    place = readAlikeKnowing<RecordShape{1, 0, false}, RecordShape{1, 1, false}, RecordShape{2, 0, false},
+                             RecordShape{2, 1, false}>(place, shape);
   } while (place.tuple != place.lastTuple && place.at != end && (*place.at & kStreamMask) == stream);
   cursor = place.at;
   return static_cast<std::size_t>(place.tuple - tuples.data());
 }
 
-void Reader::discard(const std::uint64_t* from, const std::uint64_t* to, const std::function<void(std::uint64_t)>& lost) {
-  for (const Tuple tuple(new detail::TupleData); from != to; ValueAccess::disown(tuple.data().values)) {
-    readRun(from, to, 0, {&tuple, 1});
-    lost(tuple.data().id);
-  }
+std::size_t Reader::discard(const std::uint64_t* from, const std::uint64_t* to) {
+  std::size_t count = 0;
+  for (const Tuple tuple(new detail::TupleData); from != to; ValueAccess::disown(tuple.data().values))
+    count += readRun(from, to, 0, {&tuple, 1});
+  return count;
 }
 
 }  // namespace teacup::record

@@ -8,20 +8,19 @@ namespace teacup::record {
 /// Reads records into tuples.
 class Reader {
  public:
-  /// `traced` is whether the topology keeps explanations.
-  Reader(const TopologyLayout& layout, bool traced) : layout_(layout), traced_(traced) {}
+  explicit Reader(const TopologyLayout& layout) : layout_(layout) {}
 
-  /// Reads records from `cursor` into `tuples`, whose values must own nothing, for as long as they are of one stream.
-  /// Returns how many.
-  std::size_t readRun(const std::uint64_t*& cursor, const std::uint64_t* end, int sourceTask, std::span<const Tuple> tuples);
+  /// Reads records from `cursor` into `tuples`, whose values must own nothing, for as long as they are of one
+  /// stream. Returns how many.
+  std::size_t readRun(const std::uint64_t*& cursor, const std::uint64_t* end, int sourceTask,
+                      std::span<const Tuple> tuples);
   /// Whether any value of the last run owns something.
   bool readShared() const { return readShared_; }
-  /// Frees the values of records that nobody will execute, and passes each record's trace id to `lost`.
-  void discard(const std::uint64_t* from, const std::uint64_t* to, const std::function<void(std::uint64_t)>& lost);
+  /// Frees the values of records that nobody will execute. Returns their number.
+  std::size_t discard(const std::uint64_t* from, const std::uint64_t* to);
 
  private:
   const TopologyLayout& layout_;
-  bool traced_;
   bool readShared_ = false;
 };
 

@@ -3,9 +3,9 @@
 #include "transport/batch.hpp"
 #include "values/value_access.hpp"
 
-/// A tuple in a batch: a header word, its trace id if the topology keeps explanations, two words for each tree, and
-/// three for each value. Strings and bytes of up to 4 KiB follow their value: memory that one core takes and another
-/// frees costs more than a copy. Any other shared value goes as a reference.
+/// A tuple in a batch: a header word, two words for each tree, and
+/// three for each value. Strings and bytes of up to 4 KiB follow their value: memory that one core takes and
+/// another frees costs more than a copy. Any other shared value goes as a reference.
 namespace teacup::record {
 
 using Trees = std::span<const detail::TreeEdge>;
@@ -28,7 +28,8 @@ struct Payload {
 
 /// Of a shared value.
 inline bool isCopied(const std::uint64_t* value) {
-  return (value[2] >> 56 & 0x7F) <= static_cast<std::uint64_t>(Value::Type::Binary) && value[1] <= BlockCache::kLargest;
+  return (value[2] >> 56 & 0x7F) <= static_cast<std::uint64_t>(Value::Type::Binary) &&
+         value[1] <= BlockCache::kLargest;
 }
 inline std::size_t wordsFor(std::size_t bytes) { return (bytes + 7) / 8; }
 
@@ -53,25 +54,14 @@ template <class Fetch>
   return payload;
 }
 
-/// How one task's records say which tuple of the journal they are.
-struct Trace {
-  /// 1 if the topology keeps explanations, or else 0.
-  std::size_t words = 0;
-  std::uint64_t id = 0;
-};
-
-inline std::size_t sizeOf(Payload payload, Trace trace, std::size_t trees) {
-  return 1 + trace.words + 2 * trees + payload.words;
-}
+inline std::size_t sizeOf(Payload payload, std::size_t trees) { return 1 + 2 * trees + payload.words; }
 
 /// The place of the edge id of a record's first tree.
-inline std::uint64_t* firstEdgeOf(std::uint64_t* record, Trace trace) { return record + trace.words + 2; }
+inline std::uint64_t* firstEdgeOf(std::uint64_t* record) { return record + 2; }
 
 /// Returns the memory of the values that go as references.
-[[gnu::always_inline]] inline std::size_t write(std::uint64_t* to, Payload payload, Trace trace, Trees trees) {
-  to[0] = payload.header | trees.size() << 32;
-  to[1] = trace.id;  // Cheaper than asking whether it is wanted. If not, it is overwritten, or lies in spare room.
-  to += 1 + trace.words;
+[[gnu::always_inline]] inline std::size_t write(std::uint64_t* to, Payload payload, Trees trees) {
+  *to++ = payload.header | trees.size() << 32;
   for (const detail::TreeEdge& tree : trees) {
     *to++ = tree.root;
     *to++ = tree.id;
@@ -83,7 +73,8 @@ inline std::uint64_t* firstEdgeOf(std::uint64_t* record, Trace trace) { return r
       continue;
     const std::size_t bytes = ValueAccess::words(value)[1];
     if (isCopied(ValueAccess::words(value))) {
-      copyContent(reinterpret_cast<char*>(to), ValueAccess::content(value), bytes, [to](std::size_t word) { prefetchToWrite(ahead(to + word)); });
+      copyContent(reinterpret_cast<char*>(to), ValueAccess::content(value), bytes,
+                  [to](std::size_t word) { prefetchToWrite(ahead(to + word)); });
       to += wordsFor(bytes);
     } else {
       ValueAccess::addReference(value);

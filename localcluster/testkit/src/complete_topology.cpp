@@ -147,8 +147,8 @@ CompletedTopology completeTopology(const StormTopology& topology, const Complete
     throw Error("faults need the simulator, but realThreads is set");
   ClusterOptions clusterOptions;
   if (!options.realThreads)
-    clusterOptions.simulation =
-        Simulation{.seed = seedFromEnvironment().value_or(options.seed), .faults = options.faults};
+    clusterOptions.simulation = Simulation{
+        .seed = seedFromEnvironment().value_or(options.seed), .faults = options.faults, .tuning = options.tuning};
   LocalCluster cluster(std::move(clusterOptions));
   return completeTopology(cluster, topology, options);
 }

@@ -39,7 +39,8 @@ std::uint32_t hashOfString(std::string_view text);
 /// javaHashCode(). A short ASCII string takes no branch on its length.
 [[gnu::always_inline]] inline std::uint32_t hash(const Value& value) {
   const std::uint64_t* words = ValueAccess::words(value);
-  if (words[2] == static_cast<std::uint64_t>(Value::Type::Long) << 56) return static_cast<std::uint32_t>(words[0] ^ words[0] >> 32);
+  if (words[2] == static_cast<std::uint64_t>(Value::Type::Long) << 56)
+    return static_cast<std::uint32_t>(words[0] ^ words[0] >> 32);
   const std::uint64_t length = (words[2] >> 48) - (static_cast<std::uint64_t>(Value::Type::String) << 8);
   if (length <= 16 && ((words[0] | words[1]) & kNonAsciiBits) == 0) {
     constexpr std::uint32_t kShift = power(31, 8);

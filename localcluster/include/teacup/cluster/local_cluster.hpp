@@ -62,7 +62,7 @@ class LocalCluster : public Nimbus {
   bool isSimulated() const;
   /// Runs all that can run, at each moment up to `length` from now.
   void advanceClusterTime(Duration length);
-  /// One call of one task. False if none can run without time passing.
+  /// One turn of one task, which by default is one call. False if none can run without time passing.
   bool step();
   /// Steps until `done`. False if the cluster goes idle first.
   bool runUntil(const std::function<bool()>& done);

@@ -86,7 +86,9 @@ class SpoutOutputCollector : public Collector {
   virtual TaskIds send(const Destination& to, ValuesView values, const Value& messageId) = 0;
 
  private:
-  virtual TaskIds sendOnDefaultStream(ValuesView values, const Value& messageId) { return send({}, values, messageId); }
+  virtual TaskIds sendOnDefaultStream(ValuesView values, const Value& messageId) {
+    return send({}, values, messageId);
+  }
 };
 
 /// Acks that a bolt has decided on but not yet sent. It is far smaller than the tuples themselves.

@@ -18,6 +18,8 @@ struct CompleteOptions {
   bool realThreads = false;
   /// On real threads. A simulation has its step limit instead.
   Duration timeout = std::chrono::seconds(60);
+  /// Of the simulator. Under explore(), each seed draws its own.
+  EngineTuning tuning = {};
 };
 
 struct CapturedTuple {
