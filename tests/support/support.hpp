@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 #include <teacup/files/text_reader.hpp>
 #include <teacup/testkit.hpp>
+#include <teacup/testkit/gmock.hpp>
 #include <teacup/text.hpp>
 
 #include <condition_variable>

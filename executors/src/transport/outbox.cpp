@@ -104,9 +104,13 @@ void Outbox::count(const Edge& edge, const Batch& batch) {
 }
 
 void Outbox::holdAt(Edge& edge, const Batch& batch) {
-  if (std::ranges::find(heldAt_, &edge) == heldAt_.end()) heldAt_.push_back(&edge);
-  pause_.store(true, std::memory_order_relaxed);
   const Gate& gate = edge.mailbox.entryGate();
+  // Several edges lead to the gate of a cycle, and under version 1 they have no accounts of their own there.
+  const auto isKnown = [&](Edge* held) {
+    return pacing_.version1Flow ? &held->mailbox.entryGate() == &gate : held == &edge;
+  };
+  if (std::ranges::none_of(heldAt_, isKnown)) heldAt_.push_back(&edge);
+  pause_.store(true, std::memory_order_relaxed);
   // A spout that waits roots no more trees that could only time out. A bolt's trees would time out all the same.
   const bool rootsDoomedTrees = component_.role == ComponentLayout::Role::Spout && gate.isFarBehind();
   if (edge.link != nullptr) overflow_ += batch.records;

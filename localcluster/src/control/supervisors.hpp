@@ -3,6 +3,7 @@
 #include <teacup/cluster/info.hpp>
 
 #include <mutex>
+#include <optional>
 
 namespace teacup {
 

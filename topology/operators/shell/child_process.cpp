@@ -12,6 +12,7 @@
 
 #include <array>
 #include <csignal>
+#include <system_error>
 
 namespace teacup {
 namespace {

@@ -7,6 +7,7 @@
 #include <poll.h>
 
 #include <random>
+#include <utility>
 
 namespace teacup::ui {
 namespace {
