@@ -5,6 +5,7 @@
 
 #include <deque>
 #include <iterator>
+#include <set>
 
 #include "examples/word_count/bolts.hpp"
 #include "tests/subjects/scenarios.hpp"

@@ -126,10 +126,11 @@ class Verdicts {
     }
   }
 
-  /// A tree is acked once all its tuples have been, and fails if any failed or was forgotten.
+  /// A tree is acked once all its tuples have been, and fails when one fails, and times out if one was only
+  /// forgotten.
   void checkFates() {
     struct Fate {
-      bool acked = true;
+      bool acked = true, hasFailedTuple = false;
       std::uint64_t lastAnswerAt = 0;
     };
     std::map<Emit, Fate> fates;
@@ -138,6 +139,7 @@ class Verdicts {
       for (std::size_t i = 0; hasAckers && i < log.received.size(); ++i) {
         for (const Emit& root : rootsOf(origins_[task][i])) {
           fates[root].acked &= log.received[i].answeredAt != 0 && !log.received[i].failed;
+          fates[root].hasFailedTuple |= log.received[i].failed;
           fates[root].lastAnswerAt = std::max(fates[root].lastAnswerAt, log.received[i].answeredAt);
         }
       }
@@ -151,6 +153,8 @@ class Verdicts {
                 " was answered once too often");
         require(answer.acked == fate.acked, tree,
                 fate.acked ? " failed for no reason" : " was acked, but should have failed");
+        require(answer.timedOut == (!fate.acked && !fate.hasFailedTuple), tree,
+                answer.timedOut ? " timed out" : " did not wait for its timeout");
         require(!answer.acked || answer.at > fate.lastAnswerAt, tree, " was acked before its last tuple");
       }
       require(std::ssize(answered) == std::ranges::count_if(log.sent, &TaskLog::Sent::rootsTree),

@@ -95,6 +95,7 @@ class PlannedSpout : public BaseRichSpout {
     if (std::cmp_equal(number, actor_.own().tuples)) return out_->finish();
     if (++polls_ % 7 == 0) return;  // It falls idle now and then.
     const Emission emission = actor_.own().spoutTuple(actor_.log().index, static_cast<int>(number));
+    emittedAt_.push_back(teacup::now());
     const Value id = emission.anchored ? Value(number) : Value();
     actor_.emit(
         emission, {}, [&](const Values& values) { return out_->emit(values, id); },
@@ -105,12 +106,14 @@ class PlannedSpout : public BaseRichSpout {
 
  private:
   void note(const Value& id, bool acked) {
-    actor_.log().answers.push_back({static_cast<std::size_t>(id.asLong()), acked, actor_.moment()});
+    const auto number = static_cast<std::size_t>(id.asLong());
+    actor_.log().answers.push_back({number, acked, actor_.moment(), teacup::now() - emittedAt_.at(number) >= 30s});
   }
 
   Actor actor_;
   SpoutOutputCollector* out_ = nullptr;
   int polls_ = 0;
+  std::vector<TimePoint> emittedAt_;
 };
 
 class PlannedBasicBolt : public BaseBasicBolt {

@@ -30,6 +30,8 @@ struct TaskLog {
     std::size_t messageId;
     bool acked;
     std::uint64_t at;
+    /// It came as late as the default message timeout.
+    bool timedOut;
     bool operator==(const Answer&) const = default;
   };
 
