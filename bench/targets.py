@@ -14,13 +14,25 @@ SHAPES = [
 # A name that ends in "/" stands for the best of the peer's tunings. "released/" is the last release.
 TARGETS = [
     *[
-        (f"{shape} / released", "per_second", f"shape/{shape}", f"released/shape/{shape}", ">= 3" if "string" in shape else ">= 1")
+        (
+            f"{shape} / released",
+            "per_second",
+            f"shape/{shape}",
+            f"released/shape/{shape}",
+            ">= 3" if "string" in shape else ">= 1",
+        )
         for shape in SHAPES
     ],
     ("mean of the shapes / released", "per_second", "shape/mean", "released/shape/mean", ">= 2"),
     ("trickle's latency / released", "p50_us", "latency/trickle", "released/latency/trickle", "<= 1"),
     ("idle / released", "percent", "idle/polling", "released/idle/polling", "<= 1"),
-    ("simulated test / released", "microseconds", "simulation/ten_tuples", "released/simulation/ten_tuples", "<= 1"),
+    (
+        "simulated test / released",
+        "microseconds",
+        "simulation/ten_tuples",
+        "released/simulation/ten_tuples",
+        "<= 1",
+    ),
     ("word count program / awk", "per_second", "program/wordcount", "program/awk", ">= 2.5"),
     ("word count / plain loop", "per_second", "wordcount/teacup", "wordcount/loop", ">= 1"),
     ("word count / oneTBB", "per_second", "wordcount/teacup", "wordcount/tbb/", ">= 1"),
