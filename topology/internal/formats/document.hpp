@@ -16,6 +16,8 @@ struct Document {
   std::string source;
   Value root = {};
   std::map<Path, int> lines = {};
+  /// Each with its file and line.
+  std::vector<std::string> warnings = {};
 
   /// "file:line" of the value at `path`, or of the nearest one around it.
   std::string where(Path path) const;
@@ -24,9 +26,12 @@ struct Document {
 /// Builds a Document from a parser's events, within the limits of size and nesting.
 class DocumentBuilder {
  public:
+  /// What becomes of a key that a map has twice.
+  enum class Repeats { Refused, LastWins };
+
   /// Lines are kept down to `lineDepth` levels.
-  DocumentBuilder(std::string source, std::size_t lineDepth)
-      : document_{std::move(source)}, lineDepth_(lineDepth) {}
+  DocumentBuilder(std::string source, std::size_t lineDepth, Repeats repeats = Repeats::Refused)
+      : document_{std::move(source)}, lineDepth_(lineDepth), repeats_(repeats) {}
 
   void setLine(int line) { line_ = line; }
   void open(Value::Type container);
@@ -34,6 +39,8 @@ class DocumentBuilder {
   Value close();
   bool expectsKey() const { return !open_.empty() && open_.back().isMap && !open_.back().key; }
   void key(std::string name);
+  /// In place of a key: the next value is a map, or a list of them, which gives the entries that this map lacks.
+  void mergeKey();
   /// `weight` is the number of values that `value` stands for.
   void add(Value value, std::size_t weight = 1);
   std::size_t valueCount() const { return values_; }
@@ -46,11 +53,15 @@ class DocumentBuilder {
     ValueList items = {};
     ValueMap entries = {};
     std::optional<std::string> key = {};
+    bool merging = false;
+    ValueMap merged = {};
   };
-  void noteLine();
+  void noteLine(bool anew = false);
+  void merge(const Value& maps);
 
   Document document_;
   std::size_t lineDepth_;
+  Repeats repeats_;
   std::vector<Container> open_;
   std::size_t values_ = 0;
   int line_ = 1;

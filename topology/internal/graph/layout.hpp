@@ -43,6 +43,8 @@ struct ComponentLayout {
   std::vector<const StreamLayout*> outputs = {};
 
   bool hasTask(int task) const { return std::binary_search(tasks.begin(), tasks.end(), task); }
+  /// Whether each of its executors has a dedicated thread.
+  bool hasOwnThreads() const;
   /// Its place in `outputs`. Throws if the stream is not declared.
   std::size_t outputIndex(std::string_view stream) const;
 };

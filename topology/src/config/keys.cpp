@@ -3,7 +3,10 @@
 #include <teacup/text.hpp>
 #include <teacup/values/json.hpp>
 
+#include <sys/resource.h>
+
 #include <algorithm>
+#include <array>
 
 namespace teacup::keys {
 namespace {
@@ -23,6 +26,16 @@ Rule number(Key key, Value fallback, std::int64_t least, std::int64_t most = INT
 }
 Rule choice(Key key, Value fallback, std::vector<std::string> choices) {
   return {key, Value::Type::String, std::move(fallback), 0, 0, std::move(choices)};
+}
+
+constexpr std::int64_t kLargestStackKib = 1 << 20;
+
+/// As deep as the main thread's.
+std::int64_t defaultStackKib() {
+  constexpr std::int64_t kUsual = 8192;
+  rlimit stack{};
+  if (::getrlimit(RLIMIT_STACK, &stack) != 0 || stack.rlim_cur == RLIM_INFINITY) return kUsual;
+  return std::clamp(static_cast<std::int64_t>(stack.rlim_cur >> 10), kUsual, kLargestStackKib);
 }
 
 const std::vector<Rule>& rules() {
@@ -47,10 +60,12 @@ const std::vector<Rule>& rules() {
       {kUpgradeWorkers, Value::Type::List},
       number(kUpgradeTtl, 86'400'000, 1),
       number(kCheckpointInterval, 1000, 1),
-      choice(kStateProvider, "memory", {"memory", "sqlite"}),
+      choice(kStateProvider, "memory",
+             {"memory", "sqlite", "org.apache.storm.state.InMemoryKeyValueStateProvider"}),
       {kStateProviderConfig, Value::Type::String},
       number(kShellMaxPending, 100, 1),
       number(kSubprocessTimeout, 30, 1),
+      number(kShutdownGrace, 3, 0),
       {kNimbusSeeds, Value::Type::List},
       number(kNimbusPort, 6627, 1, 65535),
       number(kNimbusRetries, 3, 0, 100),
@@ -58,7 +73,7 @@ const std::vector<Rule>& rules() {
       number(kNimbusTimeout, 20'000, 1),
       number(kThreads, {}, 1, 1024),
       flag(kDedicatedThread, false),
-      number(kStackSize, 1024, 64, 1 << 20),
+      number(kStackSize, defaultStackKib(), 64, kLargestStackKib),
       number(kQueueSize, 16384, 1),
       flag(kChaining, true),
       number(kEmitCap, 100'000, 1),
@@ -80,6 +95,12 @@ const Rule* ruleFor(Key key) {
     if (rule.key == key) return &rule;
   }
   return nullptr;
+}
+
+bool isStorms(Key key) {
+  constexpr std::array kFamilies = {"topology.", "storm.", "nimbus.", "supervisor.",
+                                    "worker.",   "drpc.",  "ui.",     "logviewer."};
+  return std::ranges::any_of(kFamilies, [&](Key family) { return key.starts_with(family); });
 }
 
 std::string unmetDemand(const Rule& rule, const Value& value) {
@@ -139,12 +160,22 @@ std::string warningAbout(Key key) {
   const std::string hint = text::didYouMean(key, all());
   if (!hint.empty() || key.starts_with("teacup."))
     return text::cat("config key ", text::quote(key), " is unknown", hint);
-  for (const Key family :
-       {"topology.", "storm.", "nimbus.", "supervisor.", "worker.", "drpc.", "ui.", "logviewer."}) {
-    if (key.starts_with(family))
-      return text::cat("config key ", text::quote(key), " is Storm's, and Teacup ignores it");
+  return isStorms(key) ? text::cat("config key ", text::quote(key), " is Storm's, and Teacup ignores it") : "";
+}
+
+std::vector<std::string> warningsAbout(const std::vector<std::string>& given) {
+  std::vector<std::string> warnings, ignored;
+  for (const std::string& key : given) {
+    std::string warning = warningAbout(key);
+    if (warning.empty()) continue;
+    warning.ends_with("ignores it") ? ignored.push_back(key) : warnings.push_back(std::move(warning));
   }
-  return "";
+  if (ignored.size() == 1) warnings.push_back(warningAbout(ignored[0]));
+  if (ignored.size() > 1) {
+    warnings.push_back(text::cat(
+        ignored.size(), " config keys are Storm's, and Teacup ignores them: ", listOf(ignored).toString(300)));
+  }
+  return warnings;
 }
 
 }  // namespace teacup::keys

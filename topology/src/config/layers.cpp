@@ -4,6 +4,8 @@
 #include <teacup/text.hpp>
 #include <teacup/values/json.hpp>
 
+#include <iostream>
+
 #include "formats/document.hpp"
 
 namespace teacup {
@@ -47,6 +49,7 @@ Config loadConfig(const std::string& path) {
   if (first == std::string::npos) return {};
   const bool isJson = path.ends_with(".json") || content[first] == '/';
   const Document document = isJson ? parseJsonDocument(content, path, 1) : parseYamlDocument(content, path, 1);
+  for (const std::string& warning : document.warnings) std::cerr << "teacup warning: " + warning + '\n';
   Config conf;
   for (const auto& [key, node] : DocumentNode(document).entries()) {
     if (const std::string problem = keys::problemWith(key, node.value()); !problem.empty())

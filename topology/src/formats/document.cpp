@@ -3,6 +3,7 @@
 #include <teacup/text.hpp>
 
 #include <algorithm>
+#include <utility>
 
 namespace teacup {
 
@@ -16,10 +17,11 @@ void DocumentBuilder::refuse(std::string_view problem) const {
   throw Error(text::cat(document_.source, ":", line_, ": ", problem));
 }
 
-void DocumentBuilder::noteLine() {
+void DocumentBuilder::noteLine(bool anew) {
   if (open_.size() > lineDepth_) return;
   Document::Path path;
   for (const Container& outer : open_) path.push_back(outer.key.value_or(std::to_string(outer.items.size())));
+  if (anew) document_.lines.erase(path);
   document_.lines.emplace(std::move(path), line_);
 }
 
@@ -34,6 +36,7 @@ void DocumentBuilder::open(Value::Type container) {
 Value DocumentBuilder::close() {
   Container last = std::move(open_.back());
   open_.pop_back();
+  last.entries.merge(last.merged);
   Value closed;
   try {
     closed = last.isMap ? Value(std::move(last.entries)) : Value(std::move(last.items));
@@ -45,9 +48,28 @@ Value DocumentBuilder::close() {
 }
 
 void DocumentBuilder::key(std::string name) {
-  if (open_.back().entries.contains(name)) refuse(text::cat("the key ", text::quote(name), " appears twice"));
+  constexpr std::size_t kMostWarnings = 20;
+  const bool repeated = open_.back().entries.contains(name);
+  if (repeated) {
+    const std::string problem = text::cat("the key ", text::quote(name), " appears twice");
+    if (repeats_ == Repeats::Refused) refuse(problem);
+    if (document_.warnings.size() < kMostWarnings)
+      document_.warnings.push_back(text::cat(document_.source, ":", line_, ": ", problem, "; the last one counts"));
+  }
   open_.back().key = std::move(name);
-  noteLine();
+  noteLine(repeated);
+}
+
+void DocumentBuilder::mergeKey() {
+  open_.back().key = "<<";
+  open_.back().merging = true;
+}
+
+void DocumentBuilder::merge(const Value& maps) {
+  for (const Value& map : maps.is(Value::Type::List) ? std::span(maps.asList()) : std::span(&maps, 1)) {
+    if (!map.is(Value::Type::Map)) refuse("a merge key (<<) takes a map, or a list of maps");
+    open_.back().merged.insert(map.asMap().begin(), map.asMap().end());
+  }
 }
 
 void DocumentBuilder::add(Value value, std::size_t weight) {
@@ -57,7 +79,11 @@ void DocumentBuilder::add(Value value, std::size_t weight) {
   if (open_.empty()) {
     document_.root = std::move(value);
   } else if (Container& last = open_.back(); last.key) {
-    last.entries.emplace(std::move(*last.key), std::move(value));
+    if (std::exchange(last.merging, false)) {
+      merge(value);
+    } else {
+      last.entries.insert_or_assign(std::move(*last.key), std::move(value));
+    }
     last.key.reset();
   } else {
     last.items.push_back(std::move(value));

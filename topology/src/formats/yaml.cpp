@@ -4,36 +4,13 @@
 #include <yaml-cpp/exceptions.h>
 #include <yaml-cpp/parser.h>
 
-#include <charconv>
-#include <set>
 #include <sstream>
 
 #include "formats/document.hpp"
+#include "formats/yaml_scalars.hpp"
 
 namespace teacup {
 namespace {
-
-/// The types that Storm's own YAML reader gives to unquoted text.
-Value typeOfPlainScalar(const std::string& scalar, const DocumentBuilder& builder) {
-  static const std::set<std::string> kTrue = {"true", "True", "TRUE", "yes", "Yes", "YES", "on", "On", "ON"};
-  static const std::set<std::string> kFalse = {"false", "False", "FALSE", "no", "No", "NO", "off", "Off", "OFF"};
-  if (kTrue.contains(scalar) || kFalse.contains(scalar)) return kTrue.contains(scalar);
-  if (scalar.empty() || scalar.find_first_not_of("+-0123456789._eE") != std::string::npos || scalar[0] == '_')
-    return scalar;
-  std::string digits = scalar.substr(scalar[0] == '+' ? 1 : 0);
-  std::erase(digits, '_');
-  const char* end = digits.data() + digits.size();
-  std::int64_t integer = 0;
-  if (const auto [stop, error] = std::from_chars(digits.data(), end, integer); stop == end && !digits.empty()) {
-    if (error != std::errc()) builder.refuse(scalar + " does not fit a 64-bit signed integer");
-    if (digits.size() > 1 && digits[0] == '0')
-      builder.refuse(scalar + " would be octal to Storm: drop the leading zero, or quote it");
-    return integer;
-  }
-  double real = 0;
-  const auto [stop, error] = std::from_chars(digits.data(), end, real);
-  return stop == end && error == std::errc() ? Value(real) : Value(scalar);
-}
 
 /// Works on the parser's events, so that an alias costs its expanded size before anything is expanded.
 class YamlEvents final : public YAML::EventHandler {
@@ -48,10 +25,14 @@ class YamlEvents final : public YAML::EventHandler {
   void OnNull(const YAML::Mark& mark, YAML::anchor_t anchor) override { add(mark, anchor, {}); }
   void OnScalar(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
                 const std::string& scalar) override {
-    if (!at(mark).expectsKey())
-      return add(mark, anchor, tag == "?" ? typeOfPlainScalar(scalar, builder_) : Value(scalar));
-    if (scalar == "<<" && tag == "?") builder_.refuse("merge keys (<<) are not supported: write the entries out");
-    builder_.key(scalar);
+    if (at(mark).expectsKey()) return scalar == "<<" && tag == "?" ? builder_.mergeKey() : builder_.key(scalar);
+    Value typed;
+    try {
+      typed = yamlScalar(scalar, tag);
+    } catch (const Error& error) {
+      builder_.refuse(error.what());
+    }
+    add(mark, anchor, typed);
   }
   void OnAlias(const YAML::Mark& mark, YAML::anchor_t anchor) override {
     const auto found = anchors_.find(anchor);
@@ -110,7 +91,7 @@ class YamlEvents final : public YAML::EventHandler {
 }  // namespace
 
 Document parseYamlDocument(const std::string& yaml, std::string source, std::size_t lineDepth) {
-  DocumentBuilder builder(std::move(source), lineDepth);
+  DocumentBuilder builder(std::move(source), lineDepth, DocumentBuilder::Repeats::LastWins);
   std::string unified = yaml;  // The parser does not know a lone CR as the end of a line.
   for (std::size_t i = 0; i < unified.size(); ++i) {
     if (unified[i] == '\r' && unified[i + 1] != '\n') unified[i] = '\n';

@@ -31,6 +31,10 @@ const Subscription* StreamLayout::directSubscription(int task) const {
   return nullptr;
 }
 
+bool ComponentLayout::hasOwnThreads() const {
+  return role != Role::Acker && keys::setting(*conf, keys::kDedicatedThread).asBool();
+}
+
 std::size_t ComponentLayout::outputIndex(std::string_view stream) const {
   for (std::size_t i = 0; i < outputs.size(); ++i) {
     if (outputs[i]->origin.stream == stream) return i;
@@ -99,6 +103,7 @@ void TopologyLayout::resolveStreams() {
     for (const auto& [name, info] : component.spec->common.streams) {
       streams_.push_back(
           {{component.id, name, info.output_fields}, static_cast<std::uint32_t>(streams_.size()), info.direct});
+      streams_.back().origin.submission = this;
       component.outputs.push_back(&streams_.back());
     }
   }

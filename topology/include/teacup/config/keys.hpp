@@ -31,6 +31,7 @@ inline constexpr Key kStateProvider = "topology.state.provider";
 inline constexpr Key kStateProviderConfig = "topology.state.provider.config";
 inline constexpr Key kShellMaxPending = "topology.shellbolt.max.pending";
 inline constexpr Key kSubprocessTimeout = "topology.subprocess.timeout.secs";
+inline constexpr Key kShutdownGrace = "supervisor.worker.shutdown.sleep.secs";
 inline constexpr Key kNimbusSeeds = "nimbus.seeds";
 inline constexpr Key kNimbusPort = "nimbus.thrift.port";
 inline constexpr Key kNimbusRetries = "storm.nimbus.retry.times";
@@ -64,5 +65,7 @@ Value setting(const Config& conf, Key key);
 std::string problemWith(Key key, const Value& value);
 /// A note on a near miss of a known key, or on a Storm key that Teacup ignores; otherwise "".
 std::string warningAbout(Key key);
+/// The same for many, with one note for all of Storm's keys.
+std::vector<std::string> warningsAbout(const std::vector<std::string>& given);
 
 }  // namespace teacup::keys
