@@ -45,5 +45,28 @@ TEST(StateSpouts, ASubscriberIsWholeBeforeItsFirstTupleAndStaysCurrent) {
       {.schedules = 100, .timePassesWhileBusy = true});
 }
 
+TEST(StateSpouts, AHotDeployFreesTheOldTable) {
+  struct Holding : BaseStateSpout {
+    void synchronize(SynchronizeOutputCollector& table) override {
+      const auto object = std::make_shared<int>();
+      objects->add(object);
+      table.add(0, Value::opaque(object));
+    }
+    Notes<std::weak_ptr<int>>* objects = nullptr;
+  } holding;
+  Notes<std::weak_ptr<int>> objects;
+  holding.objects = &objects;
+  TopologyBuilder builder = pair(numbers(1), sink());
+  builder.setStateSpout("table", holding);
+  builder.setBolt("reader", sink()).shuffleGrouping("spout").subscribeState("table");
+  LocalCluster cluster{Simulation{}};
+  for (const bool again : {false, true}) {
+    cluster.submitTopology("t", Config().put(keys::kHotDeploy, again), builder.createTopology());
+    cluster.awaitCompletion("t");
+  }
+  EXPECT_TRUE(objects.items().at(0).expired());
+  EXPECT_FALSE(objects.items().at(1).expired());
+}
+
 }  // namespace
 }  // namespace teacup::tests

@@ -102,6 +102,30 @@ TEST(StatefulBolts, NoAckedTupleIsMissingWhereverWorkersDie) {
   }
 }
 
+TEST(StatefulBolts, AnErrorFromTheProvidersCloseIsReported) {
+  struct Unclosable : StateProvider {
+    Commit open() override { return {}; }
+    void load(const StateOwner&, const std::function<void(Value, Value)>&) override {}
+    void commit(const Commit&, const StateChanges&) override {}
+    void close() override { throw Error("the lid is stuck"); }
+  };
+  TopologyBuilder builder = pair(numbers(3), Remember());
+  builder.setStateProvider(std::make_shared<Unclosable>());
+  LocalCluster cluster{Simulation{}};
+  cluster.submitTopology("t", {}, builder.createTopology());
+  cluster.awaitCompletion("t");
+  EXPECT_THAT(logOf([&] { cluster.killWorker(cluster.getTopologyInfo("t").workers[0].id); }),
+              HasSubstr("the lid is stuck"));
+  EXPECT_THAT(logOf([&] { cluster.killTopology("t"); }), HasSubstr("the lid is stuck"));
+  EXPECT_EQ(cluster.failureCount(), 1);
+}
+
+TEST(StatefulBolts, StormsNameForTheProviderInMemoryServes) {
+  const Config conf = Config().put(keys::kStateProvider, "org.apache.storm.state.InMemoryKeyValueStateProvider");
+  EXPECT_EQ(completeTopology(pair(numbers(3), Remember()).createTopology(), {.conf = conf}).acked("spout").size(),
+            3);
+}
+
 TEST(StatefulBolts, ACheckpointCarriesOnlyWhatChanged) {
   struct Counting : StateProvider {
     std::vector<std::size_t> sizes;
@@ -184,6 +208,16 @@ TEST_F(SqliteState, ANewerOrDamagedFileIsRefused) {
   writeTextFile(path, std::string(5000, 'x'));
   EXPECT_THAT(refusal(), HasSubstr("is damaged"));
   EXPECT_EQ(std::filesystem::file_size(path), 5000);
+}
+
+TEST_F(SqliteState, AFileThatIsCutShortIsRefusedAndLeftAsItIs) {
+  run(300);
+  const std::uintmax_t whole = std::filesystem::file_size(path);
+  for (const std::uintmax_t length : {whole - 1, whole - 4096, 4096UL, 100UL, 1UL}) {
+    std::filesystem::resize_file(path, length);
+    EXPECT_THAT(refusal(), HasSubstr("is damaged")) << length;
+    EXPECT_EQ(std::filesystem::file_size(path), length);
+  }
 }
 
 TEST_F(SqliteState, AWriteThatFindsNoRoomLeavesTheLastCommit) {

@@ -11,7 +11,7 @@ struct CheckpointStore::Shared {
     const StormTopology& topology = context.getRawTopology();
     std::shared_ptr<StateProvider> chosen = topology.state_provider;
     if (!chosen) {
-      const bool inMemory = keys::setting(conf, keys::kStateProvider) == Value("memory");
+      const bool inMemory = keys::setting(conf, keys::kStateProvider) != Value("sqlite");
       chosen =
           inMemory ? memory : sqliteStateProvider(std::string(conf.get(keys::kStateProviderConfig).asString()));
     }
@@ -43,17 +43,25 @@ struct CheckpointStore::Shared {
 };
 
 CheckpointStore::CheckpointStore(const Config& conf, TopologyContext& context)
-    : shared_(context.shared<Shared>("checkpoints")) {
+    : context_(context), shared_(context.shared<Shared>("checkpoints")) {
   const std::scoped_lock lock(shared_->mutex);
   if (shared_->users == 0) shared_->open(conf, context);
   ++shared_->users;
 }
 
 CheckpointStore::~CheckpointStore() {
+  try {
+    close();
+  } catch (...) {
+    context_.log(LogLevel::Error, "the state provider's close threw: " + messageOf(std::current_exception()));
+  }
+}
+
+void CheckpointStore::close() {
   const std::scoped_lock lock(shared_->mutex);
-  if (--shared_->users > 0) return;
-  std::exchange(shared_->provider, nullptr)->close();
+  if (std::exchange(closed_, true) || --shared_->users > 0) return;
   conclude();
+  std::exchange(shared_->provider, nullptr)->close();
 }
 
 void CheckpointStore::load(const StateOwner& owner, const std::function<void(Value, Value)>& add) {

@@ -15,6 +15,8 @@ class CheckpointStore {
   CheckpointStore(const CheckpointStore&) = delete;
   CheckpointStore& operator=(const CheckpointStore&) = delete;
   ~CheckpointStore();
+  /// Unlike the destructor, which only logs, it lets the provider's error fail the cleanup.
+  void close();
 
   // For the stateful tasks.
   /// Also withdraws what `owner` has staged, which its memory no longer holds.
@@ -34,7 +36,9 @@ class CheckpointStore {
 
  private:
   struct Shared;
+  TopologyContext& context_;
   std::shared_ptr<Shared> shared_;
+  bool closed_ = false;
 };
 
 }  // namespace teacup

@@ -25,6 +25,7 @@ class CheckpointSpout final : public IRichSpout {
     if (store_->openPrepare() != 0) announceOutcome();
   }
   void nextTuple() override { out_->finish(); }
+  void close() override { store_->close(); }
 
   void ack(const Value& action) override {
     if (action == Value(Checkpoint::kPrepare)) {

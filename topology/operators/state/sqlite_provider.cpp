@@ -3,6 +3,8 @@
 
 #include <boost/crc.hpp>
 
+#include <filesystem>
+
 #include "state/sqlite_database.hpp"
 
 namespace teacup {
@@ -17,6 +19,7 @@ class SqliteProvider final : public StateProvider {
     auto database = std::make_unique<SqliteDatabase>(path_);
     database->run(
         "PRAGMA locking_mode = EXCLUSIVE; PRAGMA synchronous = FULL; PRAGMA cache_size = -65536; BEGIN EXCLUSIVE");
+    verifyLength(*database);
     if (database->integer("SELECT count(*) FROM sqlite_master") == 0) create(*database);
     verify(*database);
     Commit last{database->integer("SELECT txid FROM checkpoint")};
@@ -71,6 +74,14 @@ class SqliteProvider final : public StateProvider {
         CREATE TABLE components (id TEXT PRIMARY KEY, tasks INTEGER NOT NULL);
         CREATE TABLE entries (component TEXT, task INTEGER, key BLOB, value BLOB NOT NULL, checksum INTEGER NOT NULL,
                               PRIMARY KEY (component, task, key)) WITHOUT ROWID)"));
+  }
+
+  // SQLite takes a file of one byte for an empty one, and fills a last page that is cut short with zeros.
+  void verifyLength(const SqliteDatabase& database) const {
+    std::error_code unknown;
+    const std::uintmax_t bytes = std::filesystem::file_size(path_, unknown);
+    if (!unknown && bytes % static_cast<std::uintmax_t>(database.integer("PRAGMA page_size")) != 0)
+      database.refuse(text::cat("is damaged: it is cut short, at ", text::count(bytes, "byte")));
   }
 
   static void verify(const SqliteDatabase& database) {

@@ -50,7 +50,10 @@ class StatefulBoltAdapter final : public Adapter<IRichBolt, IStatefulBolt>, priv
     if (lastAcked_ != &input.data() && input.isTracked() && !input.isAnswered()) unanswered_.push_back(input);
   }
 
-  void cleanup() override { inner().cleanup(); }
+  void cleanup() override {
+    inner().cleanup();
+    store_->close();
+  }
 
  private:
   void ack(const Tuple& input) override {

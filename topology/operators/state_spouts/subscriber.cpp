@@ -11,7 +11,7 @@ namespace {
 /// One task's copies, by state spout. The bolt finds them through its context.
 struct TableCopies {
   static std::shared_ptr<TableCopies> of(TopologyContext& context) {
-    return context.shared<TableCopies>(std::to_string(context.getThisTaskId()));
+    return objectOfTask<TableCopies>(context, context.getThisTaskId());
   }
   std::map<std::string, SubscribedState> byComponent;
 };
