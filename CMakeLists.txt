@@ -13,19 +13,33 @@ if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
 endif()
 
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)  # There are none, and scanning needs a tool of its own.
+
 include(GNUInstallDirs)
 include(cmake/dependencies.cmake)
 include(cmake/targets.cmake)
 
-teacup_find_core(REQUIRED)
-find_package(nlohmann_json REQUIRED)
-find_package(CLI11 REQUIRED)
-find_path(TEACUP_CONCURRENTQUEUE_INCLUDE concurrentqueue/concurrentqueue.h REQUIRED)
+if((CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 12)
+   OR (CMAKE_CXX_COMPILER_ID STREQUAL Clang AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 16))
+  message(FATAL_ERROR "Teacup needs g++ 12 or clang 16, or later, but this is ${CMAKE_CXX_COMPILER_VERSION}")
+endif()
+
+teacup_find_core()
+find_package(nlohmann_json 3.11 REQUIRED)
+teacup_find_at_least(CLI11 2.1 REQUIRED)
+# 1.0.3 or later; its header has no version. Debian, its makers and others each put it in another folder.
+find_path(TEACUP_CONCURRENTQUEUE_DIR concurrentqueue.h REQUIRED
+          PATH_SUFFIXES concurrentqueue/moodycamel concurrentqueue moodycamel)
+if(TEACUP_STORM)
+  teacup_find_storm()
+endif()
+if(TEACUP_UI)
+  teacup_find_ui()
+endif()
 
 add_subdirectory(topology)
 add_subdirectory(executors)
 add_subdirectory(localcluster)
-include(cmake/install.cmake)
 
 if(TEACUP_TESTS)
   enable_testing()
@@ -39,3 +53,4 @@ endif()
 if(TEACUP_BENCH)
   add_subdirectory(bench)
 endif()
+include(cmake/install.cmake)

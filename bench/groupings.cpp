@@ -1,7 +1,7 @@
 #include <teacup/testkit/grouping_benchmark.hpp>
 #include <teacup/text.hpp>
 
-#include <concurrentqueue/concurrentqueue.h>
+#include <concurrentqueue.h>
 
 #include <thread>
 

@@ -1,23 +1,62 @@
-# The libraries that Teacup's targets link. The build and the installed package both look them up here.
+# The libraries that Teacup's targets link, with their lowest versions. The build and the installed package both look
+# them up here. Where the name of a library's target depends on its version, teacup_deps::<name> stands for it.
 
-macro(teacup_find_core)
-  find_package(Threads ${ARGN})
-  find_package(Boost 1.81 CONFIG ${ARGN} COMPONENTS fiber context)
-  find_package(spdlog ${ARGN})
-  find_package(yaml-cpp ${ARGN})
-  find_package(SQLite3 ${ARGN})
+# The first of the given targets that exists.
+function(teacup_name_dependency name)
+  foreach(target IN LISTS ARGN)
+    if(TARGET ${target} AND NOT TARGET teacup_deps::${name})
+      add_library(teacup_deps::${name} INTERFACE IMPORTED)
+      target_link_libraries(teacup_deps::${name} INTERFACE ${target})
+    endif()
+  endforeach()
+endfunction()
+
+# These packages take only the version that is asked for, or only its series, to be compatible with it.
+macro(teacup_find_at_least package version)
+  find_package(${package} ${ARGN})
+  if(${package}_FOUND AND ${package}_VERSION VERSION_LESS ${version})
+    message(FATAL_ERROR "Teacup needs ${package} ${version} or later, but found ${${package}_VERSION}")
+  endif()
 endmacro()
 
+macro(teacup_find_core)
+  find_package(Threads REQUIRED)
+  find_package(Boost 1.81 CONFIG REQUIRED COMPONENTS context)
+  teacup_find_at_least(spdlog 1.10 REQUIRED)
+  teacup_find_at_least(yaml-cpp 0.7 REQUIRED)
+  find_package(SQLite3 3.37 REQUIRED)
+  teacup_name_dependency(yaml yaml-cpp::yaml-cpp yaml-cpp)
+  teacup_name_dependency(sqlite SQLite3::SQLite3 SQLite::SQLite3)
+endmacro()
+
+# Each of these leaves teacup_<part>_lacks empty, or says in it what is missing.
+
 macro(teacup_find_storm)
+  set(teacup_storm_lacks "Thrift 0.17 and libzip 1.7, or later, through pkg-config")
   find_package(PkgConfig QUIET)
   if(PkgConfig_FOUND)
-    pkg_check_modules(TEACUP_STORM_LIBS QUIET IMPORTED_TARGET GLOBAL thrift libzip)
+    pkg_check_modules(TEACUP_STORM_LIBS QUIET IMPORTED_TARGET thrift>=0.17 libzip>=1.7)
+    if(TEACUP_STORM_LIBS_FOUND)
+      set(teacup_storm_lacks "")
+    endif()
   endif()
 endmacro()
 
 macro(teacup_find_ui)
+  set(teacup_ui_lacks "cpp-httplib 0.11.4 or later, and Graphviz 2.42 or later through pkg-config")
   find_package(PkgConfig QUIET)
   if(PkgConfig_FOUND)
-    pkg_check_modules(TEACUP_UI_LIBS QUIET IMPORTED_TARGET GLOBAL cpp-httplib libgvc)
+    pkg_check_modules(TEACUP_GRAPHVIZ QUIET IMPORTED_TARGET libgvc>=2.42)
+    # Some systems install it with a CMake package, and others with a file for pkg-config.
+    find_package(httplib CONFIG QUIET)
+    if(NOT httplib_FOUND)
+      pkg_check_modules(TEACUP_HTTPLIB QUIET IMPORTED_TARGET cpp-httplib>=0.11.4)
+    endif()
+    if(NOT httplib_FOUND OR httplib_VERSION VERSION_GREATER_EQUAL 0.11.4)
+      teacup_name_dependency(httplib httplib::httplib PkgConfig::TEACUP_HTTPLIB)
+    endif()
+    if(TEACUP_GRAPHVIZ_FOUND AND TARGET teacup_deps::httplib)
+      set(teacup_ui_lacks "")
+    endif()
   endif()
 endmacro()

@@ -15,10 +15,12 @@ function(teacup_library name)
     set(arg_SOURCES src)
   endif()
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${arg_SOURCES}/*.cpp)
-  add_library(teacup_${name} STATIC ${sources})
+  add_library(teacup_${name} ${sources})
   add_library(teacup::${name} ALIAS teacup_${name})
   teacup_configure(teacup_${name})
-  set_target_properties(teacup_${name} PROPERTIES EXPORT_NAME ${name} POSITION_INDEPENDENT_CODE ON)
+  # Programs keep compiling from one release to the next, but must be compiled again.
+  set_target_properties(teacup_${name} PROPERTIES EXPORT_NAME ${name} POSITION_INDEPENDENT_CODE ON
+                                                  SOVERSION ${PROJECT_VERSION} INSTALL_RPATH "$ORIGIN")
   target_compile_options(teacup_${name} PRIVATE -fno-semantic-interposition -ftls-model=initial-exec)
   target_include_directories(teacup_${name} PRIVATE ${arg_SOURCES}
                              PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
@@ -39,6 +41,23 @@ endfunction()
 function(teacup_internal name)
   add_library(teacup_${name}_internal INTERFACE)
   target_include_directories(teacup_${name}_internal INTERFACE internal)
+endfunction()
+
+# For an optional target that adds to teacup::run, which refers to `symbol` only weakly.
+function(teacup_keep_linked target symbol)
+  target_link_options(${target} INTERFACE LINKER:$<IF:$<BOOL:${BUILD_SHARED_LIBS}>,--no-as-needed,--undefined=${symbol}>)
+endfunction()
+
+# Whether `code` compiles and links with `libraries`.
+function(teacup_probe result libraries code)
+  include(CheckCXXSourceCompiles)
+  set(CMAKE_CXX_STANDARD 20)
+  set(CMAKE_REQUIRED_LIBRARIES ${libraries} Threads::Threads)
+  set(CMAKE_REQUIRED_QUIET ON)
+  if(NOT ${result})
+    unset(${result} CACHE)  # The libraries may have been mended since.
+  endif()
+  check_cxx_source_compiles("${code}" ${result})
 endfunction()
 
 function(teacup_program target)

@@ -1,14 +1,14 @@
 include(${CMAKE_CURRENT_LIST_DIR}/dependencies.cmake)
 
-teacup_find_core(REQUIRED)
+teacup_find_core()
 include(${CMAKE_CURRENT_LIST_DIR}/teacup-core.cmake)
 
 teacup_find_storm()
-if(TEACUP_STORM_LIBS_FOUND)
+if(NOT teacup_storm_lacks)
   include(${CMAKE_CURRENT_LIST_DIR}/teacup-storm.cmake OPTIONAL)
 endif()
 teacup_find_ui()
-if(TEACUP_UI_LIBS_FOUND)
+if(NOT teacup_ui_lacks)
   include(${CMAKE_CURRENT_LIST_DIR}/teacup-ui.cmake OPTIONAL)
 endif()
 

@@ -8,4 +8,15 @@ foreach(source IN LISTS programs)
 endforeach()
 target_compile_definitions(example_python_word_count PRIVATE SPLITTER="${CMAKE_CURRENT_SOURCE_DIR}/python/split.py")
 
-teacup_program(wordcount SOURCES word_count/main.cpp LIBRARIES Boost::headers $<TARGET_NAME_IF_EXISTS:teacup::storm> $<TARGET_NAME_IF_EXISTS:teacup::ui>)
+set(extensions $<TARGET_NAME_IF_EXISTS:teacup::storm> $<TARGET_NAME_IF_EXISTS:teacup::ui>)
+teacup_program(wordcount SOURCES word_count/main.cpp LIBRARIES Boost::headers ${extensions})
+
+# The same program, to install under a name that says whose it is.
+add_executable(teacup-wordcount $<TARGET_OBJECTS:wordcount>)
+target_link_libraries(teacup-wordcount PRIVATE teacup::teacup ${extensions})
+add_dependencies(teacup-wordcount wordcount)
+if(BUILD_SHARED_LIBS)
+  file(RELATIVE_PATH libraries ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+  set_target_properties(teacup-wordcount PROPERTIES INSTALL_RPATH "$ORIGIN/${libraries}")
+endif()
+install(TARGETS teacup-wordcount)

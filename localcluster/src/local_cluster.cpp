@@ -2,9 +2,12 @@
 #include <teacup/cluster/local_cluster.hpp>
 #include <teacup/text.hpp>
 
+#include <iostream>
+
 #include "control/local_nimbus.hpp"
 #include "control/submission.hpp"
 #include "reports/reports.hpp"
+#include "tracing/fatal_events.hpp"
 
 namespace teacup {
 namespace {
@@ -74,10 +77,18 @@ LocalCluster::LocalCluster(Simulation simulation)
     : LocalCluster(ClusterOptions{.simulation = std::move(simulation)}) {}
 LocalCluster::LocalCluster(ClusterOptions options) : nimbus_(std::make_unique<LocalNimbus>(std::move(options))) {}
 LocalCluster::~LocalCluster() {
+  if (nimbus_->scheduler().ownsCaller()) {
+    if (!isExitingFromAFiber())
+      abortNamingTheTask(
+          "has destroyed the LocalCluster that runs it: call shutdown() there, and destroy it elsewhere");
+    [[maybe_unused]] static const LocalNimbus* volatile leftRunning = nimbus_.release();
+    return;
+  }
   try {
     shutdown();
-  } catch (...) {
-    std::terminate();  // Its fibers must not outlive it.
+  } catch (...) {  // Its fibers must not outlive it.
+    std::cerr << "teacup: a cluster cannot be shut down: " << messageOf(std::current_exception()) << '\n';
+    std::abort();
   }
 }
 

@@ -14,4 +14,5 @@ add_dependencies(teacup_storm teacup_storm_idl)
 
 target_include_directories(teacup_storm SYSTEM PRIVATE ${generated})
 target_link_libraries(teacup_storm PUBLIC teacup::teacup PRIVATE PkgConfig::TEACUP_STORM_LIBS Boost::headers)
-target_link_options(teacup_storm INTERFACE LINKER:--undefined=teacupStormExtension)
+target_compile_definitions(teacup_storm PRIVATE "TEACUP_THRIFT_OUTPUT=${output_of_thrift}")
+teacup_keep_linked(teacup_storm teacupStormExtension)

@@ -1,4 +1,4 @@
-teacup_library(ui INTERNALS localcluster)
+teacup_library(ui INTERNALS topology localcluster)
 
 # Each file of the page becomes a raw string in one table.
 file(GLOB page CONFIGURE_DEPENDS page/*)
@@ -12,5 +12,5 @@ endforeach()
 file(CONFIGURE OUTPUT generated/page_files.inc CONTENT "@table@" @ONLY)
 
 target_include_directories(teacup_ui PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
-target_link_libraries(teacup_ui PUBLIC teacup::teacup PRIVATE PkgConfig::TEACUP_UI_LIBS)
-target_link_options(teacup_ui INTERFACE LINKER:--undefined=teacupDashboardExtension)
+target_link_libraries(teacup_ui PUBLIC teacup::teacup PRIVATE teacup_deps::httplib PkgConfig::TEACUP_GRAPHVIZ)
+teacup_keep_linked(teacup_ui teacupDashboardExtension)

@@ -1,6 +1,8 @@
 """pystorm components for the tests. The argument says which."""
 
 import sys
+import threading
+import time
 
 from pystorm import Bolt, Spout
 
@@ -41,4 +43,38 @@ class Raise(Bolt):
         raise ValueError("no such luck")
 
 
-{"double": Double, "three": Three, "raise": Raise}[sys.argv[1]]().run()
+class Relay(Bolt):
+    def process(self, tup):
+        self.emit(list(tup.values))
+
+
+class Slow(Bolt):
+    auto_ack = False
+
+    def process(self, tup):
+        time.sleep(0.05)
+
+
+class Deferring(Bolt):
+    """Answers heartbeats at once, and each tuple later, from another thread."""
+
+    auto_ack = False
+
+    def process(self, tup):
+        threading.Timer(0.1, lambda: (self.emit(list(tup.values), anchors=[tup]), self.ack(tup))).start()
+
+
+class Odd(Bolt):
+    def __init__(self):
+        self.opened = open("/dev/stdin")
+        super().__init__(input_stream=self.opened)
+
+    def process(self, tup):
+        print("all is well", file=sys.__stderr__, flush=True)
+        self.send_message({"command": "log", "msg": None})
+        self.send_message({"command": "dance"})
+        self.report_metric("mood", "fine")
+        self.send_message({"command": "emit", "tuple": tup.values, "task": 0, "need_task_ids": False})
+
+
+{kind.__name__.lower(): kind for kind in [*Bolt.__subclasses__(), Three]}[sys.argv[1]]().run()

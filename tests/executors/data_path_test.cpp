@@ -26,11 +26,11 @@ TEST(OneAckPath, AStatefulBoltsLateAnchorIsIgnoredEverywhereWithOneWarning) {
   builder.setBolt("last", failing()).shuffleGrouping("bolt");
   for (const bool simulated : {false, true}) {
     for (const bool explained : {false, true}) {
-      testing::internal::CaptureStderr();
       LocalCluster cluster({.simulation = simulated ? std::optional(Simulation()) : std::nullopt});
-      cluster.submitTopology("t", Config().put(keys::kExplain, explained), builder.createTopology());
-      cluster.awaitCompletion("t");
-      const std::string log = testing::internal::GetCapturedStderr();
+      const std::string log = logOf([&] {
+        cluster.submitTopology("t", Config().put(keys::kExplain, explained), builder.createTopology());
+        cluster.awaitCompletion("t");
+      });
       EXPECT_EQ(cluster.getTopologyInfo("t").countsOf("spout").acked, 10);
       EXPECT_THAT(log, HasSubstr("which it has already acked or failed: emit before the ack"));
       EXPECT_EQ(std::ranges::count(log, '\n'), 1) << log;

@@ -156,13 +156,11 @@ TEST(Threads, CollectorsWorkFromAThreadOfTheUsersOwn) {
 }
 
 TEST(Logs, AreQuietUnlessDebugIsOn) {
-  const auto logOf = [](const Config& conf) {
-    testing::internal::CaptureStderr();
-    completeTopology(pair(numbers(1), sink()).createTopology(), {.conf = conf});
-    return testing::internal::GetCapturedStderr();
+  const auto logWith = [](const Config& conf) {
+    return logOf([&] { completeTopology(pair(numbers(1), sink()).createTopology(), {.conf = conf}); });
   };
-  EXPECT_EQ(logOf({}), "");
-  EXPECT_THAT(logOf(Config().setDebug(true)),
+  EXPECT_EQ(logWith({}), "");
+  EXPECT_THAT(logWith(Config().setDebug(true)),
               AllOf(HasSubstr("spout \"spout\" (task 3) emits [0]"), HasSubstr("bolt \"bolt\" (task 2) acks [0]")));
 }
 

@@ -1,47 +1,8 @@
-#include <deque>
-
-#include "tests/support/support.hpp"
+#include "tests/localcluster/every_kind.hpp"
+#include "tests/support/address_limit.hpp"
 
 namespace teacup::tests {
 namespace {
-
-/// A source that outlives its spout, as a queue or a log would.
-struct DurableSource {
-  static constexpr int kLines = 60;
-  std::mutex mutex;
-  std::set<std::int64_t> acked;
-  std::map<Value, int> counted;
-};
-
-class DurableSpout : public BaseRichSpout {
- public:
-  DurableSpout(DurableSource& source, Duration pause) : source_(&source), pause_(pause) {}
-  void declareOutputFields(OutputFieldsDeclarer& declarer) const override { declarer.declare({"line"}); }
-  void open(const Config&, TopologyContext&, SpoutOutputCollector& out) override {
-    out_ = &out;
-    const std::scoped_lock lock(source_->mutex);
-    for (std::int64_t line = 0; line < DurableSource::kLines; ++line) {
-      if (!source_->acked.contains(line)) due_.push_back(line);
-    }
-  }
-  void nextTuple() override {
-    if (due_.empty()) return out_->finish();
-    out_->emit({due_.front()}, due_.front());
-    due_.pop_front();
-    teacup::sleep(pause_);
-  }
-  void ack(const Value& id) override {
-    const std::scoped_lock lock(source_->mutex);
-    source_->acked.insert(id.asLong());
-  }
-  void fail(const Value& id) override { due_.push_back(id.asLong()); }
-
- private:
-  DurableSource* source_;
-  Duration pause_;
-  SpoutOutputCollector* out_ = nullptr;
-  std::deque<std::int64_t> due_;
-};
 
 /// The state machine of docs/cluster.md, without the kill and the failure.
 bool mayFollow(TopologyStatus before, TopologyStatus after) {
@@ -54,37 +15,32 @@ bool mayFollow(TopologyStatus before, TopologyStatus after) {
   return (rests(before) && (rests(after) || passes(after))) || (passes(before) && rests(after));
 }
 
+/// How roughly a run is treated.
+enum class Handling {
+  /// Every operation has time to drain, so nothing may be lost or repeated.
+  Gentle,
+  /// Workers die, operations get no time to drain, and cleanups hang.
+  Rough,
+};
+
 class RandomOperations {
  public:
-  RandomOperations(std::uint64_t seed, bool simulated, bool withDeaths)
+  RandomOperations(std::uint64_t seed, bool simulated, Handling handling)
       : random_(seed),
-        withDeaths_(withDeaths),
+        rough_(handling == Handling::Rough),
+        withChild_(!simulated && seed % 8 == 1),
         cluster_({.simulation = simulated ? std::optional(variedSimulation(seed)) : std::nullopt,
                   .supervisors = 2,
                   .slotsPerSupervisor = 2}) {
-    TopologyBuilder builder;
-    builder.setSpout("lines", DurableSpout(source_, simulated ? 1ms : 50us));
-    builder
-        .setBolt("split",
-                 basicBolt({"word"},
-                           [](const Tuple& line, auto& out) {
-                             for (const char* part : {"a", "b"}) out.emit({text::cat(part, line.getLong(0))});
-                           }),
-                 2)
-        .setNumTasks(3)
-        .localOrShuffleGrouping("lines");
-    builder
-        .setBolt("count",
-                 basicBolt({},
-                           [this](const Tuple& word, auto&) {
-                             const std::scoped_lock lock(source_.mutex);
-                             ++source_.counted[word.getValue(0)];
-                           }),
-                 2)
-        .setNumTasks(4)
-        .fieldsGrouping("split", {"word"});
-    builder.conf() = tinyQueues().setNumWorkers(upTo(3)).setMessageTimeoutSecs(withDeaths && !simulated ? 1 : 30);
+    TopologyBuilder builder = every_kind::build(
+        record_, {.pause = simulated ? 1ms : 50us, .cleanupsHang = rough_ && simulated, .withChild = withChild_});
+    Config& conf = builder.conf();
+    conf.put(keys::kLogLevel, "off").setNumWorkers(upTo(3)).setMessageTimeoutSecs(rough_ ? 1 : 30);
+    if (random_.below(4) != 0) conf.put(keys::kReceiveBuffer, upTo(4)).put(keys::kEmitCap, upTo(3));
+    if (rough_) conf.put(keys::kShutdownGrace, random_.below(2));
+    if (!simulated) conf.put(keys::kThreads, upTo(4));
     topology_ = builder.createTopology();
+    topology_.bolts.at("count").common.json_conf.put(keys::kStackSize, AddressLimit::kHugeStackKib);
   }
 
   void run() {
@@ -92,9 +48,9 @@ class RandomOperations {
     for (int left = 12; left > 0; --left) {
       if (cluster_.isSimulated()) {
         cluster_.advanceClusterTime(std::chrono::milliseconds(random_.below(3)));
-        for (int steps = upTo(30); steps > 0; --steps) cluster_.step();
+        for (int steps = upTo(60); steps > 0; --steps) cluster_.step();
       }
-      operate(random_.below(withDeaths_ ? 10 : 8));
+      operate(random_.below(rough_ ? 12 : 9));
       ASSERT_EQ(cluster_.getTopologyInfo("t").status, upgrading_ ? TopologyStatus::Upgrading
                                                       : active_  ? TopologyStatus::Active
                                                                  : TopologyStatus::Inactive);
@@ -105,16 +61,35 @@ class RandomOperations {
     const std::vector<TopologyStatus> history = cluster_.getTopologyInfo("t").statusHistory;
     EXPECT_EQ(std::ranges::adjacent_find(history, std::not_fn(mayFollow)), history.end());
     cluster_.shutdown();
-    EXPECT_EQ(source_.acked.size(), DurableSource::kLines);
-    EXPECT_EQ(source_.counted.size(), 2 * DurableSource::kLines);
-    EXPECT_THAT(source_.counted,
-                testing::Each(testing::Pair(testing::_, testing::Le(withDeaths_ ? INT32_MAX : 1))));
+    EXPECT_EQ(cluster_.failureCount(), 0);
+    checkRecord();
   }
 
  private:
   int upTo(std::size_t most) { return 1 + static_cast<int>(random_.below(most)); }
-  void expectRefusalIf(bool refused, const std::function<void()>& operation) {
-    EXPECT_EQ(thrown(operation) != "(nothing was thrown)", refused);
+  std::optional<int> waitSeconds() { return rough_ && random_.below(2) == 0 ? std::optional(0) : std::nullopt; }
+  static void expectRefusalIf(bool refused, const std::function<void()>& operation) {
+    const std::string refusal = thrown(operation);
+    EXPECT_EQ(refusal != "(nothing was thrown)", refused) << refusal;
+  }
+
+  void rebalance(int counters) {
+    cluster_.rebalance(
+        "t", {.wait_secs = waitSeconds(),
+              .num_workers = upTo(5),
+              .num_executors = {{"split", upTo(3)}, {"count", counters}, {"store", upTo(2)}, {"look-up", upTo(2)}},
+              .restart_tasks = random_.below(2) == 0});
+  }
+
+  void rebalanceWithoutMemory() {
+    const AddressLimit limit;
+    const TopologyInfo before = cluster_.getTopologyInfo("t");
+    const std::string refusal = thrown([&] { rebalance(4); });
+    if (refusal == "(nothing was thrown)") return;  // It has kept enough executors from an earlier rebalance.
+    EXPECT_THAT(refusal, HasSubstr(upgrading_ ? "during its upgrade" : "the system refuses"));
+    const TopologyInfo after = cluster_.getTopologyInfo("t");
+    EXPECT_EQ(after.statusHistory, before.statusHistory);
+    EXPECT_EQ(after.numExecutors, before.numExecutors);
   }
 
   void operate(std::size_t choice) {
@@ -122,12 +97,7 @@ class RandomOperations {
       case 0: return (active_ = !active_) ? cluster_.activate("t") : cluster_.deactivate("t");
       case 1: return static_cast<void>(cluster_.addSupervisor(1));
       case 2:
-      case 3:
-        return expectRefusalIf(upgrading_, [&] {
-          cluster_.rebalance("t", {.num_workers = upTo(5),
-                                   .num_executors = {{"split", upTo(3)}, {"count", upTo(4)}},
-                                   .restart_tasks = choice == 3});
-        });
+      case 3: return expectRefusalIf(upgrading_, [&] { rebalance(upTo(4)); });
       case 4:
         active_ |= !upgrading_;
         return expectRefusalIf(
@@ -138,33 +108,60 @@ class RandomOperations {
             "t", Config().put(keys::kUpgrade, true).put(keys::kUpgradeWorkerCount, upTo(2)), topology_));
       case 6: return expectRefusalIf(!std::exchange(upgrading_, false), [&] { cluster_.completeUpgrade("t"); });
       case 7: return expectRefusalIf(!std::exchange(upgrading_, false), [&] { cluster_.rollbackUpgrade("t"); });
+      case 8: return rebalanceWithoutMemory();
+      case 9:
+        cluster_.killTopology("t", {.wait_secs = waitSeconds()});
+        active_ = true;
+        upgrading_ = false;
+        return static_cast<void>(cluster_.submitTopology("t", {}, topology_));
       default:
         if (const std::vector<WorkerInfo> workers = cluster_.getTopologyInfo("t").workers; !workers.empty()) {
           const WorkerInfo& victim = workers[random_.below(workers.size())];
-          choice == 8 ? cluster_.killWorker(victim.id) : cluster_.killSupervisor(victim.supervisor);
+          choice == 10 ? cluster_.killWorker(victim.id) : cluster_.killSupervisor(victim.supervisor);
         }
     }
   }
 
+  /// Each of `count` numbers, which go up from 0 in steps of `step`, has come: once, unless it was handled roughly.
+  void expectAll(const std::string& component, int count, int step = 1) {
+    SCOPED_TRACE(component);
+    std::map<Value, int> expected, seen = record_.seen[component];
+    for (int i = 0; i < count; ++i) expected[i * step] = 1;
+    for (auto& entry : seen) entry.second = rough_ ? 1 : entry.second;
+    EXPECT_EQ(seen, expected);
+  }
+
+  void checkRecord() {
+    using every_kind::kLines, every_kind::kWordsInALine;
+    for (const int task : {0, 1})
+      record_.state->load({"store", task}, [&](const Value& word, const Value& count) {
+        record_.seen["store"][word] = static_cast<int>(count.asLong());
+      });
+    EXPECT_EQ(record_.acked.size(), kLines);
+    for (const char* component : {"count", "store"}) expectAll(component, kLines * kWordsInALine);
+    expectAll("window", kLines);
+    expectAll("look-up", kLines, -1);
+    expectAll("child", withChild_ ? kLines : 0);
+    EXPECT_EQ(record_.batchTotals, (std::set<Values>{{0, 0}, {1, 1}, {2, 3}, {3, 6}}));
+    EXPECT_TRUE(rough_ ? record_.cleanups <= record_.prepares : record_.cleanups == record_.prepares);
+  }
+
   Random random_;
-  bool withDeaths_;
+  bool rough_, withChild_;
   bool active_ = true, upgrading_ = false;
-  DurableSource source_;
+  every_kind::Record record_;
   StormTopology topology_;
   LocalCluster cluster_;
 };
 
-void runSeeds(std::uint64_t count, bool simulated, bool withDeaths) {
-  for (std::uint64_t seed = 0; seed < count && !testing::Test::HasFailure(); ++seed) {
-    SCOPED_TRACE(seed);
-    RandomOperations(seed, simulated, withDeaths).run();
-  }
+void operateAtRandom(std::uint64_t seeds, bool simulated, Handling handling) {
+  forEachSeed(seeds, [&](std::uint64_t seed) { RandomOperations(seed, simulated, handling).run(); });
 }
 
-TEST(RandomOperationsInSimulation, WithDeathsEveryMessageIsAckedInTheEnd) { runSeeds(seedCount(300), true, true); }
-TEST(RandomOperationsInSimulation, WithoutDeathsNothingIsLostOrRepeated) { runSeeds(seedCount(200), true, false); }
-TEST(RandomOperationsOnThreads, WithDeathsEveryMessageIsAckedInTheEnd) { runSeeds(8, false, true); }
-TEST(RandomOperationsOnThreads, WithoutDeathsNothingIsLostOrRepeated) { runSeeds(seedCount(100), false, false); }
+TEST(RandomOperationsInSimulation, RoughOnesEndAndLoseNothing) { operateAtRandom(200, true, Handling::Rough); }
+TEST(RandomOperationsInSimulation, GentleOnesRepeatNothingEither) { operateAtRandom(200, true, Handling::Gentle); }
+TEST(RandomOperationsOnThreads, RoughOnesEndAndLoseNothing) { operateAtRandom(10, false, Handling::Rough); }
+TEST(RandomOperationsOnThreads, GentleOnesRepeatNothingEither) { operateAtRandom(40, false, Handling::Gentle); }
 
 }  // namespace
 }  // namespace teacup::tests

@@ -104,6 +104,25 @@ TEST(ReplayFiles, EachOfVersion1GivesTheEventsThatItGaveThen) {
   }
 }
 
+TEST(ReplayFiles, OneOfVersion1KeepsItsOrderAcrossARebalance) {
+  std::string order;
+  const auto first = [&](const Tuple& input, BasicOutputCollector& out) {
+    order += text::cat("a", input.getLong(0), " ");
+    for (const int more : {0, 100}) out.emit({input.getLong(0) + more});
+  };
+  const auto second = [&](const Tuple& input, auto&) { order += text::cat("b", input.getLong(0), " "); };
+  TopologyBuilder builder;
+  builder.setSpout("s", FixedTupleSpout({"n"}, {{0}, {1}, {2}, {3}, {4}, {5}, {6}, {7}}, true));
+  builder.setBolt("a", basicBolt({"n"}, first), 2).setNumTasks(3).shuffleGrouping("s");
+  builder.setBolt("b", basicBolt({}, second)).setNumTasks(2).fieldsGrouping("a", {"n"});
+  LocalCluster cluster(loadReplay(TEACUP_ROOT "/tests/data/replays-v1/Rebalance.json").simulation);
+  cluster.submitTopology("t", tinyQueues().setNumWorkers(2), builder.createTopology());
+  for (int step = 0; step < 22; ++step) cluster.step();
+  cluster.rebalance("t", {.wait_secs = 0, .num_executors = {{"a", 1}, {"b", 2}}});
+  cluster.awaitCompletion("t");
+  EXPECT_EQ(order, "a1 b1 b101 a0 b0 b100 a2 a3 b2 b102 b3 b103 a6 a4 b4 b6 b106 b104 a7 a5 b7 b107 b5 b105 ");
+}
+
 /// It takes each tuple of a run for the only one.
 testkit::Test testThatFailsOnlyInRuns() {
   struct FirstOfEachRun : BaseBasicBolt {

@@ -32,15 +32,23 @@ def test_a_failed_topology_exits_non_zero_and_a_time_limit_does_not():
     assert output(SUBJECT, "talker", "never", "--for", "0.05").endswith("cleanup\n")
 
 
-def test_ctrl_c_cleans_up_and_a_second_stops_at_once():
-    for blocks_in, signals in [("never", 1), ("cleanup", 2)]:
-        with running(SUBJECT, "talker", blocks_in) as process:
-            assert process.stdout.readline() == "execute\n"
-            process.send_signal(signal.SIGINT)
-            assert process.stdout.readline() == "cleanup\n"
-            if signals == 2:
-                process.send_signal(signal.SIGINT)
-            assert process.wait() == 130
+@pytest.mark.parametrize("signals", [[signal.SIGINT], [signal.SIGTERM, signal.SIGINT]])
+def test_ctrl_c_or_two_signals_at_once_clean_up(signals):
+    with running(SUBJECT, "talker", "never") as process:
+        assert process.stdout.readline() == "execute\n"
+        # It gets them all as it resumes.
+        for each in [signal.SIGSTOP, *signals, signal.SIGCONT]:
+            process.send_signal(each)
+        assert process.stdout.readline() == "cleanup\n"
+        assert process.wait() == 130
+
+
+def test_a_later_ctrl_c_stops_at_once():
+    with running(SUBJECT, "talker", "cleanup") as process:
+        assert process.stdout.readline() == "execute\n"
+        process.send_signal(signal.SIGINT)
+        assert process.stdout.readline() == "cleanup\n"
+        assert eventually(lambda: process.send_signal(signal.SIGINT) or process.poll()) == 130
 
 
 def test_the_watchdog_names_a_task_that_blocks():

@@ -45,6 +45,6 @@ list(JOIN excluded ":" excluded)
 file(GLOB tests ${RELEASED}/tests/topology/*.cpp ${RELEASED}/tests/executors/*.cpp
      ${RELEASED}/tests/localcluster/*.cpp ${RELEASED}/examples/tests/*.cpp)
 released_program(released_tests ${tests})
-target_link_libraries(released_tests PRIVATE GTest::gmock GTest::gtest_main ${RAPIDCHECK_LIBRARY} SQLite::SQLite3)
+target_link_libraries(released_tests PRIVATE GTest::gmock GTest::gtest_main ${RAPIDCHECK_LIBRARY} teacup_deps::sqlite)
 target_compile_definitions(released_tests PRIVATE TEACUP_ROOT="${root}")
 gtest_discover_tests(released_tests TEST_FILTER "-${excluded}" DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT 300)

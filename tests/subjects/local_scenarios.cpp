@@ -85,6 +85,29 @@ void hundred(const Arguments&) {
   submit("hundred", builder);
 }
 
+/// Adds a bolt that prints what "child" emits, and submits.
+void printChild(TopologyBuilder& builder) {
+  builder
+      .setBolt("print", basicBolt({}, [](const Tuple& input, auto&) { std::cout << input.getString(0) << '\n'; }))
+      .shuffleGrouping("child");
+  submit("child", builder);
+}
+
+void throughChild(const Arguments& args) {
+  TopologyBuilder builder;
+  std::vector<Values> lines(60);
+  for (std::size_t i = 0; i < lines.size(); ++i) lines[i] = {text::cat("a", i, " b", i, " é", i)};
+  builder.setSpout("source", testkit::FixedTupleSpout({"line"}, lines));
+  builder.setBolt("child", ShellBolt(args, {"word"}), 2).shuffleGrouping("source");
+  printChild(builder);
+}
+
+void fromChild(const Arguments& args) {
+  TopologyBuilder builder;
+  builder.setSpout("child", ShellSpout(args, {"word"}));
+  printChild(builder);
+}
+
 void fromJson(const Arguments& args) {
   ComponentRegistry registry;
   registry.add("numbers", [](const ValueList& given) {
@@ -122,6 +145,8 @@ Scenarios localScenarios() {
              sources.tuples[{"in"}] = exhibit.run.mockedSources.at("in");
              StormSubmitter::submitTopology("gallery", {}, sources.applyTo(exhibit.topology));
            }},
+          {"through-child", throughChild},
+          {"from-child", fromChild},
           {"slow", slowAndSkewed},
           {"markup", markup},
           {"hundred", hundred},

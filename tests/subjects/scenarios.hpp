@@ -12,6 +12,7 @@ using namespace std::chrono_literals;
 using Arguments = std::vector<std::string>;
 using Scenarios = std::map<std::string, std::function<void(const Arguments&)>>;
 
+Scenarios crashScenarios();
 Scenarios localScenarios();
 Scenarios stormScenarios();
 

@@ -1,5 +1,6 @@
 """The built programs, and how the Python tests run them."""
 
+import os
 import subprocess
 import threading
 import time
@@ -7,7 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
-BUILD = ROOT / "build/release"
+BUILD = ROOT / "build" / os.environ.get("TEACUP_BUILD", "release")
 EXAMPLES = BUILD / "examples"
 WORDCOUNT = EXAMPLES / "wordcount"
 SUBJECT = BUILD / "tests/subject"

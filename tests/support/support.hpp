@@ -141,6 +141,18 @@ std::string thrown(const Action& action) {
   return "(nothing was thrown)";
 }
 
+/// What is written to standard error during `action`.
+inline std::string logOf(const std::function<void()>& action) {
+  testing::internal::CaptureStderr();
+  EXPECT_NO_THROW(action());
+  return testing::internal::GetCapturedStderr();
+}
+
+/// The command for one of the components of tests/data/children.py.
+inline std::vector<std::string> pystorm(const std::string& component) {
+  return {TEACUP_ROOT "/build/venv/bin/python", TEACUP_ROOT "/tests/data/children.py", component};
+}
+
 inline std::string failureOf(const TopologyBuilder& builder, const Config& conf = quiet()) {
   return thrown<TopologyFailedException>([&] { completeTopology(builder.createTopology(), {.conf = conf}); });
 }

@@ -29,7 +29,9 @@ TEST(ConfigFile, AMistakeHasItsFileAndLine) {
   };
   EXPECT_THAT(refusal("a.yaml", "x: 1\ntopology.workers: many\n"),
               HasSubstr("a.yaml:2: config key \"topology.workers\" must be an integer"));
-  EXPECT_THAT(refusal("a.yaml", "x: 1\nx: 2\n"), HasSubstr("a.yaml:2: the key \"x\" appears twice"));
+  EXPECT_THAT(refusal("a.yaml", "x: 1\ny: !!int four\n"), HasSubstr("a.yaml:2: \"four\" is no !!int"));
+  EXPECT_THAT(refusal("a.yaml", "x: 0x8000000000000000"), HasSubstr("does not fit"));
+  EXPECT_THAT(refusal("a.yaml", "<<: 1"), HasSubstr("takes a map"));
   EXPECT_THAT(refusal("a.yaml", "x: 1\ny: [1\n"), HasSubstr("a.yaml:3:"));
   EXPECT_THAT(refusal("a.json", "{\n\"x\": 1,\n\"topology.debug\": 1}"), HasSubstr("a.json:3: config key"));
   EXPECT_THAT(refusal("a.json", "{\n\"x\": ,}"), HasSubstr("a.json:2:"));
@@ -38,6 +40,24 @@ TEST(ConfigFile, AMistakeHasItsFileAndLine) {
   std::string bomb = "a0: &a0 [x, x]\n";
   for (int i = 1; i < 40; ++i) bomb += text::cat("a", i, ": &a", i, " [*a", i - 1, ", *a", i - 1, "]\n");
   EXPECT_THAT(refusal("a.yaml", bomb), HasSubstr("aliases expand"));
+}
+
+TEST(ConfigFile, YamlIsReadAsStormReadsIt) {
+  const TemporaryFolder folder;
+  const auto read = [&](const std::string& yaml) { return loadConfig(folder.write("a.yaml", yaml)); };
+  EXPECT_EQ(read("x: [0x10, !!int 4, -010, 0b11, 1_000, 1:30, 09, !!str 5, !!float 2, 1.5e+3, off]").get("x"),
+            Value::list({16, 4, -8, 3, 1000, 90, "09", "5", 2.0, 1500.0, false}));
+  EXPECT_EQ(read("a: &a {p: 1, q: 1}\nx: {q: 2, <<: *a}").get("x"), Value(ValueMap{{"p", 1}, {"q", 2}}));
+  EXPECT_THAT(logOf([&] { EXPECT_EQ(read("x: 1\nx: 2\n").get("x"), Value(2)); }),
+              HasSubstr("a.yaml:2: the key \"x\" appears twice; the last one counts"));
+}
+
+TEST(ConfigKeys, AllOfStormsThatAreIgnoredShareOneWarning) {
+  const Config conf = {{"storm.zookeeper.port", 2181}, {"ui.port", 8080}, {"topology.wokers", 1}};
+  const std::string log =
+      logOf([&] { completeTopology(pair(numbers(1), sink()).createTopology(), {.conf = conf}); });
+  EXPECT_THAT(log, AllOf(HasSubstr("2 config keys are Storm's"), HasSubstr("did you mean \"topology.workers\"")));
+  EXPECT_EQ(std::ranges::count(log, '\n'), 2) << log;
 }
 
 TEST(ConfigLayers, LaterOnesWinAndSayWhereTheyCameFrom) {

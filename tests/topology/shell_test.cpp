@@ -5,9 +5,6 @@
 namespace teacup::tests {
 namespace {
 
-std::vector<std::string> pystorm(const std::string& component) {
-  return {TEACUP_ROOT "/build/venv/bin/python", TEACUP_ROOT "/tests/data/children.py", component};
-}
 bool hasChildren() { return ::waitpid(-1, nullptr, WNOHANG) != -1; }
 
 TEST(ShellComponents, PystormSpoutsAndBoltsRunUnchanged) {
@@ -34,6 +31,29 @@ TEST(ShellComponents, UntrackedTuplesAreAllThroughAtCompletion) {
   EXPECT_EQ(result.readTuples("bolt").size(), 499);
 }
 
+/// The numbers below `count` go through a child, untracked.
+testkit::CompletedTopology through(const std::string& child, int count, const Config& conf = {}) {
+  return completeTopology(pair(numbers(count, false), ShellBolt(pystorm(child), {"n"})).createTopology(),
+                          {.conf = Config(conf).setNumAckers(0), .realThreads = true});
+}
+
+TEST(ShellComponents, ASlowChildThatSaysNothingIsNotTakenToHang) {
+  EXPECT_EQ(through("slow", 50, Config().put(keys::kSubprocessTimeout, 2)).info().countsOf("bolt").executed, 50);
+}
+
+TEST(ShellComponents, WhatAChildEmitsAfterItsSyncIsNotLost) {
+  EXPECT_EQ(through("deferring", 30).readTuples("bolt").size(), 30);
+}
+
+TEST(ShellComponents, WhatStormPutsUpWithFailsNoTopology) {
+  const std::string log = logOf([] {
+    const auto result = through("odd", 2);
+    EXPECT_THAT(result.readTuples("bolt"), TuplesAre({{0}, {1}}));
+  });
+  EXPECT_THAT(log, AllOf(HasSubstr("unknown command \"dance\""), HasSubstr("sets metric \"mood\" to \"fine\""),
+                         HasSubstr("standard error: all is well")));
+}
+
 TEST(ShellComponents, AChildThatMisbehavesIsNamedWithItsStandardError) {
   const auto failure = [](const std::vector<std::string>& command) {
     return failureOf(pair(numbers(1), ShellBolt(command)));
@@ -48,12 +68,14 @@ TEST(ShellComponents, AChildThatMisbehavesIsNamedWithItsStandardError) {
   EXPECT_THAT(failure(pystorm("raise")), HasSubstr("no such luck"));
   EXPECT_THAT(script("exit 3"), said("exited with status 3"));
   EXPECT_THAT(script("echo hello; cat"), said("not the protocol: \"hello\""));
-  EXPECT_THAT(script("echo '{\"pid\": 1}\nend\n{\"command\": \"dance\"}\nend'; cat >/dev/null"),
-              said("command is unknown"));
+  EXPECT_THAT(script("echo '{\"pid\": 1}\nend\n{\"dance\": 1}\nend'; cat >/dev/null"), said("it has no command"));
   EXPECT_THAT(script("echo '['; yes 1,"), said("past the limit of 16 MiB"));
   EXPECT_THAT(failureOf(pair(numbers(1), ShellBolt({"sh", "-c", "cat >/dev/null"})),
                         quiet().put(keys::kSubprocessTimeout, 1)),
               HasSubstr("hangs"));
+  EXPECT_THAT(failureOf(pair(ShellSpout({"sh", "-c", "echo '{\"pid\": 1}\nend'; cat >/dev/null"}, {"n"}), sink()),
+                        quiet().put(keys::kSubprocessTimeout, 1)),
+              HasSubstr("owes the sync for \"activate\""));
   EXPECT_FALSE(hasChildren());
 }
 

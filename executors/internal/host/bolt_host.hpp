@@ -20,7 +20,8 @@ namespace teacup {
 template <class Driver>
 class BoltHost final : private OutputCollector, public ComponentHost {
  public:
-  BoltHost(const HostSetting& setting, Driver& driver) : ComponentHost(setting), driver_(driver) {}
+  BoltHost(const HostSetting& setting, Driver& driver)
+      : ComponentHost(setting), driver_(driver), submission_(&setting.layout) {}
 
   /// Makes the bolt and prepares it.
   void start(const TaskCode& code, const HostSeeds& seeds) {
@@ -63,10 +64,13 @@ class BoltHost final : private OutputCollector, public ComponentHost {
     execute({&input, 1}, taken);
   }
   const Tuple* failedInput() const override { return failedInput_ ? &*failedInput_ : nullptr; }
+  std::span<const Tuple> inputsInHand() const override {
+    return run_ != nullptr ? run_->inHand() : std::span<const Tuple>();
+  }
 
   /// Whether a new tuple joins the trees of `anchor`.
   [[gnu::always_inline]] bool mayAnchorTo(const Tuple& anchor) {
-    if (!anchor.isTracked()) return false;
+    if (!anchor.isTracked() || isIgnored(anchor)) return false;
     if (anchor.isAnswered()) [[unlikely]]
       warnOfLateAnchor(anchor);
     return !anchor.isAnswered();
@@ -86,9 +90,13 @@ class BoltHost final : private OutputCollector, public ComponentHost {
         : TupleRun(inputs, host.observer_.active(), host.pause_, executed),
           host_(host),
           first_(inputs.data()),
-          observed_(host.observer_.active()) {}
+          observed_(host.observer_.active()) {
+      host.run_ = this;
+    }
+    ~Run() { host_.run_ = nullptr; }
 
     std::size_t taken() const { return static_cast<std::size_t>(upcoming().data() - first_); }
+    std::span<const Tuple> inHand() const { return std::span(first_, taken()).last(std::min(taken(), lastCount_)); }
     void endCall() {
       for (const Tuple& input : std::exchange(inCall_, {})) host_.observer_.executed(input);
     }
@@ -97,6 +105,7 @@ class BoltHost final : private OutputCollector, public ComponentHost {
     bool mayTake(std::size_t count) override {
       if (taken() != 0 && host_.pause_.load(std::memory_order_relaxed)) return false;
       endCall();
+      lastCount_ = count;
       if (observed_) inCall_ = upcoming().first(count);
       for (const Tuple& input : inCall_) host_.observer_.executing(input);
       return true;
@@ -105,6 +114,7 @@ class BoltHost final : private OutputCollector, public ComponentHost {
     BoltHost& host_;
     const Tuple* first_;
     bool observed_;
+    std::size_t lastCount_ = 1;
     std::span<const Tuple> inCall_;  // What the observer has seen begin.
   };
 
@@ -147,6 +157,12 @@ class BoltHost final : private OutputCollector, public ComponentHost {
   }
   [[gnu::noinline, gnu::cold]] void observeEmit(const StreamLayout& stream, std::span<const int> tasks,
                                                 Anchors anchors, ValuesView values) {
+    std::vector<Tuple> own;
+    if (const auto isOwn = [this](const Tuple& anchor) { return !isIgnored(anchor); };
+        !std::ranges::all_of(anchors, isOwn)) {
+      std::ranges::copy_if(anchors, std::back_inserter(own), isOwn);
+      anchors = own;
+    }
     driver_.trace(observer_.emitted({stream, tasks}, values, anchors, {}, 0));
   }
   [[gnu::noinline]] TaskIds postEmit(const Destination& to, Anchors anchors, ValuesView values) {
@@ -160,6 +176,21 @@ class BoltHost final : private OutputCollector, public ComponentHost {
       log(LogLevel::Warn, describeLateAnchor(anchor));
   }
 
+  /// Whether it was kept from before a hot deploy, or comes from another topology. Its trees' ids would name others
+  /// here.
+  [[gnu::always_inline]] bool isIgnored(const Tuple& input) {
+    return input.data().origin->submission != submission_ && warnsOfForeign(input);
+  }
+  [[gnu::noinline, gnu::cold]] bool warnsOfForeign(const Tuple& input) {
+    if (input.data().origin->submission == nullptr) return false;
+    if (!std::exchange(warnedOfForeignTuple_, true)) {
+      log(LogLevel::Warn,
+          "answers or anchors to " + input.toString() +
+              ", a tuple of another topology or from before a hot deploy; all such calls are ignored");
+    }
+    return true;
+  }
+
   void ack(const Tuple& input) override { isClear() ? answer(input, true) : answerFromAnywhere(input, true); }
   void fail(const Tuple& input) override { answerFromAnywhere(input, false); }
   [[gnu::noinline]] void answerFromAnywhere(const Tuple& input, bool ack) {
@@ -167,6 +198,7 @@ class BoltHost final : private OutputCollector, public ComponentHost {
   }
   /// Marks the tuple. False if it has had its answer.
   [[gnu::always_inline]] bool isFirstAnswer(const Tuple& input, bool ack) {
+    if (isIgnored(input)) return false;
     if (input.isAnswered()) [[unlikely]] {
       observer_.answeredAgain(input, ack);
       return false;
@@ -204,14 +236,17 @@ class BoltHost final : private OutputCollector, public ComponentHost {
   }
 
   void resetTimeout(const Tuple& input) override {
-    enter() ? driver_.resetTimeout(input) : externalCalls_.post([this, input] { driver_.resetTimeout(input); });
+    if (!enter()) return externalCalls_.post([this, input] { resetTimeout(input); });
+    if (!isIgnored(input)) driver_.resetTimeout(input);
   }
   void report(std::string_view message) override { reportFromAnywhere(message); }
 
   Driver& driver_;
+  const void* submission_;
+  const Run* run_ = nullptr;
   IRichBolt* bolt_ = nullptr;  // Set once prepare() has returned.
   std::optional<Tuple> failedInput_;
-  bool warnedOfLateAnchor_ = false;
+  bool warnedOfLateAnchor_ = false, warnedOfForeignTuple_ = false;
 };
 
 }  // namespace teacup

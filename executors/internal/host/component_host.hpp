@@ -51,6 +51,9 @@ class ComponentHost : public TopologyContext {
   TaskWaker waker() final;
   void awaitWake() final;
   bool isStopping() const final { return driver_.isStopping(); }
+  void setBusy(bool busy) final {
+    if (std::exchange(busy_, busy) != busy) driver_.onBusy(busy);
+  }
   void log(LogLevel level, std::string_view message) final { driver_.log(level, message); }
   void addTaskHook(std::unique_ptr<ITaskHook> hook) final;
   void sleep(Duration length);
@@ -73,6 +76,12 @@ class ComponentHost : public TopologyContext {
   void noteError(std::string_view message) { observer_.error(message); }
   /// The input at which execute threw, or null.
   virtual const Tuple* failedInput() const { return nullptr; }
+
+  // For a report of a crash, from a signal handler.
+  const ComponentLayout& component() const { return ownComponent_; }
+  /// What the present call has taken last.
+  virtual std::span<const Tuple> inputsInHand() const { return {}; }
+  bool isBeingDestroyed() const { return beingDestroyed_; }
 
  protected:
   /// Makes the instance, which must be a `Component`.
@@ -137,6 +146,7 @@ class ComponentHost : public TopologyContext {
   std::vector<std::function<void(FlushReason)>> flushers_;
   std::shared_ptr<WakerLink> wakerLink_;
   std::atomic<bool> woken_{false};  // Stored before the driver is notified.
+  bool busy_ = false, beingDestroyed_ = false;
   std::unique_ptr<IRichComponent> instance_;
 };
 

@@ -23,6 +23,7 @@ class HostDriver {
   /// Waits until `done` or the deadline.
   virtual void suspend(TimePoint deadline, const std::function<bool()>& done) = 0;
   virtual bool isStopping() const = 0;
+  virtual void onBusy(bool /*busy*/) {}
   virtual void recordError(std::string_view message) = 0;
   /// Throws if the driver has no counterpart for this call of the context.
   virtual void require(std::string_view /*call*/) const {}

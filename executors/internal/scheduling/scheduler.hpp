@@ -57,14 +57,15 @@ struct FiberOptions {
   enum class Place {
     Shared,
     OwnThread,
-    /// Runs even while tasks hold every shared thread.
+    /// Runs even while tasks, or other control fibers, hold their threads.
     Control,
   };
   Place place = Place::Control;
   /// The size of the shared pool; 0 for the cores that the process may use.
   int threads = 0;
-  std::size_t stackBytes = std::size_t{1} << 20;
-  /// Called now and then, from another thread, while the fiber holds a shared thread without a break.
+  std::size_t stackBytes = std::size_t{8} << 20;
+  /// Called now and then, from another thread, while the fiber holds its thread without a break; but not for
+  /// OwnThread.
   std::function<void(Duration held)> onHeld = {};
   /// For a member of a chain, how far along it is, in [0, 1). Each thread gets one stretch of the chain.
   std::optional<double> placeInChain = {};
@@ -81,6 +82,8 @@ struct Pacing {
   /// A spout that stays idle is polled less and less often, down to once in this time.
   Duration longestIdlePoll;
   bool chaining;
+  /// Whether the order of all that happens must follow from the scheduler's choices alone.
+  bool repeatable = false;
   /// See EngineTuning.
   bool version1Flow = false;
 };

@@ -4,6 +4,7 @@
 
 #include <atomic>
 #include <exception>
+#include <functional>
 
 namespace teacup {
 
@@ -13,6 +14,8 @@ class RuntimeListener {
   virtual ~RuntimeListener() = default;
   /// A command is done, or the topology has gone quiet, while that was of interest.
   virtual void changed() = 0;
+  /// Does what changed() does, and may be called after the listener has gone.
+  virtual std::function<void()> waker() const = 0;
   /// `failure` holds a TopologyFailedException. The task has halted.
   virtual void taskFailed(int task, std::exception_ptr failure) = 0;
   /// The task has halted.
@@ -27,9 +30,9 @@ struct RuntimeStatus {
   std::atomic<int> watchers{0};
   /// Grows whenever a spout ends its input, or emits after that.
   std::atomic<std::uint64_t> endings{0};
-  /// Executors that have yet to take up their new tasks, and whether the listener waits for that or for a task's
-  /// commands. Sequentially consistent, for the same reason.
-  std::atomic<int> reassignments{0};
+  /// Tasks whose components have work in hand that no queue shows. A task changes it before it settles.
+  std::atomic<int> busyTasks{0};
+  /// Whether the listener waits for tasks' commands. Sequentially consistent, for the same reason as `watchers`.
   std::atomic<bool> commandsWatched{false};
   /// Whether bolts keep samples of their input. It orders nothing.
   std::atomic<bool> sampling{false};

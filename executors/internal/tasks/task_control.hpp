@@ -28,7 +28,7 @@ class TaskControl {
   // Commands. Each is carried out between two calls of user code, in order.
   /// Has a task that is down keep its input until its start. It takes effect at once.
   virtual void holdInput() = 0;
-  /// It must be down, with its stop or kill carried out.
+  /// It must be down, or have been asked to stop.
   virtual void start(std::shared_ptr<const TaskCode> code, bool active) = 0;
   /// With cleanup. `keepInput` holds on to tuples for the next start instead of dropping them.
   virtual void stop(bool keepInput) = 0;
@@ -37,8 +37,10 @@ class TaskControl {
   virtual void setActive(bool active) = 0;
   virtual void flush(FlushReason reason) = 0;
   virtual void relocate(std::shared_ptr<const Placement> placement) = 0;
-  /// Takes effect at once: no more tuples are executed, and waits return early.
+  /// Takes effect at once: no more tuples are executed, and waits return early; those of a cleanup after a grace.
   virtual void halt() = 0;
+  /// Takes effect at once: while they are held, no timer of the task fires.
+  virtual void holdTimers(bool hold) = 0;
   virtual bool isHalted() const = 0;
   virtual bool hasCommands() const = 0;
 };

@@ -1,17 +1,11 @@
 #pragma once
 
 #include "scheduling/scheduler.hpp"
+#include "tasks/executors.hpp"
 #include "tasks/runtime_status.hpp"
 #include "tasks/task_control.hpp"
 
 namespace teacup {
-
-/// The tasks of one executor.
-struct ExecutorRange {
-  int firstTask;
-  int lastTask;
-  bool operator==(const ExecutorRange&) const = default;
-};
 
 /// The tasks and executors of one submitted topology. One control fiber commands it; any thread may read its
 /// reports.
@@ -38,15 +32,7 @@ class TopologyRuntime {
   /// Whether there was a moment during this call at which no task had work. `meanwhile` is tested at that moment.
   bool quiet(const std::function<bool()>& meanwhile = {}) const;
 
-  /// Has each executor let go of its tasks.
-  void releaseTasks();
-  bool tasksAreReleased() const { return status().reassignments.load() == 0; }
-  /// Gives each range an executor. The tasks must have been released. `onExit` is the last act of each new fiber.
-  void assignTasks(const std::vector<ExecutorRange>& ranges, const std::function<void()>& onExit);
-  /// Every task must have stopped.
-  void exitExecutors();
-  bool executorsHaveExited() const { return running_->load() == 0; }
-  void joinExecutors();
+  Executors& executors() const;
 
  private:
   struct Parts;
@@ -54,7 +40,6 @@ class TopologyRuntime {
   std::shared_ptr<const TopologyLayout> layout_;
   std::shared_ptr<Parts> parts_;
   std::vector<TaskControl*> tasks_;
-  std::shared_ptr<std::atomic<int>> running_ = std::make_shared<std::atomic<int>>(0);
 };
 
 }  // namespace teacup

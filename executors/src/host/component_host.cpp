@@ -61,8 +61,11 @@ void ComponentHost::close() {
 
 void ComponentHost::reset(bool died) {
   externalCalls_.close();
+  beingDestroyed_ = true;
   instance_.reset();
   forgetCallbacks();
+  beingDestroyed_ = false;
+  setBusy(false);
   report_.wantsFlush = false;
   observer_.forget(died);
   router_.reset();

@@ -9,8 +9,7 @@ namespace {
 
 bool mayBeChained(const ComponentLayout& component) {
   return component.tasks.size() == 1 && component.stage.cycle < 0 &&
-         keys::setting(*component.conf, keys::kChaining).asBool() &&
-         !keys::setting(*component.conf, keys::kDedicatedThread).asBool();
+         keys::setting(*component.conf, keys::kChaining).asBool() && !component.hasOwnThreads();
 }
 
 const ComponentLayout* nextInChain(const ComponentLayout& sender) {

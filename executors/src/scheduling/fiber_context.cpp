@@ -1,50 +1,46 @@
 #include "scheduling/fiber_context.hpp"
 
-#include <boost/fiber/context.hpp>
-#include <boost/fiber/protected_fixedsize_stack.hpp>
-
 #include <cxxabi.h>
+
+#include <utility>
 
 #include "sanitizers.hpp"
 
 namespace teacup {
+namespace {
 
-class FiberContext::StackAllocator : public boost::fibers::protected_fixedsize_stack {
- public:
-  StackAllocator(std::size_t bytes, Stack& bounds) : basic_protected_fixedsize_stack(bytes), bounds_(&bounds) {}
-  boost::context::stack_context allocate() {
-    const boost::context::stack_context stack = basic_protected_fixedsize_stack::allocate();
-    *bounds_ = {static_cast<const char*>(stack.sp) - stack.size, stack.size};
-    return stack;
+thread_local const FiberStack* runningStack = nullptr;
+
+/// A StackAllocator for a stack that has another owner.
+struct LentStack {
+  boost::context::stack_context allocate() const {
+    boost::context::stack_context context;
+    context.sp = stack->bottom() + stack->size();
+    context.size = stack->size();
+    return context;
   }
+  static void deallocate(boost::context::stack_context& /*context*/) {}
 
- private:
-  Stack* bounds_;
+  const FiberStack* stack;
 };
 
-FiberContext::FiberContext(std::size_t stackBytes, std::function<void()> body) : body_(std::move(body)) {
-  TEACUP_TSAN(void* caller = __tsan_get_current_fiber(); tsanFiber_ = __tsan_create_fiber(0);
-              __tsan_switch_to_fiber(tsanFiber_, 0);)
-  // Boost enters the new stack here already. Its first frame must not come from the caller's fake stack, which
-  // AddressSanitizer leaves alone during a switch; so this counts as one, from the caller's stack to the same.
-  TEACUP_ASAN(void* fake = nullptr; Stack own; __sanitizer_start_switch_fiber(&fake, nullptr, 0);)
-  context_ =
-      boost::fibers::make_worker_context(boost::fibers::launch::post, StackAllocator(stackBytes, stack_), [this] {
-        run();
-      }).detach();
-  TEACUP_ASAN(__sanitizer_finish_switch_fiber(fake, &own.bottom, &own.size);)
-  TEACUP_ASAN(__sanitizer_start_switch_fiber(&fake, own.bottom, own.size);)
-  TEACUP_ASAN(__sanitizer_finish_switch_fiber(fake, nullptr, nullptr);)
-  TEACUP_TSAN(__tsan_switch_to_fiber(caller, 0);)
-}
+}  // namespace
 
-void FiberContext::run() {
-  TEACUP_ASAN(__sanitizer_finish_switch_fiber(nullptr, &hostStack_.bottom, &hostStack_.size);)
-  body_();
-  body_ = nullptr;
-  finished_ = true;
-  TEACUP_ASAN(__sanitizer_start_switch_fiber(nullptr, hostStack_.bottom, hostStack_.size);)
-  host_->resume();
+FiberContext::FiberContext(std::size_t stackBytes, std::function<void()> body)
+    : body_(std::move(body)), stack_(stackBytes) {}
+
+const FiberStack* FiberContext::currentStack() { return runningStack; }
+
+boost::context::continuation FiberContext::enter() {
+  return boost::context::callcc(
+      std::allocator_arg, LentStack{&*stack_}, [this](boost::context::continuation&& host) {
+        TEACUP_ASAN(__sanitizer_finish_switch_fiber(nullptr, &hostStack_, &hostStackSize_);)
+        host_ = std::move(host);
+        body_();
+        body_ = nullptr;
+        TEACUP_ASAN(__sanitizer_start_switch_fiber(&fakeStack_, hostStack_, hostStackSize_);)
+        return std::move(host_);
+      });
 }
 
 // Exception state belongs to the thread: without this, fibers that suspend inside `catch` rethrow each other's.
@@ -53,32 +49,25 @@ void FiberContext::swapExceptionState() {
 }
 
 bool FiberContext::resume() {
-  host_ = boost::fibers::context::active();
-  host_->attach(context_);
+  const FiberStack* outer = std::exchange(runningStack, &*stack_);
   swapExceptionState();
   TEACUP_ASAN(void* hostFakeStack = nullptr;
-              __sanitizer_start_switch_fiber(&hostFakeStack, stack_.bottom, stack_.size);)
-  TEACUP_TSAN(void* caller = __tsan_get_current_fiber(); __tsan_switch_to_fiber(tsanFiber_, 0);)
-  context_->resume();
+              __sanitizer_start_switch_fiber(&hostFakeStack, stack_->bottom(), stack_->size());)
+  TEACUP_TSAN(void* caller = __tsan_get_current_fiber(); if (!fiber_) tsanFiber_ = __tsan_create_fiber(0);
+              __tsan_switch_to_fiber(tsanFiber_, 0);)
+  fiber_ = fiber_ ? fiber_.resume() : enter();
+  TEACUP_TSAN(__tsan_switch_to_fiber(caller, 0); if (!fiber_) __tsan_destroy_fiber(tsanFiber_);)
   TEACUP_ASAN(__sanitizer_finish_switch_fiber(hostFakeStack, nullptr, nullptr);)
-  if (finished_) retire();
-  TEACUP_TSAN(__tsan_switch_to_fiber(caller, 0); if (finished_) __tsan_destroy_fiber(tsanFiber_);)
   swapExceptionState();
-  if (!finished_) context_->detach();
-  return !finished_;
+  runningStack = outer;
+  if (!fiber_) stack_.reset();
+  return stack_.has_value();
 }
 
 void FiberContext::suspend() {
-  TEACUP_ASAN(__sanitizer_start_switch_fiber(&fakeStack_, hostStack_.bottom, hostStack_.size);)
-  host_->resume();
-  TEACUP_ASAN(__sanitizer_finish_switch_fiber(fakeStack_, &hostStack_.bottom, &hostStack_.size);)
-}
-
-// A context ends through the thread's own ready queue. The yield lets Boost's dispatcher drop its reference.
-void FiberContext::retire() {
-  context_->resume(host_);
-  host_->yield();
-  intrusive_ptr_release(context_);
+  TEACUP_ASAN(__sanitizer_start_switch_fiber(&fakeStack_, hostStack_, hostStackSize_);)
+  host_ = host_.resume();
+  TEACUP_ASAN(__sanitizer_finish_switch_fiber(fakeStack_, &hostStack_, &hostStackSize_);)
 }
 
 }  // namespace teacup

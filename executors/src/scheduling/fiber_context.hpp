@@ -1,16 +1,19 @@
 #pragma once
 
-#include <cstddef>
-#include <functional>
+#include <boost/context/continuation.hpp>
 
-namespace boost::fibers {
-class context;
-}
+#include <functional>
+#include <optional>
+
+#include "scheduling/fiber_stack.hpp"
 
 namespace teacup {
 
-/// A Boost.Fiber context that is handed control directly, and hands it back to whoever resumed it. Going round
-/// Boost's per-thread ready queue leaves the caller's own fibers alone, and lets two clusters share a thread.
+/// A stack with a function on it, which is handed control directly, and hands it back to whoever resumed it.
+///
+/// It is a continuation of Boost.Context, the layer that Boost.Fiber switches with. That library's `fiber` would
+/// do, but from Boost 1.88 to 1.91 it gives the exception state of a fiber that has changed thread to the old
+/// thread.
 class FiberContext {
  public:
   /// `body` must not throw, and must have returned before the FiberContext is destroyed.
@@ -23,30 +26,26 @@ class FiberContext {
   /// From the fiber itself.
   void suspend();
 
+  /// That of the fiber that this thread is running, or null. Safe in a signal handler.
+  static const FiberStack* currentStack();
+
  private:
-  struct Stack {
-    const void* bottom = nullptr;
-    std::size_t size = 0;
-  };
-  /// The C++ ABI's per-thread record of the exceptions in flight.
+  /// The record of the exceptions in flight that the Itanium C++ ABI specifies for each thread.
   struct ExceptionState {
     void* caught = nullptr;
     unsigned int uncaught = 0;
   };
-  class StackAllocator;
 
-  void run();
+  boost::context::continuation enter();
   void swapExceptionState();
-  void retire();
 
   std::function<void()> body_;
-  boost::fibers::context* context_ = nullptr;
-  boost::fibers::context* host_ = nullptr;
-  bool finished_ = false;
+  std::optional<FiberStack> stack_;  // Until the body has returned.
+  boost::context::continuation fiber_, host_;
   ExceptionState exceptions_;
   // For the sanitizers, which must be told of each switch.
-  Stack stack_;
-  [[maybe_unused]] Stack hostStack_;
+  [[maybe_unused]] const void* hostStack_ = nullptr;
+  [[maybe_unused]] std::size_t hostStackSize_ = 0;
   [[maybe_unused]] void* fakeStack_ = nullptr;
   [[maybe_unused]] void* tsanFiber_ = nullptr;
 };

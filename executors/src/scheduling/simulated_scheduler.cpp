@@ -64,6 +64,7 @@ Pacing SimulatedScheduler::pacing() const {
           .batchAge = kRunLength * tuning_.batchAgeRuns,
           .longestIdlePoll = {},
           .chaining = tuning_.chaining,
+          .repeatable = true,
           .version1Flow = tuning_.version1Flow};
 }
 

@@ -18,6 +18,11 @@ class ThreadPool {
   ~ThreadPool();
 
   std::shared_ptr<Fiber> spawn(FiberOptions options, std::function<void()> body);
+  /// Whether every fiber has ended.
+  bool isEmpty() {
+    const std::scoped_lock lock(mutex_);
+    return alive_ == 0;
+  }
   /// Calls onHeld for each fiber that has run without a break since the last inspection.
   void inspect(TimePoint now);
 

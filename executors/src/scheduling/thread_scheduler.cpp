@@ -21,18 +21,18 @@ std::unique_ptr<Scheduler> makeThreadScheduler() { return std::make_unique<Threa
 
 ThreadScheduler::ThreadScheduler()
     : epoch_(std::chrono::system_clock::now() - std::chrono::steady_clock::now().time_since_epoch()),
-      seeds_(static_cast<std::uint64_t>(now().time_since_epoch().count())),
-      control_(std::make_unique<ThreadPool>(*this, 1)) {}
+      seeds_(static_cast<std::uint64_t>(now().time_since_epoch().count())) {}
 
 void ThreadScheduler::stop() {
   std::call_once(stopped_, [this] {
-    std::unique_lock lock(poolsMutex_);
-    auto pools = std::exchange(pools_, {});
-    stopping_ = true;
-    if (watchdog_) watchdog_->wake();
-    lock.unlock();
-    pools.clear();  // First, since an executor's last act is to wake a control fiber.
-    control_.reset();
+    {
+      const std::scoped_lock lock(poolsMutex_);
+      stopping_ = true;
+    }
+    stopWatching_.notify_one();
+    if (watchdog_.joinable()) watchdog_.join();
+    pools_.clear();  // First, since an executor's last act is to wake a control fiber.
+    controlPools_.clear();
   });
 }
 
@@ -58,28 +58,31 @@ std::shared_ptr<Fiber> ThreadScheduler::spawn(FiberOptions options, std::functio
     dedicated->fiber = dedicated->pool.spawn(std::move(options), std::move(body));
     return {dedicated, dedicated->fiber.get()};
   }
-  ThreadPool& pool = options.place == FiberOptions::Place::Control ? *control_ : sharedPool(options.threads);
+  const std::scoped_lock lock(poolsMutex_);
+  if (!watchdog_.joinable()) watchdog_ = std::thread([this] { watch(); });
+  ThreadPool& pool = options.place == FiberOptions::Place::Control ? controlPool() : sharedPool(options.threads);
   return pool.spawn(std::move(options), std::move(body));
 }
 
 ThreadPool& ThreadScheduler::sharedPool(int threads) {
-  const std::scoped_lock lock(poolsMutex_);
-  if (!watchdog_) {
-    watchdog_ = control_->spawn({}, [this] { watch(); });
-    watchdog_->wake();
+  if (!pools_.contains(threads)) {
+    pools_.emplace(threads, std::make_unique<ThreadPool>(
+                                *this, static_cast<std::size_t>(threads > 0 ? threads : usableCores())));
   }
-  std::unique_ptr<ThreadPool>& pool = pools_[threads];
-  if (!pool)
-    pool = std::make_unique<ThreadPool>(*this, static_cast<std::size_t>(threads > 0 ? threads : usableCores()));
-  return *pool;
+  return *pools_.at(threads);
+}
+
+ThreadPool& ThreadScheduler::controlPool() {
+  const auto empty = std::ranges::find_if(controlPools_, [](const auto& pool) { return pool->isEmpty(); });
+  return empty != controlPools_.end() ? **empty
+                                      : *controlPools_.emplace_back(std::make_unique<ThreadPool>(*this, 1));
 }
 
 void ThreadScheduler::watch() {
   constexpr std::chrono::milliseconds kRound{100};
-  while (!stopping_) {
-    Fiber::current()->park(now() + kRound, Resume::Anywhere);
-    const std::scoped_lock lock(poolsMutex_);
+  for (std::unique_lock lock(poolsMutex_); !stopWatching_.wait_for(lock, kRound, [this] { return stopping_; });) {
     for (const auto& entry : pools_) entry.second->inspect(now());
+    for (const auto& pool : controlPools_) pool->inspect(now());
   }
 }
 

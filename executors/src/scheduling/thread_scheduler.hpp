@@ -2,6 +2,7 @@
 
 #include <condition_variable>
 #include <map>
+#include <thread>
 
 #include "scheduling/thread_pool.hpp"
 
@@ -31,6 +32,7 @@ class ThreadScheduler final : public Scheduler {
 
  private:
   ThreadPool& sharedPool(int threads);
+  ThreadPool& controlPool();
   void watch();
 
   TimePoint epoch_;
@@ -39,11 +41,13 @@ class ThreadScheduler final : public Scheduler {
   std::condition_variable changed_;
 
   std::mutex poolsMutex_;
-  std::map<int, std::unique_ptr<ThreadPool>>
-      pools_;  // Topologies that ask for the same number of threads share them.
-  std::shared_ptr<Fiber> watchdog_;
-  std::atomic<bool> stopping_{false};
-  std::unique_ptr<ThreadPool> control_;
+  // Topologies that ask for the same number of threads share them.
+  std::map<int, std::unique_ptr<ThreadPool>> pools_;
+  // A thread for each control fiber, since it runs user code too: worker hooks, and destructors.
+  std::vector<std::unique_ptr<ThreadPool>> controlPools_;
+  bool stopping_ = false;
+  std::condition_variable stopWatching_;
+  std::thread watchdog_;
   std::once_flag stopped_;
 };
 

@@ -10,7 +10,7 @@ ComponentTask::ComponentTask(Environment& environment, int id)
     : Task(environment, id),
       edgeIds_(environment.scheduler.nextSeed()),
       intercepts_(!environment.faults.empty() || environment.journal),
-      dedicated_(keys::setting(*component().conf, keys::kDedicatedThread).asBool()) {}
+      dedicated_(component().hasOwnThreads()) {}
 
 HostSetting ComponentTask::hostSetting() {
   return {environment_.layout,       id(), *this, report_, environment_.shared, pause_, &environment_.log,
@@ -78,7 +78,7 @@ const Fault* ComponentTask::strike(const StreamLayout& stream, int receiver) {
 void ComponentTask::sendOrWait() {
   sendIfDedicated();
   if (!outbox_.overflows()) return;
-  if (backedUp() || isStopping()) waitInsideCall(kNever, [this] { return !backedUp(); });
+  if (backedUp() || halted()) waitInsideCall(kNever, [this] { return !backedUp(); });
   if (!isStopping()) outbox_.resetOverflow();
 }
 

@@ -67,6 +67,7 @@ class ComponentTask : public Task, public HostDriver {
   bool callerMayBlock() const final { return scheduler().callerMayBlock(); }
   void suspend(TimePoint deadline, const std::function<bool()>& done) final { waitInsideCall(deadline, done); }
   bool isStopping() const final { return isBeingStopped(); }
+  void onBusy(bool busy) final { environment_.status.busyTasks += busy ? 1 : -1; }
   void recordError(std::string_view message) final;
 
   [[gnu::always_inline]] void write(int task, record::Payload payload, record::Trees trees) {

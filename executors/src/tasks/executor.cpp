@@ -3,88 +3,125 @@
 #include <teacup/config/keys.hpp>
 #include <teacup/text.hpp>
 
+#include "tracing/fatal_events.hpp"
+
 namespace teacup {
+namespace {
+
+std::int64_t stackBytesOf(const ComponentLayout& component) {
+  return keys::setting(*component.conf, keys::kStackSize).asLong() << 10;
+}
+
+}  // namespace
+
+StackDemand Executor::demandOf(const ComponentLayout& component) {
+  constexpr std::int64_t kStackOfAThread = 8 << 20;
+  const std::int64_t threads = component.hasOwnThreads() ? 1 : 0;
+  return {1 + threads, stackBytesOf(component) + threads * kStackOfAThread};
+}
 
 void Executor::spawn(std::function<void()> onExit) {
   const Config& conf = *component_.conf;
-  const bool dedicated =
-      component_.role != ComponentLayout::Role::Acker && keys::setting(conf, keys::kDedicatedThread).asBool();
   const Duration limit = std::chrono::milliseconds(keys::setting(conf, keys::kWatchdog).asLong());
   const ChainLink* chain = environment_.network.chainLink(component_.tasks.front());
   fiber_ = environment_.scheduler.spawn(
-      {.place = dedicated ? FiberOptions::Place::OwnThread : FiberOptions::Place::Shared,
+      {.place = component_.hasOwnThreads() ? FiberOptions::Place::OwnThread : FiberOptions::Place::Shared,
        .threads = static_cast<int>(conf.get(keys::kThreads, 0).asLong()),
-       .stackBytes = static_cast<std::size_t>(keys::setting(conf, keys::kStackSize).asLong()) << 10,
+       .stackBytes = static_cast<std::size_t>(stackBytesOf(component_)),
        .onHeld = [self = shared_from_this(), limit](Duration held) { self->onHeld(held, limit); },
        .placeInChain = chain != nullptr ? std::optional(chain->place) : std::nullopt},
       [self = shared_from_this(), onExit = std::move(onExit)] {
         self->run();
         onExit();
       });
+  inbox_.fiber = fiber_.get();
 }
 
-void Executor::assign(std::vector<Task*> tasks) {
-  for (Task* task : tasks) task->mailbox().signal().connect(fiber_.get());
-  {
-    const std::scoped_lock lock(mutex_);
-    if (!nextTasks_) ++environment_.status.reassignments;
-    nextTasks_ = std::move(tasks);
-  }
+void Executor::notify() {
+  hasServed_ = true;
+  if (!std::exchange(unsettled_, true)) ++destinations_.unsettled;
   hasOrders_ = true;
   fiber_->wake();
 }
 
+void Executor::assign(ExecutorRange range) {
+  if (std::exchange(wanted_, range) != range) notify();
+}
+
+void Executor::release() {
+  wanted_ = ExecutorRange::none();
+  if (hasServed_) notify();
+}
+
+void Executor::receive(Task& task) {
+  destinations_.isHeld[static_cast<std::size_t>(task.id())] = true;
+  task.mailbox().signal().connect(&inbox_);
+  arrivals_.push_back(&task);
+  if (arrivals_.size() == 1) notify();
+}
+
 void Executor::exit() {
-  {
-    const std::scoped_lock lock(mutex_);
-    exiting_ = true;
-  }
-  hasOrders_ = true;
+  exiting_ = true;
   fiber_->wake();
 }
 
 void Executor::run() {
-  Fiber& fiber = *Fiber::current();
-  while (true) {
-    if (hasOrders_.load() && hasOrders_.exchange(false)) {
-      const std::scoped_lock lock(mutex_);
-      if (exiting_) return;
-      if (nextTasks_) {
-        tasks_ = std::move(*nextTasks_);
-        nextTasks_.reset();
-        --environment_.status.reassignments;
-        environment_.commandDone();
-      }
-    }
+  for (Fiber& fiber = *Fiber::current(); !exiting_.load();) {
+    followOrders();
     fiber.park(giveTurn(fiber), Resume::Anywhere);
   }
+  const std::scoped_lock noInspection(watchdogMutex_);
+}
+
+void Executor::followOrders() {
+  Task* inCall = running_.load(std::memory_order_relaxed);
+  if (!hasOrders_.load() && (leaving_ == nullptr || leaving_ == inCall)) return;
+  const std::scoped_lock lock(destinations_.mutex);
+  hasOrders_ = false;
+  std::vector<Task*> unplaced = std::exchange(arrivals_, {});
+  if (leaving_ != nullptr) unplaced.push_back(std::exchange(leaving_, nullptr));
+  if (wanted_ != roster_->range()) {
+    std::ranges::copy(roster_->tasks(), std::back_inserter(unplaced));
+    roster_ = std::make_unique<TaskRoster>(wanted_, inbox_);
+  }
+  const TimePoint now = environment_.scheduler.now();
+  for (Task* task : unplaced) {
+    if (wanted_.contains(task->id())) {
+      roster_->add(*task, now);
+    } else if (task == inCall) {
+      leaving_ = task;
+    } else if (const auto id = static_cast<std::size_t>(task->id()); destinations_.ofTask[id] != nullptr) {
+      destinations_.ofTask[id]->receive(*task);
+    } else {
+      destinations_.isHeld[id] = false;
+    }
+  }
+  if (leaving_ != nullptr || !std::exchange(unsettled_, false)) return;
+  --destinations_.unsettled;
+  environment_.commandDone();
 }
 
 // One task's turn. Returns when the next is due.
 TimePoint Executor::giveTurn(Fiber& fiber) {
   const TimePoint now = environment_.scheduler.now();
-  due_.clear();
-  TimePoint next = kNever;
-  for (Task* task : tasks_) {
-    if (task->isDue(now)) {
-      due_.push_back(task);
-    } else {
-      next = std::min(next, task->wakeAt());
-    }
-  }
-  if (due_.empty()) return next;
-  Task* task = due_[fiber.choose(due_.size())];
-  running_.store(task, std::memory_order_release);
-  const bool suspended = task->takeTurn(fiber, now);
+  const std::size_t due = roster_->countDue(now);
+  if (due == 0) return roster_->nextDeadline();
+  Task& task = roster_->nthDue(fiber.choose(due));
+  watchThisThread();
+  turnStart_.store(now, std::memory_order_relaxed);
+  running_.store(&task);
+  if (due > 1) environment_.commandDone();  // The others may now be held up.
+  const bool suspended = task.takeTurn(fiber, now, whileWaiting_);
   running_.store(nullptr, std::memory_order_release);
+  roster_->review(task.id(), now);
   // A wait inside a call swallows the wakes that were meant for this loop.
-  return due_.size() > 1 || suspended ? Task::kRunnable : std::min(next, task->wakeAt());
+  return due > 1 || suspended ? Task::kRunnable : std::min(roster_->nextDeadline(), task.wakeAt());
 }
 
 std::string Executor::findUnnoticedWork() {
   // While one task waits inside a call, the others cannot run.
   Task* suspended = running_.load(std::memory_order_relaxed);
-  for (Task* task : suspended != nullptr ? std::vector{suspended} : tasks_) {
+  for (Task* task : suspended != nullptr ? std::vector{suspended} : roster_->tasks()) {
     if (const std::string_view work = task->findUnnoticedWork(); !work.empty())
       return text::cat(environment_.layout.label(task->id()), " ", work);
   }
@@ -92,7 +129,7 @@ std::string Executor::findUnnoticedWork() {
 }
 
 void Executor::onHeld(Duration held, Duration limit) {
-  const std::scoped_lock lock(mutex_);
+  const std::scoped_lock lock(watchdogMutex_);
   Task* task = running_.load(std::memory_order_acquire);
   if (task == nullptr) return;
   task->nudge();

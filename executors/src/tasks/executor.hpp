@@ -1,41 +1,85 @@
 #pragma once
 
-#include "tasks/task.hpp"
+#include "tasks/task_roster.hpp"
 
 namespace teacup {
+
+class Executor;
+
+/// Which executor each task of a topology is meant for. An executor passes a task on as soon as the task is between
+/// calls, so a move waits for nothing but that task's own call.
+struct Destinations {
+  /// Also guards each executor's orders.
+  std::mutex mutex;
+  /// By task id. A task that has none is let go of.
+  std::vector<Executor*> ofTask;
+  /// By task id: whether some executor has it in hand.
+  std::vector<bool> isHeld;
+  /// Executors that have orders to follow, or a task to pass on. Sequentially consistent with
+  /// RuntimeStatus::commandsWatched.
+  std::atomic<int> unsettled{0};
+};
 
 /// One fiber, which gives its tasks their turns.
 class Executor : public std::enable_shared_from_this<Executor> {
  public:
-  Executor(Environment& environment, const ComponentLayout& component)
-      : environment_(environment), component_(component) {}
+  /// A task in its turn, and when that began.
+  struct Turn {
+    Task* task;
+    TimePoint start;
+  };
 
+  Executor(Environment& environment, const ComponentLayout& component, Destinations& destinations)
+      : environment_(environment), component_(component), destinations_(destinations) {}
+
+  /// What one executor of the component needs.
+  static StackDemand demandOf(const ComponentLayout& component);
   /// `onExit` is the fiber's last act, and may outlive the environment.
   void spawn(std::function<void()> onExit);
-  /// A command. A task may be given to one executor only after another has let go of it.
-  void assign(std::vector<Task*> tasks);
+
+  // Under the lock of the destinations, which must agree.
+  void assign(ExecutorRange range);
+  /// Unlike assign(), it also wakes one that an earlier rebalance has left without tasks.
+  void release();
+  /// For a task that no executor holds.
+  void receive(Task& task);
+
+  /// From any thread. The task is null between turns.
+  Turn turn() const { return {running_.load(), turnStart_.load(std::memory_order_relaxed)}; }
   /// No command may be outstanding.
   void exit();
-  /// Once it has exited. Joins a dedicated thread.
+  /// After exit(). Joins a dedicated thread.
   void join() { fiber_.reset(); }
   /// See SimulatedTopology.
   std::string findUnnoticedWork();
 
  private:
   void run();
+  void notify();
+  void followOrders();
   TimePoint giveTurn(Fiber& fiber);
   void onHeld(Duration held, Duration limit);
 
   Environment& environment_;
   const ComponentLayout& component_;
+  Destinations& destinations_;
   std::shared_ptr<Fiber> fiber_;
-  std::vector<Task*> tasks_, due_;
+  SignalInbox inbox_;
+  std::unique_ptr<TaskRoster> roster_ = std::make_unique<TaskRoster>(ExecutorRange::none(), inbox_);
+  const std::function<void()> whileWaiting_ = [this] { followOrders(); };
+  /// A task that is meant for another executor, but is in the middle of a call on this one's stack.
+  Task* leaving_ = nullptr;
 
-  std::mutex mutex_;  // Guards the orders, and keeps the fiber from exiting while the watchdog looks at its task.
-  std::optional<std::vector<Task*>> nextTasks_;
-  bool exiting_ = false;
-  std::atomic<bool> hasOrders_{false};  // Stored before the fiber is woken.
+  // The orders.
+  ExecutorRange wanted_ = ExecutorRange::none();
+  std::vector<Task*> arrivals_;
+  bool unsettled_ = false, hasServed_ = false;
+  std::atomic<bool> hasOrders_{false}, exiting_{false};  // Stored before the fiber is woken.
+
+  std::mutex watchdogMutex_;  // Keeps the fiber from exiting while the watchdog looks at its task.
+  // Sequentially consistent with RuntimeStatus::commandsWatched. Its store publishes the start.
   std::atomic<Task*> running_{nullptr};
+  std::atomic<TimePoint> turnStart_{};
   Duration lastHeld_{};
 };
 

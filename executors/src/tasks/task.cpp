@@ -21,11 +21,12 @@ TaskTraffic Task::traffic() const {
   return traffic;
 }
 
-bool Task::takeTurn(Fiber& fiber, TimePoint start) {
+bool Task::takeTurn(Fiber& fiber, TimePoint start, const std::function<void()>& whileWaiting) {
   fiber_ = &fiber;
+  whileWaiting_ = &whileWaiting;
   ComponentHost::makeCurrent(host());
   WorkSignal& signal = mailbox_.signal();
-  if (signal.raised() == signal.settled()) signal.raiseWithoutWake();
+  signal.unsettle();
   now_ = start;
   const Duration turnStart = workTime_ = scheduler().workClock(start);
 
@@ -64,7 +65,7 @@ bool Task::advance(bool mayWork) {
     if (mayWork) runCommand();
     return true;
   }
-  if (!live_ || halted_.load()) {
+  if (!isWorking()) {
     mailbox_.collect();
     if (!keepsInput_.load()) dropInput();
     return false;
@@ -82,8 +83,10 @@ bool Task::advance(bool mayWork) {
 
 // Timers and answers that emit nothing go on while the task is backed up: they may keep a lease or a child alive.
 unsigned Task::barredWork() {
-  if (backedUp()) return workThatNeedsRoom() | emitters_;
-  return emitters_ = 0;
+  const unsigned held = timersHeld_.load() ? Timers : 0U;
+  if (backedUp()) return workThatNeedsRoom() | emitters_ | held;
+  emitters_ = 0;
+  return held;
 }
 
 Task::Work Task::choose(unsigned possible) {
@@ -129,7 +132,7 @@ void Task::sendAll(Waker waker) {
 void Task::settle() {
   const TimePoint release = mailbox_.nextRelease();
   wakeAt_ = kNever;
-  if (live_ && !halted_.load()) {
+  if (isWorking()) {
     const unsigned barred = barredWork();  // Afresh, since the last batches may have met a full gate.
     wakeAt_ = std::min(nextDeadline(barred), (barred & Input) != 0 ? kNever : release);
   }
@@ -147,7 +150,6 @@ bool Task::backedUp() {
 }
 
 void Task::waitInsideCall(TimePoint deadline, const std::function<bool()>& done) {
-  constexpr int kPatience = 100;
   now_ = scheduler().now();
   onClock();
   sendAll(Waker::Leaving);
@@ -158,22 +160,23 @@ void Task::waitInsideCall(TimePoint deadline, const std::function<bool()>& done)
   bool over = done();
   while (!over) {
     ComponentHost::makeCurrent(nullptr);
-    fiber_->park(isBeingStopped() ? kRunnable : deadline, Resume::OnThisThread);
+    fiber_->park(std::min(deadline, nextInterruption()), Resume::OnThisThread);
+    (*whileWaiting_)();
     ComponentHost::makeCurrent(host());
     over = isBeingStopped() || done() || scheduler().now() >= deadline;
   }
   awaited_ = nullptr;
   report_.suspended = false;
-
-  if (isBeingStopped() && ++interruptions_ > kPatience && std::uncaught_exceptions() == 0) throw TaskInterrupted();
+  if (halted() && isOutOfPatience()) throw TaskInterrupted();
 }
 
 std::string_view Task::findUnnoticedWork() {
   if (outbox_.holdsBatches() || acks_.holdsAck()) return "holds a batch or an ack";
   if (outbox_.waitsAtAnEmptyGate()) return "is held back by an empty queue";
-  if (awaited_ != nullptr) return isBeingStopped() || (*awaited_)() ? "waits for what has happened" : "";
+  if (awaited_ != nullptr)
+    return nextInterruption() == kRunnable || (*awaited_)() ? "waits for what has happened" : "";
   if (hasCommands()) return "has a command";
-  if (!live_ || halted_.load()) return "";
+  if (!isWorking()) return "";
   now_ = scheduler().now();
   const unsigned barred = barredWork();
   const bool mayRead = (barred & Input) == 0 && mailbox_.nextRelease() == kNever;

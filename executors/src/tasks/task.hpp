@@ -35,7 +35,8 @@ class Task : public TaskControl {
   void flush(FlushReason reason) final;
   void relocate(std::shared_ptr<const Placement> placement) final;
   void halt() final;
-  bool isHalted() const final { return halted_.load(); }
+  void holdTimers(bool hold) final;
+  bool isHalted() const final { return haltedUpTo_.load() >= starts_; }
   bool hasCommands() const final { return commands_.any(); }
   /// From any thread: has the task look up from its run after the current call.
   void nudge() { pause_.store(true, std::memory_order_relaxed); }
@@ -44,8 +45,8 @@ class Task : public TaskControl {
   /// Whether a turn would find anything to do.
   bool isDue(TimePoint now) const { return now >= wakeAt_ || mailbox_.signal().raised() != seen_; }
   TimePoint wakeAt() const { return wakeAt_; }
-  /// Returns whether a call of user code has suspended.
-  bool takeTurn(Fiber& fiber, TimePoint start);
+  /// Returns whether a call of user code has suspended. While one is, each wake calls `whileWaiting`.
+  bool takeTurn(Fiber& fiber, TimePoint start, const std::function<void()>& whileWaiting);
   /// Frees what is still queued.
   void discardInput();
   /// While nothing runs: what the task should be doing, or "".
@@ -84,7 +85,8 @@ class Task : public TaskControl {
   bool backedUp();
   /// Whether a run of calls has to stop after this one.
   bool mustPause() const { return pause_.load(std::memory_order_relaxed); }
-  bool isBeingStopped() const { return interruptible_ && halted_.load(); }
+  bool halted() const { return haltedUpTo_.load() >= life_; }
+  bool isBeingStopped() const { return halted() && (!graceEnd_ || scheduler().now() >= *graceEnd_); }
   /// Waits until `done` or the deadline, in the middle of a call of user code.
   void waitInsideCall(TimePoint deadline, const std::function<bool()>& done);
   /// An exception from `action` fails the task.
@@ -106,6 +108,10 @@ class Task : public TaskControl {
   AckChannel acks_;
 
  private:
+  bool isWorking() const { return live_ && !halted(); }
+  void haltUpTo(std::uint64_t start);
+  TimePoint nextInterruption() const;
+  bool isOutOfPatience();
   void command(std::function<void()> action);
   void runCommand();
   void shutDown(bool died);
@@ -119,12 +125,19 @@ class Task : public TaskControl {
 
   int id_;
   const ComponentLayout& component_;
-  std::atomic<bool> halted_{false};      // Stored before the signal is raised.
-  std::atomic<bool> keepsInput_{false};  // Stored before any tuple that it is meant to keep is sent.
+  // Starts are numbered, so that one can be asked for while the halt of the one before has yet to take effect.
+  std::uint64_t starts_ = 0;                  // The control fiber's.
+  std::atomic<std::uint64_t> haltedUpTo_{0};  // Stored before the signal is raised.
+  std::atomic<bool> keepsInput_{false};       // Stored before any tuple that it is meant to keep is sent.
+  std::atomic<bool> timersHeld_{false};       // Stored before the control fiber looks whether the task has settled.
   TaskCommands commands_;
 
+  std::uint64_t life_ = 0;  // The start that is in effect.
   bool live_ = false;
-  bool interruptible_ = true;
+  /// Set during a cleanup: until then, a halt does not disturb it.
+  std::optional<TimePoint> graceEnd_;
+  bool destroying_ = false;
+  const std::function<void()>* whileWaiting_ = nullptr;
   bool hasSuspended_ = false;
   int interruptions_ = 0;
   const std::function<bool()>* awaited_ = nullptr;

@@ -1,10 +1,18 @@
 // How a task starts, stops and fails. task.cpp has its turns.
+#include <teacup/config/keys.hpp>
 #include <teacup/errors.hpp>
 #include <teacup/text.hpp>
 
 #include "tasks/task.hpp"
 
 namespace teacup {
+namespace {
+
+Duration secondsOf(const ComponentLayout& component, keys::Key key) {
+  return std::chrono::seconds(keys::setting(*component.conf, key).asLong());
+}
+
+}  // namespace
 
 void Task::command(std::function<void()> action) {
   commands_.add(std::move(action));
@@ -27,15 +35,44 @@ void Task::guarded(const std::function<void()>& action) {
   }
 }
 
+void Task::haltUpTo(std::uint64_t start) {
+  for (std::uint64_t before = haltedUpTo_.load();
+       before < start && !haltedUpTo_.compare_exchange_weak(before, start);) {
+  }
+}
+
 void Task::halt() {
-  halted_ = true;
+  haltUpTo(starts_);
   nudge();
   mailbox_.signal().raise();
 }
 
+void Task::holdTimers(bool hold) {
+  if (timersHeld_.exchange(hold) && !hold) mailbox_.signal().raise();
+}
+
+// When a wait inside a call is cut short. A cleanup that polls for something goes on doing so at a fair pace.
+TimePoint Task::nextInterruption() const {
+  constexpr std::chrono::milliseconds kLongestLateWait{10};
+  if (!halted()) return kNever;
+  return graceEnd_ ? std::max(*graceEnd_, after(scheduler().now(), kLongestLateWait)) : kRunnable;
+}
+
+// Whether to unwind a call that has been told to stop, and has waited again.
+bool Task::isOutOfPatience() {
+  constexpr int kMostWaits = 100, kMostWaitsInNoTime = 10'000;
+  if (destroying_ || std::uncaught_exceptions() != 0) return false;
+  if (!graceEnd_) return ++interruptions_ > kMostWaits;
+  // A simulated clock stands still for as long as a cleanup has more to emit.
+  interruptions_ = scheduler().now() == now_ ? interruptions_ + 1 : 0;
+  return interruptions_ > kMostWaitsInNoTime ||
+         scheduler().now() >= after(*graceEnd_, secondsOf(component_, keys::kMessageTimeout));
+}
+
 void Task::start(std::shared_ptr<const TaskCode> code, bool active) {
-  halted_ = false;
-  command([this, code = std::move(code), active] {
+  command([this, code = std::move(code), active, life = ++starts_] {
+    life_ = life;
+    mailbox_.down.store(false, std::memory_order_relaxed);
     keepsInput_ = false;
     interruptions_ = 0;
     runCalls_ = 1;
@@ -69,24 +106,27 @@ void Task::shutDown(bool died) {
     outbox_.dispatch(false, Waker::Busy);
     outbox_.discard();
   } else {
-    interruptible_ = false;
+    interruptions_ = 0;
+    graceEnd_ = after(scheduler().now(), secondsOf(component_, keys::kShutdownGrace));
     guarded([this] { close(); });
-    interruptible_ = true;
   }
+  destroying_ = true;
   reset(died);
+  destroying_ = false;
+  graceEnd_.reset();
   live_ = false;
   report_.backedUp = false;
 }
 
 void Task::setActive(bool active) {
   command([this, active] {
-    if (live_ && !halted_.load()) onActive(active);
+    if (isWorking()) onActive(active);
   });
 }
 
 void Task::flush(FlushReason reason) {
   command([this, reason] {
-    if (live_ && !halted_.load()) host()->flush(reason);
+    if (isWorking()) host()->flush(reason);
   });
 }
 
@@ -99,7 +139,7 @@ std::uint32_t Task::callsBeforeCrash(std::uint32_t calls) {
   if (environment_.faults.empty() || !environment_.faults.mayStrikeCalls(component_.id)) return calls;
   const Fault* fault = environment_.faults.onCall(component_.id);
   if (fault == nullptr) return 1;
-  halted_ = true;
+  haltUpTo(life_);
   environment_.listener.faultStruck(id_, fault->kind);
   return 0;
 }
@@ -109,11 +149,14 @@ void Task::keepError(std::string_view message) {
 }
 
 void Task::failWithCurrentException() {
-  halted_ = true;
+  haltUpTo(life_);
   try {
     throw;
   } catch (const TaskInterrupted&) {
-    return;
+    environment_.log.write(
+        LogLevel::Warn,
+        text::cat(environment_.layout.label(id_), " went on waiting or emitting after it was told to stop, so its ",
+                  graceEnd_ ? "cleanup" : "call", " was unwound"));
   } catch (...) {
     const Tuple* failed = host() != nullptr ? host()->failedInput() : nullptr;
     const std::string input = failed != nullptr ? failed->toString() : "";

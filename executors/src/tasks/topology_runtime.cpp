@@ -4,7 +4,7 @@
 
 #include "tasks/acker_task.hpp"
 #include "tasks/bolt_task.hpp"
-#include "tasks/executor.hpp"
+#include "tasks/executor_set.hpp"
 #include "tasks/spout_task.hpp"
 
 namespace teacup {
@@ -33,21 +33,13 @@ struct TopologyRuntime::Parts final : SimulatedTopology {
     for (SpoutTask* spout : spouts) latest = std::min(latest, spout->latestBusyTime());
     return latest;
   }
-  std::string findUnnoticedWork() override {
-    for (const auto& entry : executors) {
-      for (const auto& executor : entry.second) {
-        if (std::string work = executor->findUnnoticedWork(); !work.empty()) return work;
-      }
-    }
-    return "";
-  }
+  std::string findUnnoticedWork() override { return executors.findUnnoticedWork(); }
 
   std::shared_ptr<const TopologyLayout> layout;
   Environment environment;
   std::vector<std::unique_ptr<Task>> tasks;
   std::vector<SpoutTask*> spouts;
-  // By a component's first task. One that a rebalance leaves without tasks stays parked, since senders may wake it.
-  std::map<int, std::vector<std::shared_ptr<Executor>>> executors;
+  ExecutorSet executors{environment, tasks};
 };
 
 TopologyRuntime::TopologyRuntime(std::shared_ptr<const TopologyLayout> layout, const Services& services,
@@ -76,45 +68,6 @@ const Journal* TopologyRuntime::journal() const { return parts_->environment.jou
 bool TopologyRuntime::quiet(const std::function<bool()>& meanwhile) const {
   return parts_->environment.network.quiet(meanwhile);
 }
-
-void TopologyRuntime::releaseTasks() {
-  for (const auto& entry : parts_->executors) {
-    for (const auto& executor : entry.second) executor->assign({});
-  }
-}
-
-void TopologyRuntime::assignTasks(const std::vector<ExecutorRange>& ranges, const std::function<void()>& onExit) {
-  std::map<int, std::size_t> used;
-  for (const ExecutorRange& range : ranges) {
-    const ComponentLayout& component = layout_->componentOf(range.firstTask);
-    auto& executors = parts_->executors[component.tasks.front()];
-    const std::size_t index = used[component.tasks.front()]++;
-    if (index == executors.size()) {
-      auto executor = std::make_shared<Executor>(parts_->environment, component);
-      executor->spawn([running = running_, onExit] {
-        if (--*running == 0) onExit();
-      });
-      ++*running_;
-      executors.push_back(std::move(executor));
-    }
-    std::vector<Task*> tasks;
-    for (int id = range.firstTask; id <= range.lastTask; ++id)
-      tasks.push_back(parts_->tasks[static_cast<std::size_t>(id - 1)].get());
-    executors[index]->assign(std::move(tasks));
-  }
-}
-
-void TopologyRuntime::exitExecutors() {
-  for (const auto& entry : parts_->executors) {
-    for (const auto& executor : entry.second) executor->exit();
-  }
-}
-
-void TopologyRuntime::joinExecutors() {
-  for (const auto& task : parts_->tasks) task->mailbox().signal().connect(nullptr);
-  for (const auto& entry : std::exchange(parts_->executors, {})) {
-    for (const auto& executor : entry.second) executor->join();
-  }
-}
+Executors& TopologyRuntime::executors() const { return parts_->executors; }
 
 }  // namespace teacup

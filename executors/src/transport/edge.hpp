@@ -1,6 +1,6 @@
 #pragma once
 
-#include <concurrentqueue/concurrentqueue.h>
+#include <concurrentqueue.h>
 
 #include "tracing/task_report.hpp"
 #include "transport/gate.hpp"
@@ -10,7 +10,13 @@ namespace teacup {
 
 class Mailbox;
 
-/// The way from one task to another, made on first use. Its token keeps the order when the sender changes thread.
+/// A way into a mailbox's queue. The token keeps the order when a sender changes thread.
+struct Entrance {
+  moodycamel::ProducerToken token;
+  std::mutex mutex = {};
+};
+
+/// The way from one task to another, made on first use.
 struct Edge {
   Edge(int sender, WorkSignal& senderSignal, BatchPool& batches, Mailbox& receiver);
 
@@ -35,13 +41,17 @@ struct Edge {
   bool insideCycle = false;
   /// Whether a full gate holds the sender back.
   bool obeysGate = true;
+  /// Whether it is in its outbox's list of those that did.
+  bool held = false;
   SingleWriterCount* link = nullptr;  // Null on an edge that carries acks.
   Mailbox& mailbox;
-  moodycamel::ProducerToken token;
+  Entrance* entrance = nullptr;
   Gate::Account account;
 
   // The receiver's.
   alignas(64) int sourceTask;
+  /// Among the edges to its mailbox, by age.
+  std::size_t ordinal = 0;
   BatchPool& pool;
   /// Null unless the topology keeps explanations.
   std::unique_ptr<TraceIds> traceIds;

@@ -3,8 +3,19 @@
 namespace teacup {
 
 Edge::Edge(int sender, WorkSignal& senderSignal, BatchPool& batches, Mailbox& receiver)
-    : mailbox(receiver), token(receiver.queue_), account(senderSignal), sourceTask(sender), pool(batches) {
-  if (!token.valid()) throw std::bad_alloc();
+    : mailbox(receiver), account(senderSignal), sourceTask(sender), pool(batches) {
+  receiver.connect(*this);
+}
+
+void Mailbox::connect(Edge& edge) {
+  const std::scoped_lock lock(entrancesMutex_);
+  if (entrances_.size() < kMostEntrances) {
+    std::unique_ptr<Entrance> entrance(new Entrance{moodycamel::ProducerToken(queue_)});
+    if (!entrance->token.valid()) throw std::bad_alloc();
+    entrances_.push_back(std::move(entrance));
+  }
+  edge.ordinal = edges_++;
+  edge.entrance = entrances_[edge.ordinal % kMostEntrances].get();
 }
 
 void Mailbox::admit(Batch& batch) {
@@ -14,7 +25,11 @@ void Mailbox::admit(Batch& batch) {
 }
 
 void Mailbox::post(Batch* batch, Waker waker) {
-  if (!queue_.enqueue(batch->edge->token, batch)) throw std::bad_alloc();
+  {
+    Entrance& entrance = *batch->edge->entrance;
+    const std::scoped_lock lock(entrance.mutex);
+    if (!queue_.enqueue(entrance.token, batch)) throw std::bad_alloc();
+  }
   signal_.raise(waker);
 }
 
@@ -36,8 +51,13 @@ void Mailbox::collect() {
   for (std::size_t count = arrived.size(); count == arrived.size();) {
     count = queue_.try_dequeue_bulk(arrived.begin(), arrived.size());
     for (std::size_t i = 0; i < count; ++i) __builtin_prefetch(arrived[i]);
-    for (std::size_t i = 0; i < count; ++i) append(arrived[i]);
+    for (std::size_t i = 0; i < count; ++i) sortsArrivals_ ? arrivals_.push_back(arrived[i]) : append(arrived[i]);
   }
+  // A recorded schedule counts on the youngest edge coming first, whichever way the queue goes round its producers.
+  const auto byEdge = [](const Batch* a, const Batch* b) { return a->edge->ordinal > b->edge->ordinal; };
+  if (!std::ranges::is_sorted(arrivals_, byEdge)) std::ranges::stable_sort(arrivals_, byEdge);
+  for (Batch* batch : arrivals_) append(batch);
+  arrivals_.clear();
 }
 
 void Mailbox::append(Batch* batch) {

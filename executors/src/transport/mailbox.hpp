@@ -8,8 +8,8 @@ namespace teacup {
 class Mailbox {
  public:
   /// `cycle` is the gate of the cycle that the task is in, or null.
-  Mailbox(const Gate::Limits& limits, Gate* cycle, const Scheduler& scheduler)
-      : gate_(limits), cycle_(cycle), scheduler_(scheduler) {}
+  Mailbox(int task, const Gate::Limits& limits, Gate* cycle, const Scheduler& scheduler)
+      : signal_(task), gate_(limits), cycle_(cycle), scheduler_(scheduler) {}
 
   // From any thread.
   WorkSignal& signal() { return signal_; }
@@ -53,13 +53,17 @@ class Mailbox {
  private:
   friend struct Edge;
 
-  /// Small blocks and indices, since there is a producer for each edge in use.
+  /// Small blocks and indices, since there is a producer for each entrance.
   struct QueueTraits : moodycamel::ConcurrentQueueDefaultTraits {
     static const std::size_t BLOCK_SIZE = 8;
     static const std::size_t EXPLICIT_INITIAL_INDEX_SIZE = 4;
     static const std::size_t INITIAL_IMPLICIT_PRODUCER_HASH_SIZE = 0;
   };
 
+  /// The queue visits all its producers to add one, and to find itself empty. So further edges share these.
+  static constexpr std::size_t kMostEntrances = 64;
+
+  void connect(Edge& edge);
   void append(Batch* batch);
   Batch& open(std::size_t line);
   void recycleCurrent();
@@ -67,12 +71,17 @@ class Mailbox {
   void releaseDelayed(TimePoint now);
 
   moodycamel::ConcurrentQueue<Batch*, QueueTraits> queue_{0};
+  std::mutex entrancesMutex_;
+  std::vector<std::unique_ptr<Entrance>> entrances_;
+  std::size_t edges_ = 0;
   alignas(64) WorkSignal signal_;
   Gate gate_;
   Gate* cycle_;
   const Scheduler& scheduler_;
 
   alignas(64) std::uint64_t collectedAt_ = 0;
+  bool sortsArrivals_ = scheduler_.pacing().repeatable;
+  std::vector<Batch*> arrivals_;
   std::vector<Edge*> lines_;
   std::vector<Edge*> delayed_;
   Batch* current_ = nullptr;

@@ -58,8 +58,8 @@ Network::Network(const TopologyLayout& layout, const Scheduler& scheduler) : lay
   for (const ComponentLayout& component : layout.components()) {
     Gate* cycle = component.stage.cycle >= 0 ? &cycles_.at(component.stage.cycle) : nullptr;
     const Gate::Limits limits = limitsOf(layout, component, common);
-    for (std::size_t i = 0; i < component.tasks.size(); ++i)
-      mailboxes_.push_back(std::make_unique<Mailbox>(limits, cycle, scheduler));
+    for (const int task : component.tasks)
+      mailboxes_.push_back(std::make_unique<Mailbox>(task, limits, cycle, scheduler));
   }
 }
 

@@ -10,8 +10,7 @@
 namespace teacup {
 
 Outbox::Outbox(const Network& network, int task, const Pacing& pacing, std::atomic<bool>& pause)
-    : pages_(static_cast<std::size_t>(network.layout().taskCount()) / kPageSize + 1),
-      network_(network),
+    : network_(network),
       component_(network.layout().componentOf(task)),
       task_(task),
       pacing_(pacing),
@@ -23,12 +22,9 @@ Outbox::Outbox(const Network& network, int task, const Pacing& pacing, std::atom
 }
 
 Edge& Outbox::findEdge(int task) {
-  const auto id = static_cast<std::size_t>(task);
-  std::unique_ptr<Page>& page = pages_[id / kPageSize];
-  if (!page) page = std::make_unique<Page>();
-  std::unique_ptr<Edge>& edge = (*page)[id % kPageSize];
+  std::unique_ptr<Edge>& edge = edges_[task];
   if (!edge) edge = connect(task);
-  recent_[id % kRecent] = {task, edge.get()};
+  recent_[static_cast<unsigned>(task) % kRecent] = {task, edge.get()};
   return *edge;
 }
 
@@ -106,10 +102,11 @@ void Outbox::count(const Edge& edge, const Batch& batch) {
 void Outbox::holdAt(Edge& edge, const Batch& batch) {
   const Gate& gate = edge.mailbox.entryGate();
   // Several edges lead to the gate of a cycle, and under version 1 they have no accounts of their own there.
-  const auto isKnown = [&](Edge* held) {
-    return pacing_.version1Flow ? &held->mailbox.entryGate() == &gate : held == &edge;
-  };
-  if (std::ranges::none_of(heldAt_, isKnown)) heldAt_.push_back(&edge);
+  const auto sharesGate = [&](Edge* held) { return &held->mailbox.entryGate() == &gate; };
+  if (!edge.held && (!pacing_.version1Flow || std::ranges::none_of(heldAt_, sharesGate))) {
+    heldAt_.push_back(&edge);
+    edge.held = true;
+  }
   pause_.store(true, std::memory_order_relaxed);
   // A spout that waits roots no more trees that could only time out. A bolt's trees would time out all the same.
   const bool rootsDoomedTrees = component_.role == ComponentLayout::Role::Spout && gate.isFarBehind();
@@ -133,7 +130,7 @@ bool Outbox::dispatch(bool mayHandOver, Waker waker) {
 }
 
 void Outbox::discard() {
-  heldAt_.clear();
+  while (!heldAt_.empty()) forgetLastHold();
   if (listed_.empty()) return;
   ++departures_;
   record::Reader reader(network_.layout());

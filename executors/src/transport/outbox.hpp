@@ -1,5 +1,7 @@
 #pragma once
 
+#include <boost/unordered/unordered_flat_map.hpp>
+
 #include "transport/network.hpp"
 
 namespace teacup {
@@ -43,7 +45,7 @@ class Outbox {
   /// Whether a gate holds the task back. If so, its signal is raised when that ends.
   bool backedUp() {
     while (!heldAt_.empty() && !heldAt_.back()->mailbox.entryGate().holdsBack(heldAt_.back()->account))
-      heldAt_.pop_back();
+      forgetLastHold();
     return !heldAt_.empty();
   }
   /// For a simulator's checks: it never should.
@@ -63,10 +65,7 @@ class Outbox {
   std::uint64_t crossWorker() const { return crossWorker_.get(); }
 
  private:
-  static constexpr std::size_t kPageSize = 64;
-  using Page = std::array<std::unique_ptr<Edge>, kPageSize>;
-
-  /// Saves an emit the two dependent loads of the pages.
+  /// Saves an emit the look-up in the table.
   struct Recent {
     int task = 0;
     Edge* edge = nullptr;
@@ -78,10 +77,14 @@ class Outbox {
   [[gnu::noinline]] void renew(Edge& edge, std::size_t words);
   void count(const Edge& edge, const Batch& batch);
   void holdAt(Edge& edge, const Batch& batch);
+  void forgetLastHold() {
+    heldAt_.back()->held = false;
+    heldAt_.pop_back();
+  }
   void checkCycle(const Gate& cycle) const;
 
   std::array<Recent, kRecent> recent_;
-  std::vector<std::unique_ptr<Page>> pages_;
+  boost::unordered_flat_map<int, std::unique_ptr<Edge>> edges_;
   bool overflows_ = false;
   std::uint64_t departures_ = 0;
   std::uint64_t overflow_ = 0, emitCap_ = UINT64_MAX;

@@ -24,14 +24,20 @@ struct Assignment {
   }
 };
 
-/// Spreads each component's tasks over its executors, the larger shares first. `counts` overrides the layout's.
+/// `counts` overrides the layout's numbers.
+inline int executorCount(const ComponentLayout& component, const std::map<std::string, int>& counts) {
+  const auto given = counts.find(component.id);
+  return given != counts.end() ? std::min(static_cast<int>(component.tasks.size()), given->second)
+                               : component.executors;
+}
+
+/// Spreads each component's tasks over its executors, the larger shares first.
 inline std::vector<ExecutorRange> planExecutors(const TopologyLayout& layout,
                                                 const std::map<std::string, int>& counts) {
   std::vector<ExecutorRange> ranges;
   for (const ComponentLayout& component : layout.components()) {
     const auto tasks = static_cast<int>(component.tasks.size());
-    const int executors =
-        counts.contains(component.id) ? std::min(tasks, counts.at(component.id)) : component.executors;
+    const int executors = executorCount(component, counts);
     for (int i = 0, first = component.tasks.front(); i < executors; ++i) {
       const int share = tasks / executors + (i < tasks % executors ? 1 : 0);
       ranges.push_back({first, first + share - 1});

@@ -4,10 +4,28 @@
 #include <teacup/text.hpp>
 
 #include "control/submission.hpp"
+#include "tracing/fatal_events.hpp"
 
 namespace teacup {
 
-void ControlFiber::spawn(std::function<void()> body) { fiber_ = scheduler_.spawn({}, std::move(body)); }
+void ControlFiber::spawn(std::function<void()> body) {
+  const auto onHeld = [call = userCall_](Duration held) {
+    const std::scoped_lock lock(call->mutex);
+    if (call->onHeld) call->onHeld(held);
+  };
+  fiber_ = scheduler_.spawn({.onHeld = onHeld}, std::move(body));
+}
+
+void ControlFiber::runWatched(const std::function<void()>& call, std::function<void(Duration)> onHeld) {
+  const auto swapWatcher = [&] {
+    const std::scoped_lock lock(userCall_->mutex);
+    userCall_->onHeld.swap(onHeld);
+  };
+  watchThisThread();
+  swapWatcher();
+  call();
+  swapWatcher();
+}
 
 std::shared_ptr<Outcome> ControlFiber::post(std::function<void()> command) {
   auto outcome = std::make_shared<Outcome>();

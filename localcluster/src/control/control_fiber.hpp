@@ -39,6 +39,9 @@ class ControlFiber final : public RuntimeListener {
     hurry();
   }
   void changed() override { fiber_->wake(); }
+  std::function<void()> waker() const override {
+    return [fiber = fiber_] { fiber->wake(); };
+  }
   void taskFailed(int task, std::exception_ptr failure) override { report({task, std::move(failure)}); }
   void faultStruck(int task, Fault::Kind kind) override { report({task, nullptr, kind}); }
 
@@ -55,26 +58,29 @@ class ControlFiber final : public RuntimeListener {
     const std::scoped_lock lock(mutex_);
     return !commands_.empty();
   }
+  const Scheduler& scheduler() const { return scheduler_; }
   bool abandoned() const { return abandoned_.load(); }
   bool hurried() const { return hurried_.load(); }
   void park(TimePoint deadline) { fiber_->park(deadline, Resume::Anywhere); }
-  void waitUntil(const std::function<bool()>& done) {
-    while (!done()) park(kNever);
-  }
   /// Refuses the remaining commands.
   void close();
-  /// It may be called after this object has gone.
-  std::function<void()> waker() const {
-    return [fiber = fiber_] { fiber->wake(); };
-  }
+  /// Calls user code, which must not throw. The watchdog calls `onHeld` while that keeps the fiber's thread.
+  void runWatched(const std::function<void()>& call, std::function<void(Duration held)> onHeld);
 
  private:
+  /// Shared with the watchdog, which may outlive this object.
+  struct UserCall {
+    std::mutex mutex;
+    std::function<void(Duration held)> onHeld;
+  };
+
   void report(Incident incident);
   void finish(Outcome& outcome, std::exception_ptr error);
 
   Scheduler& scheduler_;
   std::string topology_;
   std::shared_ptr<Fiber> fiber_;
+  std::shared_ptr<UserCall> userCall_ = std::make_shared<UserCall>();
   std::mutex mutex_;  // Also held while callers wake the fiber, so that it cannot end under them.
   std::deque<std::pair<std::function<void()>, std::shared_ptr<Outcome>>> commands_;
   std::deque<Incident> incidents_;

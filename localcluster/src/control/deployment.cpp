@@ -1,6 +1,8 @@
 #include "control/deployment.hpp"
 
+#include <teacup/config/keys.hpp>
 #include <teacup/errors.hpp>
+#include <teacup/text.hpp>
 
 #include <numeric>
 
@@ -9,6 +11,7 @@ namespace teacup {
 Deployment::Deployment(std::shared_ptr<const TopologyLayout> layout, const TopologyRuntime::Services& services,
                        std::vector<Fault> faults, ControlFiber& control)
     : control_(control),
+      log_(services.log),
       runtime_(std::make_shared<TopologyRuntime>(layout, services, std::move(faults))),
       quiescence_(*runtime_) {
   const auto count = static_cast<std::size_t>(layout->taskCount());
@@ -21,32 +24,86 @@ Deployment::Tasks Deployment::allTasks() const {
   return all;
 }
 
-void Deployment::awaitCommands(const std::function<bool()>& done) {
+TimePoint Deployment::graceEnd() const {
+  return after(control_.now(), std::chrono::seconds(keys::setting(layout().conf(), keys::kShutdownGrace).asLong()));
+}
+
+// `done` is tested after each command, and at each of `looks`.
+void Deployment::awaitCommands(const std::function<bool()>& done, std::initializer_list<TimePoint> looks) {
+  TaskWait wait(control_, *runtime_, log_);
   runtime_->status().commandsWatched = true;
-  control_.waitUntil([&] {
-    if (done()) return true;
+  for (TimePoint testedAt = control_.now(); !done(); testedAt = control_.now()) {
     if (control_.abandoned() && !std::exchange(abandoned_, true)) halt();
-    return false;
-  });
+    TimePoint next = kNever;
+    for (const TimePoint look : looks) next = look > testedAt ? std::min(next, look) : next;
+    wait.park(next);
+  }
   runtime_->status().commandsWatched = false;
 }
 
-void Deployment::awaitTasks(Tasks tasks, bool orSuspended) {
-  const auto isDone = [&](const TaskControl& task) {
-    return !task.hasCommands() || (orSuspended && task.report().suspended);
+// A task that shares its executor with one that runs on may get no turn for as long as that one's call lasts. After
+// the grace it is left to stop when it can: its commands keep their order.
+void Deployment::awaitStops(const Tasks& tasks, TimePoint deadline, const std::function<void()>& interrupt) {
+  const TimePoint grace = graceEnd();
+  const auto isOver = [&](int task) {
+    if (!runtime_->task(task).hasCommands()) return true;
+    const TaskControl* ahead = runtime_->executors().aheadOf(task);
+    return ahead != nullptr && isUp(ahead->id()) && (control_.now() >= grace || control_.hurried());
   };
-  awaitCommands([&] {
-    while (!tasks.empty() && isDone(runtime_->task(tasks.back()))) tasks.pop_back();
-    return tasks.empty() || (orSuspended && control_.hurried());
-  });
+  bool interrupted = false;
+  auto next = tasks.begin();
+  awaitCommands(
+      [&] {
+        next = std::find_if_not(next, tasks.end(), isOver);
+        const bool overdue = control_.now() >= deadline || control_.hurried();
+        if (next != tasks.end() && overdue && !std::exchange(interrupted, true)) interrupt();
+        return next == tasks.end();
+      },
+      {deadline, grace});
+}
+
+bool Deployment::awaitQuiet(TimePoint deadline, const std::function<bool()>& done,
+                            const std::function<TimePoint()>& nextLook) {
+  TaskWait wait(control_, *runtime_, log_);
+  ++runtime_->status().watchers;
+  bool reached = false;
+  while (!control_.hurried() && !(reached = done()) && control_.now() < deadline)
+    wait.park(nextLook ? std::min(deadline, nextLook()) : deadline);
+  --runtime_->status().watchers;
+  return reached;
+}
+
+void Deployment::reserve(const Executors::Plan& plan) {
+  Executors& executors = runtime_->executors();
+  if (const std::string obstacle = executors.lackingFor(plan).obstacle(); !obstacle.empty()) throw Error(obstacle);
+  std::string refusal;
+  try {
+    return executors.reserve(plan);
+  } catch (const std::system_error& error) {
+    refusal = text::cat("the system refuses a thread: ", error.what());
+  } catch (const std::bad_alloc&) {
+    refusal = "the system refuses memory";
+  } catch (const Error& error) {
+    refusal = error.what();
+  }
+  awaitCommands([&] { return !executors.areExiting(); });
+  throw Error(refusal);
+}
+
+// A task whose call outlasts the grace moves when that returns.
+void Deployment::move(const Executors::Plan& plan) {
+  Executors& executors = runtime_->executors();
+  if (assignment_.executors.empty()) return executors.assign(plan);
+  // The schedule in a version 1 replay file counts on all tasks stopping before any moves.
+  const bool inTwoSteps = control_.scheduler().pacing().version1Flow;
+  inTwoSteps ? executors.release() : executors.assign(plan);
+  const TimePoint grace = graceEnd();
+  awaitCommands([&] { return !executors.areMoving() || control_.hurried() || control_.now() >= grace; }, {grace});
+  if (inTwoSteps) executors.assign(plan);
 }
 
 void Deployment::assign(Assignment assignment) {
-  if (assignment.executors != assignment_.executors) {
-    runtime_->releaseTasks();
-    awaitCommands([this] { return runtime_->tasksAreReleased(); });
-    runtime_->assignTasks(assignment.executors, control_.waker());
-  }
+  if (assignment.executors != assignment_.executors) move(assignment.executors);
   for (const Slot& slot : assignment_.slots) {
     if (std::ranges::count(assignment.slots, slot) != 0) continue;
     shutDown(workers_[slot.id()]);
@@ -66,12 +123,20 @@ bool Deployment::setUp(int task, bool up) {
 }
 
 void Deployment::callHook(const std::function<void()>& call) {
-  try {
-    call();
-  } catch (...) {
-    const std::string message = "a worker hook threw: " + messageOf(std::current_exception());
-    control_.taskFailed(0, std::make_exception_ptr(TopologyFailedException(message, "", 0, "")));
-  }
+  const auto guarded = [&] {
+    try {
+      call();
+    } catch (...) {
+      const std::string message = "a worker hook threw: " + messageOf(std::current_exception());
+      control_.taskFailed(0, std::make_exception_ptr(TopologyFailedException(message, "", 0, "")));
+    }
+  };
+  control_.runWatched(guarded, [this, limit = TaskWait::watchdogLimit(layout())](Duration held) mutable {
+    if (held < limit) return;
+    limit = Duration::max();
+    log_.write(LogLevel::Warn, text::cat("a worker hook has not returned for ", held / std::chrono::milliseconds(1),
+                                         " ms; operations on this topology wait for it"));
+  });
 }
 
 void Deployment::startWorker(std::size_t index) {
@@ -127,26 +192,60 @@ void Deployment::setActive(bool active, bool wait) {
     task->setActive(active);
     spouts.push_back(task->id());
   }
-  if (wait) awaitTasks(std::move(spouts), true);
+  if (!wait) return;
+  const TimePoint grace = graceEnd();
+  const auto isDone = [this](int id) {
+    const TaskControl* ahead = runtime_->executors().aheadOf(id);
+    return !runtime_->task(id).hasCommands() || (ahead != nullptr ? *ahead : runtime_->task(id)).report().suspended;
+  };
+  awaitCommands(
+      [&] {
+        while (!spouts.empty() && isDone(spouts.back())) spouts.pop_back();
+        return spouts.empty() || control_.hurried() || control_.now() >= grace;
+      },
+      {grace});
 }
 
-void Deployment::halt() {
-  for (const auto& task : runtime_->tasks()) task->halt();
+void Deployment::holdSpoutsTimers(bool hold) {
+  for (const auto& task : runtime_->tasks()) {
+    if (task->component().role == ComponentLayout::Role::Spout) task->holdTimers(hold);
+  }
 }
 
-void Deployment::stop(const Tasks& tasks, bool keepInput, const std::function<void()>& betweenStages) {
+void Deployment::halt() { halt(allTasks()); }
+
+void Deployment::halt(const Tasks& tasks) {
+  for (const int task : tasks) runtime_->task(task).halt();
+}
+
+void Deployment::stop(const Tasks& tasks, Sequel sequel, TimePoint deadline) {
+  const bool restarts = sequel == Sequel::Restart;
+  bool halted = false;
+  // Tasks that are to restart are halted a stage at a time: with its queue kept, a halted task holds its senders
+  // back.
+  const auto haltAll = [&] {
+    if (!restarts && !std::exchange(halted, true)) halt();
+  };
+  if (control_.now() >= deadline) haltAll();
   for (Tasks& stage : inStages(layout(), tasks)) {
-    std::erase_if(stage, [this](int task) { return !setUp(task, false); });
+    // An acker has no code to change, and keeps the trees of the spouts that run on.
+    if (restarts && layout().componentOf(stage.front()).role == ComponentLayout::Role::Acker) continue;
     const auto emitted = [&] {
       return std::accumulate(stage.begin(), stage.end(), std::uint64_t{0}, [this](std::uint64_t sum, int task) {
         return sum + runtime_->task(task).report().emitted.get();
       });
     };
     const std::uint64_t before = emitted();
-    for (const int task : stage) runtime_->task(task).stop(keepInput);
-    awaitTasks(stage, false);
-    if (betweenStages && emitted() != before) betweenStages();
+    for (const int task : stage) {
+      if (setUp(task, false)) runtime_->task(task).stop(restarts);
+    }
+    awaitStops(stage, deadline, [&] { restarts ? halt(stage) : haltAll(); });
+    if (!halted && emitted() != before && !awaitQuiet(deadline, [this] { return runtime_->quiet(); })) haltAll();
   }
+  std::set<int> workers;
+  for (const int task : tasks) workers.insert(placement_ ? workerOf(task) : -1);
+  workers.erase(-1);
+  for (const int index : workers) shutDown(worker(static_cast<std::size_t>(index)));
 }
 
 void Deployment::shutDown(Worker& worker) {
@@ -154,21 +253,19 @@ void Deployment::shutDown(Worker& worker) {
   worker.running = false;
 }
 
-void Deployment::shutDownWorker(std::size_t index) { shutDown(worker(index)); }
-
 void Deployment::kill(const Tasks& tasks) {
   for (const int task : tasks) {
     setUp(task, false);
     runtime_->task(task).kill();
   }
-  awaitTasks(tasks, false);
+  awaitStops(tasks, kNever, [] {});
 }
 
 Duration Deployment::killWorker(std::size_t index, bool backOff) {
   using namespace std::chrono_literals;
   kill(tasksOf(index));
   Worker& dead = worker(index);
-  dead.hooks.clear();
+  callHook([&] { dead.hooks.clear(); });
   dead.running = false;
   if (!backOff) return {};
   const bool wasHealthy = control_.now() - dead.startedAt > 60s;
@@ -178,9 +275,10 @@ Duration Deployment::killWorker(std::size_t index, bool backOff) {
 }
 
 void Deployment::exit() {
-  runtime_->exitExecutors();
-  control_.waitUntil([this] { return runtime_->executorsHaveExited(); });
-  runtime_->joinExecutors();
+  Executors& executors = runtime_->executors();
+  executors.exit();
+  awaitCommands([&] { return !executors.areExiting(); });
+  executors.join();
 }
 
 void Deployment::setCode(const Tasks& tasks, const std::shared_ptr<const TopologyLayout>& code) {

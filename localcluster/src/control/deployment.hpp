@@ -1,8 +1,8 @@
 #pragma once
 
 #include "control/assignment.hpp"
-#include "control/control_fiber.hpp"
 #include "control/quiescence.hpp"
+#include "control/task_wait.hpp"
 
 namespace teacup {
 
@@ -11,6 +11,13 @@ namespace teacup {
 class Deployment {
  public:
   using Tasks = std::vector<int>;
+  /// What becomes of the tasks that are being stopped.
+  enum class Sequel {
+    /// They all go, and their queues with them.
+    End,
+    /// They start again, and find their queues, while the others run on.
+    Restart,
+  };
 
   Deployment(std::shared_ptr<const TopologyLayout> layout, const TopologyRuntime::Services& services,
              std::vector<Fault> faults, ControlFiber& control);
@@ -26,20 +33,27 @@ class Deployment {
   bool isUp(int task) const { return tasks_[static_cast<std::size_t>(task)].up; }
   bool allUp() const { return upCount_ == layout().taskCount(); }
 
-  /// Moves the tasks, with their memory. Workers whose slots are left out shut down.
+  /// Makes the executors that the plan lacks. If the system refuses that, it throws, and has changed nothing.
+  void reserve(const Executors::Plan& plan);
+  /// After reserve(). Moves the tasks, with their memory. Workers whose slots are left out shut down.
   void assign(Assignment assignment);
   /// Starts each task that is down and has a worker, unless that worker is backing off.
   void startTasks(bool active);
   /// When the next back-off ends.
   TimePoint nextRestart() const;
-  /// Returns once each spout has taken note, or is waiting inside a call.
+  /// With `wait`, returns once each spout has taken note or is waiting inside a call, or after the grace.
   void setActive(bool active, bool wait);
+  void holdSpoutsTimers(bool hold);
 
   /// No more tuples are executed anywhere.
   void halt();
-  /// Upstream first. `betweenStages` runs after a stage that has emitted in its cleanup.
-  void stop(const Tasks& tasks, bool keepInput, const std::function<void()>& betweenStages);
-  void shutDownWorker(std::size_t worker);
+  /// With cleanup, upstream first, and then their workers. Until the deadline, calls may finish, and what a cleanup
+  /// emits is executed before the cleanup of its receiver. After it, they are interrupted.
+  void stop(const Tasks& tasks, Sequel sequel, TimePoint deadline);
+  /// Parks until `done`, which is tested whenever the topology falls quiet. False if the deadline came first, or
+  /// the operation was hurried. `nextLook` gives a time at which to test it anyway.
+  bool awaitQuiet(TimePoint deadline, const std::function<bool()>& done,
+                  const std::function<TimePoint()>& nextLook = {});
   void kill(const Tasks& tasks);
   /// Returns how long it stays down.
   Duration killWorker(std::size_t worker, bool backOff);
@@ -69,10 +83,14 @@ class Deployment {
   void shutDown(Worker& worker);
   void callHook(const std::function<void()>& call);
   bool setUp(int task, bool up);
-  void awaitCommands(const std::function<bool()>& done);
-  void awaitTasks(Tasks tasks, bool orSuspended);
+  void halt(const Tasks& tasks);
+  void move(const Executors::Plan& plan);
+  TimePoint graceEnd() const;
+  void awaitCommands(const std::function<bool()>& done, std::initializer_list<TimePoint> looks = {});
+  void awaitStops(const Tasks& tasks, TimePoint deadline, const std::function<void()>& interrupt);
 
   ControlFiber& control_;
+  const Log& log_;
   std::shared_ptr<TopologyRuntime> runtime_;
   Quiescence quiescence_;
   Assignment assignment_;

@@ -126,7 +126,7 @@ std::string LocalNimbus::submit(const std::string& name, const Config& submitted
           target.deploy(submission);
         } catch (...) {  // The system has refused a thread or a stack.
           const std::string cause = messageOf(std::current_exception());
-          remove(target, 0);
+          if (!target.hasDeployment()) remove(target, 0);
           throw Error(text::cat("cannot start topology ", text::quote(target.name()), ": ", cause));
         }
       });

@@ -43,7 +43,7 @@ bool Quiescence::isComplete() {
   const auto inputIsOver = [&] {
     endings = status.endings.load();
     pending = hasPendingTrees();
-    return status.unfinishedSpouts.load() == 0;
+    return status.unfinishedSpouts.load() == 0 && status.busyTasks.load() == 0;
   };
   if (status.unfinishedSpouts.load() != 0 || !runtime_.quiet(inputIsOver)) return false;
   if (std::exchange(flushedEndings_, endings) != endings) planFlush();
@@ -60,7 +60,7 @@ bool Quiescence::isDrained() {
   const auto look = [&] {
     awaitsAcks = hasPendingTrees() &&
                  std::ranges::any_of(runtime_.tasks(), [](const auto& task) { return task->holdsTuples(); });
-    return true;
+    return runtime_.status().busyTasks.load() == 0;
   };
   if (!runtime_.quiet(look)) return false;
   if (!std::exchange(drainPlanned_, true)) planFlush();

@@ -8,6 +8,7 @@
 #include <cmath>
 #include <set>
 
+#include "control/assignment.hpp"
 #include "tasks/fault_injector.hpp"
 
 namespace teacup {
@@ -23,14 +24,13 @@ Config admit(const std::string& name, const ConfigLayers& layers, const Config& 
   if (!problems.empty()) throw InvalidTopologyException(std::move(problems));
 
   const Log log(name, conf);
-  std::set<std::string> warnings;
-  const auto inspect = [&](const Config& some) {
-    for (const auto& entry : some) warnings.insert(keys::warningAbout(entry.first));
-  };
-  inspect(conf);
-  for (const std::string& id : topology.componentIds()) inspect(topology.find(id)->common.json_conf);
-  warnings.erase("");
-  for (const std::string& warning : warnings) log.write(LogLevel::Warn, warning);
+  std::set<std::string> given;
+  for (const auto& entry : conf) given.insert(entry.first);
+  for (const std::string& id : topology.componentIds()) {
+    for (const auto& entry : topology.find(id)->common.json_conf) given.insert(entry.first);
+  }
+  for (const std::string& warning : keys::warningsAbout({given.begin(), given.end()}))
+    log.write(LogLevel::Warn, warning);
   return conf.put(keys::kName, name);
 }
 
@@ -108,6 +108,21 @@ void checkRebalance(const TopologyLayout& layout, const RebalanceOptions& option
       throw InvalidTopologyException(
           text::cat("component ", text::quote(id), " needs at least 1 executor, not ", executors));
   }
+}
+
+void checkExecutorLimits(const TopologyLayout& layout, const std::map<std::string, int>& counts) {
+  std::int64_t executors = 0, threads = 0;
+  for (const ComponentLayout& component : layout.components()) {
+    executors += executorCount(component, counts);
+    if (component.hasOwnThreads()) threads += executorCount(component, counts);
+  }
+  const auto limit = [](std::int64_t asked, int most, std::string_view what) {
+    if (asked > most)
+      throw InvalidTopologyException(
+          text::cat("the rebalance asks for ", asked, " ", what, ", past the limit of ", most));
+  };
+  limit(executors, limits::kExecutors, "executors");
+  limit(threads, limits::kDedicatedThreads, "dedicated threads");
 }
 
 Duration drainLimit(std::optional<int> waitSeconds, const Config& conf) {

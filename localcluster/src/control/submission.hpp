@@ -21,6 +21,8 @@ UpgradeOptions upgradeOptionsOf(const Config& conf);
 /// Throws InvalidTopologyException unless the two have the same components, streams, groupings and tasks.
 void requireSameGraph(const TopologyLayout& running, const TopologyLayout& upgrade);
 void checkRebalance(const TopologyLayout& layout, const RebalanceOptions& options);
+/// For these numbers of executors, by component, in place of the layout's.
+void checkExecutorLimits(const TopologyLayout& layout, const std::map<std::string, int>& counts);
 /// How long to drain.
 Duration drainLimit(std::optional<int> waitSeconds, const Config& conf);
 

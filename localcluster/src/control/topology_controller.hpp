@@ -40,8 +40,9 @@ class TopologyController : public std::enable_shared_from_this<TopologyControlle
   }
 
   // Operations: post them to control().
-  /// The first submission, or a hot deploy.
+  /// The first submission, or a hot deploy. If it throws, hasDeployment() says whether the old one runs on.
   void deploy(const Submission& submission);
+  bool hasDeployment() const { return deployment_ != nullptr; }
   void kill(std::optional<int> waitSeconds);
   void setActive(bool active);
   void rebalance(const RebalanceOptions& options);
@@ -71,9 +72,10 @@ class TopologyController : public std::enable_shared_from_this<TopologyControlle
   void restart();
   void place(std::vector<ExecutorRange> executors);
   bool drain(TimePoint deadline);
-  bool awaitQuiet(TimePoint deadline, const std::function<bool()>& done);
   void resumeSpouts();
-  void stopAll(Duration wait);
+  void stopTasks(const Deployment::Tasks& tasks, Deployment::Sequel sequel, Duration wait);
+  void stopAll(Duration wait) { stopTasks(deployment_->allTasks(), Deployment::Sequel::End, wait); }
+  std::unique_ptr<Deployment> prepare(const Submission& submission, const Executors::Plan& plan);
   void retire(Duration wait);
   void switchCode(Deployment::Tasks tasks, const std::shared_ptr<const TopologyLayout>& code);
   std::vector<std::size_t> workersFor(const UpgradeOptions& options) const;

@@ -1,6 +1,5 @@
 // What a controller does when it is asked to: deploy, kill, activate and rebalance.
 #include <teacup/config/keys.hpp>
-#include <teacup/limits.hpp>
 #include <teacup/text.hpp>
 
 #include "control/submission.hpp"
@@ -20,31 +19,38 @@ void TopologyController::requireNoUpgrade(std::string_view operation) const {
                           " during its upgrade: complete that or roll it back"));
 }
 
+// Makes all that the system might refuse, before the old deployment is touched. Only if there is no room for both
+// at once does the old one go first.
+std::unique_ptr<Deployment> TopologyController::prepare(const Submission& submission, const Executors::Plan& plan) {
+  auto next = std::make_unique<Deployment>(submission.layout,
+                                           TopologyRuntime::Services{cluster_.scheduler, log_, shared_, control_},
+                                           submission.faults, control_);
+  if (const StackDemand all = next->runtime()->executors().lackingFor(plan);
+      deployment_ && !all.obstacle().empty()) {
+    const StackDemand freed = deployment_->runtime()->executors().held();
+    const std::string obstacle = StackDemand{all.stacks - freed.stacks, all.bytes - freed.bytes}.obstacle();
+    if (!obstacle.empty()) throw Error(obstacle);
+    retire(drainLimit({}, code_->conf()));
+  }
+  next->reserve(plan);
+  return next;
+}
+
 void TopologyController::deploy(const Submission& submission) {
+  Executors::Plan plan = planExecutors(*submission.layout, {});
+  std::unique_ptr<Deployment> next = prepare(submission, plan);
   if (deployment_) retire(drainLimit({}, code_->conf()));
+  deployment_ = std::move(next);
   code_ = submission.layout;
   active_ = submission.active;
   workers_ = static_cast<std::size_t>(keys::setting(code_->conf(), keys::kWorkers).asLong());
   executorCounts_.clear();
   failure_ = nullptr;
   complete_ = false;
-  deployment_ = std::make_unique<Deployment>(
-      code_, TopologyRuntime::Services{cluster_.scheduler, log_, shared_, control_}, submission.faults, control_);
-  place(planExecutors(*code_, {}));
+  place(std::move(plan));
   publish(restingStatus());  // Before any task runs, which may ask about its topology.
   restart();
   log_.write(LogLevel::Info, "running as " + code_->id());
-}
-
-bool TopologyController::awaitQuiet(TimePoint deadline, const std::function<bool()>& done) {
-  TopologyRuntime& runtime = *deployment_->runtime();
-  ++runtime.status().watchers;
-  bool reached = false;
-  while (!control_.hurried() && !(reached = done()) && control_.now() < deadline && !failure_) {
-    control_.park(draining_ ? std::min(deadline, deployment_->nextRestart()) : deadline);
-  }
-  --runtime.status().watchers;
-  return reached && !failure_;
 }
 
 bool TopologyController::drain(TimePoint deadline) {
@@ -52,30 +58,35 @@ bool TopologyController::drain(TimePoint deadline) {
   draining_ = true;
   deployment_->setActive(false, false);
   deployment_->quiescence().beginDrain();
-  const bool drained = awaitQuiet(deadline, [this] {
+  const auto isOver = [this] {
     recover();
-    return !failure_ && deployment_->quiescence().isDrained() && !control_.hasIncidents();
-  });
+    return failure_ || (deployment_->quiescence().isDrained() && !control_.hasIncidents());
+  };
+  const bool over = deployment_->awaitQuiet(deadline, isOver, [this] { return deployment_->nextRestart(); });
   draining_ = false;
-  return drained;
+  return over && !failure_;
 }
 
 void TopologyController::resumeSpouts() {
+  deployment_->holdSpoutsTimers(false);
   if (active_ && !failure_) deployment_->setActive(true, false);
 }
 
-void TopologyController::stopAll(Duration wait) {
+// Every operation that ends tasks in good order does it here.
+void TopologyController::stopTasks(const Deployment::Tasks& tasks, Deployment::Sequel sequel, Duration wait) {
   const TimePoint deadline = after(control_.now(), wait);
-  bool graceful = drain(deadline);
-  if (!graceful) deployment_->halt();
-  deployment_->stop(deployment_->allTasks(), false, [&] {
-    // What a cleanup has emitted is executed before the cleanup of its receiver.
-    if (!graceful) return;
-    graceful = awaitQuiet(deadline, [this] { return deployment_->runtime()->quiet(); });
-    if (!graceful) deployment_->halt();
-  });
-  for (std::size_t worker = 0; worker < deployment_->assignment().slots.size(); ++worker)
-    deployment_->shutDownWorker(worker);
+  bool drained = drain(deadline);
+  if (drained && sequel == Deployment::Sequel::Restart) {
+    // A tree that a spout began from a timer, as each checkpoint is, would lose its way among restarting tasks.
+    deployment_->holdSpoutsTimers(true);
+    drained = deployment_->awaitQuiet(deadline, [this] { return deployment_->runtime()->quiet(); });
+  }
+  if (!drained && !failure_ && wait > Duration::zero() && !control_.abandoned()) {
+    log_.write(LogLevel::Warn,
+               text::cat("it has not drained in ", wait / std::chrono::seconds(1),
+                         " s, so calls are interrupted, and tuples that are under way may be lost"));
+  }
+  deployment_->stop(tasks, sequel, drained ? deadline : TimePoint::min());
 }
 
 void TopologyController::retire(Duration wait) {
@@ -115,10 +126,12 @@ void TopologyController::rebalance(const RebalanceOptions& options) {
   const Duration wait = drainLimit(options.wait_secs, code_->conf());
   std::map<std::string, int> counts = options.num_executors;
   counts.insert(executorCounts_.begin(), executorCounts_.end());
-  std::vector<ExecutorRange> executors = planExecutors(*code_, counts);
-  if (executors.size() > limits::kExecutors) {
-    throw InvalidTopologyException(text::cat("the rebalance asks for ", executors.size(),
-                                             " executors, past the limit of ", limits::kExecutors));
+  checkExecutorLimits(*code_, counts);
+  Executors::Plan executors = planExecutors(*code_, counts);
+  try {
+    deployment_->reserve(executors);
+  } catch (const Error& refusal) {
+    throw Error(text::cat("cannot rebalance topology ", text::quote(name_), ": ", refusal.what()));
   }
 
   publish(TopologyStatus::Rebalancing);

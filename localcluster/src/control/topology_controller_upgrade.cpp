@@ -53,17 +53,9 @@ std::vector<std::size_t> TopologyController::workersFor(const UpgradeOptions& op
 void TopologyController::switchCode(Deployment::Tasks tasks, const std::shared_ptr<const TopologyLayout>& code) {
   std::erase_if(tasks, [&](int task) { return deployment_->codeOf(task) == code; });
   if (tasks.empty()) return;
-  const TimePoint deadline = after(control_.now(), drainLimit({}, code_->conf()));
-  drain(deadline);
+  stopTasks(tasks, Deployment::Sequel::Restart, drainLimit({}, code_->conf()));
   if (failure_) return;
   deployment_->setCode(tasks, code);
-  std::set<int> workers;
-  for (const int task : tasks) workers.insert(deployment_->workerOf(task));
-  workers.erase(-1);
-  // Ackers have no code to change, and keep the trees of the other workers' spouts.
-  std::erase_if(tasks, [this](int task) { return code_->componentOf(task).role == ComponentLayout::Role::Acker; });
-  deployment_->stop(tasks, true, [&] { awaitQuiet(deadline, [this] { return deployment_->runtime()->quiet(); }); });
-  for (const int worker : workers) deployment_->shutDownWorker(static_cast<std::size_t>(worker));
   restart();
   resumeSpouts();
 }

@@ -2,6 +2,7 @@
 #include <teacup/config/keys.hpp>
 #include <teacup/files/text_reader.hpp>
 #include <teacup/graph/dot.hpp>
+#include <teacup/runtime/crash_reporter.hpp>
 #include <teacup/text.hpp>
 
 #include <iostream>
@@ -129,6 +130,7 @@ int runLocally(const std::string& program, const CommandLine& line, const Progra
 
 int run(int argc, const char* const* argv, const ProgramBody& body, const std::string& about) {
   const std::string program = argc > 0 ? std::filesystem::path(argv[0]).filename().string() : "topology";
+  const CrashReporter crashReporter;
   try {
     const StormExtension* storm = teacupStormExtension != nullptr ? teacupStormExtension() : nullptr;
     if (const std::optional<int> served = storm != nullptr ? storm->serveIfInWorker(body) : std::nullopt)

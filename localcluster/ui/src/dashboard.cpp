@@ -32,21 +32,20 @@ void servePageFile(const httplib::Request& request, httplib::Response& response)
 struct Dashboard::Serving {
   Serving(LocalCluster& served, const DashboardOptions& options)
       : cluster(served), server(options.host, options.port), recorder(served) {
-    Routes routes(server);
+    Routes routes(server.routes());
     addStormApi(routes, cluster, recorder);
     addPageApi(routes, cluster, recorder);
     addDebuggerApi(routes, cluster);
-    server.Get("/metrics", [this](const httplib::Request&, httplib::Response& response) {
+    server.routes().Get("/metrics", [this](const httplib::Request&, httplib::Response& response) {
       response.set_content(metricsOf(cluster), "text/plain; version=0.0.4");
     });
-    server.Get("/[^/]*", servePageFile);
-    thread = std::jthread([this] { server.serve(); });
+    server.routes().Get("/[^/]*", servePageFile);
+    server.start();
   }
 
   LocalCluster& cluster;
   GuardedServer server;
   ActivityRecorder recorder;
-  std::jthread thread;
 };
 
 Dashboard::Dashboard(LocalCluster& cluster, const DashboardOptions& options)

@@ -43,7 +43,10 @@ class MailboxTest : public testing::Test {
     Edge edge;
   };
 
-  MailboxTest() { mailbox.signal().connect(&fiber); }
+  MailboxTest() {
+    inbox.fiber = &fiber;
+    mailbox.signal().connect(&inbox);
+  }
   /// The next batch's sender and word.
   std::pair<int, std::uint64_t> receive() {
     Batch& batch = mailbox.read(fiber);
@@ -54,7 +57,8 @@ class MailboxTest : public testing::Test {
 
   SimulatedScheduler scheduler{Simulation()};
   ClaimableFiber fiber{scheduler};
-  Mailbox mailbox{{.tuples = 100, .bytes = 1 << 20}, nullptr, scheduler};
+  SignalInbox inbox;
+  Mailbox mailbox{1, {.tuples = 100, .bytes = 1 << 20}, nullptr, scheduler};
   std::deque<Sender> senders;
 };
 

@@ -22,6 +22,9 @@ class MessageReader {
     buffer_ += bytes;
   }
 
+  /// After next() has found none: whether a message has begun.
+  bool holdsPart() const { return start_ < buffer_.size(); }
+
   std::optional<Value> next() {
     if (line_ == start_) {
       line_ = start_ = std::min(buffer_.find_first_not_of(" \t\r\n", start_), buffer_.size());

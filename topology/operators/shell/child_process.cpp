@@ -5,14 +5,17 @@
 
 #include <fcntl.h>
 #include <poll.h>
+#include <sys/ioctl.h>
 #include <sys/prctl.h>
-#include <sys/socket.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <array>
 #include <csignal>
 #include <system_error>
+
+#include "shell/process_state.hpp"
 
 namespace teacup {
 namespace {
@@ -21,13 +24,21 @@ namespace {
   throw Error("cannot be started: " + std::generic_category().message(error));
 }
 
-/// The parent's end and the child's. A socket, so that writing to a dead child raises no SIGPIPE.
+/// The parent's end and the child's.
 std::pair<Descriptor, Descriptor> channel(bool parentWrites) {
   std::array<int, 2> ends{};
-  if ((parentWrites ? ::socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data())
-                    : ::pipe2(ends.data(), O_CLOEXEC)) != 0)
-    cannotStart(errno);
-  return {Descriptor(ends[0]), Descriptor(ends[1])};
+  if (::pipe2(ends.data(), O_CLOEXEC) != 0) cannotStart(errno);
+  if (!parentWrites) return {Descriptor(ends[0]), Descriptor(ends[1])};
+  ::fcntl(ends[1], F_SETFL, O_NONBLOCK);
+  return {Descriptor(ends[1]), Descriptor(ends[0])};
+}
+
+/// Has the program's own descriptors stay behind at an exec, where the system can do that in one call.
+void keepDescriptorsBack() {
+#ifdef SYS_close_range
+  constexpr unsigned kCloseOnExec = 4;  // Older C libraries have neither the call nor its flag.
+  ::syscall(SYS_close_range, 3U, ~0U, kCloseOnExec);
+#endif
 }
 
 /// Closes the descriptor at the end of its input.
@@ -41,7 +52,8 @@ std::string readAvailable(Descriptor& from) {
 
 }  // namespace
 
-ChildProcess::ChildProcess(const std::vector<std::string>& command) {
+ChildProcess::ChildProcess(const std::vector<std::string>& command, LineSink onErrorLine)
+    : onErrorLine_(std::move(onErrorLine)) {
   std::vector<char*> arguments;
   arguments.reserve(command.size() + 1);
   for (const std::string& argument : command) arguments.push_back(const_cast<char*>(argument.c_str()));
@@ -57,7 +69,7 @@ ChildProcess::ChildProcess(const std::vector<std::string>& command) {
     ::dup2(input.second.get(), STDIN_FILENO);
     ::dup2(output.second.get(), STDOUT_FILENO);
     ::dup2(errors.second.get(), STDERR_FILENO);
-    ::close_range(3, ~0U, CLOSE_RANGE_CLOEXEC);
+    keepDescriptorsBack();
     ::execvp(arguments[0], arguments.data());
     const int error = errno;
     ::_exit(::write(failure.second.get(), &error, sizeof error) > 0 ? 127 : 126);
@@ -71,27 +83,41 @@ ChildProcess::ChildProcess(const std::vector<std::string>& command) {
     cannotStart(error);
   }
   input_ = std::move(input.first);
+  inputsOtherEnd_ = std::move(input.second);
   output_ = std::move(output.first);
   errors_ = std::move(errors.first);
 }
 
+bool ChildProcess::awaitsInput() const {
+  int unread = 0;
+  return unwritten_.empty() && ::ioctl(input_.get(), FIONREAD, &unread) == 0 && unread == 0 &&
+         isBlockedOnPipe(pid_, input_.get());
+}
+
+void ChildProcess::readErrors() {
+  constexpr std::size_t kTail = 2048, kLongestLine = 4096;
+  const std::string piece = readAvailable(errors_);
+  errorTail_ += piece;
+  if (errorTail_.size() > kTail) errorTail_.erase(0, errorTail_.size() - kTail);
+  for (const char byte : piece) {
+    if (byte != '\n' && byte != '\r') errorLine_ += byte;
+    if ((byte == '\n' && !errorLine_.empty()) || errorLine_.size() == kLongestLine)
+      onErrorLine_(std::exchange(errorLine_, {}));
+  }
+}
+
 std::string ChildProcess::exchange(int milliseconds) {
-  constexpr std::size_t kTail = 2048;
   std::array<pollfd, 3> wanted = {{{unwritten_.empty() ? -1 : input_.get(), POLLOUT, 0},
                                    {output_.get(), POLLIN, 0},
                                    {errors_.get(), POLLIN, 0}}};
   if (::poll(wanted.data(), wanted.size(), milliseconds) <= 0) return "";
   if (wanted[0].revents != 0) {
-    const ssize_t sent = ::send(input_.get(), unwritten_.data() + written_, unwritten_.size() - written_,
-                                MSG_NOSIGNAL | MSG_DONTWAIT);
+    const ssize_t sent = ::write(input_.get(), unwritten_.data() + written_, unwritten_.size() - written_);
     if (sent >= 0) written_ += static_cast<std::size_t>(sent);
     if (written_ == unwritten_.size() || (sent < 0 && errno != EAGAIN && errno != EINTR))
       unwritten_.erase(written_ = 0);
   }
-  if (wanted[2].revents != 0) {
-    errorTail_ += readAvailable(errors_);
-    if (errorTail_.size() > kTail) errorTail_.erase(0, errorTail_.size() - kTail);
-  }
+  if (wanted[2].revents != 0) readErrors();
   return wanted[1].revents != 0 ? readAvailable(output_) : "";
 }
 
@@ -106,6 +132,7 @@ std::string ChildProcess::stop(int milliseconds) {
   };
   for (int waited = 0; waited < milliseconds && !hasExited(); waited += kSlice) exchange(kSlice);
   exchange(0);
+  if (!errorLine_.empty()) onErrorLine_(std::exchange(errorLine_, {}));
   ::kill(-pid_, SIGKILL);
   ::kill(pid_, SIGKILL);
   int status = 0;

@@ -2,10 +2,11 @@
 
 #include <sys/types.h>
 
+#include <functional>
 #include <string>
 #include <vector>
 
-#include "multilang/descriptor.hpp"
+#include "descriptor.hpp"
 
 namespace teacup {
 
@@ -13,8 +14,10 @@ namespace teacup {
 /// and the child also when the thread that started it ends, however that happens.
 class ChildProcess {
  public:
-  /// Throws teacup::Error if the program cannot be run.
-  explicit ChildProcess(const std::vector<std::string>& command);
+  using LineSink = std::function<void(std::string_view)>;
+
+  /// `onErrorLine` gets each line of its standard error. Throws teacup::Error if the program cannot be run.
+  ChildProcess(const std::vector<std::string>& command, LineSink onErrorLine);
   ChildProcess(const ChildProcess&) = delete;
   ChildProcess& operator=(const ChildProcess&) = delete;
   ~ChildProcess() { stop(0); }
@@ -23,17 +26,23 @@ class ChildProcess {
   /// Writes what it can, and returns what it can read, waiting up to `milliseconds` for either.
   std::string exchange(int milliseconds);
   bool hasClosedOutput() const { return !output_; }
+  /// Whether it is known to have read all its input, and to do nothing until there is more.
+  bool awaitsInput() const;
   /// The last 2 KiB of its standard error.
   const std::string& errorTail() const { return errorTail_; }
   /// Closes its input, gives it up to `milliseconds` to exit, and kills its group. Returns how it ended.
   std::string stop(int milliseconds);
 
  private:
+  void readErrors();
+
   pid_t pid_ = -1;
   Descriptor input_, output_, errors_;
+  Descriptor inputsOtherEnd_;  // While a pipe has a reader, writing to it raises no SIGPIPE.
+  LineSink onErrorLine_;
   std::string unwritten_;
   std::size_t written_ = 0;
-  std::string errorTail_;
+  std::string errorTail_, errorLine_;
 };
 
 }  // namespace teacup

@@ -48,12 +48,16 @@ Value contextForChild(const TopologyContext& context) {
                   {"source->stream->fields", nested(fields)}};
 }
 
+std::string textOf(const Value& value) {
+  return value.is(Value::Type::String) ? std::string(value.asString()) : value.toString();
+}
+
 }  // namespace
 
 ShellEmit::ShellEmit(const Value& message) : values(message["tuple"].asList()) {
   if (!message["stream"].isNull()) to.stream = message["stream"].asString();
-  if (!message["task"].isNull())
-    to.directTask = static_cast<int>(std::clamp<std::int64_t>(message["task"].asLong(), 0, INT32_MAX));
+  if (const std::int64_t task = message["task"].isNull() ? 0 : message["task"].asLong(); task != 0)
+    to.directTask = static_cast<int>(std::clamp<std::int64_t>(task, -1, INT32_MAX));
   wantsTaskIds = !to.directTask && message["need_task_ids"] != Value(false);
 }
 
@@ -77,7 +81,10 @@ ShellSession::ShellSession(std::vector<std::string> command, const Config& conf,
       handler_(std::move(handler)),
       timeout_(keys::setting(conf, keys::kSubprocessTimeout).asLong()) {
   guarded([&] {
-    child_ = std::make_unique<ChildProcess>(command_);
+    child_ = std::make_unique<ChildProcess>(command_, [this](std::string_view line) {
+      // Storm's libraries take the end of their input for an error.
+      context_.log(closing_ ? LogLevel::Info : LogLevel::Warn, text::cat("standard error: ", line));
+    });
     send(
         ValueMap{{"conf", conf.entries()}, {"context", contextForChild(context)}, {"pidDir", pids_.path.string()}});
     await([this] { return greeted_; });
@@ -100,36 +107,54 @@ void ShellSession::guarded(const std::function<void()>& action) {
 }
 
 void ShellSession::send(const Value& message) {
+  lastTraffic_ = Clock::now();
   if (child_) child_->write(frame(message));
 }
 
 void ShellSession::ask(const Value& message) {
-  send(message);
-  synced_ = doubtfulSync_ = false;
-  guarded([this] { await([this] { return synced_; }); });
+  ++syncsOwed_;
+  lastAsked_ = message["command"];
+  if (child_) child_->write(frame(message));
 }
 
-void ShellSession::poll() {
-  if (child_) guarded([this] { receive(0); });
+void ShellSession::awaitSyncs() {
+  guarded([this] { await([this] { return syncsOwed_ == 0; }); });
+  doubtfulSyncs_ = 0;
+}
+
+bool ShellSession::poll(std::chrono::milliseconds wait) {
+  bool heard = false;
+  if (child_) guarded([&] { heard = receive(static_cast<int>(wait.count())); });
+  return heard;
+}
+
+bool ShellSession::isIdle() { return !child_ || (child_->awaitsInput() && !poll() && !reader_.holdsPart()); }
+
+void ShellSession::warnOnce(std::string_view kind, const std::string& warning) {
+  if (warned_.insert(kind).second) context_.log(LogLevel::Warn, "its child " + warning);
 }
 
 void ShellSession::close() {
   constexpr int kGraceMilliseconds = 1000;
+  poll();
+  closing_ = true;
   if (const std::unique_ptr<ChildProcess> child = std::move(child_)) child->stop(kGraceMilliseconds);
 }
 
-// The child lives in real time even in a simulation, so its silence is not measured on the cluster's clock.
 void ShellSession::await(const std::function<bool()>& done) {
   constexpr int kSliceMilliseconds = 20;
   constexpr std::chrono::milliseconds kDoubt{900};  // Below the shortest timeout.
-  for (auto heardAt = std::chrono::steady_clock::now(); child_ && !done();) {
+  for (auto heardAt = Clock::now(); child_ && !done();) {
     const bool heard = receive(kSliceMilliseconds);
-    const auto now = std::chrono::steady_clock::now();
+    const auto now = Clock::now();
     if (heard) heardAt = now;
-    if (doubtfulSync_ && now - heardAt > kDoubt) synced_ = std::exchange(doubtfulSync_, false);
-    if (now - heardAt > timeout_)
-      throw Error(
-          text::cat("hangs: it has sent nothing for ", timeout_.count(), " s (", keys::kSubprocessTimeout, ")"));
+    if (!heard && doubtfulSyncs_ > 0 && doubtfulSyncs_ >= syncsOwed_ &&
+        (now - heardAt > kDoubt || (child_->awaitsInput() && !receive(0))))
+      syncsOwed_ = 0;
+    if (now - heardAt > timeout_) {
+      throw Error(text::cat("hangs: it has sent nothing for ", timeout_.count(), " s (", keys::kSubprocessTimeout,
+                            ")", lastAsked_.isNull() ? "" : ", and owes the sync for " + lastAsked_.toString()));
+    }
     if (!done() && context_.isStopping()) child_.reset();
   }
 }
@@ -156,16 +181,19 @@ void ShellSession::handle(const Value& message) {
   }
   if (message["command"].isNull()) throw Error("it has no command");
   const std::string_view command = message["command"].asString();
-  // pystorm follows each error with a sync of its own, and other libraries do not. So that one is taken for the
-  // answer only if nothing comes after it.
-  doubtfulSync_ = std::exchange(afterError_, command == "error") && command == "sync";
+  // pystorm follows each error with a sync of its own, and other libraries do not. So those are taken for answers
+  // only if no others come.
+  const bool followsError = std::exchange(afterError_, command == "error");
   if (command == "sync") {
-    synced_ = !doubtfulSync_;
-  } else if (command == "log") {
+    followsError ? ++doubtfulSyncs_ : syncsOwed_ = std::max<std::int64_t>(0, syncsOwed_ - 1);
+    return;
+  }
+  lastTraffic_ = Clock::now();
+  if (command == "log") {
     const std::int64_t level = message["level"].is(Value::Type::Long) ? message["level"].asLong() : 2;
-    context_.log(static_cast<LogLevel>(std::clamp<std::int64_t>(level, 1, 4) - 1), message["msg"].asString());
+    context_.log(static_cast<LogLevel>(std::clamp<std::int64_t>(level, 1, 4) - 1), textOf(message["msg"]));
   } else if (command == "error") {
-    lastError_ = text::shorten(std::string(message["msg"].asString()), 4096);
+    lastError_ = text::shorten(textOf(message["msg"]), 4096);
     collector_.reportError(lastError_);
   } else if (command == "metrics") {
     updateMetric(message);
@@ -178,7 +206,10 @@ void ShellSession::updateMetric(const Value& message) {
   const std::string name(message["name"].asString());
   const Value& amount = message["params"];
   if (amount.is(Value::Type::Double)) return context_.registerGauge(name).set(amount.asDouble());
-  context_.registerCounter(name).inc(amount.isNull() ? 1 : amount.asLong());
+  if (amount.isNull() || amount.is(Value::Type::Long))
+    return context_.registerCounter(name).inc(amount.isNull() ? 1 : amount.asLong());
+  warnOnce("metric",
+           text::cat("sets metric ", text::quote(name), " to ", amount.toString(200), "; only numbers are kept"));
 }
 
 }  // namespace teacup

@@ -3,6 +3,7 @@
 #include <teacup/components/context.hpp>
 
 #include <filesystem>
+#include <set>
 
 #include "multilang/framing.hpp"
 #include "shell/child_process.hpp"
@@ -32,13 +33,24 @@ class ShellSession {
   ~ShellSession() = default;
 
   void send(const Value& message);
-  /// Sends a message that the child answers with a sync, and handles all that comes before that.
+  /// Sends a message that the child answers with a sync.
   void ask(const Value& message);
-  /// Handles what has come, without waiting.
-  void poll();
+  /// Handles all that comes before the last of those answers.
+  void awaitSyncs();
+  /// Handles what comes within that time. Returns whether anything did.
+  bool poll(std::chrono::milliseconds wait = {});
+  /// Whether the child is known to have said all that it will say until it is sent more.
+  bool isIdle();
+  /// Whether the subprocess timeout has passed since the last message, either way, that was no heartbeat.
+  bool hasFallenSilent() const { return Clock::now() - lastTraffic_ > timeout_; }
+  /// Logs the first of each kind.
+  void warnOnce(std::string_view kind, const std::string& warning);
   void close();
 
  private:
+  // The child lives in real time even in a simulation, so its silence is not measured on the cluster's clock.
+  using Clock = std::chrono::steady_clock;
+
   struct PidDirectory {
     PidDirectory();
     ~PidDirectory();
@@ -57,11 +69,15 @@ class ShellSession {
   Handler handler_;
   std::chrono::seconds timeout_;
   PidDirectory pids_;
-  std::unique_ptr<ChildProcess> child_;  // Null once it has ended.
   MessageReader reader_;
   bool greeted_ = false;
-  bool synced_ = false, afterError_ = false, doubtfulSync_ = false;
+  bool afterError_ = false, closing_ = false;
+  std::int64_t syncsOwed_ = 0, doubtfulSyncs_ = 0;
+  Clock::time_point lastTraffic_;
+  std::set<std::string_view> warned_;
+  Value lastAsked_;  // A spout's command.
   std::string lastError_;
+  std::unique_ptr<ChildProcess> child_;  // Null once it has ended. Last, since it logs as it goes.
 };
 
 }  // namespace teacup

@@ -51,7 +51,7 @@ Connection::Connection(const std::string& address, const Config& conf) {
     throw Error(text::cat("storm.thrift.transport is ", transport.toString(),
                           ", but only the default transport, without authentication, is supported"));
   }
-  thrift::GlobalOutput.setOutputFunction([](const char*) {});  // It would print each error that it also throws.
+  TEACUP_THRIFT_OUTPUT.setOutputFunction([](const char*) {});  // It would print each error that it also throws.
 }
 
 void Connection::open(const Address& address, int timeoutMilliseconds) {

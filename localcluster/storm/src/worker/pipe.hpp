@@ -5,7 +5,7 @@
 #include <deque>
 #include <thread>
 
-#include "multilang/descriptor.hpp"
+#include "descriptor.hpp"
 #include "multilang/framing.hpp"
 
 namespace teacup::storm {

@@ -2,34 +2,37 @@
 
 #include <httplib.h>
 
-#include <atomic>
+#include "server/bounded_proxy.hpp"
 
 namespace teacup::ui {
 
 /// An HTTP server that takes one small request for each connection, within a time limit, from its own origin only.
-class GuardedServer : public httplib::Server {
+class GuardedServer {
  public:
   /// Binds at once.
   GuardedServer(std::string host, int port);
+  ~GuardedServer() { shutDown(); }
 
-  int port() const { return port_; }
+  /// Add the handlers before start().
+  httplib::Server& routes() { return server_; }
+  int port() const { return proxy_.port(); }
   std::string url() const;
-  /// Until shutDown().
-  void serve();
+  void start();
   void shutDown();
 
  private:
-  bool process_and_close_socket(socket_t socket) override;
   /// Whether it has answered with a refusal.
   bool refuses(const httplib::Request& request, httplib::Response& response) const;
   bool isOwnHost(const std::string& authority) const;
   bool hasToken(const httplib::Request& request) const;
 
   std::string host_;
-  int port_;
   std::string token_;  // "" on loopback.
-  // These order nothing.
-  std::atomic<bool> stopping_{false}, stopped_{false};
+  BoundedProxy proxy_;
+  httplib::Server server_;
+  Descriptor socket_;                 // The path of the server's.
+  std::atomic<bool> stopped_{false};  // It orders nothing.
+  std::jthread thread_;
 };
 
 }  // namespace teacup::ui

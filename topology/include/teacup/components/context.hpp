@@ -65,6 +65,9 @@ class TopologyContext {
   virtual void awaitWake() = 0;
   /// Whether the runtime is waiting for the current call to return so that it can stop the task.
   virtual bool isStopping() const = 0;
+  /// Says whether the component has work in hand that no tree tracks, on a thread of its own, say. While it has,
+  /// the topology is neither complete nor drained.
+  virtual void setBusy(bool /*busy*/) {}
 
   /// The one `T` under `key` for all tasks of this topology. It outlives workers and hot deploys, and must do its
   /// own locking.

@@ -21,6 +21,8 @@ struct StreamOrigin {
   std::string stream;
   Fields fields;
   bool system = isSystemId(stream);
+  /// Stands for one submission of a topology. Null for a tuple that was made by hand.
+  const void* submission = nullptr;
 };
 
 /// A tuple's place in one tree: the tree, and what its ack is to XOR into it.

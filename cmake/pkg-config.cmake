@@ -1,0 +1,66 @@
+# Installs teacup.pc, and teacup-<part>.pc for each other part. They hold wherever the prefix is moved.
+
+# `own` are its libraries. What those need, `modules` of pkg-config and bare `flags`, only a static build passes on.
+function(teacup_pkg_config name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "ABOUT;KEEP" "OWN;MODULES;FLAGS")
+  set(folder ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig)
+  file(RELATIVE_PATH to_libraries ${folder} ${CMAKE_INSTALL_FULL_LIBDIR})
+  file(RELATIVE_PATH to_headers ${folder} ${CMAKE_INSTALL_FULL_INCLUDEDIR})
+  list(TRANSFORM arg_OWN PREPEND -lteacup_ OUTPUT_VARIABLE libs)
+  set(requires teacup)
+  if(name STREQUAL teacup)
+    set(requires "")
+  endif()
+  if(NOT BUILD_SHARED_LIBS)
+    list(APPEND requires ${arg_MODULES})
+    list(APPEND libs ${arg_FLAGS})
+  endif()
+  if(arg_KEEP AND BUILD_SHARED_LIBS)
+    list(PREPEND libs -Wl,--no-as-needed)
+  elseif(arg_KEEP)
+    list(PREPEND libs -Wl,--undefined=${arg_KEEP})
+  endif()
+  if(TEACUP_PROBES_STACKS)
+    set(protection -fstack-clash-protection)
+  endif()
+  list(JOIN libs " " libs)
+  list(JOIN requires ", " requires)
+  file(CONFIGURE OUTPUT ${name}.pc @ONLY CONTENT [[
+libdir=${pcfiledir}/@to_libraries@
+includedir=${pcfiledir}/@to_headers@
+
+Name: @name@
+Description: @arg_ABOUT@
+Version: @PROJECT_VERSION@
+Requires: @requires@
+Cflags: -I${includedir} -pthread @protection@
+Libs: -L${libdir} @libs@ -pthread
+]])
+  install(FILES ${PROJECT_BINARY_DIR}/${name}.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+endfunction()
+
+teacup_pkg_config(teacup ABOUT "${PROJECT_DESCRIPTION}" OWN teacup executors topology topology_core
+                  MODULES spdlog yaml-cpp sqlite3 FLAGS -lboost_context)
+teacup_pkg_config(teacup-testkit ABOUT "Teacup's kit for testing topologies" OWN testkit)
+if(TARGET teacup_storm)
+  teacup_pkg_config(teacup-storm ABOUT "Teacup's client for Apache Storm" OWN storm KEEP teacupStormExtension
+                    MODULES thrift libzip)
+endif()
+if(TARGET teacup_ui)
+  # As a CMake package, cpp-httplib has no module. It may be a header alone, and may need libraries of its own.
+  set(http_modules cpp-httplib)
+  if(httplib_FOUND)
+    set(http_modules "")
+    foreach(feature_and_modules "OPENSSL;openssl" "ZLIB;zlib" "BROTLI;libbrotlienc;libbrotlidec" "ZSTD;libzstd")
+      list(POP_FRONT feature_and_modules feature)
+      if(HTTPLIB_IS_USING_${feature})
+        list(APPEND http_modules ${feature_and_modules})
+      endif()
+    endforeach()
+    if(HTTPLIB_IS_COMPILED)
+      get_target_property(http_flags httplib::httplib LOCATION)
+    endif()
+  endif()
+  teacup_pkg_config(teacup-ui ABOUT "Teacup's dashboard" OWN ui KEEP teacupDashboardExtension
+                    MODULES libgvc ${http_modules} FLAGS ${http_flags})
+endif()

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+namespace teacup {
+
+/// Some stacks, of fibers or of threads.
+struct StackDemand {
+  std::int64_t stacks = 0;
+  std::int64_t bytes = 0;
+
+  /// Why the process has no room for them, or "". To find that out by making them would leave the tasks that are
+  /// running without memory meanwhile.
+  std::string obstacle() const;
+};
+
+}  // namespace teacup

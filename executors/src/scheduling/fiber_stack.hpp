@@ -1,0 +1,33 @@
+#pragma once
+
+#include <cstddef>
+
+namespace teacup {
+
+/// The memory of one fiber's stack, above a guard that faults. Pages that are never touched cost nothing.
+class FiberStack {
+ public:
+  /// Throws teacup::Error if the system refuses it.
+  explicit FiberStack(std::size_t bytes);
+  FiberStack(const FiberStack&) = delete;
+  FiberStack& operator=(const FiberStack&) = delete;
+  ~FiberStack();
+
+  char* bottom() const { return mapping_.start + mapping_.guard; }
+  std::size_t size() const { return mapping_.size; }
+  /// Safe in a signal handler.
+  bool guards(const void* address) const { return address >= mapping_.start && address < bottom(); }
+
+ private:
+  struct Mapping {
+    char* start;
+    std::size_t guard, size;
+  };
+  class Spares;
+
+  static Mapping map(std::size_t size);
+
+  Mapping mapping_;
+};
+
+}  // namespace teacup

@@ -1,0 +1,89 @@
+#include "tracing/last_words.hpp"
+
+#include <unistd.h>
+
+#include <charconv>
+#include <utility>
+
+namespace teacup {
+namespace {
+
+template <class Number>
+void writeNumber(LastWords& out, Number number) {
+  std::array<char, 32> digits{};
+  out << std::string_view(digits.data(), std::to_chars(digits.data(), digits.data() + digits.size(), number).ptr);
+}
+
+}  // namespace
+
+void LastWords::flush() {
+  // A failure could be reported nowhere.
+  [[maybe_unused]] const ssize_t written = ::write(STDERR_FILENO, buffer_.data(), std::exchange(size_, 0));
+}
+
+LastWords& LastWords::operator<<(std::string_view words) {
+  for (const char letter : words) {
+    if (size_ == buffer_.size()) flush();
+    buffer_[size_++] = letter;
+  }
+  return *this;
+}
+
+LastWords& LastWords::operator<<(std::int64_t number) {
+  writeNumber(*this, number);
+  return *this;
+}
+
+LastWords& LastWords::quoted(std::string_view text) {
+  constexpr std::size_t kLongest = 200;
+  constexpr std::string_view kDigits = "0123456789abcdef";
+  std::size_t shown = std::min(text.size(), kLongest);
+  while (shown > 0 && shown < text.size() && (text[shown] & 0xC0) == 0x80) --shown;
+  *this << "\"";
+  for (const char& letter : text.substr(0, shown)) {
+    if (const auto byte = static_cast<unsigned char>(letter); byte < ' ' || byte == 0x7F) {
+      *this << "\\x" << kDigits.substr(byte / 16, 1) << kDigits.substr(byte % 16, 1);
+    } else {
+      *this << (letter == '"' || letter == '\\' ? "\\" : "") << std::string_view(&letter, 1);
+    }
+  }
+  return *this << (shown < text.size() ? "...\"" : "\"");
+}
+
+template <class Range, class Write>
+void LastWords::join(const Range& items, const Write& write) {
+  std::string_view separator;
+  for (const auto& item : items) {
+    *this << std::exchange(separator, ", ");
+    if (--valuesLeft_ < 0) return static_cast<void>(*this << "...");
+    write(item);
+  }
+}
+
+LastWords& LastWords::values(std::span<const Value> items) {
+  *this << "[";
+  join(items, [this](const Value& item) { value(item); });
+  return *this << "]";
+}
+
+void LastWords::value(const Value& item) {
+  switch (item.type()) {
+    case Value::Type::Null: *this << "null"; break;
+    case Value::Type::Bool: *this << (item.asBool() ? "true" : "false"); break;
+    case Value::Type::Long: *this << item.asLong(); break;
+    case Value::Type::Double: writeNumber(*this, item.asDouble()); break;
+    case Value::Type::String: quoted(item.asString()); break;
+    case Value::Type::Binary: *this << "<" << std::ssize(item.asBytes()) << " bytes>"; break;
+    case Value::Type::List: values(item.asList()); break;
+    case Value::Type::Opaque: *this << "<opaque>"; break;
+    case Value::Type::Map:
+      *this << "{";
+      join(item.asMap(), [this](const auto& entry) {
+        quoted(entry.first) << ": ";
+        value(entry.second);
+      });
+      *this << "}";
+  }
+}
+
+}  // namespace teacup

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <teacup/values/values.hpp>
+
+#include <array>
+
+namespace teacup {
+
+/// Writes to standard error without a lock or an allocation, as a signal handler must.
+class LastWords {
+ public:
+  LastWords() = default;
+  LastWords(const LastWords&) = delete;
+  LastWords& operator=(const LastWords&) = delete;
+  ~LastWords() { flush(); }
+
+  LastWords& operator<<(std::string_view words);
+  LastWords& operator<<(std::int64_t number);
+  /// With escapes, and cut short if it is long.
+  LastWords& quoted(std::string_view text);
+  LastWords& values(std::span<const Value> items);
+  void flush();
+
+ private:
+  void value(const Value& item);
+  template <class Range, class Write>
+  void join(const Range& items, const Write& write);
+
+  std::array<char, 512> buffer_{};
+  std::size_t size_ = 0;
+  int valuesLeft_ = 50;
+};
+
+}  // namespace teacup

@@ -1,0 +1,152 @@
+#include <teacup/config/keys.hpp>
+#include <teacup/shell/shell_components.hpp>
+
+#include <charconv>
+
+#include "shell/shell_session.hpp"
+
+namespace teacup {
+
+/// Tuples are written in runs, each ended by a heartbeat, whose sync shows that the child has read the run. A child
+/// that works asynchronously has not dealt with it by then, so the task is busy until each tuple has its answer, or
+/// the child is seen to be idle without giving one.
+class ShellBolt::Running {
+ public:
+  Running(const std::vector<std::string>& command, const Config& conf, TopologyContext& context,
+          OutputCollector& out)
+      : context_(context),
+        out_(out),
+        longestRun_(keys::setting(conf, keys::kShellMaxPending).asLong()),
+        session_(command, conf, context, out, std::bind_front(&Running::handle, this)) {
+    context.scheduleEvery(std::chrono::seconds(1), [this] { synchronize(); });
+    context.scheduleEvery(std::chrono::milliseconds(50),
+                          [this] { session_.poll(); });  // For what it sends unasked.
+  }
+
+  void execute(const Tuple& input) {
+    constexpr std::size_t kMostUntracked = 1024, kMostAwaited = 1'000'000;
+    const Id id = ++lastId_;
+    session_.send(tupleMessage(id, input.getSourceComponent(), input.getSourceStreamId(), input.getSourceTask(),
+                               listOf(input.getValues())));
+    (input.isTracked() ? tracked_ : untracked_).emplace(id, input);
+    if (!input.isSystem()) awaited_.insert(awaited_.end(), id);
+    // Their answers may never come.
+    if (untracked_.size() > kMostUntracked) untracked_.erase(untracked_.begin());
+    if (awaited_.size() > kMostAwaited) awaited_.erase(awaited_.begin());
+
+    if (++run_ >= longestRun_) return synchronize();
+    if (!answersEachTuple_) sendHeartbeat();  // Its only sign of life, however long the run takes.
+    if (std::exchange(runEndScheduled_, true)) return;
+    context_.schedule({}, [this] {
+      runEndScheduled_ = false;
+      if (run_ > 0) synchronize();
+    });
+  }
+  void close() { session_.close(); }
+
+ private:
+  using Id = std::int64_t;
+
+  static Value tupleMessage(Id id, std::string_view component, std::string_view stream, int task,
+                            const Value& values) {
+    return ValueMap{
+        {"id", std::to_string(id)}, {"comp", component}, {"stream", stream}, {"task", task}, {"tuple", values}};
+  }
+  /// 0 for what it has not sent.
+  static Id idOf(const Value& given) {
+    const std::string_view digits = given.asString();
+    Id id = 0;
+    return std::from_chars(digits.data(), digits.data() + digits.size(), id).ptr == digits.data() + digits.size()
+               ? id
+               : 0;
+  }
+
+  void sendHeartbeat() {
+    session_.ask(tupleMessage(++lastId_, kSystemComponent, "__heartbeat", kSystemTask, ValueList()));
+  }
+
+  void synchronize() {
+    sendHeartbeat();
+    session_.awaitSyncs();
+    if (std::exchange(run_, 0) > 0) answersEachTuple_ = awaited_.empty();
+    followAnswers();
+  }
+
+  void followAnswers() {
+    static constexpr std::chrono::milliseconds kPollInterval{5};
+    context_.setBusy(!awaited_.empty());
+    if (awaited_.empty() || std::exchange(following_, true)) return;
+    context_.schedule(kPollInterval, [this, due = std::chrono::steady_clock::now() + kPollInterval] {
+      following_ = false;
+      // A simulated clock would otherwise run ahead of the child, and time its tuples out.
+      const auto early = std::chrono::ceil<std::chrono::milliseconds>(due - std::chrono::steady_clock::now());
+      if (!session_.poll(std::max(early, std::chrono::milliseconds())) && !awaited_.empty()) giveUpIfIdle();
+      followAnswers();
+    });
+  }
+
+  void giveUpIfIdle() {
+    if (!session_.isIdle()) {
+      if (!session_.hasFallenSilent()) return;
+      session_.warnOnce("silence",
+                        text::cat("has left ", text::count(awaited_.size(), "tuple"), " unanswered for ",
+                                  keys::kSubprocessTimeout, ", and is no longer waited for: ack each tuple"));
+    }
+    awaited_.clear();
+  }
+
+  const Tuple* find(Id id) const {
+    for (const auto* inputs : {&tracked_, &untracked_}) {
+      if (const auto found = inputs->find(id); found != inputs->end()) return &found->second;
+    }
+    return nullptr;
+  }
+
+  bool handle(ShellSession& session, std::string_view command, const Value& message) {
+    if (command == "ack" || command == "fail") {
+      answer(idOf(message["id"]), command == "ack");
+    } else if (command == "emit") {
+      emit(message);
+    } else {
+      session.warnOnce("command", text::cat("sends the unknown command ", text::quote(command.substr(0, 100)),
+                                            ", which is ignored"));
+    }
+    return true;
+  }
+
+  void answer(Id id, bool ack) {
+    if (const Tuple* input = find(id)) ack ? out_.ack(*input) : out_.fail(*input);
+    tracked_.erase(id);
+    untracked_.erase(id);
+    awaited_.erase(id);
+  }
+
+  void emit(const Value& message) {
+    const Value& given = message["anchors"];
+    const Value ids = given.is(Value::Type::String) ? Value::list({given}) : given.isNull() ? ValueList() : given;
+    std::vector<Tuple> anchors;
+    for (const Value& id : ids.asList()) {
+      if (const Tuple* anchor = find(idOf(id))) anchors.push_back(*anchor);
+    }
+    const ShellEmit asked(message);
+    const TaskIds receivers = out_.send(asked.to, anchors, asked.values);
+    if (asked.wantsTaskIds) session_.send(listOf(receivers));
+  }
+
+  TopologyContext& context_;
+  OutputCollector& out_;
+  std::int64_t longestRun_, run_ = 0;
+  Id lastId_ = 0;
+  bool runEndScheduled_ = false, following_ = false, answersEachTuple_ = false;
+  std::map<Id, Tuple> tracked_, untracked_;
+  std::set<Id> awaited_;
+  ShellSession session_;
+};
+
+void ShellBolt::prepare(const Config& conf, TopologyContext& context, OutputCollector& collector) {
+  running_ = std::make_shared<Running>(command(), conf, context, collector);
+}
+void ShellBolt::execute(const Tuple& input) { running_->execute(input); }
+void ShellBolt::cleanup() { running_->close(); }
+
+}  // namespace teacup
