@@ -44,6 +44,26 @@
             <goals><goal>copy-dependencies</goal></goals>
             <configuration><outputDirectory>${project.build.directory}/lib</outputDirectory></configuration>
           </execution>
+          <execution>
+            <id>libraries-for-children</id>
+            <phase>package</phase>
+            <goals><goal>unpack</goal></goals>
+            <configuration>
+              <outputDirectory>${project.build.directory}/multilang</outputDirectory>
+              <artifactItems>
+                <artifactItem>
+                  <groupId>org.apache.storm</groupId>
+                  <artifactId>multilang-python</artifactId>
+                  <version>${storm.version}</version>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>org.apache.storm</groupId>
+                  <artifactId>multilang-javascript</artifactId>
+                  <version>${storm.version}</version>
+                </artifactItem>
+              </artifactItems>
+            </configuration>
+          </execution>
         </executions>
       </plugin>
     </plugins>
