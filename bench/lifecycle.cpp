@@ -66,6 +66,32 @@ Figures wide(std::size_t senders, std::size_t receivers, std::size_t each) {
   return figures;
 }
 
+/// A whole life, in which each task executes a tuple and then moves to half as many executors.
+Figures lifeOf(std::size_t tasks, std::size_t executors, bool simulated) {
+  TopologyBuilder builder;
+  builder.setSpout("source", countingSpout(tasks, true));
+  builder.setBolt("sink", sinkBolt(), static_cast<int>(executors))
+      .setNumTasks(static_cast<int>(tasks))
+      .shuffleGrouping("source");
+  const double seconds = timed([&] {
+    LocalCluster cluster({.simulation = simulated ? std::optional(Simulation()) : std::nullopt});
+    cluster.submitTopology("life", {}, builder.createTopology());
+    cluster.awaitCompletion("life");
+    cluster.rebalance("life", {.num_executors = {{"sink", static_cast<int>(executors + 1) / 2}}});
+    check(cluster.getTopologyInfo("life").countsOf("sink").executed == tasks, "tuples were lost");
+    cluster.killTopology("life");
+  });
+  return {{"microseconds", seconds * 1e6}};
+}
+
+void addGrowth(const std::string& mode, bool simulated) {
+  for (const std::size_t tasks : {6553U, 65'530U})
+    add(text::cat("growth/", mode, "/tasks", tasks), 5, [=] { return lifeOf(scaled(tasks), 2, simulated); });
+  for (const std::size_t count : {2499U, 24'990U})
+    add(text::cat("growth/", mode, "/executors", count), 5,
+        [=] { return lifeOf(scaled(count), scaled(count), simulated); });
+}
+
 /// With a spout that has to be polled.
 Figures idle() {
   LocalCluster cluster;
@@ -120,6 +146,8 @@ void addLifecycles() {
     add(text::cat("scale/300x300/edges", 300 * edges), 1,
         [edges] { return wide(scaled(300), scaled(300), edges); });
   add("scale/300x300/busy", 1, [] { return wide(scaled(300), scaled(300), 30'000); });
+  addGrowth("threads", false);
+  addGrowth("simulated", true);
   add("idle/polling", 3, idle);
   for (const char* operation : {"submit", "rebalance", "hot_deploy", "upgrade"})
     add(text::cat("pause/", operation), 3, [operation] { return pauseOf(operation); });

@@ -49,6 +49,12 @@ TARGETS = [
     ("idle hops / threads", "p50_us", "hops/teacup", "hops/threads", "<= 2"),
     ("MB for 10,000 executors", "megabytes", "scale/executors10000", "", "<= 1000"),
     ("MB for 300 x 300", "megabytes", "scale/300x300/busy", "", "<= 1000"),
+    *[
+        (f"10 times the {unit}, {mode}", "microseconds", f"{name}{10 * few}", f"{name}{few}", "<= 15")
+        for mode in ["threads", "simulated"]
+        for unit, few in [("tasks", 6553), ("executors", 2499)]
+        for name in [f"growth/{mode}/{unit}"]
+    ],
     ("64 executors / 2", "per_second", "wordcount/executors64", "wordcount/teacup", ">= 0.7"),
     ("idle, % of a core", "percent", "idle/polling", "", "<= 1"),
     ("simulated test / two threads", "microseconds", "simulation/ten_tuples", "lifecycle/two_threads", "<= 10"),
