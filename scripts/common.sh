@@ -3,11 +3,11 @@
 set -euo pipefail
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 
-core_packages=(g++ cmake ninja-build libboost-fiber1.81-dev libconcurrentqueue-dev nlohmann-json3-dev libspdlog-dev
+core_packages=(g++ cmake ninja-build libboost-context1.81-dev libconcurrentqueue-dev nlohmann-json3-dev libspdlog-dev
   libcli11-dev libyaml-cpp-dev libsqlite3-dev)
 storm_packages=(pkg-config libthrift-dev thrift-compiler libzip-dev)
 ui_packages=(pkg-config libcpp-httplib-dev libgraphviz-dev)
-test_packages=(libgtest-dev libgmock-dev librapidcheck-dev libbenchmark-dev libtbb-dev python3-venv git)
+test_packages=(libgtest-dev libgmock-dev librapidcheck-dev libbenchmark-dev libtbb-dev python3-venv git gdb)
 java_packages=(openjdk-17-jdk-headless maven procps)
 
 die() {
@@ -15,18 +15,37 @@ die() {
   exit 1
 }
 
+# name_packages SYSTEM PACKAGE...: says which of Debian's packages a system lacks, by its own names. SYSTEM is the
+# ID and ID_LIKE of its os-release.
+name_packages() {
+  local column installer query name names=() aur=()
+  case " $1 " in
+    *" ubuntu "* | *" debian "*) column=2 installer="apt-get install" query=(dpkg -s) ;;
+    *" fedora "*) column=3 installer="dnf install" query=(rpm -q) ;;
+    *" arch "*) column=4 installer="pacman -S" query=(pacman -Q) ;;
+    *) column=1 installer="the equivalents of Debian's" query=(false) ;;
+  esac
+  for name in "${@:2}"; do
+    name=$(awk -v name="$name" -v column=$column '$1 == name { name = $column; exit } END { print name }' "$root/scripts/packages.txt")
+    if "${query[@]}" "${name#AUR:}" &>/dev/null || [[ " ${names[*]} " == *" $name "* ]]; then continue; fi
+    [[ $name == AUR:* ]] && aur+=("${name#AUR:}") || names+=("$name")
+  done
+  ((${#names[@]} == 0)) || echo "Packages are installed only on Debian 12. This needs: $installer ${names[*]}" >&2
+  ((${#aur[@]} == 0)) || echo "From the AUR, it needs: ${aur[*]}" >&2
+}
+
 # need PACKAGE...: installs those that are missing. On any system but Debian 12 it names them, and goes on in case
-# they are there under other names.
+# they are there by other means.
 need() {
   local package missing=() sudo=()
+  if ! grep -qs '^12\.' /etc/debian_version; then
+    name_packages "$(sed -n 's/^ID\(_LIKE\)\?=//p' /etc/os-release 2>/dev/null | tr '"\n' '  ')" "$@"
+    return
+  fi
   for package in "$@"; do
     [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed ]] || missing+=("$package")
   done
   ((${#missing[@]} > 0)) || return 0
-  if ! grep -qs '^12\.' /etc/debian_version; then
-    echo "This is not Debian 12, so nothing is installed. It needs the equivalents of: ${missing[*]}" >&2
-    return 0
-  fi
   if ((EUID != 0)); then
     command -v sudo >/dev/null || die "install these packages as root first: ${missing[*]}"
     sudo=(sudo)
@@ -63,6 +82,17 @@ build() {
   need_python_tools
   quietly cmake -S "$root" --preset "$1"
   ninja -C "$root/build/$1" -j "$(nproc)" "${@:2}" >&2
+}
+
+# Installs the newest compiler and libraries of conda-forge in build/conda, or brings them up to date.
+need_newest() {
+  command -v micromamba >/dev/null || die "this needs micromamba: https://mamba.readthedocs.io"
+  echo "Fetching the newest compiler and libraries from conda-forge" >&2
+  local verb=create
+  [[ -d $root/build/conda/conda-meta ]] && verb=update
+  quietly micromamba "$verb" -y -p "$root/build/conda" --override-channels -c conda-forge gxx cmake ninja pkg-config \
+    libboost-devel fmt spdlog yaml-cpp cpp-httplib thrift-cpp nlohmann_json cli11 libsqlite libzip graphviz gtest \
+    rapidcheck expat zlib
 }
 
 # Builds the Java programs that run on Apache Storm, and fetches Storm into build/java/lib.

@@ -1,21 +1,29 @@
 """Teacup as other projects and tools see it."""
 
-import os
 import re
 import urllib.request
 
-from programs import BUILD, ROOT, SUBJECT, output, running
+from projects import build_and_run
+from programs import BUILD, ROOT, SUBJECT, output, run, running
 
 
-def build_and_run(folder, *settings):
-    output("cmake", "-S", ROOT / "tests/outside/project", "-B", folder, "-G", "Ninja", *settings)
-    output("ninja", "-C", folder, "-j", os.cpu_count())
-    return output(folder / "outside")
+def test_a_deb_runs_word_count_wherever_it_is_unpacked(tmp_path):
+    output("cpack", "-B", tmp_path, cwd=BUILD)
+    package = next(tmp_path.glob("teacup_*.deb"))
+    assert "libsqlite3-0" in output("dpkg-deb", "--field", package, "Depends")
+    output("dpkg-deb", "--extract", package, tmp_path / "root")
+    counts = output(tmp_path / "root/usr/bin/teacup-wordcount", "-", input="a b a\n", cwd="/")
+    assert counts == "a\t2\nb\t1\n"
 
 
-def test_find_package(tmp_path):
-    output("cmake", "--install", BUILD, "--prefix", tmp_path / "installed")
-    assert build_and_run(tmp_path / "build", f"-DCMAKE_PREFIX_PATH={tmp_path}/installed") == "30\n"
+def test_an_optional_part_that_cannot_be_built_is_left_out(tmp_path):
+    (tmp_path / "broken").mkdir()
+    for header in ["httplib.h", "zip.h"]:
+        (tmp_path / "broken" / header).write_text("#error of another version\n")
+    said = output("cmake", "-S", ROOT, "-B", tmp_path, "-G", "Ninja", f"-DCMAKE_CXX_FLAGS=-I{tmp_path}/broken")
+    assert "teacup::storm is left out" in said and "teacup::ui is left out" in said
+    rules = (tmp_path / "build.ninja").read_text()
+    assert "teacup_testkit" in rules and not re.search("teacup_ui|teacup_storm|-Werror", rules)
 
 
 def test_fetch_content_builds_no_tests_or_benchmarks(tmp_path):
