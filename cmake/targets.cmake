@@ -4,6 +4,10 @@ function(teacup_configure target)
   target_compile_options(${target} PRIVATE -Wall -Wextra -Wpedantic $<$<BOOL:${TEACUP_WERROR}>:-Werror>)
   # g++ 12 reports overlaps and bounds that cannot happen inside std::string and std::vector when it optimizes.
   target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict -Wno-maybe-uninitialized>)
+  # From version 19, clang reports what libstdc++ 12 does inside std::stable_sort.
+  if(CMAKE_CXX_COMPILER_ID STREQUAL Clang AND CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 19)
+    target_compile_options(${target} PRIVATE -Wno-deprecated-declarations)
+  endif()
   set_target_properties(${target} PROPERTIES CXX_EXTENSIONS OFF UNITY_BUILD ${TEACUP_UNITY} UNITY_BUILD_BATCH_SIZE 20)
 endfunction()
 

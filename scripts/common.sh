@@ -84,15 +84,16 @@ build() {
   ninja -C "$root/build/$1" -j "$(nproc)" "${@:2}" >&2
 }
 
-# Installs the newest compiler and libraries of conda-forge in build/conda, or brings them up to date.
+# Installs the newest compiler and libraries of conda-forge in build/conda, or brings them up to date. Without a lowest
+# version, the solver takes an old spdlog for the sake of the latest fmt.
 need_newest() {
   command -v micromamba >/dev/null || die "this needs micromamba: https://mamba.readthedocs.io"
   echo "Fetching the newest compiler and libraries from conda-forge" >&2
   local verb=create
   [[ -d $root/build/conda/conda-meta ]] && verb=update
   quietly micromamba "$verb" -y -p "$root/build/conda" --override-channels -c conda-forge gxx cmake ninja pkg-config \
-    libboost-devel fmt spdlog yaml-cpp cpp-httplib thrift-cpp nlohmann_json cli11 libsqlite libzip graphviz gtest \
-    rapidcheck expat zlib
+    libboost-devel fmt 'spdlog>=1.17' yaml-cpp cpp-httplib libthrift thrift-compiler nlohmann_json cli11 libsqlite \
+    libzip graphviz gtest rapidcheck expat zlib
 }
 
 # Builds the Java programs that run on Apache Storm, and fetches Storm into build/java/lib.

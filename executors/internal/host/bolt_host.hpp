@@ -46,14 +46,17 @@ class BoltHost final : private OutputCollector, public ComponentHost {
   void execute(std::span<const Tuple> inputs, std::size_t& taken) {
     std::atomic<std::uint64_t> uncounted{0};
     Run run(*this, inputs, inputs.front().isSystem() ? uncounted : report_.executed.cell());
+    run_ = &run;
     try {
       bolt_->executeRun(run);
       run.endCall();
     } catch (...) {
+      run_ = nullptr;
       taken += run.taken();
       if (run.taken() != 0) failedInput_ = inputs[run.taken() - 1];
       throw;
     }
+    run_ = nullptr;
     taken += run.taken();
     if (run.taken() == 0) throw Error("executeRun must take at least one tuple of its run");
   }
@@ -90,10 +93,7 @@ class BoltHost final : private OutputCollector, public ComponentHost {
         : TupleRun(inputs, host.observer_.active(), host.pause_, executed),
           host_(host),
           first_(inputs.data()),
-          observed_(host.observer_.active()) {
-      host.run_ = this;
-    }
-    ~Run() { host_.run_ = nullptr; }
+          observed_(host.observer_.active()) {}
 
     std::size_t taken() const { return static_cast<std::size_t>(upcoming().data() - first_); }
     std::span<const Tuple> inHand() const { return std::span(first_, taken()).last(std::min(taken(), lastCount_)); }
