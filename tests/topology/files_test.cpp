@@ -31,6 +31,9 @@ TEST(ConfigFile, AMistakeHasItsFileAndLine) {
               HasSubstr("a.yaml:2: config key \"topology.workers\" must be an integer"));
   EXPECT_THAT(refusal("a.yaml", "x: 1\ny: !!int four\n"), HasSubstr("a.yaml:2: \"four\" is no !!int"));
   EXPECT_THAT(refusal("a.yaml", "x: 0x8000000000000000"), HasSubstr("does not fit"));
+  EXPECT_THAT(refusal("a.yaml", "x: \"a\ny: 2\n"), HasSubstr("a quote is never closed"));
+  EXPECT_THAT(refusal("a.yaml", std::string("x: 1\ny: a\0b", 11)), HasSubstr("a.yaml:2: it holds a NUL"));
+  EXPECT_THAT(refusal("a.yaml", std::string("\xFF\xFE\0\0x\0\0\0", 8)), HasSubstr("UTF-32"));
   EXPECT_THAT(refusal("a.yaml", "<<: 1"), HasSubstr("takes a map"));
   EXPECT_THAT(refusal("a.yaml", "x: 1\ny: [1\n"), HasSubstr("a.yaml:3:"));
   EXPECT_THAT(refusal("a.json", "{\n\"x\": 1,\n\"topology.debug\": 1}"), HasSubstr("a.json:3: config key"));
@@ -47,6 +50,7 @@ TEST(ConfigFile, YamlIsReadAsStormReadsIt) {
   const auto read = [&](const std::string& yaml) { return loadConfig(folder.write("a.yaml", yaml)); };
   EXPECT_EQ(read("x: [0x10, !!int 4, -010, 0b11, 1_000, 1:30, 09, !!str 5, !!float 2, 1.5e+3, off]").get("x"),
             Value::list({16, 4, -8, 3, 1000, 90, "09", "5", 2.0, 1500.0, false}));
+  EXPECT_EQ(read("---\nx: |\n  a\n...\n").get("x"), Value("a\n"));
   EXPECT_EQ(read("a: &a {p: 1, q: 1}\nx: {q: 2, <<: *a}").get("x"), Value(ValueMap{{"p", 1}, {"q", 2}}));
   EXPECT_THAT(logOf([&] { EXPECT_EQ(read("x: 1\nx: 2\n").get("x"), Value(2)); }),
               HasSubstr("a.yaml:2: the key \"x\" appears twice; the last one counts"));

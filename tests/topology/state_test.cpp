@@ -120,6 +120,19 @@ TEST(StatefulBolts, AnErrorFromTheProvidersCloseIsReported) {
   EXPECT_EQ(cluster.failureCount(), 1);
 }
 
+TEST(StatefulBolts, AProviderMaySleepInEachOfItsCalls) {
+  struct Slow : StateProvider {
+    Commit open() override { return teacup::sleep(1ms), Commit(); }
+    void load(const StateOwner&, const std::function<void(Value, Value)>&) override { teacup::sleep(1ms); }
+    void commit(const Commit&, const StateChanges&) override { teacup::sleep(1ms); }
+    void close() override { teacup::sleep(1ms); }
+  };
+  TopologyBuilder builder = pair(numbers(3), Remember(), 3);
+  builder.setStateProvider(std::make_shared<Slow>());
+  for (const bool realThreads : {false, true})
+    EXPECT_EQ(completeTopology(builder.createTopology(), {.realThreads = realThreads}).acked("spout").size(), 3);
+}
+
 TEST(StatefulBolts, StormsNameForTheProviderInMemoryServes) {
   const Config conf = Config().put(keys::kStateProvider, "org.apache.storm.state.InMemoryKeyValueStateProvider");
   EXPECT_EQ(completeTopology(pair(numbers(3), Remember()).createTopology(), {.conf = conf}).acked("spout").size(),
@@ -201,7 +214,9 @@ TEST_F(SqliteState, AnotherNumberOfTasksOrASecondUserIsRefused) {
 
 TEST_F(SqliteState, ANewerOrDamagedFileIsRefused) {
   run(3);
-  edit("UPDATE entries SET value = x'01'");
+  edit("UPDATE entries SET component = CAST(component AS BLOB)");
+  EXPECT_THAT(refusal(), HasSubstr("is damaged"));
+  edit("UPDATE entries SET component = CAST(component AS TEXT), value = x'01'");
   EXPECT_THAT(refusal(), HasSubstr("is damaged"));
   edit("PRAGMA user_version = 2");
   EXPECT_THAT(refusal(), HasSubstr("format version 2"));

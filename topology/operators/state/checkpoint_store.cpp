@@ -4,6 +4,8 @@
 #include <teacup/errors.hpp>
 #include <teacup/text.hpp>
 
+#include "state/task_mutex.hpp"
+
 namespace teacup {
 
 struct CheckpointStore::Shared {
@@ -31,10 +33,10 @@ struct CheckpointStore::Shared {
     provider = std::move(chosen);
   }
 
-  std::mutex mutex;
+  TaskMutex mutex;
   std::shared_ptr<StateProvider> memory = memoryStateProvider();
   std::shared_ptr<StateProvider> provider;
-  int users = 0;
+  std::atomic<int> users{0};  // Counted before the lock is asked for, so that the last to leave need not wait.
   std::size_t owners = 0;
   StateProvider::Commit last;
   StateChanges staged;
@@ -44,12 +46,17 @@ struct CheckpointStore::Shared {
 
 CheckpointStore::CheckpointStore(const Config& conf, TopologyContext& context)
     : context_(context), shared_(context.shared<Shared>("checkpoints")) {
-  const std::scoped_lock lock(shared_->mutex);
-  if (shared_->users == 0) shared_->open(conf, context);
   ++shared_->users;
+  try {
+    const TaskMutex::Lock lock(shared_->mutex, context_);
+    if (!shared_->provider) shared_->open(conf, context);
+  } catch (...) {
+    closeAndLog();
+    throw;
+  }
 }
 
-CheckpointStore::~CheckpointStore() {
+void CheckpointStore::closeAndLog() {
   try {
     close();
   } catch (...) {
@@ -58,25 +65,26 @@ CheckpointStore::~CheckpointStore() {
 }
 
 void CheckpointStore::close() {
-  const std::scoped_lock lock(shared_->mutex);
   if (std::exchange(closed_, true) || --shared_->users > 0) return;
+  const TaskMutex::Lock lock(shared_->mutex, context_);
+  if (shared_->users > 0 || !shared_->provider) return;
   conclude();
   std::exchange(shared_->provider, nullptr)->close();
 }
 
 void CheckpointStore::load(const StateOwner& owner, const std::function<void(Value, Value)>& add) {
-  const std::scoped_lock lock(shared_->mutex);
+  const TaskMutex::Lock lock(shared_->mutex, context_);
   shared_->staged.erase(owner);
   shared_->provider->load(owner, add);
 }
 
 void CheckpointStore::stage(std::int64_t round, const StateOwner& owner, std::vector<StateChange> changes) {
-  const std::scoped_lock lock(shared_->mutex);
+  const TaskMutex::Lock lock(shared_->mutex, context_);
   if (round == shared_->rounds) shared_->staged[owner] = std::move(changes);
 }
 
 std::int64_t CheckpointStore::beginRound(bool preparing) {
-  const std::scoped_lock lock(shared_->mutex);
+  const TaskMutex::Lock lock(shared_->mutex, context_);
   shared_->staged.clear();
   const std::int64_t round = ++shared_->rounds;
   if (preparing) shared_->openPrepare = round;
@@ -84,7 +92,7 @@ std::int64_t CheckpointStore::beginRound(bool preparing) {
 }
 
 bool CheckpointStore::commit() {
-  const std::scoped_lock lock(shared_->mutex);
+  const TaskMutex::Lock lock(shared_->mutex, context_);
   if (shared_->staged.size() != shared_->owners) return false;
   const StateProvider::Commit next{shared_->last.txid + 1, shared_->last.shape};
   shared_->provider->commit(next, std::exchange(shared_->staged, {}));
@@ -98,7 +106,7 @@ void CheckpointStore::conclude() { shared_->openPrepare = 0; }
 std::int64_t CheckpointStore::openPrepare() const { return shared_->openPrepare; }
 
 std::int64_t CheckpointStore::committedTxid() const {
-  const std::scoped_lock lock(shared_->mutex);
+  const TaskMutex::Lock lock(shared_->mutex, context_);
   return shared_->last.txid;
 }
 

@@ -14,7 +14,7 @@ class CheckpointStore {
   CheckpointStore(const Config& conf, TopologyContext& context);
   CheckpointStore(const CheckpointStore&) = delete;
   CheckpointStore& operator=(const CheckpointStore&) = delete;
-  ~CheckpointStore();
+  ~CheckpointStore() { closeAndLog(); }
   /// Unlike the destructor, which only logs, it lets the provider's error fail the cleanup.
   void close();
 
@@ -36,6 +36,9 @@ class CheckpointStore {
 
  private:
   struct Shared;
+
+  void closeAndLog();
+
   TopologyContext& context_;
   std::shared_ptr<Shared> shared_;
   bool closed_ = false;

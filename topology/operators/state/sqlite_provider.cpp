@@ -91,8 +91,12 @@ class SqliteProvider final : public StateProvider {
       database.refuse(
           text::cat("has format version ", version, ", but this Teacup reads up to version ", kVersion));
     }
-    if (Statement check(database, "PRAGMA quick_check(1)"); !check.step() || check.string(0) != "ok")
+    if (Statement check(database, "PRAGMA integrity_check(1)"); !check.step() || check.string(0) != "ok")
       database.refuse("is damaged: " + check.string(0));
+    // A row with a key of another type would still match its checksum, but no load would find it.
+    if (database.integer("SELECT count(*) FROM entries WHERE typeof(component) != 'text' OR typeof(task) != "
+                         "'integer' OR typeof(key) != 'blob'") != 0)
+      database.refuse("is damaged: an entry has a key of the wrong type");
     for (Statement row(database, "SELECT component, task, key, value, checksum FROM entries"); row.step();) {
       if (checksum({row.string(0), static_cast<int>(row.integer(1))}, row.bytes(2), row.bytes(3)) !=
           row.integer(4)) {

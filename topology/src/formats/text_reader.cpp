@@ -69,6 +69,12 @@ bool TextReader::read(std::string& text) {
 void TextReader::detectEncoding(bool atEnd) {
   constexpr std::pair<std::string_view, Encoding> kMarks[] = {
       {"\xEF\xBB\xBF", Encoding::Utf8}, {"\xFF\xFE", Encoding::Utf16Little}, {"\xFE\xFF", Encoding::Utf16Big}};
+  using namespace std::string_view_literals;
+  for (const std::string_view mark : {"\xFF\xFE\0\0"sv, "\0\0\xFE\xFF"sv}) {
+    if (undecoded_.starts_with(mark))
+      throw Error(text::cat("cannot read ", name_, ": it is UTF-32; save it as UTF-8"));
+    if (!atEnd && mark.starts_with(undecoded_)) return;
+  }
   for (const auto& [mark, encoding] : kMarks) {
     if (undecoded_.starts_with(mark)) {
       undecoded_.erase(0, mark.size());

@@ -4,6 +4,7 @@
 #include <yaml-cpp/exceptions.h>
 #include <yaml-cpp/parser.h>
 
+#include <algorithm>
 #include <sstream>
 
 #include "formats/document.hpp"
@@ -96,7 +97,14 @@ Document parseYamlDocument(const std::string& yaml, std::string source, std::siz
   for (std::size_t i = 0; i < unified.size(); ++i) {
     if (unified[i] == '\r' && unified[i + 1] != '\n') unified[i] = '\n';
   }
-  std::istringstream stream(unified);
+  if (const std::size_t at = unified.find('\0'); at != std::string::npos) {
+    builder.setLine(1 + static_cast<int>(std::ranges::count(unified.substr(0, at), '\n')));
+    builder.refuse("it holds a NUL byte, so it is damaged, or is not text");
+  }
+  // The parser takes the end of the input, though not that of a document, for the end of a quote or of a key.
+  const bool endsLine = unified.ends_with('\n');
+  const auto lastLine = static_cast<int>(std::ranges::count(unified, '\n')) + 1;
+  std::istringstream stream(unified + (endsLine ? "...\n" : "\n...\n"));
   YamlEvents events(builder);
   try {
     // Bounded, since the parser can go round without advancing on some malformed input.
@@ -105,8 +113,8 @@ Document parseYamlDocument(const std::string& yaml, std::string source, std::siz
       if (documents > 10) builder.refuse("this is not a YAML document");
     }
   } catch (const YAML::Exception& error) {
-    builder.setLine(error.mark.line + 1);
-    builder.refuse(error.msg);
+    builder.setLine(std::min(error.mark.line + 1, lastLine));
+    builder.refuse(error.msg == YAML::ErrorMsg::DOC_IN_SCALAR ? "a quote is never closed" : error.msg);
   }
   return builder.finish();
 }
