@@ -4,7 +4,7 @@ import sys
 import threading
 import time
 
-from pystorm import Bolt, Spout
+from pystorm import BatchingBolt, Bolt, Spout
 
 
 class Double(Bolt):
@@ -64,6 +64,12 @@ class Deferring(Bolt):
         threading.Timer(0.1, lambda: (self.emit(list(tup.values), anchors=[tup]), self.ack(tup))).start()
 
 
+class Batching(BatchingBolt):
+    def process_batch(self, key, batch):
+        for tup in batch:
+            self.emit(list(tup.values))
+
+
 class Odd(Bolt):
     def __init__(self):
         self.opened = open("/dev/stdin")
@@ -77,4 +83,4 @@ class Odd(Bolt):
         self.send_message({"command": "emit", "tuple": tup.values, "task": 0, "need_task_ids": False})
 
 
-{kind.__name__.lower(): kind for kind in [*Bolt.__subclasses__(), Three]}[sys.argv[1]]().run()
+{kind.__name__.lower(): kind for kind in [*Bolt.__subclasses__(), Batching, Three]}[sys.argv[1]]().run()

@@ -45,6 +45,12 @@ TEST(ShellComponents, WhatAChildEmitsAfterItsSyncIsNotLost) {
   EXPECT_EQ(through("deferring", 30).readTuples("bolt").size(), 30);
 }
 
+TEST(ShellComponents, WhatAChildSavesUpForATickIsNotLost) {
+  const TopologyBuilder builder = pair(numbers(30, false), ShellBolt(pystorm("batching"), {"n"}));
+  const auto result = completeTopology(builder.createTopology(), {.conf = Config().put(keys::kTickFrequency, 1)});
+  EXPECT_EQ(result.readTuples("bolt").size(), 30);
+}
+
 TEST(ShellComponents, WhatStormPutsUpWithFailsNoTopology) {
   const std::string log = logOf([] {
     const auto result = through("odd", 2);

@@ -17,6 +17,8 @@ class ShellBolt::Running {
       : context_(context),
         out_(out),
         longestRun_(keys::setting(conf, keys::kShellMaxPending).asLong()),
+        patienceWithTicks_(
+            conf.get(keys::kTickFrequency).isNull() ? 0 : keys::setting(conf, keys::kMessageTimeout).asLong()),
         session_(command, conf, context, out, std::bind_front(&Running::handle, this)) {
     context.scheduleEvery(std::chrono::seconds(1), [this] { synchronize(); });
     context.scheduleEvery(std::chrono::milliseconds(50),
@@ -29,7 +31,10 @@ class ShellBolt::Running {
     session_.send(tupleMessage(id, input.getSourceComponent(), input.getSourceStreamId(), input.getSourceTask(),
                                listOf(input.getValues())));
     (input.isTracked() ? tracked_ : untracked_).emplace(id, input);
-    if (!input.isSystem()) awaited_.insert(awaited_.end(), id);
+    if (!input.isSystem()) {
+      awaited_.insert(awaited_.end(), id);
+      lastInputAt_ = context_.now();
+    }
     // Their answers may never come.
     if (untracked_.size() > kMostUntracked) untracked_.erase(untracked_.begin());
     if (awaited_.size() > kMostAwaited) awaited_.erase(awaited_.begin());
@@ -80,19 +85,25 @@ class ShellBolt::Running {
       following_ = false;
       // A simulated clock would otherwise run ahead of the child, and time its tuples out.
       const auto early = std::chrono::ceil<std::chrono::milliseconds>(due - std::chrono::steady_clock::now());
-      if (!session_.poll(std::max(early, std::chrono::milliseconds())) && !awaited_.empty()) giveUpIfIdle();
+      const bool mayWait = early.count() > 0 && !session_.isIdle();
+      if (!session_.poll(mayWait ? early : std::chrono::milliseconds()) && !awaited_.empty()) giveUpIfIdle();
       followAnswers();
     });
   }
 
   void giveUpIfIdle() {
-    if (!session_.isIdle()) {
-      if (!session_.hasFallenSilent()) return;
-      session_.warnOnce("silence",
-                        text::cat("has left ", text::count(awaited_.size(), "tuple"), " unanswered for ",
-                                  keys::kSubprocessTimeout, ", and is no longer waited for: ack each tuple"));
+    const auto giveUpAfter = [this](keys::Key limit) {
+      session_.warnOnce("silence", text::cat("has left ", text::count(awaited_.size(), "tuple"), " unanswered for ",
+                                             limit, ", and is no longer waited for: ack each tuple"));
+      awaited_.clear();
+    };
+    if (patienceWithTicks_ != Duration::zero()) {  // It may be saving them up for a tick.
+      if (context_.now() - lastInputAt_ > patienceWithTicks_) giveUpAfter(keys::kMessageTimeout);
+    } else if (session_.isIdle()) {
+      awaited_.clear();
+    } else if (session_.hasFallenSilent()) {
+      giveUpAfter(keys::kSubprocessTimeout);
     }
-    awaited_.clear();
   }
 
   const Tuple* find(Id id) const {
@@ -136,6 +147,8 @@ class ShellBolt::Running {
   TopologyContext& context_;
   OutputCollector& out_;
   std::int64_t longestRun_, run_ = 0;
+  std::chrono::seconds patienceWithTicks_;
+  TimePoint lastInputAt_;
   Id lastId_ = 0;
   bool runEndScheduled_ = false, following_ = false, answersEachTuple_ = false;
   std::map<Id, Tuple> tracked_, untracked_;
