@@ -1,5 +1,6 @@
 // Every operation ends, whatever a task is in the middle of.
 #include <future>
+#include <thread>
 
 #include "tests/support/address_limit.hpp"
 #include "tests/support/support.hpp"
@@ -199,6 +200,9 @@ TEST_P(Stopping, WhatTheSystemHasNoStacksForIsRefusedAndChangesNothing) {
     const AddressLimit limit;
     EXPECT_THAT(thrown([&] { cluster.rebalance("t", {.num_executors = {{"bolt", 4}}}); }), namesTheStacks);
     EXPECT_THAT(thrown([&] { cluster.submitTopology("t", quiet().put(keys::kHotDeploy, true), larger); }),
+                namesTheStacks);
+    const StormTopology same = withHugeStacks(feeder, 1).createTopology();
+    EXPECT_THAT(thrown([&] { cluster.submitTopology("t", quiet().put(keys::kHotDeploy, true), same); }),
                 namesTheStacks);
     EXPECT_THAT(thrown([&] { cluster.submitTopology("other", quiet(), larger); }), namesTheStacks);
   }

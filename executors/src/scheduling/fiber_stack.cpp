@@ -98,14 +98,13 @@ FiberStack::~FiberStack() {
   if (!Spares::keep(mapping_)) ::munmap(mapping_.start, mapping_.guard + mapping_.size);
 }
 
-std::string StackDemand::obstacle() const {
+std::string StackDemand::obstacle(std::int64_t freedStacks) const {
   constexpr std::int64_t kFewStacks = 100;
-  if (stacks > kFewStacks) {
-    if (std::string obstacle = mappingsObstacle(2 * stacks); !obstacle.empty()) return obstacle;
+  if (stacks - freedStacks > kFewStacks) {
+    if (std::string obstacle = mappingsObstacle(2 * (stacks - freedStacks)); !obstacle.empty()) return obstacle;
   }
   if (bytes <= 0) return "";
-  const std::size_t all =
-      static_cast<std::size_t>(bytes) + static_cast<std::size_t>(std::max<std::int64_t>(0, stacks)) * guardBytes();
+  const std::size_t all = static_cast<std::size_t>(bytes) + static_cast<std::size_t>(stacks) * guardBytes();
   void* probe = ::mmap(nullptr, all, PROT_NONE, kUnbackedMemory, -1, 0);
   if (probe == MAP_FAILED)
     return text::cat("the system refuses ", all >> 20, " MiB of addresses for stacks (", keys::kStackSize, ")");

@@ -19,16 +19,15 @@ void TopologyController::requireNoUpgrade(std::string_view operation) const {
                           " during its upgrade: complete that or roll it back"));
 }
 
-// Makes all that the system might refuse, before the old deployment is touched. Only if there is no room for both
-// at once does the old one go first.
+// Makes all that the system might refuse, before the old deployment is touched. Only if there are too few
+// memory mappings for both at once does the old one go first.
 std::unique_ptr<Deployment> TopologyController::prepare(const Submission& submission, const Executors::Plan& plan) {
   auto next = std::make_unique<Deployment>(submission.layout,
                                            TopologyRuntime::Services{cluster_.scheduler, log_, shared_, control_},
                                            submission.faults, control_);
   if (const StackDemand all = next->runtime()->executors().lackingFor(plan);
       deployment_ && !all.obstacle().empty()) {
-    const StackDemand freed = deployment_->runtime()->executors().held();
-    const std::string obstacle = StackDemand{all.stacks - freed.stacks, all.bytes - freed.bytes}.obstacle();
+    const std::string obstacle = all.obstacle(deployment_->runtime()->executors().held().stacks);
     if (!obstacle.empty()) throw Error(obstacle);
     retire(drainLimit({}, code_->conf()));
   }
