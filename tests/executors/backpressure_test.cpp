@@ -75,6 +75,66 @@ void expectEvenShares(bool intoCycle) {
 TEST(Fairness, TwoEndlessSpoutsShareASlowBolt) { expectEvenShares(false); }
 TEST(Fairness, TwoEndlessSpoutsShareTheWayIntoACycle) { expectEvenShares(true); }
 
+Bolt emittingPerTuple(int count, const Value& value = 0) {
+  return {{"n"}, [count, value](const Tuple&, OutputCollector& out) {
+            for (int left = count; left > 0; --left) out.emit({value});
+          }};
+}
+
+TEST(Fairness, ASenderThatEmitsMuchInOneCallPaysForIt) {
+  TopologyBuilder builder = pair(numbers(INT64_MAX, false), emittingPerTuple(2000));
+  builder.setSpout("plain", numbers(INT64_MAX, false));
+  builder.setBolt("slow", takingPerTuple(1ms)).shuffleGrouping("bolt").shuffleGrouping("plain");
+  Flowing flowing(builder, Config().put(keys::kReceiveBuffer, 100));
+  flowing.cluster.advanceClusterTime(20s);
+  EXPECT_GE(flowing.countsOf("plain").emitted * 2, flowing.countsOf("bolt").emitted);
+}
+
+TEST(Fairness, TicksThatOverloadAQueueLeaveTheInputItsShare) {
+  Bolt ticked = relay();
+  ticked.onExecute = [](const Tuple& input, OutputCollector& out) {
+    for (int left = input.isTick() ? 2000 : 1; left > 0; --left) out.emit({0});
+  };
+  TopologyBuilder builder = pair(numbers(INT64_MAX, false), ticked);
+  builder.setBolt("slow", takingPerTuple(1ms)).shuffleGrouping("bolt");
+  Flowing flowing(builder, Config().put(keys::kReceiveBuffer, 100).put(keys::kTickFrequency, 1));
+  flowing.cluster.advanceClusterTime(20s);
+  EXPECT_THAT(flowing.countsOf("bolt").executed, AllOf(testing::Ge(7000), testing::Le(14'000)));
+}
+
+TEST(Bounds, OnlyTheWayBackInACycleIsWithoutBackpressure) {
+  TopologyBuilder builder;
+  builder.setSpout("spout", numbers(2000, false));
+  builder.setBolt("fetch", emittingPerTuple(1, std::string(1 << 20, 'x')))
+      .shuffleGrouping("spout")
+      .shuffleGrouping("parse");
+  builder.setBolt("parse", takingPerTuple(1ms)).shuffleGrouping("fetch");
+  Flowing flowing(builder, {}, {.tuning = {.batchTuples = 512, .runCalls = 128, .turnRuns = 16}});
+  EXPECT_LE(flowing.mostQueued("parse", 100, 7ms), 32);
+  EXPECT_TRUE(flowing.cluster.awaitCompletion("t", 3s));
+}
+
+TEST(Bounds, ResetsOfOneTreeInARowSendOneMessage) {
+  const Bolt insistent({"n"}, [](const Tuple& input, OutputCollector& out) {
+    for (int left = 1000; left > 0; --left) out.resetTimeout(input);
+  });
+  Flowing flowing(pair(numbers(1), insistent));
+  flowing.cluster.runUntil([&] { return flowing.countsOf("bolt").executed == 1; });
+  EXPECT_EQ(flowing.countsOf("spout").queued, 1);
+}
+
+TEST(Bounds, ExplanationsLetGoOfLargeValues) {
+  Notes<std::weak_ptr<int>> objects;
+  const Spout spout([&, large = Value(std::string(1 << 20, 'x')), left = 200](SpoutOutputCollector& out) mutable {
+    const auto object = std::make_shared<int>();
+    objects.add(object);
+    --left < 0 ? out.finish() : static_cast<void>(out.emit({Value::list({large, Value::opaque(object)})}));
+  });
+  Flowing flowing(pair(spout, sink()), Config().put(keys::kExplain, true));
+  flowing.cluster.awaitCompletion("t");
+  EXPECT_GE(std::ranges::count_if(objects.items(), &std::weak_ptr<int>::expired), 200 - 64);
+}
+
 TEST(Bounds, AnAckerThatGetsNoTurnsHoldsItsSendersBack) {
   // The strategy with priorities lets some tasks run far ahead of the others.
   forEachSeed(6, [](std::uint64_t seed) {
@@ -94,7 +154,9 @@ TEST(Bounds, AnAckerThatGetsNoTurnsHoldsItsSendersBack) {
 
 TEST(Bounds, LargeValuesAreCountedInBytes) {
   const std::string megabyte(1 << 20, 'x');
-  for (const Value& large : {Value(megabyte), Value::list({Value::list({megabyte})})}) {
+  ValueList roomy;
+  roomy.reserve(megabyte.size() / sizeof(Value) + 1);
+  for (const Value& large : {Value(megabyte), Value::list({Value::list({megabyte})}), Value(std::move(roomy))}) {
     for (const int perCall : {1, 1000}) {
       const Spout spout([&](SpoutOutputCollector& out) {
         for (int left = perCall; left > 0; --left) out.emit({large});

@@ -167,7 +167,7 @@ class BoltHost final : private OutputCollector, public ComponentHost {
   }
   [[gnu::noinline]] TaskIds postEmit(const Destination& to, Anchors anchors, ValuesView values) {
     return postRouted(
-        to, values, driver_,
+        to, values, {}, driver_,
         [this, kept = std::vector(anchors.begin(), anchors.end())](
             const Route& route, const Destination& same, ValuesView copy) { emitRouted(route, same, kept, copy); });
   }

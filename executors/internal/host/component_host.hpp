@@ -104,16 +104,18 @@ class ComponentHost : public TopologyContext {
   }
   /// Another thread's emit. The task calls `emit` with its route, its destination and its values.
   template <class Driver, class Emit>
-  TaskIds postRouted(const Destination& to, ValuesView values, const Driver& driver, Emit emit) {
+  TaskIds postRouted(const Destination& to, ValuesView values, const Value& messageId, const Driver& driver,
+                     Emit emit) {
     bool known = true;
-    const TaskIds receivers = externalCalls_.emit(to, values, [&](const Route& route) -> ExternalCallQueue::Call {
-      known = driver.knowsReceivers(route, to, values);
-      return [emit = std::move(emit), stream = &route.stream,
-              tasks = std::vector(route.tasks.begin(), route.tasks.end()), directTask = to.directTask,
-              copy = Values(values)] {
-        emit({*stream, tasks}, {stream->origin.stream, directTask}, copy);
-      };
-    });
+    const TaskIds receivers =
+        externalCalls_.emit(to, values, messageId, [&](const Route& route) -> ExternalCallQueue::Call {
+          known = driver.knowsReceivers(route, to, values);
+          return [emit = std::move(emit), stream = &route.stream,
+                  tasks = std::vector(route.tasks.begin(), route.tasks.end()), directTask = to.directTask,
+                  copy = Values(values)] {
+            emit({*stream, tasks}, {stream->origin.stream, directTask}, copy);
+          };
+        });
     return known ? receivers : TaskIds::unknown();
   }
   void reportFromAnywhere(std::string_view message);

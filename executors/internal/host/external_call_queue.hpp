@@ -24,7 +24,8 @@ class ExternalCallQueue {
   // From any thread.
   void post(Call call, std::size_t bytes = 0);
   /// Checks and routes an emit on the caller's thread, and posts the call that `deliver` makes for it.
-  TaskIds emit(const Destination& to, ValuesView values, const std::function<Call(const Route&)>& deliver);
+  TaskIds emit(const Destination& to, ValuesView values, const Value& messageId,
+               const std::function<Call(const Route&)>& deliver);
   bool hasCalls() const { return hasCalls_.load(std::memory_order_relaxed); }
 
   // From the task.
@@ -61,7 +62,7 @@ class ExternalCallQueue {
   std::vector<Call> posted_;
   std::size_t postedBytes_ = 0;
   Limits limits_{};
-  std::size_t stretch_ = 1;  // A factor on the limits.
+  std::size_t stretch_ = 0;  // From 1, a factor on the limits.
   bool open_ = false, unlimited_ = false, warned_ = false;
   Surroundings surroundings_;
   std::optional<Router> router_;  // Its own, made on first use, so that the task's needs no lock.

@@ -100,7 +100,7 @@ class SpoutHost final : private SpoutOutputCollector, public ComponentHost {
     driver_.trace(observer_.emitted({stream, tasks}, values, {}, messageId, root));
   }
   [[gnu::noinline]] TaskIds postEmit(const Destination& to, ValuesView values, const Value& messageId) {
-    return postRouted(to, values, driver_,
+    return postRouted(to, values, messageId, driver_,
                       [this, messageId](const Route& route, const Destination& same, ValuesView copy) {
                         emitRouted(route, same, copy, messageId);
                       });

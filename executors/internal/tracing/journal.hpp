@@ -67,7 +67,7 @@ class Journal {
   mutable std::mutex mutex_;
   History history_;
   const Log& log_;
-  std::size_t limit_;
+  std::size_t limit_, heldBytes_ = 0;
   std::uint64_t lastId_ = 0;
   std::uint64_t eventCount_ = 0;
   std::map<int, std::uint64_t> executing_;  // Task → the number of its open event.

@@ -4,18 +4,21 @@
 
 namespace teacup {
 
-// A task that is not backed up takes its calls as soon as its own call returns. If that call is waiting for this
-// very thread, to join it say, holding the thread for good would be a deadlock. So the limits then give, slowly.
+// The task's own next emit has to follow all that waits here, so normally that is little. A task that is not backed
+// up takes its calls as soon as its own call returns. If that call is waiting for this very thread, to join it say,
+// holding the thread for good would be a deadlock. So the limits then give: at once to the setting, and then
+// slowly.
 void ExternalCallQueue::awaitRoom(std::unique_lock<std::mutex>& lock) {
-  constexpr std::chrono::seconds kPatience{1};
+  static constexpr std::size_t kUsualCalls = 512;
+  const auto patience = [this] { return std::chrono::milliseconds(stretch_ == 0 ? 5 : 1000); };
   const auto hasRoom = [this] {
+    const std::size_t calls = stretch_ == 0 ? std::min(limits_.calls, kUsualCalls) : limits_.calls * stretch_;
     return !open_ || unlimited_ ||
-           (posted_.size() < limits_.calls * stretch_ && postedBytes_ < limits_.bytes * stretch_);
+           (posted_.size() < calls && postedBytes_ < limits_.bytes * std::max<std::size_t>(1, stretch_));
   };
   if (hasRoom() || !driver_.callerMayBlock()) return;
-  for (std::size_t before = stretch_; !room_.wait_for(lock, kPatience, hasRoom); before = stretch_) {
-    if (report_.backedUp.load(std::memory_order_relaxed) || stretch_ != before) continue;
-    ++stretch_;
+  for (std::size_t before = stretch_; !room_.wait_for(lock, patience(), hasRoom); before = stretch_) {
+    if (report_.backedUp.load(std::memory_order_relaxed) || stretch_ != before || ++stretch_ == 1) continue;
     if (std::exchange(warned_, true)) continue;
     driver_.log(LogLevel::Warn,
                 "another thread's calls of its collector are piling up, since they take effect only between the "
@@ -39,10 +42,10 @@ void ExternalCallQueue::post(Call call, std::size_t bytes) {
   push(std::move(call), bytes, lock);
 }
 
-TaskIds ExternalCallQueue::emit(const Destination& to, ValuesView values,
+TaskIds ExternalCallQueue::emit(const Destination& to, ValuesView values, const Value& messageId,
                                 const std::function<Call(const Route&)>& deliver) {
   thread_local std::vector<int> receivers;
-  std::size_t bytes = values.size_bytes();
+  std::size_t bytes = values.size_bytes() + ValueAccess::heldBytes(messageId);
   for (const Value& value : values) bytes += ValueAccess::heldBytes(value);
   std::unique_lock lock(mutex_);
   awaitRoom(lock);
@@ -101,7 +104,7 @@ void ExternalCallQueue::runTaken(const std::atomic<bool>* pause) {
     const std::scoped_lock lock(mutex_);
     taken_.swap(posted_);
     postedBytes_ = 0;
-    stretch_ = 1;
+    stretch_ = 0;
     room_.notify_all();
   }
   struct Running {

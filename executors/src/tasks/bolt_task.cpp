@@ -44,7 +44,12 @@ std::uint32_t BoltTask::perform(Work work, std::uint32_t calls) {
 void BoltTask::sample(std::span<const Tuple> inputs) {
   nextSample_ = now_ + pacing_.batchAge;
   const Tuple& input = inputs[samplePlaces_.below(inputs.size())];
-  if (!input.isSystem()) report_.samples.add({input.data().origin, input.getValues()});
+  if (input.isSystem()) return;
+  constexpr std::size_t kLargest = 4096;
+  Values kept;
+  for (const Value& value : input.getValues())
+    kept.push_back(ValueAccess::heldBytes(value) > kLargest ? Value(value.toString(200)) : value);
+  report_.samples.add({input.data().origin, std::move(kept)});
 }
 
 void BoltTask::dropInput() {
@@ -80,8 +85,15 @@ void BoltTask::answerTrees(const detail::TupleData& input, bool ack) {
 }
 
 void BoltTask::resetTimeout(const Tuple& input) {
-  for (const detail::TreeEdge& tree : input.data().trees())
-    acks_.toSpout({AckMessage::Kind::ResetTimeout, tree.root});
+  // Nothing holds these messages back, so a tree gets one for each millisecond at most.
+  if (const TimePoint now = scheduler().now();
+      now - resetsSince_ >= std::chrono::milliseconds(1) || pacing_.version1Flow) {
+    resetsSince_ = now;
+    recentResets_.clear();
+  }
+  for (const detail::TreeEdge& tree : input.data().trees()) {
+    if (recentResets_.insert(tree.root).second) acks_.toSpout({AckMessage::Kind::ResetTimeout, tree.root});
+  }
   sendAll(Waker::Busy);  // The caller is slow by its own account.
 }
 

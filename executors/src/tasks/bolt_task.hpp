@@ -62,7 +62,8 @@ class BoltTask final : public ComponentTask {
   InputRun input_;
   detail::TreeEdge onlyTree_{};
   std::vector<detail::TreeEdge> trees_;
-  TimePoint nextSample_;
+  std::set<std::uint64_t> recentResets_;
+  TimePoint resetsSince_, nextSample_;
   Random samplePlaces_;
   BoltHost<BoltTask> host_;
 };

@@ -70,21 +70,32 @@ bool Task::advance(bool mayWork) {
     if (!keepsInput_.load()) dropInput();
     return false;
   }
-  const unsigned possible = possibleWork(barredWork());
+  unsigned possible = possibleWork(barredWork());
+  if (timersDebt_ > 0 && (possible & workThatNeedsRoom()) != 0) possible &= ~Timers;
   if (possible != 0 && mayWork) {
     outbox_.resetOverflow();
     const Work work = choose(possible);
     const std::uint64_t emitted = report_.emitted.get();
     callsMade_ = perform(work, runCalls_);
     if (report_.emitted.get() != emitted && !pacing_.version1Flow) emitters_ |= work;
+    if (work == Timers || timersDebt_ > 0) chargeTimers(work, report_.emitted.get() - emitted);
   }
   return possible != 0;
+}
+
+// Timers that fill a queue would otherwise be due again whenever it has room, and leave none for the task's input.
+void Task::chargeTimers(Work work, std::uint64_t emitted) {
+  if (work == Timers) {
+    timersDebt_ = !pacing_.version1Flow && backedUp() ? emitted : 0;
+  } else {
+    timersDebt_ -= std::min(timersDebt_, std::max<std::uint64_t>(emitted, callsMade_));
+  }
 }
 
 // Timers and answers that emit nothing go on while the task is backed up: they may keep a lease or a child alive.
 unsigned Task::barredWork() {
   const unsigned held = timersHeld_.load() ? Timers : 0U;
-  if (backedUp()) return workThatNeedsRoom() | emitters_ | held;
+  if (backedUp()) return workThatNeedsRoom() | emitters_ | held | (timersDebt_ > 0 ? Timers : 0U);
   emitters_ = 0;
   return held;
 }

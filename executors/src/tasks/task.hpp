@@ -118,6 +118,7 @@ class Task : public TaskControl {
   bool advance(bool mayWork);
   unsigned barredWork();
   Work choose(unsigned possible);
+  void chargeTimers(Work work, std::uint64_t emitted);
   bool endRun();
   void closeBatches(Waker waker);
   void failWithCurrentException();
@@ -143,6 +144,8 @@ class Task : public TaskControl {
   const std::function<bool()>* awaited_ = nullptr;
   /// The kinds of work that have emitted since the task last had room.
   unsigned emitters_ = 0;
+  /// How many tuples or calls its input is owed before timers compete with it again.
+  std::uint64_t timersDebt_ = 0;
   std::uint32_t runCalls_ = 1, callsMade_ = 0;
   std::uint64_t seen_ = 0;
   TimePoint wakeAt_ = kNever;

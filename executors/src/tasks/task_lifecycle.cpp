@@ -76,6 +76,7 @@ void Task::start(std::shared_ptr<const TaskCode> code, bool active) {
     keepsInput_ = false;
     interruptions_ = 0;
     runCalls_ = 1;
+    timersDebt_ = 0;
     live_ = true;
     report_.starts.add(1);
     open(*code, active);

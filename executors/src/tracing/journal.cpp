@@ -5,8 +5,20 @@
 
 #include "acking/tree_table.hpp"
 #include "tracing/explanations.hpp"
+#include "values/value_access.hpp"
 
 namespace teacup {
+namespace {
+
+constexpr std::size_t kMostHeldBytes = 64 << 20;
+
+std::size_t bytesHeldBy(const TupleRecord& tuple) {
+  std::size_t bytes = ValueAccess::heldBytes(tuple.messageId);
+  for (const Value& value : tuple.values) bytes += ValueAccess::heldBytes(value);
+  return bytes;
+}
+
+}  // namespace
 
 bool keepsExplanations(const TopologyLayout& layout) { return layout.conf().get(keys::kExplain, false).asBool(); }
 
@@ -37,8 +49,12 @@ std::uint64_t Journal::emitted(TupleRecord tuple, std::uint64_t root, TimePoint 
   }
   if (root != 0) history_.pending.emplace(root, tuple.id);
   append({TraceEvent::Kind::Emit, now, tuple.task, tuple.id});
+  heldBytes_ += bytesHeldBy(tuple);
   history_.tuples.push_back(std::move(tuple));
-  if (history_.tuples.size() > limit_) history_.tuples.pop_front();
+  while (history_.tuples.size() > limit_ || (heldBytes_ > kMostHeldBytes && history_.tuples.size() > 1)) {
+    heldBytes_ -= bytesHeldBy(history_.tuples.front());
+    history_.tuples.pop_front();
+  }
   return lastId_;
 }
 

@@ -39,10 +39,10 @@ struct Edge {
   bool listed = false;
   bool chained = false;
   bool insideCycle = false;
-  /// Whether a full gate holds the sender back.
-  bool obeysGate = true;
-  /// Whether it is in its outbox's list of those that did.
+  /// Whether it is in its outbox's list of those that have met a full gate.
   bool held = false;
+  /// The one that may hold the sender back, or null.
+  Gate* gate = nullptr;
   SingleWriterCount* link = nullptr;  // Null on an edge that carries acks.
   Mailbox& mailbox;
   Entrance* entrance = nullptr;

@@ -43,7 +43,8 @@ bool Gate::charge(Account& account, const Batch& batch) {
   // A round's credit cannot be saved up, and the debt of a sender that had the gate to itself is not held against
   // it.
   if (std::exchange(account.round, round_) != round_) account.credit = std::min(account.credit, 0.0) + share_;
-  account.credit = std::max(account.credit, -0.5) - partOf(batch.records, batch.bytes());
+  if (!contended_.load(std::memory_order_relaxed)) account.credit = std::max(account.credit, -0.5);
+  account.credit -= partOf(batch.records, batch.bytes());
   if (account.waiting.load()) return true;
   if (fill() < 2 && (waiters_.empty() ? !isFull() : account.credit > 0)) return false;
   enlist(account);

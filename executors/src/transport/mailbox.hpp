@@ -14,6 +14,7 @@ class Mailbox {
   // From any thread.
   WorkSignal& signal() { return signal_; }
   const WorkSignal& signal() const { return signal_; }
+  Gate& gate() { return gate_; }
   const Gate& gate() const { return gate_; }
   /// The gate that holds back senders from outside the task's cycle.
   Gate& entryGate() { return cycle_ != nullptr ? *cycle_ : gate_; }

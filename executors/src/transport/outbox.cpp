@@ -39,8 +39,13 @@ std::unique_ptr<Edge> Outbox::connect(int task) {
   if (target.role == Role::Bolt) edge.link = &links_.at(&target);
   if (edge.link != nullptr && keepsExplanations(network_.layout())) edge.traceIds = std::make_unique<TraceIds>();
   // Waiting for a spout would close a ring of waits. Its answers are bounded by the trees that it roots instead.
-  edge.obeysGate =
-      target.role == Role::Bolt ? !edge.insideCycle : target.role == Role::Acker && !pacing_.version1Flow;
+  if (target.role == Role::Spout || (target.role == Role::Acker && pacing_.version1Flow)) return made;
+  // So would waiting on the way back in a cycle.
+  if (!edge.insideCycle) {
+    edge.gate = &edge.mailbox.entryGate();
+  } else if (!component_.stage.leadsBackTo(target.stage) && !pacing_.version1Flow) {
+    edge.gate = &edge.mailbox.gate();
+  }
   return made;
 }
 
@@ -80,8 +85,7 @@ void Outbox::close(Edge& edge, Waker waker) {
   if (batch.size * 4 <= edge.nextSize) edge.nextSize = std::max(edge.nextSize / 2, BatchPool::kSmallest);
   if (edge.link != nullptr) count(edge, batch);
   edge.mailbox.admit(batch);
-  Gate& gate = edge.mailbox.entryGate();
-  if (edge.obeysGate && gate.charge(edge.account, batch)) holdAt(edge, batch);
+  if (edge.gate != nullptr && edge.gate->charge(edge.account, batch)) holdAt(edge, batch);
   if (edge.chained) {
     dispatch(false, Waker::Busy);
     undispatched_ = &batch;
@@ -89,7 +93,7 @@ void Outbox::close(Edge& edge, Waker waker) {
   } else {
     edge.mailbox.post(&batch, waker);
   }
-  if (edge.insideCycle) checkCycle(gate);
+  if (edge.insideCycle) checkCycle(edge.mailbox.entryGate());
 }
 
 void Outbox::count(const Edge& edge, const Batch& batch) {
@@ -100,9 +104,9 @@ void Outbox::count(const Edge& edge, const Batch& batch) {
 }
 
 void Outbox::holdAt(Edge& edge, const Batch& batch) {
-  const Gate& gate = edge.mailbox.entryGate();
+  const Gate& gate = *edge.gate;
   // Several edges lead to the gate of a cycle, and under version 1 they have no accounts of their own there.
-  const auto sharesGate = [&](Edge* held) { return &held->mailbox.entryGate() == &gate; };
+  const auto sharesGate = [&](Edge* held) { return held->gate == &gate; };
   if (!edge.held && (!pacing_.version1Flow || std::ranges::none_of(heldAt_, sharesGate))) {
     heldAt_.push_back(&edge);
     edge.held = true;

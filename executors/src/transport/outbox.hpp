@@ -44,12 +44,11 @@ class Outbox {
 
   /// Whether a gate holds the task back. If so, its signal is raised when that ends.
   bool backedUp() {
-    while (!heldAt_.empty() && !heldAt_.back()->mailbox.entryGate().holdsBack(heldAt_.back()->account))
-      forgetLastHold();
+    while (!heldAt_.empty() && !heldAt_.back()->gate->holdsBack(heldAt_.back()->account)) forgetLastHold();
     return !heldAt_.empty();
   }
   /// For a simulator's checks: it never should.
-  bool waitsAtAnEmptyGate() { return backedUp() && heldAt_.back()->mailbox.entryGate().depth() == 0; }
+  bool waitsAtAnEmptyGate() { return backedUp() && heldAt_.back()->gate->depth() == 0; }
   /// Whether the current call has sent so much into full queues that its emits have to wait.
   bool overflows() const { return overflows_; }
   /// At the start of a run of calls, and after a wait.

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <array>
+#include <unordered_map>
+
 #include "groupings/task_chooser.hpp"
 #include "values/inline_hash.hpp"
 
@@ -74,9 +77,9 @@ class PartialKeyGrouping final : public KeyGrouping {
     const std::uint32_t first = random.nextInt(count);
     std::uint32_t second = random.nextInt(count);
     if (second == first) second = (second + 1) % count;
-    sent_.resize(count);
-    const std::uint32_t lighter = sent_[second] < sent_[first] ? second : first;
-    ++sent_[lighter];
+    const std::uint64_t toFirst = sentTo(first);
+    const std::uint32_t lighter = sentTo(second) < toFirst ? second : first;
+    ++sentTo(lighter);
     return {&targets_[lighter], 1};
   }
 
@@ -99,7 +102,13 @@ class PartialKeyGrouping final : public KeyGrouping {
     std::uint64_t state_;
   };
 
-  std::vector<std::uint64_t> sent_;  // Sized on first use: a silent sender costs nothing.
+  std::uint64_t& sentTo(std::uint32_t index) {
+    return index < sentToFew_.size() ? sentToFew_[index] : sentToMany_[index];
+  }
+
+  // Thousands of senders to thousands of tasks must not each keep a count for all.
+  std::array<std::uint64_t, 64> sentToFew_{};
+  std::unordered_map<std::uint32_t, std::uint64_t> sentToMany_;
 };
 
 }  // namespace teacup

@@ -1,5 +1,7 @@
 #include "graph/stages.hpp"
 
+#include <set>
+
 namespace teacup {
 namespace {
 
@@ -22,6 +24,25 @@ void appendPostOrder(const Adjacency& edges, std::size_t start, std::vector<bool
       path.emplace_back(next, 0);
     }
   }
+}
+
+/// The members of a cycle, breadth first from those that have a source outside it.
+std::vector<std::size_t> inOrderOfEntry(const std::vector<std::size_t>& members, const Adjacency& sources,
+                                        const Adjacency& targets) {
+  std::set<std::size_t> left(members.begin(), members.end());
+  std::vector<std::size_t> order;
+  for (const std::size_t member : left) {
+    if (!std::ranges::all_of(sources[member], [&](std::size_t source) { return left.contains(source); }))
+      order.push_back(member);
+  }
+  if (order.empty()) return members;
+  for (const std::size_t entry : order) left.erase(entry);
+  for (std::size_t next = 0; next < order.size(); ++next) {
+    for (const std::size_t target : targets[order[next]]) {
+      if (left.erase(target) != 0) order.push_back(target);
+    }
+  }
+  return order;
 }
 
 }  // namespace
@@ -58,7 +79,10 @@ std::map<std::string, Stage> findStages(const StormTopology& topology) {
         }
       }
     }
-    for (const std::size_t member : members) stages[ids[member]] = stage;
+    for (const std::size_t member : inOrderOfEntry(members, sources, targets)) {
+      stages[ids[member]] = stage;
+      ++stage.place;
+    }
   }
   return stages;
 }

@@ -20,7 +20,7 @@ const Value& valueOf(const ValueMap::value_type& entry) { return entry.second; }
 
 std::size_t ownBytes(const Value& /*item*/) { return sizeof(Value); }
 std::size_t ownBytes(const ValueMap::value_type& entry) {
-  return 4 * sizeof(void*) + sizeof entry + entry.first.size();
+  return 4 * sizeof(void*) + sizeof entry + entry.first.capacity();
 }
 
 }  // namespace
@@ -50,6 +50,8 @@ void Value::shareContainer(Type type, Content content) {
   // A list may hold one child many times over, so the sum has a ceiling.
   constexpr std::size_t kMostBytes = std::size_t{1} << 32;
   std::size_t bytes = sizeof *node;
+  if constexpr (std::same_as<Content, ValueList>)
+    bytes += (node->content.capacity() - node->content.size()) * sizeof(Value);
   for (const auto& item : node->content) {
     const Value& child = valueOf(item);
     bytes = std::min(kMostBytes, bytes + ownBytes(item) + (child.isShared() ? child.words_[1] : 0));

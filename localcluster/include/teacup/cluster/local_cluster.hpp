@@ -86,7 +86,8 @@ class LocalCluster : public Nimbus {
   /// The latest events in the Trace Event format that Perfetto opens.
   std::string perfettoTrace(const std::string& name);
 
-  /// Has each bolt task keep its latest 256 samples, taken at most once a millisecond.
+  /// Has each bolt task keep its latest 256 samples, taken at most once a millisecond. A value of over
+  /// 4 KiB is kept as the start of its text.
   void setSampling(bool on);
   std::vector<SampledTuple> sampledTuples(const std::string& name, const std::string& component);
 
