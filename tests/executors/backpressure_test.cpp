@@ -84,7 +84,11 @@ Bolt emittingPerTuple(int count, const Value& value = 0) {
 TEST(Fairness, ASenderThatEmitsMuchInOneCallPaysForIt) {
   TopologyBuilder builder = pair(numbers(INT64_MAX, false), emittingPerTuple(2000));
   builder.setSpout("plain", numbers(INT64_MAX, false));
-  builder.setBolt("slow", takingPerTuple(1ms)).shuffleGrouping("bolt").shuffleGrouping("plain");
+  // It takes several at once, so the queue is often below half before the other sender has had a turn.
+  const Bolt slow({}, [taken = 0](const Tuple&, OutputCollector&) mutable {
+    if (++taken % 10 == 0) teacup::sleep(10ms);
+  });
+  builder.setBolt("slow", slow).shuffleGrouping("bolt").shuffleGrouping("plain");
   Flowing flowing(builder, Config().put(keys::kReceiveBuffer, 100));
   flowing.cluster.advanceClusterTime(20s);
   EXPECT_GE(flowing.countsOf("plain").emitted * 2, flowing.countsOf("bolt").emitted);
@@ -94,8 +98,9 @@ TEST(Fairness, TicksThatOverloadAQueueLeaveTheInputItsShare) {
   Bolt ticked = relay();
   ticked.onExecute = [](const Tuple& input, OutputCollector& out) {
     for (int left = input.isTick() ? 2000 : 1; left > 0; --left) out.emit({0});
+    out.ack(input);
   };
-  TopologyBuilder builder = pair(numbers(INT64_MAX, false), ticked);
+  TopologyBuilder builder = pair(endless(), ticked);
   builder.setBolt("slow", takingPerTuple(1ms)).shuffleGrouping("bolt");
   Flowing flowing(builder, Config().put(keys::kReceiveBuffer, 100).put(keys::kTickFrequency, 1));
   flowing.cluster.advanceClusterTime(20s);

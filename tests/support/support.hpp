@@ -198,10 +198,11 @@ class BothModes : public testing::TestWithParam<bool> {
 
 // NOLINTEND(bugprone-macro-parentheses)
 
-/// TEACUP_TEST_SEEDS in the environment, or `usual`.
+/// TEACUP_TEST_SEEDS in the environment, or `usual`; with TEACUP_FEW_SEEDS, for slow builds, a tenth of that.
 inline std::uint64_t seedCount(std::uint64_t usual) {
   const char* given = std::getenv("TEACUP_TEST_SEEDS");
-  return given != nullptr ? std::stoull(given) : usual;
+  if (given != nullptr) return std::stoull(given);
+  return std::getenv("TEACUP_FEW_SEEDS") != nullptr ? std::max<std::uint64_t>(2, usual / 10) : usual;
 }
 
 /// Calls `test` for seedCount(usual) seeds, or only for TEACUP_SEED, and stops at the first that fails.

@@ -70,8 +70,7 @@ bool Task::advance(bool mayWork) {
     if (!keepsInput_.load()) dropInput();
     return false;
   }
-  unsigned possible = possibleWork(barredWork());
-  if (timersDebt_ > 0 && (possible & workThatNeedsRoom()) != 0) possible &= ~Timers;
+  const unsigned possible = possibleWork(barredWork());
   if (possible != 0 && mayWork) {
     outbox_.resetOverflow();
     const Work work = choose(possible);
@@ -90,12 +89,21 @@ void Task::chargeTimers(Work work, std::uint64_t emitted) {
   } else {
     timersDebt_ -= std::min(timersDebt_, std::max<std::uint64_t>(emitted, callsMade_));
   }
+  debtLapsesAt_ = kNever;
+}
+
+// The debt lapses when the task has had room for a moment, and no input.
+bool Task::timersAreInDebt() {
+  if (timersDebt_ == 0) return false;
+  debtLapsesAt_ = backedUp() ? kNever : std::min(debtLapsesAt_, after(now_, std::chrono::milliseconds(1)));
+  if (now_ >= debtLapsesAt_) timersDebt_ = 0;
+  return timersDebt_ > 0;
 }
 
 // Timers and answers that emit nothing go on while the task is backed up: they may keep a lease or a child alive.
 unsigned Task::barredWork() {
-  const unsigned held = timersHeld_.load() ? Timers : 0U;
-  if (backedUp()) return workThatNeedsRoom() | emitters_ | held | (timersDebt_ > 0 ? Timers : 0U);
+  const unsigned held = timersAreInDebt() || timersHeld_.load() ? Timers : 0U;
+  if (backedUp()) return workThatNeedsRoom() | emitters_ | held;
   emitters_ = 0;
   return held;
 }
@@ -146,6 +154,7 @@ void Task::settle() {
   if (isWorking()) {
     const unsigned barred = barredWork();  // Afresh, since the last batches may have met a full gate.
     wakeAt_ = std::min(nextDeadline(barred), (barred & Input) != 0 ? kNever : release);
+    if (timersDebt_ > 0) wakeAt_ = std::min(wakeAt_, debtLapsesAt_);
   }
   if (release != kNever) return;  // A delayed tuple is still to be executed.
   mailbox_.signal().settle(seen_);

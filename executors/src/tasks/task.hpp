@@ -119,6 +119,7 @@ class Task : public TaskControl {
   unsigned barredWork();
   Work choose(unsigned possible);
   void chargeTimers(Work work, std::uint64_t emitted);
+  bool timersAreInDebt();
   bool endRun();
   void closeBatches(Waker waker);
   void failWithCurrentException();
@@ -146,6 +147,7 @@ class Task : public TaskControl {
   unsigned emitters_ = 0;
   /// How many tuples or calls its input is owed before timers compete with it again.
   std::uint64_t timersDebt_ = 0;
+  TimePoint debtLapsesAt_ = kNever;
   std::uint32_t runCalls_ = 1, callsMade_ = 0;
   std::uint64_t seen_ = 0;
   TimePoint wakeAt_ = kNever;

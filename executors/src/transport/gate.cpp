@@ -89,20 +89,25 @@ void Gate::remove(std::int64_t tuples, std::int64_t bytes) {
   depth_ -= tuples;
   bytes_ -= bytes;
   if (watched_.load()) {
-    if (fill() <= 0.5) endRound();
+    if (fill() <= 0.5) endRound(partOf(tuples, bytes));
   } else if (depth() == 0) {
     contended_.store(false, std::memory_order_relaxed);
   }
 }
 
-// A sender whose last batch was more than its share sits out rounds until it has paid for it, but the best placed
-// always goes on, and all do once the gate is empty.
-void Gate::endRound() {
+// A sender that has sent more than its share sits out rounds until it has paid for it. The best placed of those
+// that have been competing always goes on, and all do once the gate is empty.
+void Gate::endRound(double removed) {
   const std::scoped_lock lock(mutex_);
+  // While only debtors wait, the gate may stay below half, and a round lasts until the others have had their share.
+  const bool othersGoOn = waiters_.size() < competitors_ && depth() != 0 && !limits_.version1Flow;
+  if (othersGoOn && waiters_.size() == debtors_ && (removedInRound_ += removed) < 0.25) return;
+  removedInRound_ = 0;
   ++round_;
   if (waiters_.size() > 1) contended_.store(true, std::memory_order_relaxed);
-  share_ = 0.5 / static_cast<double>(std::max<std::size_t>(2, waiters_.size()));
-  double best = -HUGE_VAL;
+  if (!othersGoOn || waiters_.size() > debtors_) competitors_ = waiters_.size();
+  share_ = 0.5 / static_cast<double>(std::max<std::size_t>(2, competitors_));
+  double best = waiters_.size() < competitors_ ? 0 : -HUGE_VAL;
   for (const Account* waiter : waiters_) best = std::max(best, std::min(waiter->credit, 0.0));
   const bool freesAll = limits_.version1Flow || depth() == 0;
   std::erase_if(waiters_, [&](Account* waiter) {
@@ -113,6 +118,7 @@ void Gate::endRound() {
     waiter->sender.raise();
     return true;
   });
+  debtors_ = waiters_.size();
   watched_ = !waiters_.empty();
 }
 

@@ -78,7 +78,7 @@ class Gate {
   double partOf(std::int64_t tuples, std::int64_t bytes) const;
   double fill() const { return partOf(depth(), bytes()); }
   void enlist(Account& account);
-  void endRound();
+  void endRound(double removed);
 
   // Sequentially consistent with watched_: a sender sees the gate half empty, or the receiver sees it watched.
   std::atomic<std::int64_t> depth_{0}, bytes_{0};
@@ -92,7 +92,9 @@ class Gate {
   std::mutex mutex_;
   std::vector<Account*> waiters_;
   std::uint64_t round_ = 1;
-  double share_ = 0.25;
+  double share_ = 0.25, removedInRound_ = 0;
+  /// How many were waiting when a round last ended, and how many of those it has not let go.
+  std::size_t competitors_ = 0, debtors_ = 0;
 };
 
 }  // namespace teacup
