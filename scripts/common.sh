@@ -18,7 +18,7 @@ die() {
 # name_packages SYSTEM PACKAGE...: says which of Debian's packages a system lacks, by its own names. SYSTEM is the
 # ID and ID_LIKE of its os-release.
 name_packages() {
-  local column installer query name names=() aur=()
+  local column installer query name lacking=() aur=()
   case " $1 " in
     *" ubuntu "* | *" debian "*) column=2 installer="apt-get install" query=(dpkg -s) ;;
     *" fedora "*) column=3 installer="dnf install" query=(rpm -q) ;;
@@ -27,10 +27,10 @@ name_packages() {
   esac
   for name in "${@:2}"; do
     name=$(awk -v name="$name" -v column=$column '$1 == name { name = $column; exit } END { print name }' "$root/scripts/packages.txt")
-    if "${query[@]}" "${name#AUR:}" &>/dev/null || [[ " ${names[*]} " == *" $name "* ]]; then continue; fi
-    [[ $name == AUR:* ]] && aur+=("${name#AUR:}") || names+=("$name")
+    if "${query[@]}" "${name#AUR:}" &>/dev/null || [[ " ${lacking[*]} " == *" $name "* ]]; then continue; fi
+    [[ $name == AUR:* ]] && aur+=("${name#AUR:}") || lacking+=("$name")
   done
-  ((${#names[@]} == 0)) || echo "Packages are installed only on Debian 12. This needs: $installer ${names[*]}" >&2
+  ((${#lacking[@]} == 0)) || echo "Packages are installed only on Debian 12. This needs: $installer ${lacking[*]}" >&2
   ((${#aur[@]} == 0)) || echo "From the AUR, it needs: ${aur[*]}" >&2
 }
 

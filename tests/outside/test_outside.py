@@ -3,8 +3,8 @@
 import re
 import urllib.request
 
+from programs import BUILD, ROOT, SUBJECT, output, running
 from projects import build_and_run
-from programs import BUILD, ROOT, SUBJECT, output, run, running
 
 
 def test_a_deb_runs_word_count_wherever_it_is_unpacked(tmp_path):
