@@ -117,7 +117,7 @@ class Scheduler {
   /// The fiber is parked until its first wake, and must have ended before the scheduler is destroyed.
   virtual std::shared_ptr<Fiber> spawn(FiberOptions options, std::function<void()> body) = 0;
 
-  virtual void attach(std::weak_ptr<SimulatedTopology> /*topology*/) {}
+  virtual void attach(const std::weak_ptr<SimulatedTopology>& /*topology*/) {}
   /// Whether the fibers would go on running if the calling thread blocked.
   virtual bool callerMayBlock() const { return Fiber::current() == nullptr; }
 

@@ -23,7 +23,7 @@ class SimulatedScheduler final : public Scheduler {
   TimePoint afterRun() override;
   Duration workClock(TimePoint /*now*/) const override { return kRunLength * runs_; }
   Pacing pacing() const override;
-  void attach(std::weak_ptr<SimulatedTopology> topology) override;
+  void attach(const std::weak_ptr<SimulatedTopology>& topology) override;
   bool callerMayBlock() const override;
   std::shared_ptr<Fiber> spawn(FiberOptions options, std::function<void()> body) override;
 

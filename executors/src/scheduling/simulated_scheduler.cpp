@@ -68,9 +68,9 @@ Pacing SimulatedScheduler::pacing() const {
           .version1Flow = tuning_.version1Flow};
 }
 
-void SimulatedScheduler::attach(std::weak_ptr<SimulatedTopology> topology) {
+void SimulatedScheduler::attach(const std::weak_ptr<SimulatedTopology>& topology) {
   std::erase_if(topologies_, [](const auto& known) { return known.expired(); });
-  topologies_.push_back(std::move(topology));
+  topologies_.push_back(topology);
 }
 
 bool SimulatedScheduler::callerMayBlock() const {

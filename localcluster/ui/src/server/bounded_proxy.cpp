@@ -62,13 +62,13 @@ struct Refusal {
 /// The request as it is passed on, without the headers that would have the server do more than answer once, in
 /// plain.
 std::string readRequest(const TimedSocket& client) {
-  constexpr Refusal kBad{"400 Bad Request"}, kTooLarge{"413 Payload Too Large"};
+  constexpr std::string_view kBad = "400 Bad Request", kTooLarge = "413 Payload Too Large";
   std::string input;
   std::size_t headEnd = 0;
   while ((headEnd = input.find("\r\n\r\n")) == std::string::npos) {
-    if (input.size() > BoundedProxy::kLargestHead || !client.appendTo(input)) throw kBad;
+    if (input.size() > BoundedProxy::kLargestHead || !client.appendTo(input)) throw Refusal{kBad};
   }
-  if (headEnd > BoundedProxy::kLargestHead) throw kBad;
+  if (headEnd > BoundedProxy::kLargestHead) throw Refusal{kBad};
   std::string request;
   std::size_t length = 0;
   for (std::size_t at = 0; at <= headEnd;) {
@@ -77,18 +77,18 @@ std::string readRequest(const TimedSocket& client) {
     const auto is = [&](std::string_view name) {
       return ::strncasecmp(line.c_str(), name.data(), name.size()) == 0;
     };
-    if (!line.ends_with("\r\n")) throw kBad;
-    if (is("Transfer-Encoding") || is("Content-Encoding")) throw kTooLarge;
+    if (!line.ends_with("\r\n")) throw Refusal{kBad};
+    if (is("Transfer-Encoding") || is("Content-Encoding")) throw Refusal{kTooLarge};
     if (is("Content-Length:")) {
       length = std::strtoull(line.c_str() + line.find(':') + 1, nullptr, 10);
     } else if (!is("Range:") && !is("Accept-Encoding:") && !is("Connection:") && !is("Expect:")) {
       request += line;
     }
   }
-  if (length > BoundedProxy::kLargestBody) throw kTooLarge;
+  if (length > BoundedProxy::kLargestBody) throw Refusal{kTooLarge};
   input.erase(0, headEnd + 4);
   while (input.size() < length) {
-    if (!client.appendTo(input)) throw kBad;
+    if (!client.appendTo(input)) throw Refusal{kBad};
   }
   return text::cat(request, "Connection: close\r\nContent-Length: ", length, "\r\n\r\n", input.substr(0, length));
 }
@@ -108,7 +108,9 @@ BoundedProxy::BoundedProxy(const std::string& host, int port) {
   addrinfo wanted{}, *found = nullptr;
   wanted.ai_socktype = SOCK_STREAM;
   std::string cause = "no such address";
-  if (port >= 0 && port <= UINT16_MAX) ::getaddrinfo(host.c_str(), std::to_string(port).c_str(), &wanted, &found);
+  if (port < 0 || port > UINT16_MAX ||
+      ::getaddrinfo(host.c_str(), std::to_string(port).c_str(), &wanted, &found) != 0)
+    found = nullptr;
   const std::unique_ptr<addrinfo, void (*)(addrinfo*)> addresses(found, ::freeaddrinfo);
   for (; found != nullptr; found = found->ai_next) {
     constexpr int kOn = 1;
