@@ -3,7 +3,7 @@ find_path(RAPIDCHECK_INCLUDE rapidcheck.h REQUIRED)
 find_library(RAPIDCHECK_LIBRARY rapidcheck REQUIRED)
 include(GoogleTest)
 
-file(GLOB sources CONFIGURE_DEPENDS topology/*.cpp executors/*.cpp executors/judge/*.cpp localcluster/*.cpp ../examples/tests/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS topology/*.cpp topology/judge/*.cpp executors/*.cpp executors/judge/*.cpp localcluster/*.cpp ../examples/tests/*.cpp)
 teacup_program(teacup_tests SOURCES ${sources} LIBRARIES teacup::testkit GTest::gmock GTest::gtest_main ${RAPIDCHECK_LIBRARY} teacup_deps::sqlite)
 target_include_directories(teacup_tests SYSTEM PRIVATE ${RAPIDCHECK_INCLUDE})
 target_compile_options(teacup_tests PRIVATE -O0)

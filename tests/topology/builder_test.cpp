@@ -99,8 +99,28 @@ TEST(WiringPasses, AKindThatIsSetByHandGetsItsPass) {
     ComponentTraits traits() const override { return {.timestampField = "n", .watermarkInterval = 1s}; }
     void execute(const Tuple&) override {}
   };
-  EXPECT_TRUE(
-      pair(numbers(1), Timed()).createTopology().spouts.at("spout").common.streams.contains("$watermark:n"));
+  EXPECT_TRUE(pair(numbers(1), Timed()).createTopology().spouts.at("spout").common.streams.contains("$watermark"));
+}
+
+TEST(Builder, ANameThatIsKeptForItIsRefusedAnywhere) {
+  struct Reserved : Bolt {
+    using Bolt::Bolt;
+    void declareOutputFields(OutputFieldsDeclarer& declarer) const override {
+      declarer.declareStream("$checkpoint", {"n"});
+    }
+  };
+  TopologyBuilder builder = pair(numbers(1), sink());
+  EXPECT_THROW(builder.setBolt("a", Reserved({}, {})), std::invalid_argument);
+  EXPECT_THROW(builder.setBolt("b", sink()).allGrouping("bolt", "$checkpoint"), std::invalid_argument);
+  EXPECT_THROW(builder.setBolt("c", sink()).allGrouping("$checkpointspout"), std::invalid_argument);
+}
+
+TEST(Builder, TheSystemStreamAndAPartialKeyWithoutFieldsAreTakenAsInStorm) {
+  TopologyBuilder builder;
+  builder.setSpout("spout", FixedTupleSpout({"word", "n"}, std::vector<Values>(40, {"tea", 1})));
+  builder.setBolt("bolt", sink(), 9).partialKeyGrouping("spout", Fields()).allGrouping("spout", "__system");
+  const TopologyInfo info = completeTopology(builder.createTopology()).info();
+  EXPECT_EQ(std::ranges::count(info.tasks, 20U, &TaskInfo::executed), 2);
 }
 
 }  // namespace

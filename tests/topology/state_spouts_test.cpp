@@ -45,6 +45,41 @@ TEST(StateSpouts, ASubscriberIsWholeBeforeItsFirstTupleAndStaysCurrent) {
       {.schedules = 100, .timePassesWhileBusy = true});
 }
 
+TEST(StateSpouts, ASubscriberCatchesUpWhateverIsLostOrDies) {
+  struct Counting : BaseStateSpout {
+    void synchronize(SynchronizeOutputCollector& table) override { table.add("first", true); }
+    void nextTuple(StateSpoutOutputCollector& table) override {
+      teacup::sleep(1s);
+      table.add(++count % 5, true);
+      table.remove((count + 2) % 5);
+    }
+    int count = 0;
+  };
+  forEachSeed(100, [](std::uint64_t seed) {
+    Notes<std::size_t> sizes;
+    FeederSpout feeder({"n"});
+    Bolt lookUp = sink();
+    lookUp.onPrepare = [&](Bolt& self) {
+      self.onExecute = [&, table = &subscribedState(*self.context, "table")](const Tuple&, OutputCollector&) {
+        EXPECT_TRUE(table->contains("first"));
+        sizes.add(table->entries().size());
+      };
+    };
+    TopologyBuilder builder;
+    builder.setStateSpout("table", Counting());
+    builder.setSpout("spout", feeder);
+    builder.setBolt("bolt", lookUp).shuffleGrouping("spout").subscribeState("table");
+    LocalCluster cluster{
+        Simulation{.seed = seed,
+                   .faults = {Fault::drop("table", "", 0.3, 4), Fault::drop("bolt", "", 0.5, 2),
+                              Fault::duplicate("table", "", 0.3, 3), Fault::delay("table", "", 2s, 0.2, 2),
+                              Fault::crash("table", 0.3, 2), Fault::crash("bolt", 0.3, 2)}}};
+    cluster.submitTopology("t", quiet(), builder.createTopology());
+    for (int i = 0; i < 60; ++i, cluster.advanceClusterTime(1s)) feeder.feed({i});
+    EXPECT_EQ(sizes.items().back(), 4);
+  });
+}
+
 TEST(StateSpouts, AHotDeployFreesTheOldTable) {
   struct Holding : BaseStateSpout {
     void synchronize(SynchronizeOutputCollector& table) override {

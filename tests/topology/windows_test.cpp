@@ -1,32 +1,7 @@
-#include "tests/support/support.hpp"
+#include "tests/topology/show_window.hpp"
 
 namespace teacup::tests {
 namespace {
-
-Value firstValues(std::span<const Tuple> tuples) {
-  ValueList values;
-  for (const Tuple& tuple : tuples) values.push_back(tuple.getValue(0));
-  return values;
-}
-
-/// Emits (all, new, expired, end).
-struct ShowWindow : BaseWindowedBolt {
-  void declareOutputFields(OutputFieldsDeclarer& declarer) const override {
-    declarer.declare({"all", "new", "expired", "end"});
-  }
-  void prepare(const Config&, TopologyContext&, OutputCollector& collector) override { out = &collector; }
-  void execute(const TupleWindow& window) override {
-    out->emit({firstValues(window.get()), firstValues(window.getNew()), firstValues(window.getExpired()),
-               window.getEndTimestamp()});
-  }
-  OutputCollector* out = nullptr;
-};
-
-std::vector<std::string> contentsOf(const std::vector<Values>& windows) {
-  std::vector<std::string> shown(windows.size());
-  std::ranges::transform(windows, shown.begin(), [](const Values& window) { return window[0].toString(); });
-  return shown;
-}
 
 TEST(Windows, CountWindowsSlideAndTheOpenOneFiresAtTheEnd) {
   const auto result =
@@ -48,6 +23,55 @@ TEST(Windows, TuplesAreAckedAsTheyLeaveTheirLastWindow) {
   EXPECT_EQ(cluster.getTopologyInfo("t").countsOf("bolt").emitted, 2);
 }
 
+TEST(Windows, TheLastTumblingOneRepeatsNothing) {
+  const auto result =
+      completeTopology(pair(numbers(7), windowed(ShowWindow()).withTumblingWindow(Count{3})).createTopology());
+  EXPECT_THAT(contentsOf(result.readTuples("bolt")), ElementsAre("[0, 1, 2]", "[3, 4, 5]", "[6]"));
+}
+
+TEST(Windows, ARebalanceNeitherWaitsForOneNorRepeatsItsTuples) {
+  FeederSpout feeder({"n"});
+  ShownWindows shown(intoWindow(feeder, windowed(ShowWindow()).withTumblingWindow(Count{4})));
+  for (int n = 0; n < 8; ++n) {
+    feeder.feed({n}, n);
+    shown.cluster.waitForIdle();
+    if (n == 1) shown.cluster.rebalance("t", {.num_workers = 2});
+  }
+  EXPECT_EQ(shown.cluster.now(), TimePoint());
+  EXPECT_THAT(shown.contents(), ElementsAre("[0, 1, 2, 3]", "[4, 5, 6, 7]"));
+}
+
+TEST(Windows, OneOnTheClockFiresBeforeItsTaskStops) {
+  FeederSpout feeder({"n"});
+  ShownWindows shown(intoWindow(feeder, windowed(ShowWindow()).withTumblingWindow(10s)));
+  feeder.feed({1});
+  feeder.feed({2}, 2);
+  shown.cluster.waitForIdle();
+  shown.cluster.killTopology("t");
+  EXPECT_EQ(shown.cluster.now(), TimePoint());
+  EXPECT_THAT(shown.contents(), ElementsAre("[1, 2]"));
+  EXPECT_THAT(feeder.acked(), ElementsAre(2));
+}
+
+TEST(Windows, TuplesBeyondACountAreAckedAtOnceAndTheOthersNeverTimeOut) {
+  FeederSpout feeder({"n"});
+  ShownWindows shown(intoWindow(feeder, windowed(ShowWindow()).withWindow(Count{5}, 1h)),
+                     quiet().put(keys::kEnableTimeouts, true));
+  for (int n = 0; n < 100; ++n) feeder.feed({n}, n);
+  shown.cluster.waitForIdle();
+  EXPECT_EQ(feeder.acked().size(), 95);
+  shown.cluster.advanceClusterTime(1h);
+  EXPECT_THAT(shown.contents(), ElementsAre("[95, 96, 97, 98, 99]"));
+  EXPECT_THAT(feeder.failed(), IsEmpty());
+}
+
+TEST(Windows, OneThatHoldsAllThatMayBePendingSaysSo) {
+  ShownWindows shown(intoWindow(endless(), tumblingOnEventTime(100ms)), quiet().setMaxSpoutPending(10));
+  shown.cluster.advanceClusterTime(20s);
+  EXPECT_THAT(shown.cluster.warnings("t"),
+              ElementsAre(HasSubstr("is held at topology.max.spout.pending, 10, while a window")));
+}
+
 TEST(Windows, AFailureDownstreamFailsTheWholeWindow) {
   TopologyBuilder builder = pair(numbers(4), windowed(ShowWindow()).withTumblingWindow(Count{2}));
   builder
@@ -59,11 +83,7 @@ TEST(Windows, AFailureDownstreamFailsTheWholeWindow) {
   EXPECT_THAT(completeTopology(builder.createTopology()).failed("spout"), UnorderedElementsAre(0, 1));
 }
 
-TEST(Windows, OnesThatWouldTimeOutOrStarveAreRefused) {
-  EXPECT_THAT(thrown([] {
-                completeTopology(pair(numbers(1), windowed(ShowWindow()).withTumblingWindow(20s)).createTopology());
-              }),
-              HasSubstr("40000 ms"));
+TEST(Windows, OnesThatWouldStarveOrMakeNoSenseAreRefused) {
   EXPECT_THAT(thrown([] {
                 completeTopology(pair(numbers(1), windowed(ShowWindow()).withWindow(Count{9})).createTopology(),
                                  {.conf = Config().setMaxSpoutPending(5)});
@@ -114,10 +134,10 @@ TEST(Windows, EventTimeMatchesABruteForceModelUnderDisorder) {
     for (int i = 0; i < 40; ++i) {
       const std::int64_t time = i * 2 - 20 + upTo(25);
       feeder.feed({time}, i);
-      if (time < watermark || (time == watermark && length <= slide && time % slide == 0)) {
+      if (time < watermark) {
         expectedLate.push_back({Value::list({time})});
       } else {
-        for (std::int64_t end = std::max(time, watermark + 1); end < time + length; ++end) {
+        for (std::int64_t end = time; end < time + length; ++end) {
           if (end % slide == 0) byEnd[end].insert(time);
         }
       }

@@ -150,6 +150,7 @@ class BoltHost final : private OutputCollector, public ComponentHost {
   [[gnu::always_inline]] TaskIds emitRouted(const Route& route, const Destination& to, Anchors anchors,
                                             ValuesView values) {
     auto admitted = driver_.admit(route, values);
+    watchEmit(route, values, anchors, nullptr);
     if (observer_.active()) [[unlikely]]
       observeEmit(route.stream, route.tasks, anchors, values);
     report_.emitted.add(countOf(route.stream.origin));

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "host/external_call_queue.hpp"
+#include "host/operator_services.hpp"
 #include "host/shared_objects.hpp"
 #include "tracing/observer.hpp"
 
@@ -51,9 +52,9 @@ class ComponentHost : public TopologyContext {
   TaskWaker waker() final;
   void awaitWake() final;
   bool isStopping() const final { return driver_.isStopping(); }
-  void setBusy(bool busy) final {
-    if (std::exchange(busy_, busy) != busy) driver_.onBusy(busy);
-  }
+  void setBusy(bool busy) final { services_.setUserBusy(busy); }
+  std::optional<std::int64_t> getWatermark() const final { return services_.watermark(); }
+  OperatorServices& runtime() final { return services_; }
   void log(LogLevel level, std::string_view message) final { driver_.log(level, message); }
   void addTaskHook(std::unique_ptr<ITaskHook> hook) final;
   void sleep(Duration length);
@@ -119,12 +120,18 @@ class ComponentHost : public TopologyContext {
     return known ? receivers : TaskIds::unknown();
   }
   void reportFromAnywhere(std::string_view message);
+  [[gnu::always_inline]] void watchEmit(const Route& route, ValuesView values, Anchors anchors,
+                                        const Value* messageId) {
+    if (services_.watcher() != nullptr) [[unlikely]]
+      tellWatcher(route.stream.origin, values, anchors, messageId);
+  }
 
   TaskReport& report_;
   const std::atomic<bool>& pause_;
   std::optional<Router> router_;
   Observer observer_;
   ExternalCallQueue externalCalls_;
+  OperatorServices services_;
 
  private:
   struct WakerLink;
@@ -135,6 +142,7 @@ class ComponentHost : public TopologyContext {
   IRichComponent* makeInstance(const TaskCode& code, const HostSeeds& seeds);
   [[noreturn]] static void refuseInstance();
   void forgetCallbacks();
+  void tellWatcher(const detail::StreamOrigin& stream, ValuesView values, Anchors anchors, const Value* messageId);
 
   static inline thread_local ComponentHost* running = nullptr;
 
@@ -148,7 +156,8 @@ class ComponentHost : public TopologyContext {
   std::vector<std::function<void(FlushReason)>> flushers_;
   std::shared_ptr<WakerLink> wakerLink_;
   std::atomic<bool> woken_{false};  // Stored before the driver is notified.
-  bool busy_ = false, beingDestroyed_ = false;
+  bool beingDestroyed_ = false;
+  detail::Provenance provenance_;
   std::unique_ptr<IRichComponent> instance_;
 };
 

@@ -27,6 +27,21 @@ class HostDriver {
   virtual void recordError(std::string_view message) = 0;
   /// Throws if the driver has no counterpart for this call of the context.
   virtual void require(std::string_view /*call*/) const {}
+
+  // For OperatorRuntime, which says what they do. The defaults are those of a task that is alone.
+  virtual void sendMessage(int /*task*/, std::shared_ptr<const ValueList> /*message*/, bool /*wakes*/) {}
+  virtual void receiveMessages(Duration /*patience*/) {}
+  /// That of the tuples that follow.
+  virtual void setProvenance(const detail::Provenance& /*provenance*/) {}
+  virtual std::uint64_t flawsInInputFrom(int /*task*/) const { return 0; }
+  virtual bool isHeldBack() { return false; }
+  virtual bool hasQueuedInput() const { return false; }
+  virtual void restart() {}
+  virtual bool isAboutToStop() const { return false; }
+  virtual void requestFlush() {}
+  virtual void keepAlive(const Tuple& /*kept*/) {}
+  /// Of a kind of mistake, for the log and for the test kit.
+  virtual void warn(std::string_view /*kind*/, const std::string& message) { log(LogLevel::Warn, message); }
 };
 
 }  // namespace teacup

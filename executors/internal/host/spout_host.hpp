@@ -33,6 +33,7 @@ class SpoutHost final : private SpoutOutputCollector, public ComponentHost {
   }
 
   bool isActive() const { return active_; }
+  bool isPaused() const { return services_.isPaused(); }
   bool hasFinished() const { return finished_; }
   /// Returns whether the spout has emitted.
   bool nextTuple() {
@@ -48,6 +49,8 @@ class SpoutHost final : private SpoutOutputCollector, public ComponentHost {
     (acked ? report_.acked : report_.failed).add(1);
     if (acked) return spout_->ack(messageId);
     setFinished(false);
+    if (services_.watcher() != nullptr)
+      services_.watcher()->beforeFail(messageId, fate == TraceEvent::Kind::TreeTimedOut);
     spout_->fail(messageId);
   }
 
@@ -88,6 +91,7 @@ class SpoutHost final : private SpoutOutputCollector, public ComponentHost {
   [[gnu::always_inline]] TaskIds emitRouted(const Route& route, const Destination& to, ValuesView values,
                                             const Value& messageId) {
     auto admitted = driver_.admit(route, values);
+    watchEmit(route, values, {}, &messageId);
     emitted_ = true;
     const std::uint64_t root = messageId.isNull() ? 0 : driver_.addTree(messageId);
     if (observer_.active()) [[unlikely]]

@@ -14,10 +14,10 @@ class FaultInjector {
       : faults_(std::move(faults)), scheduler_(scheduler) {}
 
   bool empty() const { return faults_.empty(); }
-  /// The fault that strikes one tuple on its way to `receiver`, or null.
-  const Fault* onEdge(const detail::StreamOrigin& origin, const std::string& receiver) {
+  /// The fault that strikes one tuple or message on its way to `receiver`, or null.
+  const Fault* onEdge(const std::string& sender, const std::string& receiver) {
     return strike([&](const Fault& fault) {
-      return isOnEdge(fault) && matches(fault.from, origin.component) && matches(fault.to, receiver);
+      return isOnEdge(fault) && matches(fault.from, sender) && matches(fault.to, receiver);
     });
   }
   /// The fault that strikes in place of one call of `component`, or null.

@@ -49,12 +49,13 @@ struct TaskReport {
     Values values;
   };
 
-  SingleWriterCount emitted, executed, acked, failed;
+  SingleWriterCount emitted, executed, acked, failed, late;
   SingleWriterCount busyNanos, latencyNanos, latencySamples, starts;
   /// A spout's trees. It is stored before the task settles, which publishes it.
   SingleWriterCount pending;
   /// Hints for reports and for the control plane.
-  std::atomic<bool> finished{false}, backedUp{false}, suspended{false}, wantsFlush{false};
+  std::atomic<bool> finished{false}, backedUp{false}, suspended{false}, wantsFlush{false},
+      keepsTuplesOnPurpose{false};
   Recent<std::pair<TimePoint, std::string>, 10> errors;
   Recent<Sample, 256> samples;
   MetricRegistry metrics;

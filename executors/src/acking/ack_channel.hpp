@@ -15,6 +15,8 @@ struct AckMessage {
     Fail,
     /// To a spout.
     ResetTimeout,
+    /// The same, from a window.
+    KeptByWindow,
     /// To an acker: this spout's trees below `value` are over, so what is left of them can go.
     Floor,
   };

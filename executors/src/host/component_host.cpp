@@ -20,6 +20,7 @@ ComponentHost::ComponentHost(const HostSetting& setting)
       pause_(setting.pause),
       observer_(setting.layout, setting.task, *this, setting.log, setting.journal),
       externalCalls_(setting.layout.componentOf(setting.task), setting.task, setting.driver, setting.report),
+      services_(setting.driver, setting.report),
       driver_(setting.driver),
       ownComponent_(setting.layout.componentOf(setting.task)),
       shared_(setting.shared) {}
@@ -62,10 +63,11 @@ void ComponentHost::close() {
 void ComponentHost::reset(bool died) {
   externalCalls_.close();
   beingDestroyed_ = true;
+  services_.detach();
   instance_.reset();
   forgetCallbacks();
+  services_.reset();
   beingDestroyed_ = false;
-  setBusy(false);
   report_.wantsFlush = false;
   observer_.forget(died);
   router_.reset();
@@ -78,6 +80,14 @@ void ComponentHost::forgetCallbacks() {
     const std::scoped_lock lock(link->mutex);
     link->host = nullptr;
   }
+}
+
+void ComponentHost::tellWatcher(const detail::StreamOrigin& stream, ValuesView values, Anchors anchors,
+                                const Value* messageId) {
+  if (stream.system) return;
+  const detail::Provenance next =
+      services_.watcher()->beforeEmit(stream, values, anchors, messageId != nullptr ? *messageId : Value());
+  if (std::exchange(provenance_, next) != next) driver_.setProvenance(next);
 }
 
 void ComponentHost::reportFromAnywhere(std::string_view message) {

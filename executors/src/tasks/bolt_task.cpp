@@ -97,6 +97,11 @@ void BoltTask::resetTimeout(const Tuple& input) {
   sendAll(Waker::Busy);  // The caller is slow by its own account.
 }
 
+void BoltTask::keepAlive(const Tuple& kept) {
+  for (const detail::TreeEdge& tree : kept.data().trees())
+    acks_.toSpout({AckMessage::Kind::KeptByWindow, tree.root});
+}
+
 // Neighbours of one tree share an entry, unless messages are to go one at a time.
 void BoltTask::defer(const Tuple& input, DeferredAcks& held) const {
   for (const detail::TreeEdge& tree : input.data().trees()) {

@@ -11,7 +11,7 @@ class BoltTask final : public ComponentTask {
   BoltTask(Environment& environment, int id, const std::shared_ptr<const TopologyLayout>& layout);
   ~BoltTask() override;
 
-  bool holdsTuples() const override { return input_.boltHoldsTuples(); }
+  bool holdsTuples() const override { return input_.boltHoldsTuples() && !report_.keepsTuplesOnPurpose; }
 
   // For the host.
   static constexpr bool kDefersByEdges = true;
@@ -36,8 +36,10 @@ class BoltTask final : public ComponentTask {
   unsigned possibleWork(unsigned barred) override;
   unsigned workThatNeedsRoom() const override { return Input; }
   std::uint32_t perform(Work work, std::uint32_t calls) override;
-  TimePoint nextDeadline(unsigned barred) override { return nextTimer(barred); }
+  TimePoint nextDeadline(unsigned barred) override { return nextCommonDeadline(barred); }
   void dropInput() override;
+  bool isHeldBack() override { return backedUp(); }
+  void keepAlive(const Tuple& kept) override;
 
   [[gnu::noinline]] void answerTrees(const detail::TupleData& input, bool ack);
   void sample(std::span<const Tuple> inputs);

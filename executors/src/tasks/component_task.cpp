@@ -4,13 +4,16 @@
 #include <teacup/errors.hpp>
 #include <teacup/text.hpp>
 
+#include "guarantee.hpp"
+
 namespace teacup {
 
 ComponentTask::ComponentTask(Environment& environment, int id)
     : Task(environment, id),
       edgeIds_(environment.scheduler.nextSeed()),
       intercepts_(!environment.faults.empty() || environment.journal),
-      dedicated_(component().hasOwnThreads()) {}
+      dedicated_(component().hasOwnThreads()),
+      numbersFaults_(isExactlyOnce(*component().conf)) {}
 
 HostSetting ComponentTask::hostSetting() {
   return {environment_.layout,       id(), *this, report_, environment_.shared, pause_, &environment_.log,
@@ -35,7 +38,44 @@ void ComponentTask::onRelocate(const std::shared_ptr<const Placement>& placement
 
 unsigned ComponentTask::commonWork(unsigned barred) {
   return (nextTimer(barred) <= now_ ? Timers : 0U) |
-         (host()->externalCalls().hasCalls() ? ExternalCalls & ~barred : 0U);
+         (host()->externalCalls().hasCalls() ? ExternalCalls & ~barred : 0U) |
+         (mailbox_.messages().nextDue() <= now_ ? Messages & ~barred : 0U);
+}
+
+void ComponentTask::performCommon(Work work) {
+  if (work == Messages) return receiveMessages({});
+  work == Timers ? host()->runNextTimer() : host()->externalCalls().runSome(pause_);
+}
+
+void ComponentTask::sendMessage(int task, std::shared_ptr<const ValueList> message, bool wakes) {
+  Mailbox& receiver = environment_.network.mailbox(task);
+  MessageInbox::Letter letter{id(), std::move(message), wakes};
+  // The strikes in a version 1 replay file are numbered without these.
+  const Fault* fault = environment_.faults.empty() || pacing_.version1Flow
+                           ? nullptr
+                           : environment_.faults.onEdge(component().id, environment_.layout.componentOf(task).id);
+  if (receiver.down.load() || (fault != nullptr && fault->kind == Fault::Kind::Drop)) return;
+  if (fault != nullptr && fault->kind == Fault::Kind::Duplicate) receiver.messages().add(letter);
+  if (fault != nullptr && fault->kind == Fault::Kind::Delay) letter.notBefore = after(now(), fault->lateness);
+  receiver.messages().add(std::move(letter));
+  if (wakes) receiver.signal().raise();
+}
+
+void ComponentTask::receiveMessages(Duration patience) {
+  MessageInbox& inbox = mailbox_.messages();
+  if (patience > Duration::zero())
+    waitInsideCall(std::min(after(now(), patience), inbox.nextDue()), [&] { return inbox.nextDue() <= now(); });
+  for (const MessageInbox::Letter& letter : inbox.take(now())) {
+    if (!halted()) host()->runtime().handle(letter.sender, *letter.message);
+  }
+}
+
+void ComponentTask::whileSuspended() {
+  if (host()->runtime().receivesDuringWaits()) receiveMessages({});
+}
+
+void ComponentTask::warn(std::string_view kind, const std::string& message) {
+  environment_.journal ? environment_.journal->warn(id(), kind, message) : log(LogLevel::Warn, message);
 }
 
 void ComponentTask::log(LogLevel level, std::string_view message) {
@@ -65,7 +105,8 @@ void ComponentTask::checkCrossings(const StreamLayout& stream, std::span<const i
 
 const Fault* ComponentTask::strike(const StreamLayout& stream, int receiver) {
   if (environment_.faults.empty()) return nullptr;
-  const Fault* fault = environment_.faults.onEdge(stream.origin, environment_.layout.componentOf(receiver).id);
+  const Fault* fault =
+      environment_.faults.onEdge(stream.origin.component, environment_.layout.componentOf(receiver).id);
   if (fault == nullptr || !environment_.journal) return fault;
   using Event = TraceEvent::Kind;
   const Event event = fault->kind == Fault::Kind::Drop    ? Event::Drop

@@ -31,12 +31,13 @@ class ComponentTask : public Task, public HostDriver {
   void close() override { host()->close(); }
   void onRelocate(const std::shared_ptr<const Placement>& placement) final;
 
-  /// Timers and external calls.
+  /// Timers, external calls and messages.
   unsigned commonWork(unsigned barred);
-  void performCommon(Work work) {
-    work == Timers ? host()->runNextTimer() : host()->externalCalls().runSome(pause_);
+  void performCommon(Work work);
+  TimePoint nextCommonDeadline(unsigned barred) {
+    return std::min(nextTimer(barred), (barred & Messages) != 0 ? kNever : mailbox_.messages().nextDue());
   }
-  TimePoint nextTimer(unsigned barred) { return (barred & Timers) != 0 ? kNever : host()->nextTimer(); }
+  void warn(std::string_view kind, const std::string& message) final;
 
   /// Writes the tuple for each receiver, subject to faults. `link` joins one copy to its trees, and returns them.
   template <class Link>
@@ -69,6 +70,17 @@ class ComponentTask : public Task, public HostDriver {
   bool isStopping() const final { return isBeingStopped(); }
   void onBusy(bool busy) final { environment_.status.busyTasks += busy ? 1 : -1; }
   void recordError(std::string_view message) final;
+  void sendMessage(int task, std::shared_ptr<const ValueList> message, bool wakes) final;
+  void receiveMessages(Duration patience) final;
+  void setProvenance(const detail::Provenance& provenance) final { outbox_.setProvenance(provenance); }
+  std::uint64_t flawsInInputFrom(int task) const final { return mailbox_.flawsFrom(task); }
+  bool hasQueuedInput() const final { return mailbox_.gate().depth() != 0; }
+  void restart() final { crash(Fault::Kind::Crash); }
+  bool isAboutToStop() const final { return expectsStop_.load(); }
+  void requestFlush() final { ++environment_.status.endings; }
+  void whileSuspended() final;
+
+  TimePoint nextTimer(unsigned barred) { return (barred & Timers) != 0 ? kNever : host()->nextTimer(); }
 
   [[gnu::always_inline]] void write(int task, record::Payload payload, record::Trees trees) {
     Edge& edge = outbox_.edgeTo(task);
@@ -85,7 +97,10 @@ class ComponentTask : public Task, public HostDriver {
   [[gnu::noinline, gnu::cold]] bool intercept(const StreamLayout& stream, int task, std::span<const Value> values,
                                               Link link) {
     const Fault* fault = strike(stream, task);
-    if (fault != nullptr && fault->kind == Fault::Kind::Drop) return link(), false;
+    if (fault != nullptr && fault->kind == Fault::Kind::Drop) {
+      if (numbersFaults_) outbox_.misnumber(outbox_.edgeTo(task), 1);
+      return link(), false;
+    }
     Edge& edge = outbox_.edgeTo(task);
     if (edge.traceIds) edge.traceIds->push(traceId_);
     if (fault == nullptr) return true;
@@ -94,6 +109,7 @@ class ComponentTask : public Task, public HostDriver {
     } else {
       write(task, record::measure(stream.index, values), link());
       if (edge.traceIds) edge.traceIds->push(traceId_);
+      if (numbersFaults_) outbox_.misnumber(edge, -1);
     }
     return true;
   }
@@ -106,6 +122,9 @@ class ComponentTask : public Task, public HostDriver {
   bool dedicated_;
   bool checksCrossings_ = false;
   bool alwaysCrosses_ = false;
+  /// Whether a fault shows in the numbers of an edge's records. It cuts a batch short, so it does only where
+  /// needed.
+  bool numbersFaults_;
 };
 
 }  // namespace teacup

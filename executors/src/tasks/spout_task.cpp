@@ -1,6 +1,9 @@
 #include "tasks/spout_task.hpp"
 
 #include <teacup/config/keys.hpp>
+#include <teacup/text.hpp>
+
+#include "guarantee.hpp"
 
 namespace teacup {
 
@@ -21,6 +24,9 @@ void SpoutTask::open(const TaskCode& code, bool active) {
   pollInterval_ = std::chrono::milliseconds(keys::setting(conf, keys::kSpoutWait).asLong());
   pollAt_ = {};
   host_.start(code, beginStart(code));
+  mayHaveMore_ = true;
+  lastAnswerAt_ = now_;
+  if (isExactlyOnce(conf)) host_.open();  // Its wrapper takes part in checkpoints, and opens it when it is active.
   host_.setActive(active);
 }
 
@@ -69,7 +75,8 @@ unsigned SpoutTask::possibleWork(unsigned barred) {
 }
 
 TimePoint SpoutTask::nextDeadline(unsigned barred) {
-  return std::min({nextTimer(barred), (barred & (Input | Timeouts)) == 0 ? pending_.nextDeadline() : kNever,
+  return std::min({nextCommonDeadline(barred),
+                   (barred & (Input | Timeouts)) == 0 ? pending_.nextDeadline() : kNever,
                    mayEmit() && (barred & Poll) == 0 ? pollAt_ : kNever});
 }
 
@@ -95,6 +102,7 @@ std::uint32_t SpoutTask::poll(std::uint32_t calls) {
     emitted = host_.nextTuple();
   } while (--left != 0 && emitted && !mustPause());
   if (emitted || calls - left > 1) idleSince_ = kNever;
+  mayHaveMore_ = emitted && pollAt_ != kNever;
   if (!emitted && pollAt_ != kNever) idle();
   return calls - left;
 }
@@ -131,8 +139,9 @@ void SpoutTask::readAnswers(std::uint32_t batches) {
     for (const std::uint64_t* at = mailbox_.cursor(); at != end; at += AckMessage::kWords) {
       __builtin_prefetch(ahead(at));
       const AckMessage message = AckMessage::read(at);
-      if (message.kind == AckMessage::Kind::ResetTimeout) {
+      if (message.kind >= AckMessage::Kind::ResetTimeout) {
         pending_.resetTimeout(message.root, now_);
+        if (message.kind == AckMessage::Kind::KeptByWindow) warnIfStarvedByWindow();
       } else {
         answer(message.root,
                message.kind == AckMessage::Kind::Ack ? TraceEvent::Kind::TreeAcked : TraceEvent::Kind::TreeFailed);
@@ -141,6 +150,15 @@ void SpoutTask::readAnswers(std::uint32_t batches) {
     }
     mailbox_.advanceTo(end);
   }
+}
+
+void SpoutTask::warnIfStarvedByWindow() {
+  if (pending_.size() < maxPending_ || host_.hasFinished() || now_ - lastAnswerAt_ < pending_.timeout() / 5 ||
+      std::exchange(warnedOfStarving_, true))
+    return;
+  warn("starved",
+       text::cat("is held at ", keys::kMaxSpoutPending, ", ", maxPending_,
+                 ", while a window keeps its tuples until it closes: raise that above a window's worth"));
 }
 
 void SpoutTask::answer(std::uint64_t root, TraceEvent::Kind fate) {
@@ -153,6 +171,7 @@ void SpoutTask::answer(std::uint64_t root, TraceEvent::Kind fate) {
     report_.latencySamples.add(acked ? 1 : 0);
   }
   pollAt_ = {};
+  lastAnswerAt_ = now_;
   host_.answer(fate, root, *messageId);
 }
 

@@ -49,7 +49,14 @@ class SpoutTask final : public ComponentTask {
   TimePoint nextDeadline(unsigned barred) override;
   void onClock() override;
 
-  bool mayEmit() const { return host_.isActive() && !host_.hasFinished() && pending_.size() < maxPending_; }
+  bool isHeldBack() override {
+    const bool awaitsItsTurn = mayEmit() && mayHaveMore_;
+    return awaitsItsTurn || !mayBePolled() || backedUp();
+  }
+
+  bool mayBePolled() const { return host_.isActive() && !host_.isPaused() && pending_.size() < maxPending_; }
+  bool mayEmit() const { return mayBePolled() && !host_.hasFinished(); }
+  void warnIfStarvedByWindow();
   std::uint32_t poll(std::uint32_t calls);
   void idle();
   void announce(std::uint64_t root);
@@ -60,6 +67,7 @@ class SpoutTask final : public ComponentTask {
   Duration pollInterval_{};
   TimePoint pollAt_;
   TimePoint idleSince_ = kNever;
+  bool mayHaveMore_ = true;  // By its last poll.
   PendingTrees pending_;
   // Of the emit at hand.
   detail::TreeEdge onlyTree_{};
@@ -69,6 +77,8 @@ class SpoutTask final : public ComponentTask {
   // One tree at a time is timed.
   std::uint64_t timedRoot_ = 0;
   TimePoint timedSince_;
+  TimePoint lastAnswerAt_;
+  bool warnedOfStarving_ = false;
   SpoutHost<SpoutTask> host_;
 };
 

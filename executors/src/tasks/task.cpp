@@ -179,6 +179,7 @@ void Task::waitInsideCall(TimePoint deadline, const std::function<bool()>& done)
   awaited_ = &done;
   bool over = done();
   while (!over) {
+    whileSuspended();
     ComponentHost::makeCurrent(nullptr);
     fiber_->park(std::min(deadline, nextInterruption()), Resume::OnThisThread);
     (*whileWaiting_)();

@@ -36,6 +36,7 @@ class Task : public TaskControl {
   void relocate(std::shared_ptr<const Placement> placement) final;
   void halt() final;
   void holdTimers(bool hold) final;
+  void expectStop(bool expected) final { expectsStop_ = expected; }
   bool isHalted() const final { return haltedUpTo_.load() >= starts_; }
   bool hasCommands() const final { return commands_.any(); }
   /// From any thread: has the task look up from its run after the current call.
@@ -53,7 +54,7 @@ class Task : public TaskControl {
   std::string_view findUnnoticedWork();
 
  protected:
-  enum Work : unsigned { Input = 1, Timers = 2, Poll = 4, Timeouts = 8, ExternalCalls = 16 };
+  enum Work : unsigned { Input = 1, Timers = 2, Poll = 4, Timeouts = 8, ExternalCalls = 16, Messages = 32 };
 
   /// The host of its component; null for an acker.
   virtual ComponentHost* host() { return nullptr; }
@@ -75,6 +76,8 @@ class Task : public TaskControl {
   virtual TimePoint nextDeadline(unsigned /*barred*/) { return kNever; }
   /// After each reading of the clock.
   virtual void onClock() {}
+  /// Whenever a call that waits is woken.
+  virtual void whileSuspended() {}
   /// Drops what the mailbox has collected.
   virtual void dropInput() {
     mailbox_.discard([](Batch&, const std::uint64_t*) {});
@@ -96,6 +99,8 @@ class Task : public TaskControl {
   void keepError(std::string_view message);
   /// Halts the task if a fault strikes in place of the next call. Otherwise says how many calls may follow unasked.
   std::uint32_t callsBeforeCrash(std::uint32_t calls);
+  /// Halts the task, and has the control fiber act on it.
+  void crash(Fault::Kind kind);
 
   Environment& environment_;
   Mailbox& mailbox_;
@@ -103,7 +108,8 @@ class Task : public TaskControl {
   Fiber* fiber_ = nullptr;
   TimePoint now_;
   TaskReport report_;
-  std::atomic<bool> pause_{false};  // Only a hint to come out of a run of calls.
+  std::atomic<bool> pause_{false};        // Only a hint to come out of a run of calls.
+  std::atomic<bool> expectsStop_{false};  // Stored before the flush that reads it is asked for.
   Outbox outbox_;
   AckChannel acks_;
 

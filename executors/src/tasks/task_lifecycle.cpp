@@ -140,9 +140,14 @@ std::uint32_t Task::callsBeforeCrash(std::uint32_t calls) {
   if (environment_.faults.empty() || !environment_.faults.mayStrikeCalls(component_.id)) return calls;
   const Fault* fault = environment_.faults.onCall(component_.id);
   if (fault == nullptr) return 1;
-  haltUpTo(life_);
-  environment_.listener.faultStruck(id_, fault->kind);
+  crash(fault->kind);
   return 0;
+}
+
+void Task::crash(Fault::Kind kind) {
+  haltUpTo(life_);
+  nudge();
+  environment_.listener.faultStruck(id_, kind);
 }
 
 void Task::keepError(std::string_view message) {
@@ -178,6 +183,7 @@ void Task::failWithCurrentException() {
 void Task::discardInput() {
   mailbox_.collect();
   dropInput();
+  mailbox_.messages().take(kNever);
 }
 
 }  // namespace teacup

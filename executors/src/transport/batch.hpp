@@ -1,6 +1,7 @@
 #pragma once
 
 #include <teacup/time.hpp>
+#include <teacup/values/tuple.hpp>
 
 #include <algorithm>
 #include <array>
@@ -29,6 +30,10 @@ struct Batch {
   /// The memory of values that it only refers to.
   std::int64_t heldBytes = 0;
   TimePoint notBefore = {};
+  /// The number, on its edge, of its first record.
+  std::uint64_t sequence = 0;
+  /// That of all its tuples.
+  detail::Provenance provenance = {};
   // For Gate::measure.
   TimePoint postedAt = {};
   std::int64_t removedAtPost = 0;

@@ -36,6 +36,7 @@ struct Edge {
   std::uint32_t recordLimit = 0;
   Batch* open = nullptr;
   std::size_t nextSize = BatchPool::kSmallest;
+  std::uint64_t sent = 0;  // In records.
   bool listed = false;
   bool chained = false;
   bool insideCycle = false;
@@ -52,6 +53,7 @@ struct Edge {
   alignas(64) int sourceTask;
   /// Among the edges to its mailbox, by age.
   std::size_t ordinal = 0;
+  std::uint64_t received = 0;
   BatchPool& pool;
   /// Null unless the topology keeps explanations.
   std::unique_ptr<TraceIds> traceIds;

@@ -16,6 +16,9 @@ std::span<const Tuple> InputRun::peek(Fiber& fiber, std::size_t most) {
     readUpTo_ = mailbox_.cursor();
     end_ = reader_.readRun(readUpTo_, batch.words() + batch.size, batch.edge->sourceTask, {tuples_.data(), most});
     next_ = 0;
+    if (hasProvenances_ |= batch.provenance.life != 0; hasProvenances_) {
+      for (const Tuple& tuple : std::span(tuples_).first(end_)) tuple.data().provenance = batch.provenance;
+    }
     if (TraceIds* ids = batch.edge->traceIds.get()) {
       for (const Tuple& tuple : std::span(tuples_).first(end_)) tuple.data().id = ids->pop();
     }

@@ -27,6 +27,7 @@ class InputRun {
   record::Reader reader_;
   std::vector<Tuple> tuples_;
   std::size_t next_ = 0, end_ = 0;
+  bool hasProvenances_ = false;
   const std::uint64_t* readUpTo_ = nullptr;
   // Kept tuples hold on to the layout through these, which are the task's own, so that their counts are not shared
   // and tell whether any tuple of a tree is kept.

@@ -92,6 +92,8 @@ Batch& Mailbox::open(std::size_t line) {
   lines_.pop_back();
   current_ = std::exchange(edge.head, edge.head->next);
   if (edge.head != nullptr) enlist(edge);
+  if (std::exchange(edge.received, current_->sequence + current_->records) != current_->sequence)
+    ++flaws_[edge.sourceTask];
   cursor_ = current_->words();
   for (std::size_t word = 0; word < std::min(kPrefetchWords, current_->size); word += 8)
     __builtin_prefetch(cursor_ + word);

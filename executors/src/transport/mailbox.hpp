@@ -1,6 +1,7 @@
 #pragma once
 
 #include "transport/edge.hpp"
+#include "transport/message_inbox.hpp"
 
 namespace teacup {
 
@@ -15,6 +16,7 @@ class Mailbox {
   WorkSignal& signal() { return signal_; }
   const WorkSignal& signal() const { return signal_; }
   Gate& gate() { return gate_; }
+  MessageInbox& messages() { return messages_; }
   const Gate& gate() const { return gate_; }
   /// The gate that holds back senders from outside the task's cycle.
   Gate& entryGate() { return cycle_ != nullptr ? *cycle_ : gate_; }
@@ -48,6 +50,11 @@ class Mailbox {
   const std::uint64_t* cursor() const { return cursor_; }
   /// Recycles the batch when the cursor reaches its end.
   void advanceTo(const std::uint64_t* cursor);
+  /// How many of the batches from that task, up to the one being read, did not begin where the last had ended.
+  std::uint64_t flawsFrom(int task) const {
+    const auto found = flaws_.find(task);
+    return found != flaws_.end() ? found->second : 0;
+  }
   /// Passes each collected batch and its first unread word to `release`, and drops it.
   void discard(const std::function<void(Batch&, const std::uint64_t* from)>& release);
 
@@ -87,6 +94,8 @@ class Mailbox {
   std::vector<Edge*> delayed_;
   Batch* current_ = nullptr;
   const std::uint64_t* cursor_ = nullptr;
+  std::map<int, std::uint64_t> flaws_;
+  MessageInbox messages_;
 };
 
 }  // namespace teacup

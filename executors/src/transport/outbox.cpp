@@ -56,6 +56,7 @@ void Outbox::renew(Edge& edge, std::size_t words) {
   edge.open = pool_.take(std::max(edge.nextSize, words));
   edge.open->edge = &edge;
   edge.open->notBefore = std::exchange(nextNotBefore_, {});
+  edge.open->provenance = provenance_;
   edge.cursor = edge.open->words();
   edge.end = edge.cursor + edge.open->capacity;
   edge.room = edge.recordLimit = static_cast<std::uint32_t>(
@@ -69,6 +70,18 @@ void Outbox::delayNextBatch(Edge& edge, TimePoint notBefore) {
   nextNotBefore_ = notBefore;
 }
 
+void Outbox::setProvenance(const detail::Provenance& provenance) {
+  for (Edge* edge : listed_) {
+    if (edge->link != nullptr) close(*edge, Waker::Busy);
+  }
+  provenance_ = provenance;
+}
+
+void Outbox::misnumber(Edge& edge, int records) {
+  close(edge, Waker::Busy);
+  edge.sent += static_cast<std::uint64_t>(records);
+}
+
 void Outbox::addHeldBytes(Edge& edge, std::size_t bytes) {
   constexpr std::int64_t kMostHeld = 32 << 10;
   edge.open->heldBytes += static_cast<std::int64_t>(bytes);
@@ -80,6 +93,7 @@ void Outbox::close(Edge& edge, Waker waker) {
   ++departures_;
   Batch& batch = *std::exchange(edge.open, nullptr);
   batch.records = edge.recordLimit - std::exchange(edge.room, 0);
+  batch.sequence = std::exchange(edge.sent, edge.sent + batch.records);
   batch.size = static_cast<std::size_t>(edge.cursor - batch.words());
   // An edge that has gone quiet should not fill its queue's bytes with empty room.
   if (batch.size * 4 <= edge.nextSize) edge.nextSize = std::max(edge.nextSize / 2, BatchPool::kSmallest);

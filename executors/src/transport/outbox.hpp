@@ -42,6 +42,11 @@ class Outbox {
   /// Grows whenever a record that has been appended may have left.
   std::uint64_t departures() const { return departures_; }
 
+  /// That of the tuples that follow.
+  void setProvenance(const detail::Provenance& provenance);
+  /// For a fault: leaves the gap of a record that was lost on the edge, or with -1 repeats the last one's number.
+  void misnumber(Edge& edge, int records);
+
   /// Whether a gate holds the task back. If so, its signal is raised when that ends.
   bool backedUp() {
     while (!heldAt_.empty() && !heldAt_.back()->gate->holdsBack(heldAt_.back()->account)) forgetLastHold();
@@ -84,6 +89,7 @@ class Outbox {
 
   std::array<Recent, kRecent> recent_;
   boost::unordered_flat_map<int, std::unique_ptr<Edge>> edges_;
+  detail::Provenance provenance_;
   bool overflows_ = false;
   std::uint64_t departures_ = 0;
   std::uint64_t overflow_ = 0, emitCap_ = UINT64_MAX;

@@ -87,6 +87,8 @@ void requireSameGraph(const TopologyLayout& running, const TopologyLayout& upgra
       differs(before.id, "declares other streams or fields");
     if (now->spec->common.inputs != before.spec->common.inputs) differs(before.id, "has other inputs or groupings");
   }
+  if (keys::setting(running.conf(), keys::kGuarantee) != keys::setting(upgrade.conf(), keys::kGuarantee))
+    problems.push_back(text::cat("an upgrade cannot change ", keys::kGuarantee));
   for (const ComponentLayout& now : upgrade.components()) {
     if (running.find(now.id) == nullptr) differs(now.id, "is new");
   }

@@ -74,7 +74,9 @@ void TopologyController::resumeSpouts() {
 // Every operation that ends tasks in good order does it here.
 void TopologyController::stopTasks(const Deployment::Tasks& tasks, Deployment::Sequel sequel, Duration wait) {
   const TimePoint deadline = after(control_.now(), wait);
+  for (const int task : tasks) deployment_->runtime()->task(task).expectStop(true);
   bool drained = drain(deadline);
+  for (const int task : tasks) deployment_->runtime()->task(task).expectStop(false);
   if (drained && sequel == Deployment::Sequel::Restart) {
     // A tree that a spout began from a timer, as each checkpoint is, would lose its way among restarting tasks.
     deployment_->holdSpoutsTimers(true);

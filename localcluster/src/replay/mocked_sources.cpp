@@ -1,9 +1,12 @@
 #include <teacup/cluster/replay.hpp>
 #include <teacup/components/context.hpp>
 #include <teacup/errors.hpp>
+#include <teacup/state/stateful_bolt.hpp>
 #include <teacup/text.hpp>
 
 #include <deque>
+
+#include "guarantee.hpp"
 
 namespace teacup {
 namespace {
@@ -15,16 +18,19 @@ class ScriptedSpout final : public IRichSpout {
   ScriptedSpout(std::shared_ptr<const Script> script, bool replays)
       : script_(std::move(script)), replays_(replays) {}
 
-  void open(const Config& /*conf*/, TopologyContext& context, SpoutOutputCollector& out) override {
+  void open(const Config& conf, TopologyContext& context, SpoutOutputCollector& out) override {
     out_ = &out;
+    state_ = stateToRewindFrom(conf, context);
+    const std::int64_t last = state_ != nullptr ? state_->get(kLastEmitted, -1).asLong() : -1;
     const std::size_t tasks = context.getComponentTasks(context.getThisComponentId()).size();
     for (auto i = static_cast<std::size_t>(context.getThisTaskIndex()); i < script_->size(); i += tasks)
-      due_.push_back(i);
+      if (std::cmp_greater(i, last)) due_.push_back(i);
   }
   void nextTuple() override {
     if (!due_.empty()) {
       const auto& [stream, values] = (*script_)[due_.front()];
       out_->emit(stream, values, due_.front());
+      if (state_ != nullptr) state_->put(kLastEmitted, due_.front());
       due_.pop_front();
     }
     if (due_.empty()) out_->finish();
@@ -34,6 +40,9 @@ class ScriptedSpout final : public IRichSpout {
   }
 
  private:
+  static constexpr std::string_view kLastEmitted = "last emitted";
+
+  KeyValueState* state_ = nullptr;
   std::shared_ptr<const Script> script_;
   bool replays_;
   SpoutOutputCollector* out_ = nullptr;
@@ -73,6 +82,7 @@ StormTopology MockedSources::applyTo(StormTopology topology) const {
     for (const Values& tuple : given) script.emplace_back(source.streamId, tuple);
   }
   for (auto& [id, script] : scripts) {
+    topology.spouts.at(id).traits.rewinds = true;
     topology.spouts.at(id).replaceInstances(
         [shared = std::make_shared<const Script>(std::move(script)), replays = replayFailed] {
           return std::make_unique<ScriptedSpout>(shared, replays);

@@ -105,6 +105,20 @@ Simulation readSimulation(const DocumentNode& run, std::int64_t version) {
   return simulation;
 }
 
+/// Those differ from one release to the next.
+std::string withoutBuildersStreams(std::string_view fingerprint) {
+  std::string kept;
+  while (!fingerprint.empty()) {
+    std::size_t end = 1;
+    const auto startsPart = [&](std::string_view word) { return fingerprint.substr(end).starts_with(word); };
+    while (end < fingerprint.size() && !startsPart(" emits ") && !startsPart(" takes ") && !startsPart("; ")) ++end;
+    const std::string_view part = fingerprint.substr(0, end);
+    if (!part.starts_with(" emits $") && part.find("/$") == std::string_view::npos) kept += part;
+    fingerprint.remove_prefix(end);
+  }
+  return kept;
+}
+
 }  // namespace
 
 std::string fingerprintOf(const StormTopology& topology) {
@@ -123,7 +137,8 @@ std::string fingerprintOf(const StormTopology& topology) {
 
 const Config& Replay::confOf(std::size_t submission, const StormTopology& topology) const {
   const std::string fingerprint = fingerprintOf(topology);
-  if (submission < submissions.size() && submissions[submission].fingerprint == fingerprint)
+  if (submission < submissions.size() &&
+      withoutBuildersStreams(submissions[submission].fingerprint) == withoutBuildersStreams(fingerprint))
     return submissions[submission].conf;
   const std::string recorded =
       submission < submissions.size() ? submissions[submission].fingerprint : "no more topologies";

@@ -14,7 +14,7 @@ std::string_view toString(TopologyStatus status) {
 
 Counts& Counts::operator+=(const Counts& other) {
   for (const auto count : {&Counts::emitted, &Counts::transferred, &Counts::crossWorker, &Counts::executed,
-                           &Counts::acked, &Counts::failed, &Counts::queued, &Counts::pending}) {
+                           &Counts::acked, &Counts::failed, &Counts::queued, &Counts::pending, &Counts::late}) {
     this->*count += other.*count;
   }
   return *this;
@@ -42,12 +42,12 @@ std::string statsTable(const TopologyInfo& info) {
   }
   using text::cat;
   std::vector<std::vector<std::string>> rows{
-      {"component", "tasks", "emitted", "transferred", "executed", "acked", "failed", "busy ms"}};
+      {"component", "tasks", "emitted", "transferred", "executed", "acked", "failed", "busy ms", "late"}};
   for (const auto& [id, row] : components) {
     const std::string quoted = text::quote(id);
     rows.push_back({quoted.substr(1, quoted.size() - 2), cat(row.tasks), cat(row.emitted), cat(row.transferred),
                     cat(row.executed), cat(row.acked), cat(row.failed),
-                    cat(row.busy / std::chrono::milliseconds(1))});
+                    cat(row.busy / std::chrono::milliseconds(1)), cat(row.late)});
   }
   return cat("topology ", text::quote(info.name), " (", toString(info.status), ")\n", text::table(rows));
 }

@@ -17,6 +17,7 @@ TaskInfo infoOfTask(const TaskControl& task, const std::string& worker) {
   info.executed = report.executed.get();
   info.acked = report.acked.get();
   info.failed = report.failed.get();
+  info.late = report.late.get();
   info.pending = report.pending.get();
   info.starts = report.starts.get();
   TaskTraffic traffic = task.traffic();

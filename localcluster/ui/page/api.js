@@ -5,7 +5,8 @@
 /** @typedef {{simulated: boolean, topologies: Listing[], supervisors: {id: string, slots: number, used: number}[]}} Cluster */
 /**
  * @typedef {{id: string, spout: boolean, system: boolean, bottleneck: boolean, hasErrors: boolean, tasks: number,
- *   executors: number, emitted: number, executed: number, acked: number, failed: number, queued: number, fill: number,
+ *   executors: number, emitted: number, executed: number, acked: number, failed: number, late: number,
+ *   queued: number, fill: number,
  *   rate: number, capacity: number, latency: number, sent: {to: string, total: number, rate: number}[]}} Component
  */
 /** @typedef {{id: string, upgraded: boolean, executors: string[]}} Worker */

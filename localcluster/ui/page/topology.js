@@ -58,7 +58,7 @@ export function tablesView({ name, components, workers, config }) {
     .filter((component) => state.showSystem || !component.system)
     .map((one) => [
       [h("a", { href: linkTo(name, one.id) }, one.id), " ", one.bottleneck && badge("bottleneck", "warn")],
-      ...[one.executors, one.tasks, one.emitted, one.executed, one.acked, one.failed, one.queued].map(amount),
+      ...[one.executors, one.tasks, one.emitted, one.executed, one.acked, one.failed, one.late, one.queued].map(amount),
       percent(one.capacity),
       duration(one.latency),
     ]);
@@ -85,6 +85,7 @@ export function tablesView({ name, components, workers, config }) {
     "Executed",
     "Acked",
     "Failed",
+    "Late",
     "Queued",
     "Capacity",
     "Latency",

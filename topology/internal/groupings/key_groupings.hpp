@@ -67,6 +67,11 @@ class PartialKeyGrouping final : public KeyGrouping {
 
   std::span<const int> choose(ValuesView values) override {
     std::uint32_t seed = 1;  // Arrays.hashCode of the fields' hashes, as big-endian bytes.
+    if (indices_.empty()) {  // Or, without fields, of the first value's text.
+      for (const char byte :
+           values[0].is(Value::Type::String) ? std::string(values[0].asString()) : values[0].toString())
+        seed = seed * 31 + static_cast<std::uint32_t>(static_cast<std::int8_t>(byte));
+    }
     for (const std::size_t index : indices_) {
       const std::uint32_t hash = java::hash(values[index]);
       for (int shift = 24; shift >= 0; shift -= 8)

@@ -1,4 +1,5 @@
 // A batch spout runs as a coordinator, which roots one tree for each attempt, and a bolt that emits the tuples.
+#include "batches/batch_ledger.hpp"
 #include "batches/batch_output.hpp"
 #include "graph/stages.hpp"
 
@@ -43,44 +44,42 @@ class BatchCoordinator final : public IRichSpout {
 
   void open(const Config& conf, TopologyContext& context, SpoutOutputCollector& out) override {
     out_ = &out;
-    ledger_ = context.shared<Ledger>(context.getThisComponentId());
-    for (const auto& batch : ledger_->attempts) replays_.insert(batch.first);
+    ledger_.emplace(conf, context);
+    for (const auto& batch : ledger_->openBatches()) replays_.insert(batch.first);
     spout().open(conf, context);
     overlap_ = static_cast<std::size_t>(conf.get(keys::kMaxSpoutPending, kDefaultOverlap).asLong());
   }
-  void close() override { spout().close(); }
+  void close() override {
+    spout().close();
+    ledger_->close();
+  }
 
   void nextTuple() override {
     if (!replays_.empty()) return start(replays_.extract(replays_.begin()).value());
-    if (!spout().hasBatch(ledger_->next)) return out_->finish();
-    if (ledger_->attempts.size() >= overlap_) return out_->waitForWake();
-    if (spout().isReady(ledger_->next)) start(ledger_->next++);
+    if (!spout().hasBatch(ledger_->next())) return out_->finish();
+    if (ledger_->openBatches().size() >= overlap_) return out_->waitForWake();
+    if (spout().isReady(ledger_->next())) start(ledger_->next());
   }
   void ack(const Value& number) override {
-    ledger_->attempts.erase(number.asLong());
+    ledger_->finish(number.asLong());
     spout().ack(number.asLong());
   }
   void fail(const Value& number) override { replays_.insert(number.asLong()); }
 
  private:
   static constexpr int kDefaultOverlap = 4;
-  /// It outlives the task, which alone uses it.
-  struct Ledger {
-    std::int64_t next = 0;
-    std::map<std::int64_t, std::int64_t> attempts;  // Of each open batch, so far.
-  };
 
   IBatchSpout& spout() const { return emitter_->inner(); }
   void start(std::int64_t number) {
-    const BatchId id{number, ledger_->attempts[number]++};
+    const BatchId id{number, ledger_->attempt(number)};
     if (id.attempt == BatchId::kAttempts)
       throw Error(text::cat("batch ", number, " has failed ", id.attempt, " times"));
-    out_->emit(kBatchStartStream, {id, ledger_->attempts.begin()->first}, number);
+    out_->emit(kBatchStartStream, {id, ledger_->openBatches().begin()->first}, number);
   }
 
   std::unique_ptr<BatchEmitter> emitter_;
   SpoutOutputCollector* out_ = nullptr;
-  std::shared_ptr<Ledger> ledger_;
+  std::optional<BatchLedger> ledger_;
   std::set<std::int64_t> replays_;
   std::size_t overlap_ = 0;
 };

@@ -4,13 +4,18 @@
 
 namespace teacup {
 
-inline constexpr std::string_view kCheckpointStream = "$checkpoint";
+inline constexpr std::string_view kCheckpointSpout = "$checkpointspout", kCheckpointStream = "$checkpoint";
+/// To the checkpoint spout: (topic, round, changes…).
+inline constexpr std::string_view kStagedTopic = "staged";
 
 /// One tuple of the checkpoint stream.
 struct Checkpoint {
   static constexpr std::string_view kPrepare = "PREPARE", kCommit = "COMMIT", kRollback = "ROLLBACK";
   static Fields fields() { return {"txid", "action", "round"}; }
   static bool is(const Tuple& tuple) { return tuple.isSystem() && tuple.getSourceStreamId() == kCheckpointStream; }
+
+  /// The last that had been committed when the round began.
+  std::int64_t committedTxid() const { return action == kCommit ? txid : txid - 1; }
 
   std::int64_t txid;
   std::string_view action;
@@ -39,7 +44,7 @@ class CheckpointBarrier {
     held_.push_back(tuple);
     if (seen_.size() < senders_) return;
     handle(checkpoint);
-    out_->emit(kCheckpointStream, held_, tuple.getValues());
+    out_->emit(kCheckpointStream, tuple, tuple.getValues());  // The copies are all of one tree.
     for (const Tuple& copy : std::exchange(held_, {})) out_->ack(copy);
   }
 

@@ -1,59 +1,31 @@
-#include <teacup/components/adapter.hpp>
-
+// The guarantee is chosen at submission, so the builder adds the streams of both.
 #include "graph/stages.hpp"
-#include "state/checkpoint_barrier.hpp"
-#include "state/checkpoint_store.hpp"
+#include "guarantee.hpp"
+#include "state/checkpoint_spouts.hpp"
+#include "state/exactly_once/protocol.hpp"
+#include "wrappers.hpp"
 
 namespace teacup {
 namespace {
 
-/// Drives one checkpoint at a time from its timer and its acks. It is always finished, so that it never keeps a
-/// topology from completing.
 class CheckpointSpout final : public IRichSpout {
  public:
   void open(const Config& conf, TopologyContext& context, SpoutOutputCollector& out) override {
-    out_ = &out;
-    store_ = std::make_unique<CheckpointStore>(conf, context);
-    context.scheduleEvery(std::chrono::milliseconds(keys::setting(conf, keys::kCheckpointInterval).asLong()),
-                          [this] {
-                            if (store_->openPrepare() == 0) send(Checkpoint::kPrepare);
-                          });
-    context.onFlush([this](FlushReason) {
-      anotherWanted_ = store_->openPrepare() != 0;
-      if (!anotherWanted_) send(Checkpoint::kPrepare);
-    });
-    if (store_->openPrepare() != 0) announceOutcome();
+    coordinator_ = isExactlyOnce(conf) ? exactlyOnceCoordinator() : atLeastOnceCoordinator();
+    coordinator_->open(conf, context, out);
   }
-  void nextTuple() override { out_->finish(); }
-  void close() override { store_->close(); }
-
-  void ack(const Value& action) override {
-    if (action == Value(Checkpoint::kPrepare)) {
-      store_->commit();
-      return announceOutcome();
-    }
-    store_->conclude();
-    if (std::exchange(anotherWanted_, false)) send(Checkpoint::kPrepare);
-  }
-  void fail(const Value& /*action*/) override { announceOutcome(); }
+  void nextTuple() override { coordinator_->nextTuple(); }
+  void ack(const Value& messageId) override { coordinator_->ack(messageId); }
+  void fail(const Value& messageId) override { coordinator_->fail(messageId); }
+  void close() override { coordinator_->close(); }
 
  private:
-  void announceOutcome() {
-    send(store_->isCommitted(store_->openPrepare()) ? Checkpoint::kCommit : Checkpoint::kRollback);
-  }
-  void send(std::string_view action) {
-    const std::int64_t txid = store_->committedTxid() + (action == Checkpoint::kCommit ? 0 : 1);
-    out_->emit(kCheckpointStream, {txid, action, store_->beginRound(action == Checkpoint::kPrepare)}, action);
-  }
-
-  SpoutOutputCollector* out_ = nullptr;
-  std::unique_ptr<CheckpointStore> store_;
-  bool anotherWanted_ = false;
+  std::unique_ptr<IRichSpout> coordinator_;
 };
 
-class CheckpointForwarder final : public BoltWrapper {
+class CheckpointForwarder final : public RunForwarder {
  public:
-  using BoltWrapper::BoltWrapper;
+  using RunForwarder::RunForwarder;
   void prepare(const Config& conf, TopologyContext& context, OutputCollector& out) override {
     barrier_.prepare(context, out);
     inner().prepare(conf, context, out);
@@ -66,8 +38,28 @@ class CheckpointForwarder final : public BoltWrapper {
   CheckpointBarrier barrier_;
 };
 
+void wireBarriers(StormTopology& topology) {
+  const std::string stream(exactly_once::kBarrierStream);
+  const StreamInfo barrier{{"generation", "txid", "attempt"}};
+  for (auto& [id, spout] : topology.spouts) {
+    if (isSystemId(id)) continue;
+    spout.common.streams[stream] = barrier;
+    exactly_once::alignSpout(spout);
+  }
+  for (auto& entry : topology.bolts) entry.second.common.streams[stream] = barrier;
+  for (auto& entry : topology.bolts) {
+    Inputs& inputs = entry.second.common.inputs;
+    for (const auto& input : Inputs(inputs)) {
+      const ComponentSpec* source = topology.find(input.first.componentId);
+      if (source != nullptr && source->common.streams.contains(stream))
+        inputs[{input.first.componentId, stream}] = {Grouping::Kind::All};
+    }
+    exactly_once::alignBolt(entry.second);
+  }
+}
+
 void wireCheckpoints(StormTopology& topology) {
-  const std::string spout = "$checkpointspout", stream(kCheckpointStream);
+  const std::string spout(kCheckpointSpout), stream(kCheckpointStream);
   const std::map<std::string, Stage> stages = findStages(topology);
   for (auto& [id, bolt] : topology.bolts) {
     std::set<std::string> sources;
@@ -82,6 +74,7 @@ void wireCheckpoints(StormTopology& topology) {
     bolt.common.streams[stream] = {Checkpoint::fields()};
     if (!bolt.traits.stateful) wrapInstances<CheckpointForwarder, IRichBolt>(bolt);
   }
+  wireBarriers(topology);
   topology.spouts[spout] =
       systemSpout([] { return std::make_unique<CheckpointSpout>(); }, stream, Checkpoint::fields(),
                   Config().put(keys::kDedicatedThread, true));  // A commit waits for the disk.

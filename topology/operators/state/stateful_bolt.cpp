@@ -1,45 +1,32 @@
 #include <teacup/components/adapter.hpp>
 
 #include "state/checkpoint_barrier.hpp"
-#include "state/checkpoint_store.hpp"
-#include "state/tracked_state.hpp"
+#include "state/stateful_checks.hpp"
+#include "state/task_state.hpp"
 
 namespace teacup {
 namespace {
 
+/// At least once, it takes part in the checkpoints of the checkpoint stream, and holds its acks until each commit.
+/// Exactly once, it only lends its state to the wrapper that takes part for it.
 class StatefulBoltAdapter final : public Adapter<IRichBolt, IStatefulBolt>, private ForwardingCollector {
  public:
   using Adapter::Adapter;
   ~StatefulBoltAdapter() override { destroyInner(); }
 
-  ComponentTraits traits() const override {
-    ComponentTraits traits = inner().traits();
-    traits.stateful = true;
-    traits.passes.push_back(&kCheckpointWiring);
-    traits.check = [own = traits.check](const Config& conf) -> std::string {
-      if (conf.get(keys::kStateProvider) == Value("sqlite") &&
-          conf.get(keys::kStateProviderConfig, "") == Value("")) {
-        return "the sqlite state provider needs the path of its file in topology.state.provider.config";
-      }
-      if (keys::setting(conf, keys::kCheckpointInterval).asLong() >=
-          keys::setting(conf, keys::kMessageTimeout).asLong() * 1000) {
-        return "its inputs are acked at checkpoints, so topology.state.checkpoint.interval.ms must be below the "
-               "message timeout";
-      }
-      const std::string problem = needsAckers(conf);
-      return problem.empty() && own ? own(conf) : problem;
-    };
-    return traits;
-  }
+  ComponentTraits traits() const override { return withState(inner().traits()); }
 
   void prepare(const Config& conf, TopologyContext& context, OutputCollector& out) override {
     attach(out);
+    context_ = &context;
     barrier_.prepare(context, out);
-    owner_ = {context.getThisComponentId(), context.getThisTaskIndex()};
-    store_ = std::make_unique<CheckpointStore>(conf, context);
-    load();
-    inner().prepare(conf, context, *this);
-    inner().initState(state_);
+    state_ = &TaskState::opened(conf, context);
+    baseTxid_ = state_->loadedTxid();
+    // The user's may change what the runtime's have to store.
+    state_->beforePrepare.emplace_back([this](std::int64_t txid) { inner().prePrepare(txid); });
+    state_->afterCommit.emplace_back([this](std::int64_t txid) { inner().preCommit(txid); });
+    inner().prepare(conf, context, isExactlyOnce(conf) ? out : *this);
+    inner().initState(state_->user);
   }
 
   void execute(const Tuple& input) override {
@@ -52,7 +39,7 @@ class StatefulBoltAdapter final : public Adapter<IRichBolt, IStatefulBolt>, priv
 
   void cleanup() override {
     inner().cleanup();
-    store_->close();
+    state_->close();
   }
 
  private:
@@ -61,43 +48,41 @@ class StatefulBoltAdapter final : public Adapter<IRichBolt, IStatefulBolt>, priv
     next().deferAck(input, acks_);
   }
 
-  void load() {
-    state_.clear();
-    store_->load(owner_, [this](Value key, Value value) { state_.restore(std::move(key), std::move(value)); });
-  }
-
   void handle(const Checkpoint& checkpoint) {
-    if (preparedRound_ != 0 && store_->isCommitted(preparedRound_)) {
-      inner().preCommit(preparedTxid_);
+    if (checkpoint.committedTxid() < baseTxid_) return;
+    if (prepared_ && checkpoint.committedTxid() == baseTxid_ + 1) {
+      state_->committed(++baseTxid_);
       next().release(preparedAcks_, true);
-      preparedRound_ = 0;
+      prepared_ = false;
     }
     std::erase_if(unanswered_, std::mem_fn(&Tuple::isAnswered));
-    if (checkpoint.action == Checkpoint::kRollback || preparedRound_ != 0) rollBack();
-    if (checkpoint.action != Checkpoint::kPrepare) return;
-    inner().prePrepare(checkpoint.txid);
-    store_->stage(checkpoint.round, owner_, state_.takeChanges());
+    // What an earlier start of this task had prepared may have been committed since this one loaded.
+    if (checkpoint.action == Checkpoint::kRollback || prepared_ || checkpoint.committedTxid() > baseTxid_)
+      rollBack();
+    if (checkpoint.action != Checkpoint::kPrepare || checkpoint.txid != baseTxid_ + 1) return;
+    context_->runtime().leave(context_->getComponentTasks(kCheckpointSpout).front(),
+                              state_->prepare(checkpoint.txid, {kStagedTopic, checkpoint.round}));
     std::swap(acks_, preparedAcks_);
-    preparedRound_ = checkpoint.round;
-    preparedTxid_ = checkpoint.txid;
+    prepared_ = true;
   }
 
   // Inputs that the bolt still holds fail too: what they have done to the state is undone.
   void rollBack() {
     inner().preRollback();
-    load();
+    state_->reload();
+    baseTxid_ = state_->loadedTxid();
     next().release(preparedAcks_, false);
     next().release(acks_, false);
     for (const Tuple& input : std::exchange(unanswered_, {})) next().fail(input);
-    preparedRound_ = 0;
+    prepared_ = false;
   }
 
+  TopologyContext* context_ = nullptr;
   CheckpointBarrier barrier_;
-  StateOwner owner_{};
-  std::unique_ptr<CheckpointStore> store_;
-  TrackedState state_;
+  TaskState* state_ = nullptr;
   DeferredAcks acks_, preparedAcks_;
-  std::int64_t preparedRound_ = 0, preparedTxid_ = 0;
+  std::int64_t baseTxid_ = -1;  // The commit that its state stems from.
+  bool prepared_ = false;
   std::vector<Tuple> unanswered_;
   const detail::TupleData* lastAcked_ = nullptr;
 };

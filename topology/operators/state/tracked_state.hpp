@@ -40,16 +40,16 @@ class TrackedState final : public KeyValueState {
     last_ = nullptr;
     table_.emplace(std::move(key), Entry{std::move(value)});
   }
-  std::vector<StateChange> takeChanges() {
-    std::vector<StateChange> changes;
-    changes.reserve(changed_.size());
+  std::size_t changeCount() const { return changed_.size(); }
+  /// Gives `take` the key of each change, with the value or for a removal null.
+  template <class Take>
+  void takeChanges(const Take& take) {
     for (Value& key : changed_) {
       Table::value_type* found = lookUp(key);
       if (found != nullptr) found->second.changed = false;
-      changes.push_back({std::move(key), found != nullptr ? std::optional(found->second.value) : std::nullopt});
+      take(std::move(key), found != nullptr ? &found->second.value : nullptr);
     }
     changed_.clear();
-    return changes;
   }
 
  private:

@@ -1,6 +1,6 @@
-#include <teacup/components/adapter.hpp>
+#include <teacup/state_spouts/state_spout.hpp>
 
-#include "state_spouts/published_table.hpp"
+#include "state_spouts/table_protocol.hpp"
 #include "wiring.hpp"
 
 namespace teacup {
@@ -18,18 +18,25 @@ class StateSpoutAdapter final : public Adapter<IRichSpout, IStateSpout>, private
 
   void open(const Config& conf, TopologyContext& context, SpoutOutputCollector& out) override {
     out_ = &out;
-    table_ = PublishedTable::of(context, context.getThisTaskId());
     inner().open(conf, context);
     Whole whole;
     inner().synchronize(whole);
+    entries_ = std::move(whole.entries);
+    version_ = table_protocol::firstVersion(context);
 
-    std::unique_lock lock(table_->mutex);
-    table_->entries = std::move(whole.entries);
-    const std::int64_t version = table_->version += 2;  // The gap has every subscriber copy the table.
-    const std::vector<TaskWaker> waiting = std::exchange(table_->waiting, {});
-    lock.unlock();
-    for (const TaskWaker& wake : waiting) wake();
-    out.emit(kStateStream, {version, nullptr, nullptr, true});
+    detail::OperatorRuntime& runtime = context.runtime();
+    runtime.onMessage(table_protocol::kRequest, [this, &runtime](int subscriber, const ValueList& request) {
+      ValueList table{table_protocol::kTable, request[1], version_};
+      for (const auto& [key, value] : entries_) table.insert(table.end(), {key, value});
+      runtime.send(subscriber, std::make_shared<const ValueList>(std::move(table)));
+    });
+    runtime.receiveDuringWaits();
+    // Those that have asked before now ask again.
+    auto targets = context.getThisTargets();
+    for (const auto& target : targets[std::string(kStateStream)]) {
+      for (const int task : context.getComponentTasks(target.first)) runtime.send(task, {table_protocol::kTable});
+    }
+    out.emit(kStateStream, {version_, nullptr, nullptr, true});
   }
   void nextTuple() override { inner().nextTuple(*this); }
   void close() override { inner().close(); }
@@ -41,15 +48,12 @@ class StateSpoutAdapter final : public Adapter<IRichSpout, IStateSpout>, private
   };
 
   void publish(const Value& key, const Value& value, bool removed) {
-    std::unique_lock lock(table_->mutex);
     if (removed) {
-      table_->entries.erase(key);
+      entries_.erase(key);
     } else {
-      table_->entries.insert_or_assign(key, value);
+      entries_.insert_or_assign(key, value);
     }
-    const std::int64_t version = ++table_->version;
-    lock.unlock();
-    out_->emit(kStateStream, {version, key, value, removed});
+    out_->emit(kStateStream, {++version_, key, value, removed});
   }
   void add(const Value& key, const Value& value) override { publish(key, value, false); }
   void remove(const Value& key) override { publish(key, {}, true); }
@@ -57,7 +61,8 @@ class StateSpoutAdapter final : public Adapter<IRichSpout, IStateSpout>, private
   void waitForWake() override { out_->waitForWake(); }
 
   SpoutOutputCollector* out_ = nullptr;
-  std::shared_ptr<PublishedTable> table_;
+  std::map<Value, Value> entries_;
+  std::int64_t version_ = 0;
 };
 
 }  // namespace

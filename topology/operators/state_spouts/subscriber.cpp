@@ -1,20 +1,15 @@
-#include <teacup/components/adapter.hpp>
 #include <teacup/errors.hpp>
+#include <teacup/state_spouts/state_spout.hpp>
 #include <teacup/text.hpp>
 
-#include "state_spouts/published_table.hpp"
+#include "state_spouts/table_protocol.hpp"
 #include "wiring.hpp"
 
 namespace teacup {
 namespace {
 
 /// One task's copies, by state spout. The bolt finds them through its context.
-struct TableCopies {
-  static std::shared_ptr<TableCopies> of(TopologyContext& context) {
-    return objectOfTask<TableCopies>(context, context.getThisTaskId());
-  }
-  std::map<std::string, SubscribedState> byComponent;
-};
+using TableCopies = std::map<std::string, SubscribedState>;
 
 class StateSubscriber final : public BoltWrapper {
  public:
@@ -22,15 +17,17 @@ class StateSubscriber final : public BoltWrapper {
 
   void prepare(const Config& conf, TopologyContext& context, OutputCollector& out) override {
     context_ = &context;
-    auto& copies = TableCopies::of(context)->byComponent;
-    copies.clear();
+    requests_ = drawLife(context) / 2;
+    auto& copies = context.runtime().local<TableCopies>();
     for (const auto& input : context.getThisSources()) {
       if (input.first.streamId != kStateStream) continue;
-      for (const int task : context.getComponentTasks(input.first.componentId)) {
-        parts_.emplace(task, Part{PublishedTable::of(context, task), &copies[input.first.componentId]});
-      }
+      for (const int task : context.getComponentTasks(input.first.componentId))
+        parts_.emplace(task, Part{task, &copies[input.first.componentId]});
     }
     inner().prepare(conf, context, out);
+    context.runtime().onMessage(table_protocol::kTable,
+                                [this](int task, const ValueList& table) { onTable(parts_.at(task), table); });
+    for (auto& entry : parts_) request(entry.second);
   }
 
   void execute(const Tuple& input) override {
@@ -38,10 +35,7 @@ class StateSubscriber final : public BoltWrapper {
       return apply(parts_.at(input.getSourceTask()), input);
     if (!synchronized_) {
       for (auto& entry : parts_) {
-        while (entry.second.version == 0 && !copy(entry.second)) {
-          if (context_->isStopping()) return;
-          context_->awaitWake();
-        }
+        if (!awaitTable(entry.second)) return;
       }
       synchronized_ = true;
     }
@@ -51,16 +45,44 @@ class StateSubscriber final : public BoltWrapper {
  private:
   /// What one task of a state spout publishes.
   struct Part {
-    std::shared_ptr<PublishedTable> table;
+    int task;
     SubscribedState* state;
     std::int64_t version = 0;
+    std::int64_t openRequest = 0;
     std::set<Value> keys = {};
+    std::set<std::int64_t> pastLives = {};
   };
 
+  void request(Part& part) {
+    if (part.openRequest == 0) part.openRequest = ++requests_;
+    context_->runtime().send(part.task, {table_protocol::kRequest, part.openRequest});
+  }
+
+  /// False if the task is stopped first.
+  bool awaitTable(Part& part) {
+    constexpr std::chrono::seconds kPatience{1};
+    for (TimePoint askAt = after(context_->now(), kPatience); part.openRequest != 0;) {
+      if (context_->isStopping()) return false;
+      context_->runtime().receive(kPatience);
+      if (part.openRequest == 0 || context_->now() < askAt) continue;
+      request(part);
+      askAt = after(context_->now(), kPatience);
+    }
+    return true;
+  }
+
   void apply(Part& part, const Tuple& change) {
+    using table_protocol::lifeOf;
     const std::int64_t version = change.getLong(0);
+    const auto follows = [&] { return lifeOf(version) == lifeOf(part.version) && version <= part.version + 1; };
+    if (part.pastLives.contains(lifeOf(version)) || !awaitTable(part)) return;
+    if (!follows()) {
+      request(part);
+      // The table that answers a request is younger than any change that came before it.
+      if (awaitTable(part) && !follows()) part.pastLives.insert(lifeOf(version));
+      return;
+    }
     if (version <= part.version) return;
-    if (part.version == 0 || version != part.version + 1) return static_cast<void>(copy(part));
     part.version = version;
     const Value& key = change.getValue(1);
     if (change.getBoolean(3)) {
@@ -71,28 +93,24 @@ class StateSubscriber final : public BoltWrapper {
     }
   }
 
-  /// False, with a wake to come, if there is no table yet.
-  bool copy(Part& part) {
-    std::unique_lock lock(part.table->mutex);
-    if (part.table->version == 0) {
-      part.table->waiting.push_back(context_->waker());
-      return false;
+  void onTable(Part& part, const ValueList& table) {
+    if (table.size() == 1) return part.openRequest != 0 ? request(part) : void();
+    if (table[1] != Value(part.openRequest)) return;
+    part.openRequest = 0;
+    part.version = table[2].asLong();
+    std::set<Value> keys;
+    for (auto at = table.begin() + 3; at != table.end(); at += 2) keys.insert(keys.end(), *at);
+    for (const Value& key : std::exchange(part.keys, std::move(keys))) {
+      if (!part.keys.contains(key)) part.state->remove(key);
     }
-    part.version = part.table->version;
-    const std::map<Value, Value> entries = part.table->entries;
-    lock.unlock();
-    for (const Value& key : std::exchange(part.keys, {})) {
-      if (!entries.contains(key)) part.state->remove(key);
+    for (auto at = table.begin() + 3; at != table.end(); at += 2) {
+      if (!part.state->contains(at[0]) || part.state->get(at[0]) != at[1]) part.state->set(at[0], at[1]);
     }
-    for (const auto& [key, value] : entries) {
-      part.keys.insert(part.keys.end(), key);
-      if (!part.state->contains(key) || part.state->get(key) != value) part.state->set(key, value);
-    }
-    return true;
   }
 
   TopologyContext* context_ = nullptr;
   std::map<int, Part> parts_;
+  std::int64_t requests_ = 0;
   bool synchronized_ = false;
 };
 
@@ -126,7 +144,7 @@ SubscribedState& subscribedState(TopologyContext& context, const std::string& st
     throw Error(text::cat("bolt ", text::quote(context.getThisComponentId()), " has no copy of ",
                           text::quote(stateSpout), ": call subscribeState on its declarer"));
   }
-  return TableCopies::of(context)->byComponent[stateSpout];
+  return context.runtime().local<TableCopies>()[stateSpout];
 }
 
 const WiringPass kStateSubscriberWiring{100, wireStateSubscribers};

@@ -2,83 +2,104 @@
 
 namespace teacup {
 
-std::int64_t WindowBuffer::endFor(std::int64_t time) const {
-  const std::int64_t past = (time - origin_) % slide_.amount;
-  return time - past + (past > 0 ? slide_.amount : 0);
-}
-
-void WindowBuffer::add(const Tuple& tuple, std::int64_t time) {
-  if (slide_.isTime) {
-    advanceTo(time - 1);
-    if (live() == 0) nextEnd_ = endFor(passed_ + 1);
+void WindowBuffer::add(HeldTuple held) {
+  const std::int64_t time = held.at.time;
+  if (shape_.slide.isTime) {
+    if (time > passed_) advanceTo(time - 1);
+    if (live().empty()) nextEnd_ = shape_.endFor(passed_ + 1);
   }
-  tuples_.push_back(tuple);
-  times_.push_back(time);
-  tracked_ += tuple.isTracked() ? 1 : 0;
-  if (!slide_.isTime && ++sinceFiring_ == slide_.amount) fire(time);
+  tracked_ += held.tuple.isTracked() ? 1 : 0;
+  auto place = positions_.end();
+  if (hasNew() && held.at < positions_.back())
+    place =
+        std::upper_bound(positions_.begin() + static_cast<std::ptrdiff_t>(std::max(fresh_, head_)), place, held.at);
+  tuples_.insert(tuples_.begin() + (place - positions_.begin()), std::move(held.tuple));
+  positions_.insert(place, held.at);
+  if (!shape_.slide.isTime) {
+    if (++sinceFiring_ == shape_.slide.amount) fire(time);
+  } else if (!shape_.length.isTime) {
+    expireFor(time);  // No window can reach them any more, however far off the next is.
+    if (head_ > fresh_ + live().size()) erase(fresh_, head_);
+  }
 }
 
 void WindowBuffer::advanceTo(std::int64_t time) {
   passed_ = std::max(passed_, time);
-  if (!slide_.isTime) return length_.isTime ? expireFor(time) : void();
-  while (live() > 0 && nextEnd_ <= time) {
-    if (!length_.isTime && !repeats_ && !hasNew()) {
-      nextEnd_ = endFor(time + 1);
-    } else {
-      fire(std::exchange(nextEnd_, nextEnd_ + slide_.amount));
-    }
-  }
+  if (!shape_.slide.isTime) return shape_.length.isTime ? expireFor(time) : void();
+  while (!live().empty() && nextEnd_ <= time) fire(std::exchange(nextEnd_, nextEnd_ + shape_.slide.amount));
+}
+
+std::optional<std::int64_t> WindowBuffer::nextDue() const {
+  if (live().empty() || (!shape_.slide.isTime && !shape_.length.isTime)) return std::nullopt;
+  return shape_.slide.isTime ? nextEnd_ : positions_[head_].time + shape_.length.amount;
 }
 
 void WindowBuffer::expireOne() {
   tracked_ -= tuples_[head_].isTracked() ? 1 : 0;
-  listener_.expire(tuples_[head_++]);
+  owner_.expire(tuples_[head_++]);
 }
 
 void WindowBuffer::expireFor(std::int64_t end) {
-  while (live() > 0 &&
-         (length_.isTime ? times_[head_] <= end - length_.amount : std::cmp_greater(live(), length_.amount)))
+  const Windows::Extent length = shape_.length;
+  while (!live().empty() &&
+         (length.isTime ? positions_[head_].time <= end - length.amount : std::ssize(live()) > length.amount))
     expireOne();
+}
+
+// Of those that have expired.
+void WindowBuffer::erase(std::size_t first, std::size_t end) {
+  for (std::size_t i = std::max(first, shown_); i < end; ++i) owner_.held.forget(positions_[i].id);
+  tuples_.erase(tuples_.begin() + static_cast<std::ptrdiff_t>(first),
+                tuples_.begin() + static_cast<std::ptrdiff_t>(end));
+  positions_.erase(positions_.begin() + static_cast<std::ptrdiff_t>(first),
+                   positions_.begin() + static_cast<std::ptrdiff_t>(end));
+  for (std::size_t* index : {&shown_, &fresh_, &head_}) *index -= std::clamp(*index, first, end) - first;
 }
 
 void WindowBuffer::fire(std::int64_t end) {
   sinceFiring_ = 0;
   expireFor(end);
-  const std::span<const Tuple> all(tuples_);
-  if (live() == 0) {  // What has expired is reported with the next window; tuples that no window saw are not.
-    tuples_.erase(tuples_.begin() + static_cast<std::ptrdiff_t>(fresh_), tuples_.end());
-    times_.resize(head_ = fresh_);
-    return;
-  }
-  const auto start = length_.isTime ? std::optional(end - length_.amount) : std::nullopt;
-  listener_.fire({all.subspan(head_), all.size() - std::max(fresh_, head_),
-                  all.subspan(shown_, std::min(head_, fresh_) - shown_), start, end});
-  for (; shown_ < head_; ++shown_) const Tuple spent = std::move(tuples_[shown_]);
-  if (head_ > live()) {
-    tuples_.erase(tuples_.begin(), tuples_.begin() + static_cast<std::ptrdiff_t>(head_));
-    times_.erase(times_.begin(), times_.begin() + static_cast<std::ptrdiff_t>(head_));
-    shown_ = head_ = 0;
+  // What has expired is reported with the next window; tuples that no window saw are not.
+  if (live().empty()) return erase(fresh_, head_);
+  const auto start = shape_.length.isTime ? std::optional(end - shape_.length.amount) : std::nullopt;
+  fire_({live(), tuples_.size() - std::max(fresh_, head_),
+         std::span(tuples_).subspan(shown_, std::min(head_, fresh_) - shown_), start, end});
+  for (; shown_ < head_; ++shown_) {
+    const Tuple spent = std::move(tuples_[shown_]);
+    owner_.held.forget(positions_[shown_].id);
   }
   fresh_ = tuples_.size();
+  if (head_ > live().size()) erase(0, head_);
 }
 
 void WindowBuffer::finish() {
-  if (live() > 0 && slide_.isTime && length_.isTime) {
-    advanceTo(times_.back() + length_.amount + slide_.amount);
-  } else if (hasNew()) {
-    fire(slide_.isTime ? nextEnd_ : times_.back());
+  if (hasNew()) {
+    // The last of windows that do not overlap must not reach back into the one before.
+    const bool overlaps = shape_.length.isTime || shape_.slide.isTime || shape_.length.amount > shape_.slide.amount;
+    while (!overlaps && head_ < fresh_) expireOne();
+    fire(shape_.slide.isTime ? nextEnd_ : positions_.back().time);
   }
-  while (live() > 0) expireOne();
-  passed_ = INT64_MIN;
+  while (!live().empty()) expireOne();
+  erase(fresh_, head_);
   sinceFiring_ = 0;
 }
 
-void WindowBuffer::clear() {
-  tuples_.clear();
-  times_.clear();
-  passed_ = INT64_MIN;
-  shown_ = fresh_ = head_ = tracked_ = 0;
-  sinceFiring_ = 0;
+Value WindowBuffer::save() const {
+  return Value::list({tuples_.size() - shown_, fresh_ - shown_, head_ - shown_, sinceFiring_, nextEnd_});
+}
+
+void WindowBuffer::restore(const Value& saved, std::span<HeldTuple>& tuples) {
+  const ValueList& list = saved.asList();
+  const std::size_t count = std::min(static_cast<std::size_t>(list[0].asLong()), tuples.size());
+  for (HeldTuple& held : tuples.first(count)) {
+    tuples_.push_back(std::move(held.tuple));
+    positions_.push_back(held.at);
+  }
+  tuples = tuples.subspan(count);
+  fresh_ = std::min(static_cast<std::size_t>(list[1].asLong()), count);
+  head_ = std::min(static_cast<std::size_t>(list[2].asLong()), count);
+  sinceFiring_ = list[3].asLong();
+  nextEnd_ = list[4].asLong();
 }
 
 }  // namespace teacup

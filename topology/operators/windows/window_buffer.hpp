@@ -1,58 +1,58 @@
 #pragma once
 
-#include <teacup/windows/windowed_bolt.hpp>
+#include "windows/windows.hpp"
 
 namespace teacup {
 
-/// Cuts tuples that come in the order of their times into windows. Its cost for each tuple does not depend on the
-/// window's length, because every view of a window is a span of one buffer.
+/// Cuts the tuples of one key, which come in the order of their times, into windows. Its cost for each tuple does
+/// not depend on the window's length, because every view of a window is a span of one buffer.
 class WindowBuffer {
  public:
-  using Extent = WindowSettings::Extent;
-  struct Listener {
-    std::function<void(const TupleWindow&)> fire;
-    std::function<void(const Tuple&)> expire;
-  };
+  using Fire = std::function<void(TupleWindow)>;
 
-  /// Windows that slide by time end at `origin` plus multiples of the slide. `repeats` lets a window of a count
-  /// fire with nothing new in it.
-  WindowBuffer(Extent length, Extent slide, std::int64_t origin, bool repeats, Listener listener)
-      : length_(length), slide_(slide), origin_(origin), repeats_(repeats), listener_(std::move(listener)) {}
+  /// Windows that end by `passed` are closed.
+  WindowBuffer(const Windows::Shape& shape, Windows::Owner& owner, std::int64_t passed, Fire fire)
+      : shape_(shape), owner_(owner), fire_(std::move(fire)), passed_(passed) {}
 
-  void add(const Tuple& tuple, std::int64_t time);
+  /// Its first window must be open. It may come after later tuples of that window.
+  void add(HeldTuple held);
   /// No tuple up to `time` is to come: fires the windows that end by then.
   void advanceTo(std::int64_t time);
-  /// Fires what is open, and expires everything.
+  /// The least time for which advanceTo() has anything to do.
+  std::optional<std::int64_t> nextDue() const;
+  /// For windows with a count: fires what is open, and expires everything.
   void finish();
-  /// Drops everything without a word.
-  void clear();
+  /// For an empty one, which went beyond its last window only to expire its tuples.
+  void reopenAfter(std::int64_t time) { passed_ = time; }
+  /// Lets go of the expired tuples that it was keeping to report.
+  void forgetExpired() { erase(shown_, head_); }
 
-  /// Whether every window that `time` falls in ends no later than `time`.
-  bool endsItsLastWindow(std::int64_t time) const {
-    return slide_.isTime && length_.isTime && length_.amount <= slide_.amount && endFor(time) == time;
-  }
+  /// Those that have not expired.
+  std::span<const Tuple> live() const { return std::span(tuples_).subspan(head_); }
+  bool hasNew() const { return std::max(fresh_, head_) < tuples_.size(); }
   bool holdsTrackedTuples() const { return tracked_ > 0; }
 
+  Value save() const;
+  /// Takes its tuples from the front of those of its key.
+  void restore(const Value& saved, std::span<HeldTuple>& tuples);
+
  private:
-  std::int64_t endFor(std::int64_t time) const;
-  std::size_t live() const { return tuples_.size() - head_; }
-  bool hasNew() const { return std::max(fresh_, head_) < tuples_.size(); }
   void expireFor(std::int64_t end);
   void expireOne();
+  void erase(std::size_t first, std::size_t end);
   void fire(std::int64_t end);
 
-  Extent length_, slide_;
-  std::int64_t origin_;
-  bool repeats_;
-  Listener listener_;
+  const Windows::Shape& shape_;
+  Windows::Owner& owner_;
+  Fire fire_;
   // [0, shown_) is spent, [shown_, fresh_) was in the last window, and what is before head_ has expired.
   std::vector<Tuple> tuples_;
-  std::vector<std::int64_t> times_;
+  std::vector<Position> positions_;
   std::size_t shown_ = 0, fresh_ = 0, head_ = 0;
   std::size_t tracked_ = 0;
   std::int64_t sinceFiring_ = 0;
-  std::int64_t passed_ = INT64_MIN;  // Windows that end by then are closed.
-  std::int64_t nextEnd_ = 0;         // Meaningful while there are live tuples.
+  std::int64_t passed_;
+  std::int64_t nextEnd_ = 0;  // Meaningful while there are live tuples.
 };
 
 }  // namespace teacup

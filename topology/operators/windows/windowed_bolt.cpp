@@ -1,149 +1,182 @@
-#include <teacup/components/adapter.hpp>
-#include <teacup/errors.hpp>
 #include <teacup/text.hpp>
 
-#include "windows/watermarks.hpp"
-#include "windows/window_buffer.hpp"
+#include "event_time/event_clock.hpp"
+#include "guarantee.hpp"
+#include "state/task_state.hpp"
+#include "windows/window_settings.hpp"
+#include "wiring.hpp"
 
 namespace teacup {
 namespace {
 
-/// Far enough from the ends of int64 that sums of times and lengths cannot overflow.
-constexpr std::int64_t kFarthestTime = std::int64_t{1} << 60;
-
-std::string checkWindow(WindowSettings::Extent length, WindowSettings::Extent slide, const Config& conf) {
-  const std::int64_t milliseconds = (length.isTime ? length.amount : 0) + (slide.isTime ? slide.amount : 0);
-  const std::int64_t tuples = (length.isTime ? 0 : length.amount) + (slide.isTime ? 0 : slide.amount);
-  const std::int64_t timeout = keys::setting(conf, keys::kMessageTimeout).asLong() * 1000;
-  if (keys::setting(conf, keys::kEnableTimeouts).asBool() && milliseconds > timeout) {
-    return text::cat("its window's length plus slide, ", milliseconds, " ms, is more than ", keys::kMessageTimeout,
-                     ", ", timeout, " ms");
-  }
-  if (const std::int64_t pending = conf.get(keys::kMaxSpoutPending, INT64_MAX).asLong(); tuples > pending) {
-    return text::cat("its window's length plus slide, ", tuples, " tuples, is more than ", keys::kMaxSpoutPending,
-                     ", ", pending);
-  }
-  return "";
-}
-
-/// `Outer` is a rich or a stateful bolt.
+/// Tells a bolt's windows the time, keeps their tuples alive, and gathers replays in rounds. `Outer` is a rich or a
+/// stateful bolt.
 template <class Outer>
-class WindowedBoltAdapter : public Adapter<Outer, IWindowedBolt>, private ForwardingCollector {
+class WindowedBoltAdapter : public Adapter<Outer, IWindowedBolt>,
+                            private ForwardingCollector,
+                            private Windows::Owner {
  public:
   explicit WindowedBoltAdapter(std::unique_ptr<IWindowedBolt> bolt)
       : Adapter<Outer, IWindowedBolt>(std::move(bolt)),
         settings_(this->inner().getWindowSettings()),
-        length_(lengthOf(settings_)) {}
+        aggregator_(dynamic_cast<BaseAggregatingWindowedBolt*>(&this->inner())),
+        shape_(shapeOf(settings_, aggregator_ != nullptr)) {}
   ~WindowedBoltAdapter() override { this->destroyInner(); }
 
   void declareOutputFields(OutputFieldsDeclarer& declarer) const override {
     this->inner().declareOutputFields(declarer);
     if (!settings_.lateTupleStream.empty()) declarer.declareStream(settings_.lateTupleStream, {"late_tuple"});
   }
-  ComponentTraits traits() const override {
-    ComponentTraits traits{.windowed = true,
-                           .timestampField = settings_.timestampField,
-                           .watermarkInterval = settings_.watermarkInterval,
-                           .check = [length = length_, slide = settings_.slide](const Config& conf) {
-                             return checkWindow(length, slide, conf);
-                           }};
-    if (!settings_.timestampField.empty()) traits.passes.push_back(&kWatermarkWiring);
-    return traits;
-  }
+  ComponentTraits traits() const override { return traitsOf(settings_, shape_); }
 
   void prepare(const Config& conf, TopologyContext& context, OutputCollector& out) override {
     attach(out);
     context_ = &context;
-    const bool byClock = settings_.timestampField.empty();
-    closedUpTo_ = byClock ? clock() : INT64_MIN;
-    buffer_ =
-        std::make_unique<WindowBuffer>(length_, settings_.slide, byClock ? closedUpTo_ : 0, byClock,
-                                       WindowBuffer::Listener{[this](const TupleWindow& window) { fire(window); },
-                                                              [&out](const Tuple& tuple) { out.ack(tuple); }});
-    if (!byClock) {
-      watermarks_ = {context, settings_.timestampField};
-    } else if (settings_.slide.isTime || length_.isTime) {
-      const std::chrono::milliseconds period(settings_.slide.isTime ? settings_.slide.amount : length_.amount);
-      context.scheduleEvery(period, [this] { buffer_->advanceTo(closedUpTo_ = clock()); });
+    exactlyOnce_ = isExactlyOnce(conf);
+    messageTimeout_ = std::chrono::seconds(keys::setting(conf, keys::kMessageTimeout).asLong());
+    if (shape_.inOrder) {
+      followTheClock();
+    } else {
+      eventClock_.emplace(eventTimeOf(settings_), conf, context,
+                          [this] { windows_->advanceTo(eventClock_->closedUpTo()); });
     }
-    context.onFlush([this](FlushReason reason) {
-      if (reason == FlushReason::EndOfInput) finish();
-    });
+    makeWindows();
+    if (exactlyOnce_) restore(TaskState::opened(conf, context));
+    context.runtime().keepsTuplesOnPurpose();
+    context.onFlush([this](FlushReason reason) { flush(reason); });
     this->inner().prepare(conf, context, *this);
   }
 
   void execute(const Tuple& input) override {
-    if (watermarks_.carries(input)) return onWatermark(watermarks_.update(input));
-    if (input.isTick()) return next().ack(input);
-    if (settings_.timestampField.empty())
-      return buffer_->add(input, settings_.slide.isTime ? std::max(clock(), closedUpTo_ + 1) : clock());
-
-    const std::int64_t time = input.getLongByField(settings_.timestampField);
-    if (time < -kFarthestTime || time > kFarthestTime)
-      throw Error(text::cat("the timestamp ", time, " is out of range"));
-    if (time < closedUpTo_ || (time == closedUpTo_ && buffer_->endsItsLastWindow(time))) return onLate(input);
-    waiting_.emplace(time, input);
+    if (input.isSystem()) return isMarker(input) ? eventClock_->onMarker(input) : next().ack(input);
+    if (input.isTracked() && !keepsAlive_) keepAlive();
+    if (!eventClock_) return windows_->add(input, std::max(clockMilliseconds(*context_), closedUpTo_ + 1));
+    const std::int64_t time = eventClock_->admit(input);
+    if (eventClock_->isLate(input, time)) return onLate(input, time);
+    windows_->add(input, time);
+    const bool afterTimeout = input.data().provenance.kind == detail::Provenance::Kind::ReplayAfterTimeout;
+    if (afterTimeout || (time <= eventClock_->closedUpTo() && windows_->hasGathered())) openRound(afterTimeout);
   }
 
-  void cleanup() override { this->inner().cleanup(); }
+  void cleanup() override {
+    windows_->forEachHeld([this](const Tuple& tuple) {
+      if (!tuple.isAnswered() && tuple.isTracked()) next().fail(tuple);
+    });
+    if (!exactlyOnce_ && windows_->hasUnseenTuples())
+      context_->log(LogLevel::Warn,
+                    "stops with windows that have not fired: their tuples fail, or if untracked are lost");
+    this->inner().cleanup();
+  }
 
  protected:
-  void dropWindow() {
-    waiting_.clear();
-    buffer_->clear();
-    if (!settings_.timestampField.empty()) closedUpTo_ = INT64_MIN;  // The replays are not late.
+  /// Drops what the windows held without a word.
+  void makeWindows() {
+    windows_ = aggregator_ != nullptr || shape_.sessions ? separateWindows(shape_, *this, aggregator_)
+                                                         : bufferedWindows(shape_, *this);
+    windows_->advanceTo(eventClock_ ? eventClock_->closedUpTo() : closedUpTo_);
   }
 
  private:
-  static WindowSettings::Extent lengthOf(const WindowSettings& settings) {
-    if (!settings.length) throw std::invalid_argument("a windowed bolt needs withWindow or withTumblingWindow");
-    if (settings.timestampField.empty() && !settings.lateTupleStream.empty())
-      throw std::invalid_argument("withLateTupleStream needs withTimestampField");
-    if (settings.lag.count() < 0 || settings.lag.count() > INT32_MAX)
-      throw std::invalid_argument("a window's lag must be from 0 to 2^31 ms");
-    if (settings.watermarkInterval.count() < 1)
-      throw std::invalid_argument("a window's watermark interval must be positive");
-    return *settings.length;
+  /// The time in which replays are gathered.
+  enum class Round { None, Short, Long };
+
+  void followTheClock() {
+    const std::int64_t now = clockMilliseconds(*context_);
+    shape_.origin = exactlyOnce_ ? 0 : now;  // After a restart it must be the same.
+    if (!shape_.slide.isTime && !shape_.length.isTime) return;
+    constexpr std::int64_t kLooksInAGap = 10;
+    const std::chrono::milliseconds period(shape_.sessions
+                                               ? std::max<std::int64_t>(1, shape_.length.amount / kLooksInAGap)
+                                           : shape_.slide.isTime ? shape_.slide.amount
+                                                                 : shape_.length.amount);
+    const auto look = [this] {
+      windows_->advanceTo(closedUpTo_ = std::max(closedUpTo_, clockMilliseconds(*context_)));
+    };
+    if (!exactlyOnce_) {
+      closedUpTo_ = shape_.slide.isTime ? now : INT64_MIN;
+      return context_->scheduleEvery(period, look);
+    }
+    context_->schedule(period - std::chrono::milliseconds(now) % period, [this, period, look] {
+      context_->scheduleEvery(period, look);
+      look();
+    });
   }
 
-  std::int64_t clock() const { return context_->now().time_since_epoch() / std::chrono::milliseconds(1); }
+  void restore(TaskState& state) {
+    static constexpr std::string_view kTime = "time";
+    if (const Value* time = state.own.find(kTime)) {
+      eventClock_ ? eventClock_->restore(*time) : static_cast<void>(closedUpTo_ = time->asLong());
+      makeWindows();
+    }
+    windows_->restore(state.own, held.storeIn(state.own, *context_));
+    if (windows_->hasGathered()) openRound(false);
+    state.beforePrepare.emplace_back([this, &state](std::int64_t) {
+      held.save();
+      windows_->save();
+      if (Value time = eventClock_ ? eventClock_->save() : Value(closedUpTo_); time != state.own.get(kTime))
+        state.own.put(kTime, std::move(time));
+    });
+  }
 
-  void admitUpTo(std::int64_t time) {
-    while (!waiting_.empty() && waiting_.begin()->first <= time) {
-      const auto first = waiting_.extract(waiting_.begin());
-      buffer_->add(first.mapped(), first.key());
+  void keepAlive() {
+    keepsAlive_ = true;
+    context_->scheduleEvery(messageTimeout_ / 4, [this] {
+      windows_->forEachHeld([this](const Tuple& tuple) { context_->runtime().keepAlive(tuple); });
+    });
+  }
+
+  // Trees that were lost together time out over as much as a message timeout.
+  void openRound(bool afterTimeout) {
+    const Round wanted = afterTimeout ? Round::Long : Round::Short;
+    if (round_ >= wanted) return;
+    round_ = wanted;
+    context_->schedule(afterTimeout ? messageTimeout_ : settings_.watermarkInterval, [this, wanted] {
+      if (round_ != wanted) return;
+      round_ = Round::None;
+      windows_->fireGathered();
+      if (std::exchange(owesFinish_, false)) context_->runtime().requestFlush();
+    });
+  }
+
+  void flush(FlushReason reason) {
+    if (reason == FlushReason::Drain) {
+      if (exactlyOnce_ || !context_->runtime().isAboutToStop()) return;
+      // Where a window on the clock ends is a matter of chance anyway. Any other is left to the replays.
+      windows_->fireGathered();
+      if (shape_.inOrder && (shape_.length.isTime || shape_.slide.isTime)) finish();
+    } else if (!(owesFinish_ = round_ == Round::Long)) {
+      windows_->fireGathered();
+      finish();
     }
   }
 
-  void onWatermark(const Watermark& watermark) {
-    if (!watermark.time || ended_) return;
-    const std::int64_t time = std::clamp(*watermark.time, -kFarthestTime, kFarthestTime) - settings_.lag.count();
-    if (time <= closedUpTo_) return;
-    admitUpTo(closedUpTo_ = time);
-    buffer_->advanceTo(time);
+  void finish() {
+    const std::int64_t closed = windows_->finish();
+    if (eventClock_) eventClock_->closeUpTo(closed);
   }
 
-  void onLate(const Tuple& input) {
-    if (settings_.lateTupleStream.empty()) {
-      context_->log(LogLevel::Info, "drops the late tuple " + input.toString());
-    } else {
+  void onLate(const Tuple& input, std::int64_t time) {
+    context_->runtime().noteLate([&] {
+      return text::cat("has a late tuple, ", input.toString(), ", which is ",
+                       context_->getWatermark().value_or(time) - time,
+                       " ms behind the watermark; such tuples are counted, and ",
+                       settings_.lateTupleStream.empty() ? "dropped" : "go to its stream for them");
+    });
+    if (!settings_.lateTupleStream.empty())
       next().emit(settings_.lateTupleStream, input, {listOf(input.getValues())});
-    }
     next().ack(input);
   }
 
-  // Only replays can follow. They are not late: they wait for the next end of input.
-  void finish() {
-    admitUpTo(INT64_MAX);
-    buffer_->finish();
-    ended_ = true;
-    if (!settings_.timestampField.empty()) closedUpTo_ = INT64_MIN;
-  }
-
-  void fire(const TupleWindow& window) {
-    if (buffer_->holdsTrackedTuples()) anchors_ = settings_.anchorsOnNewTuples ? window.getNew() : window.get();
+  void fire(const TupleWindow& window, Anchors anchors) override {
+    anchors_ =
+        settings_.anchorsOnNewTuples && !anchors.empty() && aggregator_ == nullptr ? window.getNew() : anchors;
     this->inner().execute(window);
     anchors_ = {};
+  }
+  void expire(const Tuple& tuple) override { next().ack(tuple); }
+  Value keyOf(const Tuple& tuple) const override {
+    const Fields& key = settings_.keyFields;
+    return key.empty() ? Value() : key.size() == 1 ? tuple.getValueByField(key[0]) : listOf(tuple.select(key));
   }
 
   TaskIds send(const Destination& to, Anchors anchors, ValuesView values) override {
@@ -151,13 +184,15 @@ class WindowedBoltAdapter : public Adapter<Outer, IWindowedBolt>, private Forwar
   }
 
   WindowSettings settings_;
-  WindowSettings::Extent length_;
+  BaseAggregatingWindowedBolt* aggregator_;
+  Windows::Shape shape_;
   TopologyContext* context_ = nullptr;
-  std::unique_ptr<WindowBuffer> buffer_;
-  WatermarkInputs watermarks_;
-  std::multimap<std::int64_t, Tuple> waiting_;  // For the watermark to reach them.
-  std::int64_t closedUpTo_ = 0;
-  bool ended_ = false;
+  bool exactlyOnce_ = false, keepsAlive_ = false, owesFinish_ = false;
+  Duration messageTimeout_{};
+  std::optional<EventClock> eventClock_;
+  std::int64_t closedUpTo_ = INT64_MIN;  // On the clock.
+  std::unique_ptr<Windows> windows_;
+  Round round_ = Round::None;
   Anchors anchors_;
 };
 
@@ -169,7 +204,7 @@ class StatefulWindowAdapter final : public WindowedBoltAdapter<IStatefulBolt> {
   void preCommit(std::int64_t txid) override { stateful().preCommit(txid); }
   void preRollback() override {
     stateful().preRollback();
-    dropWindow();
+    makeWindows();
   }
 
  private:
@@ -177,12 +212,6 @@ class StatefulWindowAdapter final : public WindowedBoltAdapter<IStatefulBolt> {
 };
 
 }  // namespace
-
-WindowSettings::Extent::Extent(std::int64_t size, bool time) : amount(size), isTime(time) {
-  if (size < 1 || size > INT32_MAX)
-    throw std::invalid_argument(
-        text::cat("a window's length and slide must be from 1 to ", INT32_MAX, ", not ", size));
-}
 
 std::unique_ptr<IRichBolt> adapt(std::unique_ptr<IWindowedBolt> bolt) {
   if (dynamic_cast<IStateful*>(bolt.get()) == nullptr)

@@ -28,12 +28,23 @@ std::vector<int> TopologyContext::getComponentTasks(std::string_view component) 
   return found == nullptr ? std::vector<int>() : found->tasks;
 }
 
+int TopologyContext::getTaskIndex(int task) const {
+  const std::vector<int>& tasks = layout_.componentOf(task).tasks;
+  return static_cast<int>(std::ranges::lower_bound(tasks, task) - tasks.begin());
+}
+
+detail::OperatorRuntime& TopologyContext::runtime() {
+  throw Error("this kind of component needs one of Teacup's own contexts");
+}
+
 const Fields& TopologyContext::getComponentOutputFields(std::string_view component, std::string_view stream) const {
   if (const ComponentSpec* spec = layout_.topology().find(component)) {
     if (const auto found = spec->common.streams.find(stream); found != spec->common.streams.end()) {
       return found->second.output_fields;
     }
   }
+  static const Fields kOfSystemStream{"event"};
+  if (stream == kSystemComponent && layout_.topology().find(component) != nullptr) return kOfSystemStream;
   throw Error(text::cat("there is no stream ", text::quote(stream), " of a component ", text::quote(component)));
 }
 

@@ -73,6 +73,8 @@ const std::vector<Rule>& rules() {
       number(kNimbusTimeout, 20'000, 1),
       number(kThreads, {}, 1, 1024),
       flag(kDedicatedThread, false),
+      choice(kGuarantee, "at-least-once", {"at-least-once", "exactly-once"}),
+      number(kIdleTimeout, 5000, 1),
       number(kStackSize, defaultStackKib(), 64, kLargestStackKib),
       number(kQueueSize, 16384, 1),
       flag(kChaining, true),

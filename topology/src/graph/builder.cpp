@@ -2,6 +2,13 @@
 #include <teacup/text.hpp>
 
 namespace teacup {
+namespace {
+
+std::string keptForTheBuilder(std::string_view name) {
+  return text::cat("the name ", text::quote(name), " starts with \"$\", which is kept for what the builder adds");
+}
+
+}  // namespace
 
 void detail::configure(ComponentSpec& spec, std::string_view key, Value value) {
   if (key == "topology.kryo.register") {
@@ -11,6 +18,9 @@ void detail::configure(ComponentSpec& spec, std::string_view key, Value value) {
 }
 
 BoltDeclarer& BoltDeclarer::subscribe(Id from, Id stream, Grouping how) {
+  for (const Id name : {from, stream}) {
+    if (name.starts_with('$') && name != kStateStream) throw std::invalid_argument(keptForTheBuilder(name));
+  }
   if (how.kind == Kind::Fields && how.fields.empty()) how.kind = Kind::Global;  // As in Storm.
   spec().common.inputs.insert_or_assign({std::string(from), std::string(stream)}, std::move(how));
   return *this;
@@ -30,6 +40,9 @@ ComponentSpec& TopologyBuilder::add(Role role, std::string_view id, ComponentObj
 
   OutputFieldsDeclarer declarer;
   probe->declareOutputFields(declarer);
+  for (const auto& stream : declarer.streams()) {
+    if (stream.first.starts_with('$') && stream.first != kStateStream) refuse(keptForTheBuilder(stream.first));
+  }
   ComponentSpec spec{std::move(object), {{}, declarer.streams(), parallelism, {}}, probe->traits()};
   for (const auto& [key, value] : probe->getComponentConfiguration()) detail::configure(spec, key, value);
   if (const auto* child = dynamic_cast<const detail::RunsCommand*>(probe.get());
@@ -42,6 +55,7 @@ ComponentSpec& TopologyBuilder::add(Role role, std::string_view id, ComponentObj
   const Role actual = !isSpout                                    ? Role::Bolt
                       : declarer.streams().contains(kStateStream) ? Role::StateSpout
                                                                   : Role::Spout;
+  if (actual == Role::Bolt && declarer.streams().contains(kStateStream)) refuse(keptForTheBuilder(kStateStream));
   if (actual != role) {
     refuse(actual == Role::Bolt    ? "it is a bolt: use setBolt"
            : actual == Role::Spout ? "it is a spout: use setSpout"

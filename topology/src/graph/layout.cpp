@@ -109,6 +109,7 @@ void TopologyLayout::resolveStreams() {
   }
   for (const ComponentLayout& component : components_) {
     for (const auto& [input, grouping] : component.spec->common.inputs) {
+      if (input.streamId == kSystemComponent) continue;
       const ComponentLayout& source = *find(input.componentId);
       StreamLayout& stream = streams_[source.outputs[source.outputIndex(input.streamId)]->index];
       stream.subscriptions.push_back({&component, &grouping});

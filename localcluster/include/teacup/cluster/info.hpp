@@ -26,6 +26,8 @@ struct Counts {
   // At this moment.
   std::uint64_t queued = 0;
   std::uint64_t pending = 0;
+  /// Inputs that came too late for a window.
+  std::uint64_t late = 0;
 
   Counts& operator+=(const Counts& other);
 };

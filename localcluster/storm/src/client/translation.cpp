@@ -80,7 +80,8 @@ std::vector<std::string> findObstacles(const StormTopology& topology, const Conf
     if (isSystemId(id)) continue;
     const ComponentSpec& spec = *topology.find(id);
     const std::string label = topology.label(id);
-    if (spec.traits.stateful) refuse(label + " is a stateful bolt");
+    if (spec.traits.stateful)
+      refuse(label + (spec.traits.rewinds ? " is a stateful spout" : " is a stateful bolt"));
     if (spec.traits.windowed) refuse(label + " is a windowed bolt");
     if (spec.traits.batchSpout || spec.traits.batchBolt) refuse(text::quote(id) + " is a batch component");
     if (topology.state_spouts.contains(id)) refuse(text::quote(id) + " is a state spout");

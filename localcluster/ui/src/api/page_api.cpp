@@ -72,6 +72,7 @@ Value topologyView(const TopologyInfo& info, const StormTopology& topology, Acti
         {"executed", totals.executed},
         {"acked", totals.acked},
         {"failed", totals.failed},
+        {"late", totals.late},
         {"queued", totals.queued},
         {"fill", totals.fill},
         {"rate", moment.rate},

@@ -44,6 +44,7 @@ class Exposition {
     count("executed", "Tuples executed.", task.executed);
     count("acked", "Tuples or trees acked.", task.acked);
     count("failed", "Tuples or trees failed.", task.failed);
+    count("late", "Tuples that came too late for a window.", task.late);
     count("starts", "Starts of the task.", task.starts);
     add("busy_seconds_total", "counter", "Time spent in the task.", labels, millisecondsOf(task.busy) / 1000);
     add("queued_tuples", "gauge", "Tuples waiting for the task.", labels, static_cast<double>(task.queued));

@@ -48,6 +48,9 @@ struct ComponentTraits {
   std::vector<const WiringPass*> passes = {};
   /// It runs as a bolt, but is given to setSpout: one of its passes supplies its input.
   bool declaredAsSpout = false;
+  /// A spout that goes back to a checkpoint, as the guarantee of exactly once needs.
+  bool rewinds = false;
+  bool keyedTimers = false;
 };
 
 /// Each task has its own instance, which is never called twice at once.
@@ -91,8 +94,8 @@ class IRichBolt : public IRichComponent {
   /// All three arguments outlive the bolt.
   virtual void prepare(const Config& /*conf*/, TopologyContext& /*context*/, OutputCollector& /*collector*/) {}
   virtual void execute(const Tuple& input) = 0;
-  /// Override it too, to do work once for many tuples. It must take at least one. A bolt that the builder wraps, as
-  /// it does for checkpoints and watermarks, gets its tuples through execute() alone.
+  /// Override it too, to do work once for many tuples. It must take at least one. A bolt that subscribes to a
+  /// state spout gets its tuples through execute() alone.
   virtual void executeRun(TupleRun& run) {
     while (const Tuple* input = run.next()) execute(*input);
   }

@@ -23,6 +23,10 @@ enum class FlushReason {
 /// Wakes a task that waits. Any thread may call it, even after the task has gone.
 using TaskWaker = std::function<void()>;
 
+namespace detail {
+class OperatorRuntime;
+}
+
 /// A task's view of its topology, and the services that the runtime offers it. Call the services from the task's
 /// own calls, not from a thread of your own.
 class TopologyContext {
@@ -35,6 +39,8 @@ class TopologyContext {
   const std::string& getStormId() const;
   int getThisTaskId() const { return taskId_; }
   int getThisTaskIndex() const;
+  /// Its place among the tasks of its component.
+  int getTaskIndex(int task) const;
   const std::string& getThisComponentId() const;
   std::vector<std::string> getComponentIds() const;
   /// Sorted; empty for an unknown component.
@@ -51,6 +57,8 @@ class TopologyContext {
 
   /// The cluster's clock.
   virtual TimePoint now() const = 0;
+  /// For a bolt on event time: every on-time tuple before this time has come. Empty until that is known.
+  virtual std::optional<std::int64_t> getWatermark() const { return std::nullopt; }
   /// Numbers that follow the seed of a simulation.
   virtual Random& random() = 0;
   /// Calls `callback` once, between two calls of the component.
@@ -85,6 +93,8 @@ class TopologyContext {
                                std::vector<double> bounds = {1, 2, 5, 10, 20, 50, 100, 200, 500, 1000}) {
     return metrics().histogram(name, std::move(bounds));
   }
+  /// For Teacup's own operators.
+  virtual detail::OperatorRuntime& runtime();
 
  protected:
   virtual MetricRegistry& metrics() = 0;

@@ -40,6 +40,8 @@ inline constexpr Key kNimbusTimeout = "storm.thrift.socket.timeout.ms";
 
 inline constexpr Key kThreads = "teacup.threads";
 inline constexpr Key kDedicatedThread = "teacup.dedicated.thread";
+inline constexpr Key kGuarantee = "teacup.guarantee";
+inline constexpr Key kIdleTimeout = "teacup.source.idle.ms";
 inline constexpr Key kStackSize = "teacup.stack.kib";
 inline constexpr Key kQueueSize = "teacup.queue.kib";
 inline constexpr Key kChaining = "teacup.chaining";

@@ -33,11 +33,12 @@ class IStateful {
   virtual void prePrepare(std::int64_t /*txid*/) {}
   /// The checkpoint is durable, and its inputs are about to be acked.
   virtual void preCommit(std::int64_t /*txid*/) {}
-  /// The state is about to go back to the last commit, and the inputs since then to fail.
+  /// The state is about to go back to the last commit, and the inputs since then to fail. Exactly once it is never
+  /// called, since each component is then made anew.
   virtual void preRollback() {}
 };
 
-/// Like a rich bolt, but its acks leave only after the next commit. Ack from the task's own calls.
+/// Like a rich bolt, but at least once its acks leave only after the next commit. Ack from the task's own calls.
 class IStatefulBolt : public IComponent, public IStateful {
  public:
   virtual void prepare(const Config& /*conf*/, TopologyContext& /*context*/, OutputCollector& /*collector*/) {}
@@ -48,5 +49,24 @@ class IStatefulBolt : public IComponent, public IStateful {
 using BaseStatefulBolt = IStatefulBolt;
 
 std::unique_ptr<IRichBolt> adapt(std::unique_ptr<IStatefulBolt> bolt);
+
+/// A spout whose position is part of each checkpoint. After a failure it is made anew, and gets the last commit, so
+/// it needs no message ids and no replays of its own. Between its calls, or once prePrepare() has returned, the
+/// state must say where to go on after all that it has emitted.
+class IStatefulSpout : public IComponent, public IStateful {
+ public:
+  virtual void open(const Config& /*conf*/, TopologyContext& /*context*/, SpoutOutputCollector& /*collector*/) {}
+  virtual void close() {}
+  virtual void activate() {}
+  virtual void deactivate() {}
+  virtual void nextTuple() = 0;
+  /// Only at least once, for a tuple that it has given a message id.
+  virtual void ack(const Value& /*messageId*/) {}
+  /// Only at least once, for such a tuple, just before the spout is made anew.
+  virtual void fail(const Value& /*messageId*/) {}
+};
+using BaseStatefulSpout = IStatefulSpout;
+
+std::unique_ptr<IRichSpout> adapt(std::unique_ptr<IStatefulSpout> spout);
 
 }  // namespace teacup

@@ -31,6 +31,28 @@ struct TreeEdge {
   std::uint64_t id;
 };
 
+/// Which emits of which source task a tuple stems from. Only tuples on their way to event time have one.
+struct Provenance {
+  enum class Kind : std::uint8_t {
+    Fresh,
+    /// It may have been sent before, so it is never late.
+    Replay,
+    /// More such may follow for as long as a message timeout.
+    ReplayAfterTimeout,
+  };
+
+  /// Stands for one start of the source task. 0 for none.
+  std::uint64_t life = 0;
+  /// The number of the source's next marker.
+  std::uint32_t epoch = 0;
+  std::uint16_t task = 0;
+  /// Among the source's streams.
+  std::uint8_t stream = 0;
+  Kind kind = Kind::Fresh;
+
+  bool operator==(const Provenance&) const = default;
+};
+
 /// What all copies of a tuple share. Only the receiving task writes to it.
 struct TupleData {
   enum class Answer : std::uint8_t { None, Acked, Failed };
@@ -46,6 +68,7 @@ struct TupleData {
   Values values;
   std::vector<TreeEdge> allTrees;     // Used from two trees up.
   std::shared_ptr<const void> owner;  // Keeps `origin` alive.
+  Provenance provenance;
 
   std::span<const TreeEdge> trees() const {
     return treeCount <= 1 ? std::span<const TreeEdge>(&firstTree, treeCount) : allTrees;

@@ -9,7 +9,7 @@ struct Count {
   std::int64_t value;
 };
 
-/// The tuples of one window, in the order of their times. Valid during execute().
+/// The tuples of one window, in the order of their times but for replays. Valid during execute().
 class TupleWindow {
  public:
   TupleWindow(std::span<const Tuple> all, std::size_t fresh, std::span<const Tuple> expired,
@@ -24,8 +24,25 @@ class TupleWindow {
   /// In milliseconds. A window of a duration holds the times after its start, up to and with its end.
   std::optional<std::int64_t> getStartTimestamp() const { return start_; }
   std::int64_t getEndTimestamp() const { return end_; }
+  /// With withKeyFields: the value of the one field, or the list of several. Otherwise null.
+  const Value& getKey() const { return key_; }
+  /// What a BaseAggregatingWindowedBolt has made of the tuples.
+  const Value& getAggregate() const { return aggregate_; }
+  /// Whether its time had already passed. It then holds only what has come since, to be added to the earlier
+  /// result.
+  bool isFurtherFiring() const { return further_; }
+
+  /// For tests, and for implementers of windows.
+  TupleWindow with(Value key, Value aggregate, bool further) && {
+    key_ = std::move(key);
+    aggregate_ = std::move(aggregate);
+    further_ = further;
+    return std::move(*this);
+  }
 
  private:
+  Value key_, aggregate_;
+  bool further_ = false;
   std::span<const Tuple> all_;
   std::size_t fresh_;
   std::span<const Tuple> expired_;
@@ -56,6 +73,9 @@ struct WindowSettings {
   std::chrono::milliseconds watermarkInterval{1000};
   std::string lateTupleStream;
   bool anchorsOnNewTuples = false;
+  Fields keyFields = {};
+  /// Then `length` is the gap.
+  bool sessions = false;
 };
 
 /// The ways to set a window up. Each returns the `Self` that it was called on.
@@ -66,10 +86,19 @@ class WindowSetters {
 
   /// It slides with every tuple unless told otherwise.
   Self& withWindow(Extent length, Extent slide = Count{1}) {
+    set(&WindowSettings::sessions, false);
     set(&WindowSettings::length, std::optional(length));
     return set(&WindowSettings::slide, slide);
   }
   Self& withTumblingWindow(Extent length) { return withWindow(length, length); }
+  /// A session takes tuples until none has come for more than `gap`. It starts at its first, and ends a gap after
+  /// its last.
+  Self& withSessionWindow(std::chrono::milliseconds gap) {
+    withTumblingWindow(gap);
+    return set(&WindowSettings::sessions, true);
+  }
+  /// Keeps windows for each key apart. Subscribe with a fields grouping by the same.
+  Self& withKeyFields(Fields key) { return set(&WindowSettings::keyFields, std::move(key)); }
   /// Uses event time: the field holds milliseconds.
   Self& withTimestampField(std::string field) { return set(&WindowSettings::timestampField, std::move(field)); }
   /// How far out of order tuples may come.
@@ -78,7 +107,7 @@ class WindowSetters {
     return set(&WindowSettings::watermarkInterval, interval);
   }
   /// Late tuples go to this stream, as a list of their values in the field "late_tuple". Without it they are
-  /// dropped.
+  /// dropped. Either way they are counted.
   Self& withLateTupleStream(std::string stream) { return set(&WindowSettings::lateTupleStream, std::move(stream)); }
   /// Anchors to getNew() in place of get(), so that an emit does not cost in proportion to the window's length.
   Self& withAnchorsOnNewTuples() { return set(&WindowSettings::anchorsOnNewTuples, true); }
@@ -118,6 +147,16 @@ class BaseWindowedBolt : public IWindowedBolt, public WindowSetters<BaseWindowed
 
 /// A windowed bolt with checkpointed state. A rollback empties its window, whose tuples are replayed.
 class BaseStatefulWindowedBolt : public BaseWindowedBolt, public IStateful {};
+
+/// A windowed bolt that folds each tuple into its windows' aggregates at once, and keeps no untracked tuple. Its
+/// execute() reads TupleWindow::getAggregate(). Length and slide are both durations, or are the same count.
+class BaseAggregatingWindowedBolt : public BaseWindowedBolt {
+ public:
+  /// `aggregate` starts as null. Tuples come in the order of their arrival.
+  virtual void add(Value& aggregate, const Tuple& input) = 0;
+  /// For sessions on event time, when a tuple bridges the gap between two. By default it throws teacup::Error.
+  virtual void merge(Value& aggregate, const Value& later);
+};
 
 /// A factory for copies of a bolt, with the same setters.
 template <class Bolt>

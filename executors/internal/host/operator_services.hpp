@@ -1,0 +1,83 @@
+#pragma once
+
+#include "host/host_driver.hpp"
+#include "operator_runtime.hpp"
+#include "tracing/task_report.hpp"
+
+namespace teacup {
+
+/// A host's OperatorRuntime: it keeps what the operators of one instance have set, and asks the driver for the
+/// rest.
+class OperatorServices final : public detail::OperatorRuntime {
+ public:
+  OperatorServices(HostDriver& driver, TaskReport& report) : driver_(driver), report_(report) {}
+
+  void send(int task, Message message) override { driver_.sendMessage(task, std::move(message), true); }
+  void leave(int task, Message message) override { driver_.sendMessage(task, std::move(message), false); }
+  void onMessage(std::string_view topic, Handler handler) override { handlers_[topic] = std::move(handler); }
+  void receiveDuringWaits() override { receivesDuringWaits_ = true; }
+  void receive(Duration patience) override { driver_.receiveMessages(patience); }
+
+  void watchEmits(detail::EmitWatcher& watcher) override { watcher_ = &watcher; }
+  std::uint64_t flawsInInputFrom(int task) const override { return driver_.flawsInInputFrom(task); }
+  std::uint64_t failedInputs() const override { return report_.failed.get(); }
+  bool isHeldBack() override { return driver_.isHeldBack(); }
+  bool hasQueuedInput() const override { return driver_.hasQueuedInput(); }
+  bool hasFinished() const override { return report_.finished; }
+  void pauseSpout(bool paused) override { paused_ = paused; }
+
+  void restart() override { driver_.restart(); }
+  void setWorking(bool working) override { setBusy(working_, working); }
+  bool isUserBusy() const override { return userBusy_; }
+  bool isAboutToStop() const override { return driver_.isAboutToStop(); }
+  void requestFlush() override { driver_.requestFlush(); }
+
+  void keepsTuplesOnPurpose() override { report_.keepsTuplesOnPurpose = true; }
+  void keepAlive(const Tuple& kept) override { driver_.keepAlive(kept); }
+  void setWatermark(std::int64_t time) override { watermark_ = time; }
+  void noteLate(const std::function<std::string()>& describe) override {
+    report_.late.add(1);
+    if (report_.late.get() == 1) driver_.warn("late", describe());
+  }
+
+  // For the host and its driver.
+  void setUserBusy(bool busy) { setBusy(userBusy_, busy); }
+  detail::EmitWatcher* watcher() const { return watcher_; }
+  bool isPaused() const { return paused_; }
+  bool receivesDuringWaits() const { return receivesDuringWaits_; }
+  std::optional<std::int64_t> watermark() const { return watermark_; }
+  void handle(int sender, const ValueList& message) const {
+    if (const auto found = handlers_.find(message.front()); found != handlers_.end())
+      found->second(sender, message);
+  }
+  /// Before the component is destroyed, since its destructor may still emit.
+  void detach() {
+    watcher_ = nullptr;
+    handlers_.clear();
+  }
+  /// After that.
+  void reset() {
+    locals_.clear();
+    setWorking(false);
+    setUserBusy(false);
+    paused_ = receivesDuringWaits_ = false;
+    watermark_.reset();
+    report_.keepsTuplesOnPurpose = false;
+  }
+
+ private:
+  std::shared_ptr<void>& localObject(std::type_index type) override { return locals_[type]; }
+  void setBusy(bool& flag, bool busy) {
+    if (std::exchange(flag, busy) != busy) driver_.onBusy(busy);
+  }
+
+  detail::EmitWatcher* watcher_ = nullptr;
+  bool paused_ = false, receivesDuringWaits_ = false, working_ = false, userBusy_ = false;
+  HostDriver& driver_;
+  TaskReport& report_;
+  std::optional<std::int64_t> watermark_;
+  std::map<Value, Handler> handlers_;
+  std::map<std::type_index, std::shared_ptr<void>> locals_;
+};
+
+}  // namespace teacup

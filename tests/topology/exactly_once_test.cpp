@@ -1,0 +1,235 @@
+#include <teacup/state/timer_bolt.hpp>
+
+#include "tests/topology/show_window.hpp"
+
+namespace teacup::tests {
+namespace {
+
+TEACUP_IN_BOTH_MODES(ExactlyOnce);
+
+Config exactlyOnce() { return quiet().put(keys::kGuarantee, "exactly-once"); }
+
+/// Emits 0, 1, … below `count`.
+struct Log : BaseStatefulSpout {
+  explicit Log(std::int64_t length, Duration between = {}) : count(length), pause(between) {}
+  void declareOutputFields(OutputFieldsDeclarer& declarer) const override { declarer.declare({"n"}); }
+  void open(const Config&, TopologyContext&, SpoutOutputCollector& collector) override { out = &collector; }
+  void initState(KeyValueState& given) override { state = &given; }
+  void nextTuple() override {
+    const std::int64_t next = state->get("next", 0).asLong();
+    if (next == count) return out->finish();
+    out->emit({next});
+    state->put("next", next + 1);
+    if (pause > Duration()) teacup::sleep(pause);
+  }
+  std::int64_t count;
+  Duration pause;
+  SpoutOutputCollector* out = nullptr;
+  KeyValueState* state = nullptr;
+};
+
+/// Counts how often it has had each first value.
+struct Tally : BaseStatefulBolt {
+  void prepare(const Config&, TopologyContext&, OutputCollector& collector) override { out = &collector; }
+  void initState(KeyValueState& given) override { state = &given; }
+  void execute(const Tuple& input) override {
+    state->put(input.getValue(0), state->get(input.getValue(0), 0).asLong() + 1);
+    out->ack(input);
+  }
+  OutputCollector* out = nullptr;
+  KeyValueState* state = nullptr;
+};
+
+using Tallies = std::map<Value, Value>;
+
+/// Adds a Tally after `source`, and returns what it has committed at the end of a simulation.
+Tallies talliesAfter(const std::string& source, TopologyBuilder builder, const testkit::CompleteOptions& options) {
+  const auto provider = memoryStateProvider();
+  builder.setBolt("tally", Tally()).globalGrouping(source);
+  builder.setStateProvider(provider);
+  completeTopology(builder.createTopology(), options);
+  Tallies tallies;
+  provider->load({"tally", 0}, [&](const Value& key, const Value& count) { tallies[key] = count; });
+  return tallies;
+}
+
+Tallies eachOnce(int count) {
+  Tallies tallies;
+  for (int n = 0; n < count; ++n) tallies[n] = 1;
+  return tallies;
+}
+
+testkit::CompleteOptions withFaults(std::uint64_t seed, const Config& conf = exactlyOnce()) {
+  return {.seed = seed,
+          .conf = Config(conf).setNumWorkers(2),
+          .faults = {Fault::drop("", "", 0.01, 3), Fault::duplicate("", "", 0.01, 3), Fault::crash("", 0.01, 3),
+                     Fault::killWorker("", 0.005, 2)},
+          .tuning = EngineTuning::drawn(seed, true)};
+}
+
+TEST(ExactlyOnceInSimulation, ALostTupleIsNotMadeUpForByADoubledOne) {
+  const std::vector<Fault> faults = {Fault::drop("spout", "bolt", 0.1, 1),
+                                     Fault::duplicate("spout", "bolt", 0.1, 1)};
+  forEachSeed(30, [&](std::uint64_t seed) {
+    EXPECT_EQ(talliesAfter("bolt", pair(Log(40), relay()),
+                           {.seed = seed, .conf = exactlyOnce().setNumAckers(0), .faults = faults}),
+              eachOnce(40));
+  });
+}
+
+TEST(ExactlyOnceInSimulation, MockedSourcesRewind) {
+  forEachSeed(30, [](std::uint64_t seed) {
+    testkit::CompleteOptions options = withFaults(seed);
+    for (int n = 0; n < 30; ++n) options.mockedSources["spout"].push_back({n});
+    EXPECT_EQ(talliesAfter("bolt", pair(endless(), relay(), 2), options), eachOnce(30));
+  });
+}
+
+TEST(ExactlyOnceInSimulation, ACountWindowComesBackAsItWas) {
+  const TopologyBuilder builder = intoWindow(Log(40, 150ms), windowed(ShowWindow()).withWindow(Count{5}, Count{3}));
+  const Tallies expected = talliesAfter("window", builder, {.conf = exactlyOnce()});
+  EXPECT_EQ(expected.size(), 14);
+  forEachSeed(60,
+              [&](std::uint64_t seed) { EXPECT_EQ(talliesAfter("window", builder, withFaults(seed)), expected); });
+}
+
+TEST(ExactlyOnceInSimulation, AWindowOnTheClockHasEachTupleOnce) {
+  for (const auto& window :
+       {windowed(ShowWindow()).withTumblingWindow(700ms), windowed(ShowWindow()).withSessionWindow(200ms)}) {
+    forEachSeed(30, [&](std::uint64_t seed) {
+      Tallies tallies;
+      for (const auto& [content, count] :
+           talliesAfter("window", intoWindow(Log(30, 150ms), window), withFaults(seed))) {
+        for (const Value& n : content.asList()) tallies[n] = count.asLong() + (tallies.contains(n) ? 1 : 0);
+      }
+      EXPECT_EQ(tallies, eachOnce(30));
+    });
+  }
+}
+
+/// Each input sets a timer for its own time plus 3, and cancels that of the input before it unless that is even.
+struct Reminding : BaseTimerBolt {
+  std::optional<EventTime> getEventTime() const override { return EventTime{"n"}; }
+  void declareOutputFields(OutputFieldsDeclarer& declarer) const override { declarer.declare({"n"}); }
+  void prepare(const Config&, TopologyContext& given, OutputCollector& collector) override {
+    context = &given, out = &collector;
+  }
+  void initTimers(KeyedTimers& given) override { timers = &given; }
+  void initState(KeyValueState&) override {}
+  void execute(const Tuple& input) override {
+    const std::int64_t n = input.getLong(0);
+    EXPECT_LE(context->getWatermark().value_or(n), n);
+    timers->set({KeyedTimer::Domain::EventTime, n + 3, n});
+    if (n % 2 == 0) timers->cancel({KeyedTimer::Domain::EventTime, n + 2, n - 1});
+    out->ack(input);
+  }
+  void onTimer(const KeyedTimer& timer) override { out->emit({timer.key.asLong() / 2}); }
+  TopologyContext* context = nullptr;
+  OutputCollector* out = nullptr;
+  KeyedTimers* timers = nullptr;
+};
+
+TEST(ExactlyOnceInSimulation, EachTimerFiresOnceUnlessItIsCancelled) {
+  forEachSeed(60, [](std::uint64_t seed) {
+    EXPECT_EQ(talliesAfter("bolt", pair(Log(39, 150ms), Reminding()), withFaults(seed)), eachOnce(20));
+  });
+}
+
+TEST(KeyedTimersOnTheClock, FireAtTheirTimesAndOutliveAWorker) {
+  struct Alarm : BaseTimerBolt {
+    void prepare(const Config&, TopologyContext&, OutputCollector& collector) override { out = &collector; }
+    void initTimers(KeyedTimers& given) override { timers = &given; }
+    void initState(KeyValueState&) override {}
+    void execute(const Tuple& input) override {
+      const KeyedTimer timer{KeyedTimer::Domain::Clock, std::abs(input.getLong(0)), "key"};
+      input.getLong(0) < 0 ? timers->cancel(timer) : timers->set(timer);
+      EXPECT_THROW(timers->set({KeyedTimer::Domain::EventTime, 0, 0}), Error);
+      out->ack(input);
+    }
+    void onTimer(const KeyedTimer&) override { rung->add(teacup::now().time_since_epoch() / 1ms); }
+    Notes<std::int64_t>* rung = nullptr;
+    OutputCollector* out = nullptr;
+    KeyedTimers* timers = nullptr;
+  } alarm;
+  Notes<std::int64_t> rung;
+  alarm.rung = &rung;
+  FeederSpout feeder({"n"});
+  for (const std::int64_t time : {INT64_MAX, 9000L, 500L, 500L, 7000L, -7000L}) feeder.feed({time});
+  LocalCluster cluster{Simulation{}};
+  cluster.submitTopology("t", {}, pair(feeder, alarm).createTopology());
+  cluster.advanceClusterTime(2500ms);
+  cluster.killWorker(cluster.getTopologyInfo("t").workers[0].id);
+  cluster.advanceClusterTime(10s);
+  EXPECT_THAT(rung.items(), ElementsAre(500, 9000));
+}
+
+TEST_P(ExactlyOnce, AFailedTupleSendsAllBack) {
+  std::atomic<bool> failed = false;
+  const auto failingOnce = [&](const Tuple& input, BasicOutputCollector& out) {
+    if (input.getLong(0) == 7 && !failed.exchange(true)) throw FailedException();
+    out.emit(input.getValues());
+  };
+  EXPECT_EQ(talliesAfter("bolt", pair(Log(20), basicBolt({"n"}, failingOnce)),
+                         {.conf = exactlyOnce(), .realThreads = !GetParam()}),
+            eachOnce(20));
+}
+
+TEST_P(ExactlyOnce, ABarrierWaitsForWhatAChildStillOwes) {
+  const TopologyBuilder builder = pair(Log(30, 1ms), ShellBolt(pystorm("deferring"), {"n"}));
+  const Config conf = exactlyOnce().put(keys::kCheckpointInterval, 5);
+  EXPECT_EQ(talliesAfter("bolt", builder,
+                         {.conf = conf,
+                          .faults = GetParam() ? std::vector{Fault::crash("tally", 0.1)} : std::vector<Fault>(),
+                          .realThreads = !GetParam()}),
+            eachOnce(30));
+}
+
+TEST_P(ExactlyOnce, AnInactiveTopologyOpensNoSpoutAndIsKilledAtOnce) {
+  cluster.submitTopology("t", exactlyOnce().setMessageTimeoutSecs(3600), pair(Log(5), Tally()).createTopology(),
+                         {.initial_status = TopologyInitialStatus::Inactive});
+  cluster.rebalance("t", {.restart_tasks = true});
+  EXPECT_EQ(countsOf("spout").emitted, 0);
+  cluster.activate("t");
+  cluster.awaitCompletion("t");
+  EXPECT_EQ(countsOf("bolt").executed, 5);
+}
+
+TEST(ExactlyOnceInSimulation, WhatCannotHaveItIsRefusedByName) {
+  const auto refusal = [](const TopologyBuilder& builder) {
+    return thrown<InvalidTopologyException>(
+        [&] { completeTopology(builder.createTopology(), {.conf = exactlyOnce()}); });
+  };
+  EXPECT_THAT(refusal(pair(numbers(1), Tally())), HasSubstr("spout \"spout\" cannot go back to a checkpoint"));
+  TopologyBuilder cycle = pair(Log(1), Tally());
+  cycle.setBolt("round", relay()).shuffleGrouping("spout").shuffleGrouping("round", "side");
+  EXPECT_THAT(refusal(cycle), HasSubstr("bolt \"round\" is in a cycle"));
+  EXPECT_THAT(refusal(pair(FixedTupleSpout({"n"}, {}), sink())), HasSubstr("needs a stateful spout or bolt"));
+}
+
+TEST(ExactlyOnceInSimulation, ACheckpointStoresOnlyTheTuplesThatAreNewToAWindow) {
+  struct Counting : StateProvider {
+    Commit open() override { return {}; }
+    void load(const StateOwner&, const std::function<void(Value, Value)>&) override {}
+    void commit(const Commit&, const StateChanges& changes) override {
+      sizes.push_back(0);
+      for (const auto& entry : changes) sizes.back() += entry.second.size();
+    }
+    std::vector<std::size_t> sizes;
+  };
+  const auto provider = std::make_shared<Counting>();
+  TopologyBuilder builder = intoWindow(Log(1000, 100ms), windowed(ShowWindow()).withWindow(Count{500}, Count{100}));
+  builder.setStateProvider(provider);
+  LocalCluster cluster{Simulation{}};
+  cluster.submitTopology("t", exactlyOnce(), builder.createTopology());
+  cluster.advanceClusterTime(40s);
+  EXPECT_THAT(provider->sizes, AllOf(testing::SizeIs(testing::Ge(30)), testing::Each(testing::Le(30))));
+}
+
+TEST(StatefulSpouts, AtLeastOnceTheyGoBackToWhatHasBeenAcked) {
+  forEachSeed(60, [](std::uint64_t seed) {
+    EXPECT_EQ(talliesAfter("bolt", pair(Log(30, 150ms), relay(), 2), withFaults(seed, quiet())).size(), 30);
+  });
+}
+
+}  // namespace
+}  // namespace teacup::tests

@@ -1,0 +1,60 @@
+#pragma once
+
+#include "tests/support/support.hpp"
+
+namespace teacup::tests {
+
+inline Value firstValues(std::span<const Tuple> tuples) {
+  ValueList values;
+  for (const Tuple& tuple : tuples) values.push_back(tuple.getValue(0));
+  return values;
+}
+
+/// Emits (all, new, expired, end).
+struct ShowWindow : BaseWindowedBolt {
+  void declareOutputFields(OutputFieldsDeclarer& declarer) const override {
+    declarer.declare({"all", "new", "expired", "end"});
+  }
+  void prepare(const Config&, TopologyContext&, OutputCollector& collector) override { out = &collector; }
+  void execute(const TupleWindow& window) override {
+    out->emit({firstValues(window.get()), firstValues(window.getNew()), firstValues(window.getExpired()),
+               window.getEndTimestamp()});
+  }
+  OutputCollector* out = nullptr;
+};
+
+inline std::vector<std::string> contentsOf(const std::vector<Values>& windows) {
+  std::vector<std::string> shown(windows.size());
+  std::ranges::transform(windows, shown.begin(), [](const Values& window) { return window[0].toString(); });
+  return shown;
+}
+
+/// A simulated topology "t", whose bolt "window" is a ShowWindow, and what that has emitted.
+struct ShownWindows {
+  explicit ShownWindows(TopologyBuilder builder, const Config& conf = quiet(), Simulation simulation = {})
+      : cluster(std::move(simulation)) {
+    builder.setBolt("shown", basicBolt({}, [this](const Tuple& input, auto&) { firings.add(input.getValues()); }))
+        .globalGrouping("window");
+    cluster.submitTopology("t", conf, builder.createTopology());
+  }
+  std::vector<std::string> contents() { return contentsOf(firings.items()); }
+  Counts countsOf(std::string_view component) { return cluster.getTopologyInfo("t").countsOf(component); }
+
+  Notes<Values> firings;
+  LocalCluster cluster;
+};
+
+/// "spout" → global → "window"
+template <class SpoutSource, class Window>
+TopologyBuilder intoWindow(const SpoutSource& spout, const Window& window, int spouts = 1) {
+  TopologyBuilder builder;
+  builder.setSpout("spout", spout, spouts);
+  builder.setBolt("window", window).globalGrouping("spout");
+  return builder;
+}
+
+inline Windowed<ShowWindow> tumblingOnEventTime(std::chrono::milliseconds length) {
+  return windowed(ShowWindow()).withTumblingWindow(length).withTimestampField("n");
+}
+
+}  // namespace teacup::tests

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <teacup/windows/windowed_bolt.hpp>
+
+namespace teacup {
+
+/// Storm's JoinBolt: joins the tuples of each window, as in
+/// `JoinBolt("a", "id").leftJoin("b", "user.id", "a").select("id, b:name").withTumblingWindow(10s)`.
+/// A field may reach into maps with dots. A null matches nothing. Each result is anchored to its own tuples.
+class JoinBolt : public IWindowedBolt, public WindowSetters<JoinBolt> {
+ public:
+  /// What the names of its inputs are those of.
+  enum class Selector { STREAM, SOURCE };
+
+  JoinBolt(const std::string& source, std::string_view field) : JoinBolt(Selector::SOURCE, source, field) {}
+  JoinBolt(Selector selector, const std::string& input, std::string_view field);
+
+  /// Matches `field` of a further input with the field that `priorInput` is joined by. A wrong name throws
+  /// std::invalid_argument.
+  JoinBolt& join(const std::string& input, std::string_view field, const std::string& priorInput) {
+    return add(input, field, priorInput, false);
+  }
+  /// The same, but a result without a match is kept, with nulls.
+  JoinBolt& leftJoin(const std::string& input, std::string_view field, const std::string& priorInput) {
+    return add(input, field, priorInput, true);
+  }
+  /// The output's fields, with commas between. Each comes from the input before its colon, or else from the first
+  /// that has it.
+  JoinBolt& select(std::string_view fields);
+  JoinBolt& withOutputStream(std::string stream);
+
+  void declareOutputFields(OutputFieldsDeclarer& declarer) const override;
+  void prepare(const Config& conf, TopologyContext& context, OutputCollector& collector) override;
+  void execute(const TupleWindow& window) override;
+  const WindowSettings& getWindowSettings() const override { return settings_; }
+
+ private:
+  friend WindowSetters<JoinBolt>;
+  /// A field, and the keys that lead into its maps.
+  using Path = std::vector<std::string>;
+  struct Input {
+    std::string name;
+    Path key;
+    std::size_t prior = 0;
+    bool optional = false;
+  };
+  struct Output {
+    std::string name, input;
+    Path path;
+  };
+  /// A tuple of each input so far; null for none.
+  using Row = std::vector<const Tuple*>;
+  using Index = std::map<Value, std::vector<const Tuple*>>;
+
+  WindowSettings& settings() { return settings_; }
+  JoinBolt& add(const std::string& input, std::string_view field, const std::string& priorInput, bool optional);
+  std::size_t placeOf(std::string_view input) const;
+  void extend(Row& row, const std::vector<Index>& indexes);
+  void emit(const Row& row);
+
+  WindowSettings settings_;
+  Selector selector_;
+  std::vector<Input> inputs_;
+  std::vector<Output> outputs_;
+  std::string stream_{kDefaultStream};
+  OutputCollector* out_ = nullptr;
+};
+
+}  // namespace teacup

@@ -1,0 +1,89 @@
+#pragma once
+
+#include <teacup/components/context.hpp>
+
+#include <typeindex>
+
+namespace teacup::detail {
+
+/// Gives a task's tuples their provenance. It is called on the task's fiber, before each emit on a stream of the
+/// user's, whichever thread has asked for that.
+class EmitWatcher {
+ public:
+  virtual ~EmitWatcher() = default;
+  virtual Provenance beforeEmit(const StreamOrigin& stream, ValuesView values, Anchors anchors,
+                                const Value& messageId) = 0;
+  virtual void beforeFail(const Value& /*messageId*/, bool /*timedOut*/) {}
+};
+
+/// What a host offers Teacup's own operators, beyond a user's context. Call it from the task's own calls. All that
+/// is set here is forgotten with the component.
+class OperatorRuntime {
+ public:
+  /// From one task to another, spouts included, beside the streams. Its first value is its topic. It may be lost,
+  /// doubled or overtaken, and one to a task that is down is lost.
+  using Message = std::shared_ptr<const ValueList>;
+  using Handler = std::function<void(int sender, const ValueList& message)>;
+
+  virtual ~OperatorRuntime() = default;
+
+  // Messages.
+  virtual void send(int task, Message message) = 0;
+  void send(int task, std::initializer_list<Value> values) {
+    send(task, std::make_shared<const ValueList>(values));
+  }
+  /// It wakes nobody, but waits for the receiver's receive().
+  virtual void leave(int task, Message message) = 0;
+  /// The handler runs between two calls of the component.
+  virtual void onMessage(std::string_view topic, Handler handler) = 0;
+  /// Has handlers run while a call waits, too. They must then not emit.
+  virtual void receiveDuringWaits() = 0;
+  /// Handles those that have come, after waiting up to `patience` for one.
+  virtual void receive(Duration patience = {}) = 0;
+
+  // Input and output.
+  virtual void watchEmits(EmitWatcher& watcher) = 0;
+  /// How often a tuple from that task has gone missing or come twice, as of the input at hand. Counted only under
+  /// the guarantee of exactly once.
+  virtual std::uint64_t flawsInInputFrom(int task) const = 0;
+  virtual std::uint64_t failedInputs() const = 0;
+  /// Whether a full queue, or for a spout anything but its own will, keeps the task from its work.
+  virtual bool isHeldBack() = 0;
+  virtual bool hasQueuedInput() const = 0;
+  virtual bool hasFinished() const = 0;
+  /// While it is paused, a spout is not polled.
+  virtual void pauseSpout(bool paused) = 0;
+
+  // Life.
+  /// When the present call has returned, the task is made anew, as after a crash.
+  virtual void restart() = 0;
+  /// As TopologyContext::setBusy, which is left to the user's component.
+  virtual void setWorking(bool working) = 0;
+  virtual bool isUserBusy() const = 0;
+  /// Whether the present drain is to end in the task's cleanup.
+  virtual bool isAboutToStop() const = 0;
+  /// If the input is over, asks for another round of onFlush.
+  virtual void requestFlush() = 0;
+
+  // Windows.
+  /// A drain does not wait for the tuples that this task keeps.
+  virtual void keepsTuplesOnPurpose() = 0;
+  /// Starts the timeouts of the tuple's trees again.
+  virtual void keepAlive(const Tuple& kept) = 0;
+  virtual void setWatermark(std::int64_t time) = 0;
+  /// Counts it. The task's first is logged, with what `describe` returns.
+  virtual void noteLate(const std::function<std::string()>& describe) = 0;
+
+  /// The task's one `T`, through which its wrappers find each other. It outlives the component.
+  template <class T>
+  T& local() {
+    std::shared_ptr<void>& object = localObject(typeid(T));
+    if (!object) object = std::make_shared<T>();
+    return *static_cast<T*>(object.get());
+  }
+
+ private:
+  virtual std::shared_ptr<void>& localObject(std::type_index type) = 0;
+};
+
+}  // namespace teacup::detail

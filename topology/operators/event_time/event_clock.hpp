@@ -1,0 +1,73 @@
+#pragma once
+
+#include "event_time/marker_inputs.hpp"
+
+namespace teacup {
+
+/// The event time of one task: it reads its tuples' times, and works the watermark out from the markers.
+///
+/// A lane is one stream of one source task. The watermark is the least of the greatest times of the lanes that are
+/// not idle, less the lag.
+class EventClock {
+ public:
+  /// Far enough from the ends of int64 that sums of times and lengths cannot overflow.
+  static constexpr std::int64_t kFarthestTime = std::int64_t{1} << 60;
+
+  struct Settings {
+    std::string field;
+    std::chrono::milliseconds lag, interval;
+
+    /// Throws std::invalid_argument.
+    void check() const;
+  };
+
+  /// `onAdvance` is called when closedUpTo() has grown.
+  EventClock(Settings settings, const Config& conf, TopologyContext& context, std::function<void()> onAdvance);
+
+  void onMarker(const Tuple& marker);
+  /// Takes note of an input, and returns its time.
+  std::int64_t admit(const Tuple& input);
+  /// Whether it is behind the watermark, and beyond the lag of what its source had sent before it.
+  bool isLate(const Tuple& input, std::int64_t time) const;
+  /// No on-time tuple at or before it is to come, but from an idle source or as a replay.
+  std::int64_t closedUpTo() const { return closedUpTo_; }
+  /// At the end of the input. It does not call `onAdvance`.
+  void closeUpTo(std::int64_t time) { closedUpTo_ = std::max(closedUpTo_, time); }
+
+  // For a source that goes back to the same checkpoint.
+  Value save() const;
+  void restore(const Value& saved);
+
+ private:
+  using LaneId = std::pair<int, std::uint8_t>;
+  struct Lane {
+    std::int64_t life = 0;  // Of its source's mark.
+    std::map<std::int64_t, TimesByEpoch> byLife;
+    std::int64_t settledEpoch = 0;
+    /// On its source's clock.
+    std::int64_t activeAt = 0;
+    /// From before the checkpoint that the task has started from.
+    std::int64_t restoredTime = INT64_MIN;
+
+    std::int64_t greatestTime() const;
+  };
+
+  void settle(int source);
+  bool isIdle(int source, const Lane& lane) const;
+  void advance();
+
+  Settings settings_;
+  TopologyContext& context_;
+  std::function<void()> onAdvance_;
+  std::int64_t idleTimeout_;
+  MarkerInputs inputs_;
+  std::map<LaneId, Lane> lanes_;
+  std::int64_t watermark_ = INT64_MIN, closedUpTo_ = INT64_MIN;
+  // They save most tuples the look-ups.
+  const detail::StreamOrigin* lastStream_ = nullptr;
+  std::size_t lastPlace_ = 0;
+  detail::Provenance lastProvenance_;
+  TimesByEpoch* lastTimes_ = nullptr;
+};
+
+}  // namespace teacup

@@ -1,0 +1,107 @@
+#pragma once
+
+#include <teacup/config/keys.hpp>
+
+#include "event_time/markers.hpp"
+
+namespace teacup {
+
+/// What a component does for the bolts on event time downstream of it.
+struct MarkerDuty {
+  /// A stream that leads straight to one of them, with the field that it takes its time from.
+  struct Feed {
+    std::string stream, field;
+    std::size_t place;
+    bool operator==(const Feed&) const = default;
+  };
+
+  Duration interval = Duration::max();
+  std::vector<Feed> feeds = {};
+};
+
+/// What goes into one task's markers: its own epochs as a source, and the times that it has emitted.
+class MarkerOutput {
+ public:
+  MarkerOutput(const MarkerDuty& duty, const Config& conf, TopologyContext& context)
+      : duty_(duty), context_(context), own_{.life = drawLife(context)} {
+    constexpr std::int64_t kSecond = 1000, kBeatsInATimeout = 5;
+    const std::chrono::milliseconds beat(
+        std::min(kSecond, keys::setting(conf, keys::kIdleTimeout).asLong() / kBeatsInATimeout));
+    intervalsInABeat_ = std::max<std::int64_t>(1, beat / duty.interval);
+  }
+
+  /// Counts an interval. Markers that bring no news are sent only if this returns true, so that they cannot keep a
+  /// topology busy.
+  bool isBeat() { return intervals_++ % intervalsInABeat_ == 0; }
+
+  /// For an emit whose source is this task.
+  detail::Provenance ownProvenance(const detail::StreamOrigin& stream, detail::Provenance::Kind kind) {
+    if (std::exchange(lastStream_, &stream) != &stream)
+      lastNumber_ = streamNumber(context_.getThisStreams(), stream.stream);
+    hasEmitted_ = emittedInEpoch_ = true;
+    return {static_cast<std::uint64_t>(own_.life), static_cast<std::uint32_t>(own_.epoch + 1),
+            static_cast<std::uint16_t>(context_.getThisTaskId()), lastNumber_, kind};
+  }
+  bool hasEmitted() const { return hasEmitted_; }
+  /// After an interval. `wasFree` says whether the task could have emitted in it. Adds its entry, if one is due.
+  void endEpoch(bool wasFree, bool resting, bool beat, ValueList& entries) {
+    if (emittedInEpoch_ || wasFree) own_.clock += duty_.interval / std::chrono::milliseconds(1);
+    if (!std::exchange(emittedInEpoch_, false) && own_.resting == resting && !beat) return;
+    ++own_.epoch;
+    own_.resting = resting;
+    entries.push_back(entryFor(context_.getThisTaskId(), own_).toValue());
+  }
+
+  void noteTime(const detail::StreamOrigin& stream, ValuesView values, const detail::Provenance& from) {
+    for (std::size_t i = 0; i < duty_.feeds.size(); ++i) {
+      const MarkerDuty::Feed& feed = duty_.feeds[i];
+      if (feed.stream != stream.stream || !values[feed.place].is(Value::Type::Long)) continue;
+      const Key key{from.task, static_cast<std::int64_t>(from.life), from.stream, i};
+      if (latest_ == nullptr || latestKey_ != key) latest_ = &times_[latestKey_ = key];
+      latest_->note(from.epoch, {values[feed.place].asLong(), from.epoch});
+    }
+  }
+  MarkerEntry entryFor(int source, const Mark& mark) {
+    MarkerEntry entry{source, mark};
+    if (mark.life == 0) return entry;
+    if (const std::int64_t past = std::exchange(lives_[source], mark.life); past != mark.life) {
+      times_.erase(times_.lower_bound({source, past, 0, 0}),
+                   times_.upper_bound({source, past, UINT8_MAX, SIZE_MAX}));
+      latest_ = nullptr;
+    }
+    const auto end = times_.upper_bound({source, mark.life, UINT8_MAX, SIZE_MAX});
+    for (auto at = times_.lower_bound({source, mark.life, 0, 0}); at != end; ++at) {
+      const MarkerDuty::Feed& feed = duty_.feeds[at->first.feed];
+      entry.times.push_back({feed.stream, feed.field, at->first.sourceStream, at->second.settle(mark.epoch)});
+    }
+    return entry;
+  }
+
+ private:
+  struct Key {
+    int source;
+    std::int64_t life;
+    std::uint8_t sourceStream;
+    std::size_t feed;
+    auto operator<=>(const Key&) const = default;
+  };
+
+  const MarkerDuty& duty_;
+  TopologyContext& context_;
+  Mark own_;
+  std::int64_t intervals_ = 0, intervalsInABeat_ = 1;
+  bool hasEmitted_ = false, emittedInEpoch_ = false;
+  std::map<Key, TimesByEpoch> times_;
+  std::map<int, std::int64_t> lives_;
+  // They save most emits a look-up.
+  const detail::StreamOrigin* lastStream_ = nullptr;
+  std::uint8_t lastNumber_ = 0;
+  Key latestKey_{};
+  TimesByEpoch* latest_ = nullptr;
+};
+
+/// Each wraps the instances of a component upstream of event time.
+void markSpout(ComponentSpec& spout, const MarkerDuty& duty);
+void markBolt(ComponentSpec& bolt, const MarkerDuty& duty);
+
+}  // namespace teacup

@@ -1,0 +1,77 @@
+#include "state/checkpoint_barrier.hpp"
+#include "state/checkpoint_spouts.hpp"
+#include "state/task_state.hpp"
+#include "wrappers.hpp"
+
+namespace teacup {
+namespace {
+
+/// Drives one checkpoint at a time from its timer and its acks. A round is one tuple to every bolt. Each tells
+/// which checkpoint was the last to be committed, so bolts that have missed an outcome learn it from the next.
+class AtLeastOnceCoordinator final : public IRichSpout {
+ public:
+  void open(const Config& conf, TopologyContext& context, SpoutOutputCollector& out) override {
+    context_ = &context;
+    out_ = &out;
+    committed_ = storage_.emplace(conf, context).committedTxid();
+    round_ = clockMilliseconds(context) * kRoundsInAMillisecond;  // Past those of its earlier starts.
+    for (const auto& [id, bolt] : context.getRawTopology().bolts)
+      statefulTasks_ += bolt.traits.stateful ? context.getComponentTasks(id).size() : 0;
+    context.runtime().onMessage(kStagedTopic, [this](int task, const ValueList& message) {
+      if (message[1] == Value(round_) && staged_.insert(task).second)
+        TaskState::decode(std::span(message).subspan(2), *context_, task, changes_);
+    });
+    if (statefulTasks_ == 0) return;
+    context.scheduleEvery(std::chrono::milliseconds(keys::setting(conf, keys::kCheckpointInterval).asLong()),
+                          [this] {
+                            if (!underWay_) send(Checkpoint::kPrepare);
+                          });
+    context.onFlush([this](FlushReason) {
+      anotherWanted_ = underWay_;
+      if (!underWay_) send(Checkpoint::kPrepare);
+    });
+  }
+  void nextTuple() override { out_->finish(); }
+  void close() override { storage_->close(); }
+
+  void ack(const Value& action) override {
+    context_->runtime().receive();
+    if (action != Value(Checkpoint::kPrepare)) {
+      underWay_ = false;
+      return std::exchange(anotherWanted_, false) ? send(Checkpoint::kPrepare) : void();
+    }
+    if (staged_.size() != statefulTasks_) return send(Checkpoint::kRollback);
+    storage_->commit(changes_);
+    ++committed_;
+    send(Checkpoint::kCommit);
+  }
+  void fail(const Value& action) override {
+    context_->runtime().receive();
+    send(action == Value(Checkpoint::kCommit) ? Checkpoint::kCommit : Checkpoint::kRollback);
+  }
+
+ private:
+  static constexpr std::int64_t kRoundsInAMillisecond = 1000;
+
+  void send(std::string_view action) {
+    underWay_ = true;
+    staged_.clear();
+    changes_.clear();
+    out_->emit(kCheckpointStream, {committed_ + (action == Checkpoint::kCommit ? 0 : 1), action, ++round_}, action);
+  }
+
+  TopologyContext* context_ = nullptr;
+  SpoutOutputCollector* out_ = nullptr;
+  std::optional<StateStorage> storage_;
+  std::size_t statefulTasks_ = 0;
+  std::int64_t committed_ = -1, round_ = 0;
+  bool underWay_ = false, anotherWanted_ = false;
+  std::set<int> staged_;
+  StateChanges changes_;
+};
+
+}  // namespace
+
+std::unique_ptr<IRichSpout> atLeastOnceCoordinator() { return std::make_unique<AtLeastOnceCoordinator>(); }
+
+}  // namespace teacup

@@ -1,0 +1,79 @@
+#include "state/exactly_once/participant.hpp"
+
+#include "wrappers.hpp"
+
+namespace teacup::exactly_once {
+
+Participant::Participant(TopologyContext& context, Role role)
+    : context_(context),
+      runtime_(context.runtime()),
+      role_(std::move(role)),
+      coordinator_(context.getComponentTasks(kCheckpointSpout).front()),
+      life_(drawLife(context)),
+      failedBefore_(runtime_.failedInputs()) {
+  const auto on = [this](std::string_view topic, auto handle) {
+    runtime_.onMessage(topic, [this, handle](int /*sender*/, const ValueList& message) {
+      if (!isOf(message[1])) return;
+      go();
+      handle(message);
+    });
+  };
+  runtime_.onMessage(kJoin, [this](int /*sender*/, const ValueList& message) { onJoin(message); });
+  on(kGo, [](const ValueList&) {});
+  on(kPrepare, [this](const ValueList& message) { role_.onAsked(message[2].asLong(), message[3].asLong()); });
+  on(kResume, [this](const ValueList& message) {
+    if (message[2] == Value(prepared_)) runtime_.pauseSpout(false);
+  });
+  on(kCommitted, [this](const ValueList& message) { onCommitted(message); });
+  runtime_.setWorking(true);
+  runtime_.pauseSpout(true);
+  sayWaiting();
+}
+
+void Participant::sayWaiting() {
+  if (running_) return;
+  runtime_.send(coordinator_, {kWaiting, generation_, life_});
+  context_.schedule(kReminderInterval, [this] { sayWaiting(); });
+}
+
+void Participant::onJoin(const ValueList& message) {
+  if (running_) return isOf(message[1]) ? void() : runtime_.restart();
+  // It may have let tuples of the generation that it leaves go by, so it cannot simply change.
+  if (generation_ != 0 && !isOf(message[1])) return runtime_.restart();
+  generation_ = message[1].asLong();
+  runtime_.send(coordinator_, {kWaiting, generation_, life_});
+}
+
+void Participant::go() {
+  if (std::exchange(running_, true)) return;
+  role_.emitBarrier({generation_, kBeginning, 0});
+  role_.start();
+  runtime_.pauseSpout(false);
+  runtime_.setWorking(false);
+}
+
+void Participant::prepare(std::int64_t txid, std::int64_t attempt) {
+  if (!hasPrepared(txid)) {
+    if (runtime_.failedInputs() != failedBefore_) return giveUp("has failed a tuple");
+    staged_ = TaskState::of(context_).prepare(txid, {kStaged, generation_, txid});
+    prepared_ = txid;
+    runtime_.pauseSpout(true);
+  }
+  if (!staged_ || txid != prepared_ || attempt <= attempt_) return;
+  role_.emitBarrier({generation_, txid, attempt_ = attempt});
+  runtime_.send(coordinator_, staged_);
+}
+
+void Participant::onCommitted(const ValueList& message) {
+  if (message[2] != Value(prepared_)) return;
+  runtime_.pauseSpout(false);
+  if (std::exchange(staged_, nullptr)) TaskState::of(context_).committed(prepared_);
+  runtime_.send(coordinator_, {kDone, generation_, prepared_});
+}
+
+void Participant::giveUp(const std::string& reason) {
+  context_.log(LogLevel::Warn, "it " + reason + ", so the next checkpoint would be wrong");
+  runtime_.restart();
+}
+
+}  // namespace teacup::exactly_once

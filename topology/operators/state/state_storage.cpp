@@ -1,0 +1,91 @@
+#include "state/state_storage.hpp"
+
+#include <teacup/errors.hpp>
+#include <teacup/text.hpp>
+
+#include "guarantee.hpp"
+#include "state/task_mutex.hpp"
+
+namespace teacup {
+
+struct StateStorage::Shared {
+  void open(const Config& conf, const TopologyContext& context) {
+    const StormTopology& topology = context.getRawTopology();
+    std::shared_ptr<StateProvider> chosen = topology.state_provider;
+    if (!chosen) {
+      const bool inMemory = keys::setting(conf, keys::kStateProvider) != Value("sqlite");
+      chosen =
+          inMemory ? memory : sqliteStateProvider(std::string(conf.get(keys::kStateProviderConfig).asString()));
+    }
+    last = chosen->open();
+    for (const std::string& id : topology.componentIds()) {
+      const ComponentTraits& traits = topology.find(id)->traits;
+      if (!traits.stateful && !(isExactlyOnce(conf) && (traits.windowed || traits.rewinds))) continue;
+      const std::size_t tasks = context.getComponentTasks(id).size();
+      const int saved = last.shape.try_emplace(id, tasks).first->second;
+      if (saved == static_cast<int>(tasks)) continue;
+      chosen->close();
+      throw Error(text::cat("the state of ", topology.label(id), " was saved by ",
+                            text::count(static_cast<std::size_t>(saved), "task"), ", but it now has ", tasks,
+                            ": keep the number with setNumTasks, or start from an empty state"));
+    }
+    provider = std::move(chosen);
+  }
+
+  TaskMutex mutex;
+  std::shared_ptr<StateProvider> memory = memoryStateProvider();
+  std::shared_ptr<StateProvider> provider;
+  std::atomic<int> users{0};  // Counted before the lock is asked for, so that the last to leave need not wait.
+  StateProvider::Commit last;
+};
+
+StateStorage::StateStorage(const Config& conf, TopologyContext& context)
+    : context_(context), shared_(context.shared<Shared>("state provider")) {
+  ++shared_->users;
+  try {
+    const TaskMutex::Lock lock(shared_->mutex, context_);
+    if (!shared_->provider) shared_->open(conf, context);
+  } catch (...) {
+    closeAndLog();
+    throw;
+  }
+}
+
+void StateStorage::closeAndLog() {
+  try {
+    close();
+  } catch (...) {
+    context_.log(LogLevel::Error, "the state provider's close threw: " + messageOf(std::current_exception()));
+  }
+}
+
+void StateStorage::close() {
+  if (std::exchange(closed_, true) || --shared_->users > 0) return;
+  const TaskMutex::Lock lock(shared_->mutex, context_);
+  if (shared_->users == 0 && shared_->provider) std::exchange(shared_->provider, nullptr)->close();
+}
+
+std::int64_t StateStorage::load(const StateOwner& task, const Add& addTasks, const Add& addRuntimes) {
+  const TaskMutex::Lock lock(shared_->mutex, context_);
+  if (addTasks) shared_->provider->load(task, addTasks);
+  if (addRuntimes) shared_->provider->load(runtimeOwner(task), addRuntimes);
+  return shared_->last.txid;
+}
+
+void StateStorage::commit(const StateChanges& changes) {
+  const TaskMutex::Lock lock(shared_->mutex, context_);
+  shared_->provider->commit({shared_->last.txid + 1, shared_->last.shape}, changes);
+  ++shared_->last.txid;
+}
+
+void StateStorage::write(const StateChanges& changes) {
+  const TaskMutex::Lock lock(shared_->mutex, context_);
+  shared_->provider->commit(shared_->last, changes);
+}
+
+std::int64_t StateStorage::committedTxid() const {
+  const TaskMutex::Lock lock(shared_->mutex, context_);
+  return shared_->last.txid;
+}
+
+}  // namespace teacup

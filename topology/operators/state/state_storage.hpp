@@ -1,0 +1,42 @@
+#pragma once
+
+#include <teacup/components/context.hpp>
+#include <teacup/state/state_provider.hpp>
+
+namespace teacup {
+
+/// One task's connection to its topology's provider. It stands for the store that tasks on several machines would
+/// each connect to, and they tell each other nothing through it.
+class StateStorage {
+ public:
+  /// The first user opens the provider, and the last closes it.
+  StateStorage(const Config& conf, TopologyContext& context);
+  StateStorage(const StateStorage&) = delete;
+  StateStorage& operator=(const StateStorage&) = delete;
+  ~StateStorage() { closeAndLog(); }
+  /// Unlike the destructor, which only logs, it lets the provider's error fail the cleanup.
+  void close();
+
+  /// The owner of what the runtime stores for a task, beside the task's own entries.
+  static StateOwner runtimeOwner(const StateOwner& task) { return {"$runtime:" + task.component, task.taskIndex}; }
+
+  using Add = std::function<void(Value key, Value value)>;
+  /// Loads both from one commit, and returns its id.
+  std::int64_t load(const StateOwner& task, const Add& addTasks, const Add& addRuntimes);
+  /// Stores a whole checkpoint, under the next id.
+  void commit(const StateChanges& changes);
+  /// Stores what is part of no checkpoint.
+  void write(const StateChanges& changes);
+  std::int64_t committedTxid() const;
+
+ private:
+  struct Shared;
+
+  void closeAndLog();
+
+  TopologyContext& context_;
+  std::shared_ptr<Shared> shared_;
+  bool closed_ = false;
+};
+
+}  // namespace teacup

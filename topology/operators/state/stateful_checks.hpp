@@ -1,0 +1,27 @@
+#pragma once
+
+#include "guarantee.hpp"
+#include "wiring.hpp"
+
+namespace teacup {
+
+/// The traits of a component, once it has checkpointed state.
+inline ComponentTraits withState(ComponentTraits traits) {
+  traits.stateful = true;
+  traits.passes.push_back(&kCheckpointWiring);
+  traits.check = [own = traits.check, isSpout = traits.rewinds](const Config& conf) -> std::string {
+    if (conf.get(keys::kStateProvider) == Value("sqlite") && conf.get(keys::kStateProviderConfig, "") == Value(""))
+      return "the sqlite state provider needs the path of its file in topology.state.provider.config";
+    if (!isExactlyOnce(conf) && !isSpout &&
+        keys::setting(conf, keys::kCheckpointInterval).asLong() >=
+            keys::setting(conf, keys::kMessageTimeout).asLong() * 1000) {
+      return "its inputs are acked at checkpoints, so topology.state.checkpoint.interval.ms must be below the "
+             "message timeout";
+    }
+    const std::string problem = isExactlyOnce(conf) ? "" : needsAckers(conf);
+    return problem.empty() && own ? own(conf) : problem;
+  };
+  return traits;
+}
+
+}  // namespace teacup

@@ -1,0 +1,60 @@
+#include <teacup/components/adapter.hpp>
+#include <teacup/state/two_phase_commit_bolt.hpp>
+
+#include "state/task_state.hpp"
+
+namespace teacup {
+namespace {
+
+/// Its state holds the handle of the transaction that the last checkpoint has prepared.
+class TwoPhaseCommitAdapter final : public Adapter<IStatefulBolt, BaseTwoPhaseCommitBolt> {
+ public:
+  using Adapter::Adapter;
+
+  void prepare(const Config& conf, TopologyContext& context, OutputCollector& out) override {
+    out_ = &out;
+    TaskState::of(context).afterReload.emplace_back([this](std::int64_t) { recover(); });
+    inner().prepare(conf, context);
+  }
+  void initState(KeyValueState& state) override {
+    state_ = &state;
+    recover();
+  }
+  void execute(const Tuple& input) override {
+    try {
+      if (!input.isTick()) inner().execute(input);
+    } catch (const FailedException&) {
+      return out_->fail(input);
+    }
+    out_->ack(input);
+  }
+  void prePrepare(std::int64_t txid) override {
+    if (Value handle = inner().prepareTransaction(txid); !handle.isNull())
+      state_->put(kPrepared, std::move(handle));
+  }
+  void preCommit(std::int64_t /*txid*/) override { commitPrepared(); }
+  void cleanup() override { inner().cleanup(); }
+
+ private:
+  static constexpr std::string_view kPrepared = "prepared";
+
+  void commitPrepared() {
+    if (const Value handle = state_->get(kPrepared); !handle.isNull()) inner().commitTransaction(handle);
+    state_->remove(kPrepared);
+  }
+  void recover() {
+    commitPrepared();
+    inner().abortTransactions();
+  }
+
+  OutputCollector* out_ = nullptr;
+  KeyValueState* state_ = nullptr;
+};
+
+}  // namespace
+
+std::unique_ptr<IRichBolt> adapt(std::unique_ptr<BaseTwoPhaseCommitBolt> bolt) {
+  return adapt(std::unique_ptr<IStatefulBolt>(std::make_unique<TwoPhaseCommitAdapter>(std::move(bolt))));
+}
+
+}  // namespace teacup
