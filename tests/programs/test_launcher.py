@@ -1,6 +1,7 @@
 import json
 import re
 import signal
+import sqlite3
 from pathlib import Path
 
 import pytest
@@ -77,6 +78,26 @@ def test_after_sigkill_the_next_run_resumes_from_a_whole_commit(tmp_path):
                 assert int(re.fullmatch(r"resumed 2000 \[(\d+)\]\n", first)[1]) >= seen
             for _ in range(commits):
                 seen = int(process.stdout.readline().split()[1])
+
+
+def test_exactly_once_output_is_exact_after_sigkills(tmp_path):
+    job = [EXAMPLES / "exactly_once", tmp_path, "-c", "topology.state.checkpoint.interval.ms=2"]
+    # Each run is killed as a file appears, which is between the two phases of a commit or just after them.
+    for _ in range(3):
+        before = {file.stem for file in tmp_path.glob("[0-9]*")}
+        with running(*job, 3_000_000_000):
+            eventually(lambda known=before: {file.stem for file in tmp_path.glob("[0-9]*")} - known)
+    with sqlite3.connect(tmp_path / "job.db") as database:
+        (position,) = database.execute("SELECT value FROM entries WHERE component = 'orders'").fetchone()
+    database.close()
+    seconds = int.from_bytes(position[1:], "big") // 1000 + 2  # CBOR has one byte before an integer's own.
+    output(*job, seconds * 1000)
+    cakes = [len(range(-start % 3, 1000, 3)) for start in range(0, seconds * 1000, 1000)]
+    assert sorted(line for file in tmp_path.glob("*.txt") for line in lines_of(file)) == sorted(
+        f"{(second + 1) * 1000} {item} {count}"
+        for second, cake in enumerate(cakes)
+        for item, count in [("cake", cake), ("tea", 1000 - cake)]
+    )
 
 
 @pytest.mark.parametrize("mode", [[], ["--seed", "5"]])
