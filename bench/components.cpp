@@ -105,10 +105,18 @@ void addComponents() {
   longRun("unacked", {});
   longRun("acked", {.acking = true});
   longRun("stateful_memory", {.acking = true, .stateful = true});
-  longRun("stateful_sqlite",
-          {.acking = true,
-           .stateful = true,
-           .conf = Config().put(keys::kStateProvider, "sqlite").put(keys::kStateProviderConfig, file)});
+  const Config sqlite = Config().put(keys::kStateProvider, "sqlite").put(keys::kStateProviderConfig, file);
+  longRun("stateful_sqlite", {.acking = true, .stateful = true, .conf = sqlite});
+  // The same bolts with nothing tracked, and no checkpoint before the end.
+  longRun("no_guarantee",
+          {.stateful = true,
+           .conf = Config().put(keys::kCheckpointInterval, 3'600'000).put(keys::kMessageTimeout, 7200)});
+  const auto exactlyOnce = [](Config conf) {
+    conf.put(keys::kGuarantee, "exactly-once").put(keys::kCheckpointInterval, 1000);
+    return WordCountShape{.stateful = true, .rewinds = true, .conf = conf};
+  };
+  longRun("exactly_once_memory", exactlyOnce({}));
+  longRun("exactly_once_sqlite", exactlyOnce(sqlite));
 #ifdef TEACUP_BENCH_UI
   longRun("dashboard", {.companion = openDashboard});
   add("dashboard/growth", 1, dashboardGrowth);

@@ -39,3 +39,8 @@ double bench::residentMegabytes() {
   std::ifstream("/proc/self/statm") >> size >> resident;
   return resident * static_cast<double>(::getpagesize()) / 1e6;
 }
+
+double bench::heapMegabytes() {
+  const struct mallinfo2 heap = mallinfo2();
+  return static_cast<double>(heap.uordblks + heap.hblkhd) / 1e6;
+}

@@ -27,6 +27,7 @@ void check(bool holds, const std::string& what);
 /// Calls of malloc so far, by all threads.
 std::uint64_t allocations();
 double residentMegabytes();
+double heapMegabytes();
 
 inline double secondsSince(Clock::time_point start) {
   return std::chrono::duration<double>(Clock::now() - start).count();
@@ -91,6 +92,8 @@ struct WordCountShape {
   bool acking = false;
   int executors = 2;
   bool stateful = false;
+  /// The spout keeps its position in its state.
+  bool rewinds = false;
   Config conf = {};
   int passes = 1;
   /// Runs while the topology does; the result is dropped at its end.

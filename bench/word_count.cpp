@@ -55,6 +55,26 @@ class StatefulTally : public BaseStatefulBolt {
   KeyValueState* state_ = nullptr;
 };
 
+class RewindingLines : public BaseStatefulSpout {
+ public:
+  explicit RewindingLines(int passes) : passes_(static_cast<std::size_t>(passes)) {}
+  void declareOutputFields(OutputFieldsDeclarer& declarer) const override { declarer.declare({"value"}); }
+  void open(const Config&, TopologyContext&, SpoutOutputCollector& out) override { out_ = &out; }
+  void initState(KeyValueState& state) override { state_ = &state; }
+  void nextTuple() override {
+    const auto next = static_cast<std::size_t>(state_->get("next", 0).asLong());
+    if (next == lines_->size() * passes_) return out_->finish();
+    out_->emit({(*lines_)[next % lines_->size()]});
+    state_->put("next", next + 1);
+  }
+
+ private:
+  const std::vector<std::string>* lines_ = &Corpus::get().lines;
+  std::size_t passes_;
+  SpoutOutputCollector* out_ = nullptr;
+  KeyValueState* state_ = nullptr;
+};
+
 double plainLoop() {
   const Corpus& corpus = Corpus::get();
   std::vector<WordCounts> counts(1);
@@ -117,12 +137,13 @@ double teacupWordCount(const WordCountShape& shape) {
   std::vector<WordCounts> counts(static_cast<std::size_t>(shape.executors));
   TopologyBuilder builder;
   builder.conf() = shape.conf;
-  builder.setSpout("lines", LoopSpout([&corpus, acking = shape.acking, passes = shape.passes,
-                                       next = std::size_t{0}](SpoutOutputCollector& out) mutable {
-                     if (passes == 0) return out.finish();
-                     out.emit({corpus.lines[next]}, acking ? Value(next) : Value());
-                     if (++next == corpus.lines.size()) next = 0, --passes;
-                   }));
+  const LoopSpout lines([&corpus, acking = shape.acking, passes = shape.passes,
+                         next = std::size_t{0}](SpoutOutputCollector& out) mutable {
+    if (passes == 0) return out.finish();
+    out.emit({corpus.lines[next]}, acking ? Value(next) : Value());
+    if (++next == corpus.lines.size()) next = 0, --passes;
+  });
+  builder.setSpout("lines", shape.rewinds ? componentObject(RewindingLines(shape.passes)) : componentObject(lines));
   builder.setBolt("split", word_count::SplitBolt(), shape.executors).shuffleGrouping("lines");
   builder
       .setBolt("count", shape.stateful ? componentObject(StatefulTally(counts)) : componentObject(Tally(counts)),

@@ -5,6 +5,7 @@
 #include <teacup/text.hpp>
 #include <teacup/values/json.hpp>
 
+#include "guarantee.hpp"
 #include "launch.hpp"
 
 namespace teacup::storm {
@@ -76,6 +77,7 @@ std::vector<std::string> findObstacles(const StormTopology& topology, const Conf
   if (!topology.worker_hooks.empty() || !topology.task_hooks.empty())
     refuse("the topology has a worker or task hook in C++");
   if (conf.get(keys::kUpgrade) == Value(true)) refuse("topology.upgrade asks for a gray upgrade");
+  if (isExactlyOnce(conf)) refuse("teacup.guarantee asks for exactly once");
   for (const std::string& id : topology.componentIds()) {
     if (isSystemId(id)) continue;
     const ComponentSpec& spec = *topology.find(id);
