@@ -64,6 +64,21 @@ TEST(StatefulBolts, InputsAreAckedOnlyAfterTheCommit) {
   EXPECT_THAT(calls.items(), ElementsAre("init 0", "prepare 0", "commit 0", "init 1"));
 }
 
+TEST(StatefulBolts, ACheckpointSpoutThatRestartsInNoTimeRollsNothingBack) {
+  Notes<std::string> calls;
+  FeederSpout feeder({"n"});
+  const StormTopology topology = pair(feeder, Remember(&calls)).createTopology();
+  LocalCluster cluster{Simulation{}};
+  cluster.submitTopology("t", Config().setNumWorkers(8), topology);
+  cluster.submitTopology(
+      "t", Config().setNumWorkers(8).put(keys::kUpgrade, true).put(keys::kUpgradeComponent, "$checkpointspout"),
+      topology);
+  feeder.feed({1}, 1);
+  cluster.advanceClusterTime(1s);
+  EXPECT_THAT(feeder.acked(), ElementsAre(1));
+  EXPECT_THAT(calls.items(), ElementsAre("init 0", "prepare 0", "commit 0", "prepare 1", "commit 1"));
+}
+
 TEST(StatefulBolts, NoAckedTupleIsMissingWhereverWorkersDie) {
   for (std::uint64_t seed = 0; seed < seedCount(150); ++seed) {
     SCOPED_TRACE(seed);

@@ -55,6 +55,8 @@ class OperatorRuntime {
   virtual void pauseSpout(bool paused) = 0;
 
   // Life.
+  /// How often the task has started in this deployment.
+  virtual std::int64_t starts() const = 0;
   /// When the present call has returned, the task is made anew, as after a crash.
   virtual void restart() = 0;
   /// As TopologyContext::setBusy, which is left to the user's component.

@@ -1,7 +1,7 @@
+#include "operator_runtime.hpp"
 #include "state/checkpoint_barrier.hpp"
 #include "state/checkpoint_spouts.hpp"
 #include "state/task_state.hpp"
-#include "wrappers.hpp"
 
 namespace teacup {
 namespace {
@@ -14,7 +14,7 @@ class AtLeastOnceCoordinator final : public IRichSpout {
     context_ = &context;
     out_ = &out;
     committed_ = storage_.emplace(conf, context).committedTxid();
-    round_ = clockMilliseconds(context) * kRoundsInAMillisecond;  // Past those of its earlier starts.
+    round_ = context.runtime().starts() << kRoundBits;  // Past those of its earlier starts.
     for (const auto& [id, bolt] : context.getRawTopology().bolts)
       statefulTasks_ += bolt.traits.stateful ? context.getComponentTasks(id).size() : 0;
     context.runtime().onMessage(kStagedTopic, [this](int task, const ValueList& message) {
@@ -51,7 +51,7 @@ class AtLeastOnceCoordinator final : public IRichSpout {
   }
 
  private:
-  static constexpr std::int64_t kRoundsInAMillisecond = 1000;
+  static constexpr int kRoundBits = 36;
 
   void send(std::string_view action) {
     underWay_ = true;
