@@ -32,15 +32,20 @@ inline std::vector<std::string> contentsOf(const std::vector<Values>& windows) {
 /// A simulated topology "t", whose bolt "window" is a ShowWindow, and what that has emitted.
 struct ShownWindows {
   explicit ShownWindows(TopologyBuilder builder, const Config& conf = quiet(), Simulation simulation = {})
-      : cluster(std::move(simulation)) {
+      : config(conf), cluster(std::move(simulation)) {
     builder.setBolt("shown", basicBolt({}, [this](const Tuple& input, auto&) { firings.add(input.getValues()); }))
         .globalGrouping("window");
-    cluster.submitTopology("t", conf, builder.createTopology());
+    cluster.submitTopology("t", conf, topology = builder.createTopology());
+  }
+  void upgrade(std::string_view component) {
+    cluster.submitTopology("t", config.put(keys::kUpgrade, true).put(keys::kUpgradeComponent, component), topology);
   }
   std::vector<std::string> contents() { return contentsOf(firings.items()); }
   Counts countsOf(std::string_view component) { return cluster.getTopologyInfo("t").countsOf(component); }
 
   Notes<Values> firings;
+  Config config;
+  StormTopology topology;
   LocalCluster cluster;
 };
 

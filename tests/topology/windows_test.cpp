@@ -53,6 +53,16 @@ TEST(Windows, OneOnTheClockFiresBeforeItsTaskStops) {
   EXPECT_THAT(feeder.acked(), ElementsAre(2));
 }
 
+TEST(Windows, OneOnTheClockFiresBeforeASpoutForgetsItsTrees) {
+  FeederSpout feeder({"n"});
+  ShownWindows shown(intoWindow(feeder, windowed(ShowWindow()).withTumblingWindow(10s)), quiet().setNumWorkers(8));
+  feeder.feed({1}, 1);
+  shown.cluster.waitForIdle();
+  shown.upgrade("spout");
+  EXPECT_THAT(shown.contents(), ElementsAre("[1]"));
+  EXPECT_THAT(feeder.acked(), ElementsAre(1));
+}
+
 TEST(Windows, TuplesBeyondACountAreAckedAtOnceAndTheOthersNeverTimeOut) {
   FeederSpout feeder({"n"});
   ShownWindows shown(intoWindow(feeder, windowed(ShowWindow()).withWindow(Count{5}, 1h)),

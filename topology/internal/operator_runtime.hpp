@@ -62,7 +62,7 @@ class OperatorRuntime {
   /// As TopologyContext::setBusy, which is left to the user's component.
   virtual void setWorking(bool working) = 0;
   virtual bool isUserBusy() const = 0;
-  /// Whether the present drain is to end in the task's cleanup.
+  /// Whether the present drain is to end in the task's cleanup, or in that of a spout.
   virtual bool isAboutToStop() const = 0;
   /// If the input is over, asks for another round of onFlush.
   virtual void requestFlush() = 0;

@@ -41,7 +41,7 @@ class TaskControl {
   virtual void halt() = 0;
   /// Takes effect at once: while they are held, no timer of the task fires.
   virtual void holdTimers(bool hold) = 0;
-  /// Tells it whether the coming drain ends in its stop.
+  /// Tells it whether the coming drain ends in its stop, or in a spout's.
   virtual void expectStop(bool expected) = 0;
   virtual bool isHalted() const = 0;
   virtual bool hasCommands() const = 0;

@@ -74,9 +74,15 @@ void TopologyController::resumeSpouts() {
 // Every operation that ends tasks in good order does it here.
 void TopologyController::stopTasks(const Deployment::Tasks& tasks, Deployment::Sequel sequel, Duration wait) {
   const TimePoint deadline = after(control_.now(), wait);
-  for (const int task : tasks) deployment_->runtime()->task(task).expectStop(true);
+  // A spout that stops forgets its trees, of which any task may hold a tuple.
+  const bool stopsSpout = std::ranges::any_of(tasks, [this](int task) {
+    const ComponentLayout& component = code_->componentOf(task);
+    return component.role == ComponentLayout::Role::Spout && !isSystemId(component.id);
+  });
+  const Deployment::Tasks concerned = stopsSpout ? deployment_->allTasks() : tasks;
+  for (const int task : concerned) deployment_->runtime()->task(task).expectStop(true);
   bool drained = drain(deadline);
-  for (const int task : tasks) deployment_->runtime()->task(task).expectStop(false);
+  for (const int task : concerned) deployment_->runtime()->task(task).expectStop(false);
   if (drained && sequel == Deployment::Sequel::Restart) {
     // A tree that a spout began from a timer, as each checkpoint is, would lose its way among restarting tasks.
     deployment_->holdSpoutsTimers(true);
