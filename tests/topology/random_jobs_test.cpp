@@ -5,9 +5,11 @@ namespace teacup::tests::time_judge {
 namespace {
 
 /// All that each window has had in any of its firings. Which session an event ends up in depends on when it comes.
-Contents merged(Contents windows, const Job& job) {
+Contents merged(const Contents& windows, const Job& job) {
   Contents all;
-  for (auto& [window, ids] : windows) all[{window.first, job.sessions ? 0 : window.second}].merge(ids);
+  for (const auto& [window, ids] : windows) {
+    all[{window.first, job.sessions ? 0 : window.second}].insert(ids.begin(), ids.end());
+  }
   return all;
 }
 

@@ -29,7 +29,7 @@ class HostDriver {
   virtual void require(std::string_view /*call*/) const {}
 
   // For OperatorRuntime, which says what they do. The defaults are those of a task that is alone.
-  virtual void sendMessage(int /*task*/, std::shared_ptr<const ValueList> /*message*/, bool /*wakes*/) {}
+  virtual void sendMessage(int /*task*/, std::shared_ptr<const ValueList>&& /*message*/, bool /*wakes*/) {}
   virtual void receiveMessages(Duration /*patience*/) {}
   /// That of the tuples that follow.
   virtual void setProvenance(const detail::Provenance& /*provenance*/) {}

@@ -47,7 +47,7 @@ void ComponentTask::performCommon(Work work) {
   work == Timers ? host()->runNextTimer() : host()->externalCalls().runSome(pause_);
 }
 
-void ComponentTask::sendMessage(int task, std::shared_ptr<const ValueList> message, bool wakes) {
+void ComponentTask::sendMessage(int task, std::shared_ptr<const ValueList>&& message, bool wakes) {
   Mailbox& receiver = environment_.network.mailbox(task);
   MessageInbox::Letter letter{id(), std::move(message), wakes};
   // The strikes in a version 1 replay file are numbered without these.

@@ -70,7 +70,7 @@ class ComponentTask : public Task, public HostDriver {
   bool isStopping() const final { return isBeingStopped(); }
   void onBusy(bool busy) final { environment_.status.busyTasks += busy ? 1 : -1; }
   void recordError(std::string_view message) final;
-  void sendMessage(int task, std::shared_ptr<const ValueList> message, bool wakes) final;
+  void sendMessage(int task, std::shared_ptr<const ValueList>&& message, bool wakes) final;
   void receiveMessages(Duration patience) final;
   void setProvenance(const detail::Provenance& provenance) final { outbox_.setProvenance(provenance); }
   std::uint64_t flawsInInputFrom(int task) const final { return mailbox_.flawsFrom(task); }
