@@ -1,6 +1,6 @@
 """Shows teacup::Value, Values and Tuple in gdb: `source teacup_printers.py`.
 
-It reads a Value's three words, so it needs no debug information for Teacup's own libraries.
+It reads their bytes, since clang describes a class's members only where it compiles one of its constructors.
 """
 
 import json
@@ -15,6 +15,9 @@ NULL, BOOL, LONG, DOUBLE, STRING, BINARY, LIST, MAP = range(8)
 VALUE_BYTES = 24
 # A shared value's content follows its count of references.
 NODE_HEADER = 8
+# In a TupleData.
+SOURCE_TASK_OFFSET, ORIGIN_OFFSET, VALUES_OFFSET = 4, 8, 56
+STRING_BYTES = 32
 MOST_ITEMS, MOST_BYTES = 200, 1000
 
 
@@ -74,35 +77,45 @@ def value_from(raw: bytes) -> str:
     return "<opaque>"
 
 
-def items_of(values: gdb.Value) -> Iterator[str]:
-    first = int(values["data_"])
-    return values_at(first, first + VALUE_BYTES * int(values["size_"]))
+def values_from(raw: bytes) -> str:
+    """A Values begins with its pointer and its size."""
+    first, size = struct.unpack_from("QI", raw)
+    return f"[{joined(values_at(first, first + VALUE_BYTES * size))}]"
 
 
 class Printer:
     def __init__(self, value: gdb.Value) -> None:
         self._value = value
 
+    def first_bytes(self, count: int) -> bytes:
+        value = self._value
+        if value.type.code in (gdb.TYPE_CODE_REF, gdb.TYPE_CODE_RVALUE_REF):
+            value = value.referenced_value()
+        if value.address is not None:
+            return read(int(value.address), count)
+        in_registers = value.cast(gdb.lookup_type("unsigned char").array(value.type.sizeof - 1))
+        return bytes(int(in_registers[i]) for i in range(count))
+
 
 class ValuePrinter(Printer):
     def to_string(self) -> str:
-        return value_from(struct.pack("3Q", *(int(self._value["words_"][i]) for i in range(3))))
+        return value_from(self.first_bytes(VALUE_BYTES))
 
 
 class ValuesPrinter(Printer):
     def to_string(self) -> str:
-        return f"[{joined(items_of(self._value))}]"
+        return values_from(self.first_bytes(12))
 
 
 class TuplePrinter(Printer):
     def to_string(self) -> str:
-        data = self._value["data_"]
+        (data,) = struct.unpack("Q", self.first_bytes(8))
         if not data:
             return "a tuple that has been moved from"
-        component, stream = (string_at(int(data["origin"][name].address)) for name in ("component", "stream"))
-        return (
-            f"[{joined(items_of(data['values']))}] from {component} (task {data['sourceTask']}) on stream {stream}"
-        )
+        (task,) = struct.unpack("i", read(data + SOURCE_TASK_OFFSET, 4))
+        (origin,) = words(data + ORIGIN_OFFSET, 1)
+        component, stream = string_at(origin), string_at(origin + STRING_BYTES)
+        return f"{values_from(read(data + VALUES_OFFSET, 12))} from {component} (task {task}) on stream {stream}"
 
 
 printers = gdb.printing.RegexpCollectionPrettyPrinter("teacup")
