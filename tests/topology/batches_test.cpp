@@ -72,6 +72,18 @@ TEST(Batches, NoFaultEverGivesAPartialTotal) {
   }
 }
 
+TEST(Batches, ALostTupleIsNotMadeUpForByADoubledOne) {
+  TopologyBuilder builder;
+  builder.setSpout("source", Triangles());
+  builder.setBolt("total", BatchSum()).globalGrouping("source");
+  const std::vector<Fault> faults{Fault::drop("source", "total", 0.2, 1),
+                                  Fault::duplicate("source", "total", 0.2, 1)};
+  forEachSeed(100, [&](std::uint64_t seed) {
+    EXPECT_THAT(totalsOf(completeTopology(builder.createTopology(), {.seed = seed, .faults = faults})),
+                ElementsAre(Values{0, 0}, Values{1, 1}, Values{2, 3}, Values{3, 6}));
+  });
+}
+
 TEST(Batches, ABatchBoltNeedsABatchSource) {
   EXPECT_THAT(thrown<std::invalid_argument>([] { pair(numbers(1), BatchSum()).createTopology(); }),
               HasSubstr("neither a batch spout nor a batch bolt"));

@@ -40,7 +40,7 @@ class BatchBoltAdapter final : public Adapter<IRichBolt, IBatchBolt> {
     std::int64_t number = -1;
     std::unique_ptr<BatchOutput> output;
     std::unique_ptr<IBatchBolt> bolt;
-    std::map<int, std::int64_t> received;
+    std::map<int, BatchDigest> received;
     std::set<int> ended;
     std::vector<Tuple> ends;
   };
@@ -62,7 +62,7 @@ class BatchBoltAdapter final : public Adapter<IRichBolt, IBatchBolt> {
 
   void onTuple(Attempt& attempt, const Tuple& input) {
     if (!attempt.ended.contains(input.getSourceTask())) {
-      ++attempt.received[input.getSourceTask()];
+      attempt.received[input.getSourceTask()].add(input.getSourceStreamId(), input.getValues());
       attempt.output->anchorTo({&input, 1});
       attempt.bolt->execute(input);
     }
@@ -73,7 +73,7 @@ class BatchBoltAdapter final : public Adapter<IRichBolt, IBatchBolt> {
   void onEnd(Attempt& attempt, const Tuple& end) {
     oldestOpen_ = std::max(oldestOpen_, end.getLong(1));
     if (!attempt.ended.insert(end.getSourceTask()).second) return out_->ack(end);
-    if (attempt.received[end.getSourceTask()] != end.getLong(2)) throw FailedException();
+    if (attempt.received[end.getSourceTask()].value() != end.getValue(2)) throw FailedException();
     attempt.ends.push_back(end);
     if (attempt.ended.size() < senders_) return;
     attempt.output->anchorTo(attempt.ends);

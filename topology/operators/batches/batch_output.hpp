@@ -11,10 +11,24 @@ namespace teacup {
 
 /// From the coordinator to the spout's tasks: (batch, oldest open batch).
 inline constexpr std::string_view kBatchStartStream = "$batch";
-/// From each task to each task of the batch bolts after it: (batch, oldest open batch, tuples sent).
+/// From each task to each task of the batch bolts after it: (batch, oldest open batch, digest of the tuples sent).
 inline constexpr std::string_view kBatchEndStream = "$coord";
 
-/// One task's output for one attempt at a batch. It counts what each receiver was sent, so that a receiver can tell
+/// Stands for a bag of tuples. Unlike their count, it changes when one is lost and another is doubled.
+class BatchDigest {
+ public:
+  void add(std::string_view stream, std::span<const Value> values) {
+    std::uint64_t hash = std::hash<std::string_view>()(stream);
+    for (const Value& value : values) hash = Random(hash ^ value.hash()).next();
+    sum_ += hash;
+  }
+  Value value() const { return static_cast<std::int64_t>(sum_); }
+
+ private:
+  std::uint64_t sum_ = 0;
+};
+
+/// One task's output for one attempt at a batch. It notes what each receiver was sent, so that a receiver can tell
 /// a whole batch from one with a tuple lost or doubled.
 class BatchOutput final : private ForwardingCollector {
  public:
@@ -24,7 +38,7 @@ class BatchOutput final : private ForwardingCollector {
   void anchorTo(Anchors anchors) { anchors_ = anchors; }
   void end(const std::vector<int>& receivers, std::int64_t oldestOpen) {
     for (const int task : receivers)
-      next().emitDirect(task, kBatchEndStream, anchors_, {id_, oldestOpen, sent_[task]});
+      next().emitDirect(task, kBatchEndStream, anchors_, {id_, oldestOpen, sent_[task].value()});
   }
 
   static std::vector<int> receiversOf(const TopologyContext& context) {
@@ -41,13 +55,13 @@ class BatchOutput final : private ForwardingCollector {
       throw Error(
           text::cat("the first value of a batch's tuple must be its BatchId, but it emits ", values.toString(200)));
     const TaskIds receivers = next().send(to, anchors_, values);
-    for (const int task : receivers) ++sent_[task];
+    for (const int task : receivers) sent_[task].add(to.stream, values);
     return receivers;
   }
 
   Value id_;
   Anchors anchors_;
-  std::map<int, std::int64_t> sent_;
+  std::map<int, BatchDigest> sent_;
   BatchOutputCollector collector_{*this, {}};
 };
 

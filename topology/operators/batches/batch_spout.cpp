@@ -111,7 +111,8 @@ void wireBatchBolts(StormTopology& topology) {
       if (!spoutOf[id].empty() && spoutOf[id] != spoutOf[source]) refuse("has the batches of two batch spouts");
       spoutOf[id] = spoutOf[source];
       inputs[{source, std::string(kBatchEndStream)}] = {Grouping::Kind::Direct};
-      topology.bolts.at(source).common.streams[std::string(kBatchEndStream)] = {{"batch", "oldest", "count"}, true};
+      topology.bolts.at(source).common.streams[std::string(kBatchEndStream)] = {{"batch", "oldest", "digest"},
+                                                                                true};
     }
   }
 }
