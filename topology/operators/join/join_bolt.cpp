@@ -3,6 +3,10 @@
 #include <teacup/text.hpp>
 #include <teacup/windows/join_bolt.hpp>
 
+#include "guarantee.hpp"
+#include "join/fired_windows.hpp"
+#include "operator_runtime.hpp"
+
 namespace teacup {
 namespace {
 
@@ -72,8 +76,13 @@ void JoinBolt::declareOutputFields(OutputFieldsDeclarer& declarer) const {
 }
 
 // Storm finds nulls for a name that is mistyped, and so joins nothing without a word.
-void JoinBolt::prepare(const Config& /*conf*/, TopologyContext& context, OutputCollector& collector) {
+void JoinBolt::prepare(const Config& conf, TopologyContext& context, OutputCollector& collector) {
+  context_ = &context;
   out_ = &collector;
+  // They are in no checkpoint, so exactly once the rows would depend on the faults.
+  if (!settings_.timestampField.empty() && settings_.length && settings_.length->isTime && settings_.slide.isTime &&
+      !isExactlyOnce(conf))
+    fired_ = std::make_shared<detail::FiredWindows>(settings_.sessions);
   for (const auto& entry : context.getThisSources()) {
     const auto& [source, stream] = entry.first;
     if (isSystemId(stream)) continue;
@@ -88,21 +97,38 @@ void JoinBolt::prepare(const Config& /*conf*/, TopologyContext& context, OutputC
 }
 
 void JoinBolt::execute(const TupleWindow& window) {
+  if (window.isFurtherFiring() && (!fired_ || fired_->hasForgotten(window))) {
+    for (const Tuple& tuple : window.get()) {
+      context_->runtime().noteLate([&tuple] {
+        return text::cat(
+            "has had ", tuple.getValues().toString(200),
+            " for a window whose tuples it has forgotten, so rows may be missing; such tuples are counted as late");
+      });
+    }
+  }
+  fired_ ? fired_->add(window, [&](auto earlier) { joinWith(window, earlier); }) : joinWith(window, {});
+}
+
+void JoinBolt::joinWith(const TupleWindow& window, std::span<const std::vector<Tuple>> earlier) {
   Row firsts;
   std::vector<Index> indexes(inputs_.size());
-  for (const Tuple& tuple : window.get()) {
+  const auto enter = [&](const Tuple& tuple, const std::vector<Tuple>* group) {
     const std::string& name =
         selector_ == Selector::SOURCE ? tuple.getSourceComponent() : tuple.getSourceStreamId();
     const std::size_t place = placeOf(name);
     if (place == inputs_.size())
       throw Error(text::cat("its input ", text::quote(name), " is not part of the join"));
     if (place == 0) {
-      firsts.push_back(&tuple);
+      firsts.push_back({&tuple, group});
     } else if (Value key = valueAt(&tuple, inputs_[place].key); !key.isNull()) {
-      indexes[place][std::move(key)].push_back(&tuple);
+      indexes[place][std::move(key)].push_back({&tuple, group});
     }
+  };
+  for (const std::vector<Tuple>& group : earlier) {
+    for (const Tuple& tuple : group) enter(tuple, &group);
   }
-  for (const Tuple* first : firsts) {
+  for (const Tuple& tuple : window.get()) enter(tuple, nullptr);
+  for (const Member& first : firsts) {
     Row row{first};
     extend(row, indexes);
   }
@@ -110,12 +136,12 @@ void JoinBolt::execute(const TupleWindow& window) {
 
 void JoinBolt::extend(Row& row, const std::vector<Index>& indexes) {
   if (row.size() == inputs_.size()) return emit(row);
-  static const Row kNoMatch{nullptr};
+  static const Row kNoMatch(1);
   const Input& input = inputs_[row.size()];
   const Index& index = indexes[row.size()];
-  const auto matches = index.find(valueAt(row[input.prior], inputs_[input.prior].key));
+  const auto matches = index.find(valueAt(row[input.prior].tuple, inputs_[input.prior].key));
   if (matches == index.end() && !input.optional) return;
-  for (const Tuple* match : matches != index.end() ? matches->second : kNoMatch) {
+  for (const Member& match : matches != index.end() ? matches->second : kNoMatch) {
     row.push_back(match);
     extend(row, indexes);
     row.pop_back();
@@ -123,17 +149,21 @@ void JoinBolt::extend(Row& row, const std::vector<Index>& indexes) {
 }
 
 void JoinBolt::emit(const Row& row) {
+  const auto hasMetTheFirst = [group = row[0].group](const Member& member) {
+    return member.tuple == nullptr || (group != nullptr && member.group == group);
+  };
+  if (std::ranges::all_of(row, hasMetTheFirst)) return;
   Values values;
   for (const Output& output : outputs_) {
     Value value;
     for (std::size_t i = 0; i < row.size() && value.isNull(); ++i) {
-      if (output.input.empty() || output.input == inputs_[i].name) value = valueAt(row[i], output.path);
+      if (output.input.empty() || output.input == inputs_[i].name) value = valueAt(row[i].tuple, output.path);
     }
     values.push_back(std::move(value));
   }
   std::vector<Tuple> anchors;
-  for (const Tuple* tuple : row) {
-    if (tuple != nullptr) anchors.push_back(*tuple);
+  for (const Member& member : row) {
+    if (member.tuple != nullptr && member.group == nullptr) anchors.push_back(*member.tuple);
   }
   out_->emit(stream_, anchors, values);
 }

@@ -34,6 +34,10 @@ std::optional<std::int64_t> WindowBuffer::nextDue() const {
   return shape_.slide.isTime ? nextEnd_ : positions_[head_].time + shape_.length.amount;
 }
 
+bool WindowBuffer::overlaps() const {
+  return shape_.length.isTime || shape_.slide.isTime || shape_.length.amount > shape_.slide.amount;
+}
+
 void WindowBuffer::expireOne() {
   tracked_ -= tuples_[head_].isTracked() ? 1 : 0;
   owner_.expire(tuples_[head_++]);
@@ -69,14 +73,16 @@ void WindowBuffer::fire(std::int64_t end) {
     owner_.held.forget(positions_[shown_].id);
   }
   fresh_ = tuples_.size();
+  if (shape_.keyed && !overlaps()) {  // The key may never come again to push them out.
+    while (!live().empty()) expireOne();
+  }
   if (head_ > live().size()) erase(0, head_);
 }
 
 void WindowBuffer::finish() {
   if (hasNew()) {
     // The last of windows that do not overlap must not reach back into the one before.
-    const bool overlaps = shape_.length.isTime || shape_.slide.isTime || shape_.length.amount > shape_.slide.amount;
-    while (!overlaps && head_ < fresh_) expireOne();
+    while (!overlaps() && head_ < fresh_) expireOne();
     fire(shape_.slide.isTime ? nextEnd_ : positions_.back().time);
   }
   while (!live().empty()) expireOne();

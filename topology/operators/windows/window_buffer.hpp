@@ -38,6 +38,8 @@ class WindowBuffer {
 
  private:
   void expireFor(std::int64_t end);
+  /// False only if it is known from counts that no tuple is in two windows.
+  bool overlaps() const;
   void expireOne();
   void erase(std::size_t first, std::size_t end);
   void fire(std::int64_t end);

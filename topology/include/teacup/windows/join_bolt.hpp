@@ -3,6 +3,9 @@
 #include <teacup/windows/windowed_bolt.hpp>
 
 namespace teacup {
+namespace detail {
+class FiredWindows;
+}
 
 /// Storm's JoinBolt: joins the tuples of each window, as in
 /// `JoinBolt("a", "id").leftJoin("b", "user.id", "a").select("id, b:name").withTumblingWindow(10s)`.
@@ -48,13 +51,19 @@ class JoinBolt : public IWindowedBolt, public WindowSetters<JoinBolt> {
     std::string name, input;
     Path path;
   };
-  /// A tuple of each input so far; null for none.
-  using Row = std::vector<const Tuple*>;
-  using Index = std::map<Value, std::vector<const Tuple*>>;
+  struct Member {
+    const Tuple* tuple = nullptr;
+    /// That of an earlier firing; null for the one at hand.
+    const std::vector<Tuple>* group = nullptr;
+  };
+  /// A member of each input so far; one without a tuple for none.
+  using Row = std::vector<Member>;
+  using Index = std::map<Value, std::vector<Member>>;
 
   WindowSettings& settings() { return settings_; }
   JoinBolt& add(const std::string& input, std::string_view field, const std::string& priorInput, bool optional);
   std::size_t placeOf(std::string_view input) const;
+  void joinWith(const TupleWindow& window, std::span<const std::vector<Tuple>> earlier);
   void extend(Row& row, const std::vector<Index>& indexes);
   void emit(const Row& row);
 
@@ -63,7 +72,9 @@ class JoinBolt : public IWindowedBolt, public WindowSetters<JoinBolt> {
   std::vector<Input> inputs_;
   std::vector<Output> outputs_;
   std::string stream_{kDefaultStream};
+  TopologyContext* context_ = nullptr;
   OutputCollector* out_ = nullptr;
+  std::shared_ptr<detail::FiredWindows> fired_;
 };
 
 }  // namespace teacup
