@@ -123,6 +123,79 @@ TEST(EventTime, ASourceThatIsSilentOrBlockedHoldsNoWindowBackForLong) {
   }
 }
 
+/// "spout" and "other" each send 1 … 100 to a window of 10 ms.
+TopologyBuilder twoIntoWindow(const ComponentObject& other) {
+  TopologyBuilder builder;
+  builder.setSpout("spout", tenASecond(100, true));
+  builder.setSpout("other", other);
+  builder.setBolt("window", tumblingOnEventTime(10ms)).globalGrouping("spout").globalGrouping("other");
+  return builder;
+}
+
+void expectEachWindowWhole(ShownWindows& shown) {
+  shown.cluster.awaitCompletion("t");
+  EXPECT_THAT(sizesOf(shown),
+              AllOf(testing::SizeIs(10), testing::Each(testing::Pair(testing::_, ElementsAre(20)))));
+}
+
+TEST(EventTime, ASourceWhoseTuplesAreDelayedIsNotIdle) {
+  ShownWindows shown(twoIntoWindow(componentObject(tenASecond(100, true))), quiet().setNumAckers(0),
+                     {.faults = {Fault::delay("other", "window", 12s, 1, 1)}});
+  expectEachWindowWhole(shown);
+}
+
+TEST(EventTime, ASourceThatIsSlowToOpenIsNotIdle) {
+  struct SlowToOpen : Spout {
+    SlowToOpen() : Spout(tenASecond(100, true)) {}
+    void open(const Config& conf, TopologyContext& context, SpoutOutputCollector& collector) override {
+      teacup::sleep(12s);
+      Spout::open(conf, context, collector);
+    }
+  };
+  ShownWindows shown(twoIntoWindow(componentObject(SlowToOpen())));
+  expectEachWindowWhole(shown);
+}
+
+TEST(EventTime, ASourceThatWaitsForAnotherQueueInsideItsCallIsNotIdle) {
+  TopologyBuilder builder = twoIntoWindow(componentObject(Spout([](SpoutOutputCollector& out) {
+    for (int n = 1; n <= 100; ++n) out.emit({n});
+    out.finish();
+  })));
+  const Bolt stalling({"n"}, [](const Tuple& input, OutputCollector&) {
+    if (input.getLong(0) == 1) teacup::sleep(20s);
+  });
+  builder.setBolt("stalling", stalling).globalGrouping("other");
+  ShownWindows shown(builder, tinyQueues().put(keys::kEmitCap, 2));
+  expectEachWindowWhole(shown);
+}
+
+TEST(EventTime, ATupleThatBoltsKeepForLongerThanTheTimeoutIsNotLate) {
+  const auto keeping = [](Duration length) {
+    Bolt bolt = relay();
+    bolt.onPrepare = [length](Bolt& self) {
+      self.onExecute = [length, &self](const Tuple& input, OutputCollector& out) {
+        const auto pass = [input, &out] { relay().onExecute(input, out); };
+        input.getLong(0) == 15 ? self.context->schedule(length, pass) : pass();
+      };
+    };
+    return bolt;
+  };
+  const Bolt stalling({"n"}, [](const Tuple& input, OutputCollector& out) {
+    if (input.getLong(0) == 1) teacup::sleep(45s);
+    out.ack(input);
+  });
+  TopologyBuilder builder;
+  builder.setSpout("spout", tenASecond(1000, false));
+  builder.setBolt("first", keeping(40s)).globalGrouping("spout");
+  builder.setBolt("second", keeping(10s)).globalGrouping("first");
+  builder.setBolt("stalling", stalling).globalGrouping("spout");
+  builder.setBolt("window", tumblingOnEventTime(10ms)).globalGrouping("second").globalGrouping("stalling");
+  ShownWindows shown(builder, quiet().setNumAckers(0));
+  shown.cluster.advanceClusterTime(1min);
+  EXPECT_EQ(shown.countsOf("window").late, 0);
+  EXPECT_THAT(sizesOf(shown)[20], ElementsAre(9, 1));
+}
+
 TEST(EventTime, ABoltMayChangeTheUnitOfTheField) {
   TopologyBuilder builder =
       pair(tenASecond(1000, false),

@@ -135,6 +135,35 @@ TEST(ExactlyOnceInSimulation, EachTimerFiresOnceUnlessItIsCancelled) {
   });
 }
 
+TEST(ExactlyOnceInSimulation, WhatIsDueWhenASourceFallsQuietFiresAfterARestartToo) {
+  struct Quiet : Log {
+    using Log::Log;
+    void nextTuple() override {
+      if (state->get("next", 0).asLong() < count) Log::nextTuple();
+    }
+  };
+  const auto talliesOf = [](const ComponentObject& bolt, bool restarts) {
+    const auto provider = memoryStateProvider();
+    TopologyBuilder builder = pair(Quiet(26), relay(), 2);
+    builder.setBolt("timed", bolt, 2).fieldsGrouping("bolt", {"n"});
+    builder.setBolt("tally", Tally()).globalGrouping("timed");
+    builder.setStateProvider(provider);
+    LocalCluster cluster{Simulation{}};
+    cluster.submitTopology("t", exactlyOnce().put(keys::kCheckpointInterval, 100), builder.createTopology());
+    cluster.advanceClusterTime(500ms);
+    if (restarts) cluster.killWorker(cluster.getTopologyInfo("t").workers.front().id);
+    cluster.advanceClusterTime(1min);
+    Tallies tallies;
+    provider->load({"tally", 0}, [&](const Value& key, const Value& count) { tallies[key] = count; });
+    return tallies;
+  };
+  for (const ComponentObject& bolt : {componentObject(tumblingOnEventTime(10ms)), componentObject(Reminding())}) {
+    const Tallies expected = talliesOf(bolt, false);
+    EXPECT_GE(expected.size(), 5);
+    EXPECT_EQ(talliesOf(bolt, true), expected);
+  }
+}
+
 TEST(KeyedTimersOnTheClock, FireAtTheirTimesAndOutliveAWorker) {
   struct Alarm : BaseTimerBolt {
     void prepare(const Config&, TopologyContext&, OutputCollector& collector) override { out = &collector; }

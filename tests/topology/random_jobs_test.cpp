@@ -28,7 +28,7 @@ void judge(std::uint64_t seed, bool simulated, bool exactlyOnce) {
     EXPECT_EQ(outcome.firings.size(), fired.size());
     EXPECT_EQ(std::ranges::count(outcome.firings, true, &Firing::further), 0);
   }
-  fired = merged(std::move(fired), job);
+  fired = merged(fired, job);
   for (auto& entry : fired) {
     const std::set<std::int64_t> distinct(entry.second.begin(), entry.second.end());
     if (!nothingRepeats) entry.second = {distinct.begin(), distinct.end()};

@@ -36,6 +36,7 @@ class HostDriver {
   virtual std::uint64_t flawsInInputFrom(int /*task*/) const { return 0; }
   virtual bool isHeldBack() { return false; }
   virtual bool hasQueuedInput() const { return false; }
+  virtual bool isSilent(int /*spoutTask*/) { return true; }
   virtual void restart() {}
   virtual bool isAboutToStop() const { return false; }
   virtual void requestFlush() {}

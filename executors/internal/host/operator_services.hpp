@@ -23,6 +23,7 @@ class OperatorServices final : public detail::OperatorRuntime {
   std::uint64_t failedInputs() const override { return report_.failed.get(); }
   bool isHeldBack() override { return driver_.isHeldBack(); }
   bool hasQueuedInput() const override { return driver_.hasQueuedInput(); }
+  bool isSilent(int spoutTask) override { return driver_.isSilent(spoutTask); }
   bool hasFinished() const override { return report_.finished; }
   void pauseSpout(bool paused) override { paused_ = paused; }
 

@@ -119,7 +119,10 @@ const Fault* ComponentTask::strike(const StreamLayout& stream, int receiver) {
 void ComponentTask::sendOrWait() {
   sendIfDedicated();
   if (!outbox_.overflows()) return;
-  if (backedUp() || halted()) waitInsideCall(kNever, [this] { return !backedUp(); });
+  if (backedUp() || halted()) {
+    const Mailbox::Polling heldBack(mailbox_, false);
+    waitInsideCall(kNever, [this] { return !backedUp(); });
+  }
   if (!isStopping()) outbox_.resetOverflow();
 }
 

@@ -75,6 +75,9 @@ class ComponentTask : public Task, public HostDriver {
   void setProvenance(const detail::Provenance& provenance) final { outbox_.setProvenance(provenance); }
   std::uint64_t flawsInInputFrom(int task) const final { return mailbox_.flawsFrom(task); }
   bool hasQueuedInput() const final { return mailbox_.gate().depth() != 0; }
+  bool isSilent(int spoutTask) final {
+    return environment_.network.mailbox(spoutTask).isPolling() && !mailbox_.hasUnreadFrom(spoutTask);
+  }
   void restart() final { crash(Fault::Kind::Crash); }
   bool isAboutToStop() const final { return expectsStop_.load(); }
   void requestFlush() final { ++environment_.status.endings; }

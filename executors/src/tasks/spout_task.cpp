@@ -96,6 +96,7 @@ std::uint32_t SpoutTask::perform(Work work, std::uint32_t calls) {
 std::uint32_t SpoutTask::poll(std::uint32_t calls) {
   if (calls == 0) return 0;
   pollAt_ = {};
+  const Mailbox::Polling polling(mailbox_, true);
   std::uint32_t left = calls;
   bool emitted = false;
   do {  // Whatever makes mayEmit() false asks for a pause.

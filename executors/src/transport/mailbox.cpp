@@ -80,6 +80,13 @@ void Mailbox::releaseDelayed(TimePoint now) {
   });
 }
 
+bool Mailbox::hasUnreadFrom(int task) {
+  collect();
+  const auto isIts = [task](const Edge* edge) { return edge->sourceTask == task; };
+  return (current_ != nullptr && isIts(current_->edge)) || std::ranges::any_of(lines_, isIts) ||
+         std::ranges::any_of(delayed_, isIts);
+}
+
 TimePoint Mailbox::nextRelease() const {
   TimePoint first = kNever;
   for (const Edge* edge : delayed_) first = std::min(first, edge->head->notBefore);

@@ -32,7 +32,25 @@ class Mailbox {
   std::atomic<int> worker{-1};
   std::atomic<bool> down{true};
 
+  /// Whether a spout is inside nextTuple, and not held back there.
+  bool isPolling() const { return polling_.load(std::memory_order_relaxed); }
+
   // From the task.
+  /// Sets what isPolling() says, for as long as it lives.
+  class Polling {
+   public:
+    Polling(Mailbox& mailbox, bool polling) : flag_(mailbox.polling_), before_(mailbox.isPolling()) {
+      flag_.store(polling, std::memory_order_relaxed);
+    }
+    Polling(const Polling&) = delete;
+    Polling& operator=(const Polling&) = delete;
+    ~Polling() { flag_.store(before_, std::memory_order_relaxed); }
+
+   private:
+    std::atomic<bool>& flag_;
+    bool before_;
+  };
+
   /// Sorts what has arrived into the lines.
   void collect();
   /// Whether a batch can be read. `thorough` collects even if one already can.
@@ -42,6 +60,8 @@ class Mailbox {
     if (!delayed_.empty()) releaseDelayed(now);
     return !lines_.empty();
   }
+  /// Also of a batch that is delayed, or being read.
+  bool hasUnreadFrom(int task);
   /// When the first delayed batch can be read.
   TimePoint nextRelease() const;
   /// The batch being read. hasInput() must hold.
@@ -88,6 +108,7 @@ class Mailbox {
   const Scheduler& scheduler_;
 
   alignas(64) std::uint64_t collectedAt_ = 0;
+  std::atomic<bool> polling_{false};  // A hint, which orders nothing.
   bool sortsArrivals_ = scheduler_.pacing().repeatable;
   std::vector<Batch*> arrivals_;
   std::vector<Edge*> lines_;

@@ -110,9 +110,13 @@ Outcome run(const Job& job, Random& random, std::optional<Simulation> simulation
   if (!simulation) builder.conf().put(keys::kCheckpointInterval, 2).put(keys::kThreads, 1 + random.below(4));
   if (job.exactlyOnce && random.below(2) == 0) builder.conf().setNumAckers(0);
   if (simulation && job.trouble == Job::Trouble::Faults) {
-    const std::vector<Fault> faults = {
-        Fault::drop("", "", 0.003, 3),   Fault::duplicate("", "", 0.003, 3), Fault::delay("", "", 700ms, 0.003, 3),
-        Fault::crash("window", 0.02, 2), Fault::crash("", 0.002, 2),         Fault::killWorker("", 0.002, 2)};
+    const Duration lateness = random.below(2) == 0 ? 700ms : 9s;  // A source is idle after 5 s.
+    const std::vector<Fault> faults = {Fault::drop("", "", 0.003, 3),
+                                       Fault::duplicate("", "", 0.003, 3),
+                                       Fault::delay("", "", lateness, 0.003, 3),
+                                       Fault::crash("window", 0.02, 2),
+                                       Fault::crash("", 0.002, 2),
+                                       Fault::killWorker("", 0.002, 2)};
     std::ranges::copy_if(faults, std::back_inserter(simulation->faults),
                          [&](const Fault&) { return random.below(2) == 0; });
   }

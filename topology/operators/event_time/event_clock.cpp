@@ -53,7 +53,9 @@ bool EventClock::isLate(const Tuple& input, std::int64_t time) const {
   if (time >= watermark_ || from.kind != detail::Provenance::Kind::Fresh || from.life == 0) return false;
   const Lane& lane = lanes_.at({from.task, from.stream});
   // Only a tuple that its marker has not overtaken is known to have been sent after those that are settled.
-  const bool followsSettled = static_cast<std::int64_t>(from.life) == lane.life && from.epoch > lane.settledEpoch;
+  const bool followsSettled =
+      static_cast<std::int64_t>(from.life) == lane.life &&
+      from.epoch > std::max(lane.settledEpoch, lane.byLife.at(lane.life).settled().latestEpoch);
   return time + settings_.lag.count() < (followsSettled ? lane.greatestTime() : lane.restoredTime);
 }
 
@@ -117,6 +119,14 @@ void EventClock::advance() {
   if (closed <= closedUpTo_) return;
   closedUpTo_ = closed;
   onAdvance_();
+}
+
+void EventClock::keepIn(TaskState& state) {
+  static constexpr std::string_view kKey = "event time";
+  if (const Value* saved = state.own.find(kKey)) restore(*saved);
+  state.beforePrepare.emplace_back([this, &state](std::int64_t) {
+    if (Value now = save(); now != state.own.get(kKey)) state.own.put(kKey, std::move(now));
+  });
 }
 
 // Task ids change when components come and go, so a source is stored by its component and its index.

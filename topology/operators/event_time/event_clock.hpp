@@ -1,6 +1,7 @@
 #pragma once
 
 #include "event_time/marker_inputs.hpp"
+#include "state/task_state.hpp"
 
 namespace teacup {
 
@@ -34,9 +35,8 @@ class EventClock {
   /// At the end of the input. It does not call `onAdvance`.
   void closeUpTo(std::int64_t time) { closedUpTo_ = std::max(closedUpTo_, time); }
 
-  // For a source that goes back to the same checkpoint.
-  Value save() const;
-  void restore(const Value& saved);
+  /// Exactly once, where the sources go back to the same checkpoint: goes on from there, and is part of the next.
+  void keepIn(TaskState& state);
 
  private:
   using LaneId = std::pair<int, std::uint8_t>;
@@ -55,6 +55,8 @@ class EventClock {
   void settle(int source);
   bool isIdle(int source, const Lane& lane) const;
   void advance();
+  Value save() const;
+  void restore(const Value& saved);
 
   Settings settings_;
   TopologyContext& context_;

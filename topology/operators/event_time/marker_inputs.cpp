@@ -93,7 +93,10 @@ std::vector<int> MarkerInputs::passTime(Duration length) {
   std::vector<int> changed;
   if (context_.runtime().isHeldBack()) return changed;
   for (auto& [task, silence] : spouts_) {
-    if ((silence.length += length) <= idleTimeout_ + length) continue;
+    // One that has been heard from since the last look is not asked about, which would cost a walk of the queue.
+    const bool goesOn = silence.length == Duration() || context_.runtime().isSilent(task);
+    silence.length = goesOn ? silence.length + length : length;
+    if (silence.length <= idleTimeout_ + length) continue;
     // All that it has sent in the epoch that it has left open is here.
     if (set(task, task, {silence.last.life, silence.last.epoch + 1, true, silence.last.clock}))
       changed.push_back(task);

@@ -3,6 +3,8 @@
 #include <teacup/config/keys.hpp>
 
 #include "event_time/markers.hpp"
+#include "guarantee.hpp"
+#include "state/task_state.hpp"
 
 namespace teacup {
 
@@ -46,10 +48,11 @@ class MarkerOutput {
   /// After an interval. `wasFree` says whether the task could have emitted in it. Adds its entry, if one is due.
   void endEpoch(bool wasFree, bool resting, bool beat, ValueList& entries) {
     if (emittedInEpoch_ || wasFree) own_.clock += duty_.interval / std::chrono::milliseconds(1);
-    if (!std::exchange(emittedInEpoch_, false) && own_.resting == resting && !beat) return;
-    ++own_.epoch;
-    own_.resting = resting;
-    entries.push_back(entryFor(context_.getThisTaskId(), own_).toValue());
+    if (std::exchange(own_.resting, resting) != resting || emittedInEpoch_ || beat) addOwnEntry(entries);
+  }
+  /// The same between two intervals.
+  void cutEpoch(ValueList& entries) {
+    if (emittedInEpoch_) addOwnEntry(entries);
   }
 
   void noteTime(const detail::StreamOrigin& stream, ValuesView values, const detail::Provenance& from) {
@@ -86,6 +89,12 @@ class MarkerOutput {
     auto operator<=>(const Key&) const = default;
   };
 
+  void addOwnEntry(ValueList& entries) {
+    emittedInEpoch_ = false;
+    ++own_.epoch;
+    entries.push_back(entryFor(context_.getThisTaskId(), own_).toValue());
+  }
+
   const MarkerDuty& duty_;
   TopologyContext& context_;
   Mark own_;
@@ -99,6 +108,14 @@ class MarkerOutput {
   Key latestKey_{};
   TimesByEpoch* latest_ = nullptr;
 };
+
+/// Exactly once, markers go ahead of each barrier, so that a checkpoint has the times of all the tuples that it
+/// has. Otherwise a source that is quiet after a restart would never close their windows.
+inline void beforeEachBarrier(const Config& conf, TopologyContext& context,
+                              const std::function<void()>& sendMarkers) {
+  if (isExactlyOnce(conf))
+    TaskState::of(context).beforePrepare.emplace_back([sendMarkers](std::int64_t) { sendMarkers(); });
+}
 
 /// Each wraps the instances of a component upstream of event time.
 void markSpout(ComponentSpec& spout, const MarkerDuty& duty);

@@ -22,6 +22,12 @@ class MarkingBolt final : public BoltWrapper, private detail::EmitWatcher {
     output_.emplace(duty_, conf, context);
     context.runtime().watchEmits(*this);
     context.scheduleEvery(duty_.interval, [this] { onInterval(); });
+    beforeEachBarrier(conf, context, [this] {
+      ValueList entries;
+      output_->cutEpoch(entries);
+      due_.merge(std::exchange(heldBack_, {}));
+      forward(std::move(entries));
+    });
     inner().prepare(conf, context, out);
   }
 
@@ -45,7 +51,7 @@ class MarkingBolt final : public BoltWrapper, private detail::EmitWatcher {
   /// An input that the bolt has neither answered nor let go of, so that more may come of it.
   struct Kept {
     Tuple tuple;
-    TimePoint since;
+    Duration since;  // By freeTime_.
   };
 
   static bool isKept(const Tuple& tuple) {
@@ -57,15 +63,14 @@ class MarkingBolt final : public BoltWrapper, private detail::EmitWatcher {
     if (!inputs_ || inputs.empty() || inputs.front().isSystem()) return;
     inputs_->noteTuple(inputs.front());
     for (const Tuple& input : inputs) {
-      if (isKept(input)) kept_.push_back({input, context_->now()});
+      if (isKept(input)) kept_.push_back({input, freeTime_});
     }
     if (kept_.size() > 2 * keptAtLastLook_ + 16) forgetSettled();
   }
 
   void forgetSettled() {
-    std::erase_if(kept_, [this, now = context_->now()](const Kept& kept) {
-      return !isKept(kept.tuple) || now - kept.since > patience_;
-    });
+    std::erase_if(kept_,
+                  [this](const Kept& kept) { return !isKept(kept.tuple) || freeTime_ - kept.since > patience_; });
     keptAtLastLook_ = kept_.size();
   }
 
@@ -96,6 +101,7 @@ class MarkingBolt final : public BoltWrapper, private detail::EmitWatcher {
     detail::OperatorRuntime& runtime = context_->runtime();
     ValueList entries;
     const bool beat = output_->isBeat();
+    if (!runtime.isHeldBack()) freeTime_ += duty_.interval;
     if (!inputs_ || output_->hasEmitted())
       output_->endEpoch(!runtime.isHeldBack() && !runtime.hasQueuedInput(), false, beat, entries);
     if (inputs_) {
@@ -128,6 +134,8 @@ class MarkingBolt final : public BoltWrapper, private detail::EmitWatcher {
       } else {
         forwarded_.insert(source);
       }
+      // The times that go with a mark are of all epochs that it has ever reached.
+      if (mark->life == last.life) mark->epoch = std::max(mark->epoch, last.epoch);
       if (heldBack_.contains(source) && last == *mark) continue;
       entries.push_back(output_->entryFor(source, last = *mark).toValue());
     }
@@ -137,7 +145,8 @@ class MarkingBolt final : public BoltWrapper, private detail::EmitWatcher {
   MarkerDuty duty_;
   TopologyContext* context_ = nullptr;
   OutputCollector* out_ = nullptr;
-  Duration patience_{};
+  /// How long it waits for a kept tuple, of the time for which it has not been held back.
+  Duration patience_{}, freeTime_{};
   bool takesMarkers_ = false;
   std::optional<MarkerInputs> inputs_;  // Empty for an origin.
   std::optional<MarkerOutput> output_;

@@ -24,6 +24,11 @@ class MarkingSpout final : public SpoutWrapper, private detail::EmitWatcher {
       if (!entries.empty()) out.emit(kMarkerStream, {std::move(entries)});
     };
     context.scheduleEvery(duty_.interval, endEpoch);
+    beforeEachBarrier(conf, context, [this, &out] {
+      ValueList entries;
+      output_->cutEpoch(entries);
+      if (!entries.empty()) out.emit(kMarkerStream, {std::move(entries)});
+    });
     endEpoch();
     inner().open(conf, context, out);
   }

@@ -1,6 +1,7 @@
 #include <teacup/state/timer_bolt.hpp>
 
 #include "event_time/event_clock.hpp"
+#include "guarantee.hpp"
 #include "state/task_state.hpp"
 #include "wiring.hpp"
 
@@ -27,6 +28,7 @@ class TimerBoltAdapter final : public Adapter<IStatefulBolt, BaseTimerBolt>, pri
     context_ = &context;
     state_ = &TaskState::opened(conf, context);
     if (eventTime_) eventClock_.emplace(*eventTime_, conf, context, [this] { firePassedEvents(); });
+    if (eventClock_ && isExactlyOnce(conf)) eventClock_->keepIn(*state_);
     state_->afterReload.emplace_back([this](std::int64_t) { load(); });
     load();
     context.onFlush([this](FlushReason reason) {
@@ -72,6 +74,7 @@ class TimerBoltAdapter final : public Adapter<IStatefulBolt, BaseTimerBolt>, pri
     onClock_.clear();
     onEventTime_.clear();
     state_->own.forEach([this](const Value& entry, const Value&) {
+      if (!entry.is(Value::Type::List)) return;
       const ValueList& parts = entry.asList();
       (parts[0].asBool() ? onEventTime_ : onClock_).emplace(parts[1].asLong(), parts[2]);
     });

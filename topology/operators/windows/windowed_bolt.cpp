@@ -40,8 +40,7 @@ class WindowedBoltAdapter : public Adapter<Outer, IWindowedBolt>,
       eventClock_.emplace(eventTimeOf(settings_), conf, context,
                           [this] { windows_->advanceTo(eventClock_->closedUpTo()); });
     }
-    makeWindows();
-    if (exactlyOnce_) restore(TaskState::opened(conf, context));
+    exactlyOnce_ ? restore(TaskState::opened(conf, context)) : makeWindows();
     context.runtime().keepsTuplesOnPurpose();
     context.onFlush([this](FlushReason reason) { flush(reason); });
     this->inner().prepare(conf, context, *this);
@@ -104,17 +103,15 @@ class WindowedBoltAdapter : public Adapter<Outer, IWindowedBolt>,
 
   void restore(TaskState& state) {
     static constexpr std::string_view kTime = "time";
-    if (const Value* time = state.own.find(kTime)) {
-      eventClock_ ? eventClock_->restore(*time) : static_cast<void>(closedUpTo_ = time->asLong());
-      makeWindows();
-    }
+    eventClock_ ? eventClock_->keepIn(state)
+                : static_cast<void>(closedUpTo_ = state.own.get(kTime, closedUpTo_).asLong());
+    makeWindows();
     windows_->restore(state.own, held.storeIn(state.own, *context_));
     if (windows_->hasGathered()) openRound(false);
     state.beforePrepare.emplace_back([this, &state](std::int64_t) {
       held.save();
       windows_->save();
-      if (Value time = eventClock_ ? eventClock_->save() : Value(closedUpTo_); time != state.own.get(kTime))
-        state.own.put(kTime, std::move(time));
+      if (!eventClock_ && state.own.get(kTime) != Value(closedUpTo_)) state.own.put(kTime, closedUpTo_);
     });
   }
 
