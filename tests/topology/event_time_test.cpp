@@ -3,20 +3,6 @@
 namespace teacup::tests {
 namespace {
 
-/// Emits 1, 2, … up to `count`, one each 100 ms, and again those that fail. It finishes only if it `ends`.
-Spout tenASecond(std::int64_t count, bool ends) {
-  Spout spout([=, next = std::int64_t{1}](SpoutOutputCollector& out) mutable {
-    if (next > count) return ends ? out.finish() : out.waitForWake();
-    out.emit({next}, next);
-    ++next;
-    teacup::sleep(100ms);
-  });
-  spout.onAnswer = [](const Value& id, bool acked, SpoutOutputCollector& out) {
-    if (!acked) out.emit({id}, id);
-  };
-  return spout;
-}
-
 /// The size of each firing, by its window's end.
 std::map<std::int64_t, std::vector<std::size_t>> sizesOf(ShownWindows& shown) {
   std::map<std::int64_t, std::vector<std::size_t>> sizes;

@@ -1,6 +1,6 @@
 #include <teacup/windows/join_bolt.hpp>
 
-#include "tests/support/support.hpp"
+#include "tests/topology/show_window.hpp"
 
 namespace teacup::tests {
 namespace {
@@ -103,21 +103,9 @@ TEST(JoinBolts, ATupleWhosePartnersAreForgottenCountsAsLate) {
 }
 
 TEST(JoinBolts, AtLeastOnceNoMatchIsLostWithATuple) {
-  const auto counting = [] {
-    Spout spout([next = std::int64_t{0}](SpoutOutputCollector& out) mutable {
-      if (next == 40) return out.finish();
-      out.emit({next}, next);
-      ++next;
-      teacup::sleep(100ms);
-    });
-    spout.onAnswer = [](const Value& id, bool acked, SpoutOutputCollector& out) {
-      if (!acked) out.emit({id}, id);
-    };
-    return spout;
-  };
   TopologyBuilder builder;
-  builder.setSpout("a", counting());
-  builder.setSpout("b", counting());
+  builder.setSpout("a", tenASecond(40, true));
+  builder.setSpout("b", tenASecond(40, true));
   builder
       .setBolt("join",
                JoinBolt("a", "n").join("b", "n", "a").select("n").withTumblingWindow(10ms).withTimestampField("n"),

@@ -4,6 +4,20 @@
 
 namespace teacup::tests {
 
+/// Emits 1, 2, … up to `count`, one each 100 ms, and again those that fail. It finishes only if it `ends`.
+inline Spout tenASecond(std::int64_t count, bool ends) {
+  Spout spout([=, next = std::int64_t{1}](SpoutOutputCollector& out) mutable {
+    if (next > count) return ends ? out.finish() : out.waitForWake();
+    out.emit({next}, next);
+    ++next;
+    teacup::sleep(100ms);
+  });
+  spout.onAnswer = [](const Value& id, bool acked, SpoutOutputCollector& out) {
+    if (!acked) out.emit({id}, id);
+  };
+  return spout;
+}
+
 inline Value firstValues(std::span<const Tuple> tuples) {
   ValueList values;
   for (const Tuple& tuple : tuples) values.push_back(tuple.getValue(0));
