@@ -93,6 +93,31 @@ TEST(ExactlyOnceInSimulation, ACountWindowComesBackAsItWas) {
               [&](std::uint64_t seed) { EXPECT_EQ(talliesAfter("window", builder, withFaults(seed)), expected); });
 }
 
+TEST(ExactlyOnceInSimulation, StoredTuplesKeepTheirFieldsWhenTheCodeChanges) {
+  struct ByName : ShowWindow {
+    void execute(const TupleWindow& window) override {
+      for (const Tuple& tuple : window.get()) out->emit({tuple.getValueByField("n"), 0, 0, 0});
+    }
+  };
+  const auto provider = memoryStateProvider();
+  LocalCluster cluster{Simulation{}};
+  for (const bool swapped : {false, true}) {
+    const auto widen = [swapped](const Tuple& input, BasicOutputCollector& out) {
+      out.emit(swapped ? Values{"text", input.getValue(0)} : Values{input.getValue(0), "text"});
+    };
+    TopologyBuilder builder = pair(Log(20, 150ms), basicBolt(swapped ? Fields{"s", "n"} : Fields{"n", "s"}, widen));
+    builder.setBolt("window", windowed(ByName()).withTumblingWindow(Count{20})).globalGrouping("bolt");
+    builder.setBolt("tally", Tally()).globalGrouping("window");
+    builder.setStateProvider(provider);
+    cluster.submitTopology("t", exactlyOnce(), builder.createTopology());
+    cluster.advanceClusterTime(swapped ? 10s : 1500ms);
+    cluster.killTopology("t", {.wait_secs = 0});
+  }
+  Tallies tallies;
+  provider->load({"tally", 0}, [&](const Value& key, const Value& count) { tallies[key] = count; });
+  EXPECT_EQ(tallies, eachOnce(20));
+}
+
 TEST(ExactlyOnceInSimulation, AWindowOnTheClockHasEachTupleOnce) {
   for (const auto& window :
        {windowed(ShowWindow()).withTumblingWindow(700ms), windowed(ShowWindow()).withSessionWindow(200ms)}) {

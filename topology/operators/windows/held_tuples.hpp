@@ -1,6 +1,5 @@
 #pragma once
 
-#include <teacup/components/context.hpp>
 #include <teacup/state/stateful_bolt.hpp>
 
 namespace teacup {
@@ -23,16 +22,20 @@ struct HeldTuple {
 class HeldTuples {
  public:
   /// Until then nothing is stored. Returns what `state` holds, in order.
-  std::vector<HeldTuple> storeIn(KeyValueState& state, const TopologyContext& context) {
+  std::vector<HeldTuple> storeIn(KeyValueState& state) {
     state_ = &state;
+    for (const Value saved = state.get(kOrigins, ValueList()); const Value& origin : saved.asList()) {
+      std::vector<std::string> names;
+      for (const Value& name : origin.asList()) names.emplace_back(name.asString());
+      origins_.push_back({names[0], names[1], Fields(std::vector(names.begin() + 2, names.end()))});
+    }
     std::vector<HeldTuple> held;
     state.forEach([&](const Value& key, const Value& stored) {
       if (!key.is(Value::Type::Long)) return;
       const ValueList& list = stored.asList();
-      const std::string_view component = list[1].asString(), stream = list[2].asString();
-      held.push_back({Tuple(Values(ValueList(list.begin() + 4, list.end())),
-                            context.getComponentOutputFields(component, stream), component, stream,
-                            static_cast<int>(list[3].asLong())),
+      const detail::StreamOrigin& origin = origins_.at(static_cast<std::size_t>(list[1].asLong()));
+      held.push_back({Tuple(Values(ValueList(list.begin() + 3, list.end())), origin.fields, origin.component,
+                            origin.stream, static_cast<int>(list[2].asLong())),
                       {list[0].asLong(), key.asLong()}});
       firstUnsaved_ = nextId_ = std::max(nextId_, key.asLong() + 1);
     });
@@ -53,7 +56,7 @@ class HeldTuples {
     for (const std::optional<HeldTuple>& held : unsaved_) {
       if (!held) continue;
       const Tuple& tuple = held->tuple;
-      ValueList stored{held->at.time, tuple.getSourceComponent(), tuple.getSourceStreamId(), tuple.getSourceTask()};
+      ValueList stored{held->at.time, placeOf(*tuple.data().origin), tuple.getSourceTask()};
       stored.insert(stored.end(), tuple.getValues().begin(), tuple.getValues().end());
       state_->put(held->at.id, std::move(stored));
     }
@@ -62,6 +65,24 @@ class HeldTuples {
   }
 
  private:
+  static constexpr std::string_view kOrigins = "origins";
+
+  // The fields are stored too, since the code that restores a tuple may declare others.
+  std::size_t placeOf(const detail::StreamOrigin& origin) {
+    for (std::size_t place = 0; place < origins_.size(); ++place) {
+      const detail::StreamOrigin& known = origins_[place];
+      if (known.component == origin.component && known.stream == origin.stream && known.fields == origin.fields)
+        return place;
+    }
+    ValueList names{origin.component, origin.stream}, saved = state_->get(kOrigins, ValueList()).asList();
+    names.insert(names.end(), origin.fields.begin(), origin.fields.end());
+    saved.emplace_back(std::move(names));
+    state_->put(kOrigins, std::move(saved));
+    origins_.push_back(origin);
+    return origins_.size() - 1;
+  }
+
+  std::vector<detail::StreamOrigin> origins_;
   KeyValueState* state_ = nullptr;
   std::int64_t nextId_ = 0, firstUnsaved_ = 0;
   std::vector<std::optional<HeldTuple>> unsaved_;

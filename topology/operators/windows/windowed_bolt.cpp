@@ -106,7 +106,7 @@ class WindowedBoltAdapter : public Adapter<Outer, IWindowedBolt>,
     eventClock_ ? eventClock_->keepIn(state)
                 : static_cast<void>(closedUpTo_ = state.own.get(kTime, closedUpTo_).asLong());
     makeWindows();
-    windows_->restore(state.own, held.storeIn(state.own, *context_));
+    windows_->restore(state.own, held.storeIn(state.own));
     if (windows_->hasGathered()) openRound(false);
     state.beforePrepare.emplace_back([this, &state](std::int64_t) {
       held.save();
