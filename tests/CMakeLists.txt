@@ -4,7 +4,7 @@ find_library(RAPIDCHECK_LIBRARY rapidcheck REQUIRED)
 include(GoogleTest)
 
 file(GLOB sources CONFIGURE_DEPENDS topology/*.cpp topology/judge/*.cpp executors/*.cpp executors/judge/*.cpp localcluster/*.cpp ../examples/tests/*.cpp)
-teacup_program(teacup_tests SOURCES ${sources} LIBRARIES teacup::testkit GTest::gmock GTest::gtest_main ${RAPIDCHECK_LIBRARY} teacup_deps::sqlite)
+teacup_program(teacup_tests SOURCES ${sources} LIBRARIES teacup::testkit teacup_executors_internal GTest::gmock GTest::gtest_main ${RAPIDCHECK_LIBRARY} teacup_deps::sqlite)
 target_include_directories(teacup_tests SYSTEM PRIVATE ${RAPIDCHECK_INCLUDE})
 target_compile_options(teacup_tests PRIVATE -O0)
 target_compile_definitions(teacup_tests PRIVATE TEACUP_ROOT="${teacup_SOURCE_DIR}")
@@ -18,10 +18,10 @@ target_include_directories(executors_tests SYSTEM PRIVATE ${TEACUP_CONCURRENTQUE
 target_compile_options(executors_tests PRIVATE -O0)
 gtest_discover_tests(executors_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT 300)
 
-if(TEACUP_EXAMPLES)
+if(TEACUP_EXAMPLES AND TARGET teacup::ui)
   # The programs that tests/programs, tests/storm and tests/browser start.
   file(GLOB subjects CONFIGURE_DEPENDS subjects/*.cpp)
-  teacup_program(subject SOURCES ${subjects} LIBRARIES teacup::testkit $<TARGET_NAME_IF_EXISTS:teacup::storm> $<TARGET_NAME_IF_EXISTS:teacup::ui>)
+  teacup_program(subject SOURCES ${subjects} LIBRARIES teacup::testkit $<TARGET_NAME_IF_EXISTS:teacup::storm> teacup::ui)
   target_compile_options(subject PRIVATE -O0)
   set_source_files_properties(subjects/crash_scenarios.cpp PROPERTIES COMPILE_OPTIONS -g)
 endif()

@@ -27,6 +27,29 @@ TEST_P(Gallery, TheCorrectedTwinPasses) {
   EXPECT_NO_THROW(testkit::explore(topology, run, check));
 }
 
+class GalleryWithoutFaults : public Gallery {};
+
+TEST_P(GalleryWithoutFaults, AnExhaustiveSearchFindsTheBugAndProvesTheTwin) {
+  const Exhibit wrong = kExhibits.at(GetParam())(false), right = kExhibits.at(GetParam())(true);
+  const std::optional<testkit::Counterexample> found =
+      testkit::exhaust(wrong.topology, wrong.run, wrong.check).failure;
+  ASSERT_TRUE(found);
+  EXPECT_TRUE(found->deterministic) << found->report;
+  EXPECT_TRUE(testkit::exhaust(wrong.topology, wrong.run, wrong.check, {.replayFrom = found->replayFile}).failure);
+  std::filesystem::remove(found->replayFile);
+  const testkit::Proof proof = testkit::exhaust(right.topology, right.run, right.check);
+  std::cout << "found at schedule " << found->schedulesTried << "; of the twin, " << proof.report << '\n';
+  EXPECT_TRUE(proof.complete);
+}
+
+std::vector<std::string> exhibitsWithoutFaults() {
+  std::vector<std::string> names = text::keysOf(kExhibits);
+  std::erase_if(names, [](const std::string& name) { return !kExhibits.at(name)(false).run.faults.empty(); });
+  return names;
+}
+
+INSTANTIATE_TEST_SUITE_P(Bugs, GalleryWithoutFaults, testing::ValuesIn(exhibitsWithoutFaults()),
+                         [](const auto& one) { return one.param; });
 INSTANTIATE_TEST_SUITE_P(Bugs, Gallery, testing::ValuesIn(text::keysOf(kExhibits)),
                          [](const auto& one) { return one.param; });
 

@@ -170,6 +170,11 @@ void LocalCluster::advanceClusterTime(Duration length) {
   explainingStalls(*nimbus_, [&] { simulatorOf(*nimbus_).advance(length); });
 }
 
+bool LocalCluster::skipIdleTime(Duration most) {
+  if (most < Duration::zero()) throw Error("the cluster's time cannot go back");
+  return simulatorOf(*nimbus_).skipIdleTime(most);
+}
+
 bool LocalCluster::runUntil(const std::function<bool()>& done) {
   return explainingStalls(*nimbus_, [&] { return simulatorOf(*nimbus_).stepUntil(done); });
 }

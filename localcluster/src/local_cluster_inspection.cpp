@@ -57,7 +57,44 @@ std::vector<std::string> LocalCluster::warnings(const std::string& name) {
 }
 
 std::vector<TraceEvent> LocalCluster::events(const std::string& name, std::size_t latest) {
-  return readHistory(*nimbus_, name, [&](const History& history) { return latestEvents(history, latest); });
+  return findEvents(name, {.most = latest});
+}
+
+std::vector<TraceEvent> LocalCluster::findEvents(const std::string& name, const EventQuery& query) {
+  return readHistory(*nimbus_, name, [&](const History& history) { return findEventsIn(history, query); });
+}
+
+std::vector<Values> LocalCluster::readTuples(const std::string& name, const std::string& component,
+                                             std::string_view stream) {
+  return readHistory(*nimbus_, name, [&](const History& history) {
+    const ComponentLayout* found = history.layout.find(component);
+    if (found == nullptr) {
+      throw Error(text::cat("the topology has no component ", text::quote(component),
+                            text::didYouMean(component, history.layout.topology().componentIds())));
+    }
+    found->outputIndex(stream);  // Throws if there is none.
+    if (!history.tuples.empty() && history.tuples.front().id != 1) {
+      throw Error(text::cat("topology ", text::quote(name), " has forgotten its first tuples, beyond ",
+                            keys::kExplainLimit, " or 64 MiB: raise that limit, or use completeTopology"));
+    }
+    std::vector<Values> tuples;
+    for (const TupleRecord& tuple : history.tuples) {
+      if (tuple.component == component && tuple.stream == stream) tuples.push_back(tuple.values);
+    }
+    return tuples;
+  });
+}
+
+std::vector<std::string> LocalCluster::pendingTimers(const std::string& name) {
+  return readHistory(*nimbus_, name, [&](const History& history) { return pendingTimersOf(history, now()); });
+}
+
+TaskTurn LocalCluster::lastTurn(const std::string& name) {
+  return readHistory(*nimbus_, name, [](const History& history) {
+    TaskTurn turn = history.lastTurn;
+    if (turn.number != 0) turn.text = text::cat(history.layout.label(turn.task), " ", turn.text);
+    return turn;
+  });
 }
 
 std::vector<TupleRecord> LocalCluster::queuedTuples(const std::string& name, int task, std::size_t most) {
@@ -112,7 +149,8 @@ std::vector<SampledTuple> LocalCluster::sampledTuples(const std::string& name, c
     if (found == nullptr || !view.runtime) return samples;
     for (const int task : found->tasks) {
       for (TaskReport::Sample& sample : view.runtime->task(task).report().samples.items()) {
-        samples.push_back({task, {sample.origin->component, sample.origin->stream}, std::move(sample.values)});
+        samples.push_back(
+            {task, {sample.origin->component, sample.origin->stream}, std::move(sample.values), sample.weight});
       }
     }
     return samples;

@@ -39,20 +39,74 @@ TEST(Matchers, SayWhatIsMissingAndWhatIsExtra) {
   EXPECT_THAT(testkit::tupleDifference({{1}, {2}}, {{2}, {1}}, true), HasSubstr("order differs at index 0"));
 }
 
-TEST(Harnesses, RunOneComponentWithoutACluster) {
-  testkit::BoltHarness bolt(relay());
-  bolt.execute(testkit::testTuple({5}));
-  EXPECT_THAT(bolt.readTuples(), TuplesAre({{5}}));
-  EXPECT_EQ(bolt.emitted()[0].anchors.size(), 1);
-  EXPECT_EQ(bolt.acked().size(), 1);
-  EXPECT_THAT(thrown([&] { bolt.execute(testkit::testTuple({1, 2})); }), HasSubstr("got 2 values"));
+/// It acks at once, and at each tick emits how many tuples it has had.
+TopologyBuilder countOnTicks() {
+  TopologyBuilder builder;
+  builder.setSpout("spout", numbers(3));
+  builder
+      .setBolt("bolt", Bolt({"n"},
+                            [seen = 0](const Tuple& in, OutputCollector& out) mutable {
+                              in.isTick() ? static_cast<void>(out.emit({seen})) : static_cast<void>(++seen);
+                              out.ack(in);
+                            }))
+      .shuffleGrouping("spout")
+      .addConfiguration(keys::kTickFrequency, 2);
+  return builder;
+}
 
-  testkit::SpoutHarness spout(FixedTupleSpout({"n"}, {{"x"}}, true));
-  spout.nextTuple();
-  EXPECT_TRUE(spout.finished());
-  spout.fail(spout.emitted()[0].messageId);
-  spout.nextTuple();
-  EXPECT_THAT(spout.readTuples(), TuplesAre({{"x"}, {"x"}}));
+TEST(CompleteTopology, RunsOnForAJobThatEmitsOnTicks) {
+  const StormTopology topology = countOnTicks().createTopology();
+  EXPECT_THAT(completeTopology(topology).readTuples("bolt"), IsEmpty());
+  EXPECT_THAT(completeTopology(topology, {.runOn = 5s}).readTuples("bolt"), TuplesAre({{3}, {3}}));
+  testkit::explore(topology, {.runOn = 2s},
+                   [](const auto& result) { EXPECT_THAT(result.readTuples("bolt"), TuplesAre({{3}})); },
+                   {.schedules = 50});
+}
+
+StormTopology throwsAtTenSeconds() {
+  Bolt bolt = sink();
+  bolt.onPrepare = [](Bolt& self) { self.context->schedule(10s, [] { throw Error("out of tea"); }); };
+  return pair(numbers(1), bolt).createTopology();
+}
+
+TEST(Explore, ATimerThatThrowsIsAnEventWithItsTime) {
+  const TemporaryFolder folder;
+  const auto found = testkit::findFailure(throwsAtTenSeconds(), {.runOn = 20s}, [](const auto&) {},
+                                          {.replayFile = folder.path("r.json")});
+  ASSERT_TRUE(found);
+  EXPECT_THAT(found->report, AllOf(HasSubstr("[10000 ms] bolt \"bolt\" (task 2) runs a timer"),
+                                   HasSubstr("[10000 ms] bolt \"bolt\" (task 2) has an error: out of tea")));
+}
+
+TEST(Explore, TimersThatNeverRanAreListed) {
+  const TemporaryFolder folder;
+  const std::string pending = "bolt \"bolt\" (task 2) has 1 timer pending, due in 7000 ms";
+  EXPECT_THAT(completeTopology(throwsAtTenSeconds(), {.runOn = 3s}).pendingTimers(), ElementsAre(pending));
+  EXPECT_THAT(completeTopology(countOnTicks().createTopology()).pendingTimers(), IsEmpty());
+  const auto found =
+      testkit::findFailure(throwsAtTenSeconds(), {.runOn = 3s}, [](const auto&) { throw Error("no"); },
+                           {.replayFile = folder.path("r.json")});
+  EXPECT_THAT(found.value().report, HasSubstr("note: " + pending));
+}
+
+TEACUP_IN_BOTH_MODES(DrivenCluster);
+
+TEST_P(DrivenCluster, GivesTheTuplesSoFar) {
+  FeederSpout feeder({"n"});
+  cluster.submitTopology("t", quiet().put(keys::kExplain, true).put(keys::kExplainLimit, 100),
+                         pair(feeder, relay()).createTopology());
+  std::vector<Values> expected;
+  for (const int n : {7, 8}) {
+    feeder.feed({n});
+    cluster.waitForIdle();
+    expected.push_back({n});
+    EXPECT_THAT(cluster.readTuples("t", "bolt"), TuplesAre(expected));
+  }
+  EXPECT_THAT(cluster.readTuples("t", "bolt", "side"), IsEmpty());
+  EXPECT_THAT(thrown([&] { cluster.readTuples("t", "blot"); }), HasSubstr("did you mean \"bolt\""));
+  for (int n = 0; n < 100; ++n) feeder.feed({n});
+  cluster.waitForIdle();
+  EXPECT_THAT(thrown([&] { cluster.readTuples("t", "bolt"); }), HasSubstr("has forgotten its first tuples"));
 }
 
 TEST(Explore, NoticesAComponentThatIsNotDeterministic) {

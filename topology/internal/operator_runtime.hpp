@@ -68,6 +68,8 @@ class OperatorRuntime {
   virtual bool isAboutToStop() const = 0;
   /// If the input is over, asks for another round of onFlush.
   virtual void requestFlush() = 0;
+  /// For reports: this task has just stored that one.
+  virtual void noteCheckpoint(std::int64_t txid) = 0;
 
   // Windows.
   /// A drain does not wait for the tuples that this task keeps.

@@ -4,6 +4,7 @@
 #include <teacup/errors.hpp>
 
 #include "host/component_host.hpp"
+#include "runtime_timers.hpp"
 
 namespace teacup {
 
@@ -33,8 +34,8 @@ class BoltHost final : private OutputCollector, public ComponentHost {
   void scheduleTicks() {
     const Value seconds = conf().get(keys::kTickFrequency);
     if (seconds.isNull()) return;
-    scheduleEvery(std::chrono::seconds(seconds.asLong()),
-                  [this, tick = Tuple::tick(seconds.asLong())] { execute(tick); });
+    runtimeTimerEvery(*this, std::chrono::seconds(seconds.asLong()),
+                      [this, tick = Tuple::tick(seconds.asLong())] { execute(tick); });
   }
   void reset(bool died) override {
     bolt_ = nullptr;

@@ -68,7 +68,7 @@ class ComponentHost : public TopologyContext {
   const Placement& placement() const { return *surroundings_.placement; }
 
   TimePoint nextTimer() const { return timers_.empty() ? kNever : timers_.begin()->first; }
-  void runNextTimer() { timers_.extract(timers_.begin()).mapped()(); }
+  void runNextTimer();
   void flush(FlushReason reason);
   /// Whether a waker has fired since the last call.
   bool takeWake() { return woken_.load() && woken_.exchange(false); }

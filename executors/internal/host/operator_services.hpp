@@ -33,10 +33,14 @@ class OperatorServices final : public detail::OperatorRuntime {
   bool isUserBusy() const override { return userBusy_; }
   bool isAboutToStop() const override { return driver_.isAboutToStop(); }
   void requestFlush() override { driver_.requestFlush(); }
+  void noteCheckpoint(std::int64_t txid) override {
+    report_.checkpointTime.store(driver_.now(), std::memory_order_relaxed);
+    report_.checkpoint.store(txid, std::memory_order_relaxed);
+  }
 
   void keepsTuplesOnPurpose() override { report_.keepsTuplesOnPurpose = true; }
   void keepAlive(const Tuple& kept) override { driver_.keepAlive(kept); }
-  void setWatermark(std::int64_t time) override { watermark_ = time; }
+  void setWatermark(std::int64_t time) override { report_.watermark.store(time, std::memory_order_relaxed); }
   void noteLate(const std::function<std::string()>& describe) override {
     report_.late.add(1);
     if (report_.late.get() == 1) driver_.warn("late", describe());
@@ -47,7 +51,10 @@ class OperatorServices final : public detail::OperatorRuntime {
   detail::EmitWatcher* watcher() const { return watcher_; }
   bool isPaused() const { return paused_; }
   bool receivesDuringWaits() const { return receivesDuringWaits_; }
-  std::optional<std::int64_t> watermark() const { return watermark_; }
+  std::optional<std::int64_t> watermark() const {
+    const std::int64_t time = report_.watermark.load(std::memory_order_relaxed);
+    return time != INT64_MIN ? std::optional(time) : std::nullopt;
+  }
   void handle(int sender, const ValueList& message) const {
     if (const auto found = handlers_.find(message.front()); found != handlers_.end())
       found->second(sender, message);
@@ -63,7 +70,7 @@ class OperatorServices final : public detail::OperatorRuntime {
     setWorking(false);
     setUserBusy(false);
     paused_ = receivesDuringWaits_ = false;
-    watermark_.reset();
+    setWatermark(INT64_MIN);
     report_.keepsTuplesOnPurpose = false;
   }
 
@@ -77,7 +84,6 @@ class OperatorServices final : public detail::OperatorRuntime {
   bool paused_ = false, receivesDuringWaits_ = false, working_ = false, userBusy_ = false;
   HostDriver& driver_;
   TaskReport& report_;
-  std::optional<std::int64_t> watermark_;
   std::map<Value, Handler> handlers_;
   std::map<std::type_index, std::shared_ptr<void>> locals_;
 };

@@ -13,12 +13,14 @@ class StandaloneDriver : public HostDriver {
  protected:
   StandaloneDriver(const TopologyLayout& layout, int task) : layout_(layout), task_(task) {}
 
-  HostSetting setting() { return {layout_, task_, *this, report_, shared_, pause_}; }
+  HostSetting setting() { return settingOf(task_); }
+  /// For a system task that runs beside it.
+  HostSetting settingOf(int task) { return {layout_, task, *this, report_, shared_, pause_}; }
   /// Starts the host with the layout's own code for the task.
   template <class Host>
   void start(Host& host) const {
-    const ComponentLayout& component = layout_.componentOf(task_);
-    const auto seed = static_cast<std::uint64_t>(task_);
+    const ComponentLayout& component = host.component();
+    const auto seed = static_cast<std::uint64_t>(host.getThisTaskId());
     host.start({component.spec->object.factory, component.conf}, {seed, seed, seed});
   }
 

@@ -16,6 +16,8 @@ struct Route {
 struct Surroundings {
   std::shared_ptr<const Placement> placement = {};
   std::function<bool(int task)> isOverloaded = [](int) { return false; };
+  /// If it is set, it picks the receiver wherever a grouping leaves that to chance.
+  std::function<std::size_t(std::size_t count)> choose = {};
 };
 
 /// How one task emits on one stream. It is made at the task's start.

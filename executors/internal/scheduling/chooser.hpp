@@ -5,6 +5,8 @@
 
 #include <algorithm>
 
+#include "scheduling/move.hpp"
+
 namespace teacup {
 
 /// Makes a simulation's decisions, from its seed or from a recorded schedule, and records them.
@@ -12,6 +14,7 @@ class Chooser {
  public:
   explicit Chooser(const Simulation& simulation)
       : replay_(simulation.replay),
+        guide_(simulation.guide),
         byPriority_(simulation.strategy == Simulation::Strategy::Pct && !replay_),
         choices_(Random(simulation.seed).next()),
         faults_(Random(~simulation.seed).next()) {
@@ -20,7 +23,26 @@ class Chooser {
   }
 
   std::size_t choose(std::size_t count) {
-    return count == 1 ? 0 : record(replay_ ? replayed() % count : choices_.below(count));
+    if (count == 1) return 0;
+    return record(guide_ ? guide_->choose(count) : replay_ ? replayed() % count : choices_.below(count));
+  }
+
+  /// The place of one that is possible, or `moves.size()`.
+  std::size_t chooseMove(std::span<const Move> moves) {
+    const auto possibleAmong = [&](std::size_t first) {
+      return static_cast<std::size_t>(std::ranges::count_if(moves.first(first), &Move::possible));
+    };
+    const std::size_t count = possibleAmong(moves.size());
+    if (guide_ && count == 0) guide_->onIdle();
+    if (count == 0) return moves.size();
+    std::size_t place = 0;
+    if (guide_) {
+      place = guide_->chooseMove(moves);
+      if (count > 1) record(possibleAmong(place));
+    } else {
+      for (std::size_t skip = choose(count); !moves[place].possible || skip-- > 0;) ++place;
+    }
+    return place;
   }
 
   std::int64_t initialPriority() { return byPriority_ ? static_cast<std::int64_t>(choices_.next() >> 1) : 0; }
@@ -58,6 +80,7 @@ class Chooser {
   }
 
   std::optional<Schedule> replay_;
+  std::shared_ptr<detail::Guide> guide_;
   bool byPriority_;
   Random choices_;
   Random faults_;

@@ -8,6 +8,9 @@
 #include <optional>
 #include <string>
 #include <utility>
+#include <vector>
+
+#include "scheduling/move.hpp"
 
 namespace teacup {
 
@@ -86,6 +89,8 @@ struct Pacing {
   bool repeatable = false;
   /// See EngineTuning.
   bool version1Flow = false;
+  bool unevenShuffles = false;
+  bool singleMoves = false;
 };
 
 /// What a simulator asks about each topology, between its steps.
@@ -96,6 +101,10 @@ class SimulatedTopology {
   virtual TimePoint latestBusyTime() = 0;
   /// Asked when no fiber is ready: the task that has work all the same, or "".
   virtual std::string findUnnoticedWork() = 0;
+  /// Adds what each task could do next.
+  virtual void listMoves(std::vector<Move>& moves) = 0;
+  /// Has the task's next turn make that move.
+  virtual void direct(const Move& move) = 0;
 };
 
 /// The one seam for scheduling, time and chance.

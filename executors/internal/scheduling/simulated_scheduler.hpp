@@ -38,6 +38,8 @@ class SimulatedScheduler final : public Scheduler {
   bool stepUntil(const Condition& done);
   /// Moves the clock, and runs all that becomes possible on the way.
   void advance(Duration length);
+  /// If nothing can run, moves the clock to the next timer, but by no more than `most`. False if no timer is set.
+  bool skipIdleTime(Duration most);
   Schedule schedule();
   std::uint64_t steps() const { return steps_.load(std::memory_order_relaxed); }
 
@@ -48,7 +50,8 @@ class SimulatedScheduler final : public Scheduler {
   static constexpr std::chrono::nanoseconds kRunLength{100};
 
   bool runNext(bool controlOnly);
-  SimulatedFiber* takeReady(bool controlOnly);
+  SimulatedFiber* takeReady(bool controlOnly, std::unique_lock<std::mutex>& lock);
+  SimulatedFiber* chooseMove(std::unique_lock<std::mutex>& lock);
   void runUntilIdle(TimePoint deadline);
   void onIdle();
   void moveClock(TimePoint to);

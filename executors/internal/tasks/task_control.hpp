@@ -8,7 +8,7 @@ namespace teacup {
 struct TaskTraffic {
   std::uint64_t queued, queueCapacity, crossWorker;
   /// Tuples by receiving component.
-  std::map<std::string, std::uint64_t> sentTo;
+  std::map<std::string, std::uint64_t> sentTo, systemSentTo;
 };
 
 /// A task as the control plane sees it.

@@ -14,7 +14,9 @@ std::string lineageOf(const History& history, std::uint64_t tuple);
 /// The whole tree that `tuple` is in, parents first, up to `limit` tuples.
 std::vector<TupleRecord> treeAround(const History& history, std::uint64_t tuple, std::size_t limit);
 std::vector<PendingTree> pendingTreesOf(const History& history, std::size_t limit);
-/// The last `limit` events, with their texts.
-std::vector<TraceEvent> latestEvents(const History& history, std::size_t limit);
+/// With their texts, oldest first.
+std::vector<TraceEvent> findEventsIn(const History& history, const EventQuery& query);
+/// A sentence for each task that has timers of the user's.
+std::vector<std::string> pendingTimersOf(const History& history, TimePoint now);
 
 }  // namespace teacup

@@ -15,9 +15,17 @@ namespace teacup {
 struct History {
   const TopologyLayout& layout;
   std::deque<TupleRecord> tuples = {};
-  std::deque<TraceEvent> events = {};  // Without their texts.
+  std::deque<TraceEvent> events = {};  // Without their texts, but for an error's message.
   /// Tree id → its first tuple.
   std::map<std::uint64_t, std::uint64_t> pending = {};
+  /// By task, the tuple that it is executing.
+  std::map<int, std::uint64_t> executing = {};
+  /// By task, when the user's timers are due.
+  std::map<int, std::multiset<TimePoint>> timers = {};
+  /// The latest tuple at the latest death of a task.
+  std::uint64_t lastTupleBeforeADeath = 0;
+  /// Its text lacks the task.
+  TaskTurn lastTurn = {};
 
   const TupleRecord* find(std::uint64_t id) const {
     return !tuples.empty() && id >= tuples.front().id && id <= tuples.back().id ? &tuples[id - tuples.front().id]
@@ -42,6 +50,11 @@ class Journal {
   void note(const TraceEvent& event);
   /// An Execute or a Tick is over.
   void finished(int task, TimePoint now);
+  void beginTurn(int task, std::string_view deed);
+  void timerSet(int task, TimePoint due);
+  void timerRuns(int task, TimePoint due, TimePoint now);
+  /// Its component is gone.
+  void forget(int task);
   void lost(int task, std::uint64_t tuple);
   void answered(TraceEvent::Kind kind, std::uint64_t root, const Value& messageId, TimePoint now);
   /// A bolt has emitted while it was executing a tuple of a tree.

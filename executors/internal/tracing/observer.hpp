@@ -31,6 +31,9 @@ class Observer {
   void answeredAgain(const Tuple& input, bool ack);
   void treeAnswered(TraceEvent::Kind kind, std::uint64_t root, const Value& messageId);
   void error(std::string_view message);
+  // Of the user's timers, if it keepsWarnings().
+  void timerSet(TimePoint due) { journal_->timerSet(task_, due); }
+  void timerRuns(TimePoint due) { journal_->timerRuns(task_, due, clock_.now()); }
 
  private:
   void debug(const std::string& what) const;

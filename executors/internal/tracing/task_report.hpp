@@ -47,6 +47,8 @@ struct TaskReport {
   struct Sample {
     const detail::StreamOrigin* origin;
     Values values;
+    /// How many tuples it stands for.
+    double weight;
   };
 
   SingleWriterCount emitted, executed, acked, failed, late;
@@ -56,8 +58,12 @@ struct TaskReport {
   /// Hints for reports and for the control plane.
   std::atomic<bool> finished{false}, backedUp{false}, suspended{false}, wantsFlush{false},
       keepsTuplesOnPurpose{false};
+  /// For reports. They order nothing.
+  std::atomic<std::int64_t> watermark{INT64_MIN}, checkpoint{-1};
+  std::atomic<TimePoint> checkpointTime{};
   Recent<std::pair<TimePoint, std::string>, 10> errors;
-  Recent<Sample, 256> samples;
+  static constexpr std::size_t kSamples = 256;
+  Recent<Sample, kSamples> samples;
   MetricRegistry metrics;
 };
 

@@ -1,4 +1,5 @@
 #include "host/component_host.hpp"
+#include "runtime_timers.hpp"
 
 #include <teacup/config/keys.hpp>
 #include <teacup/errors.hpp>
@@ -48,8 +49,9 @@ IRichComponent* ComponentHost::makeInstance(const TaskCode& code, const HostSeed
 void ComponentHost::refuseInstance() { throw Error("its factory made no component, or one of another kind"); }
 
 void ComponentHost::relocate(Surroundings surroundings, Random& seeds) {
-  surroundings_ = std::move(surroundings);
-  externalCalls_.relocate(surroundings_);
+  surroundings_ = surroundings;
+  surroundings.choose = nullptr;  // Only the task's own fiber may ask.
+  externalCalls_.relocate(surroundings);
   if (router_) router_.emplace(ownComponent_, getThisTaskId(), surroundings_, seeds.next());
 }
 
@@ -104,7 +106,15 @@ std::vector<int> ComponentHost::getThisWorkerTasks() const {
 }
 
 void ComponentHost::schedule(Duration delay, std::function<void()> callback) {
-  timers_.emplace(after(now(), delay), std::move(callback));
+  const TimePoint due = after(now(), delay);
+  if (observer_.keepsWarnings() && !isRuntimeTimer(callback)) observer_.timerSet(due);
+  timers_.emplace(due, std::move(callback));
+}
+
+void ComponentHost::runNextTimer() {
+  const auto timer = timers_.extract(timers_.begin());
+  if (observer_.keepsWarnings() && !isRuntimeTimer(timer.mapped())) observer_.timerRuns(timer.key());
+  timer.mapped()();
 }
 
 void ComponentHost::onFlush(std::function<void(FlushReason)> callback) {

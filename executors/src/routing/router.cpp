@@ -22,6 +22,27 @@ class EverySubscriber final : public TaskChooser {
   std::vector<int> chosen_;
 };
 
+class AnyReceiver final : public TaskChooser {
+ public:
+  AnyReceiver(std::span<const int> tasks, std::function<std::size_t(std::size_t)> choose)
+      : tasks_(tasks), choose_(std::move(choose)) {}
+  void prepare(const GroupingContext& /*context*/) override {}
+  std::span<const int> choose(ValuesView /*values*/) override { return tasks_.subspan(choose_(tasks_.size()), 1); }
+
+ private:
+  std::span<const int> tasks_;
+  std::function<std::size_t(std::size_t)> choose_;
+};
+
+/// The tasks among which a grouping picks by chance; none if it does not.
+std::span<const int> leftToChance(Grouping::Kind kind, const GroupingContext& context) {
+  using Kind = Grouping::Kind;
+  if (kind == Kind::LocalOrShuffle && !context.localTasks.empty()) return context.localTasks;
+  const bool byChance =
+      kind == Kind::Shuffle || kind == Kind::None || kind == Kind::LocalOrShuffle || kind == Kind::LocalFirst;
+  return byChance ? context.targetTasks : std::span<const int>();
+}
+
 /// Its place in EmitPlan::Choosers.
 template <std::size_t kPlace = std::tuple_size_v<EmitPlan::Choosers> - 1>
 std::size_t classOf(const TaskChooser& chooser) {
@@ -53,7 +74,11 @@ Router::Router(const ComponentLayout& component, int task, Surroundings surround
           placement != nullptr ? placement->neighboursIn(task, *target) : std::span<const int>(),
           seeds.next(),
           surroundings_.isOverloaded};
-      choosers.push_back(makeChooser(*grouping, context, target->id));
+      if (const auto open = leftToChance(grouping->kind, context); surroundings_.choose && !open.empty()) {
+        choosers.push_back(std::make_unique<AnyReceiver>(open, surroundings_.choose));
+      } else {
+        choosers.push_back(makeChooser(*grouping, context, target->id));
+      }
     }
     std::unique_ptr<TaskChooser> chooser =
         choosers.size() == 1 ? std::move(choosers[0]) : std::make_unique<EverySubscriber>(std::move(choosers));

@@ -65,7 +65,9 @@ Pacing SimulatedScheduler::pacing() const {
           .longestIdlePoll = {},
           .chaining = tuning_.chaining,
           .repeatable = true,
-          .version1Flow = tuning_.version1Flow};
+          .version1Flow = tuning_.version1Flow,
+          .unevenShuffles = tuning_.unevenShuffles,
+          .singleMoves = tuning_.singleMoves};
 }
 
 void SimulatedScheduler::attach(const std::weak_ptr<SimulatedTopology>& topology) {
@@ -116,16 +118,46 @@ void SimulatedScheduler::makeReady(SimulatedFiber& fiber) {
   fiber.control ? readyControl_.push_back(&fiber) : ready_.push_back(&fiber);
 }
 
-SimulatedScheduler::SimulatedFiber* SimulatedScheduler::takeReady(bool controlOnly) {
+SimulatedScheduler::SimulatedFiber* SimulatedScheduler::takeReady(bool controlOnly,
+                                                                  std::unique_lock<std::mutex>& lock) {
   if (!readyControl_.empty()) {
     SimulatedFiber* first = readyControl_.front();
     readyControl_.pop_front();
     return first;
   }
-  if (controlOnly || (ready_.empty() && handedOver_ == nullptr)) return nullptr;
+  if (controlOnly) return nullptr;
+  if (tuning_.singleMoves && handedOver_ == nullptr) handedOver_ = chooseMove(lock);
+  if (ready_.empty() && handedOver_ == nullptr) return nullptr;
   steps_.store(steps() + 1, std::memory_order_relaxed);
   if (handedOver_ != nullptr) return std::exchange(handedOver_, nullptr);
   const auto chosen = ready_.begin() + static_cast<std::ptrdiff_t>(chooser_.chooseAmong(ready_));
+  SimulatedFiber* fiber = *chosen;
+  ready_.erase(chosen);
+  return fiber;
+}
+
+// Takes the fiber out of those that are ready.
+SimulatedScheduler::SimulatedFiber* SimulatedScheduler::chooseMove(std::unique_lock<std::mutex>& lock) {
+  std::vector<Move> moves;
+  std::vector<std::shared_ptr<SimulatedTopology>> owners;
+  lock.unlock();
+  for (const auto& known : topologies_) {
+    if (const auto topology = known.lock()) {
+      topology->listMoves(moves);
+      owners.resize(moves.size(), topology);
+    }
+  }
+  lock.lock();
+  for (Move& move : moves) move.possible &= std::ranges::count(ready_, move.fiber) != 0;
+  // An executor that has no task yet, or none any more.
+  auto chosen = std::ranges::find_if(
+      ready_, [&](Fiber* fiber) { return std::ranges::count(moves, fiber, &Move::fiber) == 0; });
+  if (chosen == ready_.end()) {
+    const std::size_t place = chooser_.chooseMove(moves);
+    if (place == moves.size()) return nullptr;
+    owners[place]->direct(moves[place]);
+    chosen = std::ranges::find(ready_, moves[place].fiber);
+  }
   SimulatedFiber* fiber = *chosen;
   ready_.erase(chosen);
   return fiber;
@@ -147,7 +179,7 @@ bool SimulatedScheduler::runNext(bool controlOnly) {
   const std::scoped_lock driving(driver_);
   drivingThread_.store(std::this_thread::get_id(), std::memory_order_relaxed);
   std::unique_lock lock(mutex_);
-  SimulatedFiber* fiber = takeReady(controlOnly);
+  SimulatedFiber* fiber = takeReady(controlOnly, lock);
   if (fiber == nullptr) {
     lock.unlock();
     if (!controlOnly) onIdle();
@@ -228,6 +260,14 @@ void SimulatedScheduler::advance(Duration length) {
   do {
     runUntilIdle(target);
   } while (jumpToTimer(target));
+}
+
+bool SimulatedScheduler::skipIdleTime(Duration most) {
+  std::unique_lock lock(mutex_);
+  const bool hasTimer = timers_.earliest() != kNever;
+  lock.unlock();
+  jumpToTimer(after(now(), most));
+  return hasTimer;
 }
 
 Schedule SimulatedScheduler::schedule() {

@@ -25,7 +25,6 @@ std::uint32_t BoltTask::perform(Work work, std::uint32_t calls) {
   std::uint32_t made = 0;
   while (made < calls) {
     const std::span<const Tuple> inputs = input_.peek(*fiber_, calls - made);
-    if (now_ >= nextSample_ && environment_.status.sampling.load(std::memory_order_relaxed)) sample(inputs);
     std::size_t taken = 0;
     try {
       host_.execute(inputs, taken);
@@ -33,6 +32,7 @@ std::uint32_t BoltTask::perform(Work work, std::uint32_t calls) {
       input_.pop(taken);
       throw;
     }
+    if (environment_.status.sampling.load(std::memory_order_relaxed)) sample(inputs.first(taken));
     input_.pop(taken);
     made += static_cast<std::uint32_t>(taken);
     if (!mailbox_.isReading() || mustPause()) break;
@@ -40,16 +40,25 @@ std::uint32_t BoltTask::perform(Work work, std::uint32_t calls) {
   return made;
 }
 
-// The first tuple of a batch is no fair sample, so one is taken from anywhere in the run.
+// Samples thin out as the count grows, so that even a short burst leaves enough of them. The first tuple of a batch
+// is no fair sample, so each is taken from anywhere in its part of the run.
 void BoltTask::sample(std::span<const Tuple> inputs) {
+  if (inputs.front().isSystem()) return;
+  unsampled_ += inputs.size();
+  const std::uint64_t stride = 1 + (report_.executed.get() - 1) / TaskReport::kSamples;
+  if (unsampled_ < stride && now_ < nextSample_) return;
   nextSample_ = now_ + pacing_.batchAge;
-  const Tuple& input = inputs[samplePlaces_.below(inputs.size())];
-  if (input.isSystem()) return;
-  constexpr std::size_t kLargest = 4096;
-  Values kept;
-  for (const Value& value : input.getValues())
-    kept.push_back(ValueAccess::heldBytes(value) > kLargest ? Value(value.toString(200)) : value);
-  report_.samples.add({input.data().origin, std::move(kept)});
+  const std::size_t count = std::clamp<std::size_t>(unsampled_ / stride, 1, inputs.size());
+  const double weight = static_cast<double>(std::exchange(unsampled_, 0)) / static_cast<double>(count);
+  for (std::size_t part = 0; part < count; ++part) {
+    const std::size_t from = part * inputs.size() / count, to = (part + 1) * inputs.size() / count;
+    const Tuple& input = inputs[from + samplePlaces_.below(to - from)];
+    constexpr std::size_t kLargest = 4096;
+    Values kept;
+    for (const Value& value : input.getValues())
+      kept.push_back(ValueAccess::heldBytes(value) > kLargest ? Value(value.toString(200)) : value);
+    report_.samples.add({input.data().origin, std::move(kept), weight});
+  }
 }
 
 void BoltTask::dropInput() {

@@ -66,6 +66,7 @@ class BoltTask final : public ComponentTask {
   std::vector<detail::TreeEdge> trees_;
   std::set<std::uint64_t> recentResets_;
   TimePoint resetsSince_, nextSample_;
+  std::uint64_t unsampled_ = 0;
   Random samplePlaces_;
   BoltHost<BoltTask> host_;
 };

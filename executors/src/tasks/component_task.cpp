@@ -33,7 +33,9 @@ void ComponentTask::onRelocate(const std::shared_ptr<const Placement>& placement
     const Mailbox& mailbox = network.mailbox(task);
     return mailbox.down.load(std::memory_order_relaxed) || mailbox.gate().isOverHalfFull();
   };
-  host()->relocate({placement, isOverloaded}, edgeIds_);
+  Surroundings surroundings{placement, isOverloaded};
+  if (pacing_.unevenShuffles) surroundings.choose = [this](std::size_t count) { return fiber_->choose(count); };
+  host()->relocate(std::move(surroundings), edgeIds_);
 }
 
 unsigned ComponentTask::commonWork(unsigned barred) {

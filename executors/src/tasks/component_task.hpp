@@ -46,7 +46,7 @@ class ComponentTask : public Task, public HostDriver {
       if (intercepts_) [[unlikely]] {
         if (!intercept(route.stream, task, payload.values(), link)) continue;
       }
-      write(task, payload, link());
+      write(route.stream, task, payload, link());
     }
   }
   [[gnu::always_inline]] void afterEmit() {
@@ -85,9 +85,12 @@ class ComponentTask : public Task, public HostDriver {
 
   TimePoint nextTimer(unsigned barred) { return (barred & Timers) != 0 ? kNever : host()->nextTimer(); }
 
-  [[gnu::always_inline]] void write(int task, record::Payload payload, record::Trees trees) {
+  [[gnu::always_inline]] void write(const StreamLayout& stream, int task, record::Payload payload,
+                                    record::Trees trees) {
     Edge& edge = outbox_.edgeTo(task);
     std::uint64_t* place = outbox_.append(edge, record::sizeOf(payload, trees.size()));
+    if (stream.origin.system) [[unlikely]]
+      ++edge.systemRecords;
     if (!trees.empty()) {
       edge.open->tracked = true;
       if (edge.room != 0) acks_.offerCarrier(trees.front().root, record::firstEdgeOf(place));
@@ -110,7 +113,7 @@ class ComponentTask : public Task, public HostDriver {
     if (fault->kind == Fault::Kind::Delay) {
       outbox_.delayNextBatch(edge, after(now(), fault->lateness));
     } else {
-      write(task, record::measure(stream.index, values), link());
+      write(stream, task, record::measure(stream.index, values), link());
       if (edge.traceIds) edge.traceIds->push(traceId_);
       if (numbersFaults_) outbox_.misnumber(edge, -1);
     }

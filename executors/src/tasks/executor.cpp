@@ -128,6 +128,11 @@ std::string Executor::findUnnoticedWork() {
   return "";
 }
 
+void Executor::listMoves(std::vector<Move>& moves) {
+  if (hasOrders_.load() || exiting_.load()) return;
+  for (Task* task : roster_->tasks()) task->listMoves(*fiber_, moves);
+}
+
 void Executor::onHeld(Duration held, Duration limit) {
   const std::scoped_lock lock(watchdogMutex_);
   Task* task = running_.load(std::memory_order_acquire);

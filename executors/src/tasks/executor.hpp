@@ -52,6 +52,7 @@ class Executor : public std::enable_shared_from_this<Executor> {
   void join() { fiber_.reset(); }
   /// See SimulatedTopology.
   std::string findUnnoticedWork();
+  void listMoves(std::vector<Move>& moves);
 
  private:
   void run();

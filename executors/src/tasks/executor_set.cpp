@@ -181,4 +181,13 @@ std::string ExecutorSet::findUnnoticedWork() const {
   return "";
 }
 
+void ExecutorSet::listMoves(std::vector<Move>& moves) const {
+  const auto before = std::ssize(moves);
+  for (const auto& entry : groups_) {
+    for (const auto& executor : entry.second) executor->listMoves(moves);
+  }
+  std::stable_sort(moves.begin() + before, moves.end(),
+                   [](const Move& a, const Move& b) { return a.task < b.task; });
+}
+
 }  // namespace teacup

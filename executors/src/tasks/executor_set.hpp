@@ -24,6 +24,7 @@ class ExecutorSet final : public Executors {
 
   /// See SimulatedTopology.
   std::string findUnnoticedWork() const;
+  void listMoves(std::vector<Move>& moves) const;
 
  private:
   using Group = std::vector<std::shared_ptr<Executor>>;

@@ -16,8 +16,12 @@ TaskTraffic Task::traffic() const {
   TaskTraffic traffic{static_cast<std::uint64_t>(gate.depth()),
                       static_cast<std::uint64_t>(gate.capacity()),
                       outbox_.crossWorker(),
+                      {},
                       {}};
-  for (const auto& [target, tuples] : outbox_.links()) traffic.sentTo[target->id] = tuples.get();
+  for (const auto& [target, link] : outbox_.links()) {
+    traffic.systemSentTo[target->id] = link.systemTuples.get();
+    traffic.sentTo[target->id] = link.tuples.get();
+  }
   return traffic;
 }
 
@@ -74,6 +78,7 @@ bool Task::advance(bool mayWork) {
   if (possible != 0 && mayWork) {
     outbox_.resetOverflow();
     const Work work = choose(possible);
+    if (pacing_.repeatable) noteTurn(deedOf(work));
     const std::uint64_t emitted = report_.emitted.get();
     callsMade_ = perform(work, runCalls_);
     if (report_.emitted.get() != emitted && !pacing_.version1Flow) emitters_ |= work;
@@ -109,6 +114,8 @@ unsigned Task::barredWork() {
 }
 
 Task::Work Task::choose(unsigned possible) {
+  if ((directedWork_ & possible) != 0) [[unlikely]]
+    possible = std::exchange(directedWork_, 0);
   if (!std::has_single_bit(possible)) {
     for (std::size_t skip = fiber_->choose(static_cast<std::size_t>(std::popcount(possible))); skip > 0; --skip)
       possible &= possible - 1;
@@ -186,23 +193,10 @@ void Task::waitInsideCall(TimePoint deadline, const std::function<bool()>& done)
     ComponentHost::makeCurrent(host());
     over = isBeingStopped() || done() || scheduler().now() >= deadline;
   }
+  noteTurn("goes on after a wait");
   awaited_ = nullptr;
   report_.suspended = false;
   if (halted() && isOutOfPatience()) throw TaskInterrupted();
-}
-
-std::string_view Task::findUnnoticedWork() {
-  if (outbox_.holdsBatches() || acks_.holdsAck()) return "holds a batch or an ack";
-  if (outbox_.waitsAtAnEmptyGate()) return "is held back by an empty queue";
-  if (awaited_ != nullptr)
-    return nextInterruption() == kRunnable || (*awaited_)() ? "waits for what has happened" : "";
-  if (hasCommands()) return "has a command";
-  if (!isWorking()) return "";
-  now_ = scheduler().now();
-  const unsigned barred = barredWork();
-  const bool mayRead = (barred & Input) == 0 && mailbox_.nextRelease() == kNever;
-  if (possibleWork(barred) != 0 || (mayRead && mailbox_.gate().depth() != 0)) return "has work";
-  return nextDeadline(barred) < wakeAt_ ? "has not asked to be woken for its next work" : "";
 }
 
 }  // namespace teacup

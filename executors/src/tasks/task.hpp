@@ -52,6 +52,12 @@ class Task : public TaskControl {
   void discardInput();
   /// While nothing runs: what the task should be doing, or "".
   std::string_view findUnnoticedWork();
+  // Between the steps of a simulation. See SimulatedTopology.
+  void listMoves(Fiber& fiber, std::vector<Move>& moves);
+  void direct(const Move& move) {
+    directedWork_ = move.work;
+    mailbox_.direct(move.sender);
+  }
 
  protected:
   enum Work : unsigned { Input = 1, Timers = 2, Poll = 4, Timeouts = 8, ExternalCalls = 16, Messages = 32 };
@@ -118,6 +124,11 @@ class Task : public TaskControl {
   void haltUpTo(std::uint64_t start);
   TimePoint nextInterruption() const;
   bool isOutOfPatience();
+  /// For the debugger of a simulation.
+  void noteTurn(std::string_view deed) const {
+    if (pacing_.repeatable && environment_.journal) environment_.journal->beginTurn(id_, deed);
+  }
+  std::string_view deedOf(Work work) const;
   void command(std::function<void()> action);
   void runCommand();
   void shutDown(bool died);
@@ -151,6 +162,7 @@ class Task : public TaskControl {
   const std::function<bool()>* awaited_ = nullptr;
   /// The kinds of work that have emitted since the task last had room.
   unsigned emitters_ = 0;
+  unsigned directedWork_ = 0;
   /// How many tuples or calls its input is owed before timers compete with it again.
   std::uint64_t timersDebt_ = 0;
   TimePoint debtLapsesAt_ = kNever;

@@ -71,6 +71,7 @@ bool Task::isOutOfPatience() {
 
 void Task::start(std::shared_ptr<const TaskCode> code, bool active) {
   command([this, code = std::move(code), active, life = ++starts_] {
+    noteTurn("starts");
     life_ = life;
     mailbox_.down.store(false, std::memory_order_relaxed);
     keepsInput_ = false;
@@ -101,6 +102,7 @@ void Task::kill() {
 }
 
 void Task::shutDown(bool died) {
+  noteTurn(died ? "dies" : "cleans up");
   mailbox_.down.store(true, std::memory_order_relaxed);
   if (died) {
     acks_.discard();
@@ -121,12 +123,14 @@ void Task::shutDown(bool died) {
 
 void Task::setActive(bool active) {
   command([this, active] {
+    noteTurn(active ? "is activated" : "is deactivated");
     if (isWorking()) onActive(active);
   });
 }
 
 void Task::flush(FlushReason reason) {
   command([this, reason] {
+    noteTurn("is told that no more input is to come");
     if (isWorking()) host()->flush(reason);
   });
 }

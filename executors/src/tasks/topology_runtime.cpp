@@ -34,6 +34,8 @@ struct TopologyRuntime::Parts final : SimulatedTopology {
     return latest;
   }
   std::string findUnnoticedWork() override { return executors.findUnnoticedWork(); }
+  void listMoves(std::vector<Move>& moves) override { executors.listMoves(moves); }
+  void direct(const Move& move) override { tasks[static_cast<std::size_t>(move.task - 1)]->direct(move); }
 
   std::shared_ptr<const TopologyLayout> layout;
   Environment environment;

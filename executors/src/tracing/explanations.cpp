@@ -31,13 +31,23 @@ std::vector<const TupleRecord*> descendants(const History& history, std::uint64_
   return found;
 }
 
+std::string describeHolding(const History& history, int task, std::uint64_t tuple, const std::string& what) {
+  if (const auto found = history.executing.find(task); found != history.executing.end() && found->second == tuple)
+    return " is still executing " + what;
+  const ComponentTraits& traits = history.layout.componentOf(task).spec->traits;
+  if (traits.windowed) return text::cat(" holds ", what, " in a window");
+  if (traits.stateful) return text::cat(" received ", what, ", and no checkpoint has passed on an ack of it");
+  return text::cat(" received ", what, " and never acked it");
+}
+
 std::string describeDelivery(const History& history, const TupleRecord& tuple,
                              const TupleRecord::Delivery& delivery) {
   const std::string task = history.layout.label(delivery.task);
   const std::string what = withSource(&tuple);
   switch (delivery.state) {
     case TupleRecord::State::Queued: return text::cat(what, " is still queued for ", task);
-    case TupleRecord::State::Received: return text::cat(task, " received ", what, " and never acked it");
+    case TupleRecord::State::Received:
+      return text::cat(task, describeHolding(history, delivery.task, tuple.id, what));
     case TupleRecord::State::Failed: return text::cat(task, " failed ", what);
     case TupleRecord::State::Dropped: return text::cat(what, " was dropped on its way to ", task);
     case TupleRecord::State::Lost: return text::cat(what, " was lost while ", task, " was down");
@@ -72,6 +82,8 @@ std::string describeEvent(const History& history, const TraceEvent& event) {
     case Kind::Delay: return text::cat("fault: ", withSource(tuple), " is delayed on its way to ", task);
     case Kind::Duplicate: return text::cat("fault: ", withSource(tuple), " is duplicated on its way to ", task);
     case Kind::Death: return task + " dies";
+    case Kind::Timer: return task + " runs a timer";
+    case Kind::Error: return text::cat(task, " has an error: ", event.text);
   }
   return "";
 }
@@ -94,8 +106,9 @@ std::string whyPending(const History& history, std::uint64_t tuple) {
     }
   }
   if (open > kShown) reasons.push_back(text::cat("and ", open - kShown, " more"));
-  return open == 0 ? "every tuple was acked, but the acks are on their way or were lost with a worker"
-                   : text::join(reasons, "; ");
+  if (open > 0) return text::join(reasons, "; ");
+  return text::cat("every tuple was acked, and the acks are on their way",
+                   history.lastTupleBeforeADeath >= tuple ? " or were lost with a worker" : "");
 }
 
 std::string lineageOf(const History& history, std::uint64_t tuple) {
@@ -143,12 +156,28 @@ std::vector<PendingTree> pendingTreesOf(const History& history, std::size_t limi
   return trees;
 }
 
-std::vector<TraceEvent> latestEvents(const History& history, std::size_t limit) {
-  std::vector<TraceEvent> events(
-      history.events.end() - static_cast<std::ptrdiff_t>(std::min(limit, history.events.size())),
-      history.events.end());
-  for (TraceEvent& event : events) event.text = describeEvent(history, event);
+std::vector<TraceEvent> findEventsIn(const History& history, const EventQuery& query) {
+  std::vector<TraceEvent> events;
+  for (auto at = history.events.rbegin(); at != history.events.rend() && events.size() < query.most; ++at) {
+    if (at->number >= query.before || (!query.kinds.empty() && std::ranges::count(query.kinds, at->kind) == 0))
+      continue;
+    std::string sentence = describeEvent(history, *at);
+    if (sentence.find(query.containing) != std::string::npos) events.emplace_back(*at).text = std::move(sentence);
+  }
+  std::ranges::reverse(events);
   return events;
+}
+
+std::vector<std::string> pendingTimersOf(const History& history, TimePoint now) {
+  std::vector<std::string> sentences;
+  for (const auto& [task, timers] : history.timers) {
+    if (timers.empty()) continue;
+    sentences.push_back(text::cat(history.layout.label(task), " has ", text::count(timers.size(), "timer"),
+                                  " pending, ", timers.size() > 1 ? "the first " : "", "due in ",
+                                  std::max(Duration(), *timers.begin() - now) / std::chrono::milliseconds(1),
+                                  " ms"));
+  }
+  return sentences;
 }
 
 }  // namespace teacup

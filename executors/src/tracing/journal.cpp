@@ -27,8 +27,7 @@ Journal::~Journal() {
 }
 
 void Journal::append(const TraceEvent& event) {
-  history_.events.push_back(event);
-  ++eventCount_;
+  history_.events.emplace_back(event).number = ++eventCount_;
   if (history_.events.size() > limit_) history_.events.pop_front();
 }
 
@@ -64,7 +63,10 @@ void Journal::note(const TraceEvent& event) {
   const std::scoped_lock lock(mutex_);
   append(event);
   switch (event.kind) {
-    case Kind::Execute: move(event.task, event.tuple, State::Queued, State::Received); [[fallthrough]];
+    case Kind::Execute:
+      move(event.task, event.tuple, State::Queued, State::Received);
+      history_.executing[event.task] = event.tuple;
+      [[fallthrough]];
     case Kind::Tick: executing_[event.task] = eventCount_; break;
     case Kind::Ack: move(event.task, event.tuple, State::Received, State::Acked); break;
     case Kind::Fail: move(event.task, event.tuple, State::Received, State::Failed); break;
@@ -73,6 +75,7 @@ void Journal::note(const TraceEvent& event) {
       if (TupleRecord* record = history_.find(event.tuple)) record->deliveries.push_back({event.task});
       break;
     case Kind::Death:
+      history_.lastTupleBeforeADeath = lastId_;
       std::erase_if(history_.pending, [&](const auto& entry) { return tree::spoutOf(entry.first) == event.task; });
       break;
     default: break;
@@ -81,10 +84,37 @@ void Journal::note(const TraceEvent& event) {
 
 void Journal::finished(int task, TimePoint now) {
   const std::scoped_lock lock(mutex_);
+  history_.executing[task] = 0;
   const std::uint64_t later = eventCount_ - executing_[task];
   if (later >= history_.events.size()) return;
   TraceEvent& event = history_.events[history_.events.size() - 1 - later];
   event.duration = now - event.time;
+}
+
+void Journal::beginTurn(int task, std::string_view deed) {
+  const std::scoped_lock lock(mutex_);
+  TaskTurn& turn = history_.lastTurn;
+  ++turn.number;
+  turn.task = task;
+  turn.text = deed;
+  turn.firstEvent = eventCount_ + 1;
+}
+
+void Journal::timerSet(int task, TimePoint due) {
+  const std::scoped_lock lock(mutex_);
+  history_.timers[task].insert(due);
+}
+
+void Journal::timerRuns(int task, TimePoint due, TimePoint now) {
+  const std::scoped_lock lock(mutex_);
+  history_.timers[task].extract(due);
+  append({TraceEvent::Kind::Timer, now, task});
+}
+
+void Journal::forget(int task) {
+  const std::scoped_lock lock(mutex_);
+  history_.timers.erase(task);
+  history_.executing.erase(task);
 }
 
 void Journal::lost(int task, std::uint64_t tuple) {

@@ -25,7 +25,9 @@ void Observer::cleanUpHooks() {
 void Observer::forget(bool died) {
   input_ = nullptr;
   hooks_.clear();
-  if (died && journal_ != nullptr) journal_->note({TraceEvent::Kind::Death, clock_.now(), task_});
+  if (journal_ == nullptr) return;
+  journal_->forget(task_);
+  if (died) journal_->note({TraceEvent::Kind::Death, clock_.now(), task_});
 }
 
 void Observer::debug(const std::string& what) const {
@@ -77,7 +79,7 @@ void Observer::executing(const Tuple& input) {
 void Observer::executed(const Tuple& input) {
   input_ = nullptr;
   const TimePoint now = clock_.now();
-  if (journal_ != nullptr && now != inputSince_) journal_->finished(task_, now);
+  if (journal_ != nullptr) journal_->finished(task_, now);
   for (const auto& hook : hooks_) hook->boltExecute(input, now - inputSince_);
 }
 
@@ -106,6 +108,11 @@ void Observer::treeAnswered(TraceEvent::Kind kind, std::uint64_t root, const Val
 }
 
 void Observer::error(std::string_view message) {
+  if (journal_ != nullptr)
+    journal_->note({.kind = TraceEvent::Kind::Error,
+                    .time = clock_.now(),
+                    .task = task_,
+                    .text = text::shorten(std::string(message), 300)});
   for (const auto& hook : hooks_) hook->error(message);
 }
 

@@ -16,6 +16,13 @@ struct Entrance {
   std::mutex mutex = {};
 };
 
+/// What one task has sent to all tasks of one component.
+struct Link {
+  SingleWriterCount tuples;
+  /// Those of them that were the runtime's own.
+  SingleWriterCount systemTuples;
+};
+
 /// The way from one task to another, made on first use.
 struct Edge {
   Edge(int sender, WorkSignal& senderSignal, BatchPool& batches, Mailbox& receiver);
@@ -36,7 +43,8 @@ struct Edge {
   std::uint32_t recordLimit = 0;
   Batch* open = nullptr;
   std::size_t nextSize = BatchPool::kSmallest;
-  std::uint64_t sent = 0;  // In records.
+  std::uint64_t sent = 0;           // In records.
+  std::uint32_t systemRecords = 0;  // In the open batch.
   bool listed = false;
   bool chained = false;
   bool insideCycle = false;
@@ -44,7 +52,7 @@ struct Edge {
   bool held = false;
   /// The one that may hold the sender back, or null.
   Gate* gate = nullptr;
-  SingleWriterCount* link = nullptr;  // Null on an edge that carries acks.
+  Link* link = nullptr;  // Null on an edge that carries acks.
   Mailbox& mailbox;
   Entrance* entrance = nullptr;
   Gate::Account account;

@@ -93,6 +93,23 @@ TimePoint Mailbox::nextRelease() const {
   return first;
 }
 
+std::map<int, std::uint32_t> Mailbox::waitingBySender() {
+  collect();
+  std::map<int, std::uint32_t> waiting;
+  for (const Edge* edge : lines_) {
+    for (const Batch* batch = edge->head; batch != nullptr; batch = batch->next) ++waiting[edge->sourceTask];
+  }
+  return waiting;
+}
+
+std::size_t Mailbox::chooseLine(Fiber& fiber) {
+  if (directedSender_ != 0) [[unlikely]] {
+    const auto line = std::ranges::find(lines_, std::exchange(directedSender_, 0), &Edge::sourceTask);
+    if (line != lines_.end()) return static_cast<std::size_t>(line - lines_.begin());
+  }
+  return fiber.choose(lines_.size());
+}
+
 Batch& Mailbox::open(std::size_t line) {
   Edge& edge = *lines_[line];
   lines_[line] = lines_.back();

@@ -65,7 +65,7 @@ class Mailbox {
   /// When the first delayed batch can be read.
   TimePoint nextRelease() const;
   /// The batch being read. hasInput() must hold.
-  Batch& read(Fiber& fiber) { return current_ != nullptr ? *current_ : open(fiber.choose(lines_.size())); }
+  Batch& read(Fiber& fiber) { return current_ != nullptr ? *current_ : open(chooseLine(fiber)); }
   bool isReading() const { return current_ != nullptr; }
   const std::uint64_t* cursor() const { return cursor_; }
   /// Recycles the batch when the cursor reaches its end.
@@ -77,6 +77,12 @@ class Mailbox {
   }
   /// Passes each collected batch and its first unread word to `release`, and drops it.
   void discard(const std::function<void(Batch&, const std::uint64_t* from)>& release);
+
+  // Between the steps of a simulation.
+  /// How many batches can be read from each task.
+  std::map<int, std::uint32_t> waitingBySender();
+  /// Has the next batch come from that task; 0 for any.
+  void direct(int sender) { directedSender_ = sender; }
 
  private:
   friend struct Edge;
@@ -93,6 +99,7 @@ class Mailbox {
 
   void connect(Edge& edge);
   void append(Batch* batch);
+  std::size_t chooseLine(Fiber& fiber);
   Batch& open(std::size_t line);
   void recycleCurrent();
   void enlist(Edge& edge);
@@ -113,6 +120,7 @@ class Mailbox {
   std::vector<Batch*> arrivals_;
   std::vector<Edge*> lines_;
   std::vector<Edge*> delayed_;
+  int directedSender_ = 0;
   Batch* current_ = nullptr;
   const std::uint64_t* cursor_ = nullptr;
   std::map<int, std::uint64_t> flaws_;

@@ -110,8 +110,9 @@ void Outbox::close(Edge& edge, Waker waker) {
   if (edge.insideCycle) checkCycle(edge.mailbox.entryGate());
 }
 
-void Outbox::count(const Edge& edge, const Batch& batch) {
-  edge.link->add(batch.records);
+void Outbox::count(Edge& edge, const Batch& batch) {
+  edge.link->tuples.add(batch.records);
+  edge.link->systemTuples.add(std::exchange(edge.systemRecords, 0));
   if (edge.mailbox.worker.load(std::memory_order_relaxed) !=
       network_.mailbox(task_).worker.load(std::memory_order_relaxed))
     crossWorker_.add(batch.records);
@@ -158,7 +159,7 @@ void Outbox::discard() {
     const std::size_t tuples = edge->link != nullptr ? reader.discard(edge->open->words(), edge->cursor) : 0;
     if (edge->traceIds) edge->traceIds->dropLast(tuples);
     pool_.giveBack(std::exchange(edge->open, nullptr));
-    edge->room = 0;
+    edge->room = edge->systemRecords = 0;
   }
   listed_.clear();
 }

@@ -65,7 +65,7 @@ class Outbox {
 
   // For any thread.
   /// Tuples sent, by receiving component.
-  const std::map<const ComponentLayout*, SingleWriterCount>& links() const { return links_; }
+  const std::map<const ComponentLayout*, Link>& links() const { return links_; }
   std::uint64_t crossWorker() const { return crossWorker_.get(); }
 
  private:
@@ -79,7 +79,7 @@ class Outbox {
   [[gnu::noinline]] Edge& findEdge(int task);
   std::unique_ptr<Edge> connect(int task);
   [[gnu::noinline]] void renew(Edge& edge, std::size_t words);
-  void count(const Edge& edge, const Batch& batch);
+  void count(Edge& edge, const Batch& batch);
   void holdAt(Edge& edge, const Batch& batch);
   void forgetLastHold() {
     heldAt_.back()->held = false;
@@ -102,7 +102,7 @@ class Outbox {
   Pacing pacing_;
   std::atomic<bool>& pause_;
   std::int64_t cycleLimit_;
-  std::map<const ComponentLayout*, SingleWriterCount> links_;
+  std::map<const ComponentLayout*, Link> links_;
   SingleWriterCount crossWorker_;
   BatchPool pool_;
 };

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "control/supervisors.hpp"
+#include "scheduling/scheduler.hpp"
 #include "tasks/topology_runtime.hpp"
 
 namespace teacup {
@@ -33,11 +34,11 @@ inline int executorCount(const ComponentLayout& component, const std::map<std::s
 
 /// Spreads each component's tasks over its executors, the larger shares first.
 inline std::vector<ExecutorRange> planExecutors(const TopologyLayout& layout,
-                                                const std::map<std::string, int>& counts) {
+                                                const std::map<std::string, int>& counts, const Pacing& pacing) {
   std::vector<ExecutorRange> ranges;
   for (const ComponentLayout& component : layout.components()) {
     const auto tasks = static_cast<int>(component.tasks.size());
-    const int executors = executorCount(component, counts);
+    const int executors = pacing.singleMoves ? tasks : executorCount(component, counts);
     for (int i = 0, first = component.tasks.front(); i < executors; ++i) {
       const int share = tasks / executors + (i < tasks % executors ? 1 : 0);
       ranges.push_back({first, first + share - 1});

@@ -36,7 +36,7 @@ std::unique_ptr<Deployment> TopologyController::prepare(const Submission& submis
 }
 
 void TopologyController::deploy(const Submission& submission) {
-  Executors::Plan plan = planExecutors(*submission.layout, {});
+  Executors::Plan plan = planExecutors(*submission.layout, {}, cluster_.scheduler.pacing());
   std::unique_ptr<Deployment> next = prepare(submission, plan);
   if (deployment_) retire(drainLimit({}, code_->conf()));
   deployment_ = std::move(next);
@@ -134,7 +134,7 @@ void TopologyController::rebalance(const RebalanceOptions& options) {
   std::map<std::string, int> counts = options.num_executors;
   counts.insert(executorCounts_.begin(), executorCounts_.end());
   checkExecutorLimits(*code_, counts);
-  Executors::Plan executors = planExecutors(*code_, counts);
+  Executors::Plan executors = planExecutors(*code_, counts, cluster_.scheduler.pacing());
   try {
     deployment_->reserve(executors);
   } catch (const Error& refusal) {

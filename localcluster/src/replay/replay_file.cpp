@@ -63,7 +63,9 @@ Value writeTuning(const EngineTuning& tuning) {
                   {"chaining", tuning.chaining},
                   {"busyTime", tuning.busyTime.count()},
                   {"checksIdle", tuning.checksIdle},
-                  {"version1Flow", tuning.version1Flow}};
+                  {"version1Flow", tuning.version1Flow},
+                  {"unevenShuffles", tuning.unevenShuffles},
+                  {"singleMoves", tuning.singleMoves}};
 }
 
 EngineTuning readTuning(const DocumentNode& node) {
@@ -83,7 +85,9 @@ EngineTuning readTuning(const DocumentNode& node) {
           .chaining = flag("chaining"),
           .busyTime = Duration(node["busyTime"].integer(0, INT64_MAX)),
           .checksIdle = flag("checksIdle"),
-          .version1Flow = flag("version1Flow")};
+          .version1Flow = flag("version1Flow"),
+          .unevenShuffles = !node["unevenShuffles"].isNull() && flag("unevenShuffles"),
+          .singleMoves = !node["singleMoves"].isNull() && flag("singleMoves")};
 }
 
 Simulation readSimulation(const DocumentNode& run, std::int64_t version) {

@@ -20,7 +20,7 @@ class PerfettoWriter {
                                          "-", range.lastTask, "]");
       add({{"ph", "M"}, {"name", "thread_name"}, {"args", ValueMap{{"name", name}}}}, range.firstTask);
     }
-    const std::vector<TraceEvent> events = latestEvents(history_, kMostEvents);
+    const std::vector<TraceEvent> events = findEventsIn(history_, {.most = kMostEvents});
     for (const TraceEvent& event : events) slice(event, events.front().time);
     return "{\"displayTimeUnit\":\"ns\",\"traceEvents\":[\n" + json_ + "\n]}\n";
   }

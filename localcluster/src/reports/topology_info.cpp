@@ -28,6 +28,10 @@ TaskInfo infoOfTask(const TaskControl& task, const std::string& worker) {
   info.busy = Duration(report.busyNanos.get());
   info.completeLatency =
       Duration(report.latencyNanos.get() / std::max<std::uint64_t>(1, report.latencySamples.get()));
+  info.timedLatency = Duration(report.latencyNanos.get());
+  info.timedTrees = report.latencySamples.get();
+  if (const std::int64_t watermark = report.watermark; watermark != INT64_MIN) info.watermark = watermark;
+  info.systemSentTo = std::move(traffic.systemSentTo);
   info.sentTo = std::move(traffic.sentTo);
   for (const auto& entry : info.sentTo) info.transferred += entry.second;
   for (auto& [time, message] : report.errors.items()) info.errors.push_back({time, std::move(message)});
@@ -87,6 +91,8 @@ TopologyInfo infoOf(const std::string& name, const TopologyView& view, TimePoint
         info.workers.empty() ? "" : info.workers[static_cast<std::size_t>(assignment.workerOf(i))].id;
     info.executors.push_back({view.code->componentOf(first).id, first, last, worker});
     for (int task = first; task <= last; ++task) info.tasks.push_back(infoOfTask(view.runtime->task(task), worker));
+    if (const TaskReport& report = view.runtime->task(first).report(); report.checkpoint >= 0)
+      info.checkpoint = {report.checkpoint, std::max(Duration(), now - report.checkpointTime.load())};
   }
   return info;
 }

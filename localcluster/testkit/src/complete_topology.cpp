@@ -1,6 +1,8 @@
 #include <teacup/components/context.hpp>
 #include <teacup/config/keys.hpp>
 
+#include <thread>
+
 #include "sources.hpp"
 
 namespace teacup::testkit {
@@ -25,7 +27,7 @@ struct CompletedTopology::Record {
   MockedSources sources;
   TopologyInfo info;
   std::function<std::string(std::uint64_t)> lineages;
-  std::vector<std::string> warnings;
+  std::vector<std::string> warnings, pendingTimers;
   std::string explanation;
 };
 
@@ -56,6 +58,11 @@ class CaptureHook final : public ITaskHook {
   std::shared_ptr<CompletedTopology::Record> record_;
   CompletedTopology::Record::Component* component_ = nullptr;
 };
+
+void awaitCompletion(LocalCluster& cluster, const std::string& name, Duration timeout) {
+  if (!cluster.awaitCompletion(name, cluster.isSimulated() ? Duration::max() : timeout))
+    throw TopologyStalledException("the topology has not completed within its timeout\n" + cluster.explain(name));
+}
 
 std::string listed(std::string_view heading, const std::vector<Values>& tuples) {
   constexpr std::size_t kShown = 20;
@@ -107,8 +114,14 @@ const std::vector<std::string>& CompletedTopology::warnings() const {
   return record_->warnings;
 }
 
+const std::vector<std::string>& CompletedTopology::pendingTimers() const {
+  record_->requireExplanations();
+  return record_->pendingTimers;
+}
+
 CompletedTopology completeTopology(LocalCluster& cluster, const StormTopology& topology,
                                    const CompleteOptions& options) {
+  if (options.runOn < Duration::zero()) throw Error("runOn cannot be negative");
   const auto record = std::make_shared<CompletedTopology::Record>();
   record->sources = sourcesOf(options);
   StormTopology watched = record->sources.applyTo(topology);
@@ -123,8 +136,11 @@ CompletedTopology completeTopology(LocalCluster& cluster, const StormTopology& t
   const std::string name = "test";
   cluster.submitTopology(name, options.conf, watched);
   try {
-    if (!cluster.awaitCompletion(name, cluster.isSimulated() ? Duration::max() : options.timeout)) {
-      throw TopologyStalledException("the topology has not completed within its timeout\n" + cluster.explain(name));
+    awaitCompletion(cluster, name, options.timeout);
+    if (options.runOn > Duration::zero()) {
+      cluster.isSimulated() ? cluster.advanceClusterTime(options.runOn)
+                            : std::this_thread::sleep_for(options.runOn);
+      awaitCompletion(cluster, name, options.timeout);
     }
   } catch (...) {
     cluster.killTopology(name, {.wait_secs = 0});
@@ -135,6 +151,7 @@ CompletedTopology completeTopology(LocalCluster& cluster, const StormTopology& t
   if (record->info.conf.get(keys::kExplain, false).asBool()) {
     record->lineages = cluster.lineages(name);
     record->warnings = cluster.warnings(name);
+    record->pendingTimers = cluster.pendingTimers(name);
   }
   const std::size_t failures = cluster.failureCount();
   cluster.killTopology(name);

@@ -11,12 +11,14 @@ class Shrinker {
       : test_(test), options_(options), best_(std::move(failing)) {}
 
   TrialResult run() && {
-    preferSingleTuples();
+    prefer([](EngineTuning& tuning) { tuning = withSingleTuples(tuning); });
     if (followsItsInputs()) {
       for (const std::string& name : text::keysOf(best_.replay.keptInputs)) {
         removeChunks([&](Replay& plan) -> auto& { return plan.keptInputs[name]; }, kOtherSchedules);
       }
     }
+    prefer([](EngineTuning& tuning) { tuning.busyTime = {}; });
+    prefer([](EngineTuning& tuning) { tuning.unevenShuffles = false; });
     preferFewerFaults();
     removeChunks([](Replay& plan) -> auto& { return scheduleOf(plan).strikes; }, 0);
     simplifyChoices();
@@ -48,10 +50,10 @@ class Shrinker {
     return plan;
   }
 
-  // They are the easiest to follow, and most failures do not need batches.
-  void preferSingleTuples() {
+  // A plain engine is the easiest to follow, and most failures need no more.
+  void prefer(void (*simplify)(EngineTuning&)) {
     Replay plan = best_.replay;
-    plan.simulation.tuning = withSingleTuples(plan.simulation.tuning);
+    simplify(plan.simulation.tuning);
     if (plan.simulation.tuning != best_.replay.simulation.tuning) accept(plan, kOtherSchedules);
   }
 

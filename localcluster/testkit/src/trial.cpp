@@ -26,9 +26,11 @@ class RecordingTrial final : public Trial, private LocalCluster {
     for (auto& [source, tuples] : sources.tuples)
       tuples = inputs(source.componentId + '/' + source.streamId, tuples);
     result_.replay.sources = sources;
-    return testkit::completeTopology(
-        *this, topology,
-        {.mockedStreams = std::move(sources.tuples), .replayFailed = options.replayFailed, .conf = options.conf});
+    return testkit::completeTopology(*this, topology,
+                                     {.mockedStreams = std::move(sources.tuples),
+                                      .replayFailed = options.replayFailed,
+                                      .conf = options.conf,
+                                      .runOn = options.runOn});
   }
 
   TrialResult run(const Test& test) && {
@@ -49,6 +51,7 @@ class RecordingTrial final : public Trial, private LocalCluster {
       note(topology.name);
     }
     result_.replay.simulation.replay = schedule();
+    result_.replay.simulation.guide = nullptr;
     return std::move(result_);
   }
 
@@ -84,6 +87,7 @@ class RecordingTrial final : public Trial, private LocalCluster {
     if (!withTrace_ || getTopologyInfo(name).conf.get(keys::kExplain) != Value(true)) return;
     std::ranges::move(events(name, kLongestTrace), std::back_inserter(result_.trace));
     std::ranges::move(warnings(name), std::back_inserter(result_.notes));
+    std::ranges::move(pendingTimers(name), std::back_inserter(result_.notes));
     if (std::string explanation = explain(name); explanation.find('\n') != std::string::npos)
       result_.notes.push_back(std::move(explanation));
   }
@@ -106,7 +110,8 @@ TrialResult runTrial(const Test& test, const Replay& plan, bool withTrace) {
 }
 
 Simulation simulationFor(std::uint64_t seed, const ExploreOptions& options) {
-  const EngineTuning drawn = EngineTuning::drawn(seed, options.timePassesWhileBusy);
+  EngineTuning drawn = EngineTuning::drawn(seed, options.timePassesWhileBusy);
+  drawn.unevenShuffles = options.unevenShuffles;
   return {.seed = seed,
           .faults = options.faults,
           .stepLimit = options.stepLimit,

@@ -24,7 +24,7 @@ TrialResult runTrial(const Test& test, const Replay& plan, bool withTrace);
 
 /// A plain simulation's tuning, with the clock and the checks of `tuning`.
 inline EngineTuning withSingleTuples(const EngineTuning& tuning) {
-  return {.busyTime = tuning.busyTime, .checksIdle = tuning.checksIdle};
+  return {.busyTime = tuning.busyTime, .checksIdle = tuning.checksIdle, .unevenShuffles = tuning.unevenShuffles};
 }
 
 /// The strategy and the tuning follow from the seed, so that the seed alone repeats a run.

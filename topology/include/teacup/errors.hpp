@@ -16,8 +16,12 @@ class Error : public std::runtime_error {
 /// A refused submission. what() lists every problem, one to a line.
 class InvalidTopologyException : public Error {
  public:
+  ///@{
+  /// Its message lists them all.
   explicit InvalidTopologyException(const std::string& problem);
   explicit InvalidTopologyException(std::vector<std::string> problems);
+  ///@}
+  /// Each as a sentence.
   const std::vector<std::string>& problems() const { return problems_; }
 
  private:
@@ -37,6 +41,7 @@ class NotAliveException : public Error {
 /// Thrown by a basic or batch bolt to fail its input without failing the topology.
 class FailedException : public Error {
  public:
+  /// The reason goes nowhere unless the bolt reports it.
   explicit FailedException(const std::string& reason = "the tuple failed") : Error(reason) {}
 };
 
@@ -47,8 +52,11 @@ class TopologyFailedException : public Error, public std::nested_exception {
   TopologyFailedException(const std::string& message, std::string component, int task, std::string input)
       : Error(message), component_(std::move(component)), task_(task), input_(std::move(input)) {}
 
+  ///@{
+  /// Whose exception it was.
   const std::string& component() const { return component_; }
   int task() const { return task_; }
+  ///@}
   /// The tuple that was being executed, as text; empty outside execute().
   const std::string& input() const { return input_; }
 
@@ -66,6 +74,7 @@ class TopologyStalledException : public Error {
 
 /// For implementers of Nimbus.
 NotAliveException notAlive(const std::string& topology);
+/// The exception for that name.
 AlreadyAliveException alreadyAlive(const std::string& topology);
 
 /// The message of any exception.

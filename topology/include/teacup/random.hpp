@@ -8,8 +8,10 @@ namespace teacup {
 /// SplitMix64. Unlike the standard distributions, it gives the same numbers with every compiler.
 class Random {
  public:
+  /// One seed always gives the same numbers.
   explicit Random(std::uint64_t seed = 0) : state_(seed) {}
 
+  /// Any of the 2^64.
   std::uint64_t next() {
     std::uint64_t z = state_ += 0x9E3779B97F4A7C15;
     z = (z ^ z >> 30) * 0xBF58476D1CE4E5B9;

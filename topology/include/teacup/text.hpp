@@ -9,6 +9,7 @@
 /// The pieces that Teacup's messages are made of.
 namespace teacup::text {
 
+/// Strings and numbers, one after another.
 template <class... Parts>
 std::string cat(const Parts&... parts) {
   std::string out;
@@ -25,6 +26,7 @@ std::string cat(const Parts&... parts) {
 
 /// In double quotes, with quotes, control characters and invalid UTF-8 escaped.
 std::string quote(std::string_view text);
+/// With `separator` between each two.
 std::string join(const std::vector<std::string>& parts, std::string_view separator);
 /// "[a, b]"
 std::string list(const std::vector<std::string>& parts);
@@ -40,6 +42,7 @@ std::string nearest(std::string_view word, const std::vector<std::string>& candi
 /// `; did you mean "x"?`, or "".
 std::string didYouMean(std::string_view word, const std::vector<std::string>& candidates);
 
+/// In the map's order.
 template <class Map>
 std::vector<std::string> keysOf(const Map& map) {
   std::vector<std::string> keys;
@@ -48,9 +51,11 @@ std::vector<std::string> keysOf(const Map& map) {
   return keys;
 }
 
+/// What takeCodePoint() gives for such a byte.
 inline constexpr char32_t kInvalidCodePoint = 0xFFFFFFFF;
 /// Takes one code point off the front of `text`, or one byte if that is not UTF-8.
 char32_t takeCodePoint(std::string_view& text);
+/// Whether all of it is valid.
 bool isUtf8(std::string_view text);
 
 }  // namespace teacup::text

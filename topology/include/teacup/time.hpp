@@ -4,10 +4,12 @@
 
 namespace teacup {
 
+/// A length of time on a cluster's clock.
 using Duration = std::chrono::nanoseconds;
 /// A reading of a cluster's clock. It never goes back, and a simulation starts at the epoch.
 using TimePoint = std::chrono::time_point<std::chrono::system_clock, Duration>;
 
+/// Later than any time.
 inline constexpr TimePoint kNever = TimePoint::max();
 
 /// `from + wait`, or kNever where that would overflow.

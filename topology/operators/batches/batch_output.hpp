@@ -9,6 +9,7 @@
 
 namespace teacup {
 
+inline constexpr std::string_view kBatchCoordinatorPrefix = "$batch:";
 /// From the coordinator to the spout's tasks: (batch, oldest open batch).
 inline constexpr std::string_view kBatchStartStream = "$batch";
 /// From each task to each task of the batch bolts after it: (batch, oldest open batch, digest of the tuples sent).

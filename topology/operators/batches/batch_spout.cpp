@@ -121,7 +121,7 @@ void wireBatches(StormTopology& topology) {
   for (const std::string& id : text::keysOf(topology.spouts)) {
     if (!topology.spouts.at(id).traits.batchSpout) continue;
     ComponentSpec& emitter = topology.bolts.insert(topology.spouts.extract(id)).position->second;
-    const std::string coordinator = "$batch:" + id;
+    const std::string coordinator = text::cat(kBatchCoordinatorPrefix, id);
     emitter.common.inputs[{coordinator, std::string(kBatchStartStream)}] = {Grouping::Kind::All};
     topology.spouts[coordinator] =
         systemSpout(emitter.object.factory, kBatchStartStream, {"batch", "oldest"}, emitter.common.json_conf);

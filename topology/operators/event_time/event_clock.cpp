@@ -1,4 +1,5 @@
 #include "event_time/event_clock.hpp"
+#include "runtime_timers.hpp"
 
 #include <teacup/config/keys.hpp>
 #include <teacup/errors.hpp>
@@ -24,7 +25,7 @@ EventClock::EventClock(Settings settings, const Config& conf, TopologyContext& c
       idleTimeout_(keys::setting(conf, keys::kIdleTimeout).asLong()),
       inputs_(conf, context) {
   for (const LaneId& id : inputs_.originStreams()) lanes_[id];
-  context.scheduleEvery(settings_.interval, [this] {
+  runtimeTimerEvery(context, settings_.interval, [this] {
     const std::vector<int> silent = inputs_.passTime(settings_.interval);
     for (const int source : silent) settle(source);
     if (!silent.empty()) advance();

@@ -1,5 +1,6 @@
 #include "event_time/marker_inputs.hpp"
 #include "event_time/marker_output.hpp"
+#include "runtime_timers.hpp"
 #include "wiring.hpp"
 
 namespace teacup {
@@ -21,7 +22,7 @@ class MarkingBolt final : public BoltWrapper, private detail::EmitWatcher {
     if (!isOrigin(topology, context.getThisComponentId())) inputs_.emplace(conf, context);
     output_.emplace(duty_, conf, context);
     context.runtime().watchEmits(*this);
-    context.scheduleEvery(duty_.interval, [this] { onInterval(); });
+    runtimeTimerEvery(context, duty_.interval, [this] { onInterval(); });
     beforeEachBarrier(conf, context, [this] {
       ValueList entries;
       output_->cutEpoch(entries);
@@ -94,7 +95,7 @@ class MarkingBolt final : public BoltWrapper, private detail::EmitWatcher {
       const MarkerEntry entry = MarkerEntry::of(value);
       if (inputs_->update(marker.getSourceTask(), entry)) due_.insert(entry.source);
     }
-    if (!wasScheduled && !due_.empty()) context_->schedule({}, [this] { forward({}); });
+    if (!wasScheduled && !due_.empty()) runtimeTimer(*context_, {}, [this] { forward({}); });
   }
 
   void onInterval() {

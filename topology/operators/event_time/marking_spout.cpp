@@ -1,6 +1,7 @@
 #include <unordered_map>
 
 #include "event_time/marker_output.hpp"
+#include "runtime_timers.hpp"
 #include "wiring.hpp"
 
 namespace teacup {
@@ -23,7 +24,7 @@ class MarkingSpout final : public SpoutWrapper, private detail::EmitWatcher {
       output_->endEpoch(!runtime.isHeldBack(), runtime.hasFinished(), output_->isBeat(), entries);
       if (!entries.empty()) out.emit(kMarkerStream, {std::move(entries)});
     };
-    context.scheduleEvery(duty_.interval, endEpoch);
+    runtimeTimerEvery(context, duty_.interval, endEpoch);
     beforeEachBarrier(conf, context, [this, &out] {
       ValueList entries;
       output_->cutEpoch(entries);

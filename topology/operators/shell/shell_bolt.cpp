@@ -3,6 +3,7 @@
 
 #include <charconv>
 
+#include "runtime_timers.hpp"
 #include "shell/shell_session.hpp"
 
 namespace teacup {
@@ -20,9 +21,9 @@ class ShellBolt::Running {
         patienceWithTicks_(
             conf.get(keys::kTickFrequency).isNull() ? 0 : keys::setting(conf, keys::kMessageTimeout).asLong()),
         session_(command, conf, context, out, std::bind_front(&Running::handle, this)) {
-    context.scheduleEvery(std::chrono::seconds(1), [this] { synchronize(); });
-    context.scheduleEvery(std::chrono::milliseconds(50),
-                          [this] { session_.poll(); });  // For what it sends unasked.
+    runtimeTimerEvery(context, std::chrono::seconds(1), [this] { synchronize(); });
+    runtimeTimerEvery(context, std::chrono::milliseconds(50),
+                      [this] { session_.poll(); });  // For what it sends unasked.
   }
 
   void execute(const Tuple& input) {
@@ -42,7 +43,7 @@ class ShellBolt::Running {
     if (++run_ >= longestRun_) return synchronize();
     if (!answersEachTuple_) sendHeartbeat();  // Its only sign of life, however long the run takes.
     if (std::exchange(runEndScheduled_, true)) return;
-    context_.schedule({}, [this] {
+    runtimeTimer(context_, {}, [this] {
       runEndScheduled_ = false;
       if (run_ > 0) synchronize();
     });
@@ -81,7 +82,7 @@ class ShellBolt::Running {
     static constexpr std::chrono::milliseconds kPollInterval{5};
     context_.setBusy(!awaited_.empty());
     if (awaited_.empty() || std::exchange(following_, true)) return;
-    context_.schedule(kPollInterval, [this, due = std::chrono::steady_clock::now() + kPollInterval] {
+    runtimeTimer(context_, kPollInterval, [this, due = std::chrono::steady_clock::now() + kPollInterval] {
       following_ = false;
       // A simulated clock would otherwise run ahead of the child, and time its tuples out.
       const auto early = std::chrono::ceil<std::chrono::milliseconds>(due - std::chrono::steady_clock::now());

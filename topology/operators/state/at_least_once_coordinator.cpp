@@ -1,4 +1,5 @@
 #include "operator_runtime.hpp"
+#include "runtime_timers.hpp"
 #include "state/checkpoint_barrier.hpp"
 #include "state/checkpoint_spouts.hpp"
 #include "state/task_state.hpp"
@@ -22,10 +23,10 @@ class AtLeastOnceCoordinator final : public IRichSpout {
         TaskState::decode(std::span(message).subspan(2), *context_, task, changes_);
     });
     if (statefulTasks_ == 0) return;
-    context.scheduleEvery(std::chrono::milliseconds(keys::setting(conf, keys::kCheckpointInterval).asLong()),
-                          [this] {
-                            if (!underWay_) send(Checkpoint::kPrepare);
-                          });
+    runtimeTimerEvery(context, std::chrono::milliseconds(keys::setting(conf, keys::kCheckpointInterval).asLong()),
+                      [this] {
+                        if (!underWay_) send(Checkpoint::kPrepare);
+                      });
     context.onFlush([this](FlushReason) {
       anotherWanted_ = underWay_;
       if (!underWay_) send(Checkpoint::kPrepare);

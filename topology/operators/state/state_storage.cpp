@@ -4,6 +4,7 @@
 #include <teacup/text.hpp>
 
 #include "guarantee.hpp"
+#include "operator_runtime.hpp"
 #include "state/task_mutex.hpp"
 
 namespace teacup {
@@ -75,7 +76,7 @@ std::int64_t StateStorage::load(const StateOwner& task, const Add& addTasks, con
 void StateStorage::commit(const StateChanges& changes) {
   const TaskMutex::Lock lock(shared_->mutex, context_);
   shared_->provider->commit({shared_->last.txid + 1, shared_->last.shape}, changes);
-  ++shared_->last.txid;
+  context_.runtime().noteCheckpoint(++shared_->last.txid);
 }
 
 void StateStorage::write(const StateChanges& changes) {

@@ -1,6 +1,7 @@
 #include <deque>
 #include <unordered_map>
 
+#include "runtime_timers.hpp"
 #include "state/stateful_checks.hpp"
 #include "state/task_state.hpp"
 #include "wrappers.hpp"
@@ -25,9 +26,10 @@ class StatefulSpoutAdapter final : public Adapter<IRichSpout, IStatefulSpout>, p
     state_->beforePrepare.emplace_back([this](std::int64_t txid) { inner().prePrepare(txid); });
     state_->afterCommit.emplace_back([this](std::int64_t txid) { inner().preCommit(txid); });
     if (tracks_ = !isExactlyOnce(conf); tracks_) {
-      context.scheduleEvery(std::chrono::milliseconds(keys::setting(conf, keys::kCheckpointInterval).asLong()),
-                            [this] { endStretch(); });
+      runtimeTimerEvery(context, std::chrono::milliseconds(keys::setting(conf, keys::kCheckpointInterval).asLong()),
+                        [this] { endStretch(); });
       context.onFlush([this](FlushReason) { endStretch(); });
+      state_->beginOwnCheckpoint = [this] { endStretch(); };
     }
     inner().open(conf, context, tracks_ ? *this : out);
     inner().initState(state_->user);

@@ -4,6 +4,12 @@
 
 namespace teacup {
 
+TaskState& TaskState::of(TopologyContext& context) {
+  auto& state = context.runtime().local<TaskState>();
+  state.watcher_ = &CheckpointWatcher::of(context);
+  return state;
+}
+
 TaskState& TaskState::opened(const Config& conf, TopologyContext& context) {
   TaskState& state = of(context);
   if (state.isOpen()) return state;
@@ -25,12 +31,14 @@ void TaskState::reload() {
     return [&state](Value key, Value value) { state.restore(std::move(key), std::move(value)); };
   };
   loadedTxid_ = storage_->load(owner_, into(user), usesOwn_ ? into(own) : nullptr);
+  watcher_->onReload();
   run(afterReload, loadedTxid_);
 }
 
 // For each of the two tables: how many values follow, and then for each change its key, whether it puts, and what.
 detail::OperatorRuntime::Message TaskState::prepare(std::int64_t txid, ValueList header) {
   run(beforePrepare, txid);
+  watcher_->onPrepare(txid);
   for (TrackedState* state : {&user, &own}) {
     header.reserve(header.size() + 2 + 3 * state->changeCount());
     header.emplace_back(3 * state->changeCount());

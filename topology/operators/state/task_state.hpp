@@ -1,6 +1,6 @@
 #pragma once
 
-#include "operator_runtime.hpp"
+#include "checkpoint_watcher.hpp"
 #include "state/state_storage.hpp"
 #include "state/tracked_state.hpp"
 
@@ -11,7 +11,7 @@ class TaskState {
  public:
   using Hooks = std::vector<std::function<void(std::int64_t txid)>>;
 
-  static TaskState& of(TopologyContext& context) { return context.runtime().local<TaskState>(); }
+  static TaskState& of(TopologyContext& context);
   /// The same, with the last commit in it.
   static TaskState& opened(const Config& conf, TopologyContext& context);
 
@@ -33,6 +33,8 @@ class TaskState {
   /// The user's entries, and the runtime's.
   TrackedState user, own;
   Hooks beforePrepare, afterCommit, afterReload;
+  /// Set by a task that commits by itself: begins a checkpoint ahead of its time.
+  std::function<void()> beginOwnCheckpoint;
 
  private:
   static void run(const Hooks& hooks, std::int64_t txid) {
@@ -40,6 +42,7 @@ class TaskState {
   }
 
   std::optional<StateStorage> storage_;
+  const CheckpointWatcher* watcher_ = nullptr;
   StateOwner owner_{};
   bool usesOwn_ = false;
   std::int64_t loadedTxid_ = -1;

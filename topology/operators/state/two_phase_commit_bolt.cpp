@@ -11,8 +11,10 @@ class TwoPhaseCommitAdapter final : public Adapter<IStatefulBolt, BaseTwoPhaseCo
  public:
   using Adapter::Adapter;
 
+  ComponentTraits traits() const override { return {.commitsInTwoPhases = true}; }
   void prepare(const Config& conf, TopologyContext& context, OutputCollector& out) override {
     out_ = &out;
+    watcher_ = &CheckpointWatcher::of(context);
     TaskState::of(context).afterReload.emplace_back([this](std::int64_t) { recover(); });
     inner().prepare(conf, context);
   }
@@ -26,6 +28,7 @@ class TwoPhaseCommitAdapter final : public Adapter<IStatefulBolt, BaseTwoPhaseCo
     } catch (const FailedException&) {
       return out_->fail(input);
     }
+    if (watcher_->onTransactionInput && !input.isTick()) watcher_->onTransactionInput(input);
     out_->ack(input);
   }
   void prePrepare(std::int64_t txid) override {
@@ -48,6 +51,7 @@ class TwoPhaseCommitAdapter final : public Adapter<IStatefulBolt, BaseTwoPhaseCo
   }
 
   OutputCollector* out_ = nullptr;
+  const CheckpointWatcher* watcher_ = nullptr;
   KeyValueState* state_ = nullptr;
 };
 

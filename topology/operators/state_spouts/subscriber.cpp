@@ -8,9 +8,6 @@
 namespace teacup {
 namespace {
 
-/// One task's copies, by state spout. The bolt finds them through its context.
-using TableCopies = std::map<std::string, SubscribedState>;
-
 class StateSubscriber final : public BoltWrapper {
  public:
   using BoltWrapper::BoltWrapper;
@@ -18,7 +15,7 @@ class StateSubscriber final : public BoltWrapper {
   void prepare(const Config& conf, TopologyContext& context, OutputCollector& out) override {
     context_ = &context;
     requests_ = drawLife(context) / 2;
-    auto& copies = context.runtime().local<TableCopies>();
+    auto& copies = table_protocol::TableCopies::of(context).byStateSpout;
     for (const auto& input : context.getThisSources()) {
       if (input.first.streamId != kStateStream) continue;
       for (const int task : context.getComponentTasks(input.first.componentId))
@@ -140,11 +137,12 @@ Value SubscribedState::get(const Value& key) const {
 }
 
 SubscribedState& subscribedState(TopologyContext& context, const std::string& stateSpout) {
-  if (!context.getThisSources().contains({stateSpout, std::string(kStateStream)})) {
+  auto& copies = table_protocol::TableCopies::of(context);
+  if (!copies.takesAnyName && !context.getThisSources().contains({stateSpout, std::string(kStateStream)})) {
     throw Error(text::cat("bolt ", text::quote(context.getThisComponentId()), " has no copy of ",
                           text::quote(stateSpout), ": call subscribeState on its declarer"));
   }
-  return context.runtime().local<TableCopies>()[stateSpout];
+  return copies.byStateSpout[stateSpout];
 }
 
 const WiringPass kStateSubscriberWiring{100, wireStateSubscribers};

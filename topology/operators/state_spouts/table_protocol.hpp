@@ -1,5 +1,7 @@
 #pragma once
 
+#include <teacup/state_spouts/state_spout.hpp>
+
 #include "wrappers.hpp"
 
 // Changes reach subscribers as numbered tuples on the state stream: (version, key, value, removed). One that is
@@ -15,5 +17,14 @@ inline constexpr std::string_view kTable = "table";
 inline constexpr int kCountBits = 40;
 inline std::int64_t lifeOf(std::int64_t version) { return version >> kCountBits; }
 inline std::int64_t firstVersion(TopologyContext& context) { return (lifeOf(drawLife(context)) | 1) << kCountBits; }
+
+/// One task's copies. The bolt finds them through its context.
+struct TableCopies {
+  static TableCopies& of(TopologyContext& context) { return context.runtime().local<TableCopies>(); }
+
+  std::map<std::string, SubscribedState> byStateSpout;
+  /// For a bolt that runs alone, and so has no subscriptions.
+  bool takesAnyName = false;
+};
 
 }  // namespace teacup::table_protocol

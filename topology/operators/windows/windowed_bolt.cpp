@@ -2,6 +2,7 @@
 
 #include "event_time/event_clock.hpp"
 #include "guarantee.hpp"
+#include "runtime_timers.hpp"
 #include "state/task_state.hpp"
 #include "windows/window_settings.hpp"
 #include "wiring.hpp"
@@ -93,10 +94,10 @@ class WindowedBoltAdapter : public Adapter<Outer, IWindowedBolt>,
     };
     if (!exactlyOnce_) {
       closedUpTo_ = shape_.slide.isTime ? now : INT64_MIN;
-      return context_->scheduleEvery(period, look);
+      return runtimeTimerEvery(*context_, period, look);
     }
-    context_->schedule(period - std::chrono::milliseconds(now) % period, [this, period, look] {
-      context_->scheduleEvery(period, look);
+    runtimeTimer(*context_, period - std::chrono::milliseconds(now) % period, [this, period, look] {
+      runtimeTimerEvery(*context_, period, look);
       look();
     });
   }
@@ -117,7 +118,7 @@ class WindowedBoltAdapter : public Adapter<Outer, IWindowedBolt>,
 
   void keepAlive() {
     keepsAlive_ = true;
-    context_->scheduleEvery(messageTimeout_ / 4, [this] {
+    runtimeTimerEvery(*context_, messageTimeout_ / 4, [this] {
       windows_->forEachHeld([this](const Tuple& tuple) { context_->runtime().keepAlive(tuple); });
     });
   }
@@ -127,7 +128,7 @@ class WindowedBoltAdapter : public Adapter<Outer, IWindowedBolt>,
     const Round wanted = afterTimeout ? Round::Long : Round::Short;
     if (round_ >= wanted) return;
     round_ = wanted;
-    context_->schedule(afterTimeout ? messageTimeout_ : settings_.watermarkInterval, [this, wanted] {
+    runtimeTimer(*context_, afterTimeout ? messageTimeout_ : settings_.watermarkInterval, [this, wanted] {
       if (round_ != wanted) return;
       round_ = Round::None;
       windows_->fireGathered();

@@ -3,6 +3,7 @@
 #include <teacup/text.hpp>
 
 #include "graph/layout.hpp"
+#include "runtime_timers.hpp"
 
 namespace teacup {
 
@@ -65,11 +66,13 @@ void TopologyContext::scheduleEvery(Duration interval, std::function<void()> cal
 
 void TopologyContext::scheduleRepeat(TimePoint due, Duration interval,
                                      const std::shared_ptr<std::function<void()>>& callback) {
-  schedule(due - now(), [this, due, interval, callback] {
+  std::function<void()> once = [this, due, interval, callback] {
     (*callback)();
     // Counted from after the call, so that a slow callback leaves room for other work.
     scheduleRepeat(after(due, interval * ((now() - due) / interval + 1)), interval, callback);
-  });
+  };
+  isRuntimeTimer(*callback) ? runtimeTimer(*this, due - now(), std::move(once))
+                            : schedule(due - now(), std::move(once));
 }
 
 }  // namespace teacup

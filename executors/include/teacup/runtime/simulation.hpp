@@ -3,16 +3,23 @@
 #include <teacup/time.hpp>
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
 namespace teacup {
 
+namespace detail {
+class Guide;
+}
+
 /// Something that goes wrong in a simulation, at moments that follow the seed.
 struct Fault {
+  /// The first three strike a tuple on an edge, and the others a call.
   enum class Kind { Drop, Delay, Duplicate, Crash, KillWorker, KillSupervisor };
 
+  /// What goes wrong.
   Kind kind = Kind::Drop;
   /// The edge's sender; "" for any. Unused by the last three kinds.
   std::string from = {};
@@ -22,10 +29,12 @@ struct Fault {
   double probability = 0;
   /// How often it may strike.
   int limit = INT32_MAX;
+  /// How long a delay is.
   Duration lateness = {};
   /// "" for every topology.
   std::string topology = {};
 
+  /// The tuple never arrives.
   static Fault drop(std::string from, std::string to, double probability, int limit = INT32_MAX) {
     return {Kind::Drop, std::move(from), std::move(to), probability, limit};
   }
@@ -34,6 +43,7 @@ struct Fault {
                      int limit = INT32_MAX) {
     return {Kind::Delay, std::move(from), std::move(to), probability, limit, lateness};
   }
+  /// The tuple arrives twice.
   static Fault duplicate(std::string from, std::string to, double probability, int limit = INT32_MAX) {
     return {Kind::Duplicate, std::move(from), std::move(to), probability, limit};
   }
@@ -45,6 +55,7 @@ struct Fault {
   static Fault killWorker(std::string component, double probability, int limit = 1) {
     return {Kind::KillWorker, {}, std::move(component), probability, limit};
   }
+  /// The same for every worker of that task's supervisor.
   static Fault killSupervisor(std::string component, double probability, int limit = 1) {
     return {Kind::KillSupervisor, {}, std::move(component), probability, limit};
   }
@@ -56,6 +67,7 @@ struct Schedule {
   std::vector<std::uint32_t> choices;
   /// The occasions for a fault, counted from 0, at which one struck. Sorted.
   std::vector<std::uint32_t> strikes;
+  /// Decision by decision.
   bool operator==(const Schedule&) const = default;
 };
 
@@ -76,6 +88,7 @@ struct EngineTuning {
   std::uint32_t batchAgeRuns = 0;
   /// In place of the defaults of topology.executor.receive.buffer.size and teacup.queue.kib.
   std::optional<int> queueTuples = {};
+  /// See queueTuples.
   std::optional<int> queueKib = {};
   /// Whether chains are run as such, where teacup.chaining allows it.
   bool chaining = false;
@@ -86,12 +99,20 @@ struct EngineTuning {
   bool checksIdle = false;
   /// For the schedule of a version 1 replay file: a sender is held back only by a bolt's number of queued tuples.
   bool version1Flow = false;
+  /// Whether a shuffle may choose any task for each tuple, as Storm's does under load, in place of going round
+  /// them.
+  bool unevenShuffles = false;
+  /// For testkit::exhaust(): each task has an executor, and each step is one choice among all that any task could
+  /// do next.
+  bool singleMoves = false;
 
+  /// Parameter by parameter.
   bool operator==(const EngineTuning&) const = default;
 };
 
 /// Makes a LocalCluster run on its caller's thread, under a seeded scheduler and a virtual clock.
 struct Simulation {
+  /// How it chooses what runs next.
   enum class Strategy {
     /// Any executor that can run is as likely as any other.
     Uniform,
@@ -99,16 +120,25 @@ struct Simulation {
     Pct,
   };
 
+  /// One seed always gives the same run.
   std::uint64_t seed = 0;
+  /// What may go wrong.
   std::vector<Fault> faults = {};
   /// One wait may take this many steps before it throws TopologyStalledException.
   std::uint64_t stepLimit = 2'000'000;
+  /// How it chooses what runs next.
   Strategy strategy = Strategy::Uniform;
+  ///@{
+  /// For Strategy::Pct.
   int depth = 3;
   std::uint32_t horizon = 100;
+  ///@}
   /// Decides in place of the strategy and the faults' probabilities.
   std::optional<Schedule> replay = {};
+  /// By default, single tuples.
   EngineTuning tuning = {};
+  /// For Teacup's own searches: it decides in place of the strategy.
+  std::shared_ptr<detail::Guide> guide = {};
 };
 
 }  // namespace teacup

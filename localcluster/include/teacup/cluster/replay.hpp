@@ -7,6 +7,7 @@ namespace teacup {
 
 /// Tuples that stand in for what spouts would emit.
 struct MockedSources {
+  /// By the spout and the stream that they stand in for.
   std::map<GlobalStreamId, std::vector<Values>> tuples = {};
   /// Whether a tuple that fails is emitted again.
   bool replayFailed = false;
@@ -21,14 +22,19 @@ struct MockedSources {
 struct Replay {
   /// One submission, with what tells its topology from others.
   struct Submitted {
+    /// From fingerprintOf().
     std::string fingerprint;
+    /// As it was passed to submit.
     Config conf;
   };
 
+  /// With the schedule in Simulation::replay.
   Simulation simulation = {};
+  /// In their order.
   std::vector<Submitted> submissions = {};
   /// For each list of inputs that a test has named, the places of those that were kept.
   std::map<std::string, std::vector<std::size_t>> keptInputs = {};
+  /// What stood in for the spouts.
   MockedSources sources = {};
   /// The file that it came from.
   std::string origin = {};
@@ -40,6 +46,7 @@ struct Replay {
 /// The components with their parallelism, streams and inputs, as text.
 std::string fingerprintOf(const StormTopology& topology);
 
+/// Throws teacup::Error if the file cannot be written.
 void saveReplay(const Replay& replay, const std::string& path);
 /// A damaged or newer file throws teacup::Error.
 Replay loadReplay(const std::string& path);

@@ -10,6 +10,7 @@ class StormSubmitter {
   /// Points this thread's submissions at `nimbus` while it lives.
   class Scope {
    public:
+    /// `nimbus` must outlive it.
     explicit Scope(Nimbus& nimbus);
     Scope(const Scope&) = delete;
     Scope& operator=(const Scope&) = delete;

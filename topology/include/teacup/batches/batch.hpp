@@ -6,6 +6,7 @@ namespace teacup {
 
 /// One attempt at one batch. It is the first value of each of the batch's tuples, as one integer.
 struct BatchId {
+  /// A batch that fails this often fails its topology.
   static constexpr std::int64_t kAttempts = 1 << 20;
 
   /// From 0.
@@ -13,7 +14,9 @@ struct BatchId {
   /// From 0.
   std::int64_t attempt;
 
+  /// As the first value of a tuple.
   operator Value() const { return number * kAttempts + attempt; }
+  /// From the first value of a tuple.
   static BatchId of(const Value& value) { return {value.asLong() / kAttempts, value.asLong() % kAttempts}; }
 };
 
@@ -24,7 +27,9 @@ using BatchOutputCollector = BasicOutputCollector;
 /// asked hasBatch() and isReady(), and alone gets ack().
 class IBatchSpout : public IComponent {
  public:
+  /// Before any other call. Both arguments outlive the spout.
   virtual void open(const Config& /*conf*/, TopologyContext& /*context*/) {}
+  /// When its task stops.
   virtual void close() {}
   /// False once the input is over.
   virtual bool hasBatch(std::int64_t number) = 0;
@@ -35,19 +40,24 @@ class IBatchSpout : public IComponent {
   /// Every task has finished the batch.
   virtual void ack(std::int64_t /*number*/) {}
 };
+/// Storm's name for it.
 using BaseBatchSpout = IBatchSpout;
 
 /// One instance serves one attempt at one batch in one task. Throwing FailedException has the batch replayed.
 class IBatchBolt : public IComponent {
  public:
+  /// Before the batch's first tuple. `collector` lasts as long as the instance.
   virtual void prepare(const Config& conf, TopologyContext& context, BatchOutputCollector& collector,
                        BatchId id) = 0;
+  /// For each of the batch's tuples.
   virtual void execute(const Tuple& input) = 0;
   /// After all of the batch's tuples from all upstream tasks, even if there were none.
   virtual void finishBatch() = 0;
 };
+/// Storm's name for it.
 using BaseBatchBolt = IBatchBolt;
 
+/// How the builder makes a rich component of it.
 std::unique_ptr<IRichBolt> adapt(std::unique_ptr<IBatchSpout> spout);
 /// A batch bolt is made anew for each batch, so its adapter takes the factory.
 std::unique_ptr<IRichBolt> adapt(std::function<std::unique_ptr<IBatchBolt>()> makeBolt);

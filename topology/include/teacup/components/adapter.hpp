@@ -8,10 +8,14 @@ namespace teacup {
 template <class Outer, class Inner>
 class Adapter : public Outer {
  public:
+  /// It owns `inner`.
   explicit Adapter(std::unique_ptr<Inner> inner) : inner_(std::move(inner)) {}
+  /// The inner component's.
   void declareOutputFields(OutputFieldsDeclarer& declarer) const override { inner_->declareOutputFields(declarer); }
+  /// The inner component's.
   Config getComponentConfiguration() const override { return inner_->getComponentConfiguration(); }
 
+  /// The component that it wraps.
   Inner& inner() const { return *inner_; }
 
  protected:
@@ -36,6 +40,7 @@ class BoltWrapper : public Adapter<IRichBolt, IRichBolt> {
 /// Passes every call on. Derive from it to stand between a bolt and its task.
 class ForwardingCollector : public OutputCollector {
  public:
+  /// Where the calls go. It must outlive this.
   void attach(OutputCollector& next) { next_ = &next; }
   TaskIds send(const Destination& to, Anchors anchors, ValuesView values) override {
     return next_->send(to, anchors, values);
@@ -47,6 +52,7 @@ class ForwardingCollector : public OutputCollector {
   void release(DeferredAcks& held, bool succeeded) override { next_->release(held, succeeded); }
 
  protected:
+  /// What attach() was given.
   OutputCollector& next() const { return *next_; }
   void report(std::string_view message) override { next_->reportError(message); }
 

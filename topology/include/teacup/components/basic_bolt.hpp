@@ -23,7 +23,9 @@ template <class Execute>
 /// A bolt that anchors and acks by itself. Throwing FailedException fails the input.
 class IBasicBolt : public IComponent {
  public:
+  /// Before any tuple. Both arguments outlive the bolt.
   virtual void prepare(const Config& /*conf*/, TopologyContext& /*context*/) {}
+  /// For each input. `collector` is valid during the call.
   virtual void execute(const Tuple& input, BasicOutputCollector& collector) = 0;
   /// As IRichBolt::executeRun. An override can prepare for TupleRun::upcoming() and then call this one; it has to
   /// anchor and ack any tuple that it takes itself.
@@ -33,15 +35,20 @@ class IBasicBolt : public IComponent {
           *input, out, [this](const Tuple& tuple, BasicOutputCollector& anchored) { execute(tuple, anchored); });
     }
   }
+  /// When its task stops, unless it is killed.
   virtual void cleanup() {}
 };
+/// Storm's name for it.
 using BaseBasicBolt = IBasicBolt;
 
+/// How the builder makes a rich bolt of it.
 std::unique_ptr<IRichBolt> adapt(std::unique_ptr<IBasicBolt> bolt);
 
+/// What basicBolt() returns.
 template <class Function>
 class LambdaBolt final : public BaseBasicBolt {
  public:
+  /// As for basicBolt().
   LambdaBolt(Fields fields, Function function) : fields_(std::move(fields)), function_(std::move(function)) {}
   void execute(const Tuple& input, BasicOutputCollector& collector) override { function_(input, collector); }
   void executeRun(TupleRun& run, OutputCollector& out) override {

@@ -9,10 +9,14 @@ namespace teacup {
 /// The tasks that received a tuple. Valid until the same thread's next emit.
 class TaskIds {
  public:
+  ///@{
+  /// As in a standard container.
   using value_type = int;
   using const_iterator = const int*;
+  ///@}
 
   TaskIds() = default;
+  /// It does not copy them.
   TaskIds(std::span<const int> ids) : first_(ids.data()), size_(ids.size()) {}
   /// On Apache Storm, where it has chosen and has not been asked for its choice. Reading it throws teacup::Error.
   static TaskIds unknown() {
@@ -21,6 +25,8 @@ class TaskIds {
     return ids;
   }
 
+  ///@{
+  /// As in a standard container.
   std::size_t size() const {
     if (size_ == SIZE_MAX) [[unlikely]]
       throwUnknown();
@@ -32,6 +38,7 @@ class TaskIds {
   const int* end() const { return first_ + size(); }
   const int& operator[](std::size_t index) const { return std::span(first_, size())[index]; }
   const int& front() const { return (*this)[0]; }
+  ///@}
 
  private:
   [[noreturn]] static void throwUnknown();
@@ -39,11 +46,14 @@ class TaskIds {
   const int* first_ = nullptr;
   std::size_t size_ = 0;
 };
+/// The inputs whose trees a new tuple joins.
 using Anchors = std::span<const Tuple>;
 
 /// Where an emit goes.
 struct Destination {
+  /// The stream's id.
   std::string_view stream = kDefaultStream;
+  /// The receiver, for emitDirect.
   std::optional<int> directTask = {};
 };
 
@@ -58,25 +68,32 @@ class Collector {
 
   /// Records an error for getTopologyInfo() and the dashboard. The task goes on.
   void reportError(std::string_view message) { report(message); }
+  /// The same, with the exception's message.
   void reportError(const std::exception& error) { report(error.what()); }
 
  protected:
+  /// What both come down to.
   virtual void report(std::string_view message) = 0;
 };
 
+/// What a spout emits through.
 class SpoutOutputCollector : public Collector {
  public:
   /// With a message id other than null, the tuple roots a tree, and the spout gets one ack or one fail for it.
   TaskIds emit(ValuesView values, const Value& messageId = {}) { return sendOnDefaultStream(values, messageId); }
+  /// The same on a named stream.
   TaskIds emit(std::string_view stream, ValuesView values, const Value& messageId = {}) {
     return send({stream}, values, messageId);
   }
+  ///@{
+  /// To one task, which must subscribe to the stream by a direct grouping.
   void emitDirect(int task, ValuesView values, const Value& messageId = {}) {
     send({kDefaultStream, task}, values, messageId);
   }
   void emitDirect(int task, std::string_view stream, ValuesView values, const Value& messageId = {}) {
     send({stream, task}, values, messageId);
   }
+  ///@}
 
   /// Says that the input is over: nextTuple() is not called again unless a tuple fails.
   virtual void finish() = 0;
@@ -93,13 +110,19 @@ class SpoutOutputCollector : public Collector {
 
 /// Acks that a bolt has decided on but not yet sent. It is far smaller than the tuples themselves.
 struct DeferredAcks {
+  ///@{
+  /// For implementers of collectors.
   std::vector<detail::TreeEdge> edges;
   std::size_t tuplesInEdges = 0;
   std::vector<Tuple> tuples;
+  ///@}
 };
 
+/// What a rich bolt emits and answers through.
 class OutputCollector : public Collector {
  public:
+  ///@{
+  /// Emits a tuple, which joins the trees of its anchors, and returns its receivers.
   TaskIds emit(ValuesView values) { return sendOnDefaultStream({}, values); }
   TaskIds emit(const Tuple& anchor, ValuesView values) { return sendOnDefaultStream({&anchor, 1}, values); }
   TaskIds emit(Anchors anchors, ValuesView values) { return sendOnDefaultStream(anchors, values); }
@@ -110,7 +133,10 @@ class OutputCollector : public Collector {
   TaskIds emit(std::string_view stream, Anchors anchors, ValuesView values) {
     return send({stream}, anchors, values);
   }
+  ///@}
 
+  ///@{
+  /// The same to one task, which must subscribe to the stream by a direct grouping.
   void emitDirect(int task, ValuesView values) { emitDirect(task, kDefaultStream, values); }
   void emitDirect(int task, const Tuple& anchor, ValuesView values) {
     emitDirect(task, kDefaultStream, anchor, values);
@@ -125,9 +151,11 @@ class OutputCollector : public Collector {
   void emitDirect(int task, std::string_view stream, Anchors anchors, ValuesView values) {
     send({stream, task}, anchors, values);
   }
+  ///@}
 
   /// The first answer to a tuple counts, and any later one is ignored.
   virtual void ack(const Tuple& input) = 0;
+  /// Fails each tree that the input is in, at once.
   virtual void fail(const Tuple& input) = 0;
   /// Starts the message timeout of the tuple's trees again.
   virtual void resetTimeout(const Tuple& input) = 0;
@@ -150,17 +178,28 @@ class OutputCollector : public Collector {
 /// Anchors all that it emits to the tuples at hand.
 class BasicOutputCollector {
  public:
+  /// For implementers of kinds of bolt.
   BasicOutputCollector(OutputCollector& out, Anchors anchors) : out_(out), anchors_(anchors) {}
 
+  ///@{
+  /// Emits a tuple, and returns its receivers.
   TaskIds emit(ValuesView values) { return out_.emit(anchors_, values); }
   TaskIds emit(std::string_view stream, ValuesView values) { return out_.emit(stream, anchors_, values); }
+  ///@}
+  ///@{
+  /// The same to one task, which must subscribe to the stream by a direct grouping.
   void emitDirect(int task, ValuesView values) { out_.emitDirect(task, anchors_, values); }
   void emitDirect(int task, std::string_view stream, ValuesView values) {
     out_.emitDirect(task, stream, anchors_, values);
   }
+  ///@}
+  /// Starts the timeouts of the input's trees again.
   void resetTimeout(const Tuple& input) { out_.resetTimeout(input); }
+  ///@{
+  /// Records an error for the dashboard and the hooks. The task goes on.
   void reportError(std::string_view message) { out_.reportError(message); }
   void reportError(const std::exception& error) { out_.reportError(error); }
+  ///@}
 
  private:
   OutputCollector& out_;

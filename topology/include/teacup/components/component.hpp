@@ -12,20 +12,32 @@ namespace teacup {
 class TopologyContext;
 struct WiringPass;
 
+/// A stream as it was declared.
 struct StreamInfo {
+  /// The names of each tuple's values.
   Fields output_fields;
+  /// Whether each emit must name its receiver.
   bool direct = false;
+  /// Member by member.
   bool operator==(const StreamInfo&) const = default;
 };
+/// By their ids.
 using Streams = std::map<std::string, StreamInfo, std::less<>>;
 
 /// Declaring a stream twice throws std::invalid_argument.
 class OutputFieldsDeclarer {
  public:
+  ///@{
+  /// The default stream.
   void declare(Fields fields) { declareStream(kDefaultStream, false, std::move(fields)); }
   void declare(bool direct, Fields fields) { declareStream(kDefaultStream, direct, std::move(fields)); }
+  ///@}
+  ///@{
+  /// A named stream.
   void declareStream(std::string_view stream, Fields fields) { declareStream(stream, false, std::move(fields)); }
   void declareStream(std::string_view stream, bool direct, Fields fields);
+  ///@}
+  /// Those declared so far.
   const Streams& streams() const { return streams_; }
 
  private:
@@ -34,13 +46,17 @@ class OutputFieldsDeclarer {
 
 /// What the builder has to know about a component.
 struct ComponentTraits {
-  // Which of Teacup's own kinds it is. Only those kinds' wiring passes read these.
+  ///@{
+  /// Which of Teacup's own kinds it is. Only those kinds' wiring passes read these.
   bool stateful = false;
   bool windowed = false;
   bool batchSpout = false;
   bool batchBolt = false;
+  ///@}
 
+  /// For a bolt on event time, the field with its inputs' times.
   std::string timestampField = {};
+  /// How often such a bolt is to have a watermark.
   Duration watermarkInterval = {};
   /// Returns what is wrong with the component under a given config, or "".
   std::function<std::string(const Config&)> check = {};
@@ -50,13 +66,17 @@ struct ComponentTraits {
   bool declaredAsSpout = false;
   /// A spout that goes back to a checkpoint, as the guarantee of exactly once needs.
   bool rewinds = false;
+  /// A BaseTimerBolt.
   bool keyedTimers = false;
+  /// A sink whose output becomes visible with each checkpoint.
+  bool commitsInTwoPhases = false;
 };
 
 /// Each task has its own instance, which is never called twice at once.
 class IComponent {
  public:
   virtual ~IComponent() = default;
+  /// Declares each stream that it emits on. The builder calls it, on an instance that never runs.
   virtual void declareOutputFields(OutputFieldsDeclarer& /*declarer*/) const {}
   /// Settings for this component alone. Those given through its declarer win.
   virtual Config getComponentConfiguration() const { return {}; }
@@ -65,6 +85,7 @@ class IComponent {
 /// A component as the runtime runs it. Every other kind is adapted to a rich spout or a rich bolt.
 class IRichComponent : public IComponent {
  public:
+  /// For implementers of kinds of component.
   virtual ComponentTraits traits() const { return {}; }
 };
 
@@ -77,33 +98,44 @@ class RunsCommand {
 };
 }  // namespace detail
 
+/// A source of tuples.
 class IRichSpout : public IRichComponent {
  public:
   /// All three arguments outlive the spout.
   virtual void open(const Config& /*conf*/, TopologyContext& /*context*/, SpoutOutputCollector& /*collector*/) {}
+  /// When its task stops, unless it is killed.
   virtual void close() {}
+  /// Before nextTuple() is called, at first and after each deactivate().
   virtual void activate() {}
+  /// nextTuple() is not called until the next activate().
   virtual void deactivate() {}
+  /// Emits what there is, if anything, and returns. It is called again and again.
   virtual void nextTuple() = 0;
+  /// Every tuple in the tree of that message has been acked.
   virtual void ack(const Value& /*messageId*/) {}
+  /// A tuple in that tree has failed, or the tree has timed out.
   virtual void fail(const Value& /*messageId*/) {}
 };
 
+/// A bolt that anchors and answers by itself.
 class IRichBolt : public IRichComponent {
  public:
   /// All three arguments outlive the bolt.
   virtual void prepare(const Config& /*conf*/, TopologyContext& /*context*/, OutputCollector& /*collector*/) {}
+  /// For each input, which it must ack or fail sooner or later.
   virtual void execute(const Tuple& input) = 0;
   /// Override it too, to do work once for many tuples. It must take at least one. A bolt that subscribes to a
   /// state spout gets its tuples through execute() alone.
   virtual void executeRun(TupleRun& run) {
     while (const Tuple* input = run.next()) execute(*input);
   }
+  /// When its task stops, unless it is killed.
   virtual void cleanup() {}
 };
 
 /// Storm's names for the same classes: in C++ the interfaces carry the defaults themselves.
 using BaseRichSpout = IRichSpout;
+/// See BaseRichSpout.
 using BaseRichBolt = IRichBolt;
 
 }  // namespace teacup

@@ -10,6 +10,7 @@ namespace teacup {
 class TopologyLayout;
 struct ComponentLayout;
 
+/// As `teacup.log.level` names them.
 enum class LogLevel { Debug, Info, Warn, Error, Off };
 
 /// Why no more input is to be expected.
@@ -31,28 +32,40 @@ class OperatorRuntime;
 /// own calls, not from a thread of your own.
 class TopologyContext {
  public:
+  /// For Teacup's hosts.
   TopologyContext(const TopologyLayout& layout, int taskId);
   TopologyContext(const TopologyContext&) = delete;
   TopologyContext& operator=(const TopologyContext&) = delete;
   virtual ~TopologyContext() = default;
 
+  /// The topology's id.
   const std::string& getStormId() const;
+  /// Unique in the topology, from 1.
   int getThisTaskId() const { return taskId_; }
+  /// Its place among its component's tasks, from 0.
   int getThisTaskIndex() const;
   /// Its place among the tasks of its component.
   int getTaskIndex(int task) const;
+  /// The id that the builder was given.
   const std::string& getThisComponentId() const;
+  /// All of the topology's, sorted.
   std::vector<std::string> getComponentIds() const;
   /// Sorted; empty for an unknown component.
   std::vector<int> getComponentTasks(std::string_view component) const;
+  /// That of a task's component.
   const std::string& getComponentId(int task) const;
+  /// Throws teacup::Error if there is no such stream.
   const Fields& getComponentOutputFields(std::string_view component,
                                          std::string_view stream = kDefaultStream) const;
+  /// What this component has declared.
   const Streams& getThisStreams() const;
+  /// The streams that it subscribes to, with their groupings.
   const Inputs& getThisSources() const;
   /// Stream → subscribing component → grouping.
   std::map<std::string, std::map<std::string, Grouping>> getThisTargets() const;
+  /// The graph, with what the builder has added.
   const StormTopology& getRawTopology() const;
+  /// The tasks in this task's worker.
   virtual std::vector<int> getThisWorkerTasks() const = 0;
 
   /// The cluster's clock.
@@ -68,6 +81,7 @@ class TopologyContext {
   /// Calls `callback` when no more input is to be expected: bolts upstream first, then spouts. What it emits is
   /// processed before the next component's turn.
   virtual void onFlush(std::function<void(FlushReason)> callback) = 0;
+  /// Something that any thread may call to end this task's wait. It may outlive the task.
   virtual TaskWaker waker() = 0;
   /// Suspends the current call, without holding its thread, until a TaskWaker fires. It may return early.
   virtual void awaitWake() = 0;
@@ -85,19 +99,26 @@ class TopologyContext {
         sharedObject(key + '/' + typeid(T).name(), [] { return std::make_shared<T>(); }));
   }
 
+  /// To the topology's log, under the task's name.
   virtual void log(LogLevel level, std::string_view message) = 0;
+  /// For this task alone.
   virtual void addTaskHook(std::unique_ptr<ITaskHook> hook) = 0;
+  ///@{
+  /// A metric of this task. It outlives the component, and the same name gives the same one.
   Counter& registerCounter(const std::string& name) { return metrics().counter(name); }
   Gauge& registerGauge(const std::string& name) { return metrics().gauge(name); }
   Histogram& registerHistogram(const std::string& name,
                                std::vector<double> bounds = {1, 2, 5, 10, 20, 50, 100, 200, 500, 1000}) {
     return metrics().histogram(name, std::move(bounds));
   }
+  ///@}
   /// For Teacup's own operators.
   virtual detail::OperatorRuntime& runtime();
 
  protected:
+  /// Where those are kept.
   virtual MetricRegistry& metrics() = 0;
+  /// What shared() comes down to.
   virtual std::shared_ptr<void> sharedObject(const std::string& key,
                                              const std::function<std::shared_ptr<void>()>& make) = 0;
 

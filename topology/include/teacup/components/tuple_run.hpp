@@ -32,6 +32,7 @@ class TupleRun {
   std::span<const Tuple> upcoming() const { return {next_, end_}; }
 
  protected:
+  /// For Teacup's hosts.
   TupleRun(std::span<const Tuple> tuples, bool watched, const std::atomic<bool>& pause,
            std::atomic<std::uint64_t>& executed)
       : next_(tuples.data()), end_(next_ + tuples.size()), watched_(watched), pause_(pause), executed_(executed) {}

@@ -5,8 +5,11 @@
 /// The config keys that Teacup reads. docs/config.md describes each.
 namespace teacup::keys {
 
+/// A key's name.
 using Key = std::string_view;
 
+///@{
+/// Storm's and JStorm's. docs/config.md gives each one's meaning and default.
 inline constexpr Key kName = "topology.name";
 inline constexpr Key kDebug = "topology.debug";
 inline constexpr Key kWorkers = "topology.workers";
@@ -37,7 +40,10 @@ inline constexpr Key kNimbusPort = "nimbus.thrift.port";
 inline constexpr Key kNimbusRetries = "storm.nimbus.retry.times";
 inline constexpr Key kNimbusRetryInterval = "storm.nimbus.retry.interval.millis";
 inline constexpr Key kNimbusTimeout = "storm.thrift.socket.timeout.ms";
+///@}
 
+///@{
+/// Teacup's own. docs/config.md gives each one's meaning and default.
 inline constexpr Key kThreads = "teacup.threads";
 inline constexpr Key kDedicatedThread = "teacup.dedicated.thread";
 inline constexpr Key kGuarantee = "teacup.guarantee";
@@ -55,9 +61,11 @@ inline constexpr Key kExplainLimit = "teacup.explain.limit";
 inline constexpr Key kStormTaskIds = "teacup.storm.task.ids";
 inline constexpr Key kStormResources = "teacup.storm.resources";
 inline constexpr Key kStormLibraries = "teacup.storm.libraries";
+///@}
 
 /// Every key above.
 std::vector<std::string> all();
+/// The lowest layer.
 Config defaults();
 /// The value in `conf`, or the key's default where it is missing or null.
 Value setting(const Config& conf, Key key);

@@ -7,7 +7,9 @@ namespace teacup {
 /// The layers of a config that stand outside a program. Later ones win: the defaults, the file, the builder's
 /// config, the config passed to submit, the command line.
 struct ConfigLayers {
+  /// Above the defaults, and below the builder's.
   Config file = {};
+  /// Above all others.
   Config commandLine = {};
   /// What to call the file layer.
   std::string fileName = "config file";

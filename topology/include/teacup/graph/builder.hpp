@@ -13,28 +13,37 @@ void configure(ComponentSpec& spec, std::string_view key, Value value);
 template <class Declarer>
 class ComponentDeclarer {
  public:
+  /// For the builder.
   explicit ComponentDeclarer(ComponentSpec& spec) : spec_(&spec) {}
 
+  /// Sets one key.
   Declarer& addConfiguration(std::string_view key, Value value) {
     detail::configure(*spec_, key, std::move(value));
     return static_cast<Declarer&>(*this);
   }
+  /// Sets each key of `conf`.
   Declarer& addConfigurations(const Config& conf) {
     for (const auto& [key, value] : conf) addConfiguration(key, value);
     return static_cast<Declarer&>(*this);
   }
+  /// By default there is one for each executor. It is the most executors that a rebalance can give.
   Declarer& setNumTasks(int tasks) { return addConfiguration(keys::kTasks, tasks); }
+  /// Logs what each of its tasks emits and receives.
   Declarer& setDebug(bool on) { return addConfiguration(keys::kDebug, on); }
+  /// Caps its number of tasks.
   Declarer& setMaxTaskParallelism(int tasks) { return addConfiguration(keys::kMaxTaskParallelism, tasks); }
+  /// Each of a spout's tasks is not asked for tuples while it has so many trees pending.
   Declarer& setMaxSpoutPending(int trees) { return addConfiguration(keys::kMaxSpoutPending, trees); }
 
  protected:
+  /// What it configures.
   ComponentSpec& spec() const { return *spec_; }
 
  private:
   ComponentSpec* spec_;
 };
 
+/// What setSpout() returns.
 class SpoutDeclarer : public ComponentDeclarer<SpoutDeclarer> {
  public:
   using ComponentDeclarer::ComponentDeclarer;
@@ -48,33 +57,48 @@ class BoltDeclarer : public ComponentDeclarer<BoltDeclarer> {
  public:
   using ComponentDeclarer::ComponentDeclarer;
 
+  /// Each tuple goes to one task, and all get about as many.
   BoltDeclarer& shuffleGrouping(Id from, Id stream = kDefaultStream) {
     return subscribe(from, stream, {Kind::Shuffle});
   }
+  /// Every tuple goes to the task with the lowest id.
   BoltDeclarer& globalGrouping(Id from, Id stream = kDefaultStream) {
     return subscribe(from, stream, {Kind::Global});
   }
+  /// Every tuple goes to every task.
   BoltDeclarer& allGrouping(Id from, Id stream = kDefaultStream) { return subscribe(from, stream, {Kind::All}); }
+  /// Any task will do.
   BoltDeclarer& noneGrouping(Id from, Id stream = kDefaultStream) { return subscribe(from, stream, {Kind::None}); }
+  /// The sender names the task, with emitDirect.
   BoltDeclarer& directGrouping(Id from, Id stream = kDefaultStream) {
     return subscribe(from, stream, {Kind::Direct});
   }
+  /// A shuffle among the tasks in the sender's worker, or among all if it has none.
   BoltDeclarer& localOrShuffleGrouping(Id from, Id stream = kDefaultStream) {
     return subscribe(from, stream, {Kind::LocalOrShuffle});
   }
+  /// JStorm's: a shuffle that prefers the sender's worker while those tasks have room.
   BoltDeclarer& localFirstGrouping(Id from, Id stream = kDefaultStream) {
     return subscribe(from, stream, {Kind::LocalFirst});
   }
+  ///@{
+  /// Tuples with equal values in these fields go to the same task: the one that Storm picks.
   BoltDeclarer& fieldsGrouping(Id from, Fields key) { return fieldsGrouping(from, kDefaultStream, std::move(key)); }
   BoltDeclarer& fieldsGrouping(Id from, Id stream, Fields key) {
     return subscribe(from, stream, {Kind::Fields, std::move(key)});
   }
+  ///@}
+  ///@{
+  /// Each key has two tasks, and a tuple goes to the one that has had fewer.
   BoltDeclarer& partialKeyGrouping(Id from, Fields key) {
     return partialKeyGrouping(from, kDefaultStream, std::move(key));
   }
   BoltDeclarer& partialKeyGrouping(Id from, Id stream, Fields key) {
     return subscribe(from, stream, {Kind::PartialKey, std::move(key)});
   }
+  ///@}
+  ///@{
+  /// Each sender has a copy of `prototype`, which chooses.
   template <std::derived_from<CustomStreamGrouping> Custom>
   BoltDeclarer& customGrouping(Id from, Custom prototype) {
     return customGrouping(from, kDefaultStream, std::move(prototype));
@@ -83,6 +107,8 @@ class BoltDeclarer : public ComponentDeclarer<BoltDeclarer> {
   BoltDeclarer& customGrouping(Id from, Id stream, Custom prototype) {
     return subscribe(from, stream, Grouping::of(std::move(prototype)));
   }
+  ///@}
+  /// By a grouping that is given as a value.
   BoltDeclarer& grouping(const GlobalStreamId& stream, Grouping how) {
     return subscribe(stream.componentId, stream.streamId, std::move(how));
   }
@@ -107,11 +133,13 @@ class TopologyBuilder {
   BoltDeclarer setBolt(std::string_view id, Source&& bolt, int parallelism = 1) {
     return BoltDeclarer(add(Role::Bolt, id, componentObject(std::forward<Source>(bolt)), parallelism));
   }
+  /// A source of a table: see subscribedState().
   template <class Source>
   SpoutDeclarer setStateSpout(std::string_view id, Source&& spout, int parallelism = 1) {
     return SpoutDeclarer(add(Role::StateSpout, id, componentObject(std::forward<Source>(spout)), parallelism));
   }
 
+  /// Gives every worker a copy.
   template <std::derived_from<IWorkerHook> Hook>
   void addWorkerHook(Hook prototype) {
     topology_.worker_hooks.emplace_back([prototype] { return std::make_unique<Hook>(prototype); });

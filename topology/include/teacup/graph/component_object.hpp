@@ -4,6 +4,7 @@
 
 namespace teacup {
 
+class IBasicBolt;
 class IBatchBolt;
 
 namespace detail {
@@ -42,6 +43,19 @@ std::unique_ptr<IRichComponent> makeRich(const Factory& factory) {
   }
 }
 
+/// The common kinds go through a function that is compiled once, which spares each type its own smart pointers.
+template <class Component>
+concept IsCommon = std::derived_from<Component, IRichComponent> || std::is_convertible_v<Component*, IBasicBolt*>;
+using CopyAsRich = std::unique_ptr<IRichComponent> (*)(const void* prototype);
+/// Takes the prototype over.
+ComponentObject copiesOf(const void* prototype, void (*destroy)(const void*), CopyAsRich copy);
+
+template <IsCommon Component>
+std::unique_ptr<IRichComponent> copyAsRich(const void* prototype) {
+  using Base = std::conditional_t<std::derived_from<Component, IRichComponent>, IRichComponent, IBasicBolt>;
+  return toRich(std::unique_ptr<Base>(new Component(*static_cast<const Component*>(prototype))));
+}
+
 }  // namespace detail
 
 /// From a component, which is copied for each task, or from a factory, which is called for each task and once more
@@ -55,8 +69,14 @@ ComponentObject componentObject(Given&& source) {
     static_assert(!std::is_abstract_v<Source>,
                   "pass the component as its own type; for a window, chain the setters on windowed(MyBolt())");
     static_assert(std::copy_constructible<Source>, "pass a factory for a component that cannot be copied");
-    auto prototype = std::make_shared<const Source>(std::forward<Given>(source));
-    return componentObject([prototype] { return std::make_unique<Source>(*prototype); });
+    if constexpr (detail::IsCommon<Source>) {
+      return detail::copiesOf(
+          new Source(std::forward<Given>(source)), [](const void* own) { delete static_cast<const Source*>(own); },
+          detail::copyAsRich<Source>);
+    } else {
+      auto prototype = std::make_shared<const Source>(std::forward<Given>(source));
+      return componentObject([prototype] { return std::make_unique<Source>(*prototype); });
+    }
   } else {
     static_assert(std::invocable<const Source&>, "pass a component, or a factory that returns one");
     return {.factory = [factory = std::forward<Given>(source)] { return detail::makeRich(factory); }};

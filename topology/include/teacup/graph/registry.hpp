@@ -19,6 +19,7 @@ class ComponentRegistry {
                name);
     return *this;
   }
+  /// Names a custom grouping.
   template <std::derived_from<CustomStreamGrouping> Custom>
   ComponentRegistry& addGrouping(const std::string& name, Custom prototype) {
     Grouping grouping = Grouping::of(std::move(prototype));
@@ -45,6 +46,7 @@ std::string topologyToJson(const StormTopology& topology);
 /// A mistake throws teacup::Error with `source` and the line.
 StormTopology topologyFromJson(std::string_view json, const ComponentRegistry& registry,
                                const std::string& source = "topology JSON");
+/// The same from a file.
 StormTopology loadTopology(const std::string& path, const ComponentRegistry& registry);
 
 }  // namespace teacup

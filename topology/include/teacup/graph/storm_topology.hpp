@@ -7,10 +7,12 @@ namespace teacup {
 
 class StateProvider;
 
+/// Makes one instance.
 using ComponentFactory = std::function<std::unique_ptr<IRichComponent>()>;
 
 /// How to make a component's instances.
 struct ComponentObject {
+  /// How it was given.
   enum class Kind {
     /// A prototype or a factory: Storm's serialized object.
     Serialized,
@@ -20,26 +22,41 @@ struct ComponentObject {
     Named,
   };
 
+  /// How it was given.
   Kind kind = Kind::Serialized;
+  /// For every kind.
   ComponentFactory factory = {};
+  /// For a shell component.
   std::vector<std::string> command = {};
+  ///@{
+  /// For a named one.
   std::string name = {};
   ValueList args = {};
+  ///@}
 };
 
+/// The streams that a bolt subscribes to, with their groupings.
 using Inputs = std::map<GlobalStreamId, Grouping>;
 
+/// A component's place in the graph.
 struct ComponentCommon {
+  /// What it subscribes to.
   Inputs inputs;
+  /// What it declares.
   Streams streams;
+  /// Its number of executors.
   int parallelism_hint = 1;
   /// The component's own settings.
   Config json_conf;
 };
 
+/// One component of a topology.
 struct ComponentSpec {
+  /// How to make it.
   ComponentObject object;
+  /// Its place in the graph.
   ComponentCommon common;
+  /// What it has told the builder.
   ComponentTraits traits;
   /// What the builder has wrapped around each instance, innermost first. The factory includes it.
   std::vector<std::function<ComponentFactory(ComponentFactory)>> wrappers = {};
@@ -50,15 +67,20 @@ struct ComponentSpec {
     object = {.factory = std::move(factory)};
   }
 };
+/// By their ids.
 using ComponentSpecs = std::map<std::string, ComponentSpec, std::less<>>;
 
 /// A built topology: a plain value that can be copied, inspected and submitted any number of times.
 struct StormTopology {
+  ///@{
+  /// With those that the builder has added, whose ids start with "$".
   ComponentSpecs spouts;
   ComponentSpecs bolts;
   ComponentSpecs state_spouts;
+  ///@}
   /// The builder's layer of the config.
   Config conf;
+  /// Each worker gets one of each.
   std::vector<std::function<std::unique_ptr<IWorkerHook>()>> worker_hooks;
   /// Each task gets one of each.
   std::vector<std::function<std::unique_ptr<ITaskHook>()>> task_hooks;
@@ -68,6 +90,7 @@ struct StormTopology {
 
   /// In any of the three maps, or null.
   const ComponentSpec* find(std::string_view id) const;
+  /// The same, to change it.
   ComponentSpec* find(std::string_view id) { return const_cast<ComponentSpec*>(std::as_const(*this).find(id)); }
   /// Sorted.
   std::vector<std::string> componentIds() const;

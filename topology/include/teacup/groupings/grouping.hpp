@@ -6,9 +6,13 @@
 
 namespace teacup {
 
+/// One stream of one component.
 struct GlobalStreamId {
+  /// The component that emits on it.
   std::string componentId;
+  /// The stream's id.
   std::string streamId = std::string(kDefaultStream);
+  /// By component, and then by stream.
   auto operator<=>(const GlobalStreamId&) const = default;
 };
 
@@ -22,8 +26,11 @@ inline bool isUserEdge(const GlobalStreamId& input) {
 
 /// What a grouping knows about one sending task and one subscription. The spans outlive the grouping.
 struct GroupingContext {
+  /// The stream that it groups.
   GlobalStreamId stream;
+  /// That stream's.
   Fields outputFields;
+  /// The task that sends.
   int sourceTask = 0;
   /// Sorted.
   std::span<const int> targetTasks = {};
@@ -40,6 +47,7 @@ struct GroupingContext {
 class CustomStreamGrouping {
  public:
   virtual ~CustomStreamGrouping() = default;
+  /// Before its first tuple.
   virtual void prepare(const GroupingContext& context) = 0;
   /// Appends the ids of the receiving tasks to `chosen`.
   virtual void chooseTasks(ValuesView values, std::vector<int>& chosen) = 0;
@@ -47,15 +55,19 @@ class CustomStreamGrouping {
 
 /// How a bolt subscribes to a stream.
 struct Grouping {
+  /// BoltDeclarer says what each does.
   enum class Kind { Shuffle, Fields, Global, All, None, Direct, LocalOrShuffle, LocalFirst, PartialKey, Custom };
 
+  /// Which it is.
   Kind kind = Kind::Shuffle;
   /// The key of a fields or partial key grouping.
   teacup::Fields fields = {};
+  /// Makes a custom grouping's instances.
   std::function<std::unique_ptr<CustomStreamGrouping>()> custom = {};
   /// The name of a custom grouping from a ComponentRegistry.
   std::string name = {};
 
+  /// A custom grouping, of which each sender has a copy.
   template <std::derived_from<CustomStreamGrouping> Custom>
   static Grouping of(Custom prototype) {
     return {Kind::Custom, {}, [prototype = std::move(prototype)] { return std::make_unique<Custom>(prototype); }};

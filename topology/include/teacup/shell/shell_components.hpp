@@ -12,13 +12,17 @@ class ShellComponent : public detail::RunsCommand {
   /// The program and its arguments; no shell sees them. `fields` are those of the default stream.
   explicit ShellComponent(std::vector<std::string> command, Fields fields = {});
 
+  /// The program and its arguments.
   const std::vector<std::string>& command() const override { return command_; }
+  /// A further stream that the child emits on.
   void declareStream(std::string_view stream, Fields fields, bool direct = false) {
     streams_.declareStream(stream, direct, std::move(fields));
   }
 
  protected:
+  /// Declares those.
   void declareTo(OutputFieldsDeclarer& declarer) const;
+  /// What every shell component sets for itself.
   static Config configuration();
 
  private:
@@ -26,6 +30,7 @@ class ShellComponent : public detail::RunsCommand {
   OutputFieldsDeclarer streams_;
 };
 
+/// A bolt that is a child process, which speaks Storm's multi-language protocol.
 class ShellBolt : public IRichBolt, public ShellComponent {
  public:
   using ShellComponent::ShellComponent;
@@ -41,6 +46,7 @@ class ShellBolt : public IRichBolt, public ShellComponent {
   std::shared_ptr<Running> running_;
 };
 
+/// A spout that is a child process, which speaks Storm's multi-language protocol.
 class ShellSpout : public IRichSpout, public ShellComponent {
  public:
   using ShellComponent::ShellComponent;

@@ -8,6 +8,7 @@ namespace teacup {
 /// it makes durable in the first phase and visible in the second. Its inputs are acked for it.
 class BaseTwoPhaseCommitBolt : public IComponent {
  public:
+  /// Before any other call. Both arguments outlive the bolt.
   virtual void prepare(const Config& /*conf*/, TopologyContext& /*context*/) {}
   /// Writes into the open transaction.
   virtual void execute(const Tuple& input) = 0;
@@ -21,9 +22,11 @@ class BaseTwoPhaseCommitBolt : public IComponent {
   /// Drops all that this task, in any of its starts, has written and not committed. It is called at each start,
   /// after any commit that was owed, and at each rollback.
   virtual void abortTransactions() = 0;
+  /// When its task stops, unless it is killed.
   virtual void cleanup() {}
 };
 
+/// How the builder makes a rich bolt of it.
 std::unique_ptr<IRichBolt> adapt(std::unique_ptr<BaseTwoPhaseCommitBolt> bolt);
 
 }  // namespace teacup

@@ -12,33 +12,42 @@ class SynchronizeOutputCollector {
   virtual void add(const Value& key, const Value& value) = 0;
 };
 
+/// Takes the changes to a table.
 class StateSpoutOutputCollector : public SynchronizeOutputCollector {
  public:
+  /// Takes an entry out of it.
   virtual void remove(const Value& key) = 0;
   /// As for any spout.
   virtual void finish() = 0;
+  /// As for any spout.
   virtual void waitForWake() = 0;
 };
 
 /// Publishes a keyed table. With several tasks, each publishes keys of its own.
 class IStateSpout : public IComponent {
  public:
+  /// Before any other call. Both arguments outlive the spout.
   virtual void open(const Config& /*conf*/, TopologyContext& /*context*/) {}
+  /// When its task stops, unless it is killed.
   virtual void close() {}
   /// Gives the whole table, after each open(). It replaces what an earlier instance of the task has published.
   virtual void synchronize(SynchronizeOutputCollector& collector) = 0;
   /// Gives the changes. By default there are none.
   virtual void nextTuple(StateSpoutOutputCollector& collector) { collector.finish(); }
 };
+/// Named as Storm names its base classes.
 using BaseStateSpout = IStateSpout;
 
+/// How the builder makes a rich spout of it.
 std::unique_ptr<IRichSpout> adapt(std::unique_ptr<IStateSpout> spout);
 
 /// Hears of each change to a task's copy of a table.
 class ISubscribedState {
  public:
   virtual ~ISubscribedState() = default;
+  /// An entry is new, or has a new value.
   virtual void set(const Value& key, const Value& value) = 0;
+  /// An entry has gone.
   virtual void remove(const Value& key) = 0;
 };
 
@@ -50,7 +59,9 @@ class SubscribedState final : public ISubscribedState {
 
   /// Null if there is no such key.
   Value get(const Value& key) const;
+  /// Whether there is such a key.
   bool contains(const Value& key) const { return entries_.contains(key); }
+  /// All of it.
   const std::map<Value, Value>& entries() const { return entries_; }
   /// `listener` must live as long as the bolt.
   void listen(ISubscribedState& listener) { listeners_.push_back(&listener); }

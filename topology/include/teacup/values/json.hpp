@@ -16,6 +16,7 @@ Value parseJson(std::string_view json);
 
 /// CBOR (RFC 8949), which holds every value but an opaque one exactly.
 Bytes toCbor(const Value& value);
+/// Damaged input throws teacup::Error.
 Value parseCbor(std::span<const std::uint8_t> cbor);
 
 }  // namespace teacup

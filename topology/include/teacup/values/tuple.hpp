@@ -5,10 +5,15 @@
 
 namespace teacup {
 
+/// The stream of an emit or a subscription that names none.
 inline constexpr std::string_view kDefaultStream = "default";
+/// Where ticks come from.
 inline constexpr std::string_view kSystemComponent = "__system";
+/// The stream that they come on.
 inline constexpr std::string_view kTickStream = "__tick";
+/// The ackers' component.
 inline constexpr std::string_view kAckerComponent = "__acker";
+/// The task that ticks come from.
 inline constexpr int kSystemTask = -1;
 
 /// Whether a component or stream is the runtime's ("__") or was added by the builder ("$").
@@ -85,6 +90,8 @@ class Tuple {
   Tuple(Values values, Fields fields, std::string_view component, std::string_view stream, int sourceTask);
   /// Takes over one reference.
   explicit Tuple(detail::TupleData* data) : data_(data) {}
+  ///@{
+  /// A copy shares the tuple.
   Tuple(const Tuple& other) noexcept : data_(other.data_) {
     data_->references.fetch_add(1, std::memory_order_relaxed);
   }
@@ -93,24 +100,33 @@ class Tuple {
     std::swap(data_, other.data_);
     return *this;
   }
+  ///@}
   ~Tuple() {
     if (data_ != nullptr) release();
   }
 
+  /// A tick of that period, for a test.
   static Tuple tick(std::int64_t rateSeconds);
 
+  /// The number of its values.
   std::size_t size() const { return data_->values.size(); }
+  /// All of them.
   const Values& getValues() const { return data_->values; }
+  /// Their names.
   const Fields& getFields() const { return data_->origin->fields; }
+  /// Whether it has such a field.
   bool contains(std::string_view field) const { return getFields().contains(field); }
+  /// That field's place.
   std::size_t fieldIndex(std::string_view field) const {
     const auto index = getFields().find(field);
     if (!index) [[unlikely]]
       throwNoField(field);
     return *index;
   }
+  /// The values of these fields, in this order.
   Values select(const Fields& fields) const;
 
+  /// By its place, from 0.
   const Value& getValue(std::size_t index) const {
     if (index >= size()) [[unlikely]]
       throwNoIndex(index);
@@ -118,6 +134,8 @@ class Tuple {
   }
   /// Valid while any copy of the tuple lives; for the input itself, until execute() returns.
   std::string_view getString(std::size_t index) const { return typed(index, Value::Type::String).asString(); }
+  ///@{
+  /// By its place, as that type. getDouble() also takes a whole number.
   std::int64_t getLong(std::size_t index) const { return typed(index, Value::Type::Long).asLong(); }
   bool getBoolean(std::size_t index) const { return typed(index, Value::Type::Bool).asBool(); }
   std::span<const std::uint8_t> getBinary(std::size_t index) const {
@@ -126,7 +144,10 @@ class Tuple {
   double getDouble(std::size_t index) const {
     return (getValue(index).is(Value::Type::Long) ? getValue(index) : typed(index, Value::Type::Double)).asDouble();
   }
+  ///@}
 
+  ///@{
+  /// The same by a field's name.
   const Value& getValueByField(std::string_view field) const { return getValue(fieldIndex(field)); }
   std::string_view getStringByField(std::string_view field) const { return getString(fieldIndex(field)); }
   std::int64_t getLongByField(std::string_view field) const { return getLong(fieldIndex(field)); }
@@ -135,18 +156,24 @@ class Tuple {
   std::span<const std::uint8_t> getBinaryByField(std::string_view field) const {
     return getBinary(fieldIndex(field));
   }
+  ///@}
 
+  ///@{
+  /// Where it was emitted.
   const std::string& getSourceComponent() const { return data_->origin->component; }
   const std::string& getSourceStreamId() const { return data_->origin->stream; }
   int getSourceTask() const { return data_->sourceTask; }
+  ///@}
   /// Whether it came on a stream that the runtime or the builder added.
   bool isSystem() const { return data_->origin->system; }
+  /// Whether it is one of those that `topology.tick.tuple.freq.secs` asks for.
   bool isTick() const { return isSystem() && getSourceStreamId() == kTickStream; }
   /// Whether it belongs to a tree, so that a spout waits for its ack.
   bool isTracked() const { return data_->treeCount != 0; }
   /// Whether it has been acked or failed. Ask on the task's own fiber.
   bool isAnswered() const { return data_->answer != detail::TupleData::Answer::None; }
 
+  /// Its values and its source, shortened.
   std::string toString() const;
   /// For implementers of collectors.
   detail::TupleData& data() const { return *data_; }
@@ -166,6 +193,7 @@ class Tuple {
   detail::TupleData* data_;
 };
 
+/// As Tuple::toString().
 std::ostream& operator<<(std::ostream& out, const Tuple& tuple);
 
 }  // namespace teacup

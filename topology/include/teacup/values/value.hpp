@@ -18,8 +18,11 @@
 namespace teacup {
 
 class Value;
+/// The content of a binary value.
 using Bytes = std::vector<std::uint8_t>;
+/// The content of a list.
 using ValueList = std::vector<Value>;
+/// The content of a map.
 using ValueMap = std::map<std::string, Value, std::less<>>;
 
 /// One immutable field of a tuple. Numbers and strings of up to 22 bytes are stored in place; anything larger is
@@ -27,13 +30,17 @@ using ValueMap = std::map<std::string, Value, std::less<>>;
 /// Any thread may read or copy a value. A read of the wrong type throws teacup::Error.
 class Value {
  public:
+  /// What a value can be.
   enum class Type : std::uint8_t { Null, Bool, Long, Double, String, Binary, List, Map, Opaque };
 
+  /// A string up to this long is kept inside the value.
   static constexpr std::size_t kInlineBytes = 22;
   /// Lists and maps nest at most this deep.
   static constexpr int kMaxDepth = 64;
 
   Value() = default;
+  ///@{
+  /// From what it is to hold. A null `const char*` gives null.
   Value(std::nullptr_t) {}
   template <std::same_as<bool> Bool>
   Value(Bool flag) : words_{flag ? 1U : 0U, 0, tagOf(Type::Bool)} {}
@@ -59,6 +66,7 @@ class Value {
   Value(const Bytes& bytes) { shareBytes(Type::Binary, bytes.data(), bytes.size()); }
   Value(ValueList items);
   Value(ValueMap entries);
+  ///@}
 
   /// A list from a braced list. (`ValueList{list}` would copy the list instead of nesting it.)
   static Value list(std::initializer_list<Value> items) { return {ValueList(items)}; }
@@ -68,6 +76,8 @@ class Value {
     return makeOpaque(std::const_pointer_cast<std::remove_const_t<T>>(std::move(object)), typeid(T));
   }
 
+  ///@{
+  /// A copy is cheap: it shares what does not fit inside the value.
   Value(const Value& other) noexcept : words_{other.words_[0], other.words_[1], other.words_[2]} {
     if (isShared()) node()->references.fetch_add(1, std::memory_order_relaxed);
   }
@@ -76,25 +86,36 @@ class Value {
     std::swap(words_, other.words_);
     return *this;
   }
+  ///@}
   [[gnu::always_inline]] ~Value() {
     if (isShared()) release();
   }
 
+  ///@{
+  /// What it holds.
   Type type() const { return static_cast<Type>(words_[2] >> 56 & 0x7F); }
   bool isNull() const { return type() == Type::Null; }
   bool is(Type wanted) const { return type() == wanted; }
+  ///@}
 
+  ///@{
+  /// Any other type throws teacup::Error.
   bool asBool() const { return expect(Type::Bool).words_[0] != 0; }
   std::int64_t asLong() const { return static_cast<std::int64_t>(expect(Type::Long).words_[0]); }
+  ///@}
   /// Reads an integer too.
   double asDouble() const {
     return is(Type::Long) ? static_cast<double>(asLong()) : std::bit_cast<double>(expect(Type::Double).words_[0]);
   }
   /// Valid while this Value object stays where it is.
   std::string_view asString() const { return expect(Type::String).rawBytes(); }
+  ///@{
+  /// Valid while the value lives. Any other type throws teacup::Error.
   std::span<const std::uint8_t> asBytes() const;
   const ValueList& asList() const;
   const ValueMap& asMap() const;
+  ///@}
+  /// The object that opaque() was given.
   template <class T>
   std::shared_ptr<T> asOpaque() const {
     return std::static_pointer_cast<T>(opaqueObject(typeid(T)));
@@ -203,6 +224,7 @@ Value listOf(const Range& items) {
 
 /// "a string", "an integer", …
 std::string_view describe(Value::Type type);
+/// As Value::toString().
 std::ostream& operator<<(std::ostream& out, const Value& value);
 
 }  // namespace teacup

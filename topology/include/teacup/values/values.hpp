@@ -13,19 +13,28 @@ class Values;
 class ValuesView : public std::span<const Value> {
  public:
   ValuesView() = default;
+  ///@{
+  /// It does not copy them.
   ValuesView(std::initializer_list<Value> values) : span(values.begin(), values.size()) {}
   ValuesView(const ValueList& values) : span(values) {}
   ValuesView(const Values& values);
+  ///@}
+  /// As "[1, "a"]", cut after about `limit` bytes.
   std::string toString(std::size_t limit = std::string::npos) const;
 };
 
 /// The values of one tuple. Up to four are stored in place.
 class Values {
  public:
+  ///@{
+  /// As in a standard container.
   using value_type = Value;
   using const_iterator = const Value*;
+  ///@}
 
   Values() {}  // NOLINT(modernize-use-equals-default): the union needs a body
+  ///@{
+  /// It copies the values.
   Values(std::initializer_list<Value> values) { append(values); }
   explicit Values(ValuesView values) { append(values); }
   explicit Values(const ValueList& values) { append(values); }
@@ -36,8 +45,11 @@ class Values {
     take(other);
     return *this;
   }
+  ///@}
   ~Values() { reset(); }
 
+  ///@{
+  /// As in a standard container.
   std::size_t size() const { return size_; }
   bool empty() const { return size_ == 0; }
   const Value& operator[](std::size_t index) const { return data_[index]; }
@@ -50,9 +62,11 @@ class Values {
       grow();
     new (data_ + size_++) Value(std::move(value));
   }
+  ///@}
   /// Keeps the storage.
   void clear() { std::destroy_n(data_, std::exchange(size_, 0)); }
 
+  /// As ValuesView::toString().
   std::string toString(std::size_t limit = std::string::npos) const { return ValuesView(*this).toString(limit); }
 
   friend bool operator==(const Values& a, const Values& b) {
@@ -81,6 +95,7 @@ class Values {
 
 inline ValuesView::ValuesView(const Values& values) : span(values.begin(), values.size()) {}
 
+/// As Values::toString().
 std::ostream& operator<<(std::ostream& out, const Values& values);
 
 }  // namespace teacup

@@ -15,7 +15,9 @@ class JoinBolt : public IWindowedBolt, public WindowSetters<JoinBolt> {
   /// What the names of its inputs are those of.
   enum class Selector { STREAM, SOURCE };
 
+  /// The first input is that component's, and `field` is its key.
   JoinBolt(const std::string& source, std::string_view field) : JoinBolt(Selector::SOURCE, source, field) {}
+  /// With Selector::Stream, inputs are named by their streams.
   JoinBolt(Selector selector, const std::string& input, std::string_view field);
 
   /// Matches `field` of a further input with the field that `priorInput` is joined by. A wrong name throws
@@ -30,6 +32,7 @@ class JoinBolt : public IWindowedBolt, public WindowSetters<JoinBolt> {
   /// The output's fields, with commas between. Each comes from the input before its colon, or else from the first
   /// that has it.
   JoinBolt& select(std::string_view fields);
+  /// In place of the default stream.
   JoinBolt& withOutputStream(std::string stream);
 
   void declareOutputFields(OutputFieldsDeclarer& declarer) const override;

@@ -6,16 +6,19 @@ namespace teacup {
 
 /// A window's length or slide, in tuples.
 struct Count {
+  /// From 1.
   std::int64_t value;
 };
 
 /// The tuples of one window, in the order of their times but for replays. Valid during execute().
 class TupleWindow {
  public:
+  /// For tests. The last `fresh` of `all` are new.
   TupleWindow(std::span<const Tuple> all, std::size_t fresh, std::span<const Tuple> expired,
               std::optional<std::int64_t> start, std::int64_t end)
       : all_(all), fresh_(fresh), expired_(expired), start_(start), end_(end) {}
 
+  /// All of them.
   std::span<const Tuple> get() const { return all_; }
   /// Those that were not in the last window.
   std::span<const Tuple> getNew() const { return all_.last(fresh_); }
@@ -23,6 +26,7 @@ class TupleWindow {
   std::span<const Tuple> getExpired() const { return expired_; }
   /// In milliseconds. A window of a duration holds the times after its start, up to and with its end.
   std::optional<std::int64_t> getStartTimestamp() const { return start_; }
+  /// See getStartTimestamp().
   std::int64_t getEndTimestamp() const { return end_; }
   /// With withKeyFields: the value of the one field, or the list of several. Otherwise null.
   const Value& getKey() const { return key_; }
@@ -50,22 +54,30 @@ class TupleWindow {
   std::int64_t end_;
 };
 
+/// What WindowSetters have set.
 struct WindowSettings {
   /// A number of tuples, or of milliseconds.
   struct Extent {
     /// Anything below 1 throws std::invalid_argument.
     Extent(Count tuples) : Extent(tuples.value, false) {}
+    ///@{
+    /// A duration.
     Extent(std::chrono::milliseconds duration) : Extent(duration.count(), true) {}
     template <class Rep, class Period>
     Extent(std::chrono::duration<Rep, Period> duration) : Extent(std::chrono::milliseconds(duration)) {}
+    ///@}
 
+    /// Tuples, or milliseconds.
     std::int64_t amount;
+    /// Which of the two.
     bool isTime;
 
    private:
     Extent(std::int64_t size, bool time);
   };
 
+  ///@{
+  /// Each as the setter of that name describes it.
   std::optional<Extent> length;
   Extent slide = Count{1};
   std::string timestampField;
@@ -74,6 +86,7 @@ struct WindowSettings {
   std::string lateTupleStream;
   bool anchorsOnNewTuples = false;
   Fields keyFields = {};
+  ///@}
   /// Then `length` is the gap.
   bool sessions = false;
 };
@@ -82,6 +95,7 @@ struct WindowSettings {
 template <class Self>
 class WindowSetters {
  public:
+  /// A Count, or a duration.
   using Extent = WindowSettings::Extent;
 
   /// It slides with every tuple unless told otherwise.
@@ -90,6 +104,7 @@ class WindowSetters {
     set(&WindowSettings::length, std::optional(length));
     return set(&WindowSettings::slide, slide);
   }
+  /// Windows that follow each other, and do not overlap.
   Self& withTumblingWindow(Extent length) { return withWindow(length, length); }
   /// A session takes tuples until none has come for more than `gap`. It starts at its first, and ends a gap after
   /// its last.
@@ -103,6 +118,7 @@ class WindowSetters {
   Self& withTimestampField(std::string field) { return set(&WindowSettings::timestampField, std::move(field)); }
   /// How far out of order tuples may come.
   Self& withLag(std::chrono::milliseconds lag) { return set(&WindowSettings::lag, lag); }
+  /// How often the watermark moves. By default, each second.
   Self& withWatermarkInterval(std::chrono::milliseconds interval) {
     return set(&WindowSettings::watermarkInterval, interval);
   }
@@ -124,9 +140,13 @@ class WindowSetters {
 /// A bolt that is given windows. What it emits is anchored to the window, and its inputs are acked as they expire.
 class IWindowedBolt : public IComponent {
  public:
+  /// As for an IRichBolt.
   virtual void prepare(const Config& /*conf*/, TopologyContext& /*context*/, OutputCollector& /*collector*/) {}
+  /// For each window that fires.
   virtual void execute(const TupleWindow& window) = 0;
+  /// As for an IRichBolt.
   virtual void cleanup() {}
+  /// They must be the same for each instance.
   virtual const WindowSettings& getWindowSettings() const = 0;
 };
 
@@ -162,7 +182,9 @@ class BaseAggregatingWindowedBolt : public BaseWindowedBolt {
 template <class Bolt>
 class Windowed : public WindowSetters<Windowed<Bolt>> {
  public:
+  /// See windowed().
   explicit Windowed(Bolt prototype) : prototype_(std::move(prototype)) {}
+  /// A copy of the bolt.
   Bolt operator()() const { return prototype_; }
 
  private:
@@ -178,6 +200,7 @@ Windowed<Bolt> windowed(Bolt bolt) {
   return Windowed<Bolt>(std::move(bolt));
 }
 
+/// How the builder makes a rich bolt of it.
 std::unique_ptr<IRichBolt> adapt(std::unique_ptr<IWindowedBolt> bolt);
 
 }  // namespace teacup

@@ -3,6 +3,7 @@
 #include <boost/unordered/unordered_flat_map.hpp>
 
 #include "guarantee.hpp"
+#include "runtime_timers.hpp"
 #include "state/exactly_once/participant.hpp"
 #include "wrappers.hpp"
 
@@ -75,7 +76,7 @@ class AlignedBolt final : public BoltWrapper {
   void onAligned(std::int64_t txid, std::int64_t attempt) {
     // What a busy component has yet to emit stems from tuples before the barrier.
     if (!participant_->hasPrepared(txid) && context_->runtime().isUserBusy())
-      return context_->schedule(std::chrono::milliseconds(1), [=, this] { onAligned(txid, attempt); });
+      return runtimeTimer(*context_, std::chrono::milliseconds(1), [=, this] { onAligned(txid, attempt); });
     const bool isFirst = !participant_->hasPrepared(txid);
     participant_->prepare(txid, attempt);
     if (!isFirst || !participant_->hasPrepared(txid)) return;

@@ -1,5 +1,6 @@
 #include <teacup/text.hpp>
 
+#include "runtime_timers.hpp"
 #include "state/checkpoint_spouts.hpp"
 #include "state/exactly_once/protocol.hpp"
 #include "state/task_state.hpp"
@@ -19,7 +20,7 @@ class Coordinator final : public IRichSpout {
     runtime_->onMessage(kWaiting, std::bind_front(&Coordinator::onWaiting, this));
     runtime_->onMessage(kStaged, std::bind_front(&Coordinator::onStaged, this));
     runtime_->onMessage(kDone, std::bind_front(&Coordinator::onDone, this));
-    context.scheduleEvery(kReminderInterval, [this] {
+    runtimeTimerEvery(context, kReminderInterval, [this] {
       if (std::exchange(overdue_, true)) ask();
     });
     context.onFlush([this](FlushReason) {
@@ -66,7 +67,7 @@ class Coordinator final : public IRichSpout {
 
   /// Unless the phase has changed by then.
   void later(Duration delay, std::function<void()> action) {
-    context_->schedule(delay, [this, phases = phases_, action = std::move(action)] {
+    runtimeTimer(*context_, delay, [this, phases = phases_, action = std::move(action)] {
       if (phases == phases_) action();
     });
   }

@@ -1,5 +1,6 @@
 #include "state/exactly_once/participant.hpp"
 
+#include "runtime_timers.hpp"
 #include "wrappers.hpp"
 
 namespace teacup::exactly_once {
@@ -33,7 +34,7 @@ Participant::Participant(TopologyContext& context, Role role)
 void Participant::sayWaiting() {
   if (running_) return;
   runtime_.send(coordinator_, {kWaiting, generation_, life_});
-  context_.schedule(kReminderInterval, [this] { sayWaiting(); });
+  runtimeTimer(context_, kReminderInterval, [this] { sayWaiting(); });
 }
 
 void Participant::onJoin(const ValueList& message) {

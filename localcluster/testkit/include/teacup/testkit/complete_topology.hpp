@@ -4,6 +4,7 @@
 
 namespace teacup::testkit {
 
+/// How a test runs a topology.
 struct CompleteOptions {
   /// By spout, what it emits on its default stream in place of its own tuples. Message ids count from 0.
   std::map<std::string, std::vector<Values>> mockedSources = {};
@@ -13,20 +14,29 @@ struct CompleteOptions {
   std::map<GlobalStreamId, std::vector<Values>> mockedStreams = {};
   /// Whether a mocked tuple that fails is emitted again.
   bool replayFailed = false;
+  /// Passed to the submission.
   Config conf = {};
+  /// Only in the simulator.
   std::vector<Fault> faults = {};
+  /// In place of the simulator.
   bool realThreads = false;
   /// On real threads. A simulation has its step limit instead.
   Duration timeout = std::chrono::seconds(60);
   /// Of the simulator. Under explore(), each seed draws its own.
   EngineTuning tuning = {};
+  /// How long it runs on after its input is done, for a job that emits on ticks or timers.
+  Duration runOn = {};
 };
 
+/// One emit.
 struct CapturedTuple {
+  /// What it holds.
   Values values;
   /// The task that emitted it, and those that it went to.
   int task;
+  /// See `task`.
   std::vector<int> receivers;
+  /// Its number for lineage().
   std::uint64_t id;
 };
 
@@ -34,22 +44,31 @@ struct CapturedTuple {
 class CompletedTopology {
  public:
   struct Record;
+  /// For completeTopology().
   explicit CompletedTopology(std::shared_ptr<const Record> record) : record_(std::move(record)) {}
 
   /// What a component emitted, in the order of the emits.
   std::vector<Values> readTuples(const std::string& component, std::string_view stream = kDefaultStream) const;
+  /// The same, with each tuple's task and receivers.
   const std::vector<CapturedTuple>& captured(const std::string& component,
                                              std::string_view stream = kDefaultStream) const;
   /// The mocked tuples of a spout. While explore() shrinks a failure, they are fewer than those given.
   const std::vector<Values>& inputs(const std::string& spout, std::string_view stream = kDefaultStream) const;
+  ///@{
+  /// The message ids that a spout was given, in the order of the answers.
   const std::vector<Value>& acked(const std::string& spout) const;
   const std::vector<Value>& failed(const std::string& spout) const;
+  ///@}
 
+  /// As it was at its completion.
   const TopologyInfo& info() const;
   // The rest need teacup.explain, which is on by default in a simulation.
   /// The tuple's way back to its spout tuples.
   std::string lineage(const CapturedTuple& tuple) const;
+  /// Likely mistakes, such as a second ack or a missing anchor.
   const std::vector<std::string>& warnings() const;
+  /// A sentence for each task that had set a timer which never ran.
+  const std::vector<std::string>& pendingTimers() const;
   /// Why its latest trees timed out.
   const std::string& explanation() const;
 

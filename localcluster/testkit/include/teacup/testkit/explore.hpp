@@ -25,19 +25,25 @@ class Trial {
   }
 
  protected:
+  /// The places, below `count`, of the inputs that this run has.
   virtual std::vector<std::size_t> keptPlaces(const std::string& name, std::size_t count) = 0;
 };
 
 /// It fails by throwing or, with <teacup/testkit/gmock.hpp>, by a failed EXPECT or ASSERT. It runs many times, so
 /// it must make all its state anew.
 using Test = std::function<void(Trial&)>;
+/// Judges one run. It fails as a Test does.
 using Check = std::function<void(const CompletedTopology&)>;
 
+/// For explore() and findFailure().
 struct ExploreOptions {
+  /// How many it runs.
   int schedules = 1000;
   /// The schedules' seeds count up from here. Even ones are uniform, and odd ones use PCT.
   std::uint64_t seed = 0;
+  /// What may go wrong in each.
   std::vector<Fault> faults = {};
+  /// A schedule that takes more steps fails.
   std::uint64_t stepLimit = 100'000;
   /// Where to write a failure's replay file; by default, in the folder for temporary files.
   std::string replayFile = {};
@@ -48,24 +54,32 @@ struct ExploreOptions {
   bool variesEngine = true;
   /// Lets time pass while tasks work, as it does in production, so that ticks and timers fall amid the tuples.
   bool timePassesWhileBusy = false;
+  /// Lets a shuffle choose any task for each tuple, in place of going round them.
+  bool unevenShuffles = false;
 };
 
+/// A run that has failed.
 struct Counterexample {
   /// What the test said.
   std::string message;
+  /// That of the schedule that failed first.
   std::uint64_t seed = 0;
+  /// With that one.
   int schedulesTried = 0;
   /// False if two runs of one schedule differed. Nothing is shrunk then.
   bool deterministic = true;
   /// The shrunk run.
   std::vector<TraceEvent> trace = {};
+  /// Where the shrunk run was written, or "".
   std::string replayFile = {};
   /// All of it, for people.
   std::string report = {};
 };
 
+/// Its message is a counterexample's report.
 class ExplorationFailure : public Error {
  public:
+  /// From what findFailure() has returned.
   explicit ExplorationFailure(const Counterexample& found) : Error(found.report) {}
 };
 
@@ -78,6 +92,7 @@ class ExplorationFailure : public Error {
 
 /// findFailure(), which throws ExplorationFailure with the report if there is one.
 void explore(const Test& test, const ExploreOptions& options = {});
+/// The same for completeTopology() and then `check`.
 void explore(const StormTopology& topology, const CompleteOptions& run, const Check& check,
              const ExploreOptions& options = {});
 
@@ -88,6 +103,7 @@ inline void require(bool holds, const std::string& otherwise) {
 
 /// Runs its argument, and returns the messages of the assertions that failed in it. A framework's adapter sets it.
 using AssertionCatcher = std::string (*)(const std::function<void()>&);
+/// The one in force, or null.
 AssertionCatcher& assertionCatcher();
 
 }  // namespace teacup::testkit

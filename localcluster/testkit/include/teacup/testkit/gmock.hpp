@@ -7,6 +7,7 @@
 #include <gtest/gtest-spi.h>
 
 namespace teacup {
+/// Has GoogleTest print a tuple's values as text.
 inline void PrintTo(const Values& values, std::ostream* out) {
   *out << values;
 }  // NOLINT(readability-identifier-naming)
@@ -14,8 +15,11 @@ inline void PrintTo(const Values& values, std::ostream* out) {
 
 namespace teacup::testkit {
 
+/// What TuplesAre() and UnorderedTuplesAre() return.
 class TuplesMatcher {
  public:
+  ///@{
+  /// GoogleMock's interface for a matcher.
   using is_gtest_matcher = void;
   TuplesMatcher(std::vector<Values> expected, bool ordered) : expected_(std::move(expected)), ordered_(ordered) {}
 
@@ -29,6 +33,7 @@ class TuplesMatcher {
     *out << (ordered_ ? "is, in order, " : "is, in any order, ") << testing::PrintToString(expected_);
   }
   void DescribeNegationTo(std::ostream* out) const { DescribeTo(&(*out << "is not what ")); }
+  ///@}
   // NOLINTEND(readability-identifier-naming)
 
  private:
@@ -43,6 +48,7 @@ inline TuplesMatcher TuplesAre(std::vector<Values> expected) { return {std::move
 inline TuplesMatcher UnorderedTuplesAre(std::vector<Values> expected) { return {std::move(expected), false}; }
 // NOLINTEND(readability-identifier-naming)
 
+/// GoogleTest's AssertionCatcher.
 inline std::string catchGoogleTestAssertions(const std::function<void()>& test) {
   testing::TestPartResultArray results;
   {
@@ -59,6 +65,7 @@ inline std::string catchGoogleTestAssertions(const std::function<void()>& test) 
   return messages;
 }
 
+/// Puts it in force.
 inline const AssertionCatcher kGoogleTestCatcher = assertionCatcher() = catchGoogleTestAssertions;
 
 }  // namespace teacup::testkit

@@ -8,20 +8,28 @@ namespace teacup::testkit {
 struct GroupingWorkload {
   /// Each sender goes round them. A string is copied for each emit, as a real source's would be.
   ValueList keys;
+  ///@{
+  /// Numbers of tasks.
   int senders = 1;
   int receivers = 4;
+  ///@}
   /// Emits, over all senders.
   std::size_t tuples = 2'000'000;
+  /// Whether each tuple is tracked.
   bool acking = false;
-  /// Called by the first sender when it is half done, and when it is done.
-  std::function<void()> atHalf = {}, atEnd = {};
+  /// Called by the first sender when it is half done.
+  std::function<void()> atHalf = {};
+  /// Called by the first sender when it is done.
+  std::function<void()> atEnd = {};
 };
 
+/// What benchmarkGrouping() has measured.
 struct GroupingResult {
   /// Emits a second.
   double tuplesPerSecond;
   /// The busiest receiver's tuples over the mean.
   double imbalance;
+  /// One for each receiver of each tuple.
   std::uint64_t delivered;
 };
 
@@ -32,6 +40,7 @@ GroupingResult benchmarkGrouping(const Grouping& grouping, const GroupingWorkloa
 
 /// One key for each line that is not blank.
 ValueList readKeys(const std::string& path);
+/// On one line.
 std::ostream& operator<<(std::ostream& out, const GroupingResult& result);
 
 }  // namespace teacup::testkit

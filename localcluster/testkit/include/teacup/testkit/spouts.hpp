@@ -13,9 +13,13 @@ class AckTracker : public ITaskHook {
 
   /// Message ids, in the order of their answers.
   std::vector<Value> acked() const;
+  /// Likewise.
   std::vector<Value> failed() const;
+  ///@{
+  /// Whether that message has had such an answer.
   bool isAcked(const Value& messageId) const;
   bool isFailed(const Value& messageId) const;
+  ///@}
 
   void prepare(const Config& conf, TopologyContext& context) override;
   void spoutAck(const Value& messageId) override;
@@ -31,15 +35,21 @@ class AckTracker : public ITaskHook {
 /// Emits what the test feeds it. Copies share one feed, and any thread may use it.
 class FeederSpout : public BaseRichSpout {
  public:
+  ///@{
+  /// It declares these on its default stream.
   explicit FeederSpout(Fields fields);
   FeederSpout(std::initializer_list<std::string> fields) : FeederSpout(Fields(fields)) {}
+  ///@}
 
   /// Without a message id, the tuple is not tracked. The wrong number of values throws teacup::Error.
   void feed(Values values, Value messageId = {});
   /// Lets the topology complete once all that has been fed is done. Nothing may be fed after it.
   void finish();
+  ///@{
+  /// Message ids, in the order of their answers.
   std::vector<Value> acked() const { return answers_.acked(); }
   std::vector<Value> failed() const { return answers_.failed(); }
+  ///@}
 
   void declareOutputFields(OutputFieldsDeclarer& declarer) const override { declarer.declare(fields_); }
   void open(const Config& conf, TopologyContext& context, SpoutOutputCollector& collector) override;
@@ -63,8 +73,11 @@ class FixedTupleSpout : public BaseRichSpout {
   /// With `replayFailed`, a tuple that fails is emitted again.
   FixedTupleSpout(Fields fields, std::vector<Values> tuples, bool replayFailed = false);
 
+  ///@{
+  /// Message ids, in the order of their answers.
   std::vector<Value> acked() const { return answers_.acked(); }
   std::vector<Value> failed() const { return answers_.failed(); }
+  ///@}
 
   void declareOutputFields(OutputFieldsDeclarer& declarer) const override { declarer.declare(fields_); }
   void open(const Config& conf, TopologyContext& context, SpoutOutputCollector& collector) override;

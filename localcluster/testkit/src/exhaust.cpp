@@ -1,0 +1,115 @@
+#include <teacup/config/keys.hpp>
+#include <teacup/testkit/exhaust.hpp>
+
+#include <cmath>
+
+#include "counterexample.hpp"
+#include "order_search.hpp"
+#include "sources.hpp"
+
+namespace teacup::testkit {
+namespace {
+
+/// Whether some spout might emit other tuples, or at other moments, if its answers came in another order.
+bool answersMatter(const StormTopology& topology, const CompleteOptions& run) {
+  const auto limitsPending = [](const Config& conf) { return !conf.get(keys::kMaxSpoutPending).isNull(); };
+  if (run.replayFailed || limitsPending(run.conf) || limitsPending(topology.conf)) return true;
+  std::set<std::string> mocked;
+  for (const auto& source : sourcesOf(run).tuples) mocked.insert(source.first.componentId);
+  return std::ranges::any_of(topology.spouts,
+                             [&](const auto& spout) {
+                               if (isSystemId(spout.first)) return false;
+                               return !mocked.contains(spout.first) || limitsPending(spout.second.common.json_conf);
+                             }) ||
+         std::ranges::any_of(topology.bolts, [](const auto& bolt) { return bolt.second.traits.batchSpout; });
+}
+
+/// A full queue only takes orders away, and would make one task's moves depend on another's.
+CompleteOptions withRoomyQueues(CompleteOptions run) {
+  run.conf.put(keys::kReceiveBuffer, keys::defaults().get(keys::kReceiveBuffer));
+  return run;
+}
+
+std::string passing(std::uint64_t orders) {
+  return text::cat(text::count(orders, "order"), orders == 1 ? " passes" : " pass");
+}
+
+std::string describeShare(double share) {
+  return share < 0.01 ? "under 1%" : text::cat("about ", std::min(99L, std::lround(share * 100)), "%");
+}
+
+Proof failedAt(Proof proof, Counterexample found) {
+  proof.report = found.report;
+  proof.failure = std::move(found);
+  return proof;
+}
+
+}  // namespace
+
+Proof exhaust(const StormTopology& topology, const CompleteOptions& run, const Check& check,
+              const ExhaustOptions& options) {
+  if (options.schedules < 1) throw Error("exhaust needs a budget of at least 1 schedule");
+  if (!run.faults.empty() || run.realThreads)
+    throw Error("exhaust runs in the simulator, without faults: use explore or checkConsistency for those");
+  sourcesOf(run).applyTo(topology);  // A mistake in the sources is the test's, and no finding.
+  const Test test = [&, roomy = withRoomyQueues(run)](Trial& trial) {
+    check(trial.completeTopology(topology, roomy));
+  };
+  const ExploreOptions shrinking{.seed = run.seed,
+                                 .stepLimit = options.stepLimit,
+                                 .replayFile = options.replayFile,
+                                 .replayFrom = options.replayFrom};
+  if (const std::string file = fileToReplay(shrinking); !file.empty()) {
+    const Proof proof{.schedules = 1,
+                      .report = text::cat("the replay of ", file, " passes, and nothing else was run")};
+    const std::optional<Counterexample> found = replayOnce(test, file);
+    return found ? failedAt(proof, *found) : proof;
+  }
+
+  const auto search = std::make_shared<OrderSearch>(answersMatter(topology, run));
+  const Replay plan{{.seed = run.seed,
+                     .stepLimit = options.stepLimit,
+                     .tuning = {.unevenShuffles = true, .singleMoves = true},
+                     .guide = search}};
+  Proof proof;
+  bool heldBack = false;
+  for (bool more = true; more; more = search->advance()) {
+    if (proof.schedules == options.schedules) {
+      proof.report =
+          text::cat(passing(proof.orders), ", but the budget of ", text::count(options.schedules, "schedule"),
+                    " has run out at ", describeShare(search->progress()),
+                    " of the search: give it fewer tuples, fewer tasks or a larger budget");
+      return proof;
+    }
+    const auto tried = static_cast<int>(++proof.schedules);
+    const bool audited = std::has_single_bit(proof.schedules);
+    const TrialResult first = runTrial(test, plan, audited);
+    if (audited || first.failed()) {
+      TrialResult second = runTrial(test, first.replay, true);
+      std::string how = divergence(audited ? first : runTrial(test, first.replay, true), second);
+      if (how.empty() && first.failed() != second.failed()) how = "in their verdicts; one said: " + first.failure;
+      if (!how.empty()) return failedAt(proof, notDeterministic(run.seed, tried, how));
+      if (second.failed()) return failedAt(proof, shrunkFailure(test, std::move(second), tried, shrinking));
+    }
+    if (search->hasDiverged())
+      return failedAt(proof, notDeterministic(run.seed, tried, "in what their tasks could do"));
+    proof.orders += search->isNewOrder() ? 1 : 0;
+    heldBack |= search->wasHeldBack();
+  }
+  proof.complete = !heldBack;
+  proof.report =
+      heldBack ? passing(proof.orders) + ", but a full queue has kept others from being tried: give it fewer tuples"
+      : proof.orders == 1 ? "the only order passes"
+                          : "all " + passing(proof.orders);
+  return proof;
+}
+
+Proof prove(const StormTopology& topology, const CompleteOptions& run, const Check& check,
+            const ExhaustOptions& options) {
+  Proof proof = exhaust(topology, run, check, options);
+  if (proof.failure) throw ExplorationFailure(*proof.failure);
+  if (!proof.complete && fileToReplay({.replayFrom = options.replayFrom}).empty()) throw Error(proof.report);
+  return proof;
+}
+
+}  // namespace teacup::testkit

@@ -1,0 +1,157 @@
+#include "rig.hpp"
+
+namespace teacup::testkit {
+namespace {
+
+constexpr std::string_view kHarnessed = "tested";
+
+}  // namespace
+
+std::unique_ptr<Harness::Rig> Harness::Rig::around(const ComponentObject& object, const Config& conf,
+                                                   bool isSpout) {
+  auto layout =
+      std::make_unique<TopologyLayout>("harness-1-0", StandIn::topologyAround(kHarnessed, object, isSpout),
+                                       keys::defaults().putAll(conf).put(keys::kName, "harness"));
+  return std::make_unique<Rig>(std::move(layout), isSpout);
+}
+
+Harness::Rig::Rig(std::unique_ptr<TopologyLayout> alone, bool isSpout)
+    : StandaloneDriver(*alone, alone->find(kHarnessed)->tasks.front()), ownLayout_(std::move(alone)) {
+  const ComponentLayout* coordinator = layout_.find(StandIn::batchCoordinatorOf(kHarnessed));
+  if (isSpout && coordinator == nullptr) {
+    host_ = &spout_.emplace(setting(), *this);
+  } else {
+    host_ = &bolt_.emplace(setting(), *this);
+  }
+  if (coordinator != nullptr) spout_.emplace(settingOf(coordinator->tasks.front()), *this);
+  standIn_.emplace(*component().conf, *host_,
+                   StandIn::Inlets{[this](const Tuple& input) { bolt_->execute(input); },
+                                   [this](const ValueList& message) { host_->runtime().handle(task_, message); }});
+}
+
+std::vector<ComponentHost*> Harness::Rig::hosts() {
+  if (bolt_ && spout_) return {&*bolt_, &*spout_};
+  return {host_};
+}
+
+void Harness::Rig::call(const std::function<void()>& action) {
+  const CurrentHost current(*host_);
+  host_->externalCalls().runAll();
+  if (action) action();
+  if (restartWanted_) restore();
+}
+
+void Harness::Rig::start() {
+  standIn_->beforeStart();
+  if (bolt_) {
+    StandaloneDriver::start(*bolt_);
+    bolt_->scheduleTicks();
+  }
+  if (spout_) {
+    const CurrentHost current(*spout_);
+    StandaloneDriver::start(*spout_);
+    spout_->setActive(true);
+  }
+  standIn_->afterStart();
+}
+
+void Harness::Rig::stop(bool died) {
+  for (ComponentHost* host : hosts()) {
+    const CurrentHost current(*host);
+    host->reset(died);
+  }
+}
+
+void Harness::Rig::restore() {
+  restartWanted_ = false;
+  stop(true);
+  unanswered_.clear();
+  start();
+}
+
+void Harness::Rig::close() {
+  for (ComponentHost* host : hosts()) {
+    const CurrentHost current(*host);
+    host->close();
+  }
+}
+
+void Harness::Rig::advanceTime(Duration length) {
+  if (length < Duration::zero()) throw Error("the harness's time cannot go back");
+  const TimePoint target = after(now(), length);
+  while (true) {
+    ComponentHost& next = *std::ranges::min(hosts(), {}, &ComponentHost::nextTimer);
+    if (next.nextTimer() > target || next.nextTimer() == kNever) break;
+    moveClock(next.nextTimer());
+    const CurrentHost current(next);
+    next.runNextTimer();
+  }
+  moveClock(target);
+}
+
+void Harness::Rig::endInput() {
+  host_->flush(FlushReason::EndOfInput);
+  if (bolt_) standIn_->checkpoint();
+}
+
+void Harness::Rig::checkpoint() {
+  if (spout_ && standIn_->hasState()) {
+    for (const Value& messageId : std::multiset(unanswered_)) answerTree(messageId, true);
+  }
+  standIn_->checkpoint();
+}
+
+void Harness::Rig::execute(const Tuple& input) {
+  standIn_->admit(input);
+  bolt_->execute(input);
+  advanceTime({});
+}
+
+void Harness::Rig::nextTuple() {
+  const CurrentHost current(*spout_);
+  spout_->nextTuple();
+}
+
+void Harness::Rig::answerTree(const Value& messageId, bool ack) {
+  if (unanswered_.extract(messageId).empty() && (standIn_->hasState() || bolt_))
+    throw Error("no tuple is waiting for an answer under the message id " + messageId.toString(80));
+  const CurrentHost current(*spout_);
+  spout_->answer(ack ? TraceEvent::Kind::TreeAcked : TraceEvent::Kind::TreeFailed, 0, messageId);
+}
+
+void Harness::Rig::suspend(TimePoint deadline, const std::function<bool()>& done) {
+  if (done()) return;
+  if (deadline == kNever) throw Error("a wait without an end, such as awaitWake, needs a local cluster");
+  moveClock(deadline);
+}
+
+TaskIds Harness::Rig::deliver(const Route& route, const Destination& to, ValuesView values, Anchors anchors) {
+  if (!route.stream.origin.system)
+    emitted.push_back(
+        {std::string(to.stream), Values(values), {anchors.begin(), anchors.end()}, batch_, to.directTask});
+  return route.tasks;
+}
+
+void Harness::Rig::answer(const Tuple& input, bool ack) {
+  if (!input.isSystem() || input.isTick()) (ack ? acked : failed).push_back(input);
+}
+
+std::uint64_t Harness::Rig::addTree(const Value& messageId) {
+  unanswered_.insert(messageId);
+  return ++trees_;
+}
+
+TaskIds Harness::Rig::deliver(const Route& route, const Destination& to, ValuesView values, const Value& messageId,
+                              std::uint64_t /*root*/) {
+  const detail::StreamOrigin& origin = route.stream.origin;
+  if (StandIn::startsBatch(origin.stream)) {
+    const CurrentHost current(*bolt_);
+    batch_ = messageId;
+    bolt_->execute(Tuple(Values(values), origin.fields, origin.component, origin.stream, spout_->getThisTaskId()));
+  } else if (!origin.system) {
+    emitted.push_back({std::string(to.stream), Values(values), {}, messageId, to.directTask});
+  }
+  return route.tasks;
+}
+
+}  // namespace teacup::testkit

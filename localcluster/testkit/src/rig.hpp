@@ -1,0 +1,87 @@
+#pragma once
+
+#include <teacup/testkit/harness.hpp>
+
+#include "host/bolt_host.hpp"
+#include "host/spout_host.hpp"
+#include "host/standalone_driver.hpp"
+#include "stand_in.hpp"
+
+namespace teacup::testkit {
+
+/// Drives a host by hand, on a clock that moves only when the test or the component says so. A batch spout has two:
+/// its coordinator is the spout, and what emits its tuples is the bolt.
+class Harness::Rig final : public StandaloneDriver {
+ public:
+  static std::unique_ptr<Rig> around(const ComponentObject& object, const Config& conf, bool isSpout);
+  Rig(std::unique_ptr<TopologyLayout> alone, bool isSpout);
+  ~Rig() override { stop(false); }
+
+  /// Runs `action` as a call of the component's task, after what other threads have asked of its collector.
+  void call(const std::function<void()>& action = {});
+  const ComponentLayout& component() const { return host_->component(); }
+  StandIn& standIn() { return *standIn_; }
+
+  // Each inside call().
+  void start();
+  void restore();
+  void advanceTime(Duration length);
+  void endInput();
+  void checkpoint();
+  void execute(const Tuple& input);
+  void nextTuple();
+  void answerTree(const Value& messageId, bool ack);
+  void close();
+
+  bool hasFinished() const { return spout_->hasFinished(); }
+
+  // For the hosts.
+  TimePoint now() const override { return time_.load(); }
+  void log(LogLevel /*level*/, std::string_view /*message*/) override {}
+  void notify() override {}
+  bool callerMayBlock() const override { return false; }
+  void suspend(TimePoint deadline, const std::function<bool()>& done) override;
+  bool isStopping() const override { return false; }
+  void recordError(std::string_view message) override { errors.emplace_back(message); }
+  void sendMessage(int /*task*/, std::shared_ptr<const ValueList>&& message, bool /*wakes*/) override {
+    standIn_->receive(std::move(message));
+  }
+  void restart() override { restartWanted_ = true; }
+
+  static ValuesView admit(const Route& /*route*/, ValuesView values) { return values; }
+  static bool knowsReceivers(const Route& /*route*/, const Destination& /*to*/, ValuesView /*values*/) {
+    return true;
+  }
+  TaskIds deliver(const Route& route, const Destination& to, ValuesView values, Anchors anchors);
+  void answer(const Tuple& input, bool ack);
+  static void resetTimeout(const Tuple& /*input*/) {}
+
+  std::uint64_t addTree(const Value& messageId);
+  TaskIds deliver(const Route& route, const Destination& to, ValuesView values, const Value& messageId,
+                  std::uint64_t root);
+  static void onFinished(bool /*finished*/) {}
+  static void waitForWake() {}
+
+  std::vector<Emitted> emitted;
+  std::vector<Tuple> acked, failed;
+  std::vector<std::string> errors;
+
+ private:
+  void stop(bool died);
+  void moveClock(TimePoint to) { time_ = std::max(now(), to); }
+  std::vector<ComponentHost*> hosts();
+
+  std::unique_ptr<TopologyLayout> ownLayout_;
+  std::optional<BoltHost<Rig>> bolt_;
+  std::optional<SpoutHost<Rig>> spout_;
+  ComponentHost* host_;  // That of the user's component.
+  std::optional<StandIn> standIn_;
+  std::atomic<TimePoint> time_{};  // Any thread may read it. It orders nothing.
+  std::uint64_t trees_ = 0;
+  std::multiset<Value> unanswered_;
+  /// While a batch spout emits a batch, its number.
+  Value batch_;
+  bool restartWanted_ = false;
+};
+
+}  // namespace teacup::testkit
