@@ -5,6 +5,7 @@ int main(int argc, char** argv) {
   return teacup::run(argc, argv, [](const subject::Arguments& args) {
     subject::Scenarios scenarios = subject::localScenarios();
     scenarios.merge(subject::crashScenarios());
+    scenarios.merge(subject::dashboardScenarios());
     scenarios.merge(subject::stormScenarios());
     scenarios.at(args.at(0))({args.begin() + 1, args.end()});
   });

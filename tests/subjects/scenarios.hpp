@@ -13,6 +13,7 @@ using Arguments = std::vector<std::string>;
 using Scenarios = std::map<std::string, std::function<void(const Arguments&)>>;
 
 Scenarios crashScenarios();
+Scenarios dashboardScenarios();
 Scenarios localScenarios();
 Scenarios stormScenarios();
 

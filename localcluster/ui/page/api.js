@@ -2,27 +2,43 @@
 
 /** @typedef {{id: string, name: string, status: string, complete: boolean}} Named */
 /** @typedef {Named & {workers: number, executors: number, tasks: number, uptime: number}} Listing */
-/** @typedef {{simulated: boolean, topologies: Listing[], supervisors: {id: string, slots: number, used: number}[]}} Cluster */
+/** @typedef {{instance: number, simulated: boolean, topologies: Listing[], supervisors: {id: string, slots: number, used: number}[]}} Cluster */
 /**
  * @typedef {{id: string, spout: boolean, system: boolean, bottleneck: boolean, hasErrors: boolean, tasks: number,
  *   executors: number, emitted: number, executed: number, acked: number, failed: number, late: number,
- *   queued: number, fill: number,
+ *   queued: number, fill: number, sampledFill: number, meanLatency: number, watermark: number | null,
  *   rate: number, capacity: number, latency: number, sent: {to: string, total: number, rate: number}[]}} Component
  */
 /** @typedef {{id: string, upgraded: boolean, executors: string[]}} Worker */
-/** @typedef {Named & {problem: string, components: Component[], workers: Worker[], config: string[][]}} Topology */
+/** @typedef {{kind: string, component: string, sentence: string}} Finding */
+/**
+ * @typedef {Named & {problem: string, components: Component[], workers: Worker[], config: string[][],
+ *   findings: Finding[], checkpoint: {txid: number, age: number} | null}} Topology
+ */
 /**
  * @typedef {{ids: string[], edges: {from: string, to: string, label: string}[],
  *   layout: {width: number, height: number, nodes: number[][], edges: number[][][]}}} Graph
  */
 /**
- * @typedef {{tasks: {id: number, load: number}[], keys: {key: string, share: number}[], samples: string[][],
- *   errors: string[][], metrics: string[][], history: number[][]}} Details
+ * @typedef {{tasks: {id: number, load: number, skew: number}[], keys: {key: string, share: number}[],
+ *   keysAreExact: boolean, sampleCount: number, samples: string[][], errors: string[][], metrics: string[][],
+ *   history: number[][]}} Details
  */
-/** @typedef {{text: string, tuple: number, time?: number}} Line */
-/** @typedef {{time: number, steps: number, events: Line[], pending: Line[], warnings: string[]}} Simulation */
-/** @typedef {{id: number, values: string, component: string, children: number[], deliveries: {to: string, state: string}[]}} Tuple */
+/** @typedef {{text: string, tuple: number, time?: number, number?: number}} Line */
+/**
+ * @typedef {{time: number, turn: {number: number, text: string, firstEvent: number}, events: Line[],
+ *   moreEvents: boolean, pending: Line[], morePending: boolean, failed: Line[], moreFailed: boolean,
+ *   warnings: string[], timers: string[]}} Simulation
+ */
+/** @typedef {{stopped: "reached" | "busy" | "idle" | "complete" | "failed", remaining: number}} Outcome */
+/**
+ * @typedef {{id: number, values: string, component: string, children: number[], anchors: number[],
+ *   lacksAnchor: boolean, deliveries: {to: string, state: string}[]}} Tuple
+ */
 /** @typedef {Record<string, string | number | boolean>} Query */
+
+/** In milliseconds. A program that is paused still takes connections. */
+const PATIENCE = 4000;
 
 /** @type {(path: string, query: Query, options?: RequestInit) => Promise<any>} */
 async function call(path, query, options) {
@@ -34,7 +50,7 @@ async function call(path, query, options) {
 }
 
 /** @type {(what: string, query?: Query) => Promise<any>} */
-export const get = (what, query = {}) => call(`/api/teacup/${what}`, query);
+export const get = (what, query = {}) => call(`/api/teacup/${what}`, query, { signal: AbortSignal.timeout(PATIENCE) });
 /** @type {(what: string, query: Query) => Promise<any>} */
 export const post = (what, query) => call(`/api/teacup/${what}`, query, { method: "POST" });
 /** @type {(id: string, operation: string, body?: object) => Promise<any>} */

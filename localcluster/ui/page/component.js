@@ -1,12 +1,11 @@
 import { h } from "./dom.js";
-import { amount, badge, code, duration, percent, table } from "./widgets.js";
+import { amount, badge, code, duration, percent, remark, table } from "./widgets.js";
 
 /** @import {Details} from "./api.js" */
 /** @import {Child, View} from "./dom.js" */
 
 /** @type {(rows: {label: Child, value: number, text: Child[], warn?: boolean}[]) => View} */
 function bars(rows) {
-  if (rows.length === 0) return h("p", { class: "soft" }, "None.");
   const most = rows.reduce((highest, row) => Math.max(highest, row.value), 1e-9);
   const cells = rows.flatMap(({ label, value, text, warn }) => [
     h("span", {}, label),
@@ -43,20 +42,30 @@ function chart(title, values, format, least) {
   );
 }
 
+/** @type {(details: Details) => View} */
+function keysView({ keys, keysAreExact, sampleCount }) {
+  if (keys.length === 0)
+    return remark(sampleCount === 0 ? "None." : `Too few samples: no key stands out in ${sampleCount}.`);
+  return h(
+    "div",
+    {},
+    bars(keys.map(({ key, share }) => ({ label: code(key), value: share, text: [percent(share)] }))),
+    remark(keysAreExact ? `Of all ${sampleCount} tuples.` : `Estimated from ${sampleCount} recent samples.`),
+  );
+}
+
 /** @type {(id: string, details: Details) => View} */
-export function componentView(id, { tasks, keys, samples, errors, metrics, history }) {
-  const mean = tasks.reduce((sum, task) => sum + task.load, 0) / tasks.length;
-  const loads = tasks.map(({ id: task, load }) => {
-    const warn = load > 1.5 * mean && load > 10;
-    return {
-      label: `task ${task}`,
-      value: load,
-      warn,
-      text: [amount(load), " ", warn && badge(`skewed: ${(load / mean).toFixed(1)}× the mean`, "warn")],
-    };
-  });
+export function componentView(id, details) {
+  const { tasks, samples, errors, metrics, history } = details;
+  const loads = tasks.map(({ id: task, load, skew }) => ({
+    label: `task ${task}`,
+    value: load,
+    warn: skew > 0,
+    text: [amount(load), " ", skew > 0 && badge(`skewed: ${skew.toFixed(1)}× the mean`, "warn")],
+  }));
   /** @type {(index: number) => number[]} */
   const series = (index) => history.map((moment) => moment[index]);
+  const seconds = series(4).reduce((sum, length) => sum + length, 0);
   const charts = [
     chart("Tuples a second", series(0), amount, 1),
     chart("Queue fill", series(1), percent, 1),
@@ -71,19 +80,31 @@ export function componentView(id, { tasks, keys, samples, errors, metrics, histo
     "section",
     { class: "card", "aria-label": "Component" },
     h("h2", {}, id),
-    history.length > 1 && part(`The last ${history.length} seconds`, h("div", { class: "charts" }, charts)),
+    history.length > 1 &&
+      part(
+        `The last ${seconds < 1 ? seconds.toFixed(3) : Math.round(seconds)} seconds`,
+        h("div", { class: "charts" }, charts),
+      ),
     h(
       "div",
       { class: "columns" },
       part("Load by task", bars(loads)),
-      part(
-        "Hottest keys",
-        bars(keys.map(({ key, share }) => ({ label: code(key), value: share, text: [percent(share)] }))),
-      ),
+      part("Hottest keys", keysView(details)),
       part("Sampled tuples", table(["Values", "From", "Task"], quoted(samples))),
     ),
     errors.length > 0 && part("Errors", h("div", { class: "scroll" }, table(["Error", "Task"], quoted(errors)))),
     metrics.length > 0 &&
-      part("Metrics", h("div", { class: "scroll" }, table(["Name", "Task", "Value"], quoted(metrics)))),
+      part(
+        "Metrics",
+        h(
+          "div",
+          { class: "scroll" },
+          table(
+            ["Name", "Task", "Value"],
+            metrics.map(([name, task, , words]) => [code(name), task, words]),
+            "words",
+          ),
+        ),
+      ),
   );
 }

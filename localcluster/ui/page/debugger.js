@@ -1,110 +1,119 @@
-import { post } from "./api.js";
+// What a simulation has done: its events, its trees, and the tree of one tuple.
 import { h, valueOf } from "./dom.js";
 import { act, state } from "./state.js";
-import { badge, button, code } from "./widgets.js";
+import { steppingView } from "./stepping.js";
+import { badge, button, clockTime, code, remark } from "./widgets.js";
 
 /** @import {Line, Simulation, Topology, Tuple} from "./api.js" */
-/** @import {View} from "./dom.js" */
+/** @import {Child, View} from "./dom.js" */
 
-/** While it plays, it takes steps, and moves the clock when there are none to take. */
-async function play() {
-  while (state.playing) {
-    await act(async () => {
-      if ((await post("step", { count: 500 })).steps === 0) await post("advance", { ms: 200 });
-    })();
-    await new Promise((resolve) => setTimeout(resolve, 200));
-  }
-}
+/** @type {Record<string, string>} */
+const TONES = { acked: "", received: "", queued: "warn", "not acked": "warn" };
 
-/** @type {(tuples: Tuple[]) => View} */
+/** @type {(tuples: Tuple[]) => Child[]} */
 function treeView(tuples) {
-  if (tuples.length === 0) return h("p", { class: "soft" }, "Choose an event or a pending tree.");
+  if (tuples.length === 0) return [remark(state.tuple ? "That tuple is forgotten." : "Choose an event or a tree.")];
   const unshown = new Map(tuples.map((tuple) => [tuple.id, tuple]));
-  /** @type {(id: number) => View | undefined} */
-  const branch = (id) => {
+  /** @type {(id: number, parent?: number) => View | undefined} */
+  const branch = (id, parent) => {
     const tuple = unshown.get(id);
     if (!tuple) return undefined;
     unshown.delete(id);
-    const deliveries = tuple.deliveries.map(({ to, state: fate }) =>
-      h(
-        "div",
-        {},
-        `→ ${to} `,
-        badge(fate, fate === "acked" || fate === "received" ? "" : fate === "queued" ? "warn" : "bad"),
-      ),
-    );
+    const otherAnchors = tuple.anchors.filter((anchor) => anchor !== parent);
     return h(
       "li",
       {},
-      code(tuple.values),
-      h("span", { class: "soft" }, ` from ${tuple.component}`),
-      deliveries,
-      h("ul", {}, tuple.children.map(branch)),
+      h(
+        "div",
+        { "aria-current": id === state.tuple },
+        code(tuple.values),
+        h("span", { class: "soft" }, ` from ${tuple.component} `),
+        tuple.lacksAnchor && badge("no anchor", "bad"),
+        otherAnchors.map((anchor) =>
+          button(`also anchored to tuple ${anchor}`, () => (state.tuple = anchor), { class: "small" }),
+        ),
+      ),
+      tuple.deliveries.map(({ to, state: fate }) => h("div", {}, `→ ${to} `, badge(fate, TONES[fate] ?? "bad"))),
+      h(
+        "ul",
+        {},
+        tuple.children.map((child) => branch(child, id)),
+      ),
     );
   };
-  return h("ul", { class: "tree scroll" }, branch(tuples[0].id));
+  return [
+    h("ul", { class: "tree scroll" }, branch(tuples[0].id)),
+    tuples.length === state.tuplesShown &&
+      button(`Show more than ${tuples.length} tuples`, () => (state.tuplesShown *= 4), { class: "small" }),
+  ];
 }
 
-/** @type {(lines: Line[]) => View} */
-function linesView(lines) {
-  if (lines.length === 0) return h("p", { class: "soft" }, "None.");
-  const items = lines.map(({ text, tuple, time }) =>
+/** Those from `firstMarked` on are of the last step. @type {(lines: Line[], firstMarked?: number) => View} */
+function linesView(lines, firstMarked = Infinity) {
+  if (lines.length === 0) return remark("None.");
+  const items = lines.map(({ text, tuple, time, number = 0 }) =>
     h(
       "li",
-      {},
-      button(time === undefined ? text : `${time / 1000} s  ${text}`, () => (state.tuple = tuple), {
+      { class: number >= firstMarked && "fresh" },
+      button(time === undefined ? text : `${clockTime(time)}  ${text}`, () => (state.tuple = tuple), {
         class: "line code",
         disabled: tuple === 0,
+        "aria-current": tuple !== 0 && tuple === state.tuple,
       }),
     ),
   );
   return h("ul", { class: "scroll" }, items);
 }
 
-/** @type {(topology: Topology, simulation: Simulation, tree: Tuple[]) => View} */
-export function debuggerView(topology, { time, steps, events, pending, warnings }, tree) {
-  const idle = "Nothing can run until the clock moves.";
-  const step = async () => {
-    if ((await post("step", { count: 1 })).steps === 0) state.notice = idle;
+/** @type {(simulation: Simulation) => Child[]} */
+function eventsView({ events, moreEvents, turn }) {
+  const filter = () => {
+    state.eventFilter = valueOf("filter");
+    state.eventPages = [];
   };
-  const runUntil = async () => {
-    if (!(await post("until", { id: topology.id, component: valueOf("until") })).reached)
-      state.notice = "It has received no tuple.";
-  };
-  const toggle = () => {
-    state.playing = !state.playing;
-    void play();
-  };
-  const bolts = topology.components.filter((component) => !component.spout && !component.system);
-  const controls = h(
-    "div",
-    { class: "row" },
-    h("h2", { class: "grow" }, "Simulation ", h("span", { class: "soft" }, `at ${time / 1000} s, step ${steps}`)),
-    button(state.playing ? "Pause" : "Play", toggle),
-    button("Step", step),
-    button("Run until a tuple reaches", runUntil),
+  return [
     h(
-      "select",
-      { id: "until", "aria-label": "Component to run until" },
-      bolts.map(({ id }) => h("option", { value: id }, id)),
+      "div",
+      { class: "row" },
+      h("input", {
+        id: "filter",
+        class: "grow",
+        type: "search",
+        placeholder: "Filter by text",
+        "aria-label": "Filter events",
+        value: state.eventFilter,
+        oninput: act(filter),
+      }),
+      button("Newer", () => state.eventPages.pop(), { disabled: state.eventPages.length === 0 }),
+      button("Older", () => state.eventPages.push(events[0].number ?? 0), { disabled: !moreEvents }),
     ),
-    button("Move the clock by seconds", () => post("advance", { ms: Math.round(Number(valueOf("seconds")) * 1000) })),
-    h("input", { id: "seconds", type: "number", min: 0, step: "any", value: 1, "aria-label": "Seconds" }),
-  );
+    linesView(events.toReversed(), turn.firstEvent),
+  ];
+}
+
+/** @type {(topology: Topology, simulation: Simulation, tree: Tuple[]) => View} */
+export function debuggerView(topology, simulation, tree) {
+  const { time, turn, pending, morePending, failed, moreFailed, warnings, timers } = simulation;
+  /** @type {(title: string, content: Child[]) => View} */
+  const part = (title, content) => h("section", { "aria-label": title }, h("h3", {}, title), content);
+  const more = button(`Show more than ${state.treesShown} trees`, () => (state.treesShown *= 4), { class: "small" });
   return h(
     "section",
-    { class: "card" },
-    controls,
+    { class: "card", "aria-label": "Simulation" },
+    h("h2", {}, "Simulation ", h("span", { class: "soft" }, `at ${clockTime(time)}`)),
+    steppingView(topology),
+    h("p", { id: "turn", class: "code" }, turn.number === 0 ? "No step yet." : `Step ${turn.number}: ${turn.text}`),
     h(
       "div",
       { class: "columns" },
-      h("section", { "aria-label": "Events" }, h("h3", {}, "Events, newest first"), linesView(events.toReversed())),
+      part("Events, newest first", eventsView(simulation)),
       h(
         "div",
         {},
-        h("h3", {}, "Pending trees"),
-        linesView(pending),
-        h("section", { "aria-label": "Tuple tree" }, h("h3", {}, "Tuple tree"), treeView(tree)),
+        part("Tuple tree", treeView(tree)),
+        part("Pending trees", [linesView(pending), morePending && more]),
+        part("Failed trees", [linesView(failed.toReversed()), moreFailed && more]),
+        timers.length > 0 && part("Timers", timers.map(remark)),
       ),
     ),
     warnings.map((warning) => h("p", { class: "problem" }, warning)),

@@ -53,6 +53,8 @@ function update(element, view) {
     if (name.startsWith("on")) Reflect.set(element, name, value ?? null);
     else if (value === undefined || value === false) element.removeAttribute(name);
     else element.setAttribute(name, String(value));
+    if (name === "value" && element instanceof HTMLInputElement && element !== document.activeElement)
+      element.value = String(value ?? "");
   }
   applied.set(element, view.attributes);
   render(element, view.children);

@@ -1,4 +1,5 @@
 import { byId, h } from "./dom.js";
+import { searchView } from "./search.js";
 import { act, linkTo, place, state } from "./state.js";
 import { amount, button, duration, percent } from "./widgets.js";
 
@@ -15,13 +16,16 @@ const clip = (text, length) => ([...text].length > length ? `${[...text].slice(0
 
 /** @type {(topology: Topology, component: Component, centre: number[], live: boolean) => View} */
 function node(topology, component, [x, y], live) {
-  const { id, spout, fill } = component;
-  const kinds = ["node", spout && "spout", component.system && "system", component.bottleneck && "bottleneck"];
+  const { id, spout } = component;
+  const fill = live ? component.sampledFill : component.fill; // As of the same moment as the findings.
+  const marks = topology.findings.filter((finding) => finding.component === id).map((finding) => finding.kind);
+  if (component.hasErrors) marks.push("errors");
+  const kinds = ["node", spout && "spout", component.system && "system", marks.length > 0 && "marked"];
   const total = spout ? `${amount(component.emitted)} emitted` : `${amount(component.executed)} executed`;
   const flow = live ? `${amount(component.rate)}/s · ${duration(component.latency)}` : total;
   const load = live ? `capacity ${percent(component.capacity)}` : `${amount(component.acked)} acked`;
   const queue = live ? ` · queue ${percent(fill)}` : ` · ${amount(component.queued)} queued`;
-  const mark = component.bottleneck ? "BOTTLENECK" : component.hasErrors ? "ERRORS" : "";
+  const mark = marks.join(", ").toUpperCase();
   return h(
     "a",
     {
@@ -113,7 +117,8 @@ export function graphView(topology, { ids, edges, layout }, live) {
   const tools = h(
     "div",
     { class: "row" },
-    h("h2", { class: "grow" }, "Graph"),
+    h("h2", {}, "Graph"),
+    searchView(topology),
     h(
       "label",
       {},

@@ -4,8 +4,9 @@ import { componentView } from "./component.js";
 import { debuggerView } from "./debugger.js";
 import { byId, h, render } from "./dom.js";
 import { graphView } from "./graph.js";
-import { linkTo, place, state } from "./state.js";
-import { clusterView, tablesView, titleView } from "./topology.js";
+import { freshView, linkTo, place, say, state } from "./state.js";
+import { titleView } from "./title.js";
+import { clusterView, tablesView } from "./topology.js";
 import { button } from "./widgets.js";
 
 /** @import {Cluster, Graph, Listing, Topology} from "./api.js" */
@@ -14,6 +15,9 @@ import { button } from "./widgets.js";
 /** A graph changes only with the topology's id. @type {{key: string, graph: Graph} | undefined} */
 let laidOut;
 let latestRefresh = 0;
+/** The program and the topology that are shown, and when they were last heard of. */
+let shownAs = { key: "", at: new Date() };
+const NOTICE_MILLISECONDS = 15_000;
 
 function toggleTheme() {
   const root = document.documentElement.dataset;
@@ -39,7 +43,7 @@ const problemView = (error) => h("p", { class: "problem" }, error.message);
 
 /** @type {(topology: Topology, live: boolean) => Promise<View>} */
 async function graphOf(topology, live) {
-  const key = `${state.showSystem} ${topology.id}`;
+  const key = `${state.showSystem} ${shownAs.key}`;
   if (laidOut?.key !== key) laidOut = { key, graph: await get("graph", { id: topology.id, system: state.showSystem }) };
   return graphView(topology, laidOut.graph, live);
 }
@@ -47,10 +51,11 @@ async function graphOf(topology, live) {
 /** @type {(topology: Topology) => Promise<View>} */
 async function debuggerOf(topology) {
   const { id } = topology;
+  const page = { before: state.eventPages.at(-1) ?? 0, containing: state.eventFilter, trees: state.treesShown };
   return debuggerView(
     topology,
-    await get("debugger", { id }),
-    state.tuple ? await get("tree", { id, tuple: state.tuple }) : [],
+    await get("debugger", { id, ...page }),
+    state.tuple ? await get("tree", { id, tuple: state.tuple, most: state.tuplesShown }) : [],
   );
 }
 
@@ -58,40 +63,66 @@ async function debuggerOf(topology) {
 async function topologyView(id, simulated) {
   /** @type {Topology} */
   const topology = await get("topology", { id });
-  const component = place().component ?? topology.components.find((one) => !one.spout && !one.system)?.id;
-  const parts = [graphOf(topology, !simulated && !topology.complete)];
+  topology.components.sort((a, b) => a.id.localeCompare(b.id, "en", { numeric: true }));
+  const component =
+    place().component ??
+    topology.findings[0]?.component ??
+    topology.components.find((one) => !one.spout && !one.system)?.id;
+  const live = !simulated && !topology.complete;
+  const parts = [graphOf(topology, live)];
   if (simulated) parts.push(debuggerOf(topology));
   if (component !== undefined)
     parts.push(get("component", { id, component }).then((details) => componentView(component, details)));
   return [
     titleView(topology),
     ...(await Promise.all(parts.map((part) => part.catch(problemView)))),
-    ...tablesView(topology),
+    ...tablesView(topology, live),
   ];
+}
+
+/** @type {(trouble: string) => void} */
+function showNotice(trouble) {
+  if (Date.now() - state.notice.since > NOTICE_MILLISECONDS && !state.motion) say("");
+  const stale = `${trouble} The figures are stale: they are from ${shownAs.at.toLocaleTimeString("en-GB")}.`;
+  byId("notice").textContent = trouble ? stale : state.notice.text;
+  byId("notice").classList.toggle("calm", !trouble && !state.notice.isError);
+  byId("main").classList.toggle("stale", trouble !== "");
 }
 
 state.refresh = async () => {
   const refresh = ++latestRefresh;
-  let trouble = "";
   try {
     /** @type {Cluster} */
     const cluster = await get("cluster");
     const { topology: name, cluster: overview } = place();
     const shown = overview ? undefined : cluster.topologies.find((one) => name === null || one.name === name);
+    const key = `${cluster.instance} ${shown?.id}`;
+    if (key !== shownAs.key) Object.assign(state, freshView());
+    shownAs = { key, at: new Date() };
     const main = shown ? await topologyView(shown.id, cluster.simulated) : clusterView(cluster);
     if (refresh !== latestRefresh) return;
     render(byId("header"), headerView(cluster, shown));
     render(byId("main"), main);
+    showNotice("");
   } catch (error) {
-    trouble = error instanceof TypeError ? "The program does not answer. It may have ended." : String(error);
+    const silent = error instanceof TypeError || error instanceof DOMException;
+    showNotice(silent ? "The program does not answer. It may be paused, or have ended." : String(error));
   }
-  byId("notice").textContent = trouble || state.notice;
 };
+
+async function goToPlace() {
+  say("");
+  await state.refresh();
+  if (place().component === null) return;
+  document.querySelector(".node[aria-current]")?.scrollIntoView({ block: "nearest", inline: "center" });
+  document.querySelector("[aria-label=Component]")?.scrollIntoView({ block: "nearest" });
+}
 
 const theme = localStorage.getItem("theme");
 if (theme) document.documentElement.dataset.theme = theme;
-addEventListener("hashchange", () => state.refresh());
+addEventListener("hashchange", goToPlace);
+await goToPlace();
 for (;;) {
-  await state.refresh();
   await new Promise((resolve) => setTimeout(resolve, 1000));
+  await state.refresh();
 }

@@ -1,15 +1,32 @@
 // What the page is showing, and the way in which every control changes it.
 
+/** What belongs to one topology of one program. */
+export const freshView = () => ({
+  search: "",
+  /** Stands for what keeps the simulation running, if anything does. @type {symbol | null} */
+  motion: null,
+  /** The tuple whose tree is open, or 0. */
+  tuple: 0,
+  eventFilter: "",
+  /** For each page of events that has been left for an older one, the number of its oldest. @type {number[]} */
+  eventPages: [],
+  treesShown: 20,
+  tuplesShown: 300,
+});
+
 export const state = {
+  ...freshView(),
   showSystem: false,
   /** Null fits the graph to the page, as far as it stays readable. @type {number | null} */
   zoom: null,
-  playing: false,
-  /** The tuple whose tree is open, or 0. */
-  tuple: 0,
-  notice: "",
+  notice: { text: "", isError: false, since: 0 },
   refresh: async () => {},
 };
+
+/** @type {(text: string, isError?: boolean) => void} */
+export function say(text, isError = false) {
+  state.notice = { text, isError, since: Date.now() };
+}
 
 /** The address holds the topology's name, which outlasts a hot deploy, and the component. */
 export function place() {
@@ -26,12 +43,12 @@ export const linkTo = (topology, component) =>
  * @type {(action: () => unknown) => () => Promise<void>}
  */
 export const act = (action) => async () => {
-  state.notice = "";
+  say("");
   try {
     await action();
   } catch (error) {
-    state.notice = error instanceof Error ? error.message : String(error);
-    state.playing = false;
+    say(error instanceof Error ? error.message : String(error), true);
+    state.motion = null;
   }
   await state.refresh();
 };

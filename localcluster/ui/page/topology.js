@@ -1,81 +1,36 @@
-import { operate, post } from "./api.js";
-import { h, valueOf } from "./dom.js";
-import { linkTo, state } from "./state.js";
-import { amount, ask, badge, button, code, duration, percent, statusOf, table } from "./widgets.js";
+import { post } from "./api.js";
+import { h } from "./dom.js";
+import { matchesSearch } from "./search.js";
+import { linkTo, say } from "./state.js";
+import { amount, ask, badge, button, code, duration, eventTime, percent, statusOf, table } from "./widgets.js";
 
 /** @import {Cluster, Topology} from "./api.js" */
 /** @import {View} from "./dom.js" */
 
-const DRAIN_SECONDS = 30;
-
-/** @type {(topology: Topology) => void} */
-function askToRebalance({ id, components, workers }) {
-  /** @type {(label: string, name: string, value: number, max: number) => View} */
-  const field = (label, name, value, max) =>
-    h("label", {}, label, h("input", { id: name, type: "number", min: 1, max, value, required: true }));
-  const own = components.filter((component) => !component.system);
-  const fields = own.map((component, index) =>
-    field(`Executors of ${component.id}`, `executors${index}`, component.executors, component.tasks),
-  );
-  ask("Rebalance", [field("Workers", "workers", Math.max(1, workers.length), 1000), ...fields], "Rebalance", () => {
-    const executors = Object.fromEntries(
-      own.map((component, index) => [component.id, Number(valueOf(`executors${index}`))]),
-    );
-    return operate(id, `rebalance/${DRAIN_SECONDS}`, {
-      rebalanceOptions: { numWorkers: Number(valueOf("workers")), executors },
-    });
+/** @type {(id: string) => void} */
+function askToKillWorker(id) {
+  ask(`Kill worker ${id}?`, [h("p", {}, "Its tasks lose their memory and their queues.")], "Kill", async () => {
+    await post("kill-worker", { worker: id });
+    say(`Killed worker ${id}. Its tasks start again.`);
   });
 }
 
-/** @type {(topology: Topology) => View} */
-export function titleView(topology) {
-  const { id, name, status, problem } = topology;
-  const toggle = status === "INACTIVE" ? "Activate" : "Deactivate";
-  const kill = () =>
-    ask(`Kill ${name}?`, [h("p", {}, "It drains first, and each cleanup runs.")], "Kill", () =>
-      operate(id, `kill/${DRAIN_SECONDS}`),
-    );
-  return h(
-    "div",
-    {},
-    h(
-      "div",
-      { class: "row" },
-      h("h1", {}, name),
-      statusOf(topology),
-      h("span", { class: "soft grow" }, id),
-      button(toggle, () => operate(id, toggle.toLowerCase()), { disabled: status === "FAILED" }),
-      button("Rebalance…", () => askToRebalance(topology), { disabled: status === "FAILED" }),
-      button("Kill topology…", kill, { class: "danger" }),
-    ),
-    problem !== "" && h("p", { class: "problem code" }, problem),
-  );
-}
-
-/** @type {(topology: Topology) => View[]} */
-export function tablesView({ name, components, workers, config }) {
+/** @type {(topology: Topology, live: boolean) => View[]} */
+export function tablesView({ name, components, workers, config }, live) {
+  const hasEventTime = components.some((one) => one.watermark !== null);
   const rows = components
-    .filter((component) => state.showSystem || !component.system)
+    .filter(matchesSearch)
     .map((one) => [
       [h("a", { href: linkTo(name, one.id) }, one.id), " ", one.bottleneck && badge("bottleneck", "warn")],
       ...[one.executors, one.tasks, one.emitted, one.executed, one.acked, one.failed, one.late, one.queued].map(amount),
       percent(one.capacity),
-      duration(one.latency),
+      duration(live ? one.latency : one.meanLatency),
+      ...(hasEventTime ? [eventTime(one.watermark)] : []),
     ]);
   const assignments = workers.map(({ id, upgraded, executors }) => [
     [id, " ", upgraded && badge("upgraded", "warn")],
     executors.join(", "),
-    button(
-      "Kill…",
-      () =>
-        ask(`Kill worker ${id}?`, [h("p", {}, "Its tasks lose their memory and their queues.")], "Kill", () =>
-          post("kill-worker", { worker: id }),
-        ),
-      {
-        class: "danger",
-        "aria-label": `Kill worker ${id}`,
-      },
-    ),
+    button("Kill…", () => askToKillWorker(id), { class: "danger", "aria-label": `Kill worker ${id}` }),
   ]);
   const headings = [
     "Component",
@@ -88,13 +43,14 @@ export function tablesView({ name, components, workers, config }) {
     "Late",
     "Queued",
     "Capacity",
-    "Latency",
+    live ? "Latency" : "Mean latency",
+    ...(hasEventTime ? ["Watermark"] : []),
   ];
   return [
-    h("section", { class: "card" }, h("h2", {}, "Components"), table(headings, rows)),
+    h("section", { class: "card", "aria-label": "Components" }, h("h2", {}, "Components"), table(headings, rows)),
     h(
       "section",
-      { class: "card" },
+      { class: "card", "aria-label": "Workers" },
       h("h2", {}, "Workers"),
       table(["Worker", "Executors", "Action"], assignments, "words"),
     ),
@@ -131,7 +87,7 @@ export function clusterView({ topologies, supervisors }) {
     ),
     h(
       "section",
-      { class: "card" },
+      { class: "card", "aria-label": "Supervisors" },
       h("h2", {}, "Supervisors"),
       table(
         ["Supervisor", "Slots", "Used"],

@@ -17,6 +17,18 @@ export function duration(milliseconds) {
   return milliseconds < 1000 ? `${amount(milliseconds)} ms` : `${amount(milliseconds / 1000)} s`;
 }
 
+/** To the millisecond. @type {(milliseconds: number) => string} */
+export const clockTime = (milliseconds) => `${Math.round(milliseconds) / 1000} s`;
+
+/** A time since 1973 is taken for a date. @type {(milliseconds: number | null) => string} */
+export function eventTime(milliseconds) {
+  if (milliseconds === null) return "–";
+  const date = new Date(milliseconds);
+  return milliseconds > 1e11 && !Number.isNaN(date.getTime()) ? date.toISOString() : clockTime(milliseconds);
+}
+
+/** @type {(text: string) => View} */
+export const remark = (text) => h("p", { class: "soft" }, text);
 /** @type {(label: string, action: () => unknown, attributes?: View["attributes"]) => View} */
 export const button = (label, action, attributes = {}) =>
   h("button", { type: "button", onclick: act(action), ...attributes }, label);
@@ -35,7 +47,7 @@ export function statusOf({ status, complete }) {
 
 /** @type {(headings: string[], rows: (Child | Child[])[][], className?: string) => View} */
 export function table(headings, rows, className = "") {
-  if (rows.length === 0) return h("p", { class: "soft" }, "None.");
+  if (rows.length === 0) return remark("None.");
   const head = h(
     "tr",
     {},
@@ -48,7 +60,7 @@ export function table(headings, rows, className = "") {
       row.map((cell) => h("td", {}, cell)),
     ),
   );
-  return h("table", { class: className }, h("thead", {}, head), h("tbody", {}, body));
+  return h("div", { class: "wide" }, h("table", { class: className }, h("thead", {}, head), h("tbody", {}, body)));
 }
 
 /**

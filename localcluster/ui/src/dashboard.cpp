@@ -36,6 +36,7 @@ struct Dashboard::Serving {
     addStormApi(routes, cluster, recorder);
     addPageApi(routes, cluster, recorder);
     addDebuggerApi(routes, cluster);
+    addSteppingApi(routes, cluster);
     server.routes().Get("/metrics", [this](const httplib::Request&, httplib::Response& response) {
       response.set_content(metricsOf(cluster), "text/plain; version=0.0.4");
     });

@@ -4,6 +4,7 @@
 
 namespace teacup::ui {
 
+/// Where a dashboard listens.
 struct DashboardOptions {
   /// 0 picks a free one.
   int port = 0;
@@ -22,7 +23,9 @@ class Dashboard {
   Dashboard& operator=(const Dashboard&) = delete;
   ~Dashboard();
 
+  /// The one that it listens on.
   int port() const;
+  /// The address to open.
   std::string url() const;
 
  private:

@@ -5,82 +5,94 @@ namespace {
 
 using httplib::Request;
 
-/// One request takes at most this many steps, so that an endless topology still answers.
-constexpr int kMostSteps = 100'000;
+std::size_t sizeIn(const Request& request, const char* name, int fallback) {
+  return static_cast<std::size_t>(wholeNumber(request, name, fallback));
+}
 
-Value debuggerView(LocalCluster& cluster, const std::string& id) {
-  constexpr std::size_t kEventsShown = 60, kTreesShown = 20;
+Value lineOf(const TraceEvent& event) {
+  return ValueMap{{"text", event.text},
+                  {"tuple", event.tuple},
+                  {"number", event.number},
+                  {"time", millisecondsOf(event.time.time_since_epoch())}};
+}
+
+Value debuggerView(LocalCluster& cluster, const Request& request) {
+  using Kind = TraceEvent::Kind;
+  constexpr std::size_t kEventsShown = 60;
+  const std::string id = request.get_param_value("id");
+  const std::size_t treesShown = sizeIn(request, "trees", 20), before = sizeIn(request, "before", 0);
+  // One more of each than is shown, to tell whether there are more.
+  const std::vector<TraceEvent> events =
+      cluster.findEvents(id, {.most = kEventsShown + 1,
+                              .before = before != 0 ? before : UINT64_MAX,
+                              .containing = request.get_param_value("containing")});
+  const std::vector<TraceEvent> failed =
+      cluster.findEvents(id, {.most = treesShown + 1, .kinds = {Kind::TreeFailed, Kind::TreeTimedOut}});
+  const std::vector<PendingTree> pending = cluster.pendingTrees(id, treesShown + 1);
+  const TaskTurn turn = cluster.lastTurn(id);
   return ValueMap{{"time", millisecondsOf(cluster.now().time_since_epoch())},
                   {"steps", cluster.steps()},
+                  {"turn", ValueMap{{"number", turn.number}, {"text", turn.text}, {"firstEvent", turn.firstEvent}}},
                   {"warnings", listOf(cluster.warnings(id))},
-                  {"events", listBy(cluster.events(id, kEventsShown),
-                                    [](const TraceEvent& event) {
-                                      return ValueMap{{"text", event.text},
-                                                      {"tuple", event.tuple},
-                                                      {"time", millisecondsOf(event.time.time_since_epoch())}};
-                                    })},
-                  {"pending", listBy(cluster.pendingTrees(id, kTreesShown), [](const PendingTree& tree) {
+                  {"timers", listOf(cluster.pendingTimers(id))},
+                  {"events", listBy(std::span(events).last(std::min(events.size(), kEventsShown)), lineOf)},
+                  {"moreEvents", events.size() > kEventsShown},
+                  {"failed", listBy(std::span(failed).last(std::min(failed.size(), treesShown)), lineOf)},
+                  {"moreFailed", failed.size() > treesShown},
+                  {"pending", listBy(std::span(pending).first(std::min(pending.size(), treesShown)),
+                                     [](const PendingTree& tree) {
+                                       return ValueMap{{"text", text::cat("message ", tree.messageId.toString(80),
+                                                                          ": ", tree.reason)},
+                                                       {"tuple", tree.tuple}};
+                                     })},
+                  {"morePending", pending.size() > treesShown}};
+}
+
+Value viewOf(const TupleRecord& record, bool tracked, const TopologyInfo& info) {
+  constexpr std::array kStates = {"queued", "not acked", "acked", "failed", "dropped", "lost"};
+  return ValueMap{{"id", record.id},
+                  {"values", record.values.toString(200)},
+                  {"component", record.component},
+                  {"children", listOf(record.children)},
+                  {"anchors", record.anchored ? listOf(record.parents) : Value(ValueList())},
+                  {"lacksAnchor", !record.anchored && !record.parents.empty()},
+                  {"deliveries", listBy(record.deliveries, [&](const TupleRecord::Delivery& delivery) {
+                     const bool needsNoAck = !tracked && delivery.state == TupleRecord::State::Received;
                      return ValueMap{
-                         {"text", text::cat("message ", tree.messageId.toString(80), ": ", tree.reason)},
-                         {"tuple", tree.tuple}};
+                         {"to", text::cat(info.tasks.at(static_cast<std::size_t>(delivery.task - 1)).component,
+                                          " (task ", delivery.task, ")")},
+                         {"state", needsNoAck ? "received" : kStates[static_cast<std::size_t>(delivery.state)]}};
                    })}};
 }
 
-Value treeView(LocalCluster& cluster, const std::string& id, std::uint64_t tuple) {
-  constexpr std::size_t kTuplesShown = 300;
-  constexpr std::array kStates = {"queued", "never acked", "acked", "failed", "dropped", "lost"};
+/// A tuple's tree, root first. Where an anchor is missing, the tree of the input that caused the emit goes on top.
+Value treeView(LocalCluster& cluster, const Request& request) {
+  const std::string id = request.get_param_value("id");
   const TopologyInfo info = cluster.getTopologyInfo(id);
-  const std::vector<TupleRecord> tree = cluster.tupleTree(id, tuple, kTuplesShown);
-  const bool tracked = !tree.empty() && !tree.front().messageId.isNull();
-  return listBy(tree, [&](const TupleRecord& record) {
-    return ValueMap{{"id", record.id},
-                    {"values", record.values.toString(200)},
-                    {"component", record.component},
-                    {"children", listOf(record.children)},
-                    {"deliveries", listBy(record.deliveries, [&](const TupleRecord::Delivery& delivery) {
-                       const bool needsNoAck = !tracked && delivery.state == TupleRecord::State::Received;
-                       return ValueMap{
-                           {"to", text::cat(info.tasks.at(static_cast<std::size_t>(delivery.task - 1)).component,
-                                            " (task ", delivery.task, ")")},
-                           {"state", needsNoAck ? "received" : kStates[static_cast<std::size_t>(delivery.state)]}};
-                     })}};
-  });
-}
-
-Value stepUntil(LocalCluster& cluster, int most, const std::function<bool()>& done) {
-  int steps = 0;
-  while (steps < most && !done() && cluster.step()) ++steps;
-  return ValueMap{{"steps", steps}, {"reached", done()}};
+  const std::size_t most = sizeIn(request, "most", 300);
+  ValueList tuples;
+  auto tuple = static_cast<std::uint64_t>(wholeNumber(request.get_param_value("tuple"), "tuple"));
+  for (std::uint64_t unanchored = 0; tuple != 0 && tuples.size() < most;) {
+    std::vector<TupleRecord> tree = cluster.tupleTree(id, tuple, most - tuples.size());
+    if (tree.empty()) break;
+    const TupleRecord& root = tree.front();
+    ValueList views;
+    for (TupleRecord& record : tree) {
+      if (record.id == tuple && unanchored != 0) record.children.push_back(unanchored);
+      views.push_back(viewOf(record, !root.messageId.isNull(), info));
+    }
+    tuples.insert(tuples.begin(), views.begin(), views.end());
+    unanchored = root.id;
+    tuple = root.anchored || root.parents.empty() ? 0 : root.parents.front();
+  }
+  return tuples;
 }
 
 }  // namespace
 
 void addDebuggerApi(Routes& routes, LocalCluster& cluster) {
-  routes.get("/api/teacup/debugger",
-             [&](const Request& request) { return debuggerView(cluster, request.get_param_value("id")); });
-  routes.get("/api/teacup/tree", [&](const Request& request) {
-    return treeView(cluster, request.get_param_value("id"),
-                    static_cast<std::uint64_t>(wholeNumber(request.get_param_value("tuple"), "tuple")));
-  });
-  routes.post("/api/teacup/step", [&](const Request& request) {
-    return stepUntil(cluster, std::min(kMostSteps, wholeNumber(request.get_param_value("count"), "count")),
-                     [] { return false; });
-  });
-  routes.post("/api/teacup/until", [&](const Request& request) {
-    const auto received = [&] {
-      return cluster.getTopologyInfo(request.get_param_value("id"))
-          .countsOf(request.get_param_value("component"))
-          .executed;
-    };
-    return stepUntil(cluster, kMostSteps, [&, before = received()] { return received() > before; });
-  });
-  routes.post("/api/teacup/advance", [&](const Request& request) {
-    const std::chrono::milliseconds length(wholeNumber(request.get_param_value("ms"), "ms"));
-    if (stepUntil(cluster, kMostSteps, [] { return false; })["steps"] == Value(kMostSteps))
-      throw Error("the clock moves only when no task can run, and some still can");
-    cluster.advanceClusterTime(length);
-    return ValueMap();
-  });
+  routes.get("/api/teacup/debugger", [&](const Request& request) { return debuggerView(cluster, request); });
+  routes.get("/api/teacup/tree", [&](const Request& request) { return treeView(cluster, request); });
 }
 
 }  // namespace teacup::ui

@@ -1,14 +1,20 @@
+#include <random>
+#include <sstream>
+
 #include "api/routes.hpp"
+#include "model/findings.hpp"
 #include "model/graph_layout.hpp"
+#include "model/hot_keys.hpp"
 
 namespace teacup::ui {
 namespace {
 
 using httplib::Request;
 
-Value clusterView(LocalCluster& cluster) {
+Value clusterView(LocalCluster& cluster, std::uint32_t instance) {
   const ClusterInfo info = cluster.getClusterInfo();
   return ValueMap{
+      {"instance", instance},
       {"simulated", cluster.isSimulated()},
       {"supervisors", listBy(info.supervisors,
                              [](const SupervisorInfo& one) {
@@ -55,8 +61,10 @@ Value graphView(const StormTopology& topology, bool withSystem, bool hasAckers) 
 
 Value topologyView(const TopologyInfo& info, const StormTopology& topology, Activities activities) {
   ValueList components;
-  const std::string bottleneck = bottleneckOf(topology, activities);
-  for (const auto& entry : totalsOf(info)) {
+  const std::map<std::string, ComponentTotals> all = totalsOf(info);
+  const std::vector<Finding> findings = findingsOf(topology, all, info.complete ? Activities() : activities);
+  const std::string bottleneck = !findings.empty() && findings[0].kind == "bottleneck" ? findings[0].component : "";
+  for (const auto& entry : all) {
     const std::string& id = entry.first;
     const ComponentTotals& totals = entry.second;
     Activity& activity = activities[id];
@@ -75,9 +83,12 @@ Value topologyView(const TopologyInfo& info, const StormTopology& topology, Acti
         {"late", totals.late},
         {"queued", totals.queued},
         {"fill", totals.fill},
+        {"sampledFill", moment.fill},
         {"rate", moment.rate},
         {"capacity", moment.capacity},
         {"latency", moment.latencyMilliseconds},
+        {"meanLatency", totals.executed > 0 ? totals.executeMilliseconds() : totals.completeMilliseconds()},
+        {"watermark", totals.watermark ? Value(*totals.watermark) : Value()},
         {"hasErrors", totals.lastError != nullptr},
         {"sent", listBy(totals.sentTo, [&](const auto& sent) {
            return ValueMap{{"to", sent.first}, {"total", sent.second}, {"rate", activity.rateTo[sent.first]}};
@@ -91,46 +102,39 @@ Value topologyView(const TopologyInfo& info, const StormTopology& topology, Acti
     }
     return ValueMap{{"id", worker.id}, {"upgraded", worker.upgraded}, {"executors", executors}};
   });
-  return ValueMap{{"id", info.id},
-                  {"name", info.name},
-                  {"status", toString(info.status)},
-                  {"complete", info.complete},
-                  {"problem", info.failure + info.schedulerStatus},
-                  {"components", components},
-                  {"workers", workers},
-                  {"config", listBy(info.conf, [](const auto& entry) {
-                     return Value::list({entry.first, entry.second.toString(500)});
-                   })}};
+  return ValueMap{
+      {"id", info.id},
+      {"name", info.name},
+      {"status", toString(info.status)},
+      {"complete", info.complete},
+      {"problem", info.failure + info.schedulerStatus},
+      {"components", components},
+      {"findings",
+       listBy(findings,
+              [](const Finding& one) {
+                return ValueMap{{"kind", one.kind}, {"component", one.component}, {"sentence", one.sentence}};
+              })},
+      {"checkpoint", info.checkpoint ? Value(ValueMap{{"txid", info.checkpoint->txid},
+                                                      {"age", millisecondsOf(info.checkpoint->age)}})
+                                     : Value()},
+      {"workers", workers},
+      {"config", listBy(info.conf, [](const auto& entry) {
+         return Value::list({entry.first, entry.second.toString(500)});
+       })}};
 }
 
-/// The fields that a subscription groups by; without any, the first.
-Values keyOf(const SampledTuple& sample, const StormTopology& topology, const std::string& component) {
-  const Fields& all =
-      topology.find(sample.source.componentId)->common.streams.at(sample.source.streamId).output_fields;
-  Values key;
-  for (const std::string& field : topology.find(component)->common.inputs.at(sample.source).fields)
-    key.push_back(sample.values[all.fieldIndex(field)]);
-  if (key.empty() && !all.empty()) key.push_back(sample.values[0]);
-  return key;
-}
-
-/// Tasks are sampled by time, so each sample counts by its task's share of the load.
-Value hottestKeys(const std::vector<SampledTuple>& samples, const ComponentTotals& totals,
-                  const StormTopology& topology, const std::string& component) {
-  constexpr std::size_t kShown = 8;
-  std::map<int, double> samplesOf;
-  for (const SampledTuple& sample : samples) ++samplesOf[sample.task];
-  std::map<std::string, double> shares;
-  for (const SampledTuple& sample : samples) {
-    const TaskInfo& task = *totals.tasks[static_cast<std::size_t>(sample.task - totals.tasks.front()->id)];
-    shares[keyOf(sample, topology, component).toString(80)] += static_cast<double>(task.executed) /
-                                                               std::max(1.0, static_cast<double>(totals.executed)) /
-                                                               samplesOf[sample.task];
-  }
-  std::vector<std::pair<std::string, double>> ranked(shares.begin(), shares.end());
-  std::ranges::stable_sort(ranked, std::greater<>(), &std::pair<std::string, double>::second);
-  ranked.resize(std::min(ranked.size(), kShown));
-  return listBy(ranked, [](const auto& entry) { return ValueMap{{"key", entry.first}, {"share", entry.second}}; });
+std::string describe(const MetricSnapshot& metric) {
+  std::ostringstream words;
+  words.precision(15);
+  if (metric.kind != MetricSnapshot::Kind::Histogram) return (words << metric.value), words.str();
+  const std::uint64_t samples = metric.buckets.back().second;
+  words.precision(6);
+  words << text::count(samples, "sample");
+  if (samples == 0) return words.str();
+  words << ", mean " << metric.value / static_cast<double>(samples);
+  for (const auto& [bound, count] : std::span(metric.buckets).first(metric.buckets.size() - 1))
+    words << "; " << count << " up to " << bound;
+  return words.str();
 }
 
 Value componentView(LocalCluster& cluster, const TopologyInfo& info, const std::string& id,
@@ -149,30 +153,39 @@ Value componentView(LocalCluster& cluster, const TopologyInfo& info, const std::
   for (const TaskInfo* task : totals.tasks) {
     for (const ErrorInfo& error : task->errors) errors.push_back(Value::list({error.message, task->id}));
     for (const MetricSnapshot& metric : task->metrics)
-      metrics.push_back(Value::list({metric.name, task->id, metric.value}));
+      metrics.push_back(Value::list({metric.name, task->id, metric.value, describe(metric)}));
   }
   const bool isSpout = !topology->bolts.contains(id) && id != kAckerComponent;
-  return ValueMap{
-      {"keys", hottestKeys(samples, totals, *topology, id)},
-      {"samples", shown},
-      {"errors", errors},
-      {"metrics", metrics},
-      {"tasks", listBy(totals.tasks,
-                       [&](const TaskInfo* task) {
-                         return ValueMap{{"id", task->id}, {"load", isSpout ? task->emitted : task->executed}};
-                       })},
-      {"history", listBy(activity.moments, [](const Moment& at) {
-         return Value::list({at.rate, at.fill, at.capacity, at.latencyMilliseconds});
-       })}};
+  const HotKeys hot = hotKeysOf(samples, totals, *topology, id);
+  return ValueMap{{"keys", listBy(hot.keys,
+                                  [](const auto& key) {
+                                    return ValueMap{{"key", key.first}, {"share", key.second}};
+                                  })},
+                  {"keysAreExact", hot.exact},
+                  {"sampleCount", samples.size()},
+                  {"samples", shown},
+                  {"errors", errors},
+                  {"metrics", metrics},
+                  {"tasks", listBy(totals.tasks,
+                                   [&](const TaskInfo* task) {
+                                     return ValueMap{{"id", task->id},
+                                                     {"load", isSpout ? task->emitted : task->executed},
+                                                     {"skew", skewOf(*task, totals)}};
+                                   })},
+                  {"history", listBy(activity.moments, [](const Moment& at) {
+                     return Value::list({at.rate, at.fill, at.capacity, at.latencyMilliseconds, at.seconds});
+                   })}};
 }
 
 }  // namespace
 
-void addPageApi(Routes& routes, LocalCluster& cluster, const ActivityRecorder& recorder) {
+void addPageApi(Routes& routes, LocalCluster& cluster, ActivityRecorder& recorder) {
   const auto infoFor = [&cluster](const Request& request) {
     return cluster.getTopologyInfo(request.get_param_value("id"));
   };
-  routes.get("/api/teacup/cluster", [&](const Request&) { return clusterView(cluster); });
+  // Tells an open page that another program has taken the port.
+  const std::uint32_t instance = std::random_device()();
+  routes.get("/api/teacup/cluster", [&, instance](const Request&) { return clusterView(cluster, instance); });
   routes.get("/api/teacup/graph", [&, infoFor](const Request& request) {
     const TopologyInfo info = infoFor(request);
     return graphView(*cluster.getTopology(info.id), request.get_param_value("system") == "true",

@@ -48,6 +48,11 @@ inline int wholeNumber(const std::string& written, std::string_view what) {
   return number;
 }
 
+/// A parameter that may be left out.
+inline int wholeNumber(const httplib::Request& request, const char* name, int fallback) {
+  return request.has_param(name) ? wholeNumber(request.get_param_value(name), name) : fallback;
+}
+
 template <class Range, class Convert>
 Value listBy(const Range& items, const Convert& convert) {
   ValueList list;
@@ -62,11 +67,13 @@ inline const ComponentTotals& componentIn(const std::map<std::string, ComponentT
 }
 
 /// Storm UI's paths and field names, under /api/v1.
-void addStormApi(Routes& routes, LocalCluster& cluster, const ActivityRecorder& recorder);
+void addStormApi(Routes& routes, LocalCluster& cluster, ActivityRecorder& recorder);
 /// What the page shows, under /api/teacup.
-void addPageApi(Routes& routes, LocalCluster& cluster, const ActivityRecorder& recorder);
-/// Its controls for a simulation, under /api/teacup.
+void addPageApi(Routes& routes, LocalCluster& cluster, ActivityRecorder& recorder);
+/// What it shows of a simulation, under /api/teacup.
 void addDebuggerApi(Routes& routes, LocalCluster& cluster);
+/// Its controls for a simulation, under /api/teacup.
+void addSteppingApi(Routes& routes, LocalCluster& cluster);
 /// Prometheus's text format.
 std::string metricsOf(LocalCluster& cluster);
 

@@ -45,7 +45,7 @@ ValueMap componentFields(const ComponentTotals& totals, bool isSpout, const Acti
                            {"tasks", totals.tasks.size()},
                            {"lastError", totals.lastError != nullptr ? totals.lastError->message : ""}});
   if (isSpout) {
-    fields["completeLatency"] = decimals(millisecondsOf(totals.completeLatency));
+    fields["completeLatency"] = decimals(totals.completeMilliseconds());
   } else {
     fields.insert({{"executed", totals.executed},
                    {"executeLatency", decimals(totals.executeMilliseconds())},
@@ -149,7 +149,7 @@ RebalanceOptions rebalanceOptionsOf(const Request& request) {
 
 }  // namespace
 
-void addStormApi(Routes& routes, LocalCluster& cluster, const ActivityRecorder& recorder) {
+void addStormApi(Routes& routes, LocalCluster& cluster, ActivityRecorder& recorder) {
   routes.get("/api/v1/cluster/summary", [&](const Request&) { return clusterSummary(cluster.getClusterInfo()); });
   routes.get("/api/v1/cluster/configuration", [](const Request&) { return keys::defaults().entries(); });
   routes.get("/api/v1/supervisor/summary", [&](const Request&) {

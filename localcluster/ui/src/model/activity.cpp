@@ -4,9 +4,28 @@
 
 namespace teacup::ui {
 
-double ComponentTotals::executeMilliseconds() const {
-  return executed == 0 ? 0 : millisecondsOf(busy) / static_cast<double>(executed);
+namespace {
+
+double meanMilliseconds(Duration sum, std::uint64_t count) {
+  return count == 0 ? 0 : millisecondsOf(sum) / static_cast<double>(count);
 }
+
+/// By component, for how long its busiest executor has run between two looks.
+std::map<std::string, Duration> busiestExecutors(const TopologyInfo& before, const TopologyInfo& now) {
+  std::map<std::string, Duration> busiest;
+  for (const ExecutorInfo& executor : now.executors) {
+    Duration busy{};
+    for (auto i = static_cast<std::size_t>(executor.firstTask - 1); std::cmp_less(i, executor.lastTask); ++i)
+      busy += now.tasks[i].busy - (i < before.tasks.size() ? before.tasks[i].busy : Duration());
+    busiest[executor.component] = std::max(busiest[executor.component], busy);
+  }
+  return busiest;
+}
+
+}  // namespace
+
+double ComponentTotals::executeMilliseconds() const { return meanMilliseconds(busy, executed); }
+double ComponentTotals::completeMilliseconds() const { return meanMilliseconds(timedLatency, timedTrees); }
 
 std::map<std::string, ComponentTotals> totalsOf(const TopologyInfo& info) {
   std::map<std::string, ComponentTotals> components;
@@ -16,10 +35,14 @@ std::map<std::string, ComponentTotals> totalsOf(const TopologyInfo& info) {
     totals += task;
     totals.tasks.push_back(&task);
     totals.busy += task.busy;
-    totals.completeLatency += (task.completeLatency - totals.completeLatency) / std::ssize(totals.tasks);
+    totals.timedTrees += task.timedTrees;
+    totals.timedLatency += task.timedLatency;
+    if (task.watermark) totals.watermark = std::min(totals.watermark.value_or(INT64_MAX), *task.watermark);
     totals.fill = std::max(
         totals.fill, std::min(1.0, static_cast<double>(task.queued) / static_cast<double>(task.queueCapacity)));
-    for (const auto& [target, tuples] : task.sentTo) totals.sentTo[target] += tuples;
+    for (const auto& [target, tuples] : task.sentTo)
+      totals.sentTo[target] +=
+          tuples - (isSystemId(task.component) ? 0 : std::min(tuples, task.systemSentTo.at(target)));
     if (!task.errors.empty() && (totals.lastError == nullptr || totals.lastError->time < task.errors.back().time))
       totals.lastError = &task.errors.back();
   }
@@ -27,6 +50,7 @@ std::map<std::string, ComponentTotals> totalsOf(const TopologyInfo& info) {
 }
 
 ActivityRecorder::ActivityRecorder(LocalCluster& cluster) : cluster_(cluster) {
+  if (cluster.isSimulated()) return;
   thread_ = std::jthread([this](const std::stop_token& stop) {
     while (!stop.stop_requested()) {
       record();
@@ -60,27 +84,28 @@ void ActivityRecorder::extend(Track& track, const TopologyInfo& info) {
   const Duration passed = info.uptime - track.last.uptime;
   const double seconds = millisecondsOf(passed) / 1000;
   std::map<std::string, ComponentTotals> earlier = totalsOf(track.last);
+  std::map<std::string, Duration> busiest = busiestExecutors(track.last, info);
   for (const auto& [id, now] : totalsOf(info)) {
     ComponentTotals& before = earlier[id];
     const std::uint64_t executed = now.executed - before.executed;
-    Moment moment{static_cast<double>(now.executed > 0 ? executed : now.emitted - before.emitted) / seconds,
-                  now.fill};
-    for (std::size_t i = 0; i < now.tasks.size(); ++i) {
-      const Duration busy = now.tasks[i]->busy - (i < before.tasks.size() ? before.tasks[i]->busy : Duration());
-      moment.capacity = std::max(moment.capacity, std::min(1.0, millisecondsOf(busy) / millisecondsOf(passed)));
-    }
-    moment.latencyMilliseconds = executed > 0
-                                     ? millisecondsOf(now.busy - before.busy) / static_cast<double>(executed)
-                                     : millisecondsOf(now.completeLatency);
+    const Moment moment{
+        .rate = static_cast<double>(now.executed > 0 ? executed : now.emitted - before.emitted) / seconds,
+        .fill = now.fill,
+        .capacity = std::min(1.0, millisecondsOf(busiest[id]) / millisecondsOf(passed)),
+        .latencyMilliseconds = executed > 0 ? meanMilliseconds(now.busy - before.busy, executed)
+                                            : meanMilliseconds(now.timedLatency - before.timedLatency,
+                                                               now.timedTrees - before.timedTrees),
+        .seconds = seconds};
     Activity& activity = track.components[id];
     activity.moments.push_back(moment);
     if (activity.moments.size() > kMomentsKept) activity.moments.pop_front();
     for (const auto& [target, tuples] : now.sentTo)
-      activity.rateTo[target] = static_cast<double>(tuples - before.sentTo[target]) / seconds;
+      activity.rateTo[target] = static_cast<double>(tuples - std::min(tuples, before.sentTo[target])) / seconds;
   }
 }
 
-Activities ActivityRecorder::of(const std::string& topologyId, const std::string& inFull) const {
+Activities ActivityRecorder::of(const std::string& topologyId, const std::string& inFull) {
+  if (cluster_.isSimulated()) record();
   const std::scoped_lock lock(mutex_);
   Activities activities;
   if (const auto track = tracks_.find(topologyId); track != tracks_.end()) {
@@ -88,20 +113,6 @@ Activities ActivityRecorder::of(const std::string& topologyId, const std::string
       activities[id] = id == inFull ? activity : Activity{{activity.latest()}, activity.rateTo};
   }
   return activities;
-}
-
-// Queues fill upstream of a slow bolt too, but those bolts wait instead of running.
-std::string bottleneckOf(const StormTopology& topology, const Activities& activities) {
-  std::string slowest;
-  double highest = 0.1;
-  for (const auto& [id, activity] : activities) {
-    const Moment moment = activity.latest();
-    if (!topology.bolts.contains(id) || (moment.fill < 0.4 && moment.capacity < 0.8) || moment.capacity <= highest)
-      continue;
-    highest = moment.capacity;
-    slowest = id;
-  }
-  return slowest;
 }
 
 }  // namespace teacup::ui
