@@ -175,6 +175,8 @@ bool LocalCluster::skipIdleTime(Duration most) {
   return simulatorOf(*nimbus_).skipIdleTime(most);
 }
 
+void LocalCluster::pauseFaults(bool paused) { simulatorOf(*nimbus_).pauseFaults(paused); }
+
 bool LocalCluster::runUntil(const std::function<bool()>& done) {
   return explainingStalls(*nimbus_, [&] { return simulatorOf(*nimbus_).stepUntil(done); });
 }

@@ -5,10 +5,10 @@ import { SUBJECT, start, visit } from "./support.js";
 
 /** Runs a scenario for these lengths of time, with a look after each, and shows it as if it were on real threads. */
 async function after(t, scenario, lengths, hash = "") {
-  const { url, api } = await start(t, SUBJECT, [scenario, "--seed", "1", "--ui", "0"]);
+  const { url, api } = await start(t, SUBJECT, [...scenario.split(" "), "--seed", "1", "--ui", "0"]);
   for (const ms of lengths) {
     await api(`advance?ms=${ms}`, "POST");
-    await api(`topology?id=${scenario}`);
+    await api(`topology?id=${scenario.split(" ")[0]}`);
   }
   const cluster = { ...(await api("cluster")), simulated: false };
   return visit(t, url + hash, {
@@ -80,6 +80,14 @@ test("a queue that fills, and the bottleneck", async (t) => {
     await region("Findings").innerText(),
     "store is the bottleneck: its busiest executor runs 100% of the time, and its fullest queue is 51% full.",
   );
+});
+
+// The second call lasts from 3.05 s to 6.05 s.
+test("a call that is longer than the time between two looks", async (t) => {
+  const { row, node } = await after(t, "overloaded 3000", [1000, 3000, 1000]);
+  const store = await row("store");
+  assert.deepEqual([store.Executed, store.Capacity, store.Latency], ["2", "100%", "3 s"]);
+  await node("store BOTTLENECK").waitFor();
 });
 
 // The greatest time is 15 s and the lag 2 s. A checkpoint is taken each second, from number 0.

@@ -101,8 +101,31 @@ TEST_F(Consistency, ACountThatIsNotInTheStateIsFoundOut) {
     int total = 0;
   };
   TopologyBuilder builder = pair(FeederSpout({"key"}), Forgetful());
-  builder.conf().put(keys::kGuarantee, "exactly-once").put(keys::kCheckpointInterval, 10);
-  EXPECT_THAT(check(builder.createTopology(), words), HasSubstr("the state of \"bolt\""));
+  builder.conf().put(keys::kGuarantee, "exactly-once");
+  for (const std::uint64_t seed : {0, 1000, 2000}) {
+    const auto found = testkit::findInconsistency(builder.createTopology(),
+                                                  {.mockedSources = {{"spout", {{"a"}, {"a"}}}}, .seed = seed},
+                                                  {.replayFile = folder.path("r.json")});
+    EXPECT_THAT(found.value().report, HasSubstr("the state of \"bolt\""));
+  }
+}
+
+TEST_F(Consistency, TheEndOfRunOnCutsNoRecoveryShort) {
+  struct OnTicks : StatefulCount {
+    Config getComponentConfiguration() const override { return Config().put(keys::kTickFrequency, 1); }
+    void execute(const Tuple& input) override {
+      input.isTick() ? static_cast<void>(out->emit({"total", state->size()})) : StatefulCount::execute(input);
+    }
+  };
+  TopologyBuilder builder = pair(FeederSpout({"key"}), OnTicks());
+  builder.conf().put(keys::kGuarantee, "exactly-once");
+  testkit::CompleteOptions run = words;
+  run.runOn = 3s;
+  EXPECT_EQ(check(builder.createTopology(), run, {.outputs = {Output::emittedBy("bolt").lastByKey({"key"})}}), "");
+}
+
+TEST_F(Consistency, ASinkIsComparedEvenIfItDeclaresAStream) {
+  EXPECT_THAT(check(counting(sink(), "exactly-once"), words), HasSubstr("what \"sink\" receives"));
 }
 
 TEST_F(Consistency, LeavesTheTopologysOwnStateFileAlone) {
@@ -122,8 +145,12 @@ TEST_F(Consistency, ACheckThatCouldNotFailIsRefused) {
   EXPECT_THAT(refusal(Output::emittedBy("count").lastByKey({"word"})), HasSubstr("its tuples have [key, count]"));
   EXPECT_THAT(refusal(Output::stateOf("spout")), HasSubstr("it is not stateful"));
   EXPECT_THAT(refusal(Output::receivedBy("spout")), HasSubstr("it subscribes to nothing"));
-  EXPECT_THAT(thrown([&] { check(pair(numbers(3), sink()).createTopology(), {}); }),
+  EXPECT_THAT(thrown([&] { check(pair(numbers(0), sink()).createTopology(), {}); }),
               HasSubstr("nothing to compare"));
+  EXPECT_THAT(thrown<InvalidTopologyException>([&] {
+                check(topology, {.mockedSources = words.mockedSources, .faults = {Fault::crash("cuont", 1)}});
+              }),
+              HasSubstr("a fault names"));
   EXPECT_THAT(thrown([&] { check(gallery::forgottenAck(false), {}); }),
               HasSubstr("tuples fail even in a plain run"));
 }

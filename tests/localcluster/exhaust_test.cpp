@@ -204,6 +204,26 @@ TEST(Exhaust, CoversCheckpointsAndWindows) {
   }
 }
 
+TEST(Exhaust, DoesNotClaimAllOrdersWhereTasksHoldEachOtherUp) {
+  const auto slowly = basicBolt({"n"}, [](const Tuple& input, auto& out) {
+    teacup::sleep(5ms);
+    out.emit(input.getValues());
+  });
+  const auto proofWith = [&](int executors, const Config& conf) {
+    TopologyBuilder builder;
+    builder.setSpout("spout", FeederSpout({"n"}));
+    builder.setBolt("slow", slowly, executors).setNumTasks(2).allGrouping("spout");
+    builder.setBolt("sink", sink()).globalGrouping("slow");
+    return testkit::exhaust(builder.createTopology(), {.mockedSources = {{"spout", {{1}, {2}}}}, .conf = conf},
+                            [](const auto&) {});
+  };
+  EXPECT_EQ(proofWith(2, {}).report, "all 4 orders pass");
+  EXPECT_THAT(proofWith(1, {}).report,
+              HasSubstr("tasks of \"slow\" wait inside their calls and share an executor"));
+  EXPECT_FALSE(proofWith(1, {}).complete);
+  EXPECT_THAT(proofWith(2, quiet().put(keys::kReceiveBuffer, 1)).report, HasSubstr("a full queue"));
+}
+
 TEST(Exhaust, RefusesFaultsAndNoticesHiddenMemory) {
   const gallery::Exhibit faulty = gallery::lostAnchor(true);
   EXPECT_THAT(thrown([&] { testkit::prove(faulty.topology, faulty.run, faulty.check); }),

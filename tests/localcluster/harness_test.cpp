@@ -174,6 +174,23 @@ TEST(Harnesses, ExactlyOnceAnOpenWindowSurvivesARestore) {
   EXPECT_THAT(bolt.readTuples(), TuplesAre({{10'000, 2}}));
 }
 
+TEST(Harnesses, ExactlyOnceAFailedTupleUndoesAllSinceTheLastCheckpoint) {
+  struct Failing : StatefulCount {
+    void execute(const Tuple& input) override {
+      state->put(input.getValue(0), true);
+      input.getValue(0) == Value("bad") ? out->fail(input) : out->ack(input);
+    }
+  };
+  BoltHarness bolt(Failing(), Config().put(keys::kGuarantee, "exactly-once"));
+  for (const char* key : {"before", "bad", "after"}) {
+    bolt.execute(testTuple({key}));
+    bolt.advanceTime(2s);
+  }
+  bolt.restore();
+  EXPECT_EQ(bolt.state().size(), 2);
+  EXPECT_EQ(bolt.state().find("bad"), nullptr);
+}
+
 TEST(Harnesses, ASubscriberReadsWhatTheTestPublishes) {
   SubscribedState* prices = nullptr;
   Bolt bill({"price"}, [&](const Tuple& in, OutputCollector& out) { out.emit({prices->get(in.getValue(0))}); });

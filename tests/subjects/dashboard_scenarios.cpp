@@ -42,12 +42,13 @@ void worked(const Arguments&) {
   submit("worked", builder);
 }
 
-/// Ten tuples a second come, and five are executed.
-void overloaded(const Arguments&) {
+/// Ten tuples a second come, and each takes 200 ms, or as many as the argument says.
+void overloaded(const Arguments& arguments) {
   TopologyBuilder builder;
   builder.conf().put(keys::kReceiveBuffer, 100).setNumAckers(0);
   builder.setSpout("clock", Steady());
-  builder.setBolt("store", taking(200ms)).shuffleGrouping("clock");
+  builder.setBolt("store", taking(std::chrono::milliseconds(arguments.empty() ? 200 : std::stoi(arguments[0]))))
+      .shuffleGrouping("clock");
   submit("overloaded", builder);
 }
 

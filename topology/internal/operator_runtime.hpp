@@ -57,6 +57,8 @@ class OperatorRuntime {
   virtual void pauseSpout(bool paused) = 0;
 
   // Life.
+  /// Whether a simulator wants the next checkpoint at once.
+  virtual bool hurriesCheckpoint() = 0;
   /// How often the task has started in this deployment.
   virtual std::int64_t starts() const = 0;
   /// When the present call has returned, the task is made anew, as after a crash.

@@ -54,6 +54,7 @@ class StandIn {
   Inlets inlets_;
   detail::OperatorRuntime::Message received_;
   std::int64_t round_ = 0;
+  std::uint64_t failedBefore_ = 0;
   std::uint32_t epoch_ = 1;
   /// Each stream of each task that the test has named is a lane of event time.
   std::map<std::tuple<std::string, std::string, int>, std::uint8_t> lanes_;

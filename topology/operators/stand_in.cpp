@@ -47,7 +47,10 @@ const ComponentTraits& StandIn::traits() const {
   return context_.getRawTopology().find(context_.getThisComponentId())->traits;
 }
 
-void StandIn::beforeStart() { table_protocol::TableCopies::of(context_).takesAnyName = true; }
+void StandIn::beforeStart() {
+  table_protocol::TableCopies::of(context_).takesAnyName = true;
+  failedBefore_ = context_.runtime().failedInputs();
+}
 
 void StandIn::afterStart() {
   for (const auto& [stateSpout, table] : tables_) {
@@ -87,6 +90,8 @@ void StandIn::checkpoint() {
   if (!hasState()) return;
   TaskState& state = TaskState::of(context_);
   if (state.beginOwnCheckpoint) return state.beginOwnCheckpoint();
+  if (isExactlyOnce(conf_) && context_.runtime().failedInputs() != failedBefore_)
+    return context_.runtime().restart();
   StateStorage storage(conf_, context_);
   const std::int64_t txid = storage.committedTxid() + 1;
   const bool byTuples = !isExactlyOnce(conf_);

@@ -60,7 +60,9 @@ class Chooser {
     return ready.size() == 1 ? 0 : record(static_cast<std::size_t>(highest - ready.begin()));
   }
 
+  void pauseFaults(bool paused) { faultsPaused_ = paused; }
   bool strikes(double probability) {
+    if (faultsPaused_) return false;
     const std::uint32_t occasion = occasions_++;
     const bool struck =
         replay_ ? std::ranges::binary_search(replay_->strikes, occasion) : faults_.fraction() < probability;
@@ -81,7 +83,7 @@ class Chooser {
 
   std::optional<Schedule> replay_;
   std::shared_ptr<detail::Guide> guide_;
-  bool byPriority_;
+  bool byPriority_, faultsPaused_ = false;
   Random choices_;
   Random faults_;
   std::vector<std::uint64_t> changePoints_;

@@ -25,6 +25,8 @@ struct Move {
   bool isBookkeeping = false;
   /// Whether a full queue keeps the task from some work.
   bool heldBack = false;
+  /// Whether it is in the middle of a call, such as in teacup::sleep.
+  bool waitsInCall = false;
   /// How far downstream the task is.
   int depth = 0;
   Fiber* fiber = nullptr;

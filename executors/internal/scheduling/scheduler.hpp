@@ -89,6 +89,8 @@ struct Pacing {
   bool repeatable = false;
   /// See EngineTuning.
   bool version1Flow = false;
+  /// Where simulated time passes while tasks work, a few tuples would still be over before the first checkpoint.
+  bool earlyCheckpoints = false;
   bool unevenShuffles = false;
   bool singleMoves = false;
 };

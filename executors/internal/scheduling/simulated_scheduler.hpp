@@ -40,6 +40,7 @@ class SimulatedScheduler final : public Scheduler {
   void advance(Duration length);
   /// If nothing can run, moves the clock to the next timer, but by no more than `most`. False if no timer is set.
   bool skipIdleTime(Duration most);
+  void pauseFaults(bool paused);
   Schedule schedule();
   std::uint64_t steps() const { return steps_.load(std::memory_order_relaxed); }
 

@@ -61,6 +61,8 @@ struct TaskReport {
   /// For reports. They order nothing.
   std::atomic<std::int64_t> watermark{INT64_MIN}, checkpoint{-1};
   std::atomic<TimePoint> checkpointTime{};
+  /// Of the turn under way, if there is one.
+  std::atomic<TimePoint> turnStart{TimePoint::max()};
   Recent<std::pair<TimePoint, std::string>, 10> errors;
   static constexpr std::size_t kSamples = 256;
   Recent<Sample, kSamples> samples;

@@ -66,6 +66,7 @@ Pacing SimulatedScheduler::pacing() const {
           .chaining = tuning_.chaining,
           .repeatable = true,
           .version1Flow = tuning_.version1Flow,
+          .earlyCheckpoints = tuning_.busyTime != Duration::zero(),
           .unevenShuffles = tuning_.unevenShuffles,
           .singleMoves = tuning_.singleMoves};
 }
@@ -268,6 +269,11 @@ bool SimulatedScheduler::skipIdleTime(Duration most) {
   lock.unlock();
   jumpToTimer(after(now(), most));
   return hasTimer;
+}
+
+void SimulatedScheduler::pauseFaults(bool paused) {
+  const std::scoped_lock driving(driver_);
+  chooser_.pauseFaults(paused);
 }
 
 Schedule SimulatedScheduler::schedule() {

@@ -32,6 +32,7 @@ bool Task::takeTurn(Fiber& fiber, TimePoint start, const std::function<void()>& 
   WorkSignal& signal = mailbox_.signal();
   signal.unsettle();
   now_ = start;
+  report_.turnStart.store(start, std::memory_order_relaxed);
   const Duration turnStart = workTime_ = scheduler().workClock(start);
 
   bool more = true;
@@ -52,6 +53,7 @@ bool Task::takeTurn(Fiber& fiber, TimePoint start, const std::function<void()>& 
     }
     mayWork = !handedOver && workTime_ - turnStart < pacing_.turn;
   }
+  report_.turnStart.store(kNever, std::memory_order_relaxed);
   report_.busyNanos.add(static_cast<std::uint64_t>((now_ - start).count()));
   ComponentHost::makeCurrent(nullptr);
   if (more) {

@@ -25,6 +25,7 @@ void Task::listMoves(Fiber& fiber, std::vector<Move>& moves) {
   unsigned possible = 0;
   if (awaited_ != nullptr) {
     move.heldBack = outbox_.overflows();
+    move.waitsInCall = true;
   } else if (isWorking() && !hasCommands()) {
     now_ = scheduler().now();
     possible = possibleWork(barredWork());

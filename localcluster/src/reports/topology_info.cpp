@@ -7,7 +7,7 @@
 namespace teacup {
 namespace {
 
-TaskInfo infoOfTask(const TaskControl& task, const std::string& worker) {
+TaskInfo infoOfTask(const TaskControl& task, const std::string& worker, TimePoint now) {
   const TaskReport& report = task.report();
   TaskInfo info;
   info.id = task.id();
@@ -26,6 +26,8 @@ TaskInfo infoOfTask(const TaskControl& task, const std::string& worker) {
   info.queueCapacity = traffic.queueCapacity;
   info.backedUp = report.backedUp;
   info.busy = Duration(report.busyNanos.get());
+  if (const TimePoint start = report.turnStart; start != TimePoint::max())
+    info.presentTurn = std::max(Duration(), now - start);
   info.completeLatency =
       Duration(report.latencyNanos.get() / std::max<std::uint64_t>(1, report.latencySamples.get()));
   info.timedLatency = Duration(report.latencyNanos.get());
@@ -90,7 +92,8 @@ TopologyInfo infoOf(const std::string& name, const TopologyView& view, TimePoint
     const std::string worker =
         info.workers.empty() ? "" : info.workers[static_cast<std::size_t>(assignment.workerOf(i))].id;
     info.executors.push_back({view.code->componentOf(first).id, first, last, worker});
-    for (int task = first; task <= last; ++task) info.tasks.push_back(infoOfTask(view.runtime->task(task), worker));
+    for (int task = first; task <= last; ++task)
+      info.tasks.push_back(infoOfTask(view.runtime->task(task), worker, now));
     if (const TaskReport& report = view.runtime->task(first).report(); report.checkpoint >= 0)
       info.checkpoint = {report.checkpoint, std::max(Duration(), now - report.checkpointTime.load())};
   }

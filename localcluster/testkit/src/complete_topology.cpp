@@ -64,6 +64,31 @@ void awaitCompletion(LocalCluster& cluster, const std::string& name, Duration ti
     throw TopologyStalledException("the topology has not completed within its timeout\n" + cluster.explain(name));
 }
 
+class PausedFaults {
+ public:
+  explicit PausedFaults(LocalCluster& cluster) : cluster_(cluster) { cluster.pauseFaults(true); }
+  PausedFaults(const PausedFaults&) = delete;
+  PausedFaults& operator=(const PausedFaults&) = delete;
+  ~PausedFaults() { cluster_.pauseFaults(false); }
+
+ private:
+  LocalCluster& cluster_;
+};
+
+// The end of the time must not cut a recovery short, so after a fault it starts again, without any.
+void runOn(LocalCluster& cluster, const std::string& name, const CompleteOptions& options,
+           std::optional<PausedFaults>& calm) {
+  const auto once = [&] {
+    cluster.isSimulated() ? cluster.advanceClusterTime(options.runOn) : std::this_thread::sleep_for(options.runOn);
+    awaitCompletion(cluster, name, options.timeout);
+  };
+  if (!cluster.isSimulated()) return once();
+  const std::size_t strikes = cluster.schedule().strikes.size();
+  once();
+  calm.emplace(cluster);
+  if (cluster.schedule().strikes.size() != strikes) once();
+}
+
 std::string listed(std::string_view heading, const std::vector<Values>& tuples) {
   constexpr std::size_t kShown = 20;
   if (tuples.empty()) return "";
@@ -135,13 +160,10 @@ CompletedTopology completeTopology(LocalCluster& cluster, const StormTopology& t
 
   const std::string name = "test";
   cluster.submitTopology(name, options.conf, watched);
+  std::optional<PausedFaults> calm;
   try {
     awaitCompletion(cluster, name, options.timeout);
-    if (options.runOn > Duration::zero()) {
-      cluster.isSimulated() ? cluster.advanceClusterTime(options.runOn)
-                            : std::this_thread::sleep_for(options.runOn);
-      awaitCompletion(cluster, name, options.timeout);
-    }
+    if (options.runOn > Duration::zero()) runOn(cluster, name, options, calm);
   } catch (...) {
     cluster.killTopology(name, {.wait_secs = 0});
     throw;

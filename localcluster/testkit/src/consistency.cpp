@@ -6,6 +6,11 @@
 namespace teacup::testkit {
 namespace {
 
+LocalCluster quietCluster(Simulation simulation) {
+  return LocalCluster(ClusterOptions{.simulation = std::move(simulation),
+                                     .layers = {.file = Config().put(keys::kLogLevel, "off")}});
+}
+
 /// Compares runs with the plain run on the same inputs, which are fewer while a failure is being shrunk.
 class Comparison {
  public:
@@ -13,19 +18,24 @@ class Comparison {
       : topology_(topology),
         run_(run),
         stepLimit_(options.stepLimit),
-        outputs_(outputsToCompare(topology, options.outputs)) {}
+        outputs_(outputsToCompare(topology, options.outputs)) {
+    if (!options.outputs.empty()) return;
+    const std::size_t before = outputs_.size();
+    addSilentSinks(topology, plainRunOn(sourcesOf(run).tuples).emitters, outputs_);
+    if (outputs_.size() != before) plainRuns_.clear();
+  }
 
   struct PlainRun {
     std::vector<std::vector<OutputRecorder::Entry>> outputs;
     Counts counts;
+    std::set<std::string> emitters;
   };
   using Sources = std::map<GlobalStreamId, std::vector<Values>>;
 
   const PlainRun& plainRunOn(const Sources& sources) {
     if (const auto known = plainRuns_.find(sources); known != plainRuns_.end()) return known->second;
     const auto recorder = std::make_shared<OutputRecorder>(outputs_);
-    LocalCluster cluster(ClusterOptions{.simulation = Simulation{.stepLimit = stepLimit_},
-                                        .layers = {.file = Config().put(keys::kLogLevel, "off")}});
+    LocalCluster cluster = quietCluster({.stepLimit = stepLimit_});
     const CompletedTopology result = completeTopology(
         cluster, recorder->watch(topology_),
         {.mockedStreams = sources, .replayFailed = run_.replayFailed, .conf = run_.conf, .runOn = run_.runOn});
@@ -33,6 +43,7 @@ class Comparison {
     for (std::size_t i = 0; i < outputs_.size(); ++i) plain.outputs.push_back(recorder->entriesOf(i));
     for (const TaskInfo& task : result.info().tasks) {
       if (!isSystemId(task.component)) plain.counts += task;
+      if (task.emitted != 0) plain.emitters.insert(task.component);
     }
     return plainRuns_[sources] = std::move(plain);
   }
@@ -59,9 +70,9 @@ class Comparison {
   std::map<Sources, PlainRun> plainRuns_;
 };
 
-/// Each is as likely to strike late in a run as early, whatever the run's length.
-std::vector<Fault> faultsAnywhere(const Counts& plain) {
-  const double probability = 1 / static_cast<double>(plain.transferred + 8);
+/// Each strikes about `strikes` times in a run as long as the plain one.
+std::vector<Fault> faultsAnywhere(const Counts& plain, double strikes) {
+  const double probability = strikes / static_cast<double>(plain.transferred + 8);
   return {Fault::crash("", probability, 2), Fault::drop("", "", probability, 2),
           Fault::duplicate("", "", probability, 2)};
 }
@@ -72,6 +83,11 @@ std::optional<Counterexample> findInconsistency(const StormTopology& topology, c
                                                 const ConsistencyOptions& options) {
   if (options.schedules < 2) throw Error("a check of consistency needs at least 2 schedules");
   if (run.realThreads) throw Error("a check of consistency needs the simulator, but realThreads is set");
+  // A mistake in the faults is the test's, and no finding.
+  quietCluster({.faults = run.faults})
+      .submitTopology(
+          "test", run.conf,
+          std::make_shared<OutputRecorder>(std::vector<Output>())->watch(sourcesOf(run).applyTo(topology)));
   Comparison comparison(topology, run, options);
   const Comparison::PlainRun& plain = comparison.plainRunOn(sourcesOf(run).tuples);
   if (std::ranges::all_of(plain.outputs, [](const auto& entries) { return entries.empty(); })) {
@@ -96,12 +112,17 @@ std::optional<Counterexample> findInconsistency(const StormTopology& topology, c
   const Test test = [&](Trial& trial) { comparison.compare(trial, run.replayFailed || options.underFaults); };
   if (auto found = findFailure(test, search); found || !options.underFaults) return found;
 
-  search.schedules = options.schedules - search.schedules;
-  search.faults = run.faults.empty() ? faultsAnywhere(plain.counts) : run.faults;
-  std::optional<Counterexample> found = findFailure(test, search);
+  // Frequent faults meet each other, and rare ones are not used up before the end of a run.
+  std::optional<Counterexample> found;
+  search.schedules = std::max(1, (options.schedules - search.schedules) / 2);
+  for (const double strikes : {1.0, 0.25}) {
+    search.faults = run.faults.empty() ? faultsAnywhere(plain.counts, strikes) : run.faults;
+    if ((found = findFailure(test, search))) break;
+    search.seed += static_cast<std::uint64_t>(search.schedules);
+  }
   if (found && found->deterministic) {
     found->report = "Without faults, every schedule agrees with a plain run. With them, " + found->report +
-                    "\nIf that is allowed, compare the output as a set or by key, or turn underFaults off.";
+                    "\nIf that is allowed, choose a looser comparison, or turn underFaults off.";
   }
   return found;
 }

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "counterexample.hpp"
+#include "graph/layout.hpp"
 #include "order_search.hpp"
 #include "sources.hpp"
 
@@ -24,10 +25,17 @@ bool answersMatter(const StormTopology& topology, const CompleteOptions& run) {
          std::ranges::any_of(topology.bolts, [](const auto& bolt) { return bolt.second.traits.batchSpout; });
 }
 
-/// A full queue only takes orders away, and would make one task's moves depend on another's.
-CompleteOptions withRoomyQueues(CompleteOptions run) {
-  run.conf.put(keys::kReceiveBuffer, keys::defaults().get(keys::kReceiveBuffer));
-  return run;
+/// The search gives each task an executor. That makes a difference only to those that keep theirs while time
+/// passes.
+std::string waiterThatSharesAnExecutor(const StormTopology& topology, const Config& conf,
+                                       const std::set<int>& waiters) {
+  if (waiters.empty()) return "";
+  const TopologyLayout layout("test", topology, keys::defaults().putAll(topology.conf).putAll(conf));
+  for (const int task : waiters) {
+    const ComponentLayout& component = layout.componentOf(task);
+    if (component.executors < std::ssize(component.tasks)) return component.id;
+  }
+  return "";
 }
 
 std::string passing(std::uint64_t orders) {
@@ -52,9 +60,7 @@ Proof exhaust(const StormTopology& topology, const CompleteOptions& run, const C
   if (!run.faults.empty() || run.realThreads)
     throw Error("exhaust runs in the simulator, without faults: use explore or checkConsistency for those");
   sourcesOf(run).applyTo(topology);  // A mistake in the sources is the test's, and no finding.
-  const Test test = [&, roomy = withRoomyQueues(run)](Trial& trial) {
-    check(trial.completeTopology(topology, roomy));
-  };
+  const Test test = [&](Trial& trial) { check(trial.completeTopology(topology, run)); };
   const ExploreOptions shrinking{.seed = run.seed,
                                  .stepLimit = options.stepLimit,
                                  .replayFile = options.replayFile,
@@ -96,11 +102,17 @@ Proof exhaust(const StormTopology& topology, const CompleteOptions& run, const C
     proof.orders += search->isNewOrder() ? 1 : 0;
     heldBack |= search->wasHeldBack();
   }
-  proof.complete = !heldBack;
-  proof.report =
-      heldBack ? passing(proof.orders) + ", but a full queue has kept others from being tried: give it fewer tuples"
-      : proof.orders == 1 ? "the only order passes"
-                          : "all " + passing(proof.orders);
+  if (heldBack) {
+    proof.report =
+        passing(proof.orders) + ", but a full queue has kept others from being tried: give it fewer tuples";
+  } else if (const std::string id = waiterThatSharesAnExecutor(topology, run.conf, search->waiters());
+             !id.empty()) {
+    proof.report = text::cat(passing(proof.orders), ", but there are others, since tasks of ", text::quote(id),
+                             " wait inside their calls and share an executor: give each its own, or use explore");
+  } else {
+    proof.complete = true;
+    proof.report = proof.orders == 1 ? "the only order passes" : "all " + passing(proof.orders);
+  }
   return proof;
 }
 

@@ -7,6 +7,9 @@ namespace teacup::testkit {
 
 std::size_t OrderSearch::chooseMove(std::span<const Move> moves) {
   run_.heldBack |= std::ranges::any_of(moves, &Move::heldBack);
+  for (const Move& move : moves) {
+    if (move.waitsInCall) waiters_.insert(move.task);
+  }
   const auto placeOf = [&](auto found) { return static_cast<std::size_t>(found - moves.begin()); };
   if (!run_.redundant) noteArrivals(moves);
   const auto routine =

@@ -32,6 +32,9 @@ class OrderSearch final : public detail::Guide {
   bool hasDiverged() const { return run_.diverged || run_.depth < path_.size(); }
   bool wasHeldBack() const { return run_.heldBack; }
 
+  /// The tasks that have waited inside a call, in any run.
+  const std::set<int>& waiters() const { return waiters_; }
+
   /// Readies the next run. False if there is none.
   bool advance();
   /// A guess at the part of the search that is done, from 0 to 1.
@@ -83,6 +86,7 @@ class OrderSearch final : public detail::Guide {
   bool answersMatter_;
   std::vector<Decision> path_;
   Run run_;
+  std::set<int> waiters_;
 };
 
 }  // namespace teacup::testkit

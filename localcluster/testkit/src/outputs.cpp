@@ -2,8 +2,6 @@
 
 #include <teacup/text.hpp>
 
-#include <set>
-
 namespace teacup::testkit {
 namespace {
 
@@ -14,15 +12,13 @@ std::vector<Output> defaultOutputs(const StormTopology& topology) {
   }
   std::vector<Output> outputs;
   for (const auto& [id, bolt] : topology.bolts) {
-    bool declares = false;
     for (const auto& [stream, info] : bolt.common.streams) {
       if (isSystemId(stream) || info.output_fields.empty()) continue;
-      declares = true;
       if (!subscribed.contains({id, stream})) outputs.push_back(Output::emittedBy(id, stream));
     }
     if (bolt.traits.stateful && !bolt.traits.commitsInTwoPhases) {
       outputs.push_back(Output::stateOf(id));
-    } else if (!declares || bolt.traits.commitsInTwoPhases) {
+    } else if (bolt.traits.commitsInTwoPhases) {
       outputs.push_back(Output::receivedBy(id));
     }
   }
@@ -91,6 +87,18 @@ std::vector<Output> outputsToCompare(const StormTopology& topology, std::vector<
     }
   }
   return given.empty() ? defaultOutputs(topology) : std::move(given);
+}
+
+void addSilentSinks(const StormTopology& topology, const std::set<std::string>& emitters,
+                    std::vector<Output>& outputs) {
+  for (const auto& [id, bolt] : topology.bolts) {
+    const auto coversIt = [&name = id](const Output& output) {
+      return output.component == name && output.kind != Output::Kind::Emitted;
+    };
+    if (!emitters.contains(id) && !isSystemId(id) && !bolt.traits.batchSpout &&
+        std::ranges::none_of(outputs, coversIt))
+      outputs.push_back(Output::receivedBy(id));
+  }
 }
 
 std::string outputDifference(const Output& output, const std::vector<OutputRecorder::Entry>& actual,

@@ -85,6 +85,7 @@ void Harness::Rig::advanceTime(Duration length) {
     moveClock(next.nextTimer());
     const CurrentHost current(next);
     next.runNextTimer();
+    if (restartWanted_) restore();
   }
   moveClock(target);
 }

@@ -30,7 +30,7 @@
  *   moreEvents: boolean, pending: Line[], morePending: boolean, failed: Line[], moreFailed: boolean,
  *   warnings: string[], timers: string[]}} Simulation
  */
-/** @typedef {{stopped: "reached" | "busy" | "idle" | "complete" | "failed", remaining: number}} Outcome */
+/** @typedef {{stopped: "reached" | "busy" | "idle" | "complete" | "timers" | "failed", remaining: number}} Outcome */
 /**
  * @typedef {{id: number, values: string, component: string, children: number[], anchors: number[],
  *   lacksAnchor: boolean, deliveries: {to: string, state: string}[]}} Tuple

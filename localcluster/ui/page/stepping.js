@@ -14,6 +14,7 @@ const ENDS = {
   reached: "",
   busy: "Other topologies are busy.",
   complete: "The topology is complete.",
+  timers: "The topology is complete. Timers are still pending: move the clock to run them.",
   failed: "The topology has failed.",
   idle: "No task can run, and no timer is set.",
 };

@@ -79,6 +79,8 @@ struct TaskInfo : Counts {
   std::optional<std::int64_t> watermark = {};
   /// Those of sentTo that were checkpoints, watermarks or other tuples of the runtime's own.
   std::map<std::string, std::uint64_t> systemSentTo = {};
+  /// For how long it has been in a turn that `busy` does not have yet.
+  std::optional<Duration> presentTurn = {};
 };
 
 /// A fiber, which runs some tasks of one component.

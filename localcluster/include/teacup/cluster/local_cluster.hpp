@@ -80,6 +80,8 @@ class LocalCluster : public Nimbus {
   /// If nothing can run, moves the clock to the next timer, but by no more than `most`, and runs nothing. Returns
   /// whether any timer is set.
   bool skipIdleTime(Duration most);
+  /// While they are paused, none of the simulation's faults strikes.
+  void pauseFaults(bool paused);
   /// Steps until `done`. False if the cluster goes idle first.
   bool runUntil(const std::function<bool()>& done);
   /// How many steps it has taken.

@@ -1,3 +1,5 @@
+#include <teacup/config/keys.hpp>
+
 #include "api/routes.hpp"
 
 namespace teacup::ui {
@@ -35,7 +37,9 @@ ValueMap runTowards(LocalCluster& cluster, const Goal& goal, int most) {
 std::string_view skipToNextTimer(LocalCluster& cluster, const std::string& id) {
   const TopologyInfo info = cluster.getTopologyInfo(id);
   if (info.status == TopologyStatus::Failed) return "failed";
-  if (info.complete) return "complete";
+  if (info.complete)
+    return info.conf.get(keys::kExplain) == Value(true) && !cluster.pendingTimers(id).empty() ? "timers"
+                                                                                              : "complete";
   return cluster.skipIdleTime(Duration::max()) ? "" : "idle";
 }
 

@@ -10,13 +10,23 @@ double meanMilliseconds(Duration sum, std::uint64_t count) {
   return count == 0 ? 0 : millisecondsOf(sum) / static_cast<double>(count);
 }
 
+Duration busyOf(const TaskInfo& task) { return task.busy + task.presentTurn.value_or(Duration()); }
+
+double latencyBetween(const ComponentTotals& before, const ComponentTotals& now, double last) {
+  if (now.finished > before.finished)
+    return meanMilliseconds(now.busy - before.busy, now.finished - before.finished);
+  if (now.timedTrees > before.timedTrees)
+    return meanMilliseconds(now.timedLatency - before.timedLatency, now.timedTrees - before.timedTrees);
+  return now.finished < now.executed || now.acked > before.acked ? last : 0;
+}
+
 /// By component, for how long its busiest executor has run between two looks.
 std::map<std::string, Duration> busiestExecutors(const TopologyInfo& before, const TopologyInfo& now) {
   std::map<std::string, Duration> busiest;
   for (const ExecutorInfo& executor : now.executors) {
     Duration busy{};
     for (auto i = static_cast<std::size_t>(executor.firstTask - 1); std::cmp_less(i, executor.lastTask); ++i)
-      busy += now.tasks[i].busy - (i < before.tasks.size() ? before.tasks[i].busy : Duration());
+      busy += busyOf(now.tasks[i]) - (i < before.tasks.size() ? busyOf(before.tasks[i]) : Duration());
     busiest[executor.component] = std::max(busiest[executor.component], busy);
   }
   return busiest;
@@ -24,7 +34,7 @@ std::map<std::string, Duration> busiestExecutors(const TopologyInfo& before, con
 
 }  // namespace
 
-double ComponentTotals::executeMilliseconds() const { return meanMilliseconds(busy, executed); }
+double ComponentTotals::executeMilliseconds() const { return meanMilliseconds(busy, finished); }
 double ComponentTotals::completeMilliseconds() const { return meanMilliseconds(timedLatency, timedTrees); }
 
 std::map<std::string, ComponentTotals> totalsOf(const TopologyInfo& info) {
@@ -35,6 +45,7 @@ std::map<std::string, ComponentTotals> totalsOf(const TopologyInfo& info) {
     totals += task;
     totals.tasks.push_back(&task);
     totals.busy += task.busy;
+    totals.finished += task.executed - (task.presentTurn && task.executed > 0 ? 1 : 0);
     totals.timedTrees += task.timedTrees;
     totals.timedLatency += task.timedLatency;
     if (task.watermark) totals.watermark = std::min(totals.watermark.value_or(INT64_MAX), *task.watermark);
@@ -88,15 +99,13 @@ void ActivityRecorder::extend(Track& track, const TopologyInfo& info) {
   for (const auto& [id, now] : totalsOf(info)) {
     ComponentTotals& before = earlier[id];
     const std::uint64_t executed = now.executed - before.executed;
+    Activity& activity = track.components[id];
     const Moment moment{
         .rate = static_cast<double>(now.executed > 0 ? executed : now.emitted - before.emitted) / seconds,
         .fill = now.fill,
         .capacity = std::min(1.0, millisecondsOf(busiest[id]) / millisecondsOf(passed)),
-        .latencyMilliseconds = executed > 0 ? meanMilliseconds(now.busy - before.busy, executed)
-                                            : meanMilliseconds(now.timedLatency - before.timedLatency,
-                                                               now.timedTrees - before.timedTrees),
+        .latencyMilliseconds = latencyBetween(before, now, activity.latest().latencyMilliseconds),
         .seconds = seconds};
-    Activity& activity = track.components[id];
     activity.moments.push_back(moment);
     if (activity.moments.size() > kMomentsKept) activity.moments.pop_front();
     for (const auto& [target, tuples] : now.sentTo)

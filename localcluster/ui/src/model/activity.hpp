@@ -13,6 +13,8 @@ struct ComponentTotals : Counts {
   std::vector<const TaskInfo*> tasks;
   int executors = 0;
   Duration busy{};
+  /// The executes that `busy` is the time of.
+  std::uint64_t finished = 0;
   /// Of a sample of a spout's trees: how many, and the sum of their times.
   std::uint64_t timedTrees = 0;
   Duration timedLatency{};
@@ -37,7 +39,8 @@ struct Moment {
   double fill = 0;
   /// The part of the time for which its busiest executor ran.
   double capacity = 0;
-  /// The mean of an execute or, for a spout, from emit to ack. 0 if there was none.
+  /// The mean of an execute or, for a spout, from emit to ack. If there was none, the last while it has work; else
+  /// 0.
   double latencyMilliseconds = 0;
   double seconds = 0;
 };

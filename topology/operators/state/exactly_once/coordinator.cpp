@@ -62,7 +62,7 @@ class Coordinator final : public IRichSpout {
     runtime_->setWorking(phase != Phase::Running);
     if (phase != Phase::Running) return ask();
     if (std::exchange(anotherWanted_, false)) return enter(Phase::Preparing);
-    later(interval_, [this] { enter(Phase::Preparing); });
+    later(runtime_->hurriesCheckpoint() ? Duration() : interval_, [this] { enter(Phase::Preparing); });
   }
 
   /// Unless the phase has changed by then.

@@ -44,7 +44,7 @@ struct Output {
 /// For checkConsistency() and findInconsistency().
 struct ConsistencyOptions {
   /// What to compare. By default, as bags: each stream that has no subscriber, the state of each stateful bolt, and
-  /// what each other bolt without streams receives.
+  /// what each other bolt receives that emits nothing in the plain run.
   std::vector<Output> outputs = {};
   /// Whether half of the schedules have faults: those of CompleteOptions::faults or, if there are none, a crash, a
   /// drop and a duplicate anywhere. Mocked tuples that fail are then emitted again.

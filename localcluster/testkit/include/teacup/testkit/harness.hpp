@@ -56,6 +56,7 @@ class Harness {
   void endInput();
 
   /// Takes a checkpoint now. A stateful bolt's acks leave with it, and a stateful spout's tuples are acked for it.
+  /// Exactly once, a bolt that has failed a tuple is restored instead, as in a cluster.
   void checkpoint();
   /// As after a crash: makes the component anew, without a cleanup, and gives it the last checkpoint.
   void restore();
