@@ -120,8 +120,11 @@ TEST_F(Consistency, TheEndOfRunOnCutsNoRecoveryShort) {
   TopologyBuilder builder = pair(FeederSpout({"key"}), OnTicks());
   builder.conf().put(keys::kGuarantee, "exactly-once");
   testkit::CompleteOptions run = words;
-  run.runOn = 3s;
-  EXPECT_EQ(check(builder.createTopology(), run, {.outputs = {Output::emittedBy("bolt").lastByKey({"key"})}}), "");
+  for (const Duration length : {1100ms, 3000ms}) {
+    run.runOn = length;
+    EXPECT_EQ(check(builder.createTopology(), run, {.outputs = {Output::emittedBy("bolt").lastByKey({"key"})}}),
+              "");
+  }
 }
 
 TEST_F(Consistency, ASinkIsComparedEvenIfItDeclaresAStream) {

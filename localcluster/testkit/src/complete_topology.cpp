@@ -3,6 +3,7 @@
 
 #include <thread>
 
+#include "guarantee.hpp"
 #include "sources.hpp"
 
 namespace teacup::testkit {
@@ -75,6 +76,17 @@ class PausedFaults {
   LocalCluster& cluster_;
 };
 
+// Only a checkpoint that has begun after a fault shows that all has been put right, and the next may be under way.
+void awaitRecovery(LocalCluster& cluster, const std::string& name) {
+  constexpr int kMostTimers = 100'000;
+  const auto stored = [&] {
+    return cluster.getTopologyInfo(name).checkpoint.value_or(CheckpointInfo{-1, {}}).txid;
+  };
+  const std::int64_t wanted = stored() + 2;
+  for (int timers = 0; stored() < wanted && timers < kMostTimers && cluster.skipIdleTime(Duration::max()); ++timers)
+    cluster.waitForIdle();
+}
+
 // The end of the time must not cut a recovery short, so after a fault it starts again, without any.
 void runOn(LocalCluster& cluster, const std::string& name, const CompleteOptions& options,
            std::optional<PausedFaults>& calm) {
@@ -86,7 +98,9 @@ void runOn(LocalCluster& cluster, const std::string& name, const CompleteOptions
   const std::size_t strikes = cluster.schedule().strikes.size();
   once();
   calm.emplace(cluster);
-  if (cluster.schedule().strikes.size() != strikes) once();
+  if (cluster.schedule().strikes.size() == strikes) return;
+  if (isExactlyOnce(cluster.getTopologyInfo(name).conf)) awaitRecovery(cluster, name);
+  once();
 }
 
 std::string listed(std::string_view heading, const std::vector<Values>& tuples) {
