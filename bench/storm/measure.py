@@ -6,6 +6,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Iterator
+from itertools import product
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -13,14 +14,22 @@ Row = dict[str, str | float]
 
 
 def output_of(*command: str | Path) -> str:
-    return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True, timeout=900).stdout
+    ended = subprocess.run(command, check=False, stdout=subprocess.PIPE, text=True, timeout=900)
+    if ended.returncode != 0:
+        sys.exit(f"{ended.stdout[-4000:]}\n{command[0]} ended with status {ended.returncode}")
+    return ended.stdout
+
+
+def peer(*arguments: str) -> float:
+    classes = f"{ROOT}/build/java/peers.jar:{ROOT}/build/java/lib/*"
+    printed = output_of("java", "-Xmx4g", "-XX:+UseParallelGC", "-cp", classes, "LocalClusterPeer", *arguments)
+    return next(float(line.split()[1]) for line in printed.splitlines() if line.startswith("result "))
 
 
 def local_cluster(corpus: str) -> Iterator[Row]:
-    classes = f"{ROOT}/build/java/peers.jar:{ROOT}/build/java/lib/*"
-    printed = output_of("java", "-Xmx4g", "-XX:+UseParallelGC", "-cp", classes, "LocalClusterPeer", corpus)
-    for _, name, figure, value in (line.split() for line in printed.splitlines() if line.startswith("result ")):
-        yield {"run_name": name, figure: float(value)}
+    for mode, batch in product(["unacked", "acked"], ["100", "1000"]):
+        yield {"run_name": f"storm/{mode}/{batch}", "per_second": peer(corpus, mode, batch)}
+    yield {"run_name": "storm/lifecycle", "microseconds": peer()}
 
 
 def peak_megabytes() -> float:

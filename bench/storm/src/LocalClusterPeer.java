@@ -19,12 +19,16 @@ import org.apache.storm.tuple.Fields;
 import org.apache.storm.tuple.Tuple;
 import org.apache.storm.tuple.Values;
 
-/** Word count and the life cycle on Storm's own LocalCluster. Prints "result NAME FIGURE VALUE" lines. */
+/**
+ * Word count ("CORPUS acked|unacked BATCH") or the life cycle (no arguments) on Storm's own LocalCluster. Prints
+ * "result VALUE". Each case has a JVM to itself, because closing a busy LocalCluster can halt the process.
+ */
 public final class LocalClusterPeer {
     private static final AtomicLong UNCOUNTED = new AtomicLong();
     private static volatile List<String> lines;
     private static volatile CountDownLatch done;
-    private static volatile long firstEmit;
+    private static volatile long timedWords;
+    private static volatile long warmedAt;
 
     static void forEachWord(String line, Consumer<String> visit) {
         for (int at = 0; at < line.length(); ++at) {
@@ -54,9 +58,6 @@ public final class LocalClusterPeer {
 
         @Override
         public void nextTuple() {
-            if (next == 0) {
-                firstEmit = System.nanoTime();
-            }
             // It goes round until the count is reached, because the last, partly filled batches may never leave.
             if (done.getCount() > 0) {
                 out.emit(new Values(lines.get(next % lines.size())), acking ? Integer.valueOf(next) : null);
@@ -88,7 +89,10 @@ public final class LocalClusterPeer {
         @Override
         public void execute(Tuple input, BasicOutputCollector out) {
             ++counts.computeIfAbsent(input.getString(0), word -> new long[1])[0];
-            if (UNCOUNTED.decrementAndGet() == 0) {
+            long left = UNCOUNTED.decrementAndGet();
+            if (left == timedWords) {
+                warmedAt = System.nanoTime();
+            } else if (left == 0) {
                 done.countDown();
             }
         }
@@ -97,13 +101,14 @@ public final class LocalClusterPeer {
         public void declareOutputFields(OutputFieldsDeclarer declarer) { }
     }
 
-    /** Words a second, from the first emit until as many words as the text has have been counted. */
-    static double run(List<String> text, boolean acking, int batch) throws Exception {
+    /** Returns when the text has been counted twice: once to warm up, and once on the clock. */
+    static void countTwice(LocalCluster cluster, List<String> text, boolean acking, int batch) throws Exception {
         lines = text;
         done = new CountDownLatch(1);
         UNCOUNTED.set(0);
         text.forEach(line -> forEachWord(line, word -> UNCOUNTED.incrementAndGet()));
-        final long words = UNCOUNTED.get();
+        timedWords = UNCOUNTED.get();
+        UNCOUNTED.addAndGet(timedWords);
         TopologyBuilder builder = new TopologyBuilder();
         builder.setSpout("lines", new Lines(acking));
         builder.setBolt("split", new Split(), 2).shuffleGrouping("lines");
@@ -114,23 +119,30 @@ public final class LocalClusterPeer {
         conf.put(Config.TOPOLOGY_PRODUCER_BATCH_SIZE, batch);
         conf.put(Config.TOPOLOGY_DISABLE_LOADAWARE_MESSAGING, true);
         conf.put(Config.TOPOLOGY_STATS_SAMPLE_RATE, 0.001);
+        cluster.submitTopology("peer", conf, builder.createTopology());
+        done.await();
+    }
+
+    static double wordsPerSecond(String corpus, boolean acking, int batch) throws Exception {
+        countTwice(new LocalCluster(), Files.readAllLines(Path.of(corpus)), acking, batch);
+        return timedWords * 1e9 / (System.nanoTime() - warmedAt);
+    }
+
+    static double lifeCycleMicros() throws Exception {
+        long start = System.nanoTime();
         try (LocalCluster cluster = new LocalCluster()) {
-            cluster.submitTopology("peer", conf, builder.createTopology());
-            done.await();
-            return words * 1e9 / (System.nanoTime() - firstEmit);
+            countTwice(cluster, List.of("one"), true, 1);
         }
+        return (System.nanoTime() - start) / 1e3;
     }
 
     public static void main(String[] args) throws Exception {
-        List<String> corpus = Files.readAllLines(Path.of(args[0]));
-        run(corpus.subList(0, corpus.size() / 2), true, 100); // Warms up.
-        for (int batch : new int[] {100, 1000}) {
-            System.out.println("result storm/unacked/" + batch + " per_second " + run(corpus, false, batch));
-            System.out.println("result storm/acked/" + batch + " per_second " + run(corpus, true, batch));
+        if (args.length == 0) {
+            lifeCycleMicros(); // Warms up.
+            System.out.println("result " + lifeCycleMicros());
+        } else {
+            System.out.println("result " + wordsPerSecond(args[0], args[1].equals("acked"), Integer.parseInt(args[2])));
         }
-        long start = System.nanoTime();
-        run(List.of("one"), true, 1);
-        System.out.println("result storm/lifecycle microseconds " + (System.nanoTime() - start) / 1e3);
         Runtime.getRuntime().halt(0);
     }
 }
