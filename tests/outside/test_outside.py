@@ -3,7 +3,7 @@
 import re
 import urllib.request
 
-from programs import BUILD, ROOT, SUBJECT, output, running
+from programs import BUILD, ROOT, SUBJECT, output, refusal, running
 from projects import build_and_run
 
 
@@ -29,6 +29,7 @@ def test_an_optional_part_that_cannot_be_built_is_left_out(tmp_path):
 def test_fetch_content_builds_no_tests_or_benchmarks(tmp_path):
     assert build_and_run(tmp_path, f"-DTEACUP_URL=file://{ROOT}", "-DTEACUP_STORM=OFF", "-DTEACUP_UI=OFF") == "30\n"
     assert not re.search("teacup_tests|teacup_bench|wordcount", (tmp_path / "build.ninja").read_text())
+    assert "linked with teacup::storm" in refusal(tmp_path / "outside", "--submit")
 
 
 def test_promtool_accepts_the_metrics():

@@ -6,7 +6,7 @@ import socketserver
 import threading
 from contextlib import contextmanager
 
-from programs import EXAMPLES, PYTHON, ROOT, SUBJECT, WORDCOUNT, eventually, lines_of, output, refusal, run
+from programs import PYTHON, ROOT, SUBJECT, WORDCOUNT, eventually, lines_of, output, refusal, run
 
 INSTANT = ["-c", "storm.nimbus.retry.interval.millis=0"]
 
@@ -58,7 +58,6 @@ def test_hot_deploy_and_a_refusal_at_the_emit(storm, nimbus):
 def test_what_cannot_carry_over_is_refused_before_any_connection(tmp_path):
     problems = run(SUBJECT, "twin", tmp_path / "unused", "--submit", "--validate").stderr
     assert all(part in problems for part in ['"state" is a stateful', '"event" is a windowed', "by partialKey"])
-    assert "teacup::storm" in refusal(EXAMPLES / "replay", "--submit")
 
 
 @contextmanager
