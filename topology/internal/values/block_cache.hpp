@@ -10,7 +10,7 @@
 
 namespace teacup {
 
-/// Each thread's spare memory for strings and bytes. A tuple's values are made and dropped on one thread, at each
+/// Each thread's spare memory for tuples, strings and bytes. They are made and dropped on one thread, at each
 /// end of an edge, so a steady flow asks the allocator for nothing. A block has one word for a header, and then
 /// room for the bytes asked for: in whole steps, if they are no more than kLargest.
 class BlockCache {

@@ -46,7 +46,7 @@ struct ValueAccess {
       refill(values, count);
     return values.data_;
   }
-  [[gnu::noinline, gnu::cold]] static void refill(Values& values, std::size_t count) {
+  [[gnu::noinline]] static void refill(Values& values, std::size_t count) {
     values.clear();
     while (values.size_ < count) values.push_back({});
   }

@@ -124,7 +124,7 @@ class BufferedWindows final : public Windows {
     closedUpTo_ = std::max(closedUpTo_, time);
   }
 
-  void fire(TupleWindow window, const Value& key, bool holdsTracked) {
+  void fire(TupleWindow&& window, const Value& key, bool holdsTracked) {
     lastEnd_ = std::max(lastEnd_, window.getEndTimestamp());
     stragglers_.fireWith(std::move(window), key, holdsTracked);
   }
@@ -132,12 +132,12 @@ class BufferedWindows final : public Windows {
   /// Every change to a buffer goes through here.
   template <class Change>
   void change(const Value& key, const Change& apply) {
-    auto found = byKey_.find(key);
+    auto found = shape_.keyed ? byKey_.find(key) : byKey_.begin();
     if (found == byKey_.end()) {
       found = byKey_
                   .try_emplace(key, shape_, owner_, closedUpTo_,
-                               [this, key](TupleWindow window) {
-                                 fire(std::move(window), key, byKey_.at(key).holdsTrackedTuples());
+                               [this, key](TupleWindow&& window, bool holdsTracked) {
+                                 fire(std::move(window), key, holdsTracked);
                                })
                   .first;
     }

@@ -14,14 +14,14 @@ void Stragglers::add(HeldTuple held, const Value& key, std::int64_t closedUpTo) 
   owner_.held.forget(id);
 }
 
-void Stragglers::fireWith(TupleWindow window, const Value& key, bool holdsTracked) {
+void Stragglers::fireWith(TupleWindow&& window, const Value& key, bool holdsTracked) {
   if (!byId_.empty()) {
     const Slot slot{window.getEndTimestamp(), key};
     if (const auto waiting = open_.extract(slot)) return fire(window, slot, waiting.mapped(), false);
     if (expired_.contains(key)) return fire(window, slot, {}, false);
   }
   const Anchors anchors = holdsTracked ? window.get() : Anchors();
-  owner_.fire(std::move(window).with(key, {}, false), anchors);
+  shape_.keyed ? owner_.fire(std::move(window).with(key, {}, false), anchors) : owner_.fire(window, anchors);
 }
 
 void Stragglers::fireGathered() {

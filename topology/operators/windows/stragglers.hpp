@@ -19,7 +19,7 @@ class Stragglers {
   /// The first open window that one waits for.
   const Slot* nextOpen() const { return open_.empty() ? nullptr : &open_.begin()->first; }
   /// Fires a window, which may be empty, with those that belong in it or have left the one before.
-  void fireWith(TupleWindow window, const Value& key, bool holdsTracked);
+  void fireWith(TupleWindow&& window, const Value& key, bool holdsTracked);
   bool hasGathered() const { return !gathered_.empty(); }
   void fireGathered();
   /// No further window of that key is to report what has expired.

@@ -29,11 +29,6 @@ void WindowBuffer::advanceTo(std::int64_t time) {
   while (!live().empty() && nextEnd_ <= time) fire(std::exchange(nextEnd_, nextEnd_ + shape_.slide.amount));
 }
 
-std::optional<std::int64_t> WindowBuffer::nextDue() const {
-  if (live().empty() || (!shape_.slide.isTime && !shape_.length.isTime)) return std::nullopt;
-  return shape_.slide.isTime ? nextEnd_ : positions_[head_].time + shape_.length.amount;
-}
-
 bool WindowBuffer::overlaps() const {
   return shape_.length.isTime || shape_.slide.isTime || shape_.length.amount > shape_.slide.amount;
 }
@@ -67,7 +62,8 @@ void WindowBuffer::fire(std::int64_t end) {
   if (live().empty()) return erase(fresh_, head_);
   const auto start = shape_.length.isTime ? std::optional(end - shape_.length.amount) : std::nullopt;
   fire_({live(), tuples_.size() - std::max(fresh_, head_),
-         std::span(tuples_).subspan(shown_, std::min(head_, fresh_) - shown_), start, end});
+         std::span(tuples_).subspan(shown_, std::min(head_, fresh_) - shown_), start, end},
+        holdsTrackedTuples());
   for (; shown_ < head_; ++shown_) {
     const Tuple spent = std::move(tuples_[shown_]);
     owner_.held.forget(positions_[shown_].id);

@@ -8,7 +8,7 @@ namespace teacup {
 /// not depend on the window's length, because every view of a window is a span of one buffer.
 class WindowBuffer {
  public:
-  using Fire = std::function<void(TupleWindow)>;
+  using Fire = std::function<void(TupleWindow&&, bool holdsTracked)>;
 
   /// Windows that end by `passed` are closed.
   WindowBuffer(const Windows::Shape& shape, Windows::Owner& owner, std::int64_t passed, Fire fire)
@@ -19,7 +19,10 @@ class WindowBuffer {
   /// No tuple up to `time` is to come: fires the windows that end by then.
   void advanceTo(std::int64_t time);
   /// The least time for which advanceTo() has anything to do.
-  std::optional<std::int64_t> nextDue() const;
+  [[gnu::always_inline]] std::optional<std::int64_t> nextDue() const {
+    if (live().empty() || (!shape_.slide.isTime && !shape_.length.isTime)) return std::nullopt;
+    return shape_.slide.isTime ? nextEnd_ : positions_[head_].time + shape_.length.amount;
+  }
   /// For windows with a count: fires what is open, and expires everything.
   void finish();
   /// For an empty one, which went beyond its last window only to expire its tuples.

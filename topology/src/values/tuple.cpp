@@ -2,6 +2,8 @@
 #include <teacup/text.hpp>
 #include <teacup/values/tuple.hpp>
 
+#include "values/block_cache.hpp"
+
 namespace teacup {
 namespace {
 
@@ -11,6 +13,10 @@ std::string streamOf(const Tuple& tuple) {
 }
 
 }  // namespace
+
+void* detail::TupleData::operator new(std::size_t bytes) { return BlockCache::take(bytes); }
+
+void detail::TupleData::operator delete(void* memory) noexcept { BlockCache::giveBack(memory, sizeof(TupleData)); }
 
 Tuple::Tuple(Values values, Fields fields, std::string_view component, std::string_view stream, int sourceTask) {
   if (values.size() != fields.size()) {
@@ -31,7 +37,9 @@ Tuple Tuple::tick(std::int64_t rateSeconds) {
 }
 
 void Tuple::release() noexcept {
-  if (data_->references.fetch_sub(1, std::memory_order_acq_rel) == 1) delete data_;
+  std::atomic<std::uint32_t>& references = data_->references;
+  if (references.load(std::memory_order_acquire) == 1 || references.fetch_sub(1, std::memory_order_acq_rel) == 1)
+    delete data_;
 }
 
 Values Tuple::select(const Fields& fields) const {

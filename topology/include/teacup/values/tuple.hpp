@@ -59,7 +59,7 @@ struct Provenance {
 };
 
 /// What all copies of a tuple share. Only the receiving task writes to it.
-struct TupleData {
+struct TupleData final {
   enum class Answer : std::uint8_t { None, Acked, Failed };
 
   std::atomic<std::uint32_t> references{1};  // The last release, acquire-release, frees or reuses the data.
@@ -74,6 +74,10 @@ struct TupleData {
   std::vector<TreeEdge> allTrees;     // Used from two trees up.
   std::shared_ptr<const void> owner;  // Keeps `origin` alive.
   Provenance provenance;
+
+  // From a cache, since a bolt that keeps its tuples needs a new one for each.
+  static void* operator new(std::size_t bytes);
+  static void operator delete(void* memory) noexcept;
 
   std::span<const TreeEdge> trees() const {
     return treeCount <= 1 ? std::span<const TreeEdge>(&firstTree, treeCount) : allTrees;
