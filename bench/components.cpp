@@ -1,4 +1,4 @@
-// What state, windows and the dashboard cost.
+// What state and the dashboard cost.
 #include <teacup/text.hpp>
 
 #include <unistd.h>
@@ -15,33 +15,6 @@
 
 namespace bench {
 namespace {
-
-class RunningSum : public BaseWindowedBolt {
- public:
-  explicit RunningSum(std::int64_t& result) : result_(&result) {}
-  void execute(const TupleWindow& window) override {
-    for (const Tuple& tuple : window.getNew()) sum_ += tuple.getLong(0);
-    for (const Tuple& tuple : window.getExpired()) sum_ -= tuple.getLong(0);
-  }
-  void cleanup() override { *result_ = sum_; }
-
- private:
-  std::int64_t* result_;
-  std::int64_t sum_ = 0;
-};
-
-Figures slidingWindow(std::int64_t length) {
-  const std::size_t count = scaled(5'000'000);
-  std::int64_t sum = 0;
-  TopologyBuilder builder;
-  builder.setSpout("numbers", countingSpout(count));
-  builder.setBolt("sum", windowed(RunningSum(sum)).withWindow(Count{length})).shuffleGrouping("numbers");
-  LocalCluster cluster;
-  const double seconds = complete(cluster, builder, "sum", count);
-  const auto last = static_cast<std::int64_t>(count) - 1, held = std::min(length, last + 1);
-  check(sum == held * (2 * last - held + 1) / 2, "the last window's sum is wrong");
-  return {{"per_second", static_cast<double>(count) / seconds}};
-}
 
 #ifdef TEACUP_BENCH_UI
 void refreshPage(httplib::Client& client, const std::string& id) {
@@ -121,8 +94,6 @@ void addComponents() {
   longRun("dashboard", {.companion = openDashboard});
   add("dashboard/growth", 1, dashboardGrowth);
 #endif
-  for (const std::int64_t length : {10, 1000, 100'000})
-    add(text::cat("window/length", length), 5, [length] { return slidingWindow(length); });
 }
 
 const Suite kComponents(addComponents);

@@ -96,6 +96,11 @@ TARGETS = [
         "<= 15",
     ),
     ("window of 100,000 / of 10", "per_second", "window/length100000", "window/length10", ">= 0.8"),
+    *[
+        (f"window of {length:,} / released", "per_second", name, f"released/{name}", ">= 1")
+        for length in [10, 1000, 100_000]
+        for name in [f"window/length{length}"]
+    ],
     ("dashboard open / closed", "per_second", "long/dashboard", "long/unacked", ">= 0.95"),
     ("C++ splitter / pystorm", "per_second", "storm/splitter/cpp", "storm/splitter/pystorm", ">= 1"),
     ("MB for a task on Storm", "megabytes", "storm/splitter/cpp", "", "<= 30"),
