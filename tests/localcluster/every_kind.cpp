@@ -94,17 +94,6 @@ Bolt alarmClock(Record& record, Duration interval) {
   return bolt;
 }
 
-struct Store : BaseStatefulBolt {
-  void prepare(const Config&, TopologyContext&, OutputCollector& collector) override { out = &collector; }
-  void initState(KeyValueState& given) override { state = &given; }
-  void execute(const Tuple& input) override {
-    state->put(input.getValue(0), state->get(input.getValue(0), 0).asLong() + 1);
-    out->ack(input);
-  }
-  OutputCollector* out = nullptr;
-  KeyValueState* state = nullptr;
-};
-
 struct Window : BaseWindowedBolt {
   explicit Window(Record& given) : record(&given) {}
   void execute(const TupleWindow& window) override {
@@ -166,7 +155,7 @@ TopologyBuilder build(Record& record, const Shape& shape) {
   builder.setBolt("split", Split(record, shape), 2).setNumTasks(3).localOrShuffleGrouping("lines");
   builder.setBolt("alarm", alarmClock(record, 20 * shape.pause)).shuffleGrouping("lines");
   builder.setBolt("count", counter(record, "count"), 2).setNumTasks(4).fieldsGrouping("split", {"word"});
-  builder.setBolt("store", Store()).setNumTasks(2).fieldsGrouping("split", {"word"});
+  builder.setBolt("store", Tally()).setNumTasks(2).fieldsGrouping("split", {"word"});
   builder.setBolt("window", windowed(Window(record)).withTumblingWindow(20ms)).shuffleGrouping("lines");
   builder.setStateSpout("table", Table());
   builder.setBolt("look-up", LookUp(record)).setNumTasks(2).shuffleGrouping("lines").subscribeState("table");

@@ -2,6 +2,7 @@
 
 #include <gtest/gtest.h>
 #include <teacup/files/text_reader.hpp>
+#include <teacup/state/stateful_bolt.hpp>
 #include <teacup/testkit.hpp>
 #include <teacup/testkit/gmock.hpp>
 #include <teacup/text.hpp>
@@ -71,6 +72,23 @@ struct Spout : BaseRichSpout {
   std::function<void(const Value&, bool acked, SpoutOutputCollector&)> onAnswer;
   std::function<void()> onClose;
   SpoutOutputCollector* out = nullptr;
+};
+
+/// Counts in its state how often it has had each value at one position.
+struct Tally : BaseStatefulBolt {
+  explicit Tally(std::size_t counted = 0) : position(counted) {}
+
+  void prepare(const Config&, TopologyContext&, OutputCollector& collector) override { out = &collector; }
+  void initState(KeyValueState& given) override { state = &given; }
+  void execute(const Tuple& input) override {
+    const Value& key = input.getValue(position);
+    state->put(key, state->get(key, 0).asLong() + 1);
+    out->ack(input);
+  }
+
+  std::size_t position;
+  OutputCollector* out = nullptr;
+  KeyValueState* state = nullptr;
 };
 
 /// Emits 0, 1, … below `count`, each as its own message id if `reliable`.

@@ -28,18 +28,6 @@ struct Log : BaseStatefulSpout {
   KeyValueState* state = nullptr;
 };
 
-/// Counts how often it has had each first value.
-struct Tally : BaseStatefulBolt {
-  void prepare(const Config&, TopologyContext&, OutputCollector& collector) override { out = &collector; }
-  void initState(KeyValueState& given) override { state = &given; }
-  void execute(const Tuple& input) override {
-    state->put(input.getValue(0), state->get(input.getValue(0), 0).asLong() + 1);
-    out->ack(input);
-  }
-  OutputCollector* out = nullptr;
-  KeyValueState* state = nullptr;
-};
-
 using Tallies = std::map<Value, Value>;
 
 /// Adds a Tally after `source`, and returns what it has committed at the end of a simulation.

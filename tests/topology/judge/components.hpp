@@ -129,17 +129,6 @@ struct AggregatedWindow : ListingWindow<BaseAggregatingWindowedBolt> {
   }
 };
 
-struct CountByKey : BaseStatefulBolt {
-  void prepare(const Config&, TopologyContext&, OutputCollector& collector) override { out = &collector; }
-  void initState(KeyValueState& given) override { state = &given; }
-  void execute(const Tuple& input) override {
-    state->put(input.getValue(1), state->get(input.getValue(1), 0).asLong() + 1);
-    out->ack(input);
-  }
-  OutputCollector* out = nullptr;
-  KeyValueState* state = nullptr;
-};
-
 struct TransactionalSink : BaseTwoPhaseCommitBolt {
   explicit TransactionalSink(World& outside) : world(&outside) {}
   void execute(const Tuple& input) override {

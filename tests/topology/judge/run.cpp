@@ -77,7 +77,7 @@ TopologyBuilder build(const Job& job, World& world, Duration beat) {
   const ComponentObject window = job.aggregates ? componentObject(shaped(AggregatedWindow(), job))
                                                 : componentObject(shaped(ListingWindow<BaseWindowedBolt>(), job));
   subscribe(builder.setBolt("window", window, job.windowTasks), feeds, true);
-  subscribe(builder.setBolt("count", CountByKey(), 2), feeds, true);
+  subscribe(builder.setBolt("count", Tally(1), 2), feeds, true);
   builder.setBolt("sink", TransactionalSink(world)).globalGrouping("window");
   return builder;
 }
