@@ -5,6 +5,7 @@ import socket
 import socketserver
 import threading
 from contextlib import contextmanager
+from pathlib import Path
 
 from programs import PYTHON, ROOT, SUBJECT, WORDCOUNT, eventually, lines_of, output, refusal, run
 
@@ -53,6 +54,15 @@ def test_hot_deploy_and_a_refusal_at_the_emit(storm, nimbus):
     eventually(
         lambda: 'field "key" of stream "default" of "spout" holds an opaque object' in storm("--info", "opaque")
     )
+
+
+def test_the_local_cluster_starts_a_halted_supervisor_again(storm):
+    watcher = (ROOT / "build/storm/supervisor.pid").read_text().strip()
+    supervisor = int(Path(f"/proc/{watcher}/task/{watcher}/children").read_text())
+    assert "-Ddaemon.name=supervisor" in Path(f"/proc/{supervisor}/cmdline").read_text()
+    os.kill(supervisor, signal.SIGKILL)
+    storm("opaque")
+    eventually(lambda: "holds an opaque object" in storm("--info", "opaque"))
 
 
 def test_what_cannot_carry_over_is_refused_before_any_connection(tmp_path):
