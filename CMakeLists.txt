@@ -1,8 +1,6 @@
 cmake_minimum_required(VERSION 3.25)
 project(teacup VERSION 0.1.0 DESCRIPTION "Apache Storm's programming model in one C++ process" LANGUAGES CXX)
 
-option(TEACUP_STORM "Build teacup::storm, if its libraries are there" ON)
-option(TEACUP_UI "Build teacup::ui, if its libraries are there" ON)
 option(TEACUP_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
 option(TEACUP_TESTS "Build the tests" OFF)
 option(TEACUP_BENCH "Build the benchmarks" OFF)
@@ -30,12 +28,13 @@ teacup_find_at_least(CLI11 2.1 REQUIRED)
 # 1.0.3 or later; its header has no version. Debian, its makers and others each put it in another folder.
 find_path(TEACUP_CONCURRENTQUEUE_DIR concurrentqueue.h REQUIRED
           PATH_SUFFIXES concurrentqueue/moodycamel concurrentqueue moodycamel)
-if(TEACUP_STORM)
-  teacup_find_storm()
-endif()
-if(TEACUP_UI)
-  teacup_find_ui()
-endif()
+foreach(part IN LISTS teacup_optional_parts)
+  string(TOUPPER TEACUP_${part} wanted)
+  option(${wanted} "Build teacup::${part}, if its libraries are there" ON)
+  if(${wanted} AND COMMAND teacup_find_${part})
+    cmake_language(CALL teacup_find_${part})
+  endif()
+endforeach()
 
 add_subdirectory(topology)
 add_subdirectory(executors)

@@ -29,7 +29,37 @@ macro(teacup_find_core)
   teacup_name_dependency(sqlite SQLite3::SQLite3 SQLite::SQLite3)
 endmacro()
 
+# Each after those that it may link.
+set(teacup_optional_parts storm ui file sqlite kafka redis flux command)
+
 # Each of these leaves teacup_<part>_lacks empty, or says in it what is missing.
+
+macro(teacup_find_module part prefix module)
+  set(teacup_${part}_lacks "${module}, through pkg-config")
+  find_package(PkgConfig QUIET)
+  if(PkgConfig_FOUND)
+    pkg_check_modules(${prefix} QUIET IMPORTED_TARGET ${module})
+    if(${prefix}_FOUND)
+      set(teacup_${part}_lacks "")
+    endif()
+  endif()
+endmacro()
+
+macro(teacup_find_kafka)
+  teacup_find_module(kafka TEACUP_RDKAFKA rdkafka>=2.0.2)
+endmacro()
+
+macro(teacup_find_redis)
+  teacup_find_module(redis TEACUP_HIREDIS hiredis>=0.14)
+endmacro()
+
+macro(teacup_find_file)
+  set(teacup_file_lacks "simdjson 3.0 or later")
+  find_package(simdjson CONFIG QUIET)
+  if(simdjson_FOUND AND simdjson_VERSION VERSION_GREATER_EQUAL 3.0)
+    set(teacup_file_lacks "")
+  endif()
+endmacro()
 
 macro(teacup_find_storm)
   set(teacup_storm_lacks "Thrift 0.17 and libzip 1.7, or later, through pkg-config")

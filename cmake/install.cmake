@@ -2,14 +2,21 @@ include(CMakePackageConfigHelpers)
 
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/teacup)
 install(EXPORT teacup-core NAMESPACE teacup:: DESTINATION ${package_dir})
-foreach(part storm ui)
+foreach(part IN LISTS teacup_optional_parts)
   if(TARGET teacup_${part})
     install(EXPORT teacup-${part} NAMESPACE teacup:: DESTINATION ${package_dir})
   endif()
 endforeach()
 
+get_property(teacup_flux_links GLOBAL PROPERTY teacup_flux_links)
+get_property(teacup_command_links GLOBAL PROPERTY teacup_command_links)
+file(CONFIGURE OUTPUT teacup-links.cmake @ONLY CONTENT [[
+set(teacup_flux_links @teacup_flux_links@)
+set(teacup_command_links @teacup_command_links@)
+]])
 write_basic_package_version_file(teacup-config-version.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES cmake/teacup-config.cmake cmake/dependencies.cmake ${PROJECT_BINARY_DIR}/teacup-config-version.cmake
+              ${PROJECT_BINARY_DIR}/teacup-links.cmake
         DESTINATION ${package_dir})
 install(FILES tools/gdb/teacup_printers.py DESTINATION ${CMAKE_INSTALL_DATADIR}/teacup)
 

@@ -1,7 +1,7 @@
 # `cpack`, in a build folder, makes a .deb for the system that it runs on.
 set(CPACK_GENERATOR DEB)
 set(CPACK_PACKAGE_CONTACT "Teacup's developers")
-set(CPACK_PACKAGE_DESCRIPTION "Libraries, headers and a word count program, for testing and running topologies locally.")
+set(CPACK_PACKAGE_DESCRIPTION "Libraries, headers and the teacup command, for testing and running topologies locally.")
 set(CPACK_STRIP_FILES ON)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION libdevel)
@@ -9,5 +9,6 @@ set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 # What find_package(teacup) looks for.
 set(CPACK_DEBIAN_PACKAGE_DEPENDS
     "libboost-context${Boost_VERSION_MAJOR}.${Boost_VERSION_MINOR}-dev, libspdlog-dev, libyaml-cpp-dev, libsqlite3-dev")
-set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "pkg-config, libthrift-dev, libzip-dev, libcpp-httplib-dev, libgraphviz-dev")
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS
+    "pkg-config, libthrift-dev, libzip-dev, libcpp-httplib-dev, libgraphviz-dev, libsimdjson-dev, librdkafka-dev, libhiredis-dev")
 include(CPack)

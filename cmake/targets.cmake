@@ -34,11 +34,45 @@ function(teacup_library name)
   endforeach()
   # The optional targets are exported apart, so that the core can be found without their libraries.
   set(export teacup-core)
-  if(name MATCHES "^(storm|ui)$")
+  if(name IN_LIST teacup_optional_parts)
     set(export teacup-${name})
   endif()
   install(TARGETS teacup_${name} EXPORT ${export})
   install(DIRECTORY include/ TYPE INCLUDE)
+endfunction()
+
+# Adds the folder of that name, if the part is wanted and has its libraries. Its probe.cmake, if any, tries those first.
+function(teacup_optional_part part)
+  string(TOUPPER TEACUP_${part} wanted)
+  if(${wanted} AND NOT teacup_${part}_lacks)
+    include(${CMAKE_CURRENT_SOURCE_DIR}/${part}/probe.cmake OPTIONAL)
+  endif()
+  if(${wanted} AND teacup_${part}_lacks)
+    message(STATUS "teacup::${part} is left out: it needs ${teacup_${part}_lacks}")
+  elseif(${wanted})
+    add_subdirectory(${part})
+  endif()
+endfunction()
+
+# Links those of the given optional parts that are built, and defines TEACUP_HAS_<PART> for each.
+function(teacup_link_parts name)
+  foreach(part IN LISTS ARGN)
+    if(TARGET teacup_${part})
+      string(TOUPPER TEACUP_HAS_${part} macro)
+      target_link_libraries(teacup_${name} PUBLIC teacup::${part})
+      target_compile_definitions(teacup_${name} PRIVATE ${macro})
+      set_property(GLOBAL APPEND PROPERTY teacup_${name}_links ${part})
+    endif()
+  endforeach()
+endfunction()
+
+# Installs a program, which finds shared libraries wherever the prefix is moved.
+function(teacup_install_program target)
+  if(BUILD_SHARED_LIBS)
+    file(RELATIVE_PATH libraries ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+    set_target_properties(${target} PROPERTIES INSTALL_RPATH "$ORIGIN/${libraries}")
+  endif()
+  install(TARGETS ${target})
 endfunction()
 
 # teacup_<name>_internal: this folder's internal/, for Teacup's own targets. It is not installed.

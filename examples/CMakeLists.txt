@@ -10,14 +10,14 @@ foreach(source IN LISTS programs)
 endforeach()
 target_compile_definitions(example_python_word_count PRIVATE SPLITTER="${CMAKE_CURRENT_SOURCE_DIR}/python/split.py")
 
+if(TARGET teacup::file AND TARGET teacup::sqlite)
+  teacup_program(yahoo SOURCES yahoo/main.cpp LIBRARIES teacup::file teacup::sqlite Boost::headers ${extensions})
+endif()
+
 teacup_program(wordcount SOURCES word_count/main.cpp LIBRARIES Boost::headers ${extensions})
 
 # The same program, to install under a name that says whose it is.
 add_executable(teacup-wordcount $<TARGET_OBJECTS:wordcount>)
 target_link_libraries(teacup-wordcount PRIVATE teacup::teacup ${extensions})
 add_dependencies(teacup-wordcount wordcount)
-if(BUILD_SHARED_LIBS)
-  file(RELATIVE_PATH libraries ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
-  set_target_properties(teacup-wordcount PROPERTIES INSTALL_RPATH "$ORIGIN/${libraries}")
-endif()
-install(TARGETS teacup-wordcount)
+teacup_install_program(teacup-wordcount)

@@ -7,6 +7,7 @@ core_packages=(g++ cmake ninja-build libboost-context1.81-dev libconcurrentqueue
   libcli11-dev libyaml-cpp-dev libsqlite3-dev)
 storm_packages=(pkg-config libthrift-dev thrift-compiler libzip-dev)
 ui_packages=(pkg-config libcpp-httplib-dev libgraphviz-dev)
+connector_packages=(pkg-config libsimdjson-dev librdkafka-dev libhiredis-dev)
 test_packages=(libgtest-dev libgmock-dev librapidcheck-dev libbenchmark-dev libtbb-dev python3-venv git gdb)
 java_packages=(openjdk-17-jdk-headless maven procps)
 
@@ -78,10 +79,38 @@ need_node_tools() {
 
 # build PRESET [TARGET...]
 build() {
-  need "${core_packages[@]}" "${storm_packages[@]}" "${ui_packages[@]}" "${test_packages[@]}"
+  need "${core_packages[@]}" "${storm_packages[@]}" "${ui_packages[@]}" "${connector_packages[@]}" "${test_packages[@]}"
   need_python_tools
   quietly cmake -S "$root" --preset "$1"
   ninja -C "$root/build/$1" -j "$(nproc)" "${@:2}" >&2
+}
+
+# build_for_use NAME TARGET [ARGUMENT...]: builds a program in build/NAME, without the tests. The dashboard and the
+# client for Storm are added when the program's arguments first ask for them.
+build_for_use() {
+  local folder=$root/build/$1 target=$2 packages=("${core_packages[@]}") storm ui configured argument
+  grep -qs 'TEACUP_STORM:BOOL=ON' "$folder/CMakeCache.txt" && storm=ON || storm=OFF
+  grep -qs 'TEACUP_UI:BOOL=ON' "$folder/CMakeCache.txt" && ui=ON || ui=OFF
+  configured=$storm$ui
+  for argument in "${@:3}"; do
+    case ${argument%%=*} in
+      --ui) ui=ON packages+=("${ui_packages[@]}") ;;
+      --submit | --nimbus | --list | --info | --activate | --deactivate | --rebalance | --kill)
+        storm=ON packages+=("${storm_packages[@]}") ;;
+    esac
+  done
+
+  need "${packages[@]}"
+  mkdir -p "$folder"
+  (
+    flock 9
+    if [[ ! -e $folder/built || $configured != "$storm$ui" ]]; then
+      echo "Building $1; this takes a minute or two, once." >&2
+      quietly cmake -S "$root" -B "$folder" -G Ninja -DTEACUP_STORM="$storm" -DTEACUP_UI="$ui"
+    fi
+    quietly ninja -C "$folder" -j "$(nproc)" "$target"
+    touch "$folder/built"
+  ) 9>"$folder/lock"
 }
 
 # Installs the newest compiler and libraries of conda-forge in build/conda, or brings them up to date. Without a lowest
@@ -93,7 +122,7 @@ need_newest() {
   [[ -d $root/build/conda/conda-meta ]] && verb=update
   quietly micromamba "$verb" -y -p "$root/build/conda" --override-channels -c conda-forge gxx cmake ninja pkg-config \
     libboost-devel fmt 'spdlog>=1.17' yaml-cpp cpp-httplib libthrift thrift-compiler nlohmann_json cli11 libsqlite \
-    libzip graphviz gtest rapidcheck expat zlib
+    libzip graphviz gtest rapidcheck expat zlib simdjson librdkafka libhiredis
 }
 
 # Builds the Java programs that run on Apache Storm, and fetches Storm into build/java/lib.

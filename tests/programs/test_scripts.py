@@ -24,7 +24,7 @@ def test_packages_have_each_systems_own_names(system, words):
 
 
 def test_each_library_that_a_script_needs_has_its_names():
-    groups = " ".join(f'"${{{group}_packages[@]}}"' for group in ["core", "storm", "ui", "test"])
+    groups = " ".join(f'"${{{group}_packages[@]}}"' for group in ["core", "storm", "ui", "connector", "test"])
     needed = run("bash", "-c", f"{PRELUDE}echo {groups}", ROOT / "scripts/common.sh").stdout.split()
     named = [line.split()[0] for line in (ROOT / "scripts/packages.txt").read_text().splitlines()]
     assert {name for name in needed if name not in named} == {"cmake", "git", "gdb"}

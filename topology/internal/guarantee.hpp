@@ -4,6 +4,7 @@
 
 namespace teacup {
 
+struct ComponentTraits;
 class KeyValueState;
 class TopologyContext;
 
@@ -12,5 +13,14 @@ inline bool isExactlyOnce(const Config& conf) { return conf.get(keys::kGuarantee
 /// For a spout that can rewind but asks for no checkpoints of its own: its state under the guarantee of exactly
 /// once, and otherwise null.
 KeyValueState* stateToRewindFrom(const Config& conf, TopologyContext& context);
+
+/// The traits of a component that takes part in checkpoints exactly once, and otherwise has no state.
+ComponentTraits withStateIfExactlyOnce(ComponentTraits traits);
+
+/// Whether the task, which has opened its state, has found a checkpoint there.
+bool startsFromCheckpoint(TopologyContext& context);
+
+/// Exactly once, asks for the next checkpoint ahead of its time.
+void requestCheckpoint(TopologyContext& context);
 
 }  // namespace teacup

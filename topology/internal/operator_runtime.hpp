@@ -57,6 +57,10 @@ class OperatorRuntime {
   virtual void pauseSpout(bool paused) = 0;
 
   // Life.
+  /// Whether the clock is a simulator's or a harness's, so that nothing outside the process keeps pace with it.
+  virtual bool isSimulated() const = 0;
+  /// As teacup::sleep.
+  virtual void sleep(Duration length) = 0;
   /// Whether a simulator wants the next checkpoint at once.
   virtual bool hurriesCheckpoint() = 0;
   /// How often the task has started in this deployment.

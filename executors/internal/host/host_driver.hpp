@@ -37,6 +37,7 @@ class HostDriver {
   virtual bool isHeldBack() { return false; }
   virtual bool hasQueuedInput() const { return false; }
   virtual bool isSilent(int /*spoutTask*/) { return true; }
+  virtual bool isSimulated() const { return false; }
   virtual bool hurriesCheckpoint() { return false; }
   virtual void restart() {}
   virtual bool isAboutToStop() const { return false; }

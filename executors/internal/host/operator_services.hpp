@@ -27,6 +27,10 @@ class OperatorServices final : public detail::OperatorRuntime {
   bool hasFinished() const override { return report_.finished; }
   void pauseSpout(bool paused) override { paused_ = paused; }
 
+  bool isSimulated() const override { return driver_.isSimulated(); }
+  void sleep(Duration length) override {
+    driver_.suspend(after(driver_.now(), length), [] { return false; });
+  }
   bool hurriesCheckpoint() override { return driver_.hurriesCheckpoint(); }
   std::int64_t starts() const override { return static_cast<std::int64_t>(report_.starts.get()); }
   void restart() override { driver_.restart(); }

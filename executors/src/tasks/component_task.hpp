@@ -78,6 +78,7 @@ class ComponentTask : public Task, public HostDriver {
   bool isSilent(int spoutTask) final {
     return environment_.network.mailbox(spoutTask).isPolling() && !mailbox_.hasUnreadFrom(spoutTask);
   }
+  bool isSimulated() const final { return pacing_.repeatable; }
   bool hurriesCheckpoint() final { return pacing_.earlyCheckpoints && fiber_->choose(3) != 0; }
   void restart() final { crash(Fault::Kind::Crash); }
   bool isAboutToStop() const final { return expectsStop_.load(); }

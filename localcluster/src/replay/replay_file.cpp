@@ -8,6 +8,7 @@
 #include <charconv>
 
 #include "formats/document.hpp"
+#include "secrets.hpp"
 
 namespace teacup {
 namespace {
@@ -161,8 +162,12 @@ void saveReplay(const Replay& replay, const std::string& path) {
                                  {"lateness", fault.lateness.count()},
                                  {"topology", fault.topology}});
   }
-  for (const auto& [fingerprint, conf] : replay.submissions)
-    submissions.emplace_back(ValueMap{{"fingerprint", fingerprint}, {"conf", conf.entries()}});
+  for (const auto& [fingerprint, conf] : replay.submissions) {
+    ValueMap saved = conf.entries();  // The program that replays it brings its own secrets.
+    std::erase_if(saved,
+                  [](const auto& entry) { return withoutSecrets(entry.first, entry.second) != entry.second; });
+    submissions.emplace_back(ValueMap{{"fingerprint", fingerprint}, {"conf", saved}});
+  }
   ValueMap inputs;
   for (const auto& [name, kept] : replay.keptInputs) inputs[name] = listOf(kept);
   const Schedule schedule = simulation.replay.value_or(Schedule());

@@ -23,7 +23,7 @@ class OutputRecorder::Hook final : public ITaskHook {
     context_ = &context;
     rollsBack_ = isExactlyOnce(conf);
     const ComponentSpec* spec = context.getRawTopology().find(context.getThisComponentId());
-    transactional_ = spec != nullptr && spec->traits.commitsInTwoPhases;
+    transactional_ = spec != nullptr && spec->traits.commitsInTwoPhases && (spec->traits.stateful || rollsBack_);
     CheckpointWatcher& watcher = CheckpointWatcher::of(context);
     watcher.onReload = [this] { open_.clear(); };
     watcher.onPrepare = [this](std::int64_t txid) {

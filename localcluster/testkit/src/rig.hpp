@@ -41,6 +41,7 @@ class Harness::Rig final : public StandaloneDriver {
   void notify() override {}
   bool callerMayBlock() const override { return false; }
   void suspend(TimePoint deadline, const std::function<bool()>& done) override;
+  bool isSimulated() const override { return true; }
   bool isStopping() const override { return false; }
   void recordError(std::string_view message) override { errors.emplace_back(message); }
   void sendMessage(int /*task*/, std::shared_ptr<const ValueList>&& message, bool /*wakes*/) override {

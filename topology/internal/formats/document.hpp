@@ -3,6 +3,7 @@
 #include <teacup/errors.hpp>
 #include <teacup/values/value.hpp>
 
+#include <functional>
 #include <optional>
 
 namespace teacup {
@@ -70,7 +71,14 @@ class DocumentBuilder {
 /// JSON with comments.
 Document parseJsonDocument(std::string_view json, std::string source, std::size_t lineDepth);
 
-Document parseYamlDocument(const std::string& yaml, std::string source, std::size_t lineDepth);
+/// Gives a scalar or a key another value, or none to leave it. A plain one has neither quotes nor a tag. What it
+/// throws gets the file and the line.
+using ScalarRewriter = std::function<std::optional<Value>(const std::string& scalar, bool isPlain)>;
+
+Document parseYamlDocument(const std::string& yaml, std::string source, std::size_t lineDepth,
+                           const ScalarRewriter& rewrite = {});
+/// What YAML reads in a scalar without quotes.
+Value plainYamlScalar(const std::string& scalar);
 
 /// A value of a document with its path, so that a wrong one is refused with its file and line.
 class DocumentNode {
@@ -92,6 +100,8 @@ class DocumentNode {
   std::string string() const { return std::string(expect(Value::Type::String).asString()); }
   std::vector<std::string> strings() const;
   std::int64_t integer(std::int64_t least, std::int64_t most) const;
+  /// "file:line"
+  std::string where() const { return document_->where(path_); }
   [[noreturn]] void refuse(std::string_view problem) const;
 
  private:

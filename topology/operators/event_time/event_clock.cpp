@@ -17,6 +17,13 @@ std::int64_t EventClock::Lane::greatestTime() const {
   return std::max(restoredTime, times != byLife.end() ? times->second.settled().greatestTime : INT64_MIN);
 }
 
+bool EventClock::Lane::enter(std::int64_t newLife) {
+  if (life == newLife) return false;
+  byLife.erase(std::exchange(life, newLife));
+  settledEpoch = activeAt = 0;
+  return true;
+}
+
 EventClock::EventClock(Settings settings, const Config& conf, TopologyContext& context,
                        std::function<void()> onAdvance)
     : settings_(std::move(settings)),
@@ -24,7 +31,7 @@ EventClock::EventClock(Settings settings, const Config& conf, TopologyContext& c
       onAdvance_(std::move(onAdvance)),
       idleTimeout_(keys::setting(conf, keys::kIdleTimeout).asLong()),
       inputs_(conf, context) {
-  for (const LaneId& id : inputs_.originStreams()) lanes_[id];
+  for (const auto& [source, stream] : inputs_.originStreams()) lanes_[{source, stream}];
   runtimeTimerEvery(context, settings_.interval, [this] {
     const std::vector<int> silent = inputs_.passTime(settings_.interval);
     for (const int source : silent) settle(source);
@@ -42,7 +49,7 @@ std::int64_t EventClock::admit(const Tuple& input) {
   if (from.life == 0) return time;
   if (lastTimes_ == nullptr || lastProvenance_ != from) {
     lastProvenance_ = from;
-    lastTimes_ = &lanes_[{from.task, from.stream}].byLife[static_cast<std::int64_t>(from.life)];
+    lastTimes_ = &lanes_[{from.task, from.lane}].byLife[static_cast<std::int64_t>(from.life)];
     inputs_.noteTuple(input);
   }
   lastTimes_->note(from.epoch, {time, from.epoch});
@@ -52,7 +59,7 @@ std::int64_t EventClock::admit(const Tuple& input) {
 bool EventClock::isLate(const Tuple& input, std::int64_t time) const {
   const detail::Provenance& from = input.data().provenance;
   if (time >= watermark_ || from.kind != detail::Provenance::Kind::Fresh || from.life == 0) return false;
-  const Lane& lane = lanes_.at({from.task, from.stream});
+  const Lane& lane = lanes_.at({from.task, from.lane});
   // Only a tuple that its marker has not overtaken is known to have been sent after those that are settled.
   const bool followsSettled =
       static_cast<std::int64_t>(from.life) == lane.life &&
@@ -65,9 +72,9 @@ void EventClock::onMarker(const Tuple& marker) {
   bool changed = false;
   for (const Value& value : marker.getValue(0).asList()) {
     const MarkerEntry entry = MarkerEntry::of(value);
-    for (const auto& [stream, field, sourceStream, extreme] : entry.times) {
+    for (const auto& [stream, field, lane, extreme] : entry.times) {
       if (field == settings_.field && subscribed.contains({marker.getSourceComponent(), stream}))
-        lanes_[{entry.source, sourceStream}].byLife[entry.mark.life].note(entry.mark.epoch, extreme);
+        lanes_[{entry.source, lane}].byLife[entry.mark.life].note(entry.mark.epoch, extreme);
     }
     if (!inputs_.update(marker.getSourceTask(), entry)) continue;
     settle(entry.source);
@@ -79,16 +86,30 @@ void EventClock::onMarker(const Tuple& marker) {
 void EventClock::settle(int source) {
   const std::optional<Mark> mark = inputs_.markOf(source);
   if (!mark || mark->life == 0) return;
+  if (!mark->splits.isNull()) followSplits(source, *mark);
   for (auto at = lanes_.lower_bound({source, 0}); at != lanes_.end() && at->first.first == source; ++at) {
     Lane& lane = at->second;
-    if (lane.life != mark->life) {
-      lane.byLife.erase(std::exchange(lane.life, mark->life));
-      lane.settledEpoch = lane.activeAt = 0;
-    }
+    lane.enter(mark->life);
     TimesByEpoch& times = lane.byLife[lane.life];
     const std::int64_t before = times.settled().latestEpoch;
     lane.settledEpoch = std::max(lane.settledEpoch, mark->epoch);
     if (times.settle(mark->epoch).latestEpoch != before) lane.activeAt = mark->clock;
+  }
+}
+
+// A split has its lane before its first tuple, so that the others cannot run ahead of it.
+void EventClock::followSplits(int source, const Mark& mark) {
+  const Streams& streams = context_.getRawTopology().find(context_.getComponentId(source))->common.streams;
+  const std::span<const Value> splits = mark.splits.asList();
+  const auto& origins = inputs_.originStreams();
+  for (auto at = origins.lower_bound({source, 0}); at != origins.end() && at->first == source; ++at) {
+    const auto laneOf = [&](std::int64_t split) -> Lane& {
+      Lane& lane = lanes_[{source, laneNumber(streams, at->second, split)}];
+      if (lane.enter(mark.life)) lane.activeAt = mark.clock;
+      return lane;
+    };
+    for (std::int64_t split = 0; split < splits.front().asLong(); ++split) laneOf(split);
+    for (const Value& awaited : splits.subspan(1)) laneOf(awaited.asLong()).activeAt = mark.clock;
   }
 }
 

@@ -7,8 +7,8 @@ namespace teacup {
 
 /// The event time of one task: it reads its tuples' times, and works the watermark out from the markers.
 ///
-/// A lane is one stream of one source task. The watermark is the least of the greatest times of the lanes that are
-/// not idle, less the lag.
+/// A lane is one stream of one source task, or of one of its splits. The watermark is the least of the greatest
+/// times of the lanes that are not idle, less the lag.
 class EventClock {
  public:
   /// Far enough from the ends of int64 that sums of times and lengths cannot overflow.
@@ -39,7 +39,7 @@ class EventClock {
   void keepIn(TaskState& state);
 
  private:
-  using LaneId = std::pair<int, std::uint8_t>;
+  using LaneId = std::pair<int, std::uint16_t>;
   struct Lane {
     std::int64_t life = 0;  // Of its source's mark.
     std::map<std::int64_t, TimesByEpoch> byLife;
@@ -50,9 +50,12 @@ class EventClock {
     std::int64_t restoredTime = INT64_MIN;
 
     std::int64_t greatestTime() const;
+    /// Returns whether that start of the source is new to it.
+    bool enter(std::int64_t newLife);
   };
 
   void settle(int source);
+  void followSplits(int source, const Mark& mark);
   bool isIdle(int source, const Lane& lane) const;
   void advance();
   Value save() const;

@@ -98,7 +98,7 @@ std::vector<int> MarkerInputs::passTime(Duration length) {
     silence.length = goesOn ? silence.length + length : length;
     if (silence.length <= idleTimeout_ + length) continue;
     // All that it has sent in the epoch that it has left open is here.
-    if (set(task, task, {silence.last.life, silence.last.epoch + 1, true, silence.last.clock}))
+    if (set(task, task, {silence.last.life, silence.last.epoch + 1, true, silence.last.clock, silence.last.splits}))
       changed.push_back(task);
   }
   return changed;

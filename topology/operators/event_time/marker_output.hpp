@@ -4,6 +4,7 @@
 
 #include "event_time/markers.hpp"
 #include "guarantee.hpp"
+#include "source_splits.hpp"
 #include "state/task_state.hpp"
 
 namespace teacup {
@@ -25,7 +26,7 @@ struct MarkerDuty {
 class MarkerOutput {
  public:
   MarkerOutput(const MarkerDuty& duty, const Config& conf, TopologyContext& context)
-      : duty_(duty), context_(context), own_{.life = drawLife(context)} {
+      : duty_(duty), context_(context), splits_(SourceSplits::of(context)), own_{.life = drawLife(context)} {
     constexpr std::int64_t kSecond = 1000, kBeatsInATimeout = 5;
     const std::chrono::milliseconds beat(
         std::min(kSecond, keys::setting(conf, keys::kIdleTimeout).asLong() / kBeatsInATimeout));
@@ -38,11 +39,15 @@ class MarkerOutput {
 
   /// For an emit whose source is this task.
   detail::Provenance ownProvenance(const detail::StreamOrigin& stream, detail::Provenance::Kind kind) {
-    if (std::exchange(lastStream_, &stream) != &stream)
-      lastNumber_ = streamNumber(context_.getThisStreams(), stream.stream);
+    if (lastStream_ != &stream || lastSplit_ != splits_.current) {
+      const Streams& streams = context_.getThisStreams();
+      lastLane_ = laneNumber(streams, streamNumber(streams, stream.stream), splits_.current);
+      lastStream_ = &stream;
+      lastSplit_ = splits_.current;
+    }
     hasEmitted_ = emittedInEpoch_ = true;
     return {static_cast<std::uint64_t>(own_.life), static_cast<std::uint32_t>(own_.epoch + 1),
-            static_cast<std::uint16_t>(context_.getThisTaskId()), lastNumber_, kind};
+            static_cast<std::uint16_t>(context_.getThisTaskId()), lastLane_, kind};
   }
   bool hasEmitted() const { return hasEmitted_; }
   /// After an interval. `wasFree` says whether the task could have emitted in it. Adds its entry, if one is due.
@@ -59,7 +64,7 @@ class MarkerOutput {
     for (std::size_t i = 0; i < duty_.feeds.size(); ++i) {
       const MarkerDuty::Feed& feed = duty_.feeds[i];
       if (feed.stream != stream.stream || !values[feed.place].is(Value::Type::Long)) continue;
-      const Key key{from.task, static_cast<std::int64_t>(from.life), from.stream, i};
+      const Key key{from.task, static_cast<std::int64_t>(from.life), from.lane, i};
       if (latest_ == nullptr || latestKey_ != key) latest_ = &times_[latestKey_ = key];
       latest_->note(from.epoch, {values[feed.place].asLong(), from.epoch});
     }
@@ -69,13 +74,13 @@ class MarkerOutput {
     if (mark.life == 0) return entry;
     if (const std::int64_t past = std::exchange(lives_[source], mark.life); past != mark.life) {
       times_.erase(times_.lower_bound({source, past, 0, 0}),
-                   times_.upper_bound({source, past, UINT8_MAX, SIZE_MAX}));
+                   times_.upper_bound({source, past, kLastLane, SIZE_MAX}));
       latest_ = nullptr;
     }
-    const auto end = times_.upper_bound({source, mark.life, UINT8_MAX, SIZE_MAX});
+    const auto end = times_.upper_bound({source, mark.life, kLastLane, SIZE_MAX});
     for (auto at = times_.lower_bound({source, mark.life, 0, 0}); at != end; ++at) {
       const MarkerDuty::Feed& feed = duty_.feeds[at->first.feed];
-      entry.times.push_back({feed.stream, feed.field, at->first.sourceStream, at->second.settle(mark.epoch)});
+      entry.times.push_back({feed.stream, feed.field, at->first.lane, at->second.settle(mark.epoch)});
     }
     return entry;
   }
@@ -84,7 +89,7 @@ class MarkerOutput {
   struct Key {
     int source;
     std::int64_t life;
-    std::uint8_t sourceStream;
+    std::uint16_t lane;
     std::size_t feed;
     auto operator<=>(const Key&) const = default;
   };
@@ -92,11 +97,17 @@ class MarkerOutput {
   void addOwnEntry(ValueList& entries) {
     emittedInEpoch_ = false;
     ++own_.epoch;
+    if (splits_.awaited) {
+      ValueList splits = splits_.awaited();
+      splits.emplace(splits.begin(), splits_.count);
+      own_.splits = std::move(splits);
+    }
     entries.push_back(entryFor(context_.getThisTaskId(), own_).toValue());
   }
 
   const MarkerDuty& duty_;
   TopologyContext& context_;
+  const SourceSplits& splits_;
   Mark own_;
   std::int64_t intervals_ = 0, intervalsInABeat_ = 1;
   bool hasEmitted_ = false, emittedInEpoch_ = false;
@@ -104,7 +115,8 @@ class MarkerOutput {
   std::map<int, std::int64_t> lives_;
   // They save most emits a look-up.
   const detail::StreamOrigin* lastStream_ = nullptr;
-  std::uint8_t lastNumber_ = 0;
+  int lastSplit_ = 0;
+  std::uint16_t lastLane_ = 0;
   Key latestKey_{};
   TimesByEpoch* latest_ = nullptr;
 };

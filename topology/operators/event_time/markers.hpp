@@ -1,5 +1,7 @@
 #pragma once
 
+#include <teacup/errors.hpp>
+
 #include "wrappers.hpp"
 
 // A source task numbers its emits in epochs, and ends each with a marker. A marker carries no time: once it has
@@ -18,6 +20,8 @@ struct Mark {
   bool resting = false;
   /// The milliseconds for which the source has been free to emit.
   std::int64_t clock = 0;
+  /// Null, or for a source with splits a list: their number, and then those that are awaited.
+  Value splits = {};
 
   auto operator<=>(const Mark&) const = default;
 };
@@ -63,10 +67,10 @@ class TimesByEpoch {
 
 /// One source's part of a marker. A marker's one value is a list of these.
 struct MarkerEntry {
-  /// The times that the sender has emitted in one field of one of its streams, from one stream of the source.
+  /// The times that the sender has emitted in one field of one of its streams, from one lane of the source.
   struct Times {
     std::string stream, field;
-    std::int64_t sourceStream;
+    std::int64_t lane;
     Extreme extreme;
   };
 
@@ -75,16 +79,16 @@ struct MarkerEntry {
   std::vector<Times> times = {};
 
   Value toValue() const {
-    ValueList list{source, mark.life, mark.epoch, mark.resting, mark.clock};
-    for (const auto& [stream, field, sourceStream, extreme] : times)
-      list.insert(list.end(), {stream, field, sourceStream, extreme.greatestTime, extreme.latestEpoch});
+    ValueList list{source, mark.life, mark.epoch, mark.resting, mark.clock, mark.splits};
+    for (const auto& [stream, field, lane, extreme] : times)
+      list.insert(list.end(), {stream, field, lane, extreme.greatestTime, extreme.latestEpoch});
     return list;
   }
   static MarkerEntry of(const Value& value) {
     const ValueList& list = value.asList();
     MarkerEntry entry{static_cast<int>(list[0].asLong()),
-                      {list[1].asLong(), list[2].asLong(), list[3].asBool(), list[4].asLong()}};
-    for (auto at = list.begin() + 5; at != list.end(); at += 5) {
+                      {list[1].asLong(), list[2].asLong(), list[3].asBool(), list[4].asLong(), list[5]}};
+    for (auto at = list.begin() + 6; at != list.end(); at += 5) {
       entry.times.push_back({std::string(at[0].asString()),
                              std::string(at[1].asString()),
                              at[2].asLong(),
@@ -96,10 +100,19 @@ struct MarkerEntry {
 
 inline bool isMarker(const Tuple& tuple) { return tuple.isSystem() && tuple.getSourceStreamId() == kMarkerStream; }
 
-/// A stream's number in a Provenance. Those beyond its range share the last.
+/// Those past the 255th share a number.
 inline std::uint8_t streamNumber(const Streams& streams, std::string_view stream) {
   return static_cast<std::uint8_t>(
       std::min<std::ptrdiff_t>(std::distance(streams.begin(), streams.find(stream)), UINT8_MAX));
+}
+
+inline constexpr int kLastLane = (1 << 14) - 1;
+
+/// The lane, in a Provenance, of one split on the stream with that number.
+inline std::uint16_t laneNumber(const Streams& streams, std::uint8_t stream, std::int64_t split) {
+  const std::int64_t lane = stream + split * std::min<std::int64_t>(std::ssize(streams), UINT8_MAX + 1);
+  if (lane > kLastLane) throw Error("one task reads too many partitions for event time: give the spout more tasks");
+  return static_cast<std::uint16_t>(lane);
 }
 
 /// Whether a component's output is a source of its own, and stems from none of its inputs.

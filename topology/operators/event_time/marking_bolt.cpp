@@ -130,7 +130,7 @@ class MarkingBolt final : public BoltWrapper, private detail::EmitWatcher {
       if (const auto kept = oldestKept.find({source, mark->life});
           kept != oldestKept.end() && kept->second <= mark->epoch) {
         // Its clock stands meanwhile: a source is not idle while its tuples are on their way.
-        mark = Mark{mark->life, kept->second - 1, false, last.life == mark->life ? last.clock : 0};
+        mark = Mark{mark->life, kept->second - 1, false, last.life == mark->life ? last.clock : 0, mark->splits};
         heldBack_.insert(source);
       } else {
         forwarded_.insert(source);

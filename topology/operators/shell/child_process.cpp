@@ -41,6 +41,23 @@ void keepDescriptorsBack() {
 #endif
 }
 
+std::vector<std::string> environmentWith(const std::map<std::string, std::string>& added) {
+  std::vector<std::string> variables;
+  for (char** own = ::environ; *own != nullptr; ++own) {
+    if (!added.contains(std::string(*own, std::strcspn(*own, "=")))) variables.emplace_back(*own);
+  }
+  for (const auto& [name, value] : added) variables.push_back(text::cat(name, "=", value));
+  return variables;
+}
+
+/// As exec takes them.
+std::vector<char*> pointersTo(const std::vector<std::string>& strings) {
+  std::vector<char*> pointers(strings.size() + 1);
+  std::ranges::transform(strings, pointers.begin(),
+                         [](const std::string& one) { return const_cast<char*>(one.c_str()); });
+  return pointers;
+}
+
 /// Closes the descriptor at the end of its input.
 std::string readAvailable(Descriptor& from) {
   std::array<char, 65536> piece;  // NOLINT(cppcoreguidelines-pro-type-member-init)
@@ -52,12 +69,13 @@ std::string readAvailable(Descriptor& from) {
 
 }  // namespace
 
-ChildProcess::ChildProcess(const std::vector<std::string>& command, LineSink onErrorLine)
+ChildProcess::ChildProcess(const detail::ChildLaunch& launch, LineSink onErrorLine)
     : onErrorLine_(std::move(onErrorLine)) {
-  std::vector<char*> arguments;
-  arguments.reserve(command.size() + 1);
-  for (const std::string& argument : command) arguments.push_back(const_cast<char*>(argument.c_str()));
-  arguments.push_back(nullptr);
+  if (!launch.folder.empty() && ::access(launch.folder.c_str(), X_OK) != 0)
+    throw Error(text::cat("cannot be started in ", text::quote(launch.folder), ": ",
+                          std::generic_category().message(errno)));
+  const std::vector<std::string> variables = environmentWith(launch.environment);
+  const std::vector<char*> arguments = pointersTo(launch.command), environment = pointersTo(variables);
   auto input = channel(true), output = channel(false), errors = channel(false), failure = channel(false);
   const pid_t parent = ::getpid();
   pid_ = ::fork();
@@ -70,7 +88,8 @@ ChildProcess::ChildProcess(const std::vector<std::string>& command, LineSink onE
     ::dup2(output.second.get(), STDOUT_FILENO);
     ::dup2(errors.second.get(), STDERR_FILENO);
     keepDescriptorsBack();
-    ::execvp(arguments[0], arguments.data());
+    if (launch.folder.empty() || ::chdir(launch.folder.c_str()) == 0)
+      ::execvpe(arguments[0], arguments.data(), environment.data());
     const int error = errno;
     ::_exit(::write(failure.second.get(), &error, sizeof error) > 0 ? 127 : 126);
   }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <teacup/shell/shell_components.hpp>
+
 #include <sys/types.h>
 
 #include <functional>
@@ -17,7 +19,7 @@ class ChildProcess {
   using LineSink = std::function<void(std::string_view)>;
 
   /// `onErrorLine` gets each line of its standard error. Throws teacup::Error if the program cannot be run.
-  ChildProcess(const std::vector<std::string>& command, LineSink onErrorLine);
+  ChildProcess(const detail::ChildLaunch& launch, LineSink onErrorLine);
   ChildProcess(const ChildProcess&) = delete;
   ChildProcess& operator=(const ChildProcess&) = delete;
   ~ChildProcess() { stop(0); }

@@ -13,14 +13,15 @@ namespace teacup {
 /// the child is seen to be idle without giving one.
 class ShellBolt::Running {
  public:
-  Running(const std::vector<std::string>& command, const Config& conf, TopologyContext& context,
-          OutputCollector& out)
+  Running(const detail::ChildLaunch& launch, const Config& conf, TopologyContext& context, OutputCollector& out)
       : context_(context),
         out_(out),
         longestRun_(keys::setting(conf, keys::kShellMaxPending).asLong()),
         patienceWithTicks_(
             conf.get(keys::kTickFrequency).isNull() ? 0 : keys::setting(conf, keys::kMessageTimeout).asLong()),
-        session_(command, conf, context, out, std::bind_front(&Running::handle, this)) {
+        inLockstep_(keys::setting(conf, keys::kShellLockstep).asBool()),
+        session_(launch, conf, context, out, std::bind_front(&Running::handle, this)) {
+    if (inLockstep_) return;
     runtimeTimerEvery(context, std::chrono::seconds(1), [this] { synchronize(); });
     runtimeTimerEvery(context, std::chrono::milliseconds(50),
                       [this] { session_.poll(); });  // For what it sends unasked.
@@ -40,6 +41,7 @@ class ShellBolt::Running {
     if (untracked_.size() > kMostUntracked) untracked_.erase(untracked_.begin());
     if (awaited_.size() > kMostAwaited) awaited_.erase(awaited_.begin());
 
+    if (inLockstep_) return settle(id);
     if (++run_ >= longestRun_) return synchronize();
     if (!answersEachTuple_) sendHeartbeat();  // Its only sign of life, however long the run takes.
     if (std::exchange(runEndScheduled_, true)) return;
@@ -76,6 +78,19 @@ class ShellBolt::Running {
     session_.awaitSyncs();
     if (std::exchange(run_, 0) > 0) answersEachTuple_ = awaited_.empty();
     followAnswers();
+  }
+
+  /// Waits for all that the child does about one input, so that its speed decides nothing.
+  void settle(Id input) {
+    constexpr int kQuietLooks = 200;
+    constexpr std::chrono::milliseconds kLook{5};
+    sendHeartbeat();
+    session_.awaitSyncs();
+    if (!awaited_.contains(input)) return;
+    for (int quiet = 0; quiet < kQuietLooks && awaited_.contains(input) && !session_.isIdle();)
+      quiet = session_.poll(kLook) ? 0 : quiet + 1;
+    sendHeartbeat();  // It may emit after its answer.
+    session_.awaitSyncs();
   }
 
   void followAnswers() {
@@ -149,6 +164,7 @@ class ShellBolt::Running {
   OutputCollector& out_;
   std::int64_t longestRun_, run_ = 0;
   std::chrono::seconds patienceWithTicks_;
+  bool inLockstep_;
   TimePoint lastInputAt_;
   Id lastId_ = 0;
   bool runEndScheduled_ = false, following_ = false, answersEachTuple_ = false;
@@ -158,7 +174,7 @@ class ShellBolt::Running {
 };
 
 void ShellBolt::prepare(const Config& conf, TopologyContext& context, OutputCollector& collector) {
-  running_ = std::make_shared<Running>(command(), conf, context, collector);
+  running_ = std::make_shared<Running>(launch(), conf, context, collector);
 }
 void ShellBolt::execute(const Tuple& input) { running_->execute(input); }
 void ShellBolt::cleanup() { running_->close(); }

@@ -5,8 +5,8 @@
 
 namespace teacup {
 
-ShellComponent::ShellComponent(std::vector<std::string> command, Fields fields) : command_(std::move(command)) {
-  if (command_.empty()) throw std::invalid_argument("a shell component needs a command");
+ShellComponent::ShellComponent(std::vector<std::string> command, Fields fields) : launch_{std::move(command)} {
+  if (launch_.command.empty()) throw std::invalid_argument("a shell component needs a command");
   if (!fields.empty()) streams_.declare(std::move(fields));
 }
 
@@ -19,7 +19,7 @@ Config ShellComponent::configuration() { return Config().put(keys::kDedicatedThr
 
 void ShellSpout::open(const Config& conf, TopologyContext& context, SpoutOutputCollector& collector) {
   session_ = std::make_shared<ShellSession>(
-      command(), conf, context, collector,
+      launch(), conf, context, collector,
       [&collector](ShellSession& session, std::string_view name, const Value& message) {
         if (name == "finish") collector.finish();  // Teacup's one addition to the protocol.
         if (name != "emit") return name == "finish";

@@ -2,6 +2,8 @@
 
 #include <teacup/config/keys.hpp>
 
+#include "secrets.hpp"
+
 namespace teacup {
 namespace {
 
@@ -73,15 +75,17 @@ ShellSession::PidDirectory::~PidDirectory() {
   std::filesystem::remove_all(path, ignored);
 }
 
-ShellSession::ShellSession(std::vector<std::string> command, const Config& conf, TopologyContext& context,
+ShellSession::ShellSession(detail::ChildLaunch launch, const Config& conf, TopologyContext& context,
                            Collector& collector, Handler handler)
-    : command_(std::move(command)),
+    : command_(launch.command),
       context_(context),
       collector_(collector),
       handler_(std::move(handler)),
       timeout_(keys::setting(conf, keys::kSubprocessTimeout).asLong()) {
+  const Value variables = conf.get(keys::kEnvironment, ValueMap());
+  for (const auto& [name, value] : variables.asMap()) launch.environment.emplace(name, textOf(value));
   guarded([&] {
-    child_ = std::make_unique<ChildProcess>(command_, [this](std::string_view line) {
+    child_ = std::make_unique<ChildProcess>(launch, [this](std::string_view line) {
       // Storm's libraries take the end of their input for an error.
       context_.log(closing_ ? LogLevel::Info : LogLevel::Warn, text::cat("standard error: ", line));
     });
@@ -95,7 +99,7 @@ void ShellSession::guarded(const std::function<void()>& action) {
   try {
     action();
   } catch (const Error& error) {
-    std::string message = text::cat("the child ", listOf(command_).toString(300), " of ",
+    std::string message = text::cat("the child ", withoutSecrets("", listOf(command_)).toString(300), " of ",
                                     text::quote(context_.getThisComponentId()), " ", error.what());
     if (!lastError_.empty()) message += "\nits last error: " + lastError_;
     if (const std::unique_ptr<ChildProcess> child = std::move(child_)) {

@@ -26,7 +26,7 @@ class ShellSession {
   /// Takes any other command. False if it does not know it.
   using Handler = std::function<bool(ShellSession&, std::string_view command, const Value& message)>;
 
-  ShellSession(std::vector<std::string> command, const Config& conf, TopologyContext& context, Collector& collector,
+  ShellSession(detail::ChildLaunch launch, const Config& conf, TopologyContext& context, Collector& collector,
                Handler handler);
   ShellSession(const ShellSession&) = delete;
   ShellSession& operator=(const ShellSession&) = delete;

@@ -14,10 +14,13 @@ class AtLeastOnceCoordinator final : public IRichSpout {
   void open(const Config& conf, TopologyContext& context, SpoutOutputCollector& out) override {
     context_ = &context;
     out_ = &out;
+    const StormTopology& topology = context.getRawTopology();
+    for (const auto& [id, bolt] : topology.bolts)
+      statefulTasks_ += bolt.traits.stateful ? context.getComponentTasks(id).size() : 0;
+    const auto isStateful = [](const auto& spout) { return spout.second.traits.stateful; };
+    if (statefulTasks_ == 0 && std::ranges::none_of(topology.spouts, isStateful)) return;
     committed_ = storage_.emplace(conf, context).committedTxid();
     round_ = context.runtime().starts() << kRoundBits;  // Past those of its earlier starts.
-    for (const auto& [id, bolt] : context.getRawTopology().bolts)
-      statefulTasks_ += bolt.traits.stateful ? context.getComponentTasks(id).size() : 0;
     context.runtime().onMessage(kStagedTopic, [this](int task, const ValueList& message) {
       if (message[1] == Value(round_) && staged_.insert(task).second)
         TaskState::decode(std::span(message).subspan(2), *context_, task, changes_);
@@ -33,7 +36,9 @@ class AtLeastOnceCoordinator final : public IRichSpout {
     });
   }
   void nextTuple() override { out_->finish(); }
-  void close() override { storage_->close(); }
+  void close() override {
+    if (storage_) storage_->close();
+  }
 
   void ack(const Value& action) override {
     context_->runtime().receive();

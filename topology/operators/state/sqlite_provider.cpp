@@ -5,7 +5,7 @@
 
 #include <filesystem>
 
-#include "state/sqlite_database.hpp"
+#include "sqlite_database.hpp"
 
 namespace teacup {
 namespace {
@@ -16,7 +16,7 @@ class SqliteProvider final : public StateProvider {
   explicit SqliteProvider(std::string path) : path_(std::move(path)) {}
 
   Commit open() override {
-    auto database = std::make_unique<SqliteDatabase>(path_);
+    auto database = std::make_unique<SqliteDatabase>(path_, SqliteDatabase::Role::State);
     database->run(
         "PRAGMA locking_mode = EXCLUSIVE; PRAGMA synchronous = FULL; PRAGMA cache_size = -65536; BEGIN EXCLUSIVE");
     verifyLength(*database);

@@ -5,6 +5,7 @@
 
 #include "guarantee.hpp"
 #include "operator_runtime.hpp"
+#include "state/named_providers.hpp"
 #include "state/task_mutex.hpp"
 
 namespace teacup {
@@ -13,15 +14,13 @@ struct StateStorage::Shared {
   void open(const Config& conf, const TopologyContext& context) {
     const StormTopology& topology = context.getRawTopology();
     std::shared_ptr<StateProvider> chosen = topology.state_provider;
-    if (!chosen) {
-      const bool inMemory = keys::setting(conf, keys::kStateProvider) != Value("sqlite");
-      chosen =
-          inMemory ? memory : sqliteStateProvider(std::string(conf.get(keys::kStateProviderConfig).asString()));
-    }
+    if (!chosen) chosen = providerNamedIn(conf);
+    if (!chosen) chosen = memory;
     last = chosen->open();
     for (const std::string& id : topology.componentIds()) {
       const ComponentTraits& traits = topology.find(id)->traits;
-      if (!traits.stateful && !(isExactlyOnce(conf) && (traits.windowed || traits.rewinds))) continue;
+      const bool ifExactlyOnce = traits.windowed || traits.rewinds || traits.commitsInTwoPhases;
+      if (!traits.stateful && !(isExactlyOnce(conf) && ifExactlyOnce)) continue;
       const std::size_t tasks = context.getComponentTasks(id).size();
       const int saved = last.shape.try_emplace(id, tasks).first->second;
       if (saved == static_cast<int>(tasks)) continue;

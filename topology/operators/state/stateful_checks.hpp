@@ -1,6 +1,7 @@
 #pragma once
 
 #include "guarantee.hpp"
+#include "state/named_providers.hpp"
 #include "wiring.hpp"
 
 namespace teacup {
@@ -10,8 +11,7 @@ inline ComponentTraits withState(ComponentTraits traits) {
   traits.stateful = true;
   traits.passes.push_back(&kCheckpointWiring);
   traits.check = [own = traits.check, isSpout = traits.rewinds](const Config& conf) -> std::string {
-    if (conf.get(keys::kStateProvider) == Value("sqlite") && conf.get(keys::kStateProviderConfig, "") == Value(""))
-      return "the sqlite state provider needs the path of its file in topology.state.provider.config";
+    if (std::string problem = problemWithProvider(conf); !problem.empty()) return problem;
     if (!isExactlyOnce(conf) && !isSpout &&
         keys::setting(conf, keys::kCheckpointInterval).asLong() >=
             keys::setting(conf, keys::kMessageTimeout).asLong() * 1000) {

@@ -66,8 +66,4 @@ void TaskState::decode(std::span<const Value> encoded, const TopologyContext& co
   }
 }
 
-KeyValueState* stateToRewindFrom(const Config& conf, TopologyContext& context) {
-  return isExactlyOnce(conf) ? &TaskState::opened(conf, context).user : nullptr;
-}
-
 }  // namespace teacup

@@ -29,6 +29,8 @@ class TaskState {
   static void decode(std::span<const Value> encoded, const TopologyContext& context, int task, StateChanges& all);
   /// For a task that commits by itself.
   void write(const StateChanges& changes) { storage_->write(changes); }
+  /// Takes one of the user's entries out of the last commit.
+  void removeAtOnce(const Value& key) { write({{owner_, {{key, std::nullopt}}}}); }
 
   /// The user's entries, and the runtime's.
   TrackedState user, own;

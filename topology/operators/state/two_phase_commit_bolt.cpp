@@ -1,6 +1,7 @@
 #include <teacup/components/adapter.hpp>
 #include <teacup/state/two_phase_commit_bolt.hpp>
 
+#include "guarantee.hpp"
 #include "state/task_state.hpp"
 
 namespace teacup {
@@ -15,6 +16,7 @@ class TwoPhaseCommitAdapter final : public Adapter<IStatefulBolt, BaseTwoPhaseCo
   void prepare(const Config& conf, TopologyContext& context, OutputCollector& out) override {
     out_ = &out;
     watcher_ = &CheckpointWatcher::of(context);
+    if (isExactlyOnce(conf)) stored_ = &TaskState::of(context);
     TaskState::of(context).afterReload.emplace_back([this](std::int64_t) { recover(); });
     inner().prepare(conf, context);
   }
@@ -36,13 +38,20 @@ class TwoPhaseCommitAdapter final : public Adapter<IStatefulBolt, BaseTwoPhaseCo
       state_->put(kPrepared, std::move(handle));
   }
   void preCommit(std::int64_t /*txid*/) override { commitPrepared(); }
-  void cleanup() override { inner().cleanup(); }
+  // After a clean stop no commit is owed, so the output may be moved away, or its store may forget the transaction.
+  void cleanup() override {
+    inner().cleanup();
+    if (stored_ != nullptr && hasCommitted_ && !state_->contains(kPrepared)) stored_->removeAtOnce(kPrepared);
+  }
 
  private:
   static constexpr std::string_view kPrepared = "prepared";
 
   void commitPrepared() {
-    if (const Value handle = state_->get(kPrepared); !handle.isNull()) inner().commitTransaction(handle);
+    const Value handle = state_->get(kPrepared);
+    if (handle.isNull()) return;
+    inner().commitTransaction(handle);
+    hasCommitted_ = true;
     state_->remove(kPrepared);
   }
   void recover() {
@@ -53,6 +62,8 @@ class TwoPhaseCommitAdapter final : public Adapter<IStatefulBolt, BaseTwoPhaseCo
   OutputCollector* out_ = nullptr;
   const CheckpointWatcher* watcher_ = nullptr;
   KeyValueState* state_ = nullptr;
+  TaskState* stored_ = nullptr;  // At least once, it may hold a handle that this instance has not seen.
+  bool hasCommitted_ = false;
 };
 
 }  // namespace

@@ -8,6 +8,8 @@
 #include <algorithm>
 #include <array>
 
+#include "secrets.hpp"
+
 namespace teacup::keys {
 namespace {
 
@@ -61,8 +63,11 @@ const std::vector<Rule>& rules() {
       number(kUpgradeTtl, 86'400'000, 1),
       number(kCheckpointInterval, 1000, 1),
       choice(kStateProvider, "memory",
-             {"memory", "sqlite", "org.apache.storm.state.InMemoryKeyValueStateProvider"}),
+             {"memory", "sqlite", "redis", "org.apache.storm.state.InMemoryKeyValueStateProvider",
+              "org.apache.storm.redis.state.RedisKeyValueStateProvider"}),
       {kStateProviderConfig, Value::Type::String},
+      {kEnvironment, Value::Type::Map},
+      flag(kShellLockstep, false),
       number(kShellMaxPending, 100, 1),
       number(kSubprocessTimeout, 30, 1),
       number(kShutdownGrace, 3, 0),
@@ -152,9 +157,9 @@ std::string problemWith(Key key, const Value& value) {
   const Rule* rule = ruleFor(key);
   if (rule == nullptr || value.isNull()) return "";
   const std::string demand = unmetDemand(*rule, value);
-  return demand.empty()
-             ? ""
-             : text::cat("config key ", text::quote(key), " must be ", demand, ", but is ", value.toString(80));
+  return demand.empty() ? ""
+                        : text::cat("config key ", text::quote(key), " must be ", demand, ", but is ",
+                                    withoutSecrets(key, value).toString(80));
 }
 
 std::string warningAbout(Key key) {

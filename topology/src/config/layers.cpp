@@ -7,6 +7,7 @@
 #include <iostream>
 
 #include "formats/document.hpp"
+#include "secrets.hpp"
 
 namespace teacup {
 
@@ -18,7 +19,7 @@ Config ConfigLayers::merge(const Config& builder, const Config& submitted, bool 
 
 std::string ConfigLayers::describe(const Config& builder, const Config& submitted) const {
   std::string lines;
-  for (const auto& [key, value] : merge(builder, submitted)) {
+  for (const auto& [key, value] : withoutSecrets(merge(builder, submitted))) {
     const std::string layer = commandLine.contains(key) ? "command line"
                               : submitted.contains(key) ? "submit"
                               : builder.contains(key)   ? "builder"

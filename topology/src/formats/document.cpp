@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "secrets.hpp"
+
 namespace teacup {
 
 std::string Document::where(Path path) const {
@@ -136,9 +138,9 @@ void DocumentNode::expectFormat(std::string_view format, std::int64_t newestVers
 }
 
 const Value& DocumentNode::expect(Value::Type type) const {
-  if (!value_.is(type))
-    refuse(text::cat("must be ", describe(type), ", but is ", isNull() ? "missing" : value_.toString(60)));
-  return value_;
+  if (value_.is(type)) return value_;
+  const Value shown = withoutSecrets(path_.empty() ? "" : path_.back(), value_);
+  refuse(text::cat("must be ", describe(type), ", but is ", isNull() ? "missing" : shown.toString(60)));
 }
 
 std::vector<std::string> DocumentNode::strings() const {

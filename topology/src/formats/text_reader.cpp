@@ -9,16 +9,9 @@
 
 #include <fstream>
 
+#include "formats/text_encoding.hpp"
+
 namespace teacup {
-namespace {
-
-void appendUtf8(std::string& text, char32_t point) {
-  const int extra = point < 0x80 ? 0 : point < 0x800 ? 1 : point < 0x10000 ? 2 : 3;
-  text += static_cast<char>((extra == 0 ? 0 : 0xFF80U >> extra) | point >> 6 * extra);
-  for (int i = extra - 1; i >= 0; --i) text += static_cast<char>(0x80 | (point >> 6 * i & 0x3F));
-}
-
-}  // namespace
 
 TextReader::TextReader(const std::filesystem::path& path)
     : name_(path == "-" ? "standard input" : text::quote(path.string())),
@@ -56,56 +49,14 @@ bool TextReader::read(std::string& text) {
   }
   undecoded_.resize(kept + static_cast<std::size_t>(got));
   const bool atEnd = got == 0;
-  if (encoding_ == Encoding::Unknown) detectEncoding(atEnd);
-  if (encoding_ == Encoding::Utf8) {
-    text += undecoded_;
-    undecoded_.clear();
-  } else if (encoding_ != Encoding::Unknown) {
-    decodeUtf16(text, atEnd);
+  if (!encoding_) {
+    const std::optional<TextEncoding> found = TextEncoding::of(undecoded_, atEnd, name_);
+    if (!found) return true;  // A pipe has delivered part of a mark.
+    encoding_ = std::make_unique<TextEncoding>(*found);
+    undecoded_.erase(0, found->markLength);
   }
+  undecoded_.erase(0, encoding_->decode(undecoded_, atEnd, text));
   return !atEnd;
-}
-
-void TextReader::detectEncoding(bool atEnd) {
-  constexpr std::pair<std::string_view, Encoding> kMarks[] = {
-      {"\xEF\xBB\xBF", Encoding::Utf8}, {"\xFF\xFE", Encoding::Utf16Little}, {"\xFE\xFF", Encoding::Utf16Big}};
-  using namespace std::string_view_literals;
-  for (const std::string_view mark : {"\xFF\xFE\0\0"sv, "\0\0\xFE\xFF"sv}) {
-    if (undecoded_.starts_with(mark))
-      throw Error(text::cat("cannot read ", name_, ": it is UTF-32; save it as UTF-8"));
-    if (!atEnd && mark.starts_with(undecoded_)) return;
-  }
-  for (const auto& [mark, encoding] : kMarks) {
-    if (undecoded_.starts_with(mark)) {
-      undecoded_.erase(0, mark.size());
-      encoding_ = encoding;
-      return;
-    }
-    if (!atEnd && mark.starts_with(undecoded_)) return;  // A pipe has delivered part of a mark.
-  }
-  encoding_ = Encoding::Utf8;
-}
-
-void TextReader::decodeUtf16(std::string& text, bool atEnd) {
-  const std::size_t high = encoding_ == Encoding::Utf16Little ? 1 : 0;
-  const auto unitAt = [&](std::size_t at) -> char32_t {
-    return static_cast<unsigned char>(undecoded_[at + high]) * 256U +
-           static_cast<unsigned char>(undecoded_[at + 1 - high]);
-  };
-  std::size_t at = 0;
-  for (; at + 2 <= undecoded_.size(); at += 2) {
-    char32_t point = unitAt(at);
-    if ((point & 0xFC00) == 0xD800) {
-      if (at + 4 > undecoded_.size()) break;
-      if ((unitAt(at + 2) & 0xFC00) == 0xDC00) {
-        at += 2;
-        point = 0x10000 + ((point & 0x3FF) << 10 | (unitAt(at) & 0x3FF));
-      }
-    }
-    appendUtf8(text, point >= 0xD800 && point < 0xE000 ? 0xFFFD : point);
-  }
-  undecoded_.erase(0, at);
-  if (atEnd && !undecoded_.empty()) appendUtf8(text, 0xFFFD);
 }
 
 std::string readTextFile(const std::filesystem::path& path, std::size_t maxBytes) {

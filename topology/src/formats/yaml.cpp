@@ -16,7 +16,7 @@ namespace {
 /// Works on the parser's events, so that an alias costs its expanded size before anything is expanded.
 class YamlEvents final : public YAML::EventHandler {
  public:
-  explicit YamlEvents(DocumentBuilder& builder) : builder_(builder) {}
+  YamlEvents(DocumentBuilder& builder, const ScalarRewriter& rewrite) : builder_(builder), rewrite_(rewrite) {}
 
   void OnDocumentStart(const YAML::Mark& mark) override {
     if (builder_.valueCount() > 0 && hasContent_)
@@ -26,14 +26,16 @@ class YamlEvents final : public YAML::EventHandler {
   void OnNull(const YAML::Mark& mark, YAML::anchor_t anchor) override { add(mark, anchor, {}); }
   void OnScalar(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
                 const std::string& scalar) override {
-    if (at(mark).expectsKey()) return scalar == "<<" && tag == "?" ? builder_.mergeKey() : builder_.key(scalar);
-    Value typed;
+    const bool isKey = at(mark).expectsKey();
+    if (isKey && scalar == "<<" && tag == "?") return builder_.mergeKey();
+    std::optional<Value> typed;
     try {
-      typed = yamlScalar(scalar, tag);
+      if (rewrite_) typed = rewrite_(scalar, !isKey && tag == "?");
+      if (!typed) typed = isKey ? Value(scalar) : yamlScalar(scalar, tag);
     } catch (const Error& error) {
       builder_.refuse(error.what());
     }
-    add(mark, anchor, typed);
+    isKey ? builder_.key(std::string(typed->asString())) : add(mark, anchor, *typed);
   }
   void OnAlias(const YAML::Mark& mark, YAML::anchor_t anchor) override {
     const auto found = anchors_.find(anchor);
@@ -83,6 +85,7 @@ class YamlEvents final : public YAML::EventHandler {
   }
 
   DocumentBuilder& builder_;
+  const ScalarRewriter& rewrite_;
   std::map<YAML::anchor_t, Anchored> anchors_;
   std::vector<std::pair<YAML::anchor_t, std::size_t>> open_;
   std::size_t expanded_ = 0;
@@ -91,7 +94,10 @@ class YamlEvents final : public YAML::EventHandler {
 
 }  // namespace
 
-Document parseYamlDocument(const std::string& yaml, std::string source, std::size_t lineDepth) {
+Value plainYamlScalar(const std::string& scalar) { return yamlScalar(scalar, "?"); }
+
+Document parseYamlDocument(const std::string& yaml, std::string source, std::size_t lineDepth,
+                           const ScalarRewriter& rewrite) {
   DocumentBuilder builder(std::move(source), lineDepth, DocumentBuilder::Repeats::LastWins);
   std::string unified = yaml;  // The parser does not know a lone CR as the end of a line.
   for (std::size_t i = 0; i < unified.size(); ++i) {
@@ -105,7 +111,7 @@ Document parseYamlDocument(const std::string& yaml, std::string source, std::siz
   const bool endsLine = unified.ends_with('\n');
   const auto lastLine = static_cast<int>(std::ranges::count(unified, '\n')) + 1;
   std::istringstream stream(unified + (endsLine ? "...\n" : "\n...\n"));
-  YamlEvents events(builder);
+  YamlEvents events(builder, rewrite);
   try {
     // Bounded, since the parser can go round without advancing on some malformed input.
     YAML::Parser parser(stream);

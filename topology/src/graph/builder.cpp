@@ -46,7 +46,7 @@ ComponentSpec& TopologyBuilder::add(Role role, std::string_view id, ComponentObj
   ComponentSpec spec{std::move(object), {{}, declarer.streams(), parallelism, {}}, probe->traits()};
   for (const auto& [key, value] : probe->getComponentConfiguration()) detail::configure(spec, key, value);
   if (const auto* child = dynamic_cast<const detail::RunsCommand*>(probe.get());
-      child && spec.object.name.empty()) {
+      child && child->isBareCommand() && spec.object.name.empty()) {
     spec.object.kind = ComponentObject::Kind::Shell;
     spec.object.command = child->command();
   }

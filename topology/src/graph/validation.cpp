@@ -112,7 +112,7 @@ class Validator {
     for (const std::string& id : ids_) {
       const ComponentTraits& traits = topology_.find(id)->traits;
       const bool isSource = !topology_.bolts.contains(id) || traits.declaredAsSpout;
-      anyState |= traits.stateful;
+      anyState |= traits.stateful || id == "$checkpointspout";
       if (isSource && !traits.rewinds && !isSystemId(id))
         add(topology_.label(id),
             " cannot go back to a checkpoint, which exactly once needs: make it a BaseStatefulSpout");

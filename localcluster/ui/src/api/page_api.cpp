@@ -5,6 +5,7 @@
 #include "model/findings.hpp"
 #include "model/graph_layout.hpp"
 #include "model/hot_keys.hpp"
+#include "secrets.hpp"
 
 namespace teacup::ui {
 namespace {
@@ -118,7 +119,7 @@ Value topologyView(const TopologyInfo& info, const StormTopology& topology, Acti
                                                       {"age", millisecondsOf(info.checkpoint->age)}})
                                      : Value()},
       {"workers", workers},
-      {"config", listBy(info.conf, [](const auto& entry) {
+      {"config", listBy(withoutSecrets(info.conf), [](const auto& entry) {
          return Value::list({entry.first, entry.second.toString(500)});
        })}};
 }

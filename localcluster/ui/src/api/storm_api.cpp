@@ -1,6 +1,7 @@
 #include <teacup/config/keys.hpp>
 
 #include "api/routes.hpp"
+#include "secrets.hpp"
 
 namespace teacup::ui {
 namespace {
@@ -91,7 +92,7 @@ Value topologyPage(const TopologyInfo& info, const StormTopology& topology, Acti
        {"window", ":all-time"},
        {"spouts", spouts},
        {"bolts", bolts},
-       {"configuration", info.conf.entries()},
+       {"configuration", withoutSecrets(info.conf).entries()},
        {"topologyStats", Value::list({countFields(all, {{"window", ":all-time"}, {"windowPretty", "All time"}})})},
        {"workers", listBy(info.workers, [&](const WorkerInfo& worker) {
           return ValueMap{{"supervisorId", worker.supervisor},

@@ -95,6 +95,7 @@ class RunsCommand {
  public:
   virtual ~RunsCommand() = default;
   virtual const std::vector<std::string>& command() const = 0;
+  virtual bool isBareCommand() const { return true; }
 };
 }  // namespace detail
 

@@ -2,10 +2,13 @@
 
 #include <cstddef>
 #include <filesystem>
+#include <memory>
 #include <string>
 #include <string_view>
 
 namespace teacup {
+
+struct TextEncoding;
 
 /// Streams a text file as people save it: a byte order mark is dropped, and UTF-16 with one becomes UTF-8. Other
 /// bytes pass unchanged. Errors are teacup::Error, with the path and the cause.
@@ -23,14 +26,11 @@ class TextReader {
   bool read(std::string& text);
 
  private:
-  enum class Encoding { Unknown, Utf8, Utf16Little, Utf16Big };
-  void detectEncoding(bool atEnd);
-  void decodeUtf16(std::string& text, bool atEnd);
   [[noreturn]] void refuse(int error) const;
 
   std::string name_;
   int descriptor_;
-  Encoding encoding_ = Encoding::Unknown;
+  std::unique_ptr<TextEncoding> encoding_;
   std::string undecoded_;
 };
 

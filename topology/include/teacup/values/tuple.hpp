@@ -46,14 +46,19 @@ struct Provenance {
     ReplayAfterTimeout,
   };
 
+  // g++ 12 cannot assign a braced list to a struct whose bit-fields have initializers of their own.
+  Provenance(std::uint64_t itsLife = 0, std::uint32_t itsEpoch = 0, std::uint16_t itsTask = 0,
+             std::uint16_t itsLane = 0, Kind itsKind = Kind::Fresh)
+      : life(itsLife), epoch(itsEpoch), task(itsTask), lane(itsLane), kind(itsKind) {}
+
   /// Stands for one start of the source task. 0 for none.
-  std::uint64_t life = 0;
+  std::uint64_t life;
   /// The number of the source's next marker.
-  std::uint32_t epoch = 0;
-  std::uint16_t task = 0;
-  /// Among the source's streams.
-  std::uint8_t stream = 0;
-  Kind kind = Kind::Fresh;
+  std::uint32_t epoch;
+  std::uint16_t task;
+  /// Among the source's streams, and for a source with splits, among those too.
+  std::uint16_t lane : 14;
+  Kind kind : 2;
 
   bool operator==(const Provenance&) const = default;
 };

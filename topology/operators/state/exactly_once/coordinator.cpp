@@ -23,9 +23,8 @@ class Coordinator final : public IRichSpout {
     runtimeTimerEvery(context, kReminderInterval, [this] {
       if (std::exchange(overdue_, true)) ask();
     });
-    context.onFlush([this](FlushReason) {
-      phase_ == Phase::Running ? enter(Phase::Preparing) : static_cast<void>(anotherWanted_ = true);
-    });
+    runtime_->onMessage(kHurry, [this](int /*task*/, const ValueList&) { hurry(); });
+    context.onFlush([this](FlushReason) { hurry(); });
     beginGeneration();
   }
   void nextTuple() override { out_->finish(); }
@@ -64,6 +63,8 @@ class Coordinator final : public IRichSpout {
     if (std::exchange(anotherWanted_, false)) return enter(Phase::Preparing);
     later(runtime_->hurriesCheckpoint() ? Duration() : interval_, [this] { enter(Phase::Preparing); });
   }
+
+  void hurry() { phase_ == Phase::Running ? enter(Phase::Preparing) : static_cast<void>(anotherWanted_ = true); }
 
   /// Unless the phase has changed by then.
   void later(Duration delay, std::function<void()> action) {

@@ -6,11 +6,16 @@
 
 #include <sqlite3.h>
 
+#include <chrono>
+
 namespace teacup {
 
 /// A connection whose errors name the file and the cause.
 class SqliteDatabase {
  public:
+  /// In a state file, Teacup has made every table, so a statement that does not fit them means damage.
+  enum class Role { State, Output };
+
   class Statement {
    public:
     Statement(const SqliteDatabase& database, const char* sql) : database_(database) {
@@ -27,6 +32,13 @@ class SqliteDatabase {
       (database_.check(bind(++index, arguments)), ...);
       return *this;
     }
+    /// The same with a row of values, none of which is a list or a map.
+    Statement& withRow(std::span<const Value> row) {
+      sqlite3_reset(handle_.get());
+      int index = 0;
+      for (const Value& value : row) database_.check(bindValue(++index, value));
+      return *this;
+    }
     /// Whether there is another row.
     bool step() { return database_.check(sqlite3_step(handle_.get())) == SQLITE_ROW; }
     std::int64_t integer(int column) const { return sqlite3_column_int64(handle_.get(), column); }
@@ -41,18 +53,29 @@ class SqliteDatabase {
 
    private:
     int bind(int index, std::int64_t number) { return sqlite3_bind_int64(handle_.get(), index, number); }
-    int bind(int index, const std::string& content) {
+    int bind(int index, std::string_view content) {
       return sqlite3_bind_text64(handle_.get(), index, content.data(), content.size(), nullptr, SQLITE_UTF8);
     }
-    int bind(int index, const Bytes& blob) {
+    int bind(int index, std::span<const std::uint8_t> blob) {
+      if (blob.empty()) return sqlite3_bind_zeroblob(handle_.get(), index, 0);
       return sqlite3_bind_blob64(handle_.get(), index, blob.data(), blob.size(), nullptr);
+    }
+    int bindValue(int index, const Value& value) {
+      switch (value.type()) {
+        case Value::Type::Null: return sqlite3_bind_null(handle_.get(), index);
+        case Value::Type::Bool: return bind(index, value.asBool() ? 1 : 0);
+        case Value::Type::Long: return bind(index, value.asLong());
+        case Value::Type::Double: return sqlite3_bind_double(handle_.get(), index, value.asDouble());
+        case Value::Type::Binary: return bind(index, value.asBytes());
+        default: return bind(index, value.asString());
+      }
     }
 
     const SqliteDatabase& database_;
     std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)> handle_{nullptr, sqlite3_finalize};
   };
 
-  explicit SqliteDatabase(std::string path) : path_(std::move(path)) {
+  SqliteDatabase(std::string path, Role role) : path_(std::move(path)), role_(role) {
     sqlite3* opened = nullptr;
     // SQLite gives a meaning to some relative names, such as ":memory:" and "file:…".
     const std::string plain = path_.starts_with('/') ? path_ : "./" + path_;
@@ -66,12 +89,18 @@ class SqliteDatabase {
     check(sqlite3_exec(handle_.get(), sql.c_str(), nullptr, nullptr, nullptr));
   }
   void abandonTransaction() const { sqlite3_exec(handle_.get(), "ROLLBACK", nullptr, nullptr, nullptr); }
+  /// Whether it has run, or else has found the file locked for `patience`.
+  bool tryRun(const char* sql, std::chrono::milliseconds patience) const {
+    sqlite3_busy_timeout(handle_.get(), static_cast<int>(patience.count()));
+    const int code = sqlite3_exec(handle_.get(), sql, nullptr, nullptr, nullptr);
+    return code != SQLITE_BUSY && check(code) == SQLITE_OK;
+  }
   std::int64_t integer(const char* sql) const {
     Statement query(*this, sql);
     return query.step() ? query.integer(0) : 0;
   }
   [[noreturn]] void refuse(std::string_view problem) const {
-    throw Error(text::cat("state file ", text::quote(path_), " ", problem));
+    throw Error(text::cat(role_ == Role::State ? "state file " : "database ", text::quote(path_), " ", problem));
   }
 
  private:
@@ -79,6 +108,8 @@ class SqliteDatabase {
     if (code == SQLITE_OK || code == SQLITE_ROW || code == SQLITE_DONE) return code;
     const std::string cause = sqlite3_errmsg(handle_.get());
     if (code == SQLITE_BUSY || code == SQLITE_LOCKED) refuse("is in use by another process or topology");
+    const bool isMisfit = code == SQLITE_ERROR || code == SQLITE_CONSTRAINT || code == SQLITE_MISMATCH;
+    if (isMisfit && role_ == Role::Output) refuse("refuses the write: " + cause);
     if (code == SQLITE_CORRUPT || code == SQLITE_NOTADB || code == SQLITE_ERROR) refuse("is damaged: " + cause);
     if (code == SQLITE_FULL) refuse("cannot be written: the disk is full; the last commit is whole");
     const int system = sqlite3_system_errno(handle_.get());
@@ -87,6 +118,7 @@ class SqliteDatabase {
   }
 
   std::string path_;
+  Role role_;
   std::unique_ptr<sqlite3, int (*)(sqlite3*)> handle_{nullptr, sqlite3_close};
 };
 

@@ -1,0 +1,3 @@
+#include <teacup/command.hpp>
+
+int main(int argc, char** argv) { return teacup::flux::command(argc, argv); }

@@ -1,0 +1,81 @@
+#include "arguments.hpp"
+
+#include <CLI/App.hpp>
+#include <CLI/Config.hpp>
+#include <CLI/Formatter.hpp>
+
+#include <iostream>
+
+namespace teacup::flux {
+namespace {
+
+void parse(CLI::App& app, std::vector<std::string> arguments) {
+  std::reverse(arguments.begin(), arguments.end());
+  try {
+    app.parse(arguments);
+  } catch (const CLI::CallForHelp&) {
+    std::cout << app.help();
+    throw Exit{0};
+  } catch (const CLI::ParseError& error) {
+    std::cerr << app.get_name() << ": " << error.what() << '\n';
+    throw Exit{2};
+  }
+}
+
+void addFluxOptions(CLI::App& app, RunArguments& to) {
+  app.add_option("FILE", to.file, "A topology in Flux's YAML")->required();
+  app.add_option("-f,--filter", to.options.filter, "Java properties, for ${name}")->type_name("FILE");
+  app.add_option("--resources", to.options.resources, "Where children start; by default, where their scripts are")
+      ->type_name("FOLDER");
+  app.add_flag("-e,--env-filter")->description("Flux's flag for ${ENV-NAME}, which always works here");
+}
+
+}  // namespace
+
+RunArguments parseRun(std::vector<std::string> arguments) {
+  RunArguments parsed;
+  CLI::App app("", "teacup run");
+  addFluxOptions(app, parsed);
+  parse(app, std::move(arguments));
+  return parsed;
+}
+
+ExploreArguments parseExplore(std::vector<std::string> arguments) {
+  ExploreArguments parsed;
+  CLI::App app(
+      "Runs a topology under many schedules and faults, and compares each run's output with a plain run's.\n"
+      "Its sinks write nothing.",
+      "teacup explore");
+  addFluxOptions(app, parsed);
+  const auto repeated = [&](const char* name, const char* kind, std::vector<std::string>& to, const char* help) {
+    app.add_option(name, to, help)->type_name(kind)->allow_extra_args(false);
+  };
+  repeated("-i,--input", "[SPOUT[/STREAM]=]FILE", parsed.inputs,
+           "What a spout emits: lines, JSON Lines or CSV, by the file's name");
+  repeated("--compare", "ID[/STREAM][=HOW]", parsed.comparisons,
+           "Only this output, as a bag, set, list or last:KEY,KEY");
+  repeated("-c", "KEY=VALUE", parsed.settings, "Set a config key");
+  app.add_option("--schedules", parsed.schedules, "How many: by default 1000, or 100 with children")
+      ->check(CLI::Range(2, INT32_MAX));
+  app.add_option("--seed", parsed.seed, "That of the first");
+  app.add_flag("--no-faults", parsed.withoutFaults, "No crashes, and no lost or doubled tuples");
+  app.add_option("--run-on", parsed.runOnSeconds, "Go on after the input, for a job that emits on ticks")
+      ->type_name("SECONDS")
+      ->check(CLI::Range(0.0, 1e6));
+  app.add_option("--replay", parsed.replay, "Repeat the run that a report has saved")->type_name("FILE");
+  parse(app, std::move(arguments));
+  return parsed;
+}
+
+GroupingsArguments parseGroupings(std::vector<std::string> arguments) {
+  GroupingsArguments parsed;
+  CLI::App app("Measures each grouping on your keys, and recommends one.", "teacup groupings");
+  app.add_option("KEYS", parsed.file, "One key a line; - for standard input")->required();
+  app.add_option("--column", parsed.column, "Take the keys from this column of CSV, or key of JSON Lines")
+      ->type_name("NAME");
+  app.add_option("--tasks", parsed.tasks, "How many receive them; by default 4")->check(CLI::Range(1, 1000));
+  parse(app, std::move(arguments));
+  return parsed;
+}
+
+}  // namespace teacup::flux

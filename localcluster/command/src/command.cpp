@@ -1,0 +1,81 @@
+#include <teacup/command.hpp>
+#include <teacup/teacup.hpp>
+#include <teacup/text.hpp>
+
+#include "arguments.hpp"
+
+namespace teacup::flux {
+namespace {
+
+constexpr const char* kUsage =
+    R"(teacup run FILE.yaml       Runs a topology in Flux's YAML, here or with --submit on Apache Storm
+teacup explore FILE.yaml   Tests it under many schedules and faults, with no expected values
+teacup groupings KEYS      Measures each grouping on your keys, and recommends one
+teacup classes             Lists the classes that a file may name
+Each takes --help.
+)";
+constexpr const char* kAboutRun = R"(teacup run FILE.yaml: runs a topology in Flux's YAML.
+  -f,--filter FILE     Java properties, for ${name}
+  --resources FOLDER   Where children start; by default, where their scripts are)";
+
+int listClasses(const Registry& registry) {
+  for (const auto& [name, info] : registry.classes()) {
+    std::cout << name << '\n';
+    for (const detail::Overloads* all : {&info->factories, &info->methods}) {
+      for (const auto& [callee, overloads] : *all) {
+        for (const detail::Overload& overload : overloads)
+          std::cout << "  "
+                    << (callee.empty()            ? "new"
+                        : all == &info->factories ? "static " + callee
+                                                  : callee)
+                    << '(' << text::join(overload.parameters, ", ") << ")\n";
+      }
+    }
+  }
+  return 0;
+}
+
+// A worker of Storm's starts the program without arguments, and teacup::run then gives the body those of the
+// submission.
+int runFile(int argc, const char* const* argv, const Registry& registry) {
+  std::optional<int> code;
+  const auto body = [&](const std::vector<std::string>& args) {
+    if (args.empty() || args[0] != "run") {
+      std::cerr << (args.empty() ? "" : text::cat("teacup: there is no command ", text::quote(args[0]), "\n"))
+                << kUsage;
+      code = 2;
+      return;
+    }
+    try {
+      const RunArguments arguments = parseRun({args.begin() + 1, args.end()});
+      const Topology loaded = load(arguments.file, registry, arguments.options);
+      StormSubmitter::submitTopology(loaded.name, {}, loaded.topology);
+    } catch (const Exit& exit) {
+      code = exit.code;
+    }
+  };
+  const int ofTheRun = run(argc, argv, body, kAboutRun);
+  return code.value_or(ofTheRun);
+}
+
+}  // namespace
+
+int command(int argc, const char* const* argv, const Registry& registry) {
+  const std::string verb = argc > 1 ? argv[1] : "";
+  const std::vector<std::string> arguments(argv + std::min(argc, 2), argv + argc);
+  try {
+    if (verb == "explore") return explore(parseExplore(arguments), registry);
+    if (verb == "groupings") return compareGroupings(parseGroupings(arguments));
+    if (verb == "classes") return listClasses(registry);
+    if (verb != "--help" && verb != "-h" && verb != "help") return runFile(argc, argv, registry);
+    std::cout << kUsage;
+    return 0;
+  } catch (const Exit& exit) {
+    return exit.code;
+  } catch (const std::exception& error) {
+    std::cerr << "teacup: " << error.what() << '\n';
+    return 1;
+  }
+}
+
+}  // namespace teacup::flux

@@ -1,0 +1,182 @@
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "support.hpp"
+
+namespace teacup::tests {
+namespace {
+
+class FileRuns : public testing::Test {
+ protected:
+  /// The lines that one more run emits, from the state of those before.
+  std::vector<Values> run(const std::string& pattern = "*.txt") {
+    return completeTopology(pair(FileSpout::lines(folder.path(pattern)), sink()).createTopology(),
+                            {.conf = withStateIn(folder)})
+        .readTuples("spout");
+  }
+  TemporaryFolder folder;
+};
+
+TEST_F(FileRuns, AGlobIsReadInTheOrderOfItsNumbersAndEachFileOnce) {
+  for (const char* name : {"part-10", "part-2", "part-1"}) folder.write(text::cat(name, ".txt"), name);
+  fs::create_directory(folder.path("folder.txt"));
+  EXPECT_THAT(run(), TuplesAre({{"part-1"}, {"part-2"}, {"part-10"}}));
+  EXPECT_THAT(run(), IsEmpty());
+}
+
+TEST_F(FileRuns, ANewRunReadsWhatIsNew) {
+  folder.write("a.txt", "1\n");
+  run();
+  append(folder.path("a.txt"), "2\n");
+  folder.write("b.txt", "1\n");  // Alike, but another file.
+  EXPECT_THAT(run(), TuplesAre({{"2"}, {"1"}}));
+  fs::rename(folder.path("a.txt"), folder.path("c.txt"));
+  EXPECT_THAT(run(), IsEmpty());
+}
+
+TEST_F(FileRuns, AnEditPastThePositionKeepsItAndOtherContentDoesNot) {
+  folder.write("a.txt", "1\n");
+  run();
+  folder.write("a.txt", "1\n2\n");  // A new inode, as from an editor.
+  EXPECT_THAT(run(), TuplesAre({{"2"}}));
+  std::ofstream(folder.path("a.txt")) << "1\n3\n4\n";
+  EXPECT_THAT(run(), TuplesAre({{"1"}, {"3"}, {"4"}}));
+}
+
+TEST_F(FileRuns, WhatIsMissingIsNamed) {
+  EXPECT_THAT(thrown([&] { run(); }), HasSubstr("no file matches"));
+  EXPECT_THAT(thrown([&] { run("a.txt"); }), HasSubstr("No such file"));
+  EXPECT_THAT(thrown([&] { run(""); }), HasSubstr("is a folder"));
+}
+
+TEST(FileSpouts, TasksTakeTheRecordsInTurn) {
+  const TemporaryFolder folder;
+  TopologyBuilder builder;
+  builder.setSpout("spout", FileSpout::lines(folder.write("a", "0\n\n1\n2\n3\n4\n5\n")), 3);
+  std::map<int, std::string> byTask;
+  const auto result = completeTopology(builder.createTopology());
+  for (const auto& tuple : result.captured("spout")) byTask[tuple.task] += tuple.values[0].asString();
+  std::multiset<std::string> turns;
+  for (const auto& [task, lines] : byTask) turns.insert(lines);
+  EXPECT_THAT(turns, ElementsAre("03", "14", "25"));
+}
+
+TEST(FileSpouts, APipeIsReadAgainAfterAFault) {
+  forEachSeed(40, [](std::uint64_t seed) {
+    std::array<int, 2> ends{};
+    ASSERT_EQ(::pipe(ends.data()), 0);
+    std::string text = "n\n";
+    std::vector<Values> expected;
+    for (int n = 0; n < 30; ++n)
+      text += std::string(expected.emplace_back(Values{std::to_string(n)})[0].asString()) + '\n';
+    ASSERT_EQ(::write(ends[1], text.data(), text.size()), std::ssize(text));
+    const Ledger ledger;
+    TopologyBuilder builder;
+    builder.setSpout("spout", FileSpout::csv("-", {"n"}), 2);
+    builder.setBolt("ledger", ledger).globalGrouping("spout");
+    ::close(ends[1]);
+    const int input = ::dup(STDIN_FILENO);
+    ::dup2(ends[0], STDIN_FILENO);
+    LocalCluster cluster(faultySimulation(seed, expected.size()));
+    runToTheEnd(cluster, builder, exactlyOnce());
+    ::dup2(input, STDIN_FILENO);
+    for (const int descriptor : {input, ends[0]}) ::close(descriptor);
+    EXPECT_EQ(sorted(ledger.committed()), sorted(expected));
+  });
+}
+
+class Following : public testing::TestWithParam<const char*> {
+ protected:
+  void start() { harness.emplace(FileSpout::lines(folder.path(GetParam())).following(), exactlyOnce()); }
+  /// What it emits in the next seconds.
+  std::string next(int seconds = 1) {
+    const std::size_t before = harness->emitted().size();
+    for (int looks = 0; looks < seconds * 10; ++looks) {
+      harness->advanceTime(100ms);
+      for (int polls = 0; polls < 5; ++polls) harness->nextTuple();
+    }
+    std::string lines;
+    for (const auto& tuple : std::span(harness->emitted()).subspan(before))
+      lines += text::cat(tuple.values[0].asString(), " ");
+    return lines;
+  }
+
+  TemporaryFolder folder;
+  const std::string log = folder.path("app.log"), rotated = log + ".1";
+  std::optional<testkit::SpoutHarness> harness;
+};
+INSTANTIATE_TEST_SUITE_P(Of, Following, testing::Values("app.log", "app.log*"),
+                         [](const auto& one) { return one.index == 0 ? "AName" : "AGlob"; });
+
+TEST_P(Following, WaitsForTheFileAndForTheEndOfALine) {
+  start();
+  EXPECT_EQ(next(), "");
+  append(log, "a\nb");
+  EXPECT_EQ(next(10), "a ");
+  append(log, "c\n");
+  EXPECT_EQ(next(), "bc ");
+}
+
+TEST_P(Following, ARenamedFileIsReadToItsEndBeforeTheNewOne) {
+  append(log, "same\n");
+  start();
+  EXPECT_EQ(next(), "same ");
+  append(log, "b\n");
+  fs::rename(log, rotated);
+  append(log, "same\n");
+  EXPECT_EQ(next(), "b same ");
+  append(rotated, "late\nlast");
+  EXPECT_EQ(next(20), "late last ");
+  append(log, "c\n");
+  EXPECT_EQ(next(), "c ");
+}
+
+TEST_P(Following, ARotationWhileItIsDownLosesNothing) {
+  append(log, "a\n");
+  start();
+  next();
+  harness->checkpoint();
+  append(log, "b\n");
+  fs::rename(log, rotated);
+  append(log, "c\n");
+  harness->restore();
+  EXPECT_EQ(next(20), "b c ");
+}
+
+TEST_P(Following, FilesThatRotateWhileItIsHeldBackAreAllRead) {
+  append(log, "a\n");
+  start();
+  for (const char* line : {"b\n", "c\n"}) {
+    harness->advanceTime(10s);
+    fs::rename(log, rotated);  // In place of the one before.
+    append(log, line);
+  }
+  EXPECT_EQ(next(20), "a b c ");
+}
+
+TEST_P(Following, AFileThatIsCopiedAndEmptiedIsFinishedInItsCopy) {
+  append(log, "a\n");
+  start();
+  next();
+  append(log, "b\n");
+  fs::copy_file(log, rotated);
+  harness->advanceTime(1s);
+  std::ofstream(log) << "c\nd\ne\n";
+  EXPECT_EQ(next(20), "b c d e ");
+}
+
+TEST_P(Following, ItsStateForgetsFilesThatAreGone) {
+  start();
+  for (int round = 0; round < 5; ++round) {
+    append(log, text::cat(round, "\n"));
+    EXPECT_EQ(next(), text::cat(round, " "));
+    fs::remove(log);
+    next(6);
+  }
+  harness->checkpoint();
+  EXPECT_EQ(harness->state().size(), 1U);
+}
+
+}  // namespace
+}  // namespace teacup::tests

@@ -1,0 +1,131 @@
+#pragma once
+
+#include <teacup/connectors/memory_kafka.hpp>
+#include <teacup/errors.hpp>
+
+#include <librdkafka/rdkafka.h>
+
+#include <array>
+#include <map>
+
+namespace teacup::tests {
+
+/// The calls of a MemoryKafka on a real broker, by librdkafka alone.
+class RealKafka {
+ public:
+  using Record = connectors::MemoryKafka::Record;
+
+  explicit RealKafka(std::string address)
+      : address_(std::move(address)), producer_(client(RD_KAFKA_PRODUCER, {{"partitioner", "murmur2_random"}})) {}
+
+  void createTopic(const std::string& topic, int partitions) {
+    const Queue queue = newQueue();
+    if (sizes_.contains(topic)) {
+      rd_kafka_NewPartitions_t* more =
+          rd_kafka_NewPartitions_new(topic.c_str(), static_cast<std::size_t>(partitions), nullptr, 0);
+      rd_kafka_CreatePartitions(producer_.get(), &more, 1, nullptr, queue.get());
+      rd_kafka_NewPartitions_destroy(more);
+    } else {
+      rd_kafka_NewTopic_t* made = rd_kafka_NewTopic_new(topic.c_str(), partitions, 1, nullptr, 0);
+      rd_kafka_NewTopic_set_config(made, "retention.ms", "-1");  // The tests' records are from 1970.
+      rd_kafka_CreateTopics(producer_.get(), &made, 1, nullptr, queue.get());
+      rd_kafka_NewTopic_destroy(made);
+    }
+    await(queue);
+    sizes_[topic] = partitions;
+    producer_ = client(RD_KAFKA_PRODUCER, {{"partitioner", "murmur2_random"}, {"enable.idempotence", "true"}});
+    for (int partition = 0; partition < partitions; ++partition) awaitLeader(topic, partition);
+  }
+
+  /// It has arrived after the next flush().
+  void send(const std::string& topic, Record record) {
+    const auto bytesOf = [](std::optional<std::string>& part) { return part ? part->data() : nullptr; };
+    check(rd_kafka_producev(producer_.get(), RD_KAFKA_VTYPE_TOPIC, topic.c_str(), RD_KAFKA_VTYPE_MSGFLAGS,
+                            RD_KAFKA_MSG_F_COPY | RD_KAFKA_MSG_F_BLOCK, RD_KAFKA_VTYPE_PARTITION,
+                            record.partition.value_or(RD_KAFKA_PARTITION_UA), RD_KAFKA_VTYPE_TIMESTAMP,
+                            record.timestamp, RD_KAFKA_VTYPE_KEY, bytesOf(record.key),
+                            record.key.value_or("").size(), RD_KAFKA_VTYPE_VALUE, bytesOf(record.value),
+                            record.value.value_or("").size(), RD_KAFKA_VTYPE_END));
+  }
+  void flush() { check(rd_kafka_flush(producer_.get(), kPatience)); }
+
+  std::vector<Record> read(const std::string& topic) {
+    std::vector<Record> records;
+    const Client consumer = client(RD_KAFKA_CONSUMER, {{"group.id", "reader"},
+                                                       {"enable.partition.eof", "true"},
+                                                       {"enable.auto.commit", "false"},
+                                                       {"fetch.wait.max.ms", "10"}});
+    for (int partition = 0; partition < sizes_.at(topic); ++partition) {
+      check(rd_kafka_assign(consumer.get(), listOf(topic, partition, RD_KAFKA_OFFSET_BEGINNING).get()));
+      while (true) {
+        const std::unique_ptr<rd_kafka_message_t, void (*)(rd_kafka_message_t*)> got(
+            rd_kafka_consumer_poll(consumer.get(), kPatience), rd_kafka_message_destroy);
+        if (got && got->err == RD_KAFKA_RESP_ERR__PARTITION_EOF) break;
+        check(got ? got->err : RD_KAFKA_RESP_ERR__TIMED_OUT);
+        const auto textOf = [](void* bytes, std::size_t length) {
+          return bytes != nullptr ? std::optional(std::string(static_cast<char*>(bytes), length)) : std::nullopt;
+        };
+        records.push_back(
+            {textOf(got->key, got->key_len), textOf(got->payload, got->len), 0, partition, got->offset});
+      }
+    }
+    return records;
+  }
+
+  std::optional<std::int64_t> committed(const std::string& group, const std::string& topic, int partition) {
+    const List list = listOf(topic, partition, 0);
+    check(rd_kafka_committed(client(RD_KAFKA_CONSUMER, {{"group.id", group}}).get(), list.get(), kPatience));
+    return list->elems[0].offset >= 0 ? std::optional(list->elems[0].offset) : std::nullopt;
+  }
+
+  void deleteRecords(const std::string& topic, int partition, std::int64_t before) {
+    const Queue queue = newQueue();
+    rd_kafka_DeleteRecords_t* request = rd_kafka_DeleteRecords_new(listOf(topic, partition, before).get());
+    rd_kafka_DeleteRecords(producer_.get(), &request, 1, nullptr, queue.get());
+    rd_kafka_DeleteRecords_destroy(request);
+    await(queue);
+  }
+
+  using Client = std::unique_ptr<rd_kafka_t, void (*)(rd_kafka_t*)>;
+  using List = std::unique_ptr<rd_kafka_topic_partition_list_t, void (*)(rd_kafka_topic_partition_list_t*)>;
+  Client client(rd_kafka_type_t type, std::map<std::string, std::string> props) const {
+    props.insert({{"bootstrap.servers", address_}, {"log_level", "3"}});
+    rd_kafka_conf_t* conf = rd_kafka_conf_new();
+    for (const auto& [name, value] : props) rd_kafka_conf_set(conf, name.c_str(), value.c_str(), nullptr, 0);
+    std::array<char, 256> cause{};
+    Client made(rd_kafka_new(type, conf, cause.data(), cause.size()), rd_kafka_destroy);
+    if (!made) throw Error(cause.data());
+    return made;
+  }
+  static List listOf(const std::string& topic, int partition, std::int64_t offset) {
+    List list(rd_kafka_topic_partition_list_new(1), rd_kafka_topic_partition_list_destroy);
+    rd_kafka_topic_partition_list_add(list.get(), topic.c_str(), partition)->offset = offset;
+    return list;
+  }
+
+ private:
+  using Queue = std::unique_ptr<rd_kafka_queue_t, void (*)(rd_kafka_queue_t*)>;
+  static constexpr int kPatience = 120'000;  // It only ends a test that hangs.
+
+  static void check(rd_kafka_resp_err_t error) {
+    if (error != RD_KAFKA_RESP_ERR_NO_ERROR) throw Error(rd_kafka_err2str(error));
+  }
+  Queue newQueue() const { return {rd_kafka_queue_new(producer_.get()), rd_kafka_queue_destroy}; }
+  static void await(const Queue& queue) {
+    const std::unique_ptr<rd_kafka_event_t, void (*)(rd_kafka_event_t*)> event(
+        rd_kafka_queue_poll(queue.get(), kPatience), rd_kafka_event_destroy);
+    check(event ? rd_kafka_event_error(event.get()) : RD_KAFKA_RESP_ERR__TIMED_OUT);
+  }
+  void awaitLeader(const std::string& topic, int partition) const {
+    std::int64_t begin = 0, end = 0;
+    while (rd_kafka_query_watermark_offsets(client(RD_KAFKA_PRODUCER, {}).get(), topic.c_str(), partition, &begin,
+                                            &end, 1000) != RD_KAFKA_RESP_ERR_NO_ERROR) {
+    }
+  }
+
+  std::string address_;
+  Client producer_;
+  std::map<std::string, int> sizes_;
+};
+
+}  // namespace teacup::tests

@@ -1,0 +1,3 @@
+foreach(part file sqlite kafka redis)
+  teacup_optional_part(${part})
+endforeach()

@@ -1,0 +1,130 @@
+#pragma once
+
+#include <teacup/components/component.hpp>
+
+/// Spouts, sinks and state providers for systems outside Teacup. docs/connectors.md describes them.
+namespace teacup::connectors {
+
+/// How a text file holds its records.
+enum class FileFormat {
+  /// Each line is a record.
+  Lines,
+  /// Each line is a JSON object.
+  JsonLines,
+  /// A table with a header, as a spreadsheet saves it.
+  Csv,
+};
+
+/// By the end of its name: ".csv" and ".tsv", ".jsonl", ".ndjson" and ".json", or else lines.
+FileFormat formatOf(std::string_view path);
+
+/// Emits the records of text files, and keeps its position in its state. Its tasks take the records in turn.
+class FileSpout : public IComponent {
+ public:
+  /// What its setters have set.
+  struct Settings {
+    ///@{
+    /// Each as the constructor or its setter describes it.
+    std::vector<std::string> patterns;
+    FileFormat format = FileFormat::Lines;
+    Fields fields = {};
+    Fields integers = {}, numbers = {}, texts = {}, optional = {};
+    std::optional<char> separator = {};
+    bool hasHeader = true;
+    bool follows = false;
+    bool tellsOrigin = false;
+    std::string errorStream = {};
+    std::size_t maxRecordBytes = std::size_t{1} << 20;
+    ///@}
+  };
+
+  /// `pattern` is a path, a glob, or "-" for standard input. `fields` name the keys or the columns to emit; lines
+  /// have one field.
+  FileSpout(std::string pattern, FileFormat format, Fields fields);
+  /// Emits each line that is not blank, as the field "line".
+  static FileSpout lines(std::string pattern) { return {std::move(pattern), FileFormat::Lines, {"line"}}; }
+  /// Emits these keys of each line's object, or the items of its array.
+  static FileSpout jsonLines(std::string pattern, Fields fields) {
+    return {std::move(pattern), FileFormat::JsonLines, std::move(fields)};
+  }
+  /// Emits these columns of each row, as text.
+  static FileSpout csv(std::string pattern, Fields fields) {
+    return {std::move(pattern), FileFormat::Csv, std::move(fields)};
+  }
+
+  /// Reads these, in this order, in place of the one pattern.
+  FileSpout& withFiles(std::vector<std::string> patterns);
+  /// These fields must hold whole numbers, or text that spells one, and are emitted as integers.
+  FileSpout& withIntegers(Fields fields) { return choose(settings_.integers, std::move(fields)); }
+  /// The same for any numbers, which are emitted as doubles.
+  FileSpout& withNumbers(Fields fields) { return choose(settings_.numbers, std::move(fields)); }
+  /// In JSON, these fields must hold text or a whole number, and are emitted as text.
+  FileSpout& withTexts(Fields fields) { return choose(settings_.texts, std::move(fields)); }
+  /// These fields may be missing, null or, as numbers, empty. They are then emitted as null.
+  FileSpout& withOptional(Fields fields) { return choose(settings_.optional, std::move(fields)); }
+  /// By default the header shows whether it is a comma, a semicolon, a tab or a bar.
+  FileSpout& withSeparator(char separator);
+  /// The table has none, and its columns are the fields.
+  FileSpout& withoutHeader();
+  /// It never finishes, but waits for more lines and more files, and follows a file that is rotated.
+  FileSpout& following();
+  /// Adds the fields "file" and "line_number".
+  FileSpout& withOrigin();
+  /// A bad record goes to this stream, as ("file", "line_number", "error", "text"), in place of failing the job.
+  FileSpout& withErrorStream(std::string stream);
+  /// A longer record is bad. By default that is 1 MiB, and at most 1 GiB.
+  FileSpout& withMaxRecordBytes(std::size_t bytes);
+
+  /// Outside a topology, as for a table that a bolt looks things up in: gives `take` the values of each record, up
+  /// to the files' present ends. A bad record throws teacup::Error.
+  void forEach(const std::function<void(ValuesView)>& take) const;
+  /// All that its setters have set.
+  const Settings& settings() const { return settings_; }
+  void declareOutputFields(OutputFieldsDeclarer& declarer) const override;
+
+ private:
+  FileSpout& choose(Fields& setting, Fields fields);
+
+  Settings settings_;
+};
+
+/// Appends its inputs to a file. Of several tasks, each writes its own: "out.csv" becomes "out-0.csv", and so on.
+class FileSink : public IComponent {
+ public:
+  /// What its setters have set.
+  struct Settings {
+    ///@{
+    /// Each as the constructor or its setter describes it.
+    std::string path;
+    FileFormat format;
+    Fields fields = {};
+    char separator = ',';
+    bool guardsFormulas = true;
+    ///@}
+  };
+
+  /// "-" is standard output.
+  FileSink(std::string path, FileFormat format);
+  /// In the format that formatOf() gives.
+  explicit FileSink(const std::string& path) : FileSink(path, formatOf(path)) {}
+
+  /// Writes these, in place of all of its inputs' fields.
+  FileSink& withFields(Fields fields);
+  /// For CSV. By default a comma, or a tab if the name ends in ".tsv".
+  FileSink& withSeparator(char separator);
+  /// By default, text in CSV that a spreadsheet would take for a formula gets an apostrophe in front.
+  FileSink& withoutFormulaGuard();
+
+  /// All of that.
+  const Settings& settings() const { return settings_; }
+
+ private:
+  Settings settings_;
+};
+
+/// How the builder makes a rich spout of it.
+std::unique_ptr<IRichSpout> adapt(std::unique_ptr<FileSpout> spout);
+/// How the builder makes a rich bolt of it.
+std::unique_ptr<IRichBolt> adapt(std::unique_ptr<FileSink> sink);
+
+}  // namespace teacup::connectors

@@ -1,0 +1,117 @@
+#include <teacup/connectors/file.hpp>
+#include <teacup/text.hpp>
+
+#include <strings.h>
+
+#include <stdexcept>
+
+namespace teacup::connectors {
+namespace {
+
+bool hasExtension(std::string_view path, std::string_view extension) {
+  return path.size() >= extension.size() &&
+         ::strncasecmp(path.data() + path.size() - extension.size(), extension.data(), extension.size()) == 0;
+}
+
+char checkedSeparator(char separator) {
+  if (separator == '"' || separator == '\r' || separator == '\n' || static_cast<unsigned char>(separator) > 0x7F)
+    throw std::invalid_argument("a separator must be an ASCII character, and neither a quote nor a line's end");
+  return separator;
+}
+
+}  // namespace
+
+FileFormat formatOf(std::string_view path) {
+  if (hasExtension(path, ".csv") || hasExtension(path, ".tsv")) return FileFormat::Csv;
+  const bool isJson = hasExtension(path, ".jsonl") || hasExtension(path, ".ndjson") || hasExtension(path, ".json");
+  return isJson ? FileFormat::JsonLines : FileFormat::Lines;
+}
+
+FileSpout::FileSpout(std::string pattern, FileFormat format, Fields fields)
+    : settings_{{}, format, std::move(fields)} {
+  withFiles({std::move(pattern)});
+  if (settings_.fields.empty()) throw std::invalid_argument("a file spout needs the fields that it is to emit");
+  if (format == FileFormat::Lines && settings_.fields.size() != 1) {
+    throw std::invalid_argument(text::cat("a line is one field, not ", text::list(settings_.fields.toList()),
+                                          ": read the file as CSV or as JSON Lines"));
+  }
+}
+
+FileSpout& FileSpout::withFiles(std::vector<std::string> patterns) {
+  if (patterns.empty() || std::ranges::count(patterns, "") != 0)
+    throw std::invalid_argument("a file spout needs a path");
+  settings_.patterns = std::move(patterns);
+  return *this;
+}
+
+FileSpout& FileSpout::choose(Fields& setting, Fields fields) {
+  for (const std::string& field : fields) {
+    if (settings_.fields.contains(field)) continue;
+    throw std::invalid_argument(
+        text::cat(text::quote(field), " is not among the spout's fields, ", text::list(settings_.fields.toList())));
+  }
+  setting = std::move(fields);
+  return *this;
+}
+
+FileSpout& FileSpout::withSeparator(char separator) {
+  settings_.separator = checkedSeparator(separator);
+  return *this;
+}
+
+FileSpout& FileSpout::withoutHeader() {
+  settings_.hasHeader = false;
+  return *this;
+}
+
+FileSpout& FileSpout::following() {
+  settings_.follows = true;
+  return *this;
+}
+
+FileSpout& FileSpout::withOrigin() {
+  settings_.tellsOrigin = true;
+  return *this;
+}
+
+FileSpout& FileSpout::withErrorStream(std::string stream) {
+  settings_.errorStream = std::move(stream);
+  return *this;
+}
+
+FileSpout& FileSpout::withMaxRecordBytes(std::size_t bytes) {
+  if (bytes < 1 || bytes > std::size_t{1} << 30)
+    throw std::invalid_argument("the limit of a record's size must be from 1 byte to 1 GiB");
+  settings_.maxRecordBytes = bytes;
+  return *this;
+}
+
+void FileSpout::declareOutputFields(OutputFieldsDeclarer& declarer) const {
+  std::vector<std::string> names = settings_.fields.toList();
+  if (settings_.tellsOrigin) names.insert(names.end(), {"file", "line_number"});
+  declarer.declare(Fields(names));
+  if (!settings_.errorStream.empty())
+    declarer.declareStream(settings_.errorStream, {"file", "line_number", "error", "text"});
+}
+
+FileSink::FileSink(std::string path, FileFormat format) : settings_{std::move(path), format} {
+  if (settings_.path.empty()) throw std::invalid_argument("a file sink needs a path");
+  if (hasExtension(settings_.path, ".tsv")) settings_.separator = '\t';
+}
+
+FileSink& FileSink::withFields(Fields fields) {
+  settings_.fields = std::move(fields);
+  return *this;
+}
+
+FileSink& FileSink::withSeparator(char separator) {
+  settings_.separator = checkedSeparator(separator);
+  return *this;
+}
+
+FileSink& FileSink::withoutFormulaGuard() {
+  settings_.guardsFormulas = false;
+  return *this;
+}
+
+}  // namespace teacup::connectors

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <teacup/connectors/file.hpp>
+
+#include "spout/record_reader.hpp"
+
+namespace teacup::connectors {
+
+/// The cells of a row that a RecordReader has found sound.
+class CsvCells {
+ public:
+  /// Valid while the row is, until the next call. With `trims`, spaces around a cell without quotes are dropped.
+  const std::vector<std::string_view>& split(std::string_view row, char separator, bool trims);
+
+ private:
+  std::string_view takeQuoted(std::string_view& row);
+
+  std::vector<std::string_view> cells_;
+  std::string unquoted_;
+};
+
+/// What one file's header says about its rows.
+struct CsvLayout {
+  /// Empty if the file has no rows, or if it is not whole and its header may yet come. Throws teacup::Error if it
+  /// has no header with the spout's fields.
+  static std::optional<CsvLayout> find(const std::shared_ptr<const OpenFile>& file,
+                                       const FileSpout::Settings& settings, bool isWhole);
+
+  char separator = ',';
+  /// The header has spaces around its names, so the rows are taken to have them too.
+  bool isPadded = false;
+  std::size_t width = 0;
+  /// Of each of the spout's fields; SIZE_MAX for an optional one that the file lacks.
+  std::vector<std::size_t> columns = {};
+  std::string header = {};
+  Position firstRow = {};
+};
+
+std::string_view trimmed(std::string_view text);
+
+}  // namespace teacup::connectors

@@ -1,0 +1,175 @@
+#include <teacup/errors.hpp>
+#include <teacup/text.hpp>
+
+#include <deque>
+
+#include "runtime_timers.hpp"
+#include "spout/input_list.hpp"
+#include "spout/record_parser.hpp"
+
+namespace teacup::connectors {
+namespace {
+
+/// Every task cuts all of the input into records, which is cheap, and parses only those that are its turn. So each
+/// task's records keep the order of the file, and a row may span lines.
+class ReadingSpout final : public IStatefulSpout {
+ public:
+  explicit ReadingSpout(FileSpout spout)
+      : spout_(std::move(spout)), settings_(spout_.settings()), parser_(settings_) {}
+
+  void declareOutputFields(OutputFieldsDeclarer& declarer) const override { spout_.declareOutputFields(declarer); }
+  void open(const Config& /*conf*/, TopologyContext& context, SpoutOutputCollector& out) override {
+    context_ = &context;
+    out_ = &out;
+    turn_ = context.getThisTaskIndex();
+    tasks_ = std::ssize(context.getComponentTasks(context.getThisComponentId()));
+    badRecords_ = &context.registerCounter("bad_records");
+  }
+  void initState(KeyValueState& state) override {
+    list_.emplace(settings_, state, *context_);
+    if (settings_.follows) scanLater();
+  }
+
+  void nextTuple() override {
+    while (current_ != nullptr || chooseInput()) {
+      try {
+        if (emitFromCurrent()) return;
+      } catch (const RecordReader::Rewritten&) {
+        if (!settings_.follows) throw Error(text::quote(current_->path) + " was changed while it was being read");
+        current_->seen.reset();
+      }
+      if (current_->spool && list_->pump(*current_)) continue;
+      current_->hasMore = false;
+      leaveCurrent();
+    }
+    if (waitsForPipe_) return;
+    settings_.follows ? out_->waitForWake() : out_->finish();
+  }
+
+  void prePrepare(std::int64_t txid) override {
+    notePosition();
+    list_->save();
+    for (const auto& [key, input] : list_->inputs()) {
+      if (input.spool && !input.awaitsProof) releases_.push_back({txid, input.spool, input.position.offset});
+    }
+  }
+  void preCommit(std::int64_t txid) override {
+    for (; !releases_.empty() && releases_.front().txid <= txid; releases_.pop_front())
+      releases_.front().spool->release(context_->getThisTaskIndex(), releases_.front().offset);
+  }
+
+ private:
+  struct Release {
+    std::int64_t txid;
+    std::shared_ptr<PipeSpool> spool;
+    std::uint64_t offset;
+  };
+
+  void scanLater() {
+    using namespace std::chrono_literals;
+    runtimeTimer(*context_, std::max<Duration>(100ms, 200us * std::ssize(list_->inputs())), [this] {
+      if (current_ != nullptr) leaveCurrent();
+      list_->scan();
+      searchFrom_ = 0;
+      scanLater();
+    });
+  }
+
+  bool chooseInput() {
+    if (std::exchange(waitsForPipe_, false)) searchFrom_ = 0;
+    for (auto at = list_->inputs().lower_bound(searchFrom_); at != list_->inputs().end(); ++at) {
+      Input& input = at->second;
+      if (input.spool && !input.hasMore) input.hasMore = list_->pump(input);
+      if (input.hasMore && list_->open(input)) {
+        current_ = &input;
+        searchFrom_ = at->first;
+        return true;
+      }
+      waitsForPipe_ |= input.spool && !input.isWhole;
+      if (waitsForPipe_ && !settings_.follows) break;
+    }
+    return false;
+  }
+
+  void notePosition() {
+    if (!reader_) return;
+    Position now = reader_->position();
+    current_->needsSaving |= now.offset != current_->position.offset;
+    current_->position = std::move(now);
+  }
+
+  void leaveCurrent() {
+    notePosition();
+    reader_.reset();
+    list_->close(*std::exchange(current_, nullptr));
+  }
+
+  bool startReading() {
+    Input& input = *current_;
+    std::optional<char> separator;
+    if (settings_.format == FileFormat::Csv) {
+      if (!input.layout) input.layout = CsvLayout::find(input.file, settings_, input.isWhole);
+      if (!input.layout) return false;
+      if (input.position.offset < input.layout->firstRow.offset) input.position = input.layout->firstRow;
+      separator = input.layout->separator;
+    }
+    reader_.emplace(input.file, input.position, settings_.maxRecordBytes, separator);
+    name_ = input.spool ? input.file->name() : input.path;
+    return true;
+  }
+
+  bool emitFromCurrent() {
+    if (!reader_ && !startReading()) return false;
+    for (RecordReader::Record record{}; reader_->next(record, current_->isWhole);) {
+      if (record.index % tasks_ != turn_) continue;
+      parser_.parse(record, current_->layout, name_) ? static_cast<void>(out_->emit(parser_.values()))
+                                                     : reject(record);
+      return true;
+    }
+    return false;
+  }
+
+  void reject(const RecordReader::Record& record) {
+    const std::string report = text::cat(name_.asString(), ":", record.line, ": ", parser_.problem());
+    if (settings_.errorStream.empty()) throw Error(report);
+    badRecords_->inc();
+    if (badRecords_->value() == 1)
+      context_->log(LogLevel::Warn, text::cat(report, "; such records are counted, and go to ",
+                                              text::quote(settings_.errorStream)));
+    out_->emit(settings_.errorStream, {name_, record.line, parser_.problem(), excerptOf(record.text)});
+  }
+
+  /// As UTF-8, so that any sink can take it.
+  static std::string excerptOf(std::string_view record) {
+    constexpr std::size_t kLongest = 4096;
+    std::string excerpt;
+    while (!record.empty() && excerpt.size() < kLongest) {
+      const char32_t point = text::takeCodePoint(record);
+      appendUtf8(excerpt, point == text::kInvalidCodePoint ? 0xFFFD : point);
+    }
+    return excerpt;
+  }
+
+  FileSpout spout_;
+  const FileSpout::Settings& settings_;
+  RecordParser parser_;
+  TopologyContext* context_ = nullptr;
+  SpoutOutputCollector* out_ = nullptr;
+  Counter* badRecords_ = nullptr;
+  std::int64_t turn_ = 0, tasks_ = 1;
+  std::optional<InputList> list_;
+  std::int64_t searchFrom_ = 0;
+  bool waitsForPipe_ = false;
+  Input* current_ = nullptr;
+  std::optional<RecordReader> reader_;
+  Value name_;
+  std::deque<Release> releases_;
+};
+
+}  // namespace
+
+std::unique_ptr<IRichSpout> adapt(std::unique_ptr<FileSpout> spout) {
+  return teacup::adapt(std::unique_ptr<IStatefulSpout>(std::make_unique<ReadingSpout>(std::move(*spout))));
+}
+
+}  // namespace teacup::connectors

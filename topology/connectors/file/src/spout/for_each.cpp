@@ -1,0 +1,44 @@
+#include <teacup/errors.hpp>
+#include <teacup/text.hpp>
+
+#include <fcntl.h>
+
+#include "spout/patterns.hpp"
+#include "spout/pipe_spool.hpp"
+#include "spout/record_parser.hpp"
+
+namespace teacup::connectors {
+namespace {
+
+void readWhole(const std::shared_ptr<const OpenFile>& file, const FileSpout::Settings& settings,
+               const std::function<void(ValuesView)>& take) {
+  const bool isCsv = settings.format == FileFormat::Csv;
+  const std::optional<CsvLayout> layout = isCsv ? CsvLayout::find(file, settings, true) : std::nullopt;
+  if (isCsv && !layout) return;
+  RecordReader reader(file, layout ? layout->firstRow : Position(), settings.maxRecordBytes,
+                      layout ? std::optional(layout->separator) : std::nullopt);
+  RecordParser parser(settings);
+  for (RecordReader::Record record{}; reader.next(record, true);) {
+    if (!parser.parse(record, layout, file->name()))
+      throw Error(text::cat(file->name(), ":", record.line, ": ", parser.problem()));
+    take(parser.values());
+  }
+}
+
+}  // namespace
+
+void FileSpout::forEach(const std::function<void(ValuesView)>& take) const {
+  for (const std::string& pattern : settings_.patterns) {
+    if (isPipe(pattern)) {
+      PipeSpool spool;
+      spool.open(pattern, 1);
+      for (PipeSpool::Extent extent; !extent.isWhole;) extent = spool.extendPast(extent.size, true);
+      readWhole(spool.file(), settings_, take);
+      continue;
+    }
+    for (const FoundFile& found : filesMatching(pattern, true))
+      readWhole(std::make_shared<const OpenFile>(found.path, O_RDONLY), settings_, take);
+  }
+}
+
+}  // namespace teacup::connectors

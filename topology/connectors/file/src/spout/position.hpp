@@ -1,0 +1,26 @@
+#pragma once
+
+#include "open_file.hpp"
+
+namespace teacup::connectors {
+
+/// A place between two records of a file, with enough of the content to know the file again.
+struct Position {
+  static constexpr std::size_t kSampleBytes = 256;
+
+  std::uint64_t offset = 0;
+  /// The number of the line that starts there.
+  std::int64_t line = 1;
+  /// How many come before it. That decides whose turn the next is.
+  std::int64_t records = 0;
+  /// It is inside a line that was refused for its length.
+  bool skipsLine = false;
+  /// The file's first bytes, and those just before the offset.
+  std::string head = {}, tail = {};
+
+  bool isIn(const OpenFile& file) const {
+    return file.read(0, head.size()) == head && file.read(offset - tail.size(), tail.size()) == tail;
+  }
+};
+
+}  // namespace teacup::connectors

@@ -1,0 +1,206 @@
+#include "spout/record_parser.hpp"
+
+#include <teacup/errors.hpp>
+#include <teacup/text.hpp>
+
+#include <simdjson.h>
+
+#include <charconv>
+#include <cmath>
+
+namespace teacup::connectors {
+namespace {
+
+static_assert(RecordReader::kPadding >= simdjson::SIMDJSON_PADDING);
+constexpr const char* kNotUtf8 = "it is not UTF-8; save the file as UTF-8";
+
+/// Throws teacup::Error for what a value cannot hold.
+Value valueOf(simdjson::dom::element element) {
+  using Type = simdjson::dom::element_type;
+  switch (element.type()) {
+    case Type::STRING: return element.get_string().value_unsafe();
+    case Type::INT64: return element.get_int64().value_unsafe();
+    case Type::UINT64: return element.get_uint64().value_unsafe();
+    case Type::DOUBLE: return element.get_double().value_unsafe();
+    case Type::BOOL: return element.get_bool().value_unsafe();
+    case Type::NULL_VALUE: return {};
+    case Type::ARRAY: {
+      ValueList items;
+      for (const simdjson::dom::element item : simdjson::dom::array(element)) items.push_back(valueOf(item));
+      return items;
+    }
+    default: {
+      ValueMap entries;
+      for (const auto [key, item] : simdjson::dom::object(element)) entries[std::string(key)] = valueOf(item);
+      return entries;
+    }
+  }
+}
+
+/// A list of objects is more likely a whole file's records than one record's values.
+bool isRow(simdjson::dom::array items, std::size_t width) {
+  bool hasOnlyObjects = true;
+  for (const simdjson::dom::element item : items) hasOnlyObjects &= item.is_object();
+  return items.size() == width && !hasOnlyObjects;
+}
+
+template <class Number>
+std::optional<Number> numberIn(std::string_view written) {
+  if (written.starts_with('+') && !written.starts_with("+-")) written.remove_prefix(1);
+  Number number{};
+  const auto [end, error] = std::from_chars(written.data(), written.data() + written.size(), number);
+  return error == std::errc() && end == written.data() + written.size() && std::isfinite(number)
+             ? std::optional(number)
+             : std::nullopt;
+}
+
+}  // namespace
+
+struct RecordParser::Json {
+  simdjson::dom::parser parser;
+  std::vector<std::uint8_t> seen;
+};
+
+RecordParser::RecordParser(const FileSpout::Settings& settings)
+    : settings_(settings),
+      json_(std::make_unique<Json>()),
+      values_(settings.fields.size() + (settings.tellsOrigin ? 2 : 0)) {
+  for (const std::string& name : settings.fields) {
+    const Wanted wanted = settings.integers.contains(name)  ? Wanted::Integer
+                          : settings.numbers.contains(name) ? Wanted::Number
+                          : settings.texts.contains(name)   ? Wanted::Text
+                                                            : Wanted::Any;
+    fields_.push_back({name, wanted, settings.optional.contains(name)});
+  }
+}
+
+RecordParser::~RecordParser() = default;
+
+bool RecordParser::refuse(std::string problem) {
+  problem_ = std::move(problem);
+  return false;
+}
+
+bool RecordParser::refuseValue(const Field& field, const Value& value) {
+  const char* wanted = field.wanted == Wanted::Integer  ? "a whole number of 64 bits, in plain digits"
+                       : field.wanted == Wanted::Number ? "a number, with a point and no groups of digits"
+                                                        : "text";
+  return refuse(text::cat(text::quote(field.name), " must be ", wanted, ", but is ", value.toString(60)));
+}
+
+bool RecordParser::parse(const RecordReader::Record& record, const std::optional<CsvLayout>& layout,
+                         const Value& file) {
+  using Flaw = RecordReader::Flaw;
+  if (record.flaw != Flaw::None) [[unlikely]] {
+    const std::string limit = text::cat("the limit of ", text::count(settings_.maxRecordBytes, "byte"));
+    return refuse(record.flaw == Flaw::TooLong ? "the record is longer than " + limit
+                  : record.flaw == Flaw::OpenQuote
+                      ? "a quote is not closed, within the file and " + limit
+                      : "a quote is not closed where its cell ends; write \"\" for one inside");
+  }
+  if (settings_.tellsOrigin) {
+    values_[fields_.size()] = file;
+    values_.back() = record.line;
+  }
+  if (settings_.format == FileFormat::JsonLines) return parseJsonLine(record.text);
+  if (!simdjson::validate_utf8(record.text)) return refuse(kNotUtf8);
+  return layout ? parseRow(record.text, *layout) : convertText(fields_[0], record.text, values_[0]);
+}
+
+bool RecordParser::parseJsonLine(std::string_view line) {
+  if (line.starts_with("\xEF\xBB\xBF")) line.remove_prefix(3);  // Files have been joined.
+  simdjson::dom::element root;
+  if (const auto error = json_->parser.parse(line.data(), line.size(), false).get(root)) {
+    return refuse(error == simdjson::UTF8_ERROR
+                      ? kNotUtf8
+                      : text::cat("it is not a whole JSON object on one line: ", simdjson::error_message(error)));
+  }
+  std::vector<std::uint8_t>& seen = json_->seen;
+  seen.assign(fields_.size(), 0);
+  try {
+    if (simdjson::dom::object object; root.get(object) == simdjson::SUCCESS) {
+      for (const auto [key, item] : object) {
+        for (std::size_t i = 0; i < fields_.size(); ++i) {
+          if (key != fields_[i].name) continue;
+          values_[i] = valueOf(item);
+          seen[i] = 1;
+          break;
+        }
+      }
+    } else if (simdjson::dom::array items; root.get(items) == simdjson::SUCCESS && isRow(items, fields_.size())) {
+      std::size_t i = 0;
+      for (const simdjson::dom::element item : items) values_[i++] = valueOf(item);
+      seen.assign(fields_.size(), 1);
+    } else {
+      return refuse(text::cat("it is neither a JSON object nor an array of ", text::count(fields_.size(), "value"),
+                              ": each line must be one record"));
+    }
+  } catch (const Error& error) {
+    return refuse(error.what());
+  }
+  for (std::size_t i = 0; i < fields_.size(); ++i) {
+    if (seen[i] == 0 && !fields_[i].isOptional) return refuse("it lacks the key " + text::quote(fields_[i].name));
+    if (seen[i] == 0) values_[i] = {};
+    if (!convert(fields_[i], values_[i])) return false;
+  }
+  return true;
+}
+
+bool RecordParser::convert(const Field& field, Value& value) {
+  constexpr double kExactIntegers = 0x1p53;
+  if (field.wanted == Wanted::Any || (value.isNull() && field.isOptional)) return true;
+  if (value.is(Value::Type::String))
+    return field.wanted == Wanted::Text || convertText(field, Value(value).asString(), value);
+  if (value.is(Value::Type::Long)) {
+    if (field.wanted == Wanted::Number) value = value.asDouble();
+    if (field.wanted == Wanted::Text) value = std::to_string(value.asLong());
+    return true;
+  }
+  if (!value.is(Value::Type::Double) || field.wanted == Wanted::Text) return refuseValue(field, value);
+  if (field.wanted == Wanted::Number) return true;
+  const double number = value.asDouble();
+  if (number != std::trunc(number) || std::abs(number) >= kExactIntegers) return refuseValue(field, value);
+  value = static_cast<std::int64_t>(number);
+  return true;
+}
+
+bool RecordParser::convertText(const Field& field, std::string_view written, Value& to) {
+  if (field.wanted == Wanted::Any || field.wanted == Wanted::Text) {
+    to = written;
+    return true;
+  }
+  const std::string_view digits = trimmed(written);
+  if (digits.empty() && field.isOptional) {
+    to = {};
+  } else if (const auto whole = field.wanted == Wanted::Integer ? numberIn<std::int64_t>(digits) : std::nullopt) {
+    to = *whole;
+  } else if (const auto real = field.wanted == Wanted::Number ? numberIn<double>(digits) : std::nullopt) {
+    to = *real;
+  } else {
+    return refuseValue(field, written);
+  }
+  return true;
+}
+
+bool RecordParser::parseRow(std::string_view row, const CsvLayout& layout) {
+  if (layout.width > 1 &&
+      (row == layout.header || (row.starts_with("\xEF\xBB\xBF") && row.substr(3) == layout.header)))
+    return refuse("it is the header again; give joined files to the spout one by one");
+  const std::vector<std::string_view>& cells = cells_.split(row, layout.separator, layout.isPadded);
+  const auto isEmpty = [](std::string_view cell) { return trimmed(cell).empty(); };
+  if (cells.size() < layout.width || !std::ranges::all_of(std::span(cells).subspan(layout.width), isEmpty)) {
+    return refuse(text::cat("it has ", text::count(cells.size(), "cell"), " between its ",
+                            text::quote({&layout.separator, 1}), " separators, but the table has ",
+                            text::count(layout.width, "column")));
+  }
+  for (std::size_t i = 0; i < fields_.size(); ++i) {
+    if (layout.columns[i] == SIZE_MAX) {
+      values_[i] = {};
+    } else if (!convertText(fields_[i], cells[layout.columns[i]], values_[i])) {
+      return false;
+    }
+  }
+  return true;
+}
+
+}  // namespace teacup::connectors

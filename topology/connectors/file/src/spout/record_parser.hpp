@@ -1,0 +1,43 @@
+#pragma once
+
+#include "spout/csv_layout.hpp"
+
+namespace teacup::connectors {
+
+/// Makes a tuple's values of a record.
+class RecordParser {
+ public:
+  /// `settings` must outlive it.
+  explicit RecordParser(const FileSpout::Settings& settings);
+  ~RecordParser();
+
+  /// False for a bad record, of which problem() then tells.
+  bool parse(const RecordReader::Record& record, const std::optional<CsvLayout>& layout, const Value& file);
+  const ValueList& values() const { return values_; }
+  const std::string& problem() const { return problem_; }
+
+ private:
+  enum class Wanted { Any, Integer, Number, Text };
+  struct Field {
+    std::string name;
+    Wanted wanted;
+    bool isOptional;
+  };
+  struct Json;
+
+  bool parseJsonLine(std::string_view line);
+  bool parseRow(std::string_view row, const CsvLayout& layout);
+  bool convertText(const Field& field, std::string_view written, Value& to);
+  bool convert(const Field& field, Value& value);
+  bool refuse(std::string problem);
+  bool refuseValue(const Field& field, const Value& value);
+
+  const FileSpout::Settings& settings_;
+  std::vector<Field> fields_;
+  std::unique_ptr<Json> json_;
+  CsvCells cells_;
+  ValueList values_;
+  std::string problem_;
+};
+
+}  // namespace teacup::connectors

@@ -1,0 +1,207 @@
+#include "spout/record_reader.hpp"
+
+#include <teacup/errors.hpp>
+#include <teacup/text.hpp>
+
+#include <algorithm>
+#include <cstring>
+
+namespace teacup::connectors {
+namespace {
+
+constexpr std::size_t kPiece = std::size_t{64} << 10, kNotYet = SIZE_MAX;
+
+std::string_view whyNotText(std::string_view head) {
+  using namespace std::string_view_literals;
+  for (const std::string_view mark : {"\x1F\x8B"sv, "\x28\xB5\x2F\xFD"sv, "\xFD\x37zXZ"sv}) {
+    if (head.starts_with(mark)) return "it is compressed; unpack it, or pipe it to standard input";
+  }
+  if (head.starts_with("PK\x03\x04") || head.starts_with("\xD0\xCF\x11\xE0"))
+    return "it is a workbook or an archive; save it as CSV";
+  if (head.size() >= 4 && ((head[0] == 0) != (head[1] == 0)) && ((head[2] == 0) != (head[3] == 0)))
+    return "it seems to be UTF-16 without a byte order mark; save it as UTF-8";
+  return "";
+}
+
+}  // namespace
+
+RecordReader::RecordReader(std::shared_ptr<const OpenFile> file, Position from, std::size_t maxRecordBytes,
+                           std::optional<char> separator)
+    : file_(std::move(file)),
+      position_(std::move(from)),
+      maxRecordBytes_(maxRecordBytes),
+      separator_(separator),
+      readUpTo_(position_.offset) {}
+
+bool RecordReader::begin(bool isWhole) {
+  const std::string head = file_->read(0, 8), name = text::quote(file_->name());
+  const std::optional<TextEncoding> found = TextEncoding::of(head, isWhole, name);
+  if (!found) return false;
+  if (const std::string_view cause = whyNotText(head); found->markLength == 0 && !cause.empty())
+    throw Error(text::cat("cannot read ", name, ": ", cause));
+  encoding_ = found;
+  if (position_.offset == 0) {
+    position_.head = position_.tail = head.substr(0, found->markLength);
+    readUpTo_ = position_.offset = found->markLength;
+  }
+  (found->kind == TextEncoding::Kind::Utf8 ? buffer_ : raw_) = position_.tail;
+  start_ = end_ = buffer_.size();
+  return true;
+}
+
+// Returns whether there is more text. Each piece is as large as what is kept, so a long record is scanned only a
+// few times.
+bool RecordReader::fill(bool isWhole) {
+  const bool isUtf8 = encoding_->kind == TextEncoding::Kind::Utf8;
+  const std::size_t dropped = isUtf8 ? start_ - std::min(start_, Position::kSampleBytes) : start_;
+  std::memmove(buffer_.data(), buffer_.data() + dropped, end_ - dropped);
+  start_ -= dropped;
+  end_ -= dropped;
+  quotedUpTo_ -= std::min(quotedUpTo_, dropped);
+  nextCr_ = nextLf_ = 0;
+
+  const std::size_t before = end_, piece = std::max(kPiece, end_ - start_);
+  const std::string_view known = isUtf8 ? std::string_view(buffer_).substr(0, end_) : raw_;
+  const std::string last(known.substr(known.size() - std::min(known.size(), Position::kSampleBytes)));
+  const std::uint64_t from = readUpTo_;
+  if (isUtf8) {
+    if (buffer_.size() < end_ + piece + kPadding) buffer_.resize(end_ + piece + kPadding);
+    end_ += file_->read(from, buffer_.data() + end_, piece);
+    readUpTo_ += end_ - before;
+  } else {
+    const std::size_t kept = encoding_->rawLength({buffer_.data(), end_}) + Position::kSampleBytes;
+    raw_.erase(0, raw_.size() - std::min(raw_.size(), kept));
+    const std::string got = file_->read(from, piece);
+    buffer_.resize(end_);
+    const std::size_t taken = encoding_->decode(got, false, buffer_);
+    if (taken == 0 && !got.empty() && isWhole)
+      throw Error(text::cat("cannot read ", text::quote(file_->name()), ": it ends inside a UTF-16 character"));
+    raw_.append(got, 0, taken);
+    readUpTo_ += taken;
+    end_ = buffer_.size();
+    buffer_.resize(end_ + kPadding);
+  }
+  if (from < Position::kSampleBytes)
+    position_.head = file_->read(0, std::min<std::uint64_t>(readUpTo_, Position::kSampleBytes));
+  if (file_->read(from - last.size(), last.size()) == last) return end_ > before;
+  end_ = before;
+  if (!isUtf8) raw_.resize(raw_.size() - (readUpTo_ - from));
+  readUpTo_ = from;
+  if (from < Position::kSampleBytes) position_.head = last;
+  throw Rewritten();
+}
+
+Position RecordReader::position() const {
+  Position now = position_;
+  if (!encoding_) return now;
+  const std::size_t unread = encoding_->rawLength({buffer_.data() + start_, end_ - start_});
+  const std::string_view read = encoding_->kind == TextEncoding::Kind::Utf8
+                                    ? std::string_view(buffer_).substr(0, start_)
+                                    : std::string_view(raw_).substr(0, raw_.size() - unread);
+  now.offset = readUpTo_ - unread;
+  now.tail = read.substr(read.size() - std::min(read.size(), Position::kSampleBytes));
+  now.head.resize(std::min<std::uint64_t>(now.head.size(), now.offset));
+  return now;
+}
+
+std::size_t RecordReader::endOfLine(std::size_t from) {
+  const auto seek = [&](std::size_t& known, char letter) {
+    if (known > from) return known;
+    const void* found = std::memchr(buffer_.data() + from, letter, end_ - from);
+    return known =
+               found == nullptr ? end_ : static_cast<std::size_t>(static_cast<const char*>(found) - buffer_.data());
+  };
+  return std::min(seek(nextLf_, '\n'), seek(nextCr_, '\r'));
+}
+
+// kNotYet if that is not known.
+std::size_t RecordReader::afterLineEnd(std::size_t at, bool atEnd) const {
+  if (at == end_) return atEnd ? at : kNotYet;
+  if (buffer_[at] == '\n') return at + 1;
+  if (at + 1 == end_) return atEnd ? end_ : kNotYet;
+  return buffer_[at + 1] == '\n' ? at + 2 : at + 1;
+}
+
+bool RecordReader::isBlank(std::string_view record) const {
+  return std::ranges::all_of(record, [this](char letter) {
+    return letter == ' ' || letter == '\t' || letter == '\x1A' || letter == separator_;  // DOS ends with 1A.
+  });
+}
+
+bool RecordReader::next(Record& record, bool isWhole) {
+  if (!encoding_ && !begin(isWhole)) return false;
+  for (bool atEnd = false;;) {
+    if (start_ < end_ && cut(record, atEnd) == Step::Found) {
+      if (record.flaw == Flaw::None && isBlank(record.text)) continue;
+      record.index = position_.records++;
+      return true;
+    }
+    if (atEnd) return false;
+    if (fill(isWhole)) continue;
+    if (!isWhole) return false;
+    atEnd = true;
+  }
+}
+
+RecordReader::Step RecordReader::cut(Record& record, bool atEnd) {
+  const std::size_t firstEnd = endOfLine(start_);
+  std::size_t end = firstEnd;
+  std::int64_t innerLines = 0;
+  Flaw flaw = end - start_ > maxRecordBytes_ ? Flaw::TooLong : Flaw::None;
+  const bool isSkipped = position_.skipsLine;
+  if (flaw == Flaw::None && !isSkipped && separator_ &&
+      std::memchr(buffer_.data() + start_, '"', end - start_) != nullptr) {
+    if (cutQuoted(end, innerLines, flaw, atEnd) == Step::NeedsMore) return Step::NeedsMore;
+    if (flaw != Flaw::None) std::tie(end, innerLines) = std::pair(firstEnd, 0);  // The rest may be good rows.
+  }
+  const std::size_t after = afterLineEnd(end, atEnd);
+  const bool isDropped = isSkipped || flaw == Flaw::TooLong;
+  if (after == kNotYet && (!isDropped || end == start_)) return Step::NeedsMore;
+  record = {
+      {buffer_.data() + start_, isSkipped ? 0 : end - start_}, position_.line, 0, isSkipped ? Flaw::None : flaw};
+  position_.skipsLine = after == kNotYet;
+  position_.line += after == kNotYet || after == end ? innerLines : innerLines + 1;
+  start_ = after == kNotYet ? end : after;
+  return Step::Found;
+}
+
+// A quote counts only at the start of a cell, but for spaces.
+RecordReader::Step RecordReader::cutQuoted(std::size_t& end, std::int64_t& innerLines, Flaw& flaw, bool atEnd) {
+  enum class In { Start, Plain, Quotes, Closed } in = In::Start;
+  std::size_t lastQuotedEnd = 0;
+  std::int64_t linesBeforeIt = 0;
+  for (end = start_; end < end_ && flaw == Flaw::None; ++end) {
+    const char letter = buffer_[end];
+    const bool endsLine = letter == '\n' || letter == '\r';
+    if (endsLine && in != In::Quotes) return Step::Found;
+    if (end - start_ >= maxRecordBytes_) {
+      flaw = in == In::Quotes ? Flaw::OpenQuote : Flaw::TooLong;
+    } else if (in == In::Quotes && endsLine) {
+      if (end < quotedUpTo_) {  // From here on it would go as the scan that failed did.
+        end = quotedUpTo_;
+        innerLines = lineOfQuotedUpTo_ - position_.line;
+      }
+      if (buffer_[end] == '\r' || buffer_[end - 1] != '\r') {
+        lastQuotedEnd = end;
+        linesBeforeIt = innerLines++;
+      }
+    } else if (in == In::Quotes) {
+      if (letter == '"') in = In::Closed;
+    } else if (letter == *separator_) {
+      in = In::Start;
+    } else if (letter == '"' && (in == In::Start || (in == In::Closed && buffer_[end - 1] == '"'))) {
+      in = In::Quotes;
+    } else if (letter != ' ' && in == In::Closed) {
+      flaw = Flaw::StrayQuote;
+    } else if (letter != ' ') {
+      in = In::Plain;
+    }
+  }
+  if (flaw == Flaw::None && !atEnd) return Step::NeedsMore;
+  if (flaw == Flaw::None && in == In::Quotes) flaw = Flaw::OpenQuote;
+  if (flaw != Flaw::None && lastQuotedEnd > quotedUpTo_)
+    std::tie(quotedUpTo_, lineOfQuotedUpTo_) = std::pair(lastQuotedEnd, position_.line + linesBeforeIt);
+  return Step::Found;
+}
+
+}  // namespace teacup::connectors

@@ -1,0 +1,99 @@
+#include <boost/unordered/unordered_flat_map.hpp>
+
+#include "bolt/record_mapper.hpp"
+#include "bolt/transactional_writer.hpp"
+#include "runtime_timers.hpp"
+#include "sink.hpp"
+
+namespace teacup::connectors {
+namespace {
+
+using namespace std::chrono_literals;
+
+/// At least once: an input is acked when the brokers have its record.
+class AckingWriter final : public IRichBolt {
+ public:
+  explicit AckingWriter(KafkaBolt::Settings settings) : settings_(std::move(settings)) {}
+
+  void prepare(const Config& conf, TopologyContext& context, OutputCollector& out) override {
+    context_ = &context;
+    out_ = &out;
+    mapper_.emplace(settings_, conf);
+    KafkaProps props = settings_.brokers.props();
+    props.erase("transactional.id");
+    producer_ = makeProducer(settings_.brokers, std::move(props), context);
+  }
+
+  void execute(const Tuple& input) override {
+    const OutgoingRecord record = mapper_->of(input);
+    while (!producer_->send(record, nextId_)) {
+      if (context_->isStopping()) return giveUp(input, "its task is being stopped");
+      poll(10ms);
+    }
+    undelivered_.emplace(nextId_++, input);
+    pollLater();
+  }
+
+  void cleanup() override {
+    constexpr int kPolls = 300;
+    for (int polls = 0; polls < kPolls && !undelivered_.empty(); ++polls) poll(10ms);
+    if (undelivered_.empty()) return;
+    context_->log(LogLevel::Warn,
+                  text::cat("stops before Kafka has taken ", text::count(undelivered_.size(), "record"),
+                            ": they fail, or if untracked are lost"));
+    for (const auto& [id, input] : undelivered_) out_->fail(input);
+  }
+
+ private:
+  void pollLater() {
+    context_->setBusy(!undelivered_.empty());
+    if (undelivered_.empty() || std::exchange(hasTimer_, true)) return;
+    runtimeTimer(*context_, 2ms, [this] {
+      hasTimer_ = false;
+      poll({});
+      pollLater();
+    });
+  }
+
+  void poll(std::chrono::milliseconds wait) {
+    producer_->poll(wait, [this](std::int64_t id, const std::string& failure) {
+      const auto sent = undelivered_.find(id);
+      failure.empty() ? out_->ack(sent->second) : giveUp(sent->second, failure);
+      undelivered_.erase(sent);
+    });
+  }
+
+  void giveUp(const Tuple& input, const std::string& cause) {
+    const std::string report = "Kafka has not taken a record: " + cause;
+    if (!input.isTracked() && !context_->isStopping()) throw Error(report + "; no spout would send it again");
+    Counter& failures = context_->registerCounter("failed_records");
+    if (failures.value() == 0) context_->log(LogLevel::Warn, report);
+    failures.inc();
+    out_->reportError(report);
+    out_->fail(input);
+  }
+
+  KafkaBolt::Settings settings_;
+  TopologyContext* context_ = nullptr;
+  OutputCollector* out_ = nullptr;
+  std::optional<RecordMapper> mapper_;
+  boost::unordered_flat_map<std::int64_t, Tuple> undelivered_;
+  std::int64_t nextId_ = 0;
+  bool hasTimer_ = false;
+  std::unique_ptr<KafkaProducer> producer_;
+};
+
+}  // namespace
+
+std::unique_ptr<IRichBolt> adapt(std::unique_ptr<KafkaBolt> bolt) {
+  const KafkaBolt::Settings& settings = bolt->settings();
+  const auto check = [settings](const Config& conf) {
+    return RecordMapper::topicOf(settings, conf).empty() && settings.topicField.empty()
+               ? "it needs a topic"
+               : problemWith(settings.brokers);
+  };
+  return sinkOf({[settings] { return std::make_unique<AckingWriter>(settings); },
+                 [settings] { return transactionalWriter(settings); }, check});
+}
+
+}  // namespace teacup::connectors

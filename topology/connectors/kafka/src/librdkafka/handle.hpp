@@ -1,0 +1,62 @@
+#pragma once
+
+#include <librdkafka/rdkafka.h>
+
+#include <mutex>
+
+#include "client.hpp"
+
+namespace teacup::connectors {
+
+template <auto kDestroy>
+struct Destroyer {
+  void operator()(auto* object) const { kDestroy(object); }
+};
+template <class Object, auto kDestroy>
+using Owned = std::unique_ptr<Object, Destroyer<kDestroy>>;
+using PartitionList = Owned<rd_kafka_topic_partition_list_t, rd_kafka_topic_partition_list_destroy>;
+
+/// A client of librdkafka's. Its log and its errors reach the task without any secret.
+class KafkaHandle {
+ public:
+  using OnDelivery = std::function<void(const rd_kafka_message_t&)>;
+  /// Of one request.
+  static constexpr int kTimeoutMs = 3000;
+
+  KafkaHandle(rd_kafka_type_t type, const KafkaProps& props, TopologyContext& context, OnDelivery onDelivery = {});
+  KafkaHandle(const KafkaHandle&) = delete;
+  KafkaHandle& operator=(const KafkaHandle&) = delete;
+  ~KafkaHandle();
+
+  rd_kafka_t* get() const { return handle_; }
+  /// On the task's fiber: runs the callbacks, logs, and throws for an error that no retry will mend.
+  void serve(int waitMs = 0);
+  /// "cannot ACTION at BROKERS: CAUSE"
+  std::string describe(rd_kafka_resp_err_t error, const std::string& action, const char* detail = nullptr) const;
+  /// Throws unless it is no error: KafkaUnavailable if it may pass.
+  void check(rd_kafka_resp_err_t error, const std::string& action, const char* detail = nullptr) const;
+  /// Whether trying again is of no use.
+  static bool isPermanent(rd_kafka_resp_err_t error);
+  static PartitionList listOf(const std::map<TopicPartition, std::int64_t>& offsets,
+                              const std::string& metadata = "");
+
+ private:
+  static void onLog(const rd_kafka_t* handle, int level, const char* facility, const char* line);
+  static void onError(rd_kafka_t* handle, int error, const char* reason, void* self);
+
+  TopologyContext& context_;
+  OnDelivery onDelivery_;
+  std::vector<std::string> secrets_;
+  std::string brokers_;
+  mutable std::mutex mutex_;  // For what follows, which other threads use too.
+  std::string lastTrouble_, refusal_;
+  std::vector<std::pair<LogLevel, std::string>> lines_;
+  rd_kafka_t* handle_ = nullptr;
+};
+
+/// Why librdkafka does not take the setting, or "".
+std::string problemWithProp(const std::string& name, const std::string& value);
+std::unique_ptr<KafkaConsumer> librdkafkaConsumer(KafkaProps props, TopologyContext& context);
+std::unique_ptr<KafkaProducer> librdkafkaProducer(KafkaProps props, TopologyContext& context);
+
+}  // namespace teacup::connectors

@@ -1,0 +1,154 @@
+#include "librdkafka/handle.hpp"
+#include "sink.hpp"
+
+namespace teacup::connectors {
+namespace {
+
+KafkaProps withProducerDefaults(KafkaProps props) {
+  props.insert({{"partitioner", "murmur2_random"}, {"queue.buffering.max.kbytes", "32768"}});  // As in Java.
+  if (!props.contains("acks") && !props.contains("request.required.acks") && !props.contains("retries"))
+    props.try_emplace("enable.idempotence", "true");
+  return props;
+}
+
+class LibrdkafkaProducer final : public KafkaProducer {
+ public:
+  LibrdkafkaProducer(KafkaProps props, TopologyContext& context)
+      : props_(std::move(props)),
+        context_(context),
+        handle_(RD_KAFKA_PRODUCER, withProducerDefaults(props_), context,
+                [this](const rd_kafka_message_t& message) {
+                  if (message.err != RD_KAFKA_RESP_ERR_NO_ERROR && isHopeless(message.err))
+                    hopeless_ = {message.err, rd_kafka_topic_name(message.rkt)};
+                  if (!isInTransaction_)
+                    deliveries_.emplace_back(std::bit_cast<std::int64_t>(message._private), message.err);
+                }) {}
+  // Otherwise the destruction would wait for records that cannot be sent.
+  ~LibrdkafkaProducer() override {
+    rd_kafka_purge(handle_.get(),
+                   RD_KAFKA_PURGE_F_QUEUE | RD_KAFKA_PURGE_F_INFLIGHT | RD_KAFKA_PURGE_F_NON_BLOCKING);
+  }
+
+  bool send(const OutgoingRecord& record, std::int64_t id) override {
+    const auto bytesOf = [](const std::optional<std::string_view>& part) {
+      return const_cast<char*>(!part ? nullptr : part->empty() ? "" : part->data());
+    };
+    const std::size_t keyLength = record.key.value_or("").size(), valueLength = record.value.value_or("").size();
+    if (rd_kafka_produce(topicNamed(record.topic), RD_KAFKA_PARTITION_UA, RD_KAFKA_MSG_F_COPY,
+                         bytesOf(record.value), valueLength, bytesOf(record.key), keyLength,
+                         std::bit_cast<void*>(id)) == 0)
+      return true;
+    const rd_kafka_resp_err_t error = rd_kafka_last_error();
+    if (error == RD_KAFKA_RESP_ERR__QUEUE_FULL && rd_kafka_outq_len(handle_.get()) > 0) return false;
+    serve(0);
+    const std::string problem = handle_.describe(
+        error, text::cat("write ", keyLength + valueLength, " bytes to ", text::quote(record.topic)));
+    if (isInTransaction_ && !isHopeless(error) && error != RD_KAFKA_RESP_ERR__QUEUE_FULL)
+      throw KafkaUnavailable(problem);
+    throw Error(problem);
+  }
+
+  void poll(std::chrono::milliseconds wait, const OnDelivery& onDelivery) override {
+    serve(static_cast<int>(wait.count()));
+    for (const auto& [id, error] : std::exchange(deliveries_, {}))
+      onDelivery(id, error == RD_KAFKA_RESP_ERR_NO_ERROR ? "" : handle_.describe(error, "write"));
+  }
+
+  void fence() override {
+    insist("begin transactions", [this] { return rd_kafka_init_transactions(handle_.get(), kSliceMs); });
+  }
+
+  std::optional<std::string> lastMarker(const std::string& topic) override {
+    KafkaProps props = props_;
+    props["group.id"] = props.extract("transactional.id").mapped();
+    props["isolation.level"] = "read_committed";  // It then waits for a commit that is under way.
+    const std::optional<CommittedOffset> last =
+        librdkafkaConsumer(std::move(props), context_)->committed({topic, 0});
+    return last ? std::optional(last->metadata) : std::nullopt;
+  }
+
+  void begin() override {
+    isInTransaction_ = true;
+    begunAt_ = context_.now();
+    insist("begin a transaction", [this] { return rd_kafka_begin_transaction(handle_.get()); });
+  }
+
+  void commit(const std::string& topic, const std::string& marker) override {
+    // Only then is a topic that the brokers make on demand sure to exist.
+    for (int slices = 1; rd_kafka_flush(handle_.get(), kSliceMs) != RD_KAFKA_RESP_ERR_NO_ERROR; ++slices)
+      goOnWaiting(slices, handle_.describe(RD_KAFKA_RESP_ERR__TIMED_OUT, "write a transaction"));
+    serve(0);
+    const Owned<rd_kafka_consumer_group_metadata_t, rd_kafka_consumer_group_metadata_destroy> group(
+        rd_kafka_consumer_group_metadata_new(props_.at("transactional.id").c_str()));
+    const PartitionList offsets = KafkaHandle::listOf({{{topic, 0}, 0}}, marker);
+    insist("mark a transaction", [&] {
+      return rd_kafka_send_offsets_to_transaction(handle_.get(), offsets.get(), group.get(),
+                                                  KafkaHandle::kTimeoutMs);
+    });
+    insist("commit a transaction", [this] { return rd_kafka_commit_transaction(handle_.get(), kSliceMs); });
+  }
+
+ private:
+  static constexpr int kSliceMs = 1000;
+
+  static bool isHopeless(rd_kafka_resp_err_t error) {
+    return KafkaHandle::isPermanent(error) || error == RD_KAFKA_RESP_ERR_UNKNOWN_TOPIC_OR_PART ||
+           error == RD_KAFKA_RESP_ERR__UNKNOWN_TOPIC;
+  }
+
+  rd_kafka_topic_t* topicNamed(std::string_view name) {
+    auto found = topics_.find(name);
+    if (found == topics_.end())
+      found = topics_.emplace(name, rd_kafka_topic_new(handle_.get(), std::string(name).c_str(), nullptr)).first;
+    if (!found->second) throw Error(text::quote(name) + " cannot be a topic's name");
+    return found->second.get();
+  }
+
+  void serve(int waitMs) {
+    handle_.serve(waitMs);
+    // The coordinator also fences a producer whose transaction has timed out, and then a new one may go on.
+    const auto timeout =
+        props_.contains("transaction.timeout.ms") ? std::stoll(props_.at("transaction.timeout.ms")) : 60'000;
+    if (rd_kafka_fatal_error(handle_.get(), nullptr, 0) == RD_KAFKA_RESP_ERR__FENCED &&
+        context_.now() - begunAt_ < std::chrono::milliseconds(timeout))
+      throw fencedOff(props_.at("transactional.id"));
+    if (hopeless_) throw Error(handle_.describe(hopeless_->first, "write to " + text::quote(hopeless_->second)));
+  }
+
+  void goOnWaiting(int slices, const std::string& problem) {
+    constexpr int kSlicesBeforeWarning = 5, kSlicesBetweenWarnings = 30;
+    serve(0);
+    unwindIfStopping(context_);
+    if (slices % kSlicesBetweenWarnings == kSlicesBeforeWarning)
+      context_.log(LogLevel::Warn, problem + "; it goes on trying");
+  }
+
+  /// Repeats a call for as long as librdkafka says that it may.
+  void insist(const std::string& action, const std::function<rd_kafka_error_t*()>& call) {
+    for (int slices = 1;; ++slices) {
+      const Owned<rd_kafka_error_t, rd_kafka_error_destroy> error(call());
+      if (!error) return;
+      const rd_kafka_resp_err_t code = rd_kafka_error_code(error.get());
+      goOnWaiting(slices, handle_.describe(code, action, rd_kafka_error_string(error.get())));
+      if (rd_kafka_error_is_retriable(error.get()) == 0)
+        handle_.check(code, action, rd_kafka_error_string(error.get()));
+    }
+  }
+
+  KafkaProps props_;
+  TopologyContext& context_;
+  bool isInTransaction_ = false;
+  TimePoint begunAt_;
+  std::vector<std::pair<std::int64_t, rd_kafka_resp_err_t>> deliveries_;
+  std::optional<std::pair<rd_kafka_resp_err_t, std::string>> hopeless_;
+  KafkaHandle handle_;  // It must outlive the topics.
+  std::map<std::string, Owned<rd_kafka_topic_t, rd_kafka_topic_destroy>, std::less<>> topics_;
+};
+
+}  // namespace
+
+std::unique_ptr<KafkaProducer> librdkafkaProducer(KafkaProps props, TopologyContext& context) {
+  return std::make_unique<LibrdkafkaProducer>(std::move(props), context);
+}
+
+}  // namespace teacup::connectors

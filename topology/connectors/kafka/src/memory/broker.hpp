@@ -1,0 +1,40 @@
+#pragma once
+
+#include <deque>
+#include <mutex>
+
+#include "client.hpp"
+
+namespace teacup::connectors {
+
+/// What a MemoryKafka holds. Lock the mutex for any use.
+struct MemoryBroker {
+  struct Partition {
+    /// By their offsets. They never move, and deleted ones stay.
+    std::deque<MemoryKafka::Record> records;
+    std::int64_t begin = 0;
+  };
+  struct Topic {
+    std::deque<Partition> partitions;
+    std::size_t turn = 0;
+  };
+
+  Topic& topic(std::string_view name);
+  Partition& partition(const TopicPartition& id);
+  void append(std::string_view name, MemoryKafka::Record record);
+  /// Locks it for a client. Throws KafkaUnavailable.
+  std::unique_lock<std::mutex> reach();
+
+  std::mutex mutex;
+  bool isAvailable = true;
+  std::map<std::string, Topic, std::less<>> topics;
+  std::map<std::pair<std::string, TopicPartition>, CommittedOffset> offsetsByGroup;
+  std::map<std::string, int> epochsByTransactionalId;
+};
+
+std::unique_ptr<KafkaConsumer> memoryConsumer(std::shared_ptr<MemoryBroker> broker, const KafkaProps& props,
+                                              TopologyContext& context);
+std::unique_ptr<KafkaProducer> memoryProducer(std::shared_ptr<MemoryBroker> broker, const KafkaProps& props,
+                                              TopologyContext& context);
+
+}  // namespace teacup::connectors

@@ -1,0 +1,164 @@
+#include "memory/broker.hpp"
+#include "operator_runtime.hpp"
+
+namespace teacup::connectors {
+namespace {
+
+using namespace std::chrono_literals;
+
+class MemoryConsumer final : public KafkaConsumer {
+ public:
+  MemoryConsumer(std::shared_ptr<MemoryBroker> broker, std::string group, TopologyContext& context)
+      : broker_(std::move(broker)),
+        group_(std::move(group)),
+        context_(context),
+        isSimulated_(context.runtime().isSimulated()) {}
+
+  std::vector<TopicPartition> partitionsOf(const std::vector<std::string>& topics) override {
+    const auto lock = broker_->reach();
+    std::vector<TopicPartition> found;
+    for (const auto& [name, topic] : broker_->topics) {
+      if (!topics.empty() && std::ranges::count(topics, name) == 0) continue;
+      for (int partition = 0; partition < std::ssize(topic.partitions); ++partition)
+        found.push_back({name, partition});
+    }
+    return found;
+  }
+  Extent extentOf(const TopicPartition& id) override {
+    const auto lock = broker_->reach();
+    return {broker_->partition(id).begin, std::ssize(broker_->partition(id).records)};
+  }
+  std::optional<std::int64_t> offsetAt(const TopicPartition& id, std::int64_t time) override {
+    const auto lock = broker_->reach();
+    const auto& [records, begin] = broker_->partition(id);
+    const auto found = std::find_if(records.begin() + begin, records.end(),
+                                    [time](const auto& record) { return record.timestamp >= time; });
+    return found != records.end() ? std::optional(found->offset) : std::nullopt;
+  }
+  std::optional<CommittedOffset> committed(const TopicPartition& id) override {
+    const auto lock = broker_->reach();
+    const auto found = broker_->offsetsByGroup.find({group_, id});
+    return found != broker_->offsetsByGroup.end() ? std::optional(found->second) : std::nullopt;
+  }
+  void commit(const std::map<TopicPartition, std::int64_t>& offsets, const std::string& metadata) override {
+    const auto lock = broker_->reach();
+    for (const auto& [id, offset] : offsets) broker_->offsetsByGroup[{group_, id}] = {offset, metadata};
+  }
+
+  void assign(const TopicPartition& id, std::int64_t offset) override { cursors_.push_back({id, offset}); }
+  Fetched fetch(std::size_t index, std::size_t most) override {
+    Cursor& cursor = cursors_[index];
+    const std::scoped_lock lock(broker_->mutex);
+    if (!broker_->isAvailable || context_.now() < cursor.stalledUntil) return {};
+    const auto& [stored, begin] = broker_->partition(cursor.id);
+    if (cursor.next < begin || cursor.next > std::ssize(stored)) cursor.next = begin;
+    if (isSimulated_ && cursor.next < std::ssize(stored)) {
+      Random& random = context_.random();
+      // Long enough for a watermark or a checkpoint to fall into.
+      if (random.below(8) == 0) cursor.stalledUntil = context_.now() + 1ms * (1 << random.below(12));
+      most = std::min(most, random.below(std::size_t{2} << random.below(6)));
+    }
+    records_.clear();
+    for (; cursor.next < std::ssize(stored) && records_.size() < std::min<std::size_t>(most, 256); ++cursor.next) {
+      const MemoryKafka::Record& record = stored[static_cast<std::size_t>(cursor.next)];
+      records_.push_back(
+          {cursor.id.topic, cursor.id.partition, record.offset, record.timestamp, record.key, record.value});
+    }
+    return {records_, cursor.next == std::ssize(stored) ? std::optional(cursor.next) : std::nullopt};
+  }
+  void serve() override {}
+
+ private:
+  struct Cursor {
+    TopicPartition id;
+    std::int64_t next;
+    TimePoint stalledUntil = {};
+  };
+
+  std::shared_ptr<MemoryBroker> broker_;
+  std::string group_;
+  TopologyContext& context_;
+  bool isSimulated_;
+  std::deque<Cursor> cursors_;
+  std::vector<KafkaRecord> records_;
+};
+
+class MemoryProducer final : public KafkaProducer {
+ public:
+  MemoryProducer(std::shared_ptr<MemoryBroker> broker, const KafkaProps& props, TopologyContext& context)
+      : broker_(std::move(broker)),
+        transactionalId_(props.contains("transactional.id") ? props.at("transactional.id") : ""),
+        context_(context) {}
+
+  bool send(const OutgoingRecord& record, std::int64_t id) override {
+    constexpr std::size_t kMostQueued = 100'000;
+    if (transactionalId_.empty() && queued_.size() >= kMostQueued) return false;
+    queued_.push_back({id,
+                       std::string(record.topic),
+                       {std::optional<std::string>(record.key), std::optional<std::string>(record.value),
+                        context_.now().time_since_epoch() / 1ms}});
+    return true;
+  }
+  void poll(std::chrono::milliseconds wait, const OnDelivery& onDelivery) override {
+    std::vector<std::int64_t> arrived;
+    if (const std::scoped_lock lock(broker_->mutex); broker_->isAvailable) {
+      const bool isHasty = wait == 0ms && context_.runtime().isSimulated();
+      arrived = deliver(isHasty ? context_.random().below(queued_.size() + 1) : queued_.size());
+    }
+    if (arrived.empty() && wait > 0ms) context_.runtime().sleep(wait);
+    for (const std::int64_t id : arrived) onDelivery(id, "");
+  }
+
+  void fence() override {
+    const auto lock = broker_->reach();
+    epoch_ = ++broker_->epochsByTransactionalId[transactionalId_];
+  }
+  std::optional<std::string> lastMarker(const std::string& topic) override {
+    const auto last = MemoryConsumer(broker_, transactionalId_, context_).committed({topic, 0});
+    return last ? std::optional(last->metadata) : std::nullopt;
+  }
+  void begin() override { queued_.clear(); }
+  void commit(const std::string& topic, const std::string& marker) override {
+    const auto lock = broker_->reach();
+    if (epoch_ != broker_->epochsByTransactionalId[transactionalId_]) throw fencedOff(transactionalId_);
+    for (const Queued& one : queued_) broker_->topic(one.topic);  // All of them, or none.
+    deliver(queued_.size());
+    broker_->offsetsByGroup[{transactionalId_, {topic, 0}}] = {0, marker};
+  }
+
+ private:
+  struct Queued {
+    std::int64_t id;
+    std::string topic;
+    MemoryKafka::Record record;
+  };
+
+  std::vector<std::int64_t> deliver(std::size_t count) {
+    std::vector<std::int64_t> ids;
+    for (; ids.size() < count; queued_.pop_front()) {
+      broker_->append(queued_.front().topic, std::move(queued_.front().record));
+      ids.push_back(queued_.front().id);
+    }
+    return ids;
+  }
+
+  std::shared_ptr<MemoryBroker> broker_;
+  std::string transactionalId_;
+  TopologyContext& context_;
+  int epoch_ = 0;
+  std::deque<Queued> queued_;
+};
+
+}  // namespace
+
+std::unique_ptr<KafkaConsumer> memoryConsumer(std::shared_ptr<MemoryBroker> broker, const KafkaProps& props,
+                                              TopologyContext& context) {
+  return std::make_unique<MemoryConsumer>(std::move(broker), props.at("group.id"), context);
+}
+
+std::unique_ptr<KafkaProducer> memoryProducer(std::shared_ptr<MemoryBroker> broker, const KafkaProps& props,
+                                              TopologyContext& context) {
+  return std::make_unique<MemoryProducer>(std::move(broker), props, context);
+}
+
+}  // namespace teacup::connectors

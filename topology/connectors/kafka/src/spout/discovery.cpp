@@ -1,0 +1,56 @@
+#include "spout/discovery.hpp"
+
+#include <teacup/values/java_hash.hpp>
+
+namespace teacup::connectors {
+namespace {
+
+// Unlike Storm's way of dealing them out, this moves no partition when another appears, so its position can be part
+// of one task's state.
+int ownerOf(const TopicPartition& id, int tasks) {
+  const auto first = static_cast<std::uint32_t>(javaHashCode(Value(id.topic)));
+  return static_cast<int>((std::int64_t{first} + id.partition) % tasks);
+}
+
+bool prefersCommitted(FirstPollOffsetStrategy strategy) {
+  return strategy >= FirstPollOffsetStrategy::UNCOMMITTED_EARLIEST;
+}
+
+std::int64_t firstOffset(const Discovery& discovery, KafkaConsumer& consumer, const TopicPartition& id,
+                         const KafkaConsumer::Extent& extent) {
+  using enum FirstPollOffsetStrategy;
+  const FirstPollOffsetStrategy strategy = discovery.settings.strategy;
+  if (strategy == TIMESTAMP || strategy == UNCOMMITTED_TIMESTAMP)
+    return consumer.offsetAt(id, discovery.settings.startTimeStamp).value_or(extent.end);
+  return (strategy == LATEST || strategy == UNCOMMITTED_LATEST) && !discovery.isLater ? extent.end : extent.begin;
+}
+
+}  // namespace
+
+Discovery::Result Discovery::run(KafkaConsumer& consumer) const {
+  Result result{{}, filter.names()};
+  std::map<TopicPartition, std::int64_t> chosen;
+  const std::vector<TopicPartition> all =
+      consumer.partitionsOf(filter.hasPatterns() ? std::vector<std::string>() : filter.names());
+  for (const TopicPartition& id : std::set(all.begin(), all.end())) {
+    std::erase(result.missingTopics, id.topic);
+    if (known.contains(id) || !filter.takes(id.topic) || ownerOf(id, tasks) != taskIndex) continue;
+    const KafkaConsumer::Extent extent = consumer.extentOf(id);
+    std::int64_t offset = 0;
+    if (const auto found = stored.find(id); found != stored.end()) {
+      offset = found->second;
+    } else if (const std::optional<CommittedOffset> last = consumer.committed(id);
+               last && (last->metadata == signature || prefersCommitted(settings.strategy))) {
+      offset = last->offset;
+    } else {
+      offset = chosen[id] = firstOffset(*this, consumer, id, extent);
+    }
+    result.starts.push_back(
+        {id, std::max(offset, extent.begin), extent.end, std::max<std::int64_t>(0, extent.begin - offset)});
+  }
+  // Before the first emit, so that a task that starts again does not choose again.
+  if (!chosen.empty()) consumer.commit(chosen, signature);
+  return result;
+}
+
+}  // namespace teacup::connectors

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <set>
+
+#include "client.hpp"
+#include "spout/topic_filter.hpp"
+
+namespace teacup::connectors {
+
+/// Finds a task's new partitions, and where each is to start. It runs on another thread, so it has copies of all
+/// that may change meanwhile.
+struct Discovery {
+  struct Start {
+    TopicPartition id;
+    std::int64_t offset, end;
+    /// How many offsets were deleted before they were read.
+    std::int64_t missed;
+  };
+  struct Result {
+    std::vector<Start> starts;
+    std::vector<std::string> missingTopics;
+  };
+
+  Result run(KafkaConsumer& consumer) const;
+
+  const KafkaSpoutConfig::Settings& settings;
+  const TopicFilter& filter;
+  int taskIndex, tasks;
+  /// The metadata of this submission's commits.
+  std::string signature;
+  std::set<TopicPartition> known;
+  /// Exactly once, the positions of the last checkpoint.
+  std::map<TopicPartition, std::int64_t> stored;
+  /// The partitions were made after the job began, so all of their records are new.
+  bool isLater;
+};
+
+}  // namespace teacup::connectors

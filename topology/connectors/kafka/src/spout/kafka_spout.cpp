@@ -1,0 +1,44 @@
+#include "guarantee.hpp"
+#include "spout/partition_reader.hpp"
+
+namespace teacup::connectors {
+namespace {
+
+/// Its positions are in Kafka, but exactly once they are part of each checkpoint.
+class SpoutByGuarantee final : public IRichSpout {
+ public:
+  explicit SpoutByGuarantee(const KafkaSpoutConfig::Settings& settings)
+      : settings_(settings), own_(std::make_unique<PartitionReader>(settings)), reader_(*own_) {}
+
+  void declareOutputFields(OutputFieldsDeclarer& declarer) const override {
+    declarer.declareStream(settings_.stream, settings_.fields);
+  }
+  ComponentTraits traits() const override {
+    return withStateIfExactlyOnce(
+        {.check = [brokers = settings_.brokers](const Config&) { return problemWith(brokers); }, .rewinds = true});
+  }
+  void open(const Config& conf, TopologyContext& context, SpoutOutputCollector& out) override {
+    if (!isExactlyOnce(conf)) return reader_.open(conf, context, out);
+    stateful_ = teacup::adapt(std::move(own_));
+    stateful_->open(conf, context, out);
+  }
+  void close() override { stateful_ ? stateful_->close() : reader_.close(); }
+  void deactivate() override { reader_.deactivate(); }
+  void nextTuple() override { reader_.nextTuple(); }
+  void ack(const Value& messageId) override { reader_.ack(messageId); }
+  void fail(const Value& messageId) override { reader_.fail(messageId); }
+
+ private:
+  KafkaSpoutConfig::Settings settings_;
+  std::unique_ptr<IStatefulSpout> own_;
+  IStatefulSpout& reader_;
+  std::unique_ptr<IRichSpout> stateful_;
+};
+
+}  // namespace
+
+std::unique_ptr<IRichSpout> adapt(std::unique_ptr<KafkaSpout> spout) {
+  return std::make_unique<SpoutByGuarantee>(spout->config().settings());
+}
+
+}  // namespace teacup::connectors

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <teacup/connectors/kafka.hpp>
+
+namespace teacup::connectors {
+
+/// What the default translator can emit.
+inline const Fields& recordFields() {
+  static const Fields kFields{"topic", "partition", "offset", "key", "value", "timestamp"};
+  return kFields;
+}
+
+/// Makes a record's tuple, by the user's translator or the default one.
+class Translation {
+ public:
+  explicit Translation(const KafkaSpoutConfig::Settings& settings) : custom_(settings.translator) {
+    for (const std::string& field : custom_ ? Fields() : settings.fields)
+      parts_.push_back(recordFields().fieldIndex(field));
+  }
+
+  /// Null to pass it over. Valid until the next call.
+  const Values* of(const KafkaRecord& record) {
+    if (custom_) return (values_ = custom_(record)) ? &*values_ : nullptr;
+    values_->clear();
+    for (const std::size_t part : parts_) values_->push_back(partOf(record, part));
+    return &*values_;
+  }
+
+ private:
+  static Value partOf(const KafkaRecord& record, std::size_t part) {
+    switch (part) {
+      case 0: return record.topic;
+      case 1: return record.partition;
+      case 2: return record.offset;
+      case 3: return record.key ? Value(*record.key) : Value();
+      case 4: return record.value ? Value(*record.value) : Value();
+      default: return record.timestamp;
+    }
+  }
+
+  KafkaSpoutConfig::RecordTranslator custom_;
+  std::vector<std::size_t> parts_;
+  std::optional<Values> values_ = Values();
+};
+
+}  // namespace teacup::connectors

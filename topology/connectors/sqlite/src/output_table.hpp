@@ -1,0 +1,40 @@
+#pragma once
+
+#include <teacup/connectors/sqlite.hpp>
+
+#include "packed_rows.hpp"
+#include "sink.hpp"
+#include "sqlite_database.hpp"
+
+namespace teacup::connectors {
+
+/// One task's connection to a sink's table. No transaction stays open between two calls, so tasks and other
+/// programs can share the file.
+class OutputTable {
+ public:
+  OutputTable(SqliteSink::Settings settings, TopologyContext& context);
+
+  const SqliteDatabase& database() const { return database_; }
+  /// Those that pack() writes.
+  const Fields& columns() const { return columns_.names(); }
+  /// Throws teacup::Error for a value that the table cannot hold.
+  void pack(const Tuple& input, PackedRows& rows);
+
+  /// Runs `work` as one transaction, once it has the file's lock.
+  void transact(const std::function<void()>& work);
+  // Inside a transaction.
+  void insert(const Fields& columns, std::span<const std::uint8_t> packed) const;
+  void clear() const;
+
+ private:
+  void waitToRun(const char* sql);
+  void create(const Fields& columns) const;
+  std::string insertion(const Fields& columns) const;
+
+  SqliteSink::Settings settings_;
+  TopologyContext& context_;
+  SinkColumns columns_;
+  SqliteDatabase database_;
+};
+
+}  // namespace teacup::connectors

@@ -1,0 +1,158 @@
+#include <filesystem>
+
+#include "guarantee.hpp"
+#include "output_table.hpp"
+
+namespace teacup::connectors {
+namespace {
+
+constexpr std::size_t kGatheredRowBytes = std::size_t{1} << 20;
+
+class InsertingSink final : public FlushingSink {
+ public:
+  explicit InsertingSink(SqliteSink::Settings settings) : settings_(std::move(settings)) {}
+
+ private:
+  void open(TopologyContext& context) override { table_.emplace(settings_, context); }
+  bool write(const Tuple& input) override {
+    table_->pack(input, rows_);
+    return rows_.bytes().size() >= kGatheredRowBytes;
+  }
+  void flush() override {
+    table_->transact([this] { table_->insert(table_->columns(), rows_.bytes()); });
+    rows_.clear();
+  }
+
+  SqliteSink::Settings settings_;
+  std::optional<OutputTable> table_;
+  PackedRows rows_;
+};
+
+/// A transaction is some rows of a table of Teacup's, in the same file. Its commit inserts what they hold and
+/// deletes them, in one step. That table also keeps each task's last commit, to tell a lost transaction from one
+/// that is done.
+class StagedInsertingSink final : public BaseTwoPhaseCommitBolt {
+ public:
+  explicit StagedInsertingSink(SqliteSink::Settings settings) : settings_(std::move(settings)) {}
+
+  void prepare(const Config& conf, TopologyContext& context) override {
+    owner_ =
+        Value::list({conf.get(keys::kName), context.getThisComponentId(), context.getThisTaskIndex()}).toString();
+    const bool empties = settings_.startsEmpty && !startsFromCheckpoint(context);
+    table_.emplace(settings_, context).transact([&] {
+      table_->database().run(
+          "CREATE TABLE IF NOT EXISTS teacup_staged (owner TEXT NOT NULL, txid INTEGER NOT NULL, rows BLOB)");
+      if (empties) table_->clear();
+    });
+  }
+  void execute(const Tuple& input) override {
+    table_->pack(input, rows_);
+    if (rows_.bytes().size() >= kGatheredRowBytes) table_->transact([this] { stage(); });
+  }
+
+  Value prepareTransaction(std::int64_t txid) override {
+    if (rows_.empty() && !hasStaged_) return {};
+    table_->transact([&] {
+      stage();
+      statement("UPDATE teacup_staged SET txid = ? WHERE owner = ? AND txid = ?").with(txid, owner_, kOpen).step();
+    });
+    hasStaged_ = false;
+    return Value::list({kHandleVersion, txid, listOf(table_->columns())});
+  }
+
+  void commitTransaction(const Value& handle) override {
+    const ValueList& parts = handle.asList();
+    if (parts.at(0) != Value(kHandleVersion)) throw Error("its state is not that of an SQLite sink of this Teacup");
+    const std::int64_t txid = parts.at(1).asLong();
+    std::vector<std::string> columns;
+    for (const Value& name : parts.at(2).asList()) columns.emplace_back(name.asString());
+    table_->transact([&] {
+      insertStaged(txid, Fields(columns));
+      statement("DELETE FROM teacup_staged WHERE owner = ? AND txid BETWEEN 0 AND ?").with(owner_, txid).step();
+      statement("INSERT INTO teacup_staged VALUES (?, ?, NULL)").with(owner_, txid).step();
+    });
+  }
+
+  void abortTransactions() override {
+    rows_.clear();
+    hasStaged_ = false;
+    table_->transact(
+        [this] { statement("DELETE FROM teacup_staged WHERE owner = ? AND rows NOT NULL").with(owner_).step(); });
+  }
+
+ private:
+  static constexpr std::int64_t kHandleVersion = 1, kOpen = -1;
+
+  SqliteDatabase::Statement statement(const char* sql) const { return {table_->database(), sql}; }
+  void stage() {
+    statement("INSERT INTO teacup_staged VALUES (?, ?, ?)").with(owner_, kOpen, rows_.bytes()).step();
+    rows_.clear();
+    hasStaged_ = true;
+  }
+  void insertStaged(std::int64_t txid, const Fields& columns) const {
+    SqliteDatabase::Statement staged =
+        statement("SELECT rows FROM teacup_staged WHERE owner = ? AND txid = ? ORDER BY rowid");
+    bool isKnown = false;
+    for (staged.with(owner_, txid); staged.step(); isKnown = true) {
+      if (!staged.bytes(0).empty()) table_->insert(columns, staged.bytes(0));
+    }
+    if (!isKnown)
+      table_->database().refuse(
+          "was removed or replaced while a commit was owed: put it back, or start from an empty state");
+  }
+
+  SqliteSink::Settings settings_;
+  std::optional<OutputTable> table_;
+  std::string owner_;
+  PackedRows rows_;
+  bool hasStaged_ = false;
+};
+
+std::string problemWith(const SqliteSink::Settings& settings, const Config& conf) {
+  if (!settings.sums.empty() && settings.key.empty()) return "sums need a key";
+  if (settings.startsEmpty && !isExactlyOnce(conf)) return "only exactly once can it know when to start empty";
+  const auto whole = [](std::string_view path) {
+    std::error_code unknown;
+    return std::filesystem::weakly_canonical(std::filesystem::absolute(path, unknown), unknown);
+  };
+  const bool holdsState = conf.get(keys::kStateProvider) == Value("sqlite") &&
+                          whole(conf.get(keys::kStateProviderConfig, "").asString()) == whole(settings.path);
+  return holdsState ? text::quote(settings.path) + " holds the topology's state: give the sink a file of its own"
+                    : "";
+}
+
+}  // namespace
+
+SqliteSink::SqliteSink(std::string path, std::string table) : settings_{std::move(path), std::move(table)} {
+  if (settings_.path.empty() || settings_.table.empty())
+    throw std::invalid_argument("an SQLite sink needs a path and a table");
+}
+
+SqliteSink& SqliteSink::withFields(Fields fields) {
+  settings_.fields = std::move(fields);
+  return *this;
+}
+
+SqliteSink& SqliteSink::withKey(Fields key) {
+  settings_.key = std::move(key);
+  return *this;
+}
+
+SqliteSink& SqliteSink::withSums(Fields sums) {
+  settings_.sums = std::move(sums);
+  return *this;
+}
+
+SqliteSink& SqliteSink::startingEmpty() {
+  settings_.startsEmpty = true;
+  return *this;
+}
+
+std::unique_ptr<IRichBolt> adapt(std::unique_ptr<SqliteSink> sink) {
+  const SqliteSink::Settings& settings = sink->settings();
+  return sinkOf({[settings] { return std::make_unique<InsertingSink>(settings); },
+                 [settings] { return std::make_unique<StagedInsertingSink>(settings); },
+                 [settings](const Config& conf) { return problemWith(settings, conf); }});
+}
+
+}  // namespace teacup::connectors

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <teacup/components/basic_bolt.hpp>
+#include <teacup/flux/registry.hpp>
+
+namespace teacup::flux {
+
+/// For load().
+struct Options {
+  /// A file of Java properties, for `${name}`.
+  std::string filter = {};
+  /// The folder that children start in. By default it is the one that has each child's script.
+  std::string resources = {};
+};
+
+/// What a Flux file describes.
+struct Topology {
+  /// By default that of the file.
+  std::string name;
+  /// With the file's config as the builder's.
+  StormTopology topology;
+  /// The spouts and bolts as they were made, by their ids.
+  ValueMap objects = {};
+
+  /// The spout or bolt with that id, or null if it is no `T`.
+  template <class T>
+  const T* find(std::string_view id) const {
+    const auto found = objects.find(id);
+    return found == objects.end() ? nullptr : detail::objectIn<T>(found->second);
+  }
+};
+
+/// A mistake throws teacup::Error with the file and the line. Warnings go to standard error.
+Topology load(const std::string& path, const Registry& registry = Registry::standard(),
+              const Options& options = {});
+
+/// Prints each input's values on a line of standard output.
+class LogInfoBolt : public BaseBasicBolt {
+ public:
+  void execute(const Tuple& input, BasicOutputCollector& collector) override;
+};
+
+}  // namespace teacup::flux

@@ -1,0 +1,55 @@
+#ifdef TEACUP_HAS_FILE
+#include <teacup/connectors/file.hpp>
+
+#include "classes/standard.hpp"
+
+namespace teacup::flux {
+namespace {
+
+using connectors::FileFormat;
+using connectors::FileSink;
+using connectors::FileSpout;
+
+FileFormat formatNamed(const std::string& name) {
+  return static_cast<FileFormat>(placeOf(name, {"LINES", "JSON_LINES", "CSV"}));
+}
+
+char separatorOf(const std::string& written) {
+  if (written.size() != 1) throw std::invalid_argument("a separator is one character");
+  return written[0];
+}
+
+}  // namespace
+
+void addFileClasses(Registry& registry) {
+  using Text = const std::string&;
+  registry.add<FileSpout>("teacup.FileSpout")
+      .constructor([](Text pattern) { return FileSpout::lines(pattern); })
+      .constructor([](Text pattern, const Fields& fields) {
+        return FileSpout(pattern, connectors::formatOf(pattern), fields);
+      })
+      .constructor([](Text pattern, Text format, const Fields& fields) {
+        return FileSpout(pattern, formatNamed(format), fields);
+      })
+      .method("withFiles", &FileSpout::withFiles)
+      .method("withIntegers", &FileSpout::withIntegers)
+      .method("withNumbers", &FileSpout::withNumbers)
+      .method("withTexts", &FileSpout::withTexts)
+      .method("withOptional", &FileSpout::withOptional)
+      .method("withSeparator",
+              [](FileSpout& spout, Text separator) { spout.withSeparator(separatorOf(separator)); })
+      .method("withoutHeader", &FileSpout::withoutHeader)
+      .method("following", &FileSpout::following)
+      .method("withOrigin", &FileSpout::withOrigin)
+      .method("withErrorStream", &FileSpout::withErrorStream)
+      .method("withMaxRecordBytes", &FileSpout::withMaxRecordBytes);
+  registry.add<FileSink>("teacup.FileSink")
+      .constructor<std::string>()
+      .constructor([](Text path, Text format) { return FileSink(path, formatNamed(format)); })
+      .method("withFields", &FileSink::withFields)
+      .method("withSeparator", [](FileSink& sink, Text separator) { sink.withSeparator(separatorOf(separator)); })
+      .method("withoutFormulaGuard", &FileSink::withoutFormulaGuard);
+}
+
+}  // namespace teacup::flux
+#endif

@@ -1,0 +1,39 @@
+#include "classes/standard.hpp"
+
+#include <teacup/text.hpp>
+
+namespace teacup::flux {
+
+Registry Registry::standard() {
+  Registry registry;
+  addStormClasses(registry);
+#ifdef TEACUP_HAS_FILE
+  addFileClasses(registry);
+#endif
+#ifdef TEACUP_HAS_SQLITE
+  addSqliteClasses(registry);
+#endif
+#ifdef TEACUP_HAS_KAFKA
+  addKafkaClasses(registry);
+#endif
+  return registry;
+}
+
+std::size_t placeOf(const std::string& name, const std::vector<std::string>& names) {
+  const auto found = std::ranges::find(names, name);
+  if (found == names.end())
+    throw std::invalid_argument(text::cat(text::quote(name), " is not one of ", text::list(names)));
+  return static_cast<std::size_t>(found - names.begin());
+}
+
+Duration durationOf(std::int64_t length, const std::string& unit) {
+  using namespace std::chrono_literals;
+  const std::vector<Duration> units{1ns, 1us, 1ms, 1s, 1min, 1h, 24h};
+  const Duration one =
+      units[placeOf(unit, {"NANOSECONDS", "MICROSECONDS", "MILLISECONDS", "SECONDS", "MINUTES", "HOURS", "DAYS"})];
+  if (length < 0 || length > Duration::max() / one)
+    throw std::invalid_argument("the duration is negative, or too long");
+  return length * one;
+}
+
+}  // namespace teacup::flux

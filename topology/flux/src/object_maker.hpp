@@ -1,0 +1,46 @@
+#pragma once
+
+#include <teacup/flux/registry.hpp>
+#include <teacup/text.hpp>
+
+#include <set>
+
+#include "definition.hpp"
+
+namespace teacup::flux {
+
+/// Makes the objects of a definition, and those that they refer to. Its messages name the types of arguments, never
+/// their values, which may be secrets.
+class ObjectMaker {
+ public:
+  ObjectMaker(const Registry& registry, const Definition::Section& components)
+      : registry_(registry), components_(components) {}
+
+  /// `otherKeys` are those that the node may have besides an object's.
+  std::shared_ptr<detail::Instance> make(const DocumentNode& node, std::vector<std::string> otherKeys);
+  /// Each is made once. `user` is blamed if there is none with that id.
+  Value component(const std::string& id, const DocumentNode& user);
+
+ private:
+  std::shared_ptr<const detail::ClassInfo> classOf(const DocumentNode& name) const;
+  ValueList argumentsOf(const DocumentNode& list);
+  void callMethod(detail::Instance& instance, const std::string& name, const ValueList& arguments,
+                  const DocumentNode& node) const;
+
+  const Registry& registry_;
+  const Definition::Section& components_;
+  ValueMap made_;
+  std::set<std::string> making_;
+};
+
+/// Gives the file and the line to what `action` throws.
+template <class Action>
+auto blaming(const DocumentNode& node, const Action& action) {
+  try {
+    return action();
+  } catch (const std::exception& error) {
+    node.refuse(text::cat("is refused: ", error.what()));
+  }
+}
+
+}  // namespace teacup::flux

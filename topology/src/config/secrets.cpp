@@ -1,0 +1,79 @@
+#include "secrets.hpp"
+
+#include <algorithm>
+#include <array>
+
+namespace teacup {
+namespace {
+
+constexpr std::array<std::string_view, 12> kSecretWords = {
+    "password", "passwd",  "passphrase", "secret", "token",       "credential",
+    "jaas",     "key.pem", "api.key",    "apikey", "private.key", "oauthbearer.config"};
+
+std::string comparable(std::string_view written) {
+  std::string plain(written);
+  for (char& letter : plain)
+    letter =
+        letter == '_' || letter == '-' ? '.' : static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+  return plain;
+}
+
+/// As in `password=x` and `{"password": "x"}`.
+bool assignsSecret(std::string_view written) {
+  const std::string plain = comparable(written);
+  return std::ranges::any_of(kSecretWords, [&](std::string_view word) {
+    for (std::size_t at = plain.find(word); at != std::string::npos; at = plain.find(word, at + 1)) {
+      const std::size_t next = plain.find_first_not_of("\"' ", at + word.size());
+      if (next != std::string::npos && (plain[next] == '=' || plain[next] == ':')) return true;
+    }
+    return false;
+  });
+}
+
+Value withoutSecretsInText(std::string_view written) {
+  if (assignsSecret(written)) return kHiddenSecret;
+  const std::size_t scheme = written.find("://"), host = written.rfind('@');
+  if (scheme == std::string_view::npos || host == std::string_view::npos || host < scheme) return written;
+  return std::string(written).replace(scheme + 3, host - scheme - 3, kHiddenSecret);
+}
+
+}  // namespace
+
+bool isSecretKey(std::string_view key) {
+  const std::string plain = comparable(key);
+  // "topology.tokenizer" is none.
+  return std::ranges::any_of(kSecretWords, [&](std::string_view word) {
+    return word == "token" ? plain.ends_with(word) : plain.find(word) != std::string::npos;
+  });
+}
+
+Value withoutSecrets(std::string_view key, const Value& value) {
+  if (isSecretKey(key) && !value.isNull() && !value.is(Value::Type::Bool)) return kHiddenSecret;
+  if (value.is(Value::Type::String)) return withoutSecretsInText(value.asString());
+  if (value.is(Value::Type::Map)) return withoutSecrets(Config(value.asMap())).entries();
+  if (!value.is(Value::Type::List)) return value;
+  ValueList items;
+  std::string_view before;  // As in ["sasl.password", "x"].
+  for (const Value& item : value.asList()) {
+    items.push_back(withoutSecrets(before, item));
+    before = item.is(Value::Type::String) ? item.asString() : "";
+  }
+  return items;
+}
+
+Config withoutSecrets(const Config& conf) {
+  Config shown;
+  for (const auto& [key, value] : conf) shown.put(key, withoutSecrets(key, value));
+  return shown;
+}
+
+std::string withoutSecrets(std::string text, const std::vector<std::string>& secrets) {
+  for (const std::string& secret : secrets) {
+    for (std::size_t at = 0; !secret.empty() && (at = text.find(secret, at)) != std::string::npos;
+         at += kHiddenSecret.size())
+      text.replace(at, secret.size(), kHiddenSecret);
+  }
+  return text;
+}
+
+}  // namespace teacup
