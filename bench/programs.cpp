@@ -2,25 +2,12 @@
 #include <teacup/files/text_reader.hpp>
 #include <teacup/text.hpp>
 
-#include <fcntl.h>
-#include <spawn.h>
-#include <sys/wait.h>
-#include <unistd.h>
-
 #include <sstream>
 
-#include "bench/support.hpp"
+#include "bench/process.hpp"
 
 namespace bench {
 namespace {
-
-/// Removed when the process ends.
-struct ScratchFile {
-  explicit ScratchFile(std::string_view name)
-      : path(std::filesystem::temp_directory_path() / text::cat("teacup-bench-", ::getpid(), "-", name)) {}
-  ~ScratchFile() { ::unlink(path.c_str()); }
-  std::string path;
-};
 
 const std::string& corpusFile() {
   static const ScratchFile kFile("corpus");
@@ -28,28 +15,12 @@ const std::string& corpusFile() {
   return kFile.path;
 }
 
-void runToFile(std::vector<std::string> command, const std::string& output) {
-  std::vector<char*> argv;
-  argv.reserve(command.size() + 1);
-  for (std::string& argument : command) argv.push_back(argument.data());
-  argv.push_back(nullptr);
-  posix_spawn_file_actions_t files;
-  ::posix_spawn_file_actions_init(&files);
-  ::posix_spawn_file_actions_addopen(&files, STDOUT_FILENO, output.c_str(), O_WRONLY | O_CREAT | O_TRUNC, 0600);
-  ::posix_spawn_file_actions_addopen(&files, STDERR_FILENO, "/dev/null", O_WRONLY, 0);
-  pid_t child = 0;
-  int status = ::posix_spawnp(&child, argv[0], &files, nullptr, argv.data(), environ);
-  ::posix_spawn_file_actions_destroy(&files);
-  if (status == 0) ::waitpid(child, &status, 0);
-  check(status == 0, command[0] + " failed");
-}
-
 void addProgram(const std::string& name, const std::vector<std::string>& command) {
   add("program/" + name, 7, [command] {
     std::vector<std::string> whole = command;
     whole.push_back(corpusFile());
     const ScratchFile output("counts");
-    const double seconds = timed([&] { runToFile(whole, output.path); });
+    const double seconds = timed([&] { Process(whole, output.path).await(); });
     std::vector<word_count::WordCounts> counts(1);
     std::istringstream table(readTextFile(output.path, SIZE_MAX));
     for (std::string word; table >> word;) table >> counts[0][word];

@@ -101,6 +101,14 @@ TARGETS = [
         for length in [10, 1000, 100_000]
         for name in [f"window/length{length}"]
     ],
+    ("Yahoo / plain loop", "per_second", "yahoo/teacup", "yahoo/loop", ">= 1"),
+    ("MB for Yahoo", "megabytes", "yahoo/teacup", "", "<= 100"),
+    ("Yahoo's memory, 10 times the events", "megabytes", "yahoo/teacup", "yahoo/teacup_tenth", "<= 1.2"),
+    *[
+        (f"Kafka spout {guarantee} / bare", "per_second", f"kafka/{guarantee}/", "kafka/bare/", ">= 0.8")
+        for guarantee in ["at_least_once", "exactly_once"]
+    ],
+    ("first result from Flux, microseconds", "microseconds", "flux/first_result", "", "<= 1000000"),
     ("dashboard open / closed", "per_second", "long/dashboard", "long/unacked", ">= 0.95"),
     ("C++ splitter / pystorm", "per_second", "storm/splitter/cpp", "storm/splitter/pystorm", ">= 1"),
     ("MB for a task on Storm", "megabytes", "storm/splitter/cpp", "", "<= 30"),

@@ -14,6 +14,11 @@ if(TARGET teacup::file AND TARGET teacup::sqlite)
   teacup_program(yahoo SOURCES yahoo/main.cpp LIBRARIES teacup::file teacup::sqlite Boost::headers ${extensions})
 endif()
 
+if(TARGET teacup::command)
+  teacup_program(own_classes SOURCES flux/own_classes.cpp LIBRARIES teacup::command)
+  target_compile_options(own_classes PRIVATE -O0)
+endif()
+
 teacup_program(wordcount SOURCES word_count/main.cpp LIBRARIES Boost::headers ${extensions})
 
 # The same program, to install under a name that says whose it is.

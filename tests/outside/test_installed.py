@@ -3,7 +3,7 @@
 import os
 
 import pytest
-from programs import BUILD, output, run
+from programs import BUILD, ROOT, output, run
 from projects import PROJECT, build_and_run
 
 
@@ -29,3 +29,13 @@ def test_pkg_config(prefix, tmp_path):
 
 def test_word_count(prefix):
     assert output(prefix / "bin/teacup-wordcount", "--top", "1") == "i\t3\n"
+
+
+def test_the_command_and_a_program_that_adds_to_it(prefix, tmp_path):
+    assert "teacup.FileSpout" in output(prefix / "bin/teacup", "classes")
+    found = os.environ | {"PKG_CONFIG_PATH": str(next(prefix.rglob("pkgconfig")))}
+    flags = output("pkg-config", "--cflags", "--libs", "teacup-command", env=found).split()
+    libraries = output("pkg-config", "--variable=libdir", "teacup", env=found).strip()
+    source = ROOT / "examples/flux/own_classes.cpp"
+    output("g++", "-std=c++20", source, *flags, f"-Wl,-rpath,{libraries}", "-o", tmp_path / "own")
+    assert "com.example.Repeat" in output(tmp_path / "own", "classes")

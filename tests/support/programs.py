@@ -12,6 +12,7 @@ BUILD = ROOT / "build" / os.environ.get("TEACUP_BUILD", "release")
 EXAMPLES = BUILD / "examples"
 WORDCOUNT = EXAMPLES / "wordcount"
 SUBJECT = BUILD / "tests/subject"
+TEACUP = BUILD / "localcluster/command/teacup"
 PYTHON = ROOT / "build/venv/bin/python"
 
 
@@ -36,9 +37,9 @@ def refusal(*command):
 
 
 @contextmanager
-def running(*command):
-    pipes = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE)
-    with subprocess.Popen([str(part) for part in command], text=True, **pipes) as process:
+def running(*command, **options):
+    options = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE) | options
+    with subprocess.Popen([str(part) for part in command], text=True, **options) as process:
         hung = threading.Timer(240, process.kill)
         hung.start()
         try:

@@ -6,7 +6,7 @@ if(TEACUP_URL)
   FetchContent_Declare(teacup GIT_REPOSITORY ${TEACUP_URL} GIT_TAG HEAD)
   FetchContent_MakeAvailable(teacup)
 else()
-  find_package(teacup REQUIRED COMPONENTS testkit storm ui)
+  find_package(teacup REQUIRED COMPONENTS testkit storm ui file sqlite kafka redis flux command)
 endif()
 
 add_executable(outside main.cpp)

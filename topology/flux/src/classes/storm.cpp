@@ -44,6 +44,8 @@ class TestWordCounter : public BaseBasicBolt {
   std::map<Value, std::int64_t> counts_;
 };
 
+struct BaseWorkerHook : IWorkerHook {};
+
 std::vector<std::string> wordsOf(const ValueList& command) {
   std::vector<std::string> words;
   for (const Value& word : command) {
@@ -115,7 +117,8 @@ void addStormClasses(Registry& registry) {
   registry.add<Count>("org.apache.storm.topology.base.BaseWindowedBolt$Count")
       .constructor(count)
       .factory("of", count);
-  registry.add<Fields>("org.apache.storm.tuple.Fields").constructor<Fields>();
+  registry.add<Fields>("org.apache.storm.tuple.Fields").constructor<Fields>().constructor([](const std::string& name) { return Fields{name}; });
+  registry.add<BaseWorkerHook>("org.apache.storm.hooks.BaseWorkerHook");
   const auto put = [](Config& properties, const std::string& name, const Value& value) {
     properties.put(name, value);
   };

@@ -1,0 +1,130 @@
+import os
+import sqlite3
+from contextlib import ExitStack, closing
+
+import pytest
+from flux import KAFKA, made, write_flux
+from programs import BUILD, ROOT, TEACUP, eventually, lines_of, output, run, running
+
+
+def test_the_suite_of_the_topic_in_memory_passes_on_the_broker(kafka):
+    environment = os.environ | {"TEACUP_KAFKA": kafka.address}
+    assert "/ARealBroker (" in output(BUILD / "tests/connector_tests", "--gtest_filter=On/Kafka.*", env=environment)
+
+
+def writer(address, topic, **props):
+    return made(KAFKA + "bolt.KafkaBolt", address, topic, withMessageField=["line"], withProducerProperties=[props])
+
+
+@pytest.mark.parametrize("guarantee", ["at-least-once", "exactly-once"])
+def test_nothing_is_lost_when_the_program_the_broker_and_redis_are_killed(kafka, redis, topic, tmp_path, guarantee):
+    """From a file to a topic, and from there to another file."""
+    source = made(KAFKA + "spout.KafkaSpoutConfig", kafka.address, topic, setOutputFields=[["value"]])
+    source["configMethods"].append({"name": "setOffsetCommitPeriodMs", "args": [50]})
+    config = {"teacup.guarantee": guarantee, "topology.state.checkpoint.interval.ms": 20}
+    config |= {"topology.state.provider": "redis", "topology.state.provider.config": redis.url + "?patience=200"}
+    file = write_flux(
+        tmp_path / f"{topic}.yaml",
+        {"in": made("teacup.FileSpout", "in.txt", following=[]), "write": writer(kafka.address, topic) | {"parallelism": 2}},
+        {"read": made(KAFKA + "spout.KafkaSpout", {"ref": "source"}), "out": made("teacup.FileSink", "out.txt")},
+        config=config,
+        components={"source": source},
+    )
+    out, sent, log = tmp_path / "out.txt", [], tmp_path / "log"
+
+    def send():
+        lines = [f"line {len(sent) + n}" for n in range(20_000)]
+        with open(tmp_path / "in.txt", "a") as appended:
+            appended.write("\n".join(lines) + "\n")
+        sent.extend(lines)
+
+    def wait_for(condition):
+        eventually(lambda: process.poll() is not None or condition())
+        assert process.poll() is None, log.read_text()
+
+    def flow():
+        """Returns with more under way."""
+        send()
+        wait_for(lambda: len(set(lines_of(out))) > len(sent) - 20_000)
+        send()
+
+    with ExitStack() as stack:
+
+        def start():
+            return stack.enter_context(running(TEACUP, "run", file, cwd=tmp_path, stderr=stack.enter_context(open(log, "a"))))
+
+        def crash():
+            process.kill()
+            process.wait()
+
+        process = start()
+        for _ in range(3):
+            flow()
+            crash()
+            process = start()
+        flow()
+        redis.kill()
+        send()
+        redis.start()
+        flow()
+        kafka.kill()
+        send()
+        kafka.restart()
+        flow()
+        # All three at once, with a commit owed to the broker.
+        kafka.kill()
+        warnings = log.read_text().count("it goes on trying")
+        send()
+        wait_for(lambda: log.read_text().count("it goes on trying") > warnings)
+        crash()
+        redis.kill()
+        redis.start()
+        process = start()
+        kafka.restart()
+        wait_for(lambda: len(set(lines_of(out))) == len(sent))
+        process.terminate()
+        process.wait()
+    assert sorted(lines_of(out) if guarantee == "exactly-once" else set(lines_of(out))) == sorted(sent)
+    assert redis.PASSWORD not in log.read_text()
+
+
+def test_a_login_passes_through_and_no_log_shows_it(kafka, topic, tmp_path):
+    user, password = (ROOT / "build/kafka/login").read_text().split()
+    host, port = kafka.address.split(":")
+    for given, code in [(password, 0), ("wrong-hunter2", 1)]:
+        props = {"security.protocol": "SASL_PLAINTEXT", "sasl.mechanism": "PLAIN", "debug": "all"}
+        props |= {"sasl.username": user, "sasl.password": given}
+        row = {"in": made("teacup.FileSpout", "-"), "out": writer(f"{host}:{int(port) + 1}", topic, **props)}
+        result = run(TEACUP, "run", write_flux(tmp_path / "t.yaml", row), "-c", "teacup.log.level=debug", "--stats", input="a")
+        assert result.returncode == code and "sasl.username" in result.stderr and given not in result.stderr
+    assert "Kafka refuses the client" in result.stderr
+
+
+def test_the_example_keeps_each_keys_last_value(kafka, topic, tmp_path):
+    row = {"in": made("teacup.FileSpout", "-", "CSV", ["key", "line"]), "out": writer(kafka.address, topic)}
+    output(TEACUP, "run", write_flux(tmp_path / "t.yaml", row), input="key,line\na,1\nb,2\na,3\n")
+    (tmp_path / "p").write_text(f"kafka.servers={kafka.address}\nkafka.topic={topic}\nout.folder={tmp_path}\n")
+    with closing(sqlite3.connect(tmp_path / "latest.db")) as database:
+        database.execute("CREATE TABLE latest (key TEXT PRIMARY KEY, value TEXT)")
+        with running(TEACUP, "run", ROOT / "examples/flux/kafka_to_sqlite.yaml", "--filter", tmp_path / "p"):
+            eventually(lambda: dict(database.execute("SELECT * FROM latest")) == {"a": "3", "b": "2"})
+
+
+@pytest.mark.parametrize("guarantee", ["at-least-once", "exactly-once"])
+def test_a_job_whose_broker_is_down_says_so_and_can_be_stopped(kafka, topic, tmp_path, guarantee):
+    (tmp_path / "in.txt").write_text("a\n")
+    file = write_flux(
+        tmp_path / "t.yaml",
+        {"in": made("teacup.FileSpout", "in.txt"), "write": writer(kafka.address, topic)},
+        {"read": made(KAFKA + "spout.KafkaSpout", {"ref": "source"})},
+        config={"teacup.guarantee": guarantee, "topology.message.timeout.secs": 2},
+        components={"source": made(KAFKA + "spout.KafkaSpoutConfig", kafka.address, topic)},
+    )
+    kafka.kill()
+    try:
+        with running(TEACUP, "run", file, cwd=tmp_path) as process:
+            assert any(f"cannot list the topics at \"{kafka.address}\"" in line for line in process.stderr)
+            process.terminate()
+            assert process.wait() == 130
+    finally:
+        kafka.restart()

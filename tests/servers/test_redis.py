@@ -1,0 +1,146 @@
+import json
+import socket
+import threading
+from contextlib import contextmanager
+
+import pytest
+from flux import made, write_flux
+from programs import ROOT, TEACUP, eventually, lines_of, output, run, running
+
+
+@pytest.fixture
+def copier(redis, tmp_path):
+    """A command that copies the new lines of in.txt to out.txt."""
+
+    def command(setting=redis.url, provider="redis", **methods):
+        (tmp_path / "in.txt").touch()
+        row = {"in": made("teacup.FileSpout", str(tmp_path / "in.txt"), **methods)}
+        config = {"topology.state.provider": provider, "topology.state.provider.config": setting}
+        config |= {"teacup.guarantee": "exactly-once", "topology.state.checkpoint.interval.ms": 20}
+        row["out"] = made("teacup.FileSink", str(tmp_path / "out.txt"))
+        return [TEACUP, "run", write_flux(tmp_path / "copy.yaml", row, config=config)]
+
+    return command
+
+
+def add_line(tmp_path, line):
+    with open(tmp_path / "in.txt", "a") as file:
+        print(line, file=file)
+
+
+def test_storms_class_and_json_name_the_same_state(copier, redis, tmp_path):
+    add_line(tmp_path, "a")
+    output(*copier())
+    add_line(tmp_path, "b")
+    pool = {"host": "127.0.0.1", "port": redis.port, "password": redis.PASSWORD, "database": 3}
+    output(*copier(json.dumps({"jedisPoolConfig": pool}), "org.apache.storm.redis.state.RedisKeyValueStateProvider"))
+    assert lines_of(tmp_path / "out.txt") == ["a", "b"]
+
+
+@contextmanager
+def cutting_proxy(port, when):
+    """Drops each connection's second transaction on its way there, or its answer on the way back."""
+    cuts = []
+
+    def relay(client):
+        with client, socket.create_connection(("127.0.0.1", port)) as server:
+            cutting = threading.Event()
+
+            def answer():
+                try:
+                    while (data := server.recv(1 << 16)) and not cutting.is_set():
+                        client.sendall(data)
+                    client.shutdown(socket.SHUT_RDWR)
+                except OSError:
+                    pass
+
+            answering = threading.Thread(target=answer)
+            answering.start()
+            commits = 0
+            while data := client.recv(1 << 16):
+                commits += b"\r\nEXEC\r\n" in data
+                if commits == 2:
+                    cuts.append(when)
+                    cutting.set()
+                    if when == "answer":
+                        server.sendall(data)
+                    break
+                server.sendall(data)
+            server.shutdown(socket.SHUT_WR)
+            answering.join()
+
+    def accept():
+        try:
+            while True:
+                threading.Thread(target=relay, args=[listener.accept()[0]], daemon=True).start()
+        except OSError:
+            pass
+
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        threading.Thread(target=accept, daemon=True).start()
+        yield listener.getsockname()[1], cuts
+
+
+@pytest.mark.parametrize("when", ["request", "answer"])
+def test_a_commit_whose_connection_breaks_happens_once(copier, redis, tmp_path, when):
+    with cutting_proxy(redis.port, when) as (port, cuts):
+        with running(*copier(redis.url.replace(str(redis.port), str(port)), following=[])) as process:
+            for n in range(5):
+                add_line(tmp_path, n)
+                eventually(lambda n=n: len(lines_of(tmp_path / "out.txt")) > n or process.poll() is not None)
+    output(*copier())
+    assert cuts and lines_of(tmp_path / "out.txt") == list("01234")
+
+
+def test_a_commit_that_redis_refuses_changes_nothing(copier, redis, tmp_path):
+    add_line(tmp_path, "a")
+    output(*copier())
+    add_line(tmp_path, "b")
+    before = redis.call("HGETALL", "teacup:copy:checkpoint")
+    redis.call("CONFIG", "SET", "maxmemory", 1)
+    result = run(*copier())
+    assert result.returncode == 1 and "OOM" in result.stderr
+    assert redis.call("HGETALL", "teacup:copy:checkpoint") == before
+    redis.call("CONFIG", "SET", "maxmemory", 0)
+    output(*copier())
+    assert lines_of(tmp_path / "out.txt") == ["a", "b"]
+
+
+@pytest.mark.parametrize(
+    ("damage", "words"),
+    [
+        (["DEL", "teacup:copy:entries:0:in"], "deleted or evicted"),
+        (["HSET", "teacup:copy:checkpoint", "version", 2], "has format version 2"),
+        (["SET", "teacup:copy:checkpoint", "x"], "WRONGTYPE"),
+        (["CONFIG", "SET", "requirepass", "other"], "WRONGPASS"),
+    ],
+)
+def test_a_state_that_cannot_be_used_is_refused(copier, redis, damage, words):
+    output(*copier())
+    redis.call(*damage)
+    result = run(*copier())
+    assert result.returncode == 1 and words in result.stderr and redis.PASSWORD not in result.stderr
+
+
+@pytest.mark.parametrize(("event", "words"), [("forgets", "has lost commits"), ("shared", "in use by another")])
+def test_a_running_job_notices_what_happens_to_its_state(copier, redis, tmp_path, event, words):
+    add_line(tmp_path, "a")
+    with running(*copier(following=[])) as process:
+        eventually(lambda: lines_of(tmp_path / "out.txt"))
+        if event == "forgets":
+            redis.kill()
+            redis.start(durable="no")
+        else:
+            redis.call("HINCRBY", "teacup:copy:checkpoint", "writes", 1000)
+        assert words in process.stderr.read() and process.wait() == 1
+
+
+def test_version_1_keeps_opening(copier, redis, tmp_path):
+    for key, fields in json.loads((ROOT / "tests/data/redis-v1.json").read_text()).items():
+        for field, value in fields.items():
+            unhex = "local function bytes(s) return (s:gsub('..', function(h) return string.char(tonumber(h, 16)) end)) end"
+            redis.call("EVAL", unhex + " redis.call('HSET', KEYS[1], bytes(ARGV[1]), bytes(ARGV[2]))", 1, key, field, value)
+    (tmp_path / "in.txt").write_text("old\nnew\n")
+    row = {"in": made("teacup.FileSpout", "in.txt"), "out": made("teacup.FileSink", "-")}
+    config = {"topology.state.provider": "redis", "topology.state.provider.config": redis.url}
+    assert output(TEACUP, "run", write_flux(tmp_path / "old.yaml", row, config=config), cwd=tmp_path) == "new\n"
