@@ -12,7 +12,8 @@ void addFlux() {
     ::setenv("TEACUP_BENCH_COMMAND", TEACUP_COMMAND, 1);
     const Clock::time_point start = Clock::now();
     FILE* output = ::popen(R"(cd "$TEACUP_BENCH_ROOT" && PATH="$PWD/build/venv/bin:$PATH" && echo tea |)"
-                           R"( "$TEACUP_BENCH_COMMAND" run examples/flux/word_count.yaml 2>/dev/null)", "r");
+                           R"( "$TEACUP_BENCH_COMMAND" run examples/flux/word_count.yaml 2>/dev/null)",
+                           "r");
     check(output != nullptr, "the command cannot be started");
     std::array<char, 64> line{};
     const bool hasLine = std::fgets(line.data(), line.size(), output) != nullptr;

@@ -22,7 +22,8 @@ struct FilledTopic {
   }
   FilledTopic() {
     kafka.createTopic(name, kPartitions);
-    for (std::size_t i = 0; i < records; ++i) kafka.send(name, {std::to_string(i), std::string(kValueBytes, 'x'), 1, i % kPartitions});
+    for (std::size_t i = 0; i < records; ++i)
+      kafka.send(name, {std::to_string(i), std::string(kValueBytes, 'x'), 1, i % kPartitions});
     kafka.flush();
   }
 
@@ -32,7 +33,8 @@ struct FilledTopic {
 };
 
 // With its default queue, librdkafka 2.0 pauses for up to a second whenever that is full.
-const std::map<std::string, std::string> kLongQueue{{"queued.min.messages", "10000000"}, {"queued.max.messages.kbytes", "1000000"}};
+const std::map<std::string, std::string> kLongQueue{{"queued.min.messages", "10000000"},
+                                                    {"queued.max.messages.kbytes", "1000000"}};
 
 Figures bareConsumer(std::map<std::string, std::string> props) {
   const FilledTopic& topic = FilledTopic::get();
@@ -68,7 +70,8 @@ Figures kafkaSpout(const char* guarantee, const std::map<std::string, std::strin
     cluster.submitTopology("bench", {}, builder.createTopology());
     cluster.awaitCompletion("bench");
   });
-  check(cluster.getTopologyInfo("bench").countsOf("kafka").emitted == topic.records, "records were lost or repeated");
+  check(cluster.getTopologyInfo("bench").countsOf("kafka").emitted == topic.records,
+        "records were lost or repeated");
   return {{"per_second", static_cast<double>(topic.records) / seconds}};
 }
 

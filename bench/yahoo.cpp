@@ -20,7 +20,8 @@ void forEachLine(const std::string& path, const Take& take) {
   std::size_t kept = 0;
   for (ssize_t got = 0; (got = ::read(file, buffer.data() + kept, kPiece)) > 0;) {
     std::string_view rest(buffer.data(), kept + static_cast<std::size_t>(got));
-    for (std::size_t end = 0; (end = rest.find('\n')) != std::string_view::npos; rest.remove_prefix(end + 1)) take(rest.substr(0, end));
+    for (std::size_t end = 0; (end = rest.find('\n')) != std::string_view::npos; rest.remove_prefix(end + 1))
+      take(rest.substr(0, end));
     std::memmove(buffer.data(), rest.data(), kept = rest.size());
   }
   ::close(file);
@@ -33,7 +34,8 @@ Figures plainLoop(const Parse& parse) {
   YahooData::Counts counts;
   const double seconds = timed([&] {
     boost::unordered_flat_map<std::string_view, std::size_t> campaigns, numbers;
-    for (const auto& [ad, campaign] : data.campaignsByAd) campaigns[ad] = numbers.try_emplace(campaign, campaigns.size()).first->second;
+    for (const auto& [ad, campaign] : data.campaignsByAd)
+      campaigns[ad] = numbers.try_emplace(campaign, campaigns.size()).first->second;
     boost::unordered_flat_map<std::pair<std::size_t, std::int64_t>, std::int64_t> views;
     forEachLine(data.eventsFile.path, [&](std::string_view line) {
       parse(line, [&](std::string_view ad, std::string_view type, std::int64_t time) {
@@ -64,7 +66,9 @@ Figures program(const YahooData& data) {
   const std::string out = folder.path + "/out.db";
   std::filesystem::create_directory(folder.path);
   double megabytes = 0;
-  const double seconds = timed([&] { megabytes = Process({TEACUP_YAHOO, data.eventsFile.path, data.adsFile.path, out}, "/dev/null").await(); });
+  const double seconds = timed([&] {
+    megabytes = Process({TEACUP_YAHOO, data.eventsFile.path, data.adsFile.path, out}, "/dev/null").await();
+  });
   check(countsIn(out) == data.counts, "the counts are wrong");
   return {{"per_second", static_cast<double>(data.events) / seconds}, {"megabytes", megabytes}};
 }
@@ -83,7 +87,8 @@ void addYahoo() {
   add("yahoo/loop_on_demand", 7, [] {
     simdjson::ondemand::parser parser;
     return plainLoop([&](std::string_view line, const auto& take) {
-      simdjson::ondemand::document event = parser.iterate(line.data(), line.size(), line.size() + simdjson::SIMDJSON_PADDING);
+      simdjson::ondemand::document event =
+          parser.iterate(line.data(), line.size(), line.size() + simdjson::SIMDJSON_PADDING);
       const std::string_view ad = event["ad_id"], type = event["event_type"];
       take(ad, type, event["event_time"]);
     });

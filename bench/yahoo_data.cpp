@@ -18,7 +18,8 @@ std::string uuidFrom(Random& random) {
 
 }  // namespace
 
-YahooData::YahooData(std::size_t count) : events(count), eventsFile(text::cat("events-", count, ".jsonl")), adsFile(text::cat("ads-", count, ".csv")) {
+YahooData::YahooData(std::size_t count)
+    : events(count), eventsFile(text::cat("events-", count, ".jsonl")), adsFile(text::cat("ads-", count, ".csv")) {
   constexpr std::array kAdTypes = {"banner", "modal", "sponsored-search", "mail", "mobile"};
   constexpr std::array kEventTypes = {"view", "click", "purchase"};
   Random random(1);
@@ -32,9 +33,9 @@ YahooData::YahooData(std::size_t count) : events(count), eventsFile(text::cat("e
     const auto& [ad, campaign] = campaignsByAd[random.below(campaignsByAd.size())];
     const std::size_t type = random.below(kEventTypes.size());
     const auto time = static_cast<std::int64_t>(1'700'000'000'000 + i / 10 - random.below(2001));
-    lines << R"({"user_id":")" << uuidFrom(random) << R"(","page_id":")" << uuidFrom(random) << R"(","ad_id":")" << ad << R"(","ad_type":")"
-          << kAdTypes[random.below(kAdTypes.size())] << R"(","event_type":")" << kEventTypes[type] << R"(","event_time":)" << time
-          << R"(,"ip_address":"1.2.3.4"})" << '\n';
+    lines << R"({"user_id":")" << uuidFrom(random) << R"(","page_id":")" << uuidFrom(random) << R"(","ad_id":")"
+          << ad << R"(","ad_type":")" << kAdTypes[random.below(kAdTypes.size())] << R"(","event_type":")"
+          << kEventTypes[type] << R"(","event_time":)" << time << R"(,"ip_address":"1.2.3.4"})" << '\n';
     if (type == 0) ++counts[{campaign, windowEnd(time)}];
   }
   check(lines.flush().good(), "cannot write " + eventsFile.path);

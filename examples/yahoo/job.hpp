@@ -32,7 +32,6 @@ struct JoinViews : BaseBasicBolt {
   }
   void prepare(const Config&, TopologyContext& given) override { context = &given; }
   void execute(const Tuple& event, BasicOutputCollector& out) override {
-    if (event.getString(1) != "view") return;
     if (const auto ad = campaigns->find(event.getValue(0)); ad != campaigns->end()) {
       out.emit({ad->second, event.getValue(2)});
       return;
@@ -71,7 +70,8 @@ inline StormTopology job(const std::string& events, const std::string& ads, cons
   builder.setSpout("events",
                    FileSpout::jsonLines(events, {"ad_id", "event_type", "event_time"})
                        .withTexts({"ad_id", "event_type"})
-                       .withIntegers({"event_time"}),
+                       .withIntegers({"event_time"})
+                       .withFilter([](ValuesView event) { return event[1] == Value("view"); }),
                    2);
   builder.setBolt("views", views, 2).shuffleGrouping("events");
   builder.setBolt("count", count).fieldsGrouping("views", {"campaign_id"});

@@ -62,6 +62,16 @@ TEST(FileSpouts, TasksTakeTheRecordsInTurn) {
   EXPECT_THAT(turns, ElementsAre("03", "14", "25"));
 }
 
+TEST(FileSpouts, AFilterMayPassOverAnyNumberInARow) {
+  const TemporaryFolder folder;
+  std::string text;
+  for (int n = 0; n < 25'000; ++n) text += text::cat(n, "\n");
+  const auto isRare = [](ValuesView line) { return line[0].asLong() % 24'999 == 0; };
+  const FileSpout spout = FileSpout::lines(folder.write("a", text)).withIntegers({"line"}).withFilter(isRare);
+  EXPECT_THAT(completeTopology(pair(spout, sink()).createTopology()).readTuples("spout"),
+              TuplesAre({{0}, {24'999}}));
+}
+
 TEST(FileSpouts, APipeIsReadAgainAfterAFault) {
   forEachSeed(40, [](std::uint64_t seed) {
     std::array<int, 2> ends{};

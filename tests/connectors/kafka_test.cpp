@@ -443,6 +443,42 @@ TEST(MemoryKafkas, WindowsOverPartitionsAreRightUnderAnySchedule) {
   });
 }
 
+TEST(MemoryKafkas, TheCommitFollowsAcksAndFailsInAnyOrder) {
+  forEachSeed(20, [](std::uint64_t seed) {
+    const MemoryKafka kafka;
+    kafka.createTopic("in");
+    for (int n = 0; n < 300; ++n) kafka.send("in", {{}, std::to_string(n)});
+    testkit::SpoutHarness harness(KafkaSpout(KafkaSpoutConfig(kafka, {"in"})
+                                                 .setGroupId("g")
+                                                 .setOffsetCommitPeriodMs(1)
+                                                 .setOutputFields({"offset", "value"})),
+                                  Config().put(keys::kEnableTimeouts, false));
+    Random random(seed);
+    std::vector<testkit::Emitted> pending;
+    std::set<std::int64_t> unacked;
+    for (int n = 0; n <= 300; ++n) unacked.insert(n);
+    for (std::size_t seen = 0; unacked.size() > 1;) {
+      for (std::size_t polls = random.below(4); polls > 0; --polls) harness.nextTuple();
+      for (; seen < harness.emitted().size(); ++seen) pending.push_back(harness.emitted()[seen]);
+      // Mostly the latest, so that old ones straggle.
+      for (std::size_t answers = random.below(5); answers > 0 && pending.size() > (seen < 250 ? 2U : 0U);
+           --answers) {
+        if (random.below(30) == 0) std::swap(pending.front(), pending.back());
+        const testkit::Emitted& tuple = pending.back();
+        ASSERT_EQ(tuple.values[1], Value(tuple.values[0].toString()));
+        const bool acks = random.below(8) != 0;
+        acks ? harness.ack(tuple.messageId) : harness.fail(tuple.messageId);
+        ASSERT_EQ(acks ? unacked.erase(tuple.values[0].asLong()) : 1, 1U);
+        pending.pop_back();
+      }
+      harness.advanceTime(50ms);
+      ASSERT_LE(kafka.committed("g", "in", 0).value_or(0), *unacked.begin());
+    }
+    harness.close();
+    EXPECT_EQ(kafka.committed("g", "in", 0), 300);
+  });
+}
+
 TEST(MemoryKafkas, ASeedRepeatsItsDeliveriesAndAnotherChangesThem) {
   const auto orderOf = [](std::uint64_t seed) {
     const MemoryKafka kafka;

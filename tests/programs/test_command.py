@@ -31,7 +31,9 @@ def test_a_program_adds_its_own_class(tmp_path):
     row = {"in": made("teacup.FileSpout", "-"), "twice": made("com.example.Repeat", 2, setSuffix=["!"])}
     file = write_flux(tmp_path / "t.yaml", row | {"out": made("teacup.FileSink", "-")})
     assert output(EXAMPLES / "own_classes", "run", file, input="a") == "a!\na!\n"
-    assert re.search(r't\.yaml:\d+: .* is "com.example.Repeat", a class that Teacup lacks', refusal(TEACUP, "run", file))
+    assert re.search(
+        r't\.yaml:\d+: .* is "com.example.Repeat", a class that Teacup lacks', refusal(TEACUP, "run", file)
+    )
 
 
 def test_a_child_gets_its_variables_and_its_folder(tmp_path):
@@ -153,7 +155,9 @@ def test_groupings_recommends_by_the_keys(keys, advice):
     assert f"Recommended: {advice}" in printed and re.search(r"^global +[\d.]+ +4\.00 ", printed, re.M)
 
 
-@pytest.mark.parametrize("arguments", [[], ["rn"], ["run"], ["run", "a", "b"], ["explore"], ["groupings", "--tasks", "0"]])
+@pytest.mark.parametrize(
+    "arguments", [[], ["rn"], ["run"], ["run", "a", "b"], ["explore"], ["groupings", "--tasks", "0"]]
+)
 def test_a_wrong_command_line_exits_with_2(arguments):
     result = run(TEACUP, *arguments)
     assert (result.returncode, result.stdout) == (2, "") and result.stderr

@@ -15,15 +15,25 @@ def job(tmp_path):
     (tmp_path / "ads.csv").write_text("ad_id,campaign_id\n" + "".join(f"{ad},c{ad % 7}\n" for ad in range(50)))
     with open(tmp_path / "events.jsonl", "w") as events:
         for n in range(100_000):
-            ad, kind, time = chance.randrange(50), chance.choice(["view", "click"]), 5000 + 5 * n - chance.randrange(2001)
-            print(json.dumps({"ad_id": ad, "event_type": kind, "event_time": time if n % 2 else str(time)}), file=events)
+            ad, kind, time = (
+                chance.randrange(50),
+                chance.choice(["view", "click"]),
+                5000 + 5 * n - chance.randrange(2001),
+            )
+            print(
+                json.dumps({"ad_id": ad, "event_type": kind, "event_time": time if n % 2 else str(time)}),
+                file=events,
+            )
             views[f"c{ad % 7}", -(-time // 10_000) * 10_000] += kind == "view"
     return [EXAMPLES / "yahoo", tmp_path / "events.jsonl", tmp_path / "ads.csv", tmp_path / "out.db"], dict(+views)
 
 
 def counts_in(path):
     with closing(sqlite3.connect(path)) as database:
-        return {(row[0], row[1]): row[2] for row in database.execute("SELECT campaign_id, window_end, views FROM counts")}
+        return {
+            (row[0], row[1]): row[2]
+            for row in database.execute("SELECT campaign_id, window_end, views FROM counts")
+        }
 
 
 def test_the_counts_are_exact_however_often_it_runs_and_whatever_is_deleted(job, tmp_path):

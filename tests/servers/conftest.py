@@ -43,7 +43,9 @@ class Redis:
 
     def call(self, *command):
         environment = os.environ | {"REDISCLI_AUTH": self.PASSWORD}
-        return run("redis-cli", "-h", "127.0.0.1", "-p", self.port, "-n", 3, *command, env=environment).stdout.strip()
+        return run(
+            "redis-cli", "-h", "127.0.0.1", "-p", self.port, "-n", 3, *command, env=environment
+        ).stdout.strip()
 
 
 @pytest.fixture(scope="session")

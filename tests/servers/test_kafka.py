@@ -25,7 +25,10 @@ def test_nothing_is_lost_when_the_program_the_broker_and_redis_are_killed(kafka,
     config |= {"topology.state.provider": "redis", "topology.state.provider.config": redis.url + "?patience=200"}
     file = write_flux(
         tmp_path / f"{topic}.yaml",
-        {"in": made("teacup.FileSpout", "in.txt", following=[]), "write": writer(kafka.address, topic) | {"parallelism": 2}},
+        {
+            "in": made("teacup.FileSpout", "in.txt", following=[]),
+            "write": writer(kafka.address, topic) | {"parallelism": 2},
+        },
         {"read": made(KAFKA + "spout.KafkaSpout", {"ref": "source"}), "out": made("teacup.FileSink", "out.txt")},
         config=config,
         components={"source": source},
@@ -51,7 +54,9 @@ def test_nothing_is_lost_when_the_program_the_broker_and_redis_are_killed(kafka,
     with ExitStack() as stack:
 
         def start():
-            return stack.enter_context(running(TEACUP, "run", file, cwd=tmp_path, stderr=stack.enter_context(open(log, "a"))))
+            return stack.enter_context(
+                running(TEACUP, "run", file, cwd=tmp_path, stderr=stack.enter_context(open(log, "a")))
+            )
 
         def crash():
             process.kill()
@@ -95,7 +100,15 @@ def test_a_login_passes_through_and_no_log_shows_it(kafka, topic, tmp_path):
         props = {"security.protocol": "SASL_PLAINTEXT", "sasl.mechanism": "PLAIN", "debug": "all"}
         props |= {"sasl.username": user, "sasl.password": given}
         row = {"in": made("teacup.FileSpout", "-"), "out": writer(f"{host}:{int(port) + 1}", topic, **props)}
-        result = run(TEACUP, "run", write_flux(tmp_path / "t.yaml", row), "-c", "teacup.log.level=debug", "--stats", input="a")
+        result = run(
+            TEACUP,
+            "run",
+            write_flux(tmp_path / "t.yaml", row),
+            "-c",
+            "teacup.log.level=debug",
+            "--stats",
+            input="a",
+        )
         assert result.returncode == code and "sasl.username" in result.stderr and given not in result.stderr
     assert "Kafka refuses the client" in result.stderr
 
@@ -123,7 +136,7 @@ def test_a_job_whose_broker_is_down_says_so_and_can_be_stopped(kafka, topic, tmp
     kafka.kill()
     try:
         with running(TEACUP, "run", file, cwd=tmp_path) as process:
-            assert any(f"cannot list the topics at \"{kafka.address}\"" in line for line in process.stderr)
+            assert any(f'cannot list the topics at "{kafka.address}"' in line for line in process.stderr)
             process.terminate()
             assert process.wait() == 130
     finally:

@@ -33,7 +33,9 @@ def test_storms_class_and_json_name_the_same_state(copier, redis, tmp_path):
     output(*copier())
     add_line(tmp_path, "b")
     pool = {"host": "127.0.0.1", "port": redis.port, "password": redis.PASSWORD, "database": 3}
-    output(*copier(json.dumps({"jedisPoolConfig": pool}), "org.apache.storm.redis.state.RedisKeyValueStateProvider"))
+    output(
+        *copier(json.dumps({"jedisPoolConfig": pool}), "org.apache.storm.redis.state.RedisKeyValueStateProvider")
+    )
     assert lines_of(tmp_path / "out.txt") == ["a", "b"]
 
 
@@ -139,7 +141,9 @@ def test_version_1_keeps_opening(copier, redis, tmp_path):
     for key, fields in json.loads((ROOT / "tests/data/redis-v1.json").read_text()).items():
         for field, value in fields.items():
             unhex = "local function bytes(s) return (s:gsub('..', function(h) return string.char(tonumber(h, 16)) end)) end"
-            redis.call("EVAL", unhex + " redis.call('HSET', KEYS[1], bytes(ARGV[1]), bytes(ARGV[2]))", 1, key, field, value)
+            redis.call(
+                "EVAL", unhex + " redis.call('HSET', KEYS[1], bytes(ARGV[1]), bytes(ARGV[2]))", 1, key, field, value
+            )
     (tmp_path / "in.txt").write_text("old\nnew\n")
     row = {"in": made("teacup.FileSpout", "in.txt"), "out": made("teacup.FileSink", "-")}
     config = {"topology.state.provider": "redis", "topology.state.provider.config": redis.url}

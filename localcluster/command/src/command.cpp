@@ -50,8 +50,10 @@ int runFile(int argc, const char* const* argv, const Registry& registry) {
       const RunArguments arguments = parseRun({args.begin() + 1, args.end()});
       Topology loaded = load(arguments.file, registry, arguments.options);
       // A child's log is often all that it puts out, and Storm shows it.
-      const bool hasConfigFile = std::any_of(argv, argv + argc, [](std::string_view word) { return word.starts_with("--config"); });
-      if (!hasConfigFile && !loaded.topology.conf.contains(keys::kLogLevel)) loaded.topology.conf.put(keys::kLogLevel, "info");
+      const bool hasConfigFile =
+          std::any_of(argv, argv + argc, [](std::string_view word) { return word.starts_with("--config"); });
+      if (!hasConfigFile && !loaded.topology.conf.contains(keys::kLogLevel))
+        loaded.topology.conf.put(keys::kLogLevel, "info");
       StormSubmitter::submitTopology(loaded.name, {}, loaded.topology);
     } catch (const Exit& exit) {
       code = exit.code;

@@ -131,6 +131,7 @@ Config confOf(const ExploreArguments& arguments, const StormTopology& topology) 
 
 int explore(const ExploreArguments& arguments, const Registry& registry) {
   constexpr std::uint64_t kStepsForATuple = 1000;
+  constexpr int kShrinkRunsWithChildren = 64;
   Topology loaded = load(arguments.file, registry, arguments.options);
   silenceSinks(loaded);
   const testkit::CompleteOptions run{
@@ -143,6 +144,7 @@ int explore(const ExploreArguments& arguments, const Registry& registry) {
   testkit::ConsistencyOptions options{.underFaults = !arguments.withoutFaults,
                                       .schedules = arguments.schedules.value_or(hasChildren ? 100 : 1000),
                                       .replayFrom = arguments.replay};
+  if (hasChildren) options.shrinkRuns = std::min(options.schedules, kShrinkRunsWithChildren);
   for (const auto& [stream, tuples] : run.mockedStreams) options.stepLimit += kStepsForATuple * tuples.size();
   for (const std::string& written : arguments.comparisons)
     options.outputs.push_back(outputOf(written, loaded.topology));

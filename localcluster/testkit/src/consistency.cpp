@@ -108,7 +108,8 @@ std::optional<Counterexample> findInconsistency(const StormTopology& topology, c
                         .replayFile = options.replayFile,
                         .replayFrom = options.replayFrom,
                         .timePassesWhileBusy = true,
-                        .unevenShuffles = true};
+                        .unevenShuffles = true,
+                        .shrinkRuns = options.shrinkRuns};
   const Test test = [&](Trial& trial) { comparison.compare(trial, run.replayFailed || options.underFaults); };
   if (auto found = findFailure(test, search); found || !options.underFaults) return found;
 

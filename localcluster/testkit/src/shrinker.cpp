@@ -14,7 +14,7 @@ class Shrinker {
     prefer([](EngineTuning& tuning) { tuning = withSingleTuples(tuning); });
     if (followsItsInputs()) {
       for (const std::string& name : text::keysOf(best_.replay.keptInputs)) {
-        removeChunks([&](Replay& plan) -> auto& { return plan.keptInputs[name]; }, kOtherSchedules);
+        removeChunks([&](Replay& plan) -> auto& { return plan.keptInputs[name]; }, otherSchedules_);
       }
     }
     prefer([](EngineTuning& tuning) { tuning.busyTime = {}; });
@@ -26,17 +26,19 @@ class Shrinker {
   }
 
  private:
-  static constexpr int kOtherSchedules = 60;
   static constexpr std::size_t kMostSteps = 2'000'000;  // Of all its runs together, so that it ends in seconds.
 
   static Schedule& scheduleOf(Replay& plan) {
     return plan.simulation.replay ? *plan.simulation.replay : plan.simulation.replay.emplace();
   }
 
+  bool mayGoOn() const { return spent_ <= kMostSteps && runs_ < options_.shrinkRuns; }
+
   /// The run, if it fails as the best one does.
   std::optional<TrialResult> attempt(const Replay& plan) {
     constexpr std::size_t kCostOfARun = 300;
-    if (spent_ > kMostSteps) return std::nullopt;
+    if (!mayGoOn()) return std::nullopt;
+    ++runs_;
     TrialResult result = runTrial(test_, plan, true);
     spent_ += kCostOfARun + scheduleOf(result.replay).choices.size();
     if (!result.failed() || result.kind != best_.kind) return std::nullopt;
@@ -54,7 +56,7 @@ class Shrinker {
   void prefer(void (*simplify)(EngineTuning&)) {
     Replay plan = best_.replay;
     simplify(plan.simulation.tuning);
-    if (plan.simulation.tuning != best_.replay.simulation.tuning) accept(plan, kOtherSchedules);
+    if (plan.simulation.tuning != best_.replay.simulation.tuning) accept(plan, otherSchedules_);
   }
 
   /// A test with fixed expectations fails on fewer inputs for the wrong reason. It shows by failing on none.
@@ -76,7 +78,7 @@ class Shrinker {
   template <class ListOf>
   void removeChunks(const ListOf& listOf, int otherSchedules) {
     for (std::size_t chunk = listOf(best_.replay).size(); chunk > 0; chunk = chunk == 1 ? 0 : (chunk + 1) / 2) {
-      for (std::size_t start = 0; start < listOf(best_.replay).size() && spent_ <= kMostSteps;) {
+      for (std::size_t start = 0; start < listOf(best_.replay).size() && mayGoOn();) {
         Replay plan = best_.replay;
         auto& list = listOf(plan);
         const std::size_t before = list.size();
@@ -94,14 +96,13 @@ class Shrinker {
 
   // Taking one fault out renumbers the later occasions, so fresh schedules often do better.
   void preferFewerFaults() {
-    for (int i = 0; i < kOtherSchedules; ++i) takeIfShorter(withSeed(best_.replay, i), false);
+    for (int i = 0; i < otherSchedules_; ++i) takeIfShorter(withSeed(best_.replay, i), false);
   }
 
   // Choice 0 is the task that has waited longest.
   void simplifyChoices() {
     for (std::size_t chunk = std::bit_ceil(scheduleOf(best_.replay).choices.size()); chunk > 0; chunk /= 2) {
-      for (std::size_t start = 0; start < scheduleOf(best_.replay).choices.size() && spent_ <= kMostSteps;
-           start += chunk) {
+      for (std::size_t start = 0; start < scheduleOf(best_.replay).choices.size() && mayGoOn(); start += chunk) {
         Replay plan = best_.replay;
         std::vector<std::uint32_t>& choices = scheduleOf(plan).choices;
         std::fill_n(choices.begin() + static_cast<std::ptrdiff_t>(start), std::min(chunk, choices.size() - start),
@@ -114,6 +115,7 @@ class Shrinker {
   const Test& test_;
   const ExploreOptions& options_;
   TrialResult best_;
+  int otherSchedules_ = std::min(60, options_.shrinkRuns / 16), runs_ = 0;
   std::size_t spent_ = 0;
 };
 

@@ -74,6 +74,11 @@ FileSpout& FileSpout::withOrigin() {
   return *this;
 }
 
+FileSpout& FileSpout::withFilter(std::function<bool(ValuesView)> filter) {
+  settings_.filter = std::move(filter);
+  return *this;
+}
+
 FileSpout& FileSpout::withErrorStream(std::string stream) {
   settings_.errorStream = std::move(stream);
   return *this;

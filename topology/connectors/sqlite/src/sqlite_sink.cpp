@@ -1,3 +1,5 @@
+#include <teacup/values/json.hpp>
+
 #include <filesystem>
 
 #include "guarantee.hpp"
@@ -36,8 +38,7 @@ class StagedInsertingSink final : public BaseTwoPhaseCommitBolt {
   explicit StagedInsertingSink(SqliteSink::Settings settings) : settings_(std::move(settings)) {}
 
   void prepare(const Config& conf, TopologyContext& context) override {
-    owner_ =
-        Value::list({conf.get(keys::kName), context.getThisComponentId(), context.getThisTaskIndex()}).toString();
+    owner_ = toJson(Value::list({conf.get(keys::kName), context.getThisComponentId(), context.getThisTaskIndex()}));
     const bool empties = settings_.startsEmpty && !startsFromCheckpoint(context);
     table_.emplace(settings_, context).transact([&] {
       table_->database().run(

@@ -41,6 +41,12 @@ void addFileClasses(Registry& registry) {
       .method("withoutHeader", &FileSpout::withoutHeader)
       .method("following", &FileSpout::following)
       .method("withOrigin", &FileSpout::withOrigin)
+      .method("withFilter",
+              [](FileSpout& spout, Text field, const Value& wanted) {
+                spout.withFilter([place = spout.settings().fields.fieldIndex(field), wanted](ValuesView values) {
+                  return values[place] == wanted;
+                });
+              })
       .method("withErrorStream", &FileSpout::withErrorStream)
       .method("withMaxRecordBytes", &FileSpout::withMaxRecordBytes);
   registry.add<FileSink>("teacup.FileSink")

@@ -117,7 +117,9 @@ void addStormClasses(Registry& registry) {
   registry.add<Count>("org.apache.storm.topology.base.BaseWindowedBolt$Count")
       .constructor(count)
       .factory("of", count);
-  registry.add<Fields>("org.apache.storm.tuple.Fields").constructor<Fields>().constructor([](const std::string& name) { return Fields{name}; });
+  registry.add<Fields>("org.apache.storm.tuple.Fields")
+      .constructor<Fields>()
+      .constructor([](const std::string& name) { return Fields{name}; });
   registry.add<BaseWorkerHook>("org.apache.storm.hooks.BaseWorkerHook");
   const auto put = [](Config& properties, const std::string& name, const Value& value) {
     properties.put(name, value);

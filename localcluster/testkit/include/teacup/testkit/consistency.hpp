@@ -57,6 +57,8 @@ struct ConsistencyOptions {
   std::string replayFile = {};
   /// As for explore().
   std::string replayFrom = {};
+  /// As for explore().
+  int shrinkRuns = ExploreOptions().shrinkRuns;
 };
 
 /// A test with no expected values. It runs the topology once, plainly, and then under many schedules, in which time

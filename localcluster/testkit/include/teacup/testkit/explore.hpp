@@ -56,6 +56,8 @@ struct ExploreOptions {
   bool timePassesWhileBusy = false;
   /// Lets a shuffle choose any task for each tuple, in place of going round them.
   bool unevenShuffles = false;
+  /// The most runs that shrinking a failure may take. Lower it if a run is slow, as one with children is.
+  int shrinkRuns = 10'000;
 };
 
 /// A run that has failed.

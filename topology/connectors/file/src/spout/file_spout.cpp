@@ -114,16 +114,28 @@ class ReadingSpout final : public IStatefulSpout {
       separator = input.layout->separator;
     }
     reader_.emplace(input.file, input.position, settings_.maxRecordBytes, separator);
+    nextOwn_ = input.position.records + (turn_ + tasks_ - input.position.records % tasks_) % tasks_;
     name_ = input.spool ? input.file->name() : input.path;
     return true;
   }
 
+  /// False at the present end of the input.
   bool emitFromCurrent() {
+    constexpr int kMostFilteredInACall = 10'000;
     if (!reader_ && !startReading()) return false;
+    int filtered = 0;
     for (RecordReader::Record record{}; reader_->next(record, current_->isWhole);) {
-      if (record.index % tasks_ != turn_) continue;
-      parser_.parse(record, current_->layout, name_) ? static_cast<void>(out_->emit(parser_.values()))
-                                                     : reject(record);
+      if (record.index != nextOwn_) continue;
+      nextOwn_ += tasks_;
+      if (!parser_.parse(record, current_->layout, name_)) {
+        reject(record);
+      } else if (!settings_.filter || settings_.filter(parser_.values())) {
+        out_->emit(parser_.values());
+      } else if (++filtered < kMostFilteredInACall) {
+        continue;
+      } else {
+        context_->waker()();  // It is not idle, although it has not emitted.
+      }
       return true;
     }
     return false;
@@ -162,6 +174,7 @@ class ReadingSpout final : public IStatefulSpout {
   bool waitsForPipe_ = false;
   Input* current_ = nullptr;
   std::optional<RecordReader> reader_;
+  std::int64_t nextOwn_ = 0;  // The index of its next record in that file.
   Value name_;
   std::deque<Release> releases_;
 };

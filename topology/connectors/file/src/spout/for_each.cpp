@@ -21,7 +21,7 @@ void readWhole(const std::shared_ptr<const OpenFile>& file, const FileSpout::Set
   for (RecordReader::Record record{}; reader.next(record, true);) {
     if (!parser.parse(record, layout, file->name()))
       throw Error(text::cat(file->name(), ":", record.line, ": ", parser.problem()));
-    take(parser.values());
+    if (!settings.filter || settings.filter(parser.values())) take(parser.values());
   }
 }
 

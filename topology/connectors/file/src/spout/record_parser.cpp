@@ -12,10 +12,11 @@ namespace teacup::connectors {
 namespace {
 
 static_assert(RecordReader::kPadding >= simdjson::SIMDJSON_PADDING);
+constexpr Value::Type kAnyType = Value::Type::Opaque;  // No file holds one.
 constexpr const char* kNotUtf8 = "it is not UTF-8; save the file as UTF-8";
 
 /// Throws teacup::Error for what a value cannot hold.
-Value valueOf(simdjson::dom::element element) {
+[[gnu::noinline]] Value valueOf(simdjson::dom::element element) {
   using Type = simdjson::dom::element_type;
   switch (element.type()) {
     case Type::STRING: return element.get_string().value_unsafe();
@@ -33,6 +34,33 @@ Value valueOf(simdjson::dom::element element) {
       ValueMap entries;
       for (const auto [key, item] : simdjson::dom::object(element)) entries[std::string(key)] = valueOf(item);
       return entries;
+    }
+  }
+}
+
+// Most keys are too short to be worth a call of memcmp.
+bool isSameKey(std::string_view a, std::string_view b) {
+  if (a.size() != b.size()) return false;
+  const auto agree = [&](std::size_t at, auto width) {
+    return std::memcmp(a.data() + at, b.data() + at, sizeof width) == 0;
+  };
+  if (a.size() >= 8 && a.size() <= 16) return agree(0, std::uint64_t()) && agree(a.size() - 8, std::uint64_t());
+  if (a.size() >= 4 && a.size() < 8) return agree(0, std::uint32_t()) && agree(a.size() - 4, std::uint32_t());
+  return a == b;
+}
+
+// Flattened, since simdjson's iterators are many small calls.
+template <class Fields>
+[[gnu::flatten]] void takeFields(simdjson::dom::object object, const Fields& fields, ValueList& values,
+                                 std::vector<std::uint8_t>& seen) {
+  for (auto entry = object.begin(), end = object.end(); entry != end; ++entry) {
+    const std::string_view key = entry.key();
+    for (std::size_t i = 0; i < fields.size(); ++i) {
+      if (!isSameKey(key, fields[i].name)) continue;
+      std::string_view text;
+      values[i] = entry.value().get(text) == simdjson::SUCCESS ? Value(text) : valueOf(entry.value());
+      seen[i] = 1;
+      break;
     }
   }
 }
@@ -66,10 +94,10 @@ RecordParser::RecordParser(const FileSpout::Settings& settings)
       json_(std::make_unique<Json>()),
       values_(settings.fields.size() + (settings.tellsOrigin ? 2 : 0)) {
   for (const std::string& name : settings.fields) {
-    const Wanted wanted = settings.integers.contains(name)  ? Wanted::Integer
-                          : settings.numbers.contains(name) ? Wanted::Number
-                          : settings.texts.contains(name)   ? Wanted::Text
-                                                            : Wanted::Any;
+    const Value::Type wanted = settings.integers.contains(name)  ? Value::Type::Long
+                               : settings.numbers.contains(name) ? Value::Type::Double
+                               : settings.texts.contains(name)   ? Value::Type::String
+                                                                 : kAnyType;
     fields_.push_back({name, wanted, settings.optional.contains(name)});
   }
 }
@@ -82,9 +110,9 @@ bool RecordParser::refuse(std::string problem) {
 }
 
 bool RecordParser::refuseValue(const Field& field, const Value& value) {
-  const char* wanted = field.wanted == Wanted::Integer  ? "a whole number of 64 bits, in plain digits"
-                       : field.wanted == Wanted::Number ? "a number, with a point and no groups of digits"
-                                                        : "text";
+  const char* wanted = field.wanted == Value::Type::Long     ? "a whole number of 64 bits, in plain digits"
+                       : field.wanted == Value::Type::Double ? "a number, with a point and no groups of digits"
+                                                             : "text";
   return refuse(text::cat(text::quote(field.name), " must be ", wanted, ", but is ", value.toString(60)));
 }
 
@@ -119,14 +147,7 @@ bool RecordParser::parseJsonLine(std::string_view line) {
   seen.assign(fields_.size(), 0);
   try {
     if (simdjson::dom::object object; root.get(object) == simdjson::SUCCESS) {
-      for (const auto [key, item] : object) {
-        for (std::size_t i = 0; i < fields_.size(); ++i) {
-          if (key != fields_[i].name) continue;
-          values_[i] = valueOf(item);
-          seen[i] = 1;
-          break;
-        }
-      }
+      takeFields(object, fields_, values_, seen);
     } else if (simdjson::dom::array items; root.get(items) == simdjson::SUCCESS && isRow(items, fields_.size())) {
       std::size_t i = 0;
       for (const simdjson::dom::element item : items) values_[i++] = valueOf(item);
@@ -141,23 +162,23 @@ bool RecordParser::parseJsonLine(std::string_view line) {
   for (std::size_t i = 0; i < fields_.size(); ++i) {
     if (seen[i] == 0 && !fields_[i].isOptional) return refuse("it lacks the key " + text::quote(fields_[i].name));
     if (seen[i] == 0) values_[i] = {};
-    if (!convert(fields_[i], values_[i])) return false;
+    if (values_[i].type() != fields_[i].wanted && !convert(fields_[i], values_[i])) return false;
   }
   return true;
 }
 
 bool RecordParser::convert(const Field& field, Value& value) {
   constexpr double kExactIntegers = 0x1p53;
-  if (field.wanted == Wanted::Any || (value.isNull() && field.isOptional)) return true;
+  if (field.wanted == kAnyType || (value.isNull() && field.isOptional)) return true;
   if (value.is(Value::Type::String))
-    return field.wanted == Wanted::Text || convertText(field, Value(value).asString(), value);
+    return field.wanted == Value::Type::String || convertText(field, Value(value).asString(), value);
   if (value.is(Value::Type::Long)) {
-    if (field.wanted == Wanted::Number) value = value.asDouble();
-    if (field.wanted == Wanted::Text) value = std::to_string(value.asLong());
+    if (field.wanted == Value::Type::Double) value = value.asDouble();
+    if (field.wanted == Value::Type::String) value = std::to_string(value.asLong());
     return true;
   }
-  if (!value.is(Value::Type::Double) || field.wanted == Wanted::Text) return refuseValue(field, value);
-  if (field.wanted == Wanted::Number) return true;
+  if (!value.is(Value::Type::Double) || field.wanted == Value::Type::String) return refuseValue(field, value);
+  if (field.wanted == Value::Type::Double) return true;
   const double number = value.asDouble();
   if (number != std::trunc(number) || std::abs(number) >= kExactIntegers) return refuseValue(field, value);
   value = static_cast<std::int64_t>(number);
@@ -165,16 +186,16 @@ bool RecordParser::convert(const Field& field, Value& value) {
 }
 
 bool RecordParser::convertText(const Field& field, std::string_view written, Value& to) {
-  if (field.wanted == Wanted::Any || field.wanted == Wanted::Text) {
+  if (field.wanted == kAnyType || field.wanted == Value::Type::String) {
     to = written;
     return true;
   }
   const std::string_view digits = trimmed(written);
   if (digits.empty() && field.isOptional) {
     to = {};
-  } else if (const auto whole = field.wanted == Wanted::Integer ? numberIn<std::int64_t>(digits) : std::nullopt) {
+  } else if (const auto whole = field.wanted == Value::Type::Long ? numberIn<std::int64_t>(digits) : std::nullopt) {
     to = *whole;
-  } else if (const auto real = field.wanted == Wanted::Number ? numberIn<double>(digits) : std::nullopt) {
+  } else if (const auto real = field.wanted == Value::Type::Double ? numberIn<double>(digits) : std::nullopt) {
     to = *real;
   } else {
     return refuseValue(field, written);

@@ -17,10 +17,9 @@ class RecordParser {
   const std::string& problem() const { return problem_; }
 
  private:
-  enum class Wanted { Any, Integer, Number, Text };
   struct Field {
     std::string name;
-    Wanted wanted;
+    Value::Type wanted;
     bool isOptional;
   };
   struct Json;

@@ -33,7 +33,7 @@ RecordReader::RecordReader(std::shared_ptr<const OpenFile> file, Position from, 
       separator_(separator),
       readUpTo_(position_.offset) {}
 
-bool RecordReader::begin(bool isWhole) {
+[[gnu::noinline]] bool RecordReader::begin(bool isWhole) {
   const std::string head = file_->read(0, 8), name = text::quote(file_->name());
   const std::optional<TextEncoding> found = TextEncoding::of(head, isWhole, name);
   if (!found) return false;
@@ -51,7 +51,7 @@ bool RecordReader::begin(bool isWhole) {
 
 // Returns whether there is more text. Each piece is as large as what is kept, so a long record is scanned only a
 // few times.
-bool RecordReader::fill(bool isWhole) {
+[[gnu::noinline]] bool RecordReader::fill(bool isWhole) {
   const bool isUtf8 = encoding_->kind == TextEncoding::Kind::Utf8;
   const std::size_t dropped = isUtf8 ? start_ - std::min(start_, Position::kSampleBytes) : start_;
   std::memmove(buffer_.data(), buffer_.data() + dropped, end_ - dropped);
@@ -128,7 +128,7 @@ bool RecordReader::isBlank(std::string_view record) const {
   });
 }
 
-bool RecordReader::next(Record& record, bool isWhole) {
+[[gnu::flatten]] bool RecordReader::next(Record& record, bool isWhole) {
   if (!encoding_ && !begin(isWhole)) return false;
   for (bool atEnd = false;;) {
     if (start_ < end_ && cut(record, atEnd) == Step::Found) {
@@ -166,7 +166,8 @@ RecordReader::Step RecordReader::cut(Record& record, bool atEnd) {
 }
 
 // A quote counts only at the start of a cell, but for spaces.
-RecordReader::Step RecordReader::cutQuoted(std::size_t& end, std::int64_t& innerLines, Flaw& flaw, bool atEnd) {
+[[gnu::noinline]] RecordReader::Step RecordReader::cutQuoted(std::size_t& end, std::int64_t& innerLines, Flaw& flaw,
+                                                             bool atEnd) {
   enum class In { Start, Plain, Quotes, Closed } in = In::Start;
   std::size_t lastQuotedEnd = 0;
   std::int64_t linesBeforeIt = 0;

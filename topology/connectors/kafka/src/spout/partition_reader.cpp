@@ -35,7 +35,7 @@ PartitionReader::PartitionReader(KafkaSpoutConfig::Settings settings)
     : settings_(std::move(settings)),
       filter_(settings_.topics),
       translation_(settings_),
-      unacked_(settings_.retry) {}
+      unacked_(settings_.retry, settings_.fields.size()) {}
 
 void PartitionReader::open(const Config& conf, TopologyContext& context, SpoutOutputCollector& out) {
   context_ = &context;
@@ -108,7 +108,8 @@ bool PartitionReader::emitNext() {
       continue;
     }
     splits_->current = partition.split;
-    out_->emit(settings_.stream, *values, tracks_ ? Value(unacked_.add(current_, offset, *values)) : Value());
+    const Value id = tracks_ ? Value(unacked_.add(current_, offset, *values)) : Value();
+    usesDefaultStream_ ? out_->emit(*values, id) : out_->emit(settings_.stream, *values, id);
     return true;
   }
   return false;

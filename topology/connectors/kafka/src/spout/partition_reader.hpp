@@ -70,6 +70,7 @@ class PartitionReader final : public IStatefulSpout {
   SpoutOutputCollector* out_ = nullptr;
   SourceSplits* splits_ = nullptr;
   KeyValueState* state_ = nullptr;
+  bool usesDefaultStream_ = settings_.stream == kDefaultStream;
   bool tracks_ = false, commitsFirst_ = false, hasDiscovered_ = false;
   std::string signature_;
   std::vector<Partition> partitions_;

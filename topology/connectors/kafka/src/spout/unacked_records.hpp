@@ -1,8 +1,6 @@
 #pragma once
 
-#include <teacup/connectors/kafka.hpp>
-
-#include <boost/unordered/unordered_flat_map.hpp>
+#include "client.hpp"
 
 namespace teacup::connectors {
 
@@ -16,19 +14,36 @@ class UnackedRecords {
     int fails = 0;
   };
 
-  explicit UnackedRecords(const KafkaSpoutRetryExponentialBackoff& backoff) : backoff_(backoff) {}
+  /// Each tuple has `width` values.
+  UnackedRecords(const KafkaSpoutRetryExponentialBackoff& backoff, std::size_t width)
+      : backoff_(backoff), width_(width) {}
 
   /// Returns its message id.
   std::int64_t add(std::size_t partition, std::int64_t offset, const Values& values) {
-    entries_.emplace(nextId_, Entry{partition, offset, values});
+    if (values.size() != width_)
+      throw Error(
+          text::cat("its translator has made ", values.toString(200), " for ", text::count(width_, "field")));
+    if (nextId_ - firstId_ == std::ssize(ring_)) makeRoom();
+    const std::size_t place = placeOf(nextId_);
+    ring_[place] = {partition, offset};
+    std::ranges::copy(values, ringValues_.begin() + static_cast<std::ptrdiff_t>(place * width_));
+    ++inRing_;
     return nextId_++;
   }
-  const Entry& at(std::int64_t id) const { return entries_.at(id); }
-  void remove(std::int64_t id) { entries_.erase(id); }
+  /// One that has failed.
+  const Entry& at(std::int64_t id) const { return stragglers_.at(id); }
+  void remove(std::int64_t id) {
+    if (!isInRing(id)) return static_cast<void>(stragglers_.erase(id));
+    ring_[placeOf(id)].partition = kGone;
+    std::ranges::fill(valuesAt(placeOf(id)), Value());
+    --inRing_;
+    while (firstId_ < nextId_ && !isInRing(firstId_)) ++firstId_;
+  }
 
   /// False if it has had all of its retries.
   bool retryLater(std::int64_t id, TimePoint now) {
-    Entry& entry = entries_.at(id);
+    if (isInRing(id)) setAside(id);
+    Entry& entry = stragglers_.at(id);
     if (entry.fails >= backoff_.maxRetries) return false;
     Duration delay = ++entry.fails == 1 ? backoff_.initialDelay : backoff_.delayPeriod;
     for (int doublings = 1; doublings < entry.fails && delay > Duration() && delay < backoff_.maxDelay; ++doublings)
@@ -44,15 +59,56 @@ class UnackedRecords {
 
   /// Lowers each partition's offset to that of its first entry.
   void holdBack(std::vector<std::int64_t>& offsets) const {
-    for (const auto& [id, entry] : entries_)
+    const auto lower = [&](const auto& entry) {
       offsets[entry.partition] = std::min(offsets[entry.partition], entry.offset);
+    };
+    for (const auto& [id, entry] : stragglers_) lower(entry);
+    for (std::int64_t id = firstId_; id < nextId_; ++id) {
+      if (isInRing(id)) lower(ring_[placeOf(id)]);
+    }
   }
 
  private:
+  static constexpr std::size_t kGone = SIZE_MAX;
+  struct Slot {
+    std::size_t partition = kGone;
+    std::int64_t offset = 0;
+  };
+
+  std::size_t placeOf(std::int64_t id) const { return static_cast<std::size_t>(id) & (ring_.size() - 1); }
+  bool isInRing(std::int64_t id) const { return id >= firstId_ && ring_[placeOf(id)].partition != kGone; }
+  std::span<Value> valuesAt(std::size_t place) { return std::span(ringValues_).subspan(place * width_, width_); }
+
+  void setAside(std::int64_t id) {
+    Entry entry{ring_[placeOf(id)].partition, ring_[placeOf(id)].offset, {}};
+    for (const Value& value : valuesAt(placeOf(id))) entry.values.push_back(value);
+    remove(id);
+    stragglers_.emplace(id, std::move(entry));
+  }
+
+  // The ring grows only if it is mostly in use, so one slow tuple does not make it as long as all that follow.
+  void makeRoom() {
+    if (2 * inRing_ < ring_.size()) return setAside(firstId_);
+    std::vector<Slot> ring(std::max<std::size_t>(16, 2 * ring_.size()));
+    ValueList values(ring.size() * width_);
+    for (std::int64_t id = firstId_; id < nextId_; ++id) {
+      const std::size_t place = static_cast<std::size_t>(id) & (ring.size() - 1);
+      ring[place] = ring_[placeOf(id)];
+      std::ranges::move(valuesAt(placeOf(id)), values.begin() + static_cast<std::ptrdiff_t>(place * width_));
+    }
+    ring_ = std::move(ring);
+    ringValues_ = std::move(values);
+  }
+
   KafkaSpoutRetryExponentialBackoff backoff_;
-  boost::unordered_flat_map<std::int64_t, Entry> entries_;
+  std::size_t width_;
+  /// Most are acked soon and nearly in order, and never leave these, which hold the ids from firstId_ on.
+  std::vector<Slot> ring_;
+  ValueList ringValues_;
+  std::size_t inRing_ = 0;
+  std::int64_t firstId_ = 0, nextId_ = 0;
+  std::map<std::int64_t, Entry> stragglers_;
   std::multimap<TimePoint, std::int64_t> retries_;
-  std::int64_t nextId_ = 0;
 };
 
 }  // namespace teacup::connectors

@@ -33,6 +33,7 @@ class FileSpout : public IComponent {
     bool hasHeader = true;
     bool follows = false;
     bool tellsOrigin = false;
+    std::function<bool(ValuesView)> filter = {};
     std::string errorStream = {};
     std::size_t maxRecordBytes = std::size_t{1} << 20;
     ///@}
@@ -70,6 +71,8 @@ class FileSpout : public IComponent {
   FileSpout& following();
   /// Adds the fields "file" and "line_number".
   FileSpout& withOrigin();
+  /// Emits only the records whose values it returns true for, which costs less than a bolt that does so.
+  FileSpout& withFilter(std::function<bool(ValuesView)> filter);
   /// A bad record goes to this stream, as ("file", "line_number", "error", "text"), in place of failing the job.
   FileSpout& withErrorStream(std::string stream);
   /// A longer record is bad. By default that is 1 MiB, and at most 1 GiB.
