@@ -44,6 +44,39 @@ TEST_F(FileRuns, AnEditPastThePositionKeepsItAndOtherContentDoesNot) {
   EXPECT_THAT(run(), TuplesAre({{"1"}, {"3"}, {"4"}}));
 }
 
+TEST(FileSpouts, ARecordThatOneTaskIsPastMayBeMendedButNotRemoved) {
+  forEachSeed(100, [&](std::uint64_t seed) {
+    const TemporaryFolder folder;
+    const auto write = [&](const std::string& bad) {
+      std::string text;
+      for (int n = 0; n < 40; ++n) text += n == 10 ? bad : text::cat(n, std::string(300, ' '), "\n");
+      return folder.write("in", text);
+    };
+    const Ledger ledger;
+    TopologyBuilder builder;
+    builder.setSpout("spout", FileSpout::lines(write("ten\n")).withIntegers({"line"}), 2);
+    builder.setBolt("ledger", ledger).globalGrouping("spout");
+    const auto run = [&] {
+      LocalCluster cluster(variedSimulation(seed));
+      return thrown([&] { runToTheEnd(cluster, builder, withStateIn(folder).put(keys::kCheckpointInterval, 1)); });
+    };
+    ASSERT_THAT(run(), HasSubstr("in:11: "));
+    write(seed % 2 == 0 ? "10\n" : "");
+    if (run().find("which one task had reached") != std::string::npos) {
+      write("ten\n");
+      builder = TopologyBuilder();
+      builder.setSpout("spout", FileSpout::lines(folder.path("in")).withIntegers({"line"}).withErrorStream("bad"),
+                       2);
+      builder.setBolt("ledger", ledger).globalGrouping("spout");
+      ASSERT_EQ(run(), "(nothing was thrown)");
+    }
+    std::vector<Values> rows = sorted(ledger.committed());
+    EXPECT_EQ(rows, distinct(rows));
+    std::erase(rows, Values{10});
+    EXPECT_EQ(rows.size(), 39U);
+  });
+}
+
 TEST_F(FileRuns, WhatIsMissingIsNamed) {
   EXPECT_THAT(thrown([&] { run(); }), HasSubstr("no file matches"));
   EXPECT_THAT(thrown([&] { run("a.txt"); }), HasSubstr("No such file"));

@@ -63,7 +63,7 @@ def test_it_resumes_after_each_kill(job):
 def test_a_bad_record_is_named_and_once_mended_the_job_goes_on(job):
     command, expected = job
     lines = command[1].read_text().splitlines(keepends=True)
-    command[1].write_text("".join([*lines[:90_000], "{\n", *lines[90_000:]]))
+    command[1].write_text("".join([*lines[:90_000], "{\n", *lines[90_001:]]))
     result = run(*command, "-c", "topology.state.checkpoint.interval.ms=1")
     assert result.returncode == 1 and "events.jsonl:90001: it is not a whole JSON object" in result.stderr
     command[1].write_text("".join(lines))

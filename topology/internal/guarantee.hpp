@@ -20,6 +20,9 @@ ComponentTraits withStateIfExactlyOnce(ComponentTraits traits);
 /// Whether the task, which has opened its state, has found a checkpoint there.
 bool startsFromCheckpoint(TopologyContext& context);
 
+/// The entries that the other tasks of this one's component have committed.
+std::vector<std::pair<Value, Value>> stateOfSiblings(const Config& conf, TopologyContext& context);
+
 /// Exactly once, asks for the next checkpoint ahead of its time.
 void requestCheckpoint(TopologyContext& context);
 

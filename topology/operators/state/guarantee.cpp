@@ -21,6 +21,19 @@ ComponentTraits withStateIfExactlyOnce(ComponentTraits traits) {
 
 bool startsFromCheckpoint(TopologyContext& context) { return TaskState::of(context).loadedTxid() >= 0; }
 
+std::vector<std::pair<Value, Value>> stateOfSiblings(const Config& conf, TopologyContext& context) {
+  std::vector<std::pair<Value, Value>> entries;
+  StateStorage storage(conf, context);
+  const std::string& id = context.getThisComponentId();
+  for (int index = 0; index < std::ssize(context.getComponentTasks(id)); ++index) {
+    if (index != context.getThisTaskIndex())
+      storage.load(
+          {id, index}, [&](Value key, Value value) { entries.emplace_back(std::move(key), std::move(value)); },
+          nullptr);
+  }
+  return entries;
+}
+
 void requestCheckpoint(TopologyContext& context) {
   context.runtime().send(context.getComponentTasks(kCheckpointSpout).front(), {exactly_once::kHurry});
 }

@@ -18,7 +18,8 @@ class ReadingSpout final : public IStatefulSpout {
       : spout_(std::move(spout)), settings_(spout_.settings()), parser_(settings_) {}
 
   void declareOutputFields(OutputFieldsDeclarer& declarer) const override { spout_.declareOutputFields(declarer); }
-  void open(const Config& /*conf*/, TopologyContext& context, SpoutOutputCollector& out) override {
+  void open(const Config& conf, TopologyContext& context, SpoutOutputCollector& out) override {
+    conf_ = &conf;
     context_ = &context;
     out_ = &out;
     turn_ = context.getThisTaskIndex();
@@ -26,7 +27,7 @@ class ReadingSpout final : public IStatefulSpout {
     badRecords_ = &context.registerCounter("bad_records");
   }
   void initState(KeyValueState& state) override {
-    list_.emplace(settings_, state, *context_);
+    list_.emplace(settings_, state, *conf_, *context_);
     if (settings_.follows) scanLater();
   }
 
@@ -165,6 +166,7 @@ class ReadingSpout final : public IStatefulSpout {
   FileSpout spout_;
   const FileSpout::Settings& settings_;
   RecordParser parser_;
+  const Config* conf_ = nullptr;
   TopologyContext* context_ = nullptr;
   SpoutOutputCollector* out_ = nullptr;
   Counter* badRecords_ = nullptr;

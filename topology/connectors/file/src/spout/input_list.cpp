@@ -6,6 +6,7 @@
 #include <fcntl.h>
 
 #include "operator_runtime.hpp"
+#include "spout/mended_file.hpp"
 #include "spout/patterns.hpp"
 
 namespace teacup::connectors {
@@ -25,8 +26,9 @@ bool isCompressed(std::string_view path) {
 
 }  // namespace
 
-InputList::InputList(const FileSpout::Settings& settings, KeyValueState& state, TopologyContext& context)
-    : settings_(settings), state_(state), context_(context) {
+InputList::InputList(const FileSpout::Settings& settings, KeyValueState& state, const Config& conf,
+                     TopologyContext& context)
+    : settings_(settings), state_(state), conf_(conf), context_(context) {
   if (state.size() != 0 && state.get(kFormatKey) != Value(kFormatVersion))
     throw Error("its state is not that of a file spout of this Teacup: give it another id, or an empty state");
   state.put(kFormatKey, kFormatVersion);
@@ -200,6 +202,11 @@ void InputList::scan() {
     const auto namesake = byPath.find(input->path);
     if (namesake != byPath.end() && take(*input, *namesake->second))
       continue;  // Edited past the position, or restored.
+    if (isFirstScan_ && namesake != byPath.end() && !namesake->second->isClaimed) {
+      if (auto mended = positionInMendedFile(*input, settings_, conf_, context_))
+        input->position = std::move(*mended);
+      if ((input->needsSaving = take(*input, *namesake->second))) continue;
+    }
     if (settings_.follows && !isRewritten && input->file && claim(*input, input->path, input->file->status())) {
       input->wasRenamed = true;  // Deleted.
       continue;

@@ -14,7 +14,8 @@ class InputList {
  public:
   using Inputs = std::map<std::int64_t, Input>;
 
-  InputList(const FileSpout::Settings& settings, KeyValueState& state, TopologyContext& context);
+  InputList(const FileSpout::Settings& settings, KeyValueState& state, const Config& conf,
+            TopologyContext& context);
 
   Inputs& inputs() { return inputs_; }
   /// Looks at the files again. None may have a reader meanwhile.
@@ -49,6 +50,7 @@ class InputList {
 
   const FileSpout::Settings& settings_;
   KeyValueState& state_;
+  const Config& conf_;
   TopologyContext& context_;
   Inputs inputs_;
   std::int64_t nextKey_ = 0;

@@ -6,7 +6,7 @@ namespace teacup::connectors {
 
 /// A place between two records of a file, with enough of the content to know the file again.
 struct Position {
-  static constexpr std::size_t kSampleBytes = 256;
+  static constexpr std::size_t kSampleBytes = 1024;
 
   std::uint64_t offset = 0;
   /// The number of the line that starts there.
