@@ -7,6 +7,11 @@ import pytest
 from flux import made, write_flux
 from programs import ROOT, TEACUP, eventually, lines_of, output, run, running
 
+SET_FROM_HEX = """
+local function bytes(hex) return (hex:gsub('..', function(two) return string.char(tonumber(two, 16)) end)) end
+redis.call('HSET', KEYS[1], bytes(ARGV[1]), bytes(ARGV[2]))
+"""
+
 
 @pytest.fixture
 def copier(redis, tmp_path):
@@ -140,10 +145,7 @@ def test_a_running_job_notices_what_happens_to_its_state(copier, redis, tmp_path
 def test_version_1_keeps_opening(copier, redis, tmp_path):
     for key, fields in json.loads((ROOT / "tests/data/redis-v1.json").read_text()).items():
         for field, value in fields.items():
-            unhex = "local function bytes(s) return (s:gsub('..', function(h) return string.char(tonumber(h, 16)) end)) end"
-            redis.call(
-                "EVAL", unhex + " redis.call('HSET', KEYS[1], bytes(ARGV[1]), bytes(ARGV[2]))", 1, key, field, value
-            )
+            redis.call("EVAL", SET_FROM_HEX, 1, key, field, value)
     (tmp_path / "in.txt").write_text("old\nnew\n")
     row = {"in": made("teacup.FileSpout", "in.txt"), "out": made("teacup.FileSink", "-")}
     config = {"topology.state.provider": "redis", "topology.state.provider.config": redis.url}

@@ -1,3 +1,4 @@
+#include <teacup/config/config.hpp>
 #include <teacup/connectors/redis.hpp>
 #include <teacup/errors.hpp>
 #include <teacup/text.hpp>
