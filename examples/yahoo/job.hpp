@@ -64,6 +64,7 @@ inline StormTopology job(const std::string& events, const std::string& ads, cons
   views.campaigns = std::make_shared<const Campaigns>(readCampaigns(ads));
   CountViews count;
   count.withTumblingWindow(10s).withKeyFields({"campaign_id"}).withTimestampField("event_time").withLag(2s);
+  count.withWatermarkInterval(50ms);  // A file is read so fast that a second opens very many windows.
 
   TopologyBuilder builder;
   builder.conf().put("teacup.guarantee", "exactly-once");

@@ -163,6 +163,7 @@ TEST_F(BadRecords, OfCsvNameTheirCause) {
   EXPECT_THAT(refusalOf(csv, "a,b\n\"x\ny\",2\n1\n"), HasSubstr("f:4: it has 1 cell"));
   EXPECT_THAT(refusalOf(csv, "a,b\n1,2,3\n"), HasSubstr("f:2: it has 3 cells"));
   EXPECT_THAT(refusalOf(csv, "a,b\n1,2\na,b\n"), HasSubstr("f:3: it is the header again"));
+  EXPECT_THAT(refusalOf(csv, "a,b\n1,2\nb,a\n"), HasSubstr("f:3: it is the header again"));
   EXPECT_THAT(refusalOf(csv, "a,b\n1,caf\xE9\n"), HasSubstr("f:2: it is not UTF-8"));
   EXPECT_THAT(refusalOf(FileSpout(csv).withNumbers({"b"}), "a;b\n1;1,5\n"),
               HasSubstr("f:2: \"b\" must be a number"));

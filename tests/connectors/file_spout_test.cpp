@@ -35,6 +35,29 @@ TEST_F(FileRuns, ANewRunReadsWhatIsNew) {
   EXPECT_THAT(run(), IsEmpty());
 }
 
+TEST_F(FileRuns, ALastLineThatGrowsAfterItWasReadIsABadRecord) {
+  for (const std::string_view mark : {"", "\xFF\xFE", "\xFE\xFF"}) {
+    const std::string path = folder.write(text::cat(std::hash<std::string_view>()(mark), ".txt"), mark);
+    const auto add = [&](std::string_view letters) {
+      for (const char letter : letters)
+        append(path, mark.empty()        ? std::string{letter}
+                     : mark[0] == '\xFF' ? std::string{letter, 0}
+                                         : std::string{0, letter});
+    };
+    add("a");
+    EXPECT_THAT(run(), TuplesAre({{"a"}}));
+    add("\n12");
+    EXPECT_THAT(run(), TuplesAre({{"12"}}));
+    add("34\nc\n");
+    EXPECT_THAT(thrown([&] { run(); }), HasSubstr(".txt:2: it has grown"));
+    const auto result =
+        completeTopology(pair(FileSpout::lines(path).withErrorStream("bad"), sink()).createTopology(),
+                         {.conf = withStateIn(folder)});
+    EXPECT_THAT(result.readTuples("spout"), TuplesAre({{"c"}}));
+    EXPECT_EQ(result.readTuples("spout", "bad").at(0)[3], Value("34"));
+  }
+}
+
 TEST_F(FileRuns, AnEditPastThePositionKeepsItAndOtherContentDoesNot) {
   folder.write("a.txt", "1\n");
   run();
@@ -83,16 +106,34 @@ TEST_F(FileRuns, WhatIsMissingIsNamed) {
   EXPECT_THAT(thrown([&] { run(""); }), HasSubstr("is a folder"));
 }
 
-TEST(FileSpouts, TasksTakeTheRecordsInTurn) {
+// A task with nothing but filtered records would hold event time back.
+TEST(FileSpouts, EachTaskGetsItsShareOfRecordsThatComeInARhythm) {
   const TemporaryFolder folder;
-  TopologyBuilder builder;
-  builder.setSpout("spout", FileSpout::lines(folder.write("a", "0\n\n1\n2\n3\n4\n5\n")), 3);
-  std::map<int, std::string> byTask;
-  const auto result = completeTopology(builder.createTopology());
-  for (const auto& tuple : result.captured("spout")) byTask[tuple.task] += tuple.values[0].asString();
-  std::multiset<std::string> turns;
-  for (const auto& [task, lines] : byTask) turns.insert(lines);
-  EXPECT_THAT(turns, ElementsAre("03", "14", "25"));
+  std::string text;
+  for (int n = 0; n < 1200; ++n) text += text::cat(n, n % 7 == 0 ? "\n\n" : "\n");
+  for (const int tasks : {2, 3, 4}) {
+    const auto isOnTheBeat = [tasks](ValuesView line) { return line[0].asLong() % tasks == 0; };
+    TopologyBuilder builder;
+    builder.setSpout(
+        "spout", FileSpout::lines(folder.write("a", text)).withIntegers({"line"}).withFilter(isOnTheBeat), tasks);
+    std::map<int, std::vector<Values>> byTask;
+    const auto result = completeTopology(builder.createTopology());
+    for (const auto& tuple : result.captured("spout")) byTask[tuple.task].push_back(tuple.values);
+    EXPECT_EQ(std::ssize(distinct(result.readTuples("spout"))), 1200 / tasks);
+    EXPECT_EQ(std::ssize(result.captured("spout")), 1200 / tasks);
+    for (const auto& [task, lines] : byTask) {
+      EXPECT_NEAR(static_cast<double>(lines.size()), 1200.0 / tasks / tasks, 10);
+      EXPECT_EQ(lines, sorted(lines));
+    }
+  }
+}
+
+TEST(FileSpouts, EveryFilterApplies) {
+  const TemporaryFolder folder;
+  FileSpout spout = FileSpout::lines(folder.write("a", "2\n3\n6\n")).withIntegers({"line"});
+  for (const int divisor : {2, 3})
+    spout.withFilter([divisor](ValuesView line) { return line[0].asLong() % divisor == 0; });
+  EXPECT_THAT(completeTopology(pair(spout, sink()).createTopology()).readTuples("spout"), TuplesAre({{6}}));
 }
 
 TEST(FileSpouts, AFilterMayPassOverAnyNumberInARow) {

@@ -1,3 +1,4 @@
+#include <teacup/config/layers.hpp>
 #include <teacup/connectors/kafka.hpp>
 #include <teacup/connectors/redis.hpp>
 #include <teacup/flux.hpp>
@@ -229,6 +230,24 @@ TEST_F(Flux, NoMessageShowsASecret) {
                            "[linger.ms, '${kafka.password}']"})
     EXPECT_THAT(refusalOf(bolt(writer + args), "kafka.password=hunter2"),
                 AllOf(HasSubstr("bolts/0/configMethods/0"), testing::Not(HasSubstr("hunter2"))));
+}
+
+TEST_F(Flux, ASecretStaysHiddenUnderAnotherKey) {
+  const Config conf =
+      configOf("  my.dsn: 'pw ${db.password}'\n  topology.state.provider.config: ':hunter3@h'\n  my.user: me\n",
+               "db.password=hunter2");
+  EXPECT_EQ(conf.get("my.dsn"), Value("pw hunter2"));
+  EXPECT_THAT(ConfigLayers().describe(conf, {}),
+              AllOf(HasSubstr("my.user: \"me\""), testing::Not(HasSubstr("hunter"))));
+}
+
+TEST_F(Flux, AFiltersValueMatchesTheTextThatSpellsIt) {
+  const std::string path = folder.write("in.csv", "id,n\n1,5\n2,5\n1,6\n");
+  const flux::Topology loaded = load(
+      text::cat("spouts:\n  - id: s\n    className: teacup.FileSpout\n    constructorArgs: ['", path, R"(', [id, n]]
+    configMethods: [{name: withNumbers, args: [[n]]}, {name: withFilter, args: [id, 1]}, {name: withFilter, args: [n, 5]}]
+)"));
+  EXPECT_THAT(completeTopology(loaded.topology).readTuples("s"), TuplesAre({{"1", 5.0}}));
 }
 
 TEST(RedisAddresses, AreReadAsUrlsAndAsStormsJson) {

@@ -479,6 +479,37 @@ TEST(MemoryKafkas, TheCommitFollowsAcksAndFailsInAnyOrder) {
   });
 }
 
+TEST(MemoryKafkas, ATopicThatWasMadeAnewIsNotTakenForTheOld) {
+  const TemporaryFolder folder;
+  const auto run = [&](int records, std::int64_t firstTime) {
+    const MemoryKafka kafka;
+    kafka.createTopic("t");
+    for (int n = 0; n < records; ++n) kafka.send("t", {{}, std::to_string(n), firstTime + n});
+    const KafkaSpout spout(KafkaSpoutConfig(kafka, {"t"}).setOutputFields({"value"}).setStopAtEnd());
+    return completeTopology(pair(spout, sink()).createTopology(), {.conf = withStateIn(folder)})
+        .readTuples("spout");
+  };
+  EXPECT_THAT(run(2, 100), TuplesAre({{"0"}, {"1"}}));
+  EXPECT_THAT(run(2, 100), IsEmpty());
+  for (const int records : {1, 5}) EXPECT_THAT(thrown([&] { run(records, 200); }), HasSubstr("made anew"));
+  EXPECT_THAT(run(3, 100), TuplesAre({{"2"}}));
+}
+
+TEST(MemoryKafkas, ARecordThatIsTooLargeGetsIntoNoCheckpoint) {
+  const TemporaryFolder folder;
+  const MemoryKafka kafka;
+  kafka.createTopic("t");
+  const auto run = [&](const std::string& line) {
+    LocalCluster cluster{Simulation{}};
+    runToTheEnd(cluster,
+                pair(FileSpout::lines(folder.write("in", line)), KafkaBolt(kafka, "t").withMessageField("line")),
+                withStateIn(folder));
+  };
+  EXPECT_THAT(thrown([&] { run(std::string(1'000'001, 'a')); }), HasSubstr("message.max.bytes"));
+  run("b");
+  EXPECT_EQ(kafka.read("t").size(), 1U);
+}
+
 TEST(MemoryKafkas, ASeedRepeatsItsDeliveriesAndAnotherChangesThem) {
   const auto orderOf = [](std::uint64_t seed) {
     const MemoryKafka kafka;

@@ -157,6 +157,18 @@ TEST_F(Sinks, AKeyUpsertsAndSumsAdd) {
   EXPECT_THAT(thrown([&] { write(SqliteSink(database, "t"), {{1, 2}}); }), HasSubstr("has no column named a"));
 }
 
+TEST_F(Sinks, ARowThatTheTableRefusesIsNamedAndGetsIntoNoCheckpoint) {
+  query(database, "CREATE TABLE n (line CHECK (line != 'bad'))");
+  const auto run = [&](std::string_view lines) {
+    LocalCluster cluster{Simulation{}};
+    runToTheEnd(cluster, pair(FileSpout::lines(folder.write("in", lines)), SqliteSink(database, "n")),
+                withStateIn(folder));
+  };
+  EXPECT_THAT(thrown([&] { run("a\nbad\n"); }), HasSubstr("[\"bad\"]"));
+  run("a\ngood\n");
+  EXPECT_THAT(query(database, "SELECT * FROM n"), TuplesAre({{"a"}, {"good"}}));
+}
+
 TEST_F(Sinks, WhatCannotBeExactlyOnceIsRefused) {
   EXPECT_THAT(thrown([&] {
                 completeTopology(pair(FixedTupleSpout({"n"}, {}), FileSink("-")).createTopology(),

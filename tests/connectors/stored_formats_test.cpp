@@ -49,11 +49,11 @@ TEST_F(StoredConnectors, AnSqliteSinkMakesTheCommitThatIsOwed) {
 TEST_F(StoredConnectors, AKafkaBoltSendsWhatIsOwedUnlessKafkaMayHaveForgotten) {
   const MemoryKafka kafka;
   for (const char* topic : {"in", "o"}) kafka.createTopic(topic);
-  for (const char* value : {"old", "new"}) kafka.send("in", {.value = value});
+  for (const char* value : {"old", "new"}) kafka.send("in", {.value = value, .timestamp = 5});
   const Bytes records{1, 4, 1, 0, 0, 0, 0, 0, 0, 0, 'o', 0, 4, 3, 0, 0, 0, 0, 0, 0, 0, 'o', 'l', 'd'};
   const auto run = [&](std::int64_t preparedAt) {
     resume(KafkaSpout(KafkaSpoutConfig(kafka, {"in"}).setStopAtEnd()),
-           {{"format", 1}, {Value::list({"in", 0}), Value::list({1, 0})}},
+           {{"format", 1}, {Value::list({"in", 0}), Value::list({1, 0, 0, 5})}},
            KafkaBolt(kafka, "o").withMessageField("value"), Value::list({1, "marker", "o", preparedAt, records}));
   };
   EXPECT_THAT(thrown([&] { run(-8 * 24h / 1ms); }), HasSubstr("over a week old"));

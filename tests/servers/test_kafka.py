@@ -141,3 +141,20 @@ def test_a_job_whose_broker_is_down_says_so_and_can_be_stopped(kafka, topic, tmp
             assert process.wait() == 130
     finally:
         kafka.restart()
+
+
+def test_a_spout_with_a_commit_owed_to_a_dead_broker_can_be_stopped(kafka, topic, tmp_path):
+    row = {"in": made("teacup.FileSpout", "-"), "out": writer(kafka.address, topic)}
+    output(TEACUP, "run", write_flux(tmp_path / "fill.yaml", row), input="a\n")
+    source = made(KAFKA + "spout.KafkaSpoutConfig", kafka.address, topic, setProp=["session.timeout.ms", "3600000"])
+    row = {"read": made(KAFKA + "spout.KafkaSpout", {"ref": "source"}), "out": made("teacup.FileSink", "out.txt")}
+    file = write_flux(tmp_path / "t.yaml", row, components={"source": source})
+    with running(TEACUP, "run", file, cwd=tmp_path) as process:
+        eventually(lambda: lines_of(tmp_path / "out.txt"))
+        kafka.kill()
+        try:
+            process.terminate()
+            process.wait(timeout=120)
+            assert "offsets stay behind" in process.stderr.read()
+        finally:
+            kafka.restart()

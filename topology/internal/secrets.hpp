@@ -6,6 +6,8 @@
 namespace teacup {
 
 inline constexpr std::string_view kHiddenSecret = "[hidden]";
+/// A list of texts that make any value of the same config a secret.
+inline constexpr std::string_view kSubstitutedSecrets = "flux.secrets";
 
 /// Whether its name says that a setting is a password, a token, a private key or the like.
 bool isSecretKey(std::string_view key);

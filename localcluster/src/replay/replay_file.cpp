@@ -164,8 +164,8 @@ void saveReplay(const Replay& replay, const std::string& path) {
   }
   for (const auto& [fingerprint, conf] : replay.submissions) {
     ValueMap saved = conf.entries();  // The program that replays it brings its own secrets.
-    std::erase_if(saved,
-                  [](const auto& entry) { return withoutSecrets(entry.first, entry.second) != entry.second; });
+    const Config shown = withoutSecrets(conf);
+    std::erase_if(saved, [&](const auto& entry) { return shown.get(entry.first) != entry.second; });
     submissions.emplace_back(ValueMap{{"fingerprint", fingerprint}, {"conf", saved}});
   }
   ValueMap inputs;

@@ -167,13 +167,23 @@ class TopologyMaker {
   ValueMap objects_;
 };
 
+/// If any has gone under a key whose name does not hide it.
+void noteSecrets(Config& conf, const std::vector<std::string>& secrets) {
+  Config shown = withoutSecrets(conf), noted = conf;
+  noted.put(kSubstitutedSecrets, listOf(secrets));
+  if (withoutSecrets(noted).entries() != shown.put(kSubstitutedSecrets, kHiddenSecret).entries())
+    conf = std::move(noted);
+}
+
 }  // namespace
 
 Topology load(const std::string& path, const Registry& registry, const Options& options) {
   Substitution substitution(options.filter);
   try {
     const Definition definition(path, substitution);
-    return TopologyMaker(definition, registry, path, options).make();
+    Topology made = TopologyMaker(definition, registry, path, options).make();
+    noteSecrets(made.topology.conf, substitution.secrets());
+    return made;
   } catch (const Error& error) {
     throw Error(withoutSecrets(error.what(), substitution.secrets()));
   }

@@ -32,11 +32,14 @@ class SeparateWindows final : public Windows {
   }
 
   void advanceTo(std::int64_t time) override {
+    // A key may have a great many windows, so those that have fired go all at once.
     while (!due_.empty() && due_.begin()->first <= time) {
       auto due = due_.extract(due_.begin());
       std::ranges::sort(due.mapped());
       for (const Value& key : due.mapped()) fireAt(key, due.key());
     }
+    for (const Value& key : spent_) dropFired(key);
+    spent_.clear();
     closedUpTo_ = std::max(closedUpTo_, time);
   }
 
@@ -48,7 +51,7 @@ class SeparateWindows final : public Windows {
 
   std::int64_t finish() override {
     const std::int64_t before = closedUpTo_;
-    while (!due_.empty()) advanceTo(due_.begin()->first);
+    while (!due_.empty()) advanceTo(due_.rbegin()->first);
     std::set<Value> keys;
     for (const auto& entry : byKey_) keys.insert(entry.first);
     for (const Value& key : keys) fireEach(key, [](const Open&) { return true; });
@@ -102,18 +105,19 @@ class SeparateWindows final : public Windows {
     std::vector<HeldTuple> tuples = {};
     /// Where it stands in due_. A session's end may have moved on since.
     std::int64_t dueAt = INT64_MIN;
+    bool hasFired = false;
   };
   struct OfKey {
     std::vector<Open> windows;  // By their ends.
-    bool changed = false;
+    bool changed = false, isSpent = false;
   };
 
   bool isGathered(const Open& open) const { return shape_.length.isTime && open.end <= closedUpTo_; }
 
-  std::vector<Open>& change(const Value& key) {
+  OfKey& change(const Value& key) {
     OfKey& own = byKey_[key];
     if (state_ != nullptr && !std::exchange(own.changed, true)) changed_.push_back(key);
-    return own.windows;
+    return own;
   }
 
   void schedule(const Value& key, Open& open) {
@@ -125,7 +129,7 @@ class SeparateWindows final : public Windows {
   }
 
   Open& windowFor(const Value& key, std::int64_t end) {
-    std::vector<Open>& windows = change(key);
+    std::vector<Open>& windows = change(key).windows;
     auto found = std::ranges::lower_bound(windows, end, {}, &Open::end);
     if (found == windows.end() || found->end != end)
       schedule(key, *(found = windows.insert(found, Open{end - shape_.length.amount, end})));
@@ -134,7 +138,7 @@ class SeparateWindows final : public Windows {
 
   Open& sessionFor(const Value& key, std::int64_t time) {
     const std::int64_t end = time + shape_.length.amount;
-    std::vector<Open>& windows = change(key);
+    std::vector<Open>& windows = change(key).windows;
     auto found = std::ranges::lower_bound(windows, time, {}, &Open::end);
     if (found == windows.end() || found->start > end) found = windows.insert(found, Open{time, end});
     found->start = std::min(found->start, time);
@@ -151,7 +155,7 @@ class SeparateWindows final : public Windows {
   }
 
   void addToCount(const Value& key, const Tuple& tuple, std::int64_t time) {
-    std::vector<Open>& windows = change(key);
+    std::vector<Open>& windows = change(key).windows;
     if (windows.empty()) windows.push_back({0, time});
     windows[0].end = time;
     fold(windows[0], tuple);
@@ -168,22 +172,28 @@ class SeparateWindows final : public Windows {
   void fireAt(const Value& key, std::int64_t time) {
     const auto found = byKey_.find(key);
     if (found == byKey_.end()) return;
-    for (Open& open : found->second.windows) {
-      if (open.dueAt == time && open.end > time) due_[open.dueAt = open.end].push_back(key);
-    }
-    fireEach(key, [time](const Open& open) { return open.dueAt == time; });
+    const auto open = std::ranges::lower_bound(found->second.windows, time, {}, &Open::end);
+    if (open == found->second.windows.end() || open->dueAt != time || open->hasFired) return;
+    if (open->end > time) return due_[open->dueAt = open->end].push_back(key);
+    if (!std::exchange(found->second.isSpent, true)) spent_.push_back(key);
+    fire(key, *open);
+  }
+
+  void dropFired(const Value& key) {
+    OfKey& own = change(key);
+    own.isSpent = false;
+    std::erase_if(own.windows, [](const Open& open) { return open.hasFired; });
+    if (own.windows.empty()) byKey_.erase(key);
   }
 
   template <class Chosen>
   void fireEach(const Value& key, const Chosen& isChosen) {
     const auto found = byKey_.find(key);
     if (found == byKey_.end() || std::ranges::none_of(found->second.windows, isChosen)) return;
-    std::vector<Open>& windows = change(key);
-    for (Open& open : windows) {
+    for (Open& open : found->second.windows) {
       if (isChosen(open)) fire(key, open);
     }
-    std::erase_if(windows, isChosen);
-    if (windows.empty()) byKey_.erase(key);
+    dropFired(key);
   }
 
   void fire(const Value& key, Open& open) {
@@ -206,6 +216,8 @@ class SeparateWindows final : public Windows {
       windowsLeft_.erase(&held.tuple.data());
       owner_.expire(held.tuple);
     }
+    open.tuples = {};
+    open.hasFired = true;
   }
 
   Shape shape_;
@@ -217,7 +229,7 @@ class SeparateWindows final : public Windows {
   std::unordered_map<const detail::TupleData*, int> windowsLeft_;
   std::int64_t closedUpTo_ = INT64_MIN;
   KeyValueState* state_ = nullptr;
-  std::vector<Value> changed_;
+  std::vector<Value> changed_, spent_;
 };
 
 }  // namespace

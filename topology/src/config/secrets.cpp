@@ -1,5 +1,7 @@
 #include "secrets.hpp"
 
+#include <teacup/config/keys.hpp>
+
 #include <algorithm>
 #include <array>
 
@@ -30,11 +32,21 @@ bool assignsSecret(std::string_view written) {
   });
 }
 
-Value withoutSecretsInText(std::string_view written) {
+/// An address may have a login even if its scheme is mistyped.
+Value withoutSecretsInText(std::string_view written, bool isAddress) {
   if (assignsSecret(written)) return kHiddenSecret;
   const std::size_t scheme = written.find("://"), host = written.rfind('@');
+  if (isAddress && scheme > host && written.find(':') < host) return kHiddenSecret;
   if (scheme == std::string_view::npos || host == std::string_view::npos || host < scheme) return written;
   return std::string(written).replace(scheme + 3, host - scheme - 3, kHiddenSecret);
+}
+
+bool shows(const Value& value, std::string_view secret) {
+  if (value.is(Value::Type::String)) return value.asString().find(secret) != std::string_view::npos;
+  if (value.is(Value::Type::Map))
+    return std::ranges::any_of(value.asMap(), [&](const auto& entry) { return shows(entry.second, secret); });
+  return value.is(Value::Type::List) &&
+         std::ranges::any_of(value.asList(), [&](const Value& item) { return shows(item, secret); });
 }
 
 }  // namespace
@@ -49,7 +61,8 @@ bool isSecretKey(std::string_view key) {
 
 Value withoutSecrets(std::string_view key, const Value& value) {
   if (isSecretKey(key) && !value.isNull() && !value.is(Value::Type::Bool)) return kHiddenSecret;
-  if (value.is(Value::Type::String)) return withoutSecretsInText(value.asString());
+  if (value.is(Value::Type::String))
+    return withoutSecretsInText(value.asString(), key == keys::kStateProviderConfig);
   if (value.is(Value::Type::Map)) return withoutSecrets(Config(value.asMap())).entries();
   if (!value.is(Value::Type::List)) return value;
   ValueList items;
@@ -63,7 +76,15 @@ Value withoutSecrets(std::string_view key, const Value& value) {
 
 Config withoutSecrets(const Config& conf) {
   Config shown;
-  for (const auto& [key, value] : conf) shown.put(key, withoutSecrets(key, value));
+  const Value known = conf.get(kSubstitutedSecrets);
+  for (const auto& [key, value] : conf) {
+    const Value plain = withoutSecrets(key, value);
+    const auto isShown = [&](const Value& secret) {
+      return secret.is(Value::Type::String) && shows(plain, secret.asString());
+    };
+    const bool showsOne = known.is(Value::Type::List) && std::ranges::any_of(known.asList(), isShown);
+    shown.put(key, showsOne ? Value(kHiddenSecret) : plain);
+  }
   return shown;
 }
 

@@ -75,6 +75,11 @@ FileSpout& FileSpout::withOrigin() {
 }
 
 FileSpout& FileSpout::withFilter(std::function<bool(ValuesView)> filter) {
+  if (settings_.filter) {
+    filter = [first = settings_.filter, second = std::move(filter)](ValuesView values) {
+      return first(values) && second(values);
+    };
+  }
   settings_.filter = std::move(filter);
   return *this;
 }

@@ -74,11 +74,22 @@ void OutputTable::create(const Fields& columns) const {
                               text::list(columns.toList())));
     }
   }
+  database_.run("CREATE TABLE IF NOT EXISTS " + definition(columns));
+  const SqliteDatabase::Statement fits(database_, insertion(columns).c_str());
+}
+
+std::string OutputTable::definition(const Fields& columns) const {
   const std::string key =
       settings_.key.empty() ? "" : text::cat(", PRIMARY KEY (", identifiers(settings_.key), ")");
-  database_.run(
-      text::cat("CREATE TABLE IF NOT EXISTS ", identifier(settings_.table), " (", identifiers(columns), key, ")"));
-  const SqliteDatabase::Statement fits(database_, insertion(columns).c_str());
+  return text::cat(identifier(settings_.table), " (", identifiers(columns), key, ")");
+}
+
+bool OutputTable::isSomeoneElses() const {
+  const std::string own = "CREATE TABLE " + definition(columns());
+  return SqliteDatabase::Statement(database_,
+                                   "SELECT 1 FROM sqlite_master WHERE tbl_name = ? COLLATE NOCASE AND sql != ?")
+      .with(settings_.table, own)
+      .step();
 }
 
 std::string OutputTable::insertion(const Fields& columns) const {
@@ -118,7 +129,13 @@ void OutputTable::pack(const Tuple& input, PackedRows& rows) {
 void OutputTable::insert(const Fields& columns, std::span<const std::uint8_t> packed) const {
   create(columns);
   SqliteDatabase::Statement statement(database_, insertion(columns).c_str());
-  PackedRows::forEach(packed, columns.size(), [&](std::span<const Value> row) { statement.withRow(row).step(); });
+  PackedRows::forEach(packed, columns.size(), [&](std::span<const Value> row) {
+    try {
+      statement.withRow(row).step();
+    } catch (const Error& error) {
+      throw Error(text::cat(error.what(), ", at the row ", listOf(row).toString(200)));
+    }
+  });
 }
 
 void OutputTable::clear() const {

@@ -25,10 +25,13 @@ class OutputTable {
   // Inside a transaction.
   void insert(const Fields& columns, std::span<const std::uint8_t> packed) const;
   void clear() const;
+  /// Whether it has more to it than this sink would make, such as a constraint, so that it may refuse a row.
+  bool isSomeoneElses() const;
 
  private:
   void waitToRun(const char* sql);
   void create(const Fields& columns) const;
+  std::string definition(const Fields& columns) const;
   std::string insertion(const Fields& columns) const;
 
   SqliteSink::Settings settings_;

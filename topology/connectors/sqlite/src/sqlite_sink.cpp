@@ -56,6 +56,11 @@ class StagedInsertingSink final : public BaseTwoPhaseCommitBolt {
     table_->transact([&] {
       stage();
       statement("UPDATE teacup_staged SET txid = ? WHERE owner = ? AND txid = ?").with(txid, owner_, kOpen).step();
+      // A row that the table refuses must not get into a checkpoint, where mending the input would not reach it.
+      if (!table_->isSomeoneElses()) return;
+      table_->database().run("SAVEPOINT rehearsal");
+      insertStaged(txid, table_->columns());
+      table_->database().run("ROLLBACK TO rehearsal");
     });
     hasStaged_ = false;
     return Value::list({kHandleVersion, txid, listOf(table_->columns())});

@@ -19,6 +19,17 @@ char separatorOf(const std::string& written) {
   return written[0];
 }
 
+/// Neither YAML nor CSV says plainly what is a number and what is text.
+bool isOrSpells(const Value& value, const Value& wanted) {
+  if (value.type() == wanted.type() || value.isNull() || wanted.isNull()) return value == wanted;
+  const auto spellingOf = [](const Value& one) {
+    return one.is(Value::Type::String) ? std::string(one.asString()) : one.toString();
+  };
+  const auto isNumber = [](const Value& one) { return one.is(Value::Type::Long) || one.is(Value::Type::Double); };
+  return isNumber(value) && isNumber(wanted) ? value.asDouble() == wanted.asDouble()
+                                             : spellingOf(value) == spellingOf(wanted);
+}
+
 }  // namespace
 
 void addFileClasses(Registry& registry) {
@@ -44,7 +55,7 @@ void addFileClasses(Registry& registry) {
       .method("withFilter",
               [](FileSpout& spout, Text field, const Value& wanted) {
                 spout.withFilter([place = spout.settings().fields.fieldIndex(field), wanted](ValuesView values) {
-                  return values[place] == wanted;
+                  return isOrSpells(values[place], wanted);
                 });
               })
       .method("withErrorStream", &FileSpout::withErrorStream)

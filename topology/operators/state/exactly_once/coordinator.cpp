@@ -23,7 +23,10 @@ class Coordinator final : public IRichSpout {
     runtimeTimerEvery(context, kReminderInterval, [this] {
       if (std::exchange(overdue_, true)) ask();
     });
-    runtime_->onMessage(kHurry, [this](int /*task*/, const ValueList&) { hurry(); });
+    runtime_->onMessage(kHurry, [this](int /*task*/, const ValueList&) {
+      isCrowded_ = true;
+      hurry();
+    });
     context.onFlush([this](FlushReason) { hurry(); });
     beginGeneration();
   }
@@ -122,7 +125,9 @@ class Coordinator final : public IRichSpout {
     if (!takes(Phase::Preparing, committed_ + 1, task, message)) return;
     TaskState::decode(std::span(message).subspan(3), *context_, task, changes_);
     if (!awaited_.empty()) return;
-    tell(heads_, {kResume, generation_, committed_ + 1});
+    // Otherwise a sink would gather more while this one is stored, and so each checkpoint more than the last.
+    if (!std::exchange(isCrowded_, anotherWanted_ && isCrowded_))
+      tell(heads_, {kResume, generation_, committed_ + 1});
     storage_->commit(changes_);
     ++committed_;
     fruitless_ = 0;
@@ -145,6 +150,7 @@ class Coordinator final : public IRichSpout {
   std::int64_t generation_ = 0, committed_ = -1, attempts_ = 0, phases_ = 0;
   int fruitless_ = 0;  // Generations in a row without a commit.
   bool overdue_ = false, anotherWanted_ = false;
+  bool isCrowded_ = false;  // A task has asked for a checkpoint.
   StateChanges changes_;
 };
 

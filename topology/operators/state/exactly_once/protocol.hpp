@@ -31,7 +31,7 @@ inline constexpr std::string_view kResume = "resume", kCommitted = "committed";
 inline constexpr std::string_view kWaiting = "waiting";
 /// …, txid, and for the first its changes
 inline constexpr std::string_view kStaged = "staged", kDone = "done";
-/// It has no generation: it only brings the next checkpoint forward.
+/// It has no generation: it brings the next checkpoint forward, and the spouts pause until that is stored.
 inline constexpr std::string_view kHurry = "hurry";
 
 /// Each wraps the instances of a component. Under any other guarantee they only pass calls on.

@@ -115,9 +115,18 @@ class ReadingSpout final : public IStatefulSpout {
       separator = input.layout->separator;
     }
     reader_.emplace(input.file, input.position, settings_.maxRecordBytes, separator);
-    nextOwn_ = input.position.records + (turn_ + tasks_ - input.position.records % tasks_) % tasks_;
+    round_ = input.position.records / tasks_;
+    if ((nextOwn_ = ownIn(round_)) < input.position.records) nextOwn_ = ownIn(++round_);
     name_ = input.spool ? input.file->name() : input.path;
     return true;
+  }
+
+  /// The index of its record in a round, which has one for each task. The turns shift by the golden ratio, so that
+  /// no rhythm in the file leaves a task with only what is filtered out, which would hold event time back.
+  std::int64_t ownIn(std::int64_t round) const {
+    const std::uint32_t fraction = static_cast<std::uint32_t>(round) * 0x9E3779B9U;
+    const std::int64_t place = turn_ + (fraction * tasks_ >> 32);
+    return round * tasks_ + (place < tasks_ ? place : place - tasks_);
   }
 
   /// False at the present end of the input.
@@ -126,8 +135,11 @@ class ReadingSpout final : public IStatefulSpout {
     if (!reader_ && !startReading()) return false;
     int filtered = 0;
     for (RecordReader::Record record{}; reader_->next(record, current_->isWhole);) {
-      if (record.index != nextOwn_) continue;
-      nextOwn_ += tasks_;
+      if (record.index == nextOwn_) {
+        nextOwn_ = ownIn(++round_);
+      } else if (record.flaw != RecordReader::Flaw::Grown || record.index != ownIn(record.index / tasks_)) {
+        continue;
+      }
       if (!parser_.parse(record, current_->layout, name_)) {
         reject(record);
       } else if (!settings_.filter || settings_.filter(parser_.values())) {
@@ -176,7 +188,7 @@ class ReadingSpout final : public IStatefulSpout {
   bool waitsForPipe_ = false;
   Input* current_ = nullptr;
   std::optional<RecordReader> reader_;
-  std::int64_t nextOwn_ = 0;  // The index of its next record in that file.
+  std::int64_t round_ = 0, nextOwn_ = 0;  // The round and the index of its next record in that file.
   Value name_;
   std::deque<Release> releases_;
 };

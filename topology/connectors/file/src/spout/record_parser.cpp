@@ -72,6 +72,17 @@ bool isRow(simdjson::dom::array items, std::size_t width) {
   return items.size() == width && !hasOnlyObjects;
 }
 
+/// With its columns in any order.
+bool isHeader(std::string_view row, const CsvLayout& layout) {
+  if (row.starts_with("\xEF\xBB\xBF")) row.remove_prefix(3);
+  if (layout.width < 2 || row.size() != layout.header.size() ||
+      layout.header.find(row.substr(0, row.find(layout.separator))) == std::string::npos)
+    return false;
+  CsvCells own, known;
+  return std::ranges::is_permutation(own.split(row, layout.separator, true),
+                                     known.split(layout.header, layout.separator, true));
+}
+
 template <class Number>
 std::optional<Number> numberIn(std::string_view written) {
   if (written.starts_with('+') && !written.starts_with("+-")) written.remove_prefix(1);
@@ -120,6 +131,10 @@ bool RecordParser::parse(const RecordReader::Record& record, const std::optional
                          const Value& file) {
   using Flaw = RecordReader::Flaw;
   if (record.flaw != Flaw::None) [[unlikely]] {
+    if (record.flaw == Flaw::Grown)
+      return refuse(
+          "it has grown since it was emitted without its end; take back what was added to it, or start from an "
+          "empty state. To read a file that is being written, follow it");
     const std::string limit = text::cat("the limit of ", text::count(settings_.maxRecordBytes, "byte"));
     return refuse(record.flaw == Flaw::TooLong ? "the record is longer than " + limit
                   : record.flaw == Flaw::OpenQuote
@@ -139,6 +154,8 @@ bool RecordParser::parseJsonLine(std::string_view line) {
   if (line.starts_with("\xEF\xBB\xBF")) line.remove_prefix(3);  // Files have been joined.
   simdjson::dom::element root;
   if (const auto error = json_->parser.parse(line.data(), line.size(), false).get(root)) {
+    if (error == simdjson::NUMBER_ERROR)
+      return refuse("it has a number that is malformed, or does not fit 64 bits");
     return refuse(error == simdjson::UTF8_ERROR
                       ? kNotUtf8
                       : text::cat("it is not a whole JSON object on one line: ", simdjson::error_message(error)));
@@ -204,9 +221,7 @@ bool RecordParser::convertText(const Field& field, std::string_view written, Val
 }
 
 bool RecordParser::parseRow(std::string_view row, const CsvLayout& layout) {
-  if (layout.width > 1 &&
-      (row == layout.header || (row.starts_with("\xEF\xBB\xBF") && row.substr(3) == layout.header)))
-    return refuse("it is the header again; give joined files to the spout one by one");
+  if (isHeader(row, layout)) return refuse("it is the header again; give joined files to the spout one by one");
   const std::vector<std::string_view>& cells = cells_.split(row, layout.separator, layout.isPadded);
   const auto isEmpty = [](std::string_view cell) { return trimmed(cell).empty(); };
   if (cells.size() < layout.width || !std::ranges::all_of(std::span(cells).subspan(layout.width), isEmpty)) {

@@ -44,6 +44,9 @@ RecordReader::RecordReader(std::shared_ptr<const OpenFile> file, Position from, 
     position_.head = position_.tail = head.substr(0, found->markLength);
     readUpTo_ = position_.offset = found->markLength;
   }
+  std::string_view before = position_.tail;
+  if (found->kind != TextEncoding::Kind::Utf8 && before.ends_with('\0')) before.remove_suffix(1);
+  startsInsideALine_ = position_.offset > found->markLength && !before.ends_with('\n') && !before.ends_with('\r');
   (found->kind == TextEncoding::Kind::Utf8 ? buffer_ : raw_) = position_.tail;
   start_ = end_ = buffer_.size();
   return true;
@@ -132,8 +135,10 @@ bool RecordReader::isBlank(std::string_view record) const {
   if (!encoding_ && !begin(isWhole)) return false;
   for (bool atEnd = false;;) {
     if (start_ < end_ && cut(record, atEnd) == Step::Found) {
+      const bool isRest = std::exchange(startsInsideALine_, false);
       if (record.flaw == Flaw::None && isBlank(record.text)) continue;
-      record.index = position_.records++;
+      if (isRest) record.flaw = Flaw::Grown;
+      record.index = isRest ? std::max<std::int64_t>(0, position_.records - 1) : position_.records++;
       return true;
     }
     if (atEnd) return false;

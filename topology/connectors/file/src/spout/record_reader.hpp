@@ -14,7 +14,8 @@ class RecordReader {
   /// A record may be read this far past its end, as simdjson does.
   static constexpr std::size_t kPadding = 64;
 
-  enum class Flaw { None, TooLong, OpenQuote, StrayQuote };
+  /// What has `Grown` is the rest of the record before the start, and has its index.
+  enum class Flaw { None, TooLong, OpenQuote, StrayQuote, Grown };
   struct Record {
     /// Valid until the next call. Of a flawed record, the first line or a part of it.
     std::string_view text;
@@ -52,6 +53,7 @@ class RecordReader {
   std::optional<char> separator_;
   std::optional<TextEncoding> encoding_;
   std::uint64_t readUpTo_;
+  bool startsInsideALine_ = false;
   /// The bytes from a little before the text up to readUpTo_: for UTF-8 in buffer_, and otherwise in raw_.
   std::string buffer_, raw_;
   std::size_t start_ = 0, end_ = 0;      // Of the text in buffer_ that no record has taken.

@@ -3,6 +3,8 @@
 #include <syslog.h>
 
 #include <array>
+#include <future>
+#include <thread>
 
 #include "secrets.hpp"
 
@@ -29,7 +31,7 @@ std::string problemWithProp(const std::string& name, const std::string& value) {
 
 KafkaHandle::KafkaHandle(rd_kafka_type_t type, const KafkaProps& props, TopologyContext& context,
                          OnDelivery onDelivery)
-    : context_(context), onDelivery_(std::move(onDelivery)) {
+    : context_(context) {
   Conf conf(rd_kafka_conf_new());
   for (const auto& [name, value] : props) {
     if (isSecretKey(name)) secrets_.push_back(value);
@@ -37,12 +39,13 @@ KafkaHandle::KafkaHandle(rd_kafka_type_t type, const KafkaProps& props, Topology
       brokers_ = withoutSecrets(name, value).toString();
     if (const std::string problem = problemSetting(conf, name, value); !problem.empty()) throw Error(problem);
   }
-  rd_kafka_conf_set_opaque(conf.get(), this);
+  rd_kafka_conf_set_opaque(conf.get(), reports_.get());
   rd_kafka_conf_set_log_cb(conf.get(), onLog);
   rd_kafka_conf_set_error_cb(conf.get(), onError);
-  if (onDelivery_) {
-    rd_kafka_conf_set_dr_msg_cb(conf.get(), [](rd_kafka_t*, const rd_kafka_message_t* message, void* self) {
-      static_cast<KafkaHandle*>(self)->onDelivery_(*message);
+  if (onDelivery) {
+    reports_->onDelivery = std::move(onDelivery);
+    rd_kafka_conf_set_dr_msg_cb(conf.get(), [](rd_kafka_t*, const rd_kafka_message_t* message, void* reports) {
+      static_cast<Reports*>(reports)->onDelivery(*message);
     });
   }
   std::array<char, 512> cause{};
@@ -52,34 +55,43 @@ KafkaHandle::KafkaHandle(rd_kafka_type_t type, const KafkaProps& props, Topology
   std::ignore = conf.release();
 }
 
-// A consumer's close would wait for a coordinator that may be down, and it has no group to leave.
-KafkaHandle::~KafkaHandle() { rd_kafka_destroy_flags(handle_, RD_KAFKA_DESTROY_F_NO_CONSUMER_CLOSE); }
+// A consumer's close would wait for a coordinator that may be down, and it has no group to leave. Even without
+// it, librdkafka waits for a commit that it has put off, so it may be left to end by itself.
+KafkaHandle::~KafkaHandle() {
+  std::packaged_task<void()> destroy([handle = handle_, reports = reports_] {
+    rd_kafka_destroy_flags(handle, RD_KAFKA_DESTROY_F_NO_CONSUMER_CLOSE);
+  });
+  const std::future<void> done = destroy.get_future();
+  std::thread thread(std::move(destroy));
+  done.wait_for(std::chrono::milliseconds(kTimeoutMs)) == std::future_status::ready ? thread.join()
+                                                                                    : thread.detach();
+}
 
 void KafkaHandle::onLog(const rd_kafka_t* handle, int level, const char* facility, const char* line) {
   constexpr std::size_t kMostWaiting = 10'000;
-  auto& self = *static_cast<KafkaHandle*>(rd_kafka_opaque(handle));
+  auto& self = *static_cast<Reports*>(rd_kafka_opaque(handle));
   // Those about the connections come many times a second, and the task sums them up.
   const bool isRoutine = std::string_view(facility) == "FAIL" || std::string_view(facility) == "CONFWARN";
-  const std::scoped_lock lock(self.mutex_);
-  if (self.lines_.size() < kMostWaiting)
-    self.lines_.emplace_back(level <= LOG_WARNING && !isRoutine ? LogLevel::Warn : LogLevel::Debug, line);
+  const std::scoped_lock lock(self.mutex);
+  if (self.lines.size() < kMostWaiting)
+    self.lines.emplace_back(level <= LOG_WARNING && !isRoutine ? LogLevel::Warn : LogLevel::Debug, line);
 }
 
-void KafkaHandle::onError(rd_kafka_t* handle, int error, const char* reason, void* self) {
-  auto& own = *static_cast<KafkaHandle*>(self);
+void KafkaHandle::onError(rd_kafka_t* handle, int error, const char* reason, void* reports) {
+  auto& own = *static_cast<Reports*>(reports);
   std::array<char, 512> cause{};
   const bool isFatal = error == RD_KAFKA_RESP_ERR__FATAL;
   if (isFatal) rd_kafka_fatal_error(handle, cause.data(), cause.size());
-  const std::scoped_lock lock(own.mutex_);
-  if (error != RD_KAFKA_RESP_ERR__ALL_BROKERS_DOWN) own.lastTrouble_ = isFatal ? cause.data() : reason;
-  if (error == RD_KAFKA_RESP_ERR__AUTHENTICATION) own.refusal_ = reason;
+  const std::scoped_lock lock(own.mutex);
+  if (error != RD_KAFKA_RESP_ERR__ALL_BROKERS_DOWN) own.lastTrouble = isFatal ? cause.data() : reason;
+  if (error == RD_KAFKA_RESP_ERR__AUTHENTICATION) own.refusal = reason;
 }
 
 void KafkaHandle::serve(int waitMs) {
   rd_kafka_poll(handle_, waitMs);
-  std::unique_lock lock(mutex_);
-  const auto lines = std::exchange(lines_, {});
-  const std::string refusal = refusal_;
+  std::unique_lock lock(reports_->mutex);
+  const auto lines = std::exchange(reports_->lines, {});
+  const std::string refusal = reports_->refusal;
   lock.unlock();
   for (const auto& [level, line] : lines) context_.log(level, "librdkafka: " + withoutSecrets(line, secrets_));
   if (!refusal.empty()) throw Error("Kafka refuses the client: " + withoutSecrets(refusal, secrets_));
@@ -108,11 +120,11 @@ bool KafkaHandle::isPermanent(rd_kafka_resp_err_t error) {
 }
 
 std::string KafkaHandle::describe(rd_kafka_resp_err_t error, const std::string& action, const char* detail) const {
-  const std::scoped_lock lock(mutex_);
-  const bool addsTrouble = !isPermanent(error) && !lastTrouble_.empty();
+  const std::scoped_lock lock(reports_->mutex);
+  const bool addsTrouble = !isPermanent(error) && !reports_->lastTrouble.empty();
   return withoutSecrets(
       text::cat("cannot ", action, " at ", brokers_, ": ", detail != nullptr ? detail : rd_kafka_err2str(error),
-                addsTrouble ? text::cat(" (", lastTrouble_, ")") : ""),
+                addsTrouble ? text::cat(" (", reports_->lastTrouble, ")") : ""),
       secrets_);
 }
 

@@ -41,16 +41,21 @@ class KafkaHandle {
                               const std::string& metadata = "");
 
  private:
+  /// What librdkafka's threads report. The client may outlive this object, and so must this.
+  struct Reports {
+    std::mutex mutex;
+    std::string lastTrouble, refusal;
+    std::vector<std::pair<LogLevel, std::string>> lines;
+    OnDelivery onDelivery;  // Only a poll calls it.
+  };
+
   static void onLog(const rd_kafka_t* handle, int level, const char* facility, const char* line);
-  static void onError(rd_kafka_t* handle, int error, const char* reason, void* self);
+  static void onError(rd_kafka_t* handle, int error, const char* reason, void* reports);
 
   TopologyContext& context_;
-  OnDelivery onDelivery_;
   std::vector<std::string> secrets_;
   std::string brokers_;
-  mutable std::mutex mutex_;  // For what follows, which other threads use too.
-  std::string lastTrouble_, refusal_;
-  std::vector<std::pair<LogLevel, std::string>> lines_;
+  std::shared_ptr<Reports> reports_ = std::make_shared<Reports>();
   rd_kafka_t* handle_ = nullptr;
 };
 

@@ -112,7 +112,13 @@ class LibrdkafkaProducer final : public KafkaProducer {
     if (rd_kafka_fatal_error(handle_.get(), nullptr, 0) == RD_KAFKA_RESP_ERR__FENCED &&
         context_.now() - begunAt_ < std::chrono::milliseconds(timeout))
       throw fencedOff(props_.at("transactional.id"));
-    if (hopeless_) throw Error(handle_.describe(hopeless_->first, "write to " + text::quote(hopeless_->second)));
+    if (!hopeless_) return;
+    std::string problem = handle_.describe(hopeless_->first, "write to " + text::quote(hopeless_->second));
+    if (hopeless_->first == RD_KAFKA_RESP_ERR_MSG_SIZE_TOO_LARGE)
+      problem += "; the topic's max.message.bytes must exceed each record, and batch.size";
+    if (isInTransaction_)
+      problem += "; the records are in the last checkpoint, so the job goes on only once the topic takes them";
+    throw Error(problem);
   }
 
   void goOnWaiting(int slices, const std::string& problem) {

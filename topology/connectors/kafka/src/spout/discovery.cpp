@@ -45,8 +45,8 @@ Discovery::Result Discovery::run(KafkaConsumer& consumer) const {
     } else {
       offset = chosen[id] = firstOffset(*this, consumer, id, extent);
     }
-    result.starts.push_back(
-        {id, std::max(offset, extent.begin), extent.end, std::max<std::int64_t>(0, extent.begin - offset)});
+    result.starts.push_back({id, std::max(offset, extent.begin), extent.begin, extent.end,
+                             std::max<std::int64_t>(0, extent.begin - offset)});
   }
   // Before the first emit, so that a task that starts again does not choose again.
   if (!chosen.empty()) consumer.commit(chosen, signature);

@@ -12,7 +12,7 @@ namespace teacup::connectors {
 struct Discovery {
   struct Start {
     TopicPartition id;
-    std::int64_t offset, end;
+    std::int64_t offset, begin, end;
     /// How many offsets were deleted before they were read.
     std::int64_t missed;
   };

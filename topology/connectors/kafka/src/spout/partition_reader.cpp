@@ -29,6 +29,12 @@ std::string signatureOf(TopologyContext& context) {
 
 Value keyOf(const TopicPartition& id) { return Value::list({id.topic, id.partition}); }
 
+[[noreturn]] void refuseAsAnother(const TopicPartition& id) {
+  throw Error(id.toString() +
+              " lacks what the checkpoint has read of it, so its topic was made anew or has lost records: to read "
+              "it from its start, give the spout another id, or an empty state");
+}
+
 }  // namespace
 
 PartitionReader::PartitionReader(KafkaSpoutConfig::Settings settings)
@@ -52,7 +58,7 @@ void PartitionReader::open(const Config& conf, TopologyContext& context, SpoutOu
   runtimeTimerEvery(context, 100ms, [this] { doChores(); });  // Also while it is not polled.
 }
 
-// A partition's entry has its next offset and its split.
+// A partition's entry has its next offset, its split, and the offset and the timestamp of its last record.
 void PartitionReader::initState(KeyValueState& state) {
   if (state.size() != 0 && state.get(kFormatEntry) != Value(kStateVersion))
     throw Error("its state is not that of a Kafka spout of this Teacup: give it another id, or an empty state");
@@ -63,7 +69,8 @@ void PartitionReader::initState(KeyValueState& state) {
 
 void PartitionReader::prePrepare(std::int64_t /*txid*/) {
   for (Partition& partition : partitions_) {
-    Value entry = Value::list({partition.prepared = partition.next, partition.split});
+    Value entry = Value::list(
+        {partition.prepared = partition.next, partition.split, partition.lastOffset, partition.lastTimestamp});
     if (state_->get(keyOf(partition.id)) != entry) state_->put(keyOf(partition.id), std::move(entry));
   }
 }
@@ -98,7 +105,8 @@ bool PartitionReader::emitNext() {
       commitAt_ = {};
       return false;
     }
-    const std::int64_t offset = record.offset;
+    const std::int64_t offset = partition.lastOffset = record.offset;
+    partition.lastTimestamp = record.timestamp;
     const Values* values = translation_.of(record);
     batch_.records = batch_.records.subspan(1);
     partition.next = offset + 1;
@@ -127,6 +135,7 @@ bool PartitionReader::fetch() {
     const std::int64_t room =
         tracks_ ? settings_.maxUncommittedOffsets - (partition.next - partition.acked) : INT32_MAX;
     batch_ = consumer_->fetch(current_, static_cast<std::size_t>(room));
+    dropWhatWasRead(partition);
     const auto past = std::ranges::lower_bound(batch_.records, partition.stop, {}, &KafkaRecord::offset);
     if (past != batch_.records.end()) batch_ = {{batch_.records.begin(), past}, partition.stop};
     if (batch_.records.empty()) {
@@ -137,6 +146,15 @@ bool PartitionReader::fetch() {
     return true;
   }
   return false;
+}
+
+void PartitionReader::dropWhatWasRead(const Partition& partition) {
+  while (state_ != nullptr && !batch_.records.empty() && batch_.records.front().offset < partition.next) {
+    const KafkaRecord& record = batch_.records.front();
+    if (record.offset != partition.lastOffset || record.timestamp != partition.lastTimestamp)
+      refuseAsAnother(partition.id);
+    batch_.records = batch_.records.subspan(1);
+  }
 }
 
 // The last offsets of a partition may hold no record, as after a transaction.
@@ -241,14 +259,20 @@ void PartitionReader::adopt(const Discovery::Result& found) {
     if (settings_.stopsAtEnd) throw Error(problem);
     warnNowAndThen(problem + " yet");
   }
-  for (const auto& [id, offset, end, missed] : found.starts) {
+  for (const auto& [id, offset, begin, end, missed] : found.starts) {
     if (missed > 0)
       count("missed_records", missed,
             text::cat(missed, " offsets of ", id.toString(), " were deleted before they were read"));
     const Value* stored = state_ != nullptr ? state_->find(keyOf(id)) : nullptr;
     const int split = stored != nullptr ? static_cast<int>(stored->asList()[1].asLong()) : splits_->count++;
-    consumer_->assign(id, offset);
-    partitions_.push_back({id, split, offset, settings_.stopsAtEnd ? end : INT64_MAX});
+    Partition partition{id, split, offset, settings_.stopsAtEnd ? end : INT64_MAX};
+    if (stored != nullptr) {
+      if (offset > end) refuseAsAnother(id);
+      partition.lastOffset = stored->asList().at(2).asLong();
+      partition.lastTimestamp = stored->asList().at(3).asLong();
+    }
+    consumer_->assign(id, partition.lastOffset >= begin ? partition.lastOffset : offset);
+    partitions_.push_back(std::move(partition));
   }
   hasDiscovered_ = true;
   discoverAt_ = settings_.stopsAtEnd ? kNever : context_->now() + settings_.refreshPeriod;

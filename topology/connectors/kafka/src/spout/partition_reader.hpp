@@ -40,6 +40,8 @@ class PartitionReader final : public IStatefulSpout {
     /// By this task.
     std::optional<std::int64_t> committed = {};
     bool isAtEnd = false;
+    /// Of the last record that was read. A restart reads it again, to see that the topic is the same.
+    std::int64_t lastOffset = -1, lastTimestamp = -1;
   };
   using Offsets = std::map<TopicPartition, std::int64_t>;
   /// What the task does about an errand's result.
@@ -48,6 +50,7 @@ class PartitionReader final : public IStatefulSpout {
   bool emitRetry();
   bool emitNext();
   bool fetch();
+  void dropWhatWasRead(const Partition& partition);
   void advancePast(const KafkaConsumer::Fetched& fetched);
   bool isFull(const Partition& partition) const;
 

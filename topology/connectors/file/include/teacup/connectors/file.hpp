@@ -72,6 +72,7 @@ class FileSpout : public IComponent {
   /// Adds the fields "file" and "line_number".
   FileSpout& withOrigin();
   /// Emits only the records whose values it returns true for, which costs less than a bolt that does so.
+  /// Of several filters, all apply.
   FileSpout& withFilter(std::function<bool(ValuesView)> filter);
   /// A bad record goes to this stream, as ("file", "line_number", "error", "text"), in place of failing the job.
   FileSpout& withErrorStream(std::string stream);
