@@ -188,6 +188,7 @@ TEST_F(Flux, SubstitutionKeepsTypesAndTextStaysText) {
               {"f", "a: \"b\" # é\n${n}"},
               {"5", 7},
               {"g", "0123"},
+              {"flux.secrets", Value::list({"0123"})},
               {"h", "echo ${HOME}"}}));
   EXPECT_THAT(refusalOf("name: ${my.name}"), HasSubstr("t.yaml:2: ${my.name} needs a file of properties"));
   EXPECT_THAT(refusalOf("name: ${my.name}", "my.nam=x"), HasSubstr("did you mean \"my.nam\""));

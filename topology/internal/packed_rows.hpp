@@ -14,7 +14,7 @@ class PackedRows {
  public:
   bool empty() const { return bytes_.size() == 1; }
   const Bytes& bytes() const { return bytes_; }
-  void clear() { bytes_.resize(1); }
+  void clear() { bytes_.erase(bytes_.begin() + 1, bytes_.end()); }
 
   void add(const Value& value) {
     bytes_.push_back(static_cast<std::uint8_t>(value.type()));
