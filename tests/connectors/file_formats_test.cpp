@@ -16,7 +16,7 @@ struct SavedTable {
                        pick({"id", "ID", "\"id\""}), separator, "name", end);
     for (std::size_t row = 0, count = random.below(25); row < count; ++row) {
       if (random.below(5) == 0)
-        text += pick({"", "  ", format == FileFormat::Csv ? separator + separator : "\t"}) + end;
+        text += pick({"", "  ", format == FileFormat::Csv ? std::string(2, separator[0]) : "\t"}) + end;
       std::string name = "n";
       for (std::size_t parts = random.below(isLarge ? 9000 : 5); parts > 0; --parts)
         name += pick(

@@ -357,6 +357,7 @@ TEST_P(Kafka, FromTopicToTopicNothingIsLostOrDoubledThoughWorkersDie) {
   // A transaction shows a moment after its commit has been answered.
   for (int looks = 0; found.size() < 400 && looks < 100; ++looks) found = read(topic + "-out");
   for (Values& row : found) row = {std::stoi(std::string(row[1].asString()))};
+  expected.reserve(400);
   for (int n = 0; n < 400; ++n) expected.push_back({n});
   EXPECT_EQ(sorted(found), expected);
   EXPECT_EQ(committed(0), 134);

@@ -203,6 +203,7 @@ TEST(Yahoo, CountsEachCampaignsViewsUnderAnyFault) {
       if (type == 0 && ad < 6) ++views[{text::cat("c", ad / 2), (time + 9999) / 10'000 * 10'000}];
     }
     std::vector<Values> expected;
+    expected.reserve(views.size());
     for (const auto& [key, count] : views) expected.push_back({key[0], key[1], count});
     LocalCluster cluster = seed % 10 == 0 ? LocalCluster() : LocalCluster(faultySimulation(seed, 400));
     cluster.submitTopology(

@@ -76,7 +76,7 @@ Value withoutSecrets(std::string_view key, const Value& value) {
 
 Config withoutSecrets(const Config& conf) {
   Config shown;
-  const Value known = conf.get(kSubstitutedSecrets);
+  const Value& known = conf.get(kSubstitutedSecrets);
   for (const auto& [key, value] : conf) {
     const Value plain = withoutSecrets(key, value);
     const auto isShown = [&](const Value& secret) {
