@@ -146,7 +146,8 @@ def test_a_job_whose_broker_is_down_says_so_and_can_be_stopped(kafka, topic, tmp
 def test_a_spout_with_a_commit_owed_to_a_dead_broker_can_be_stopped(kafka, topic, tmp_path):
     row = {"in": made("teacup.FileSpout", "-"), "out": writer(kafka.address, topic)}
     output(TEACUP, "run", write_flux(tmp_path / "fill.yaml", row), input="a\n")
-    source = made(KAFKA + "spout.KafkaSpoutConfig", kafka.address, topic, setProp=["session.timeout.ms", "3600000"])
+    patient = {"session.timeout.ms": "3600000", "max.poll.interval.ms": "3600000"}  # It would wait that long.
+    source = made(KAFKA + "spout.KafkaSpoutConfig", kafka.address, topic, setProp=[patient])
     row = {"read": made(KAFKA + "spout.KafkaSpout", {"ref": "source"}), "out": made("teacup.FileSink", "out.txt")}
     file = write_flux(tmp_path / "t.yaml", row, components={"source": source})
     with running(TEACUP, "run", file, cwd=tmp_path) as process:
