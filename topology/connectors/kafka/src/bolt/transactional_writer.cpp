@@ -23,9 +23,6 @@ class TransactionalWriter final : public BaseTwoPhaseCommitBolt {
     context_ = &context;
     mapper_.emplace(settings_, conf);
     props_ = settings_.brokers.props();
-    constexpr std::size_t kFramingOfARecord = 36;
-    if (props_.contains("message.max.bytes")) mostBytes_ = std::stoul(props_.at("message.max.bytes"));
-    mostBytes_ -= kFramingOfARecord;
     const std::string usual =
         text::cat("teacup-", conf.get(keys::kName, "").asString(), "-", context.getThisComponentId());
     props_.try_emplace("transactional.id", usual).first->second += text::cat("-", context.getThisTaskIndex());
@@ -34,9 +31,6 @@ class TransactionalWriter final : public BaseTwoPhaseCommitBolt {
   void execute(const Tuple& input) override {
     constexpr std::size_t kEnoughForACheckpoint = std::size_t{8} << 20;
     const OutgoingRecord record = mapper_->of(input);
-    if (const std::size_t size = record.key.value_or("").size() + record.value.value_or("").size();
-        size > mostBytes_)
-      throw Error(text::cat("a record of ", size, " bytes is too large for message.max.bytes"));
     if (records_.empty()) firstTopic_ = record.topic;
     const bool wasEnough = records_.bytes().size() >= kEnoughForACheckpoint;
     for (const auto& part : {std::optional(record.topic), record.key, record.value})
@@ -117,7 +111,6 @@ class TransactionalWriter final : public BaseTwoPhaseCommitBolt {
   TopologyContext* context_ = nullptr;
   std::optional<RecordMapper> mapper_;
   KafkaProps props_;
-  std::size_t mostBytes_ = 1'000'000;  // As in librdkafka, which would refuse a record only after the checkpoint.
   PackedRows records_;
   std::string firstTopic_, untriedMarker_;
   std::unique_ptr<KafkaProducer> producer_;
