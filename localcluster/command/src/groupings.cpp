@@ -74,8 +74,9 @@ int compareGroupings(const GroupingsArguments& arguments) {
     bytes += key.is(Value::Type::String) ? key.asString().size() : 0;
   }
   // Whole rounds, so that each key has its true weight.
-  workload.tuples =
+  const std::size_t tuples =
       size * std::max<std::size_t>(1, std::min(kMostKeys / size, (std::size_t{256} << 20) / (bytes + 1)));
+  workload.tuples = tuples;
   const auto& [hottest, most] =
       *std::ranges::max_element(counts, {}, [](const auto& entry) { return entry.second; });
   const double share = static_cast<double>(most) / static_cast<double>(size);
@@ -96,11 +97,10 @@ int compareGroupings(const GroupingsArguments& arguments) {
                                      {Kind::Global, "1"},
                                      {Kind::All, "all"}}) {
     const bool isKeyed = kind == Kind::Fields || kind == Kind::PartialKey;
-    testkit::GroupingWorkload own = workload;
-    if (kind == Kind::All)
-      own.tuples = std::max<std::size_t>(1, own.tuples / static_cast<std::size_t>(arguments.tasks));
+    workload.tuples =
+        kind == Kind::All ? std::max<std::size_t>(1, tuples / static_cast<std::size_t>(arguments.tasks)) : tuples;
     const testkit::GroupingResult& result = results[kind] =
-        testkit::benchmarkGrouping({kind, isKeyed ? Fields{"key"} : Fields()}, own);
+        testkit::benchmarkGrouping({kind, isKeyed ? Fields{"key"} : Fields()}, workload);
     rows.push_back({groupingNames()[static_cast<std::size_t>(kind)], withDecimals(result.tuplesPerSecond / 1e6, 1),
                     withDecimals(result.imbalance, 2), spread});
   }
