@@ -13,6 +13,12 @@ class KeyValueState {
   virtual const Value* find(const Value& key) const = 0;
   /// Sets an entry, in place of any earlier one.
   virtual void put(const Value& key, Value value) = 0;
+  /// It only says what the struct lacks.
+  template <class Key, class Item>
+    requires(detail::IsUndeclared<Key> || detail::IsUndeclared<Item>)
+  void put(const Key& /*key*/, const Item& /*value*/) {
+    detail::refuseUndeclared<Key, Item>();
+  }
   /// Does nothing if there is no such key.
   virtual void remove(const Value& key) = 0;
   /// The number of entries.

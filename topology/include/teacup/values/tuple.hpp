@@ -155,8 +155,18 @@ class Tuple {
   }
   ///@}
 
+  /// By its place, as a struct or any other type that Value::as() reads.
+  template <class T>
+  T get(std::size_t index) const {
+    return getValue(index).as<T>();
+  }
+
   ///@{
   /// The same by a field's name.
+  template <class T>
+  T getByField(std::string_view field) const {
+    return get<T>(fieldIndex(field));
+  }
   const Value& getValueByField(std::string_view field) const { return getValue(fieldIndex(field)); }
   std::string_view getStringByField(std::string_view field) const { return getString(fieldIndex(field)); }
   std::int64_t getLongByField(std::string_view field) const { return getLong(fieldIndex(field)); }

@@ -25,6 +25,30 @@ using ValueList = std::vector<Value>;
 /// The content of a map.
 using ValueMap = std::map<std::string, Value, std::less<>>;
 
+namespace detail {
+
+/// In structs.hpp.
+template <class T>
+struct Codec;
+/// How a struct is written: as a map of its members, the same without those that are blank, or as a list.
+enum class Form { Named, Key, InTransit };
+
+template <class T>
+concept IsDeclared = requires { teacupMembers(std::type_identity<T>()); };
+/// What somebody may take for a value, although it is none.
+template <class T>
+concept IsUndeclared = std::is_class_v<T> && std::is_aggregate_v<T> && !std::is_convertible_v<const T&, Value> &&
+                       !requires(T items) { items.begin(); };
+
+template <class... Types>
+constexpr void refuseUndeclared() {
+  static_assert(sizeof...(Types) == 0,
+                "this type cannot be a teacup::Value yet: after the struct, in its namespace, write "
+                "TEACUP_STRUCT(Name, member1, member2); with each of its members");
+}
+
+}  // namespace detail
+
 /// One immutable field of a tuple. Numbers and strings of up to 22 bytes are stored in place; anything larger is
 /// shared between copies. Strings and bytes of up to 4 KiB reuse the memory of those that the thread has dropped.
 /// Any thread may read or copy a value. A read of the wrong type throws teacup::Error.
@@ -67,6 +91,14 @@ class Value {
   Value(ValueList items);
   Value(ValueMap entries);
   ///@}
+  /// From a struct that TEACUP_STRUCT has declared, as a map of its members.
+  template <detail::IsDeclared Struct>
+  Value(const Struct& from) : Value(of(from)) {}
+  /// From any type that such a struct may hold, such as a container of them. It needs <teacup/values/structs.hpp>.
+  template <class T>
+  static Value of(const T& from) {
+    return detail::Codec<T>::encode(from, detail::Form::Named);
+  }
 
   /// A list from a braced list. (`ValueList{list}` would copy the list instead of nesting it.)
   static Value list(std::initializer_list<Value> items) { return {ValueList(items)}; }
@@ -115,6 +147,11 @@ class Value {
   const ValueList& asList() const;
   const ValueMap& asMap() const;
   ///@}
+  /// The reverse of of(). A value that does not fit throws teacup::Error, which names the member.
+  template <class T>
+  T as() const {
+    return detail::Codec<T>::decode(*this);
+  }
   /// The object that opaque() was given.
   template <class T>
   std::shared_ptr<T> asOpaque() const {

@@ -19,6 +19,18 @@ class ValuesView : public std::span<const Value> {
   ValuesView(const ValueList& values) : span(values) {}
   ValuesView(const Values& values);
   ///@}
+  ///@{
+  /// They only say what a struct in a braced list lacks.
+  template <detail::IsUndeclared Struct>
+  ValuesView(std::initializer_list<Struct>) {
+    detail::refuseUndeclared<Struct>();
+  }
+  template <class... Items>
+    requires(sizeof...(Items) > 1 && (detail::IsUndeclared<Items> || ...))
+  ValuesView(const Items&...) {
+    detail::refuseUndeclared<Items...>();
+  }
+  ///@}
   /// As "[1, "a"]", cut after about `limit` bytes.
   std::string toString(std::size_t limit = std::string::npos) const;
 };
@@ -44,6 +56,18 @@ class Values {
     reset();
     take(other);
     return *this;
+  }
+  ///@}
+  ///@{
+  /// They only say what a struct in a braced list lacks.
+  template <detail::IsUndeclared Struct>
+  Values(std::initializer_list<Struct>) {
+    detail::refuseUndeclared<Struct>();
+  }
+  template <class... Items>
+    requires(sizeof...(Items) > 1 && (detail::IsUndeclared<Items> || ...))
+  Values(const Items&...) {
+    detail::refuseUndeclared<Items...>();
   }
   ///@}
   ~Values() { reset(); }
