@@ -84,6 +84,7 @@ std::vector<std::string> findObstacles(const StormTopology& topology, const Conf
     const std::string label = topology.label(id);
     if (spec.traits.stateful)
       refuse(label + (spec.traits.rewinds ? " is a stateful spout" : " is a stateful bolt"));
+    if (!spec.traits.onlyLocal.empty()) refuse(label + " is " + spec.traits.onlyLocal);
     if (spec.traits.windowed) refuse(label + " is a windowed bolt");
     if (spec.traits.batchSpout || spec.traits.batchBolt) refuse(text::quote(id) + " is a batch component");
     if (topology.state_spouts.contains(id)) refuse(text::quote(id) + " is a state spout");

@@ -70,6 +70,8 @@ struct ComponentTraits {
   bool keyedTimers = false;
   /// A sink whose output becomes visible with each checkpoint.
   bool commitsInTwoPhases = false;
+  /// What it is, if it has no meaning outside this process, such as "a spout of a LocalDRPC".
+  std::string onlyLocal = {};
 };
 
 /// Each task has its own instance, which is never called twice at once.

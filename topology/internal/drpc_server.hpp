@@ -1,0 +1,80 @@
+#pragma once
+
+#include <teacup/drpc/components.hpp>
+
+#include <condition_variable>
+#include <mutex>
+#include <set>
+
+namespace teacup::drpc::detail {
+
+/// The calls of one LocalDRPC, between their callers and the topologies. Any thread may use it.
+class Server {
+ public:
+  using Id = std::int64_t;
+  using Failure = DRPCExecutionException::Type;
+
+  explicit Server(std::function<TimePoint()> clock) : clock_(std::move(clock)) {}
+
+  // For callers.
+  Id submit(std::string function, std::string args, Duration timeout);
+  /// How long it may still take; zero once it has ended.
+  Duration timeLeft(Id call);
+  /// On the real clock, for at most `most`.
+  void await(Id call, Duration most);
+  /// Of a call that has ended. Throws DRPCExecutionException.
+  std::string resultOf(Id call);
+  void forget(Id call);
+  /// It does not read the clock again.
+  void shutDown();
+
+  // For topologies. What is said of a call that has ended is ignored.
+  /// Returns a number for that start of the spout's task.
+  int join(const std::string& function, TaskWaker wake);
+  /// Fails the calls that it has taken.
+  void leave(int spout);
+  /// The id and the arguments of the oldest that waits.
+  std::optional<std::pair<Id, std::string>> take(int spout);
+  bool isShutDown();
+  /// Returns whether anybody was waiting for it.
+  bool answer(Id call, std::string result);
+  void fail(Id call);
+  void noteAcked(Id call);
+  /// No call before it is open.
+  Id oldestOpen();
+
+ private:
+  struct Request {
+    std::string function, args;
+    TimePoint since, deadline;
+    int spout = 0;  // That has taken it.
+    bool isAcked = false;
+    std::optional<Failure> failure = {};
+    std::string outcome = {};
+  };
+  struct Spout {
+    std::string function;
+    TaskWaker wake;
+  };
+
+  // Under the lock.
+  /// Ends it if its time is up.
+  bool isOpen(Id call);
+  TimePoint deadlineOf(const Request& request) const;
+  std::string whyUnanswered(const Request& request) const;
+  void end(Id call, std::optional<Failure> failure, std::string outcome);
+
+  std::function<TimePoint()> clock_;
+  std::mutex mutex_;
+  std::condition_variable ended_;
+  std::map<Id, Request> requests_;
+  std::set<Id> open_;
+  std::map<std::string, std::set<Id>> waiting_;
+  std::map<int, Spout> spouts_;
+  std::set<std::string> served_;
+  Id nextId_ = 0;
+  int lastSpout_ = 0;
+  bool isShutDown_ = false;
+};
+
+}  // namespace teacup::drpc::detail
