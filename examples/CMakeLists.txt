@@ -10,6 +10,10 @@ foreach(source IN LISTS programs)
 endforeach()
 target_compile_definitions(example_python_word_count PRIVATE SPLITTER="${CMAKE_CURRENT_SOURCE_DIR}/python/split.py")
 
+teacup_program(example_starter SOURCES starter/main.cpp LIBRARIES teacup::testkit)
+set_target_properties(example_starter PROPERTIES OUTPUT_NAME starter)
+target_compile_options(example_starter PRIVATE -O0)
+
 if(TARGET teacup::file AND TARGET teacup::sqlite)
   teacup_program(yahoo SOURCES yahoo/main.cpp LIBRARIES teacup::file teacup::sqlite Boost::headers ${extensions})
 endif()

@@ -10,6 +10,12 @@ target_compile_options(teacup_tests PRIVATE -O0)
 target_compile_definitions(teacup_tests PRIVATE TEACUP_ROOT="${teacup_SOURCE_DIR}")
 gtest_discover_tests(teacup_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT 300)
 
+file(GLOB streams CONFIGURE_DEPENDS streams/*.cpp ../examples/tests/streams/*.cpp)
+teacup_program(streams_tests SOURCES ${streams} LIBRARIES teacup::testkit GTest::gmock GTest::gtest_main)
+target_compile_options(streams_tests PRIVATE -O0)
+target_compile_definitions(streams_tests PRIVATE TEACUP_ROOT="${teacup_SOURCE_DIR}")
+gtest_discover_tests(streams_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT 300)
+
 # The executors' own parts, which no other target can include.
 file(GLOB internals CONFIGURE_DEPENDS executors/internals/*.cpp)
 teacup_program(executors_tests SOURCES ${internals} LIBRARIES teacup_topology_internal teacup_executors_internal Boost::headers GTest::gtest_main)

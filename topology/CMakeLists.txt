@@ -9,5 +9,6 @@ teacup_use_headers(teacup_topology_core nlohmann_json::nlohmann_json)
 teacup_library(topology SOURCES operators INTERNALS topology)
 target_link_libraries(teacup_topology PUBLIC teacup::topology_core PRIVATE Boost::headers teacup_deps::sqlite)
 
+add_subdirectory(streams)
 add_subdirectory(connectors)
 teacup_optional_part(flux)

@@ -76,8 +76,7 @@ class ReportBolt : public teacup::BaseBasicBolt {
  private:
   void take(const teacup::Tuple& input) {
     if (input.isTick()) return showProgress();
-    counts_[input.getValue(0)] = input.getLong(1);
-    ++words_;
+    words_ += input.getLong(1) - std::exchange(counts_[input.getValue(0)], input.getLong(1));
   }
 
   void showProgress() {

@@ -3,18 +3,18 @@
 
 #include <charconv>
 
-#include "bolts.hpp"
-#include "sentence_spout.hpp"
+#include "on_streams.hpp"
 
 namespace {
 
 constexpr const char* kAbout =
     R"(Counts the words of FILE, of standard input for "-", or of a few built-in sentences.
 
-  [FILE|-] [--top N] [--ack] [--output FILE]
+  [FILE|-] [--top N] [--ack] [--streams] [--output FILE]
 
   --top N        Print only the N commonest words
   --ack          Track every sentence until its words have been counted
+  --streams      Count with the typed API, which gives the same output
   --output FILE  Keep the counts in that file, instead of printing them at the end
 )";
 
@@ -22,7 +22,7 @@ struct Options {
   std::optional<std::string> input;
   std::string output;
   std::size_t top = SIZE_MAX;
-  bool ack = false;
+  bool ack = false, streams = false;
 };
 
 Options parse(const std::vector<std::string>& args) {
@@ -44,6 +44,8 @@ Options parse(const std::vector<std::string>& args) {
       flagsOver = true;
     } else if (*arg == "--ack") {
       options.ack = true;
+    } else if (*arg == "--streams") {
+      options.streams = true;
     } else if (flag == "--output") {
       options.output = value();
     } else if (flag == "--top") {
@@ -58,17 +60,25 @@ Options parse(const std::vector<std::string>& args) {
   return options;
 }
 
-void submit(const std::vector<std::string>& args) {
-  using namespace word_count;
-  const Options options = parse(args);
-  const auto reader = options.input ? std::make_shared<teacup::TextReader>(*options.input) : nullptr;
+using namespace word_count;
 
+teacup::StormTopology onBolts(const SentenceSpout& sentences, const ReportBolt& report) {
   teacup::TopologyBuilder builder;
-  builder.setSpout("sentences", SentenceSpout(reader, options.ack)).setNumTasks(1).setMaxSpoutPending(10'000);
+  builder.setSpout("sentences", sentences).setNumTasks(1).setMaxSpoutPending(10'000);
   builder.setBolt("split", SplitBolt(), 2).shuffleGrouping("sentences");
   builder.setBolt("count", CountBolt(), 2).fieldsGrouping("split", {"word"});
-  builder.setBolt("report", ReportBolt(options.top, options.output)).setNumTasks(1).globalGrouping("count");
-  teacup::StormSubmitter::submitTopologyWithProgressBar("word-count", {}, builder.createTopology());
+  builder.setBolt("report", report).setNumTasks(1).globalGrouping("count");
+  return builder.createTopology();
+}
+
+void submit(const std::vector<std::string>& args) {
+  const Options options = parse(args);
+  const auto reader = options.input ? std::make_shared<teacup::TextReader>(*options.input) : nullptr;
+  const SentenceSpout sentences(reader, options.ack,
+                                options.streams ? SentenceSpout::Cut::Blocks : SentenceSpout::Cut::Lines);
+  const ReportBolt report(options.top, options.output);
+  teacup::StormSubmitter::submitTopologyWithProgressBar("word-count", {},
+                                                        (options.streams ? onStreams : onBolts)(sentences, report));
 }
 
 }  // namespace

@@ -10,9 +10,15 @@ namespace word_count {
 /// Streams a text line by line. A long line leaves in pieces, cut between words, so memory does not depend on it.
 class SentenceSpout : public teacup::BaseRichSpout {
  public:
+  enum class Cut {
+    Lines,
+    /// All the whole words that it has read, whatever their lines.
+    Blocks,
+  };
+
   /// Without a reader, it has a few sentences of its own.
-  SentenceSpout(std::shared_ptr<teacup::TextReader> reader, bool reliable)
-      : reader_(std::move(reader)), reliable_(reliable) {
+  SentenceSpout(std::shared_ptr<teacup::TextReader> reader, bool reliable, Cut cut = Cut::Lines)
+      : reader_(std::move(reader)), reliable_(reliable), cut_(cut) {
     if (!reader_)
       text_ =
           "my dog has fleas\ni like cold beverages\nthe dog ate my homework\ndon't have a cow man\ni don't think i "
@@ -28,7 +34,7 @@ class SentenceSpout : public teacup::BaseRichSpout {
   }
 
   void nextTuple() override {
-    while (!cutSentence()) {
+    while (!(cut_ == Cut::Lines ? cutSentence() : cutBlock())) {
       if (!reader_) return start_ < text_.size() ? emit(text_.size()) : out_->finish();
       if (!reader_->ready(0)) return;  // A pipe that has nothing yet.
       text_.erase(0, start_);
@@ -54,6 +60,15 @@ class SentenceSpout : public teacup::BaseRichSpout {
     return false;
   }
 
+  bool cutBlock() {
+    std::size_t end = text_.size();
+    while (end > at_ && !isSpace(text_[end - 1])) --end;
+    const bool hasWords = end > at_;
+    at_ = hasWords ? end : text_.size();
+    if (hasWords) emit(end);
+    return hasWords;
+  }
+
   void emit(std::size_t end) {
     const teacup::Value sentence = std::string_view(text_).substr(start_, end - start_);
     start_ = at_;
@@ -63,6 +78,7 @@ class SentenceSpout : public teacup::BaseRichSpout {
 
   std::shared_ptr<teacup::TextReader> reader_;
   bool reliable_;
+  Cut cut_;
   teacup::SpoutOutputCollector* out_ = nullptr;
   std::string text_;
   std::size_t start_ = 0, at_ = 0;  // The next sentence begins at start_, and does not end before at_.

@@ -22,9 +22,10 @@ def prose(words):
 
 
 @pytest.mark.parametrize("flags", [[], ["--ack"], ["--ack", "-c", "topology.workers=3"], ["--seed", "1"]])
-def test_any_bytes_count_as_an_independent_counter_has_it(flags):
+@pytest.mark.parametrize("api", [[], ["--streams"]])
+def test_any_bytes_count_as_an_independent_counter_has_it(flags, api):
     text = prose(100_000)
-    assert count(text, *flags) == expected(text)
+    assert count(text, *flags, *api) == expected(text)
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16-le", "utf-16-be"])
@@ -32,16 +33,18 @@ def test_any_bytes_count_as_an_independent_counter_has_it(flags):
 def test_the_way_a_text_was_saved_does_not_matter(encoding, newline):
     text = "naïve 😀\n\ntea\tnaïve " * 9000 + "last"
     mark = "\ufeff" if "16" in encoding else ""
-    assert count((mark + text.replace("\n", newline)).encode(encoding)) == expected(text.encode())
+    saved = (mark + text.replace("\n", newline)).encode(encoding)
+    assert count(saved) == count(saved, "--streams") == expected(text.encode())
 
 
-def test_nothing_and_one_huge_word():
-    assert count(b"") == count(b"\xef\xbb\xbf") == b""
-    assert count(b"x" * 20_000_000) == b"x" * 20_000_000 + b"\t1\n"
+@pytest.mark.parametrize("api", [[], ["--streams"]])
+def test_nothing_and_one_huge_word(api):
+    assert count(b"", *api) == count(b"\xef\xbb\xbf", *api) == b""
+    assert count(b"x" * 20_000_000, *api) == b"x" * 20_000_000 + b"\t1\n"
 
 
 def test_built_in_sentences_and_top():
-    assert output(WORDCOUNT, "--top", "2") == "i\t3\ndog\t2\n"
+    assert output(WORDCOUNT, "--top", "2") == output(WORDCOUNT, "--top", "2", "--streams") == "i\t3\ndog\t2\n"
 
 
 def test_bad_input_gets_one_line(tmp_path):

@@ -2,6 +2,8 @@
 
 #include <teacup/config/keys.hpp>
 
+#include <functional>
+
 namespace teacup {
 
 struct ComponentTraits;
@@ -22,6 +24,9 @@ bool startsFromCheckpoint(TopologyContext& context);
 
 /// The entries that the other tasks of this one's component have committed.
 std::vector<std::pair<Value, Value>> stateOfSiblings(const Config& conf, TopologyContext& context);
+
+/// Exactly once, calls `callback` just before the task passes each checkpoint's barrier on.
+void beforeEachBarrier(const Config& conf, TopologyContext& context, const std::function<void()>& callback);
 
 /// Exactly once, asks for the next checkpoint ahead of its time.
 void requestCheckpoint(TopologyContext& context);

@@ -23,6 +23,7 @@ class OperatorServices final : public detail::OperatorRuntime {
   std::uint64_t failedInputs() const override { return report_.failed.get(); }
   bool isHeldBack() override { return driver_.isHeldBack(); }
   bool hasQueuedInput() const override { return driver_.hasQueuedInput(); }
+  void onInputDrained(std::function<void()> callback) override { onInputDrained_ = std::move(callback); }
   bool isSilent(int spoutTask) override { return driver_.isSilent(spoutTask); }
   bool hasFinished() const override { return report_.finished; }
   void pauseSpout(bool paused) override { paused_ = paused; }
@@ -54,6 +55,7 @@ class OperatorServices final : public detail::OperatorRuntime {
   // For the host and its driver.
   void setUserBusy(bool busy) { setBusy(userBusy_, busy); }
   detail::EmitWatcher* watcher() const { return watcher_; }
+  const std::function<void()>& drainWatcher() const { return onInputDrained_; }
   bool isPaused() const { return paused_; }
   bool receivesDuringWaits() const { return receivesDuringWaits_; }
   std::optional<std::int64_t> watermark() const {
@@ -67,6 +69,7 @@ class OperatorServices final : public detail::OperatorRuntime {
   /// Before the component is destroyed, since its destructor may still emit.
   void detach() {
     watcher_ = nullptr;
+    onInputDrained_ = nullptr;
     handlers_.clear();
   }
   /// After that.
@@ -86,6 +89,7 @@ class OperatorServices final : public detail::OperatorRuntime {
   }
 
   detail::EmitWatcher* watcher_ = nullptr;
+  std::function<void()> onInputDrained_;
   bool paused_ = false, receivesDuringWaits_ = false, working_ = false, userBusy_ = false;
   HostDriver& driver_;
   TaskReport& report_;

@@ -37,6 +37,9 @@ std::uint32_t BoltTask::perform(Work work, std::uint32_t calls) {
     made += static_cast<std::uint32_t>(taken);
     if (!mailbox_.isReading() || mustPause()) break;
   }
+  // A search of every order takes a task's output to follow from its input, whatever else is queued.
+  if (const auto& onDrained = host_.runtime().drainWatcher(); onDrained && (pacing_.singleMoves || !hasInput()))
+    onDrained();
   return made;
 }
 

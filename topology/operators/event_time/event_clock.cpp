@@ -131,13 +131,13 @@ void EventClock::advance() {
     greatest = std::max(greatest, lane.greatestTime());
     if (!isIdle(id.first, lane)) least = std::min(least, lane.greatestTime());
   }
-  const bool allIdle = least == INT64_MAX;
-  const std::int64_t time = allIdle ? greatest : least;
+  allIdle_ = least == INT64_MAX;
+  const std::int64_t time = allIdle_ ? greatest : least;
   if (time == INT64_MIN) return;
   const std::int64_t watermark = std::clamp(time, -kFarthestTime, kFarthestTime) - settings_.lag.count();
   context_.runtime().setWatermark(watermark_ = std::max(watermark_, watermark));
   // A tuple at the very watermark is still on time.
-  const std::int64_t closed = allIdle ? watermark : watermark - 1;
+  const std::int64_t closed = allIdle_ ? watermark : watermark - 1;
   if (closed <= closedUpTo_) return;
   closedUpTo_ = closed;
   onAdvance_();

@@ -32,6 +32,8 @@ class EventClock {
   bool isLate(const Tuple& input, std::int64_t time) const;
   /// No on-time tuple at or before it is to come, but from an idle source or as a replay.
   std::int64_t closedUpTo() const { return closedUpTo_; }
+  /// Whether all of its sources were idle at the last marker.
+  bool isIdle() const { return allIdle_; }
   /// At the end of the input. It does not call `onAdvance`.
   void closeUpTo(std::int64_t time) { closedUpTo_ = std::max(closedUpTo_, time); }
 
@@ -68,6 +70,7 @@ class EventClock {
   MarkerInputs inputs_;
   std::map<LaneId, Lane> lanes_;
   std::int64_t watermark_ = INT64_MIN, closedUpTo_ = INT64_MIN;
+  bool allIdle_ = false;
   // They save most tuples the look-ups.
   const detail::StreamOrigin* lastStream_ = nullptr;
   std::size_t lastPlace_ = 0;

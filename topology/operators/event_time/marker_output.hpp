@@ -5,7 +5,6 @@
 #include "event_time/markers.hpp"
 #include "guarantee.hpp"
 #include "source_splits.hpp"
-#include "state/task_state.hpp"
 
 namespace teacup {
 
@@ -121,15 +120,9 @@ class MarkerOutput {
   TimesByEpoch* latest_ = nullptr;
 };
 
-/// Exactly once, markers go ahead of each barrier, so that a checkpoint has the times of all the tuples that it
-/// has. Otherwise a source that is quiet after a restart would never close their windows.
-inline void beforeEachBarrier(const Config& conf, TopologyContext& context,
-                              const std::function<void()>& sendMarkers) {
-  if (isExactlyOnce(conf))
-    TaskState::of(context).beforePrepare.emplace_back([sendMarkers](std::int64_t) { sendMarkers(); });
-}
-
-/// Each wraps the instances of a component upstream of event time.
+/// Each wraps the instances of a component upstream of event time. Exactly once, its markers go ahead of each
+/// barrier, so that a checkpoint has the times of all the tuples that it has. Otherwise a source that is quiet
+/// after a restart would never close their windows.
 void markSpout(ComponentSpec& spout, const MarkerDuty& duty);
 void markBolt(ComponentSpec& bolt, const MarkerDuty& duty);
 

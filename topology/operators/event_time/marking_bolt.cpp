@@ -1,5 +1,6 @@
 #include "event_time/marker_inputs.hpp"
 #include "event_time/marker_output.hpp"
+#include "held_output.hpp"
 #include "runtime_timers.hpp"
 #include "wiring.hpp"
 
@@ -16,6 +17,7 @@ class MarkingBolt final : public BoltWrapper, private detail::EmitWatcher {
   void prepare(const Config& conf, TopologyContext& context, OutputCollector& out) override {
     context_ = &context;
     out_ = &out;
+    held_ = &HeldOutput::of(context);
     patience_ = std::chrono::seconds(keys::setting(conf, keys::kMessageTimeout).asLong());
     const StormTopology& topology = context.getRawTopology();
     takesMarkers_ = !topology.find(context.getThisComponentId())->traits.timestampField.empty();
@@ -25,6 +27,7 @@ class MarkingBolt final : public BoltWrapper, private detail::EmitWatcher {
     runtimeTimerEvery(context, duty_.interval, [this] { onInterval(); });
     beforeEachBarrier(conf, context, [this] {
       ValueList entries;
+      held_->flush();
       output_->cutEpoch(entries);
       due_.merge(std::exchange(heldBack_, {}));
       forward(std::move(entries));
@@ -77,7 +80,8 @@ class MarkingBolt final : public BoltWrapper, private detail::EmitWatcher {
 
   detail::Provenance beforeEmit(const detail::StreamOrigin& stream, ValuesView values, Anchors anchors,
                                 const Value& /*messageId*/) override {
-    detail::Provenance provenance = anchors.empty()       ? cause_
+    detail::Provenance provenance = held_->provenance     ? *held_->provenance
+                                    : anchors.empty()     ? cause_
                                     : anchors.size() == 1 ? anchors[0].data().provenance
                                                           : detail::Provenance();
     // What is made of several tuples is made again when any of them is replayed.
@@ -116,6 +120,7 @@ class MarkingBolt final : public BoltWrapper, private detail::EmitWatcher {
   }
 
   void forward(ValueList entries) {
+    if (!due_.empty()) held_->flush();
     forgetSettled();
     std::map<std::pair<int, std::uint64_t>, std::int64_t> oldestKept;
     for (const Kept& kept : kept_) {
@@ -146,6 +151,7 @@ class MarkingBolt final : public BoltWrapper, private detail::EmitWatcher {
   MarkerDuty duty_;
   TopologyContext* context_ = nullptr;
   OutputCollector* out_ = nullptr;
+  HeldOutput* held_ = nullptr;
   /// How long it waits for a kept tuple, of the time for which it has not been held back.
   Duration patience_{}, freeTime_{};
   bool takesMarkers_ = false;

@@ -34,6 +34,11 @@ std::vector<std::pair<Value, Value>> stateOfSiblings(const Config& conf, Topolog
   return entries;
 }
 
+void beforeEachBarrier(const Config& conf, TopologyContext& context, const std::function<void()>& callback) {
+  if (isExactlyOnce(conf))
+    TaskState::of(context).beforePrepare.emplace_back([callback](std::int64_t) { callback(); });
+}
+
 void requestCheckpoint(TopologyContext& context) {
   context.runtime().send(context.getComponentTasks(kCheckpointSpout).front(), {exactly_once::kHurry});
 }

@@ -21,6 +21,7 @@ class WindowedBoltAdapter : public Adapter<Outer, IWindowedBolt>,
       : Adapter<Outer, IWindowedBolt>(std::move(bolt)),
         settings_(this->inner().getWindowSettings()),
         aggregator_(dynamic_cast<BaseAggregatingWindowedBolt*>(&this->inner())),
+        bringsWindows_(dynamic_cast<BringsWindows*>(&this->inner())),
         shape_(shapeOf(settings_, aggregator_ != nullptr)) {}
   ~WindowedBoltAdapter() override { this->destroyInner(); }
 
@@ -28,7 +29,10 @@ class WindowedBoltAdapter : public Adapter<Outer, IWindowedBolt>,
     this->inner().declareOutputFields(declarer);
     if (!settings_.lateTupleStream.empty()) declarer.declareStream(settings_.lateTupleStream, {"late_tuple"});
   }
-  ComponentTraits traits() const override { return traitsOf(settings_, shape_); }
+  ComponentTraits traits() const override {
+    const ComponentTraits traits = traitsOf(settings_, shape_);
+    return bringsWindows_ != nullptr ? bringsWindows_->amend(traits) : traits;
+  }
 
   void prepare(const Config& conf, TopologyContext& context, OutputCollector& out) override {
     attach(out);
@@ -48,9 +52,13 @@ class WindowedBoltAdapter : public Adapter<Outer, IWindowedBolt>,
   }
 
   void execute(const Tuple& input) override {
-    if (input.isSystem()) return isMarker(input) ? eventClock_->onMarker(input) : next().ack(input);
+    if (input.isSystem()) return onSystemTuple(input);
     if (input.isTracked() && !keepsAlive_) keepAlive();
-    if (!eventClock_) return windows_->add(input, std::max(clockMilliseconds(*context_), closedUpTo_ + 1));
+    if (!eventClock_) {
+      windows_->add(input, std::max(clockMilliseconds(*context_), closedUpTo_ + 1));
+      if (bringsWindows_ != nullptr && windows_->hasGathered()) openRound(false);
+      return;
+    }
     const std::int64_t time = eventClock_->admit(input);
     if (eventClock_->isLate(input, time)) return onLate(input, time);
     windows_->add(input, time);
@@ -71,8 +79,9 @@ class WindowedBoltAdapter : public Adapter<Outer, IWindowedBolt>,
  protected:
   /// Drops what the windows held without a word.
   void makeWindows() {
-    windows_ = aggregator_ != nullptr || shape_.sessions ? separateWindows(shape_, *this, aggregator_)
-                                                         : bufferedWindows(shape_, *this);
+    windows_ = bringsWindows_ != nullptr                   ? bringsWindows_->makeWindows(*this)
+               : aggregator_ != nullptr || shape_.sessions ? separateWindows(shape_, *this, aggregator_)
+                                                           : bufferedWindows(shape_, *this);
     windows_->advanceTo(eventClock_ ? eventClock_->closedUpTo() : closedUpTo_);
   }
 
@@ -80,9 +89,16 @@ class WindowedBoltAdapter : public Adapter<Outer, IWindowedBolt>,
   /// The time in which replays are gathered.
   enum class Round { None, Short, Long };
 
+  void onSystemTuple(const Tuple& input) {
+    if (isMarker(input)) return eventClock_->onMarker(input);
+    if (bringsWindows_ != nullptr) bringsWindows_->onSystemTuple(input);
+    next().ack(input);
+  }
+
   void followTheClock() {
     const std::int64_t now = clockMilliseconds(*context_);
-    shape_.origin = exactlyOnce_ ? 0 : now;  // After a restart it must be the same.
+    const bool isAligned = exactlyOnce_ || bringsWindows_ != nullptr;
+    shape_.origin = isAligned ? 0 : now;  // After a restart it must be the same.
     if (!shape_.slide.isTime && !shape_.length.isTime) return;
     constexpr std::int64_t kLooksInAGap = 10;
     const std::chrono::milliseconds period(shape_.sessions
@@ -92,10 +108,8 @@ class WindowedBoltAdapter : public Adapter<Outer, IWindowedBolt>,
     const auto look = [this] {
       windows_->advanceTo(closedUpTo_ = std::max(closedUpTo_, clockMilliseconds(*context_)));
     };
-    if (!exactlyOnce_) {
-      closedUpTo_ = shape_.slide.isTime ? now : INT64_MIN;
-      return runtimeTimerEvery(*context_, period, look);
-    }
+    if (shape_.slide.isTime && (!exactlyOnce_ || bringsWindows_ != nullptr)) closedUpTo_ = now;
+    if (!isAligned) return runtimeTimerEvery(*context_, period, look);
     runtimeTimer(*context_, period - std::chrono::milliseconds(now) % period, [this, period, look] {
       runtimeTimerEvery(*context_, period, look);
       look();
@@ -154,12 +168,14 @@ class WindowedBoltAdapter : public Adapter<Outer, IWindowedBolt>,
   }
 
   void onLate(const Tuple& input, std::int64_t time) {
-    context_->runtime().noteLate([&] {
+    const auto describe = [&] {
       return text::cat("has a late tuple, ", input.toString(), ", which is ",
                        context_->getWatermark().value_or(time) - time,
                        " ms behind the watermark; such tuples are counted, and ",
                        settings_.lateTupleStream.empty() ? "dropped" : "go to its stream for them");
-    });
+    };
+    for (std::int64_t left = bringsWindows_ != nullptr ? bringsWindows_->weightOf(input) : 1; left > 0; --left)
+      context_->runtime().noteLate(describe);
     if (!settings_.lateTupleStream.empty())
       next().emit(settings_.lateTupleStream, input, {listOf(input.getValues())});
     next().ack(input);
@@ -172,6 +188,7 @@ class WindowedBoltAdapter : public Adapter<Outer, IWindowedBolt>,
     anchors_ = {};
   }
   void expire(const Tuple& tuple) override { next().ack(tuple); }
+  bool isIdle() const override { return eventClock_ && eventClock_->isIdle(); }
   Value keyOf(const Tuple& tuple) const override {
     const Fields& key = settings_.keyFields;
     return key.empty() ? Value() : key.size() == 1 ? tuple.getValueByField(key[0]) : listOf(tuple.select(key));
@@ -183,6 +200,7 @@ class WindowedBoltAdapter : public Adapter<Outer, IWindowedBolt>,
 
   WindowSettings settings_;
   BaseAggregatingWindowedBolt* aggregator_;
+  BringsWindows* bringsWindows_;
   Windows::Shape shape_;
   TopologyContext* context_ = nullptr;
   bool exactlyOnce_ = false, keepsAlive_ = false, owesFinish_ = false;

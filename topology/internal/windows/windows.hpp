@@ -18,6 +18,8 @@ class Windows {
     /// No window is left for it.
     virtual void expire(const Tuple& tuple) = 0;
     virtual Value keyOf(const Tuple& tuple) const = 0;
+    /// Whether it is on event time, and all of its sources are idle.
+    virtual bool isIdle() const = 0;
 
     HeldTuples held;
 
@@ -60,6 +62,21 @@ class Windows {
   virtual void restore(KeyValueState& state, std::vector<HeldTuple> tuples) = 0;
   /// Puts what has changed into that state.
   virtual void save() = 0;
+};
+
+/// A windowed bolt that keeps and fires its windows itself. It is still told the time, and which tuples are late.
+/// On the clock, its windows end at multiples of the slide, so that its tasks agree on them.
+class BringsWindows {
+ public:
+  virtual std::unique_ptr<Windows> makeWindows(Windows::Owner& owner) = 0;
+  virtual ComponentTraits amend(ComponentTraits traits) const = 0;
+  /// How many tuples an input stands for, if it is late.
+  virtual std::int64_t weightOf(const Tuple& input) const = 0;
+  /// Any but a marker.
+  virtual void onSystemTuple(const Tuple& input) = 0;
+
+ protected:
+  ~BringsWindows() = default;
 };
 
 /// Each window is a span of one buffer for its key.

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <teacup/streams.hpp>
+
+#include "bolts.hpp"
+#include "sentence_spout.hpp"
+
+namespace word_count {
+
+/// The same job on typed streams. Splitting and a first count are one bolt, so a word makes no tuple.
+inline teacup::StormTopology onStreams(const SentenceSpout& sentences, const ReportBolt& report) {
+  using namespace teacup::streams;
+  StreamBuilder builder;
+  builder.topology().setSpout("sentences", sentences).setNumTasks(1).setMaxSpoutPending(1000);
+  builder.streamOf({"sentences"}, ValueMapper<std::string_view>(0), 2)
+      .flatMap<std::string_view>([](std::string_view line, auto& emit) { forEachWord(line, emit); })
+      .mapToPair([](std::string_view word) { return std::pair(word, 1); })
+      .countByKey({.id = "count"})
+      .to("report", report)
+      .setNumTasks(1);
+  return builder.build();
+}
+
+}  // namespace word_count

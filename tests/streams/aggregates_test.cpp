@@ -1,0 +1,163 @@
+#include "tests/streams/support.hpp"
+
+namespace teacup::tests {
+namespace {
+
+Value listValue(std::initializer_list<Value> items) { return Value::list(items); }
+
+TEACUP_IN_BOTH_MODES(Combining);
+
+TEST_P(Combining, SendsFarFewerTuplesThanElements) {
+  StreamBuilder builder;
+  const Stream<Number> many =
+      numbersIn(builder, {5000, 7000}).flatMap([](Number n) { return std::views::iota(Number{0}, n); });
+  byParity(many).countByKey({.id = "count"}).forEach([this](Number key, Number count) {
+    notes.add(text::cat(key, ":", count));
+  });
+  cluster.submitTopology("t", quiet(), builder.build());
+  cluster.awaitCompletion("t");
+  EXPECT_LE(countsOf("count").executed, 4);
+  EXPECT_THAT(notes.items(), testing::IsSupersetOf({"0:6000", "1:6000"}));
+}
+
+TEST(Aggregates, OneInputMayHaveMoreKeysThanACombinerHolds) {
+  StreamBuilder builder;
+  Number keys = 0, sum = 0;
+  numbersIn(builder, {140'000})
+      .flatMap([](Number n) { return std::views::iota(Number{0}, n); })
+      .mapToPair([](Number n) { return std::pair(n, n); })
+      .window(TumblingWindows::of(1h))
+      .countByKey()
+      .forEach([&](Number key, Number count) { keys += count, sum += key; });
+  LocalCluster cluster;
+  cluster.submitTopology("t", {}, builder.build());
+  cluster.awaitCompletion("t");
+  EXPECT_EQ(keys, 140'000);
+  EXPECT_EQ(sum, Number{140'000} * 139'999 / 2);
+  EXPECT_EQ(cluster.getTopologyInfo("t").countsOf("spout1").acked, 1);
+}
+
+TEST(Aggregates, ASumThatStartsAtZeroKeepsItsFractions) {
+  StreamBuilder builder;
+  numbersIn(builder, {1, 2})
+      .map([](Number n) { return static_cast<double>(n) / 4; })
+      .aggregate(0, std::plus(), std::plus())
+      .emitAs("out");
+  EXPECT_EQ(outputOf(builder).back(), Values{0.75});
+}
+
+TEST(Aggregates, CannotFailATupleSinceTheyHoldOthers) {
+  StreamBuilder builder;
+  numbersIn(builder, {1})
+      .aggregate(
+          0, [](int, Number) -> int { throw FailedException("no"); }, std::plus());
+  EXPECT_THAT(thrown<TopologyFailedException>([&] { outputOf(builder); }), HasSubstr("cannot fail a tuple"));
+}
+
+TEST(Aggregates, AreProvedInEveryOrder) {
+  StreamBuilder builder;
+  numbersIn(builder, {1, 2}, 2).window(TumblingWindows::of(Count{2})).count().emitAs("out");
+  testkit::prove(builder.build(), {.mockedSources = {{"spout1", {{1}, {2}}}}},
+                 [](const auto& result) { EXPECT_THAT(result.readTuples("out"), TuplesAre({{2}})); });
+}
+
+TEST(StreamWindows, OfACountSlideOverTheWholeStream) {
+  StreamBuilder builder;
+  byParity(numbersIn(builder, {1, 2, 3, 4, 5}).window(SlidingWindows::of(Count{3}, Count{2})))
+      .groupByKey()
+      .emitAs("out");
+  EXPECT_THAT(outputOf(builder), TuplesAre({{1, listValue({1})},
+                                            {0, listValue({2})},
+                                            {0, listValue({2, 4})},
+                                            {1, listValue({3})},
+                                            {0, listValue({4})},
+                                            {1, listValue({5})}}));
+}
+
+TEST(StreamWindows, TheFourJoinsKeepTheRowsThatSqlKeeps) {
+  StreamBuilder builder;
+  const auto keyed = [&](const std::vector<Value>& items) -> PairStream<Number, Number> {
+    return numbersIn(builder, items).mapToPair([](Number n) { return std::pair(n / 10, n); });
+  };
+  const PairStream<Number, Number> left = keyed({10, 11, 20}).window(TumblingWindows::of(1h)),
+                                   right = keyed({12, 30});
+  left.join(right).emitAs("inner");
+  left.leftOuterJoin(right).emitAs("left");
+  left.rightOuterJoin(right).emitAs("right");
+  left.fullOuterJoin(right).emitAs("full");
+  const auto result = completeTopology(builder.build());
+  const Values a{1, listValue({10, 12})}, b{1, listValue({11, 12})}, onlyLeft{2, listValue({20, nullptr})},
+      onlyRight{3, listValue({nullptr, 30})};
+  EXPECT_THAT(result.readTuples("inner"), UnorderedTuplesAre({a, b}));
+  EXPECT_THAT(result.readTuples("left"), UnorderedTuplesAre({a, b, onlyLeft}));
+  EXPECT_THAT(result.readTuples("right"), UnorderedTuplesAre({a, b, onlyRight}));
+  EXPECT_THAT(result.readTuples("full"), UnorderedTuplesAre({a, b, onlyLeft, onlyRight}));
+}
+
+struct FedStream : testing::Test {
+  void submit() { cluster.submitTopology("t", quiet(), builder.build()); }
+  void feed(std::initializer_list<Number> items, Duration then) {
+    for (const Number item : items) spout.feed({item});
+    cluster.advanceClusterTime(then);
+  }
+  std::vector<Values> output() { return cluster.readTuples("t", "out"); }
+
+  FeederSpout spout{"n"};
+  StreamBuilder builder;
+  Stream<Number> numbers = builder.newStream(spout, ValueMapper<Number>());
+  LocalCluster cluster{Simulation{.seed = 2}};
+};
+
+TEST_F(FedStream, ARunningAggregateNeedsNoTimeToPass) {
+  numbers.count().emitAs("out");
+  submit();
+  feed({1, 2, 3}, 0s);
+  EXPECT_EQ(output().back(), Values{3});
+}
+
+TEST_F(FedStream, EachLateElementIsCountedAlthoughTheyAreCombined) {
+  const Stream<Number> thrice = numbers.flatMap([](Number n) { return std::array{n, n, n}; });
+  thrice.window(onOwnTime(TumblingWindows::of(10ms))).count({.id = "count"}).emitAs("out");
+  submit();
+  feed({5, 100}, 2s);
+  feed({6}, 2s);
+  EXPECT_THAT(output(), TuplesAre({{3}}));
+  EXPECT_EQ(cluster.getTopologyInfo("t").countsOf("count").late, 3);
+}
+
+TEST_F(FedStream, AnAggregateOfResultsFiresWithTheirWindowAlthoughATaskHasNone) {
+  byParity(numbers.window(onOwnTime(TumblingWindows::of(10ms))))
+      .countByKey({.parallelism = 5})
+      .count()
+      .withWindow()
+      .emitAs("out");
+  submit();
+  feed({1, 2, 3, 11}, 1s);
+  EXPECT_THAT(output(), TuplesAre({{0, 10, false, 2}}));
+  feed({}, 1min);
+  feed({13, 21}, 1s);
+  EXPECT_THAT(output(), TuplesAre({{0, 10, false, 2}, {10, 20, false, 1}}));
+}
+
+TEST_F(FedStream, WindowsOnTheClockFireBeforeAKillAndSoDoThoseAfterThem) {
+  std::vector<Number> results;
+  byParity(numbers.window(TumblingWindows::of(1h))).countByKey().count().forEach([&](Number n) {
+    results.push_back(n);
+  });
+  submit();
+  feed({1, 2, 3}, 1s);
+  cluster.killTopology("t");
+  EXPECT_THAT(results, ElementsAre(2));
+}
+
+TEST_F(FedStream, ASessionOnTheClockEndsAfterItsGap) {
+  numbers.window(SessionWindows::of(10s)).count().emitAs("out");
+  submit();
+  feed({1}, 9s);
+  feed({1}, 12s);
+  feed({1}, 12s);
+  EXPECT_THAT(output(), TuplesAre({{2}, {1}}));
+}
+
+}  // namespace
+}  // namespace teacup::tests

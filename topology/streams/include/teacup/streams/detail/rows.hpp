@@ -1,0 +1,96 @@
+#pragma once
+
+#include <teacup/streams/detail/calls.hpp>
+#include <teacup/streams/detail/context.hpp>
+
+// An element as a tuple: a field for each member of a struct, "key" and "value" for a pair, and otherwise "value".
+namespace teacup::streams::detail {
+
+template <class T>
+std::vector<std::string> fieldsOf() {
+  if constexpr (teacup::detail::IsDeclared<T>) {
+    std::vector<std::string> names;
+    teacup::detail::forEachMember<T>([&](std::string_view name, auto) { names.emplace_back(name); });
+    return names;
+  } else if constexpr (IsPair<T>) {
+    return {"key", "value"};
+  } else {
+    return {"value"};
+  }
+}
+
+template <class T>
+Value encode(const T& from, Form form) {
+  static_assert(!std::same_as<T, Tuple>, "a Tuple cannot go into another: map it to a value or a struct first");
+  if constexpr (std::same_as<T, Tuple>) {
+    return {};
+  } else {
+    return Codec<T>::encode(from, form);
+  }
+}
+
+/// Where a bolt's stages emit.
+struct Outlet {
+  std::string stream;
+  Form form = Form::InTransit;
+  /// Whether the element's event time follows its fields.
+  bool withTime = false;
+};
+
+struct EmitRow {
+  void open(StageContext& given) { context = &given; }
+  template <class T>
+  void operator()(const T& element) {
+    row.clear();
+    if constexpr (teacup::detail::IsDeclared<T>) {
+      teacup::detail::forEachMember<T>(
+          [&](std::string_view, auto pointer) { row.push_back(encode(element.*pointer, outlet.form)); });
+    } else if constexpr (IsPair<T>) {
+      row.push_back(encode(element.first, outlet.form));
+      row.push_back(encode(element.second, outlet.form));
+    } else {
+      row.push_back(encode(element, outlet.form));
+    }
+    if (outlet.withTime) row.push_back(context->time);
+    context->emit(outlet.stream, row);
+  }
+
+  Outlet outlet;
+  StageContext* context = nullptr;
+  Values row = {};
+};
+
+template <class T>
+struct ReadRow {
+  using Out = T;
+  void operator()(const Tuple& input, StageContext& context, const auto& emit) const {
+    if (withTime) context.time = input.getLong(input.size() - 1);
+    if constexpr (teacup::detail::IsDeclared<T>) {
+      emit(Codec<T>::template decodeMembers<false>(
+          ValuesView(input.getValues()).first(input.size() - (withTime ? 1 : 0))));
+    } else if constexpr (IsPair<T>) {
+      emit({input.get<typename T::first_type>(0), input.get<typename T::second_type>(1)});
+    } else if constexpr (!std::same_as<T, Tuple>) {
+      emit(input.get<T>(0));
+    }
+  }
+  bool withTime;
+};
+
+/// For a bolt that looks keys up: ("key"), or ("key", "value").
+template <class Key, bool kWithValue>
+struct EmitKeyed {
+  void open(StageContext& given) { context = &given; }
+  void operator()(const auto& element) {
+    if constexpr (kWithValue) {
+      context->emit(stream, {encode(element.first, Form::Key), encode(element.second, Form::InTransit)});
+    } else {
+      context->emit(stream, {encode(Key(element), Form::Key)});
+    }
+  }
+
+  std::string stream;
+  StageContext* context = nullptr;
+};
+
+}  // namespace teacup::streams::detail

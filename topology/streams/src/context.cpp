@@ -1,0 +1,77 @@
+#include <teacup/streams/detail/combiner.hpp>
+
+#include "guarantee.hpp"
+#include "held_output.hpp"
+
+namespace teacup::streams::detail {
+namespace {
+
+// These bound what a task that never runs out of input holds. Tracked inputs cost memory, and their trees time.
+constexpr std::chrono::milliseconds kLongestHold{500}, kLongestHoldOfTracked{50};
+constexpr std::size_t kMostTrackedInputs = 8192;
+
+}  // namespace
+
+void StageContext::open(const Config& conf, TopologyContext& context, OutputCollector& out) {
+  conf_ = &conf;
+  context_ = &context;
+  out_ = &out;
+}
+
+void StageContext::enlist(Combiner& combiner) {
+  combiners_.push_back(&combiner);
+  if (combiners_.size() > 1) return;
+  HeldOutput& output = HeldOutput::of(*context_);
+  output.flush = [this] { flush(); };
+  emitsAs_ = &output.provenance;
+  context_->runtime().onInputDrained(output.flush);
+  beforeEachBarrier(*conf_, *context_, output.flush);
+}
+
+void StageContext::ack(const Tuple& input) {
+  if (input.isAnswered()) return;
+  held_.empty() || !input.isTracked() ? out_->ack(input) : unacked_.push_back(input);
+}
+
+void StageContext::failAnchors() {
+  flush();
+  for (const Tuple& anchor : anchors_) {
+    if (!anchor.isAnswered()) out_->fail(anchor);
+  }
+}
+
+void StageContext::flush() {
+  if (std::exchange(holdsSince_, kNever) == kNever) return;
+  for (Combiner* combiner : combiners_) combiner->flush();
+  held_.clear();
+  cause_.reset();
+  for (const Tuple& input : unacked_) ack(input);
+  unacked_.clear();
+}
+
+void StageContext::flushIfDue() {
+  if (holdsSince_ == kNever) return;
+  if (unacked_.size() >= kMostTrackedInputs ||
+      context_->now() - holdsSince_ >= (held_.empty() ? kLongestHold : kLongestHoldOfTracked))
+    flush();
+}
+
+void StageContext::noteHolding() {
+  if (holdsSince_ == kNever) holdsSince_ = context_->now();
+}
+
+StageContext::Cause StageContext::holdAnchors() {
+  if (cause_) return *cause_;
+  const auto from = static_cast<std::uint32_t>(held_.size());
+  held_.insert(held_.end(), anchors_.begin(), anchors_.end());
+  return cause_.emplace(Cause{from, static_cast<std::uint32_t>(held_.size())});
+}
+
+void StageContext::emitCombined(std::string_view stream, Anchors anchors, const teacup::detail::Provenance& from,
+                                ValuesView values) {
+  *emitsAs_ = from;
+  out_->emit(stream, anchors, values);
+  emitsAs_->reset();
+}
+
+}  // namespace teacup::streams::detail

@@ -1,0 +1,92 @@
+#include "stream_windows.hpp"
+
+namespace teacup::streams::detail {
+namespace {
+constexpr std::string_view kClosedKey = "closed";
+}
+
+void WindowStore::Tools::fire(const Value& key, Accumulators::Slot slot, const Bounds& window,
+                              Anchors anchors) const {
+  stages.window = window;
+  stages.begin(anchors, !anchors.empty(), {});
+  try {
+    accumulators.emit(key, slot, results);
+  } catch (const FailedException&) {
+    if (anchors.empty()) throw;  // Nothing would bring it again.
+    stages.failAnchors();
+  }
+}
+
+StreamWindows::Time StreamWindows::timeOf(const BoltPlan& plan) {
+  if (plan.kind == BoltPlan::Kind::ResultsOfWindows) return Time::Upstream;
+  if (plan.window.kind == WindowSpec::Kind::Count) return Time::Count;
+  return plan.window.onEventTime ? Time::Events : Time::Clock;
+}
+
+StreamWindows::StreamWindows(const BoltPlan& plan, const WindowStore::Tools& tools, std::function<void()> onAdvance)
+    : tools_(tools),
+      panes_{plan.window.length, plan.window.slide},
+      time_(timeOf(plan)),
+      onAdvance_(std::move(onAdvance)) {
+  store_ = time_ == Time::Upstream                         ? paneStore(tools, {1, 1}, true)
+           : plan.window.kind == WindowSpec::Kind::Session ? sessionStore(tools, plan.window.length)
+                                                           : paneStore(tools, panes_, false);
+  if (time_ == Time::Count) store_->closedUpTo = 0;
+}
+
+void StreamWindows::add(const Tuple& tuple, std::int64_t time) {
+  if (time_ == Time::Events || time_ == Time::Upstream)
+    return store_->add(tuple, tuple.getLong(kFirstTime), tuple.getLong(kLastTime));
+  time = time_ == Time::Count ? store_->closedUpTo + 1 : std::max(time, store_->closedUpTo + 1);
+  store_->advanceTo(time - 1);
+  store_->add(tuple, time, time);
+  if (time_ == Time::Count) store_->advanceTo(time);
+  tools_.stages.flushIfDue();
+}
+
+void StreamWindows::advanceTo(std::int64_t time) {
+  store_->advanceTo(time);
+  tools_.stages.flush();
+  onAdvance_();
+}
+
+void StreamWindows::fireGathered() {
+  store_->fireGathered();
+  tools_.stages.flush();
+}
+
+std::int64_t StreamWindows::finish() {
+  const std::int64_t before = store_->closedUpTo;
+  if (time_ == Time::Count) {
+    // The window that is being filled, if anything is new in it.
+    store_->advanceTo(panes_.windowEnd(before));
+    store_->discard();
+  } else if (const std::optional<std::int64_t> end = store_->lastEnd()) {
+    store_->advanceTo(*end);
+  }
+  if (time_ == Time::Clock) store_->closedUpTo = before;
+  tools_.stages.flush();
+  return store_->closedUpTo;
+}
+
+void StreamWindows::restore(KeyValueState& state, std::vector<HeldTuple> /*tuples*/) {
+  store_->state = &state;
+  store_->closedUpTo = state.get(kClosedKey, store_->closedUpTo).asLong();
+  std::map<Value, Value> entries;  // In an order that is the same in every build.
+  state.forEach([&](const Value& key, const Value& value) {
+    if (key.is(Value::Type::List)) entries.emplace(key, value);
+  });
+  for (const auto& entry : entries) {
+    const ValueList &id = entry.first.asList(), &saved = entry.second.asList();
+    requireSameKey(tools_.accumulators, id.at(2));
+    store_->restore(
+        {id[0].asString(), id[2], saved.at(0).asLong(), id[1].asLong(), tools_.accumulators.load(saved.at(1))});
+  }
+}
+
+void StreamWindows::save() {
+  store_->save();
+  if (store_->state->get(kClosedKey) != Value(closedUpTo())) store_->state->put(kClosedKey, closedUpTo());
+}
+
+}  // namespace teacup::streams::detail
