@@ -32,6 +32,7 @@ void addProgram(const std::string& name, const std::vector<std::string>& command
 void addPrograms() {
   addProgram("awk", {"awk", R"({ for (i = 1; i <= NF; i++) n[$i]++ } END { for (w in n) print w "\t" n[w] })"});
   addProgram("wordcount", {TEACUP_WORDCOUNT});
+  addProgram("wordcount_streams", {TEACUP_WORDCOUNT, "--streams"});
   addProgram("wordcount_acked", {TEACUP_WORDCOUNT, "--ack"});
 }
 

@@ -34,6 +34,18 @@ TARGETS = [
         "<= 1",
     ),
     ("word count program / awk", "per_second", "program/wordcount", "program/awk", ">= 2.5"),
+    ("word count program on streams / awk", "per_second", "program/wordcount_streams", "program/awk", ">= 5"),
+    *[
+        (f"{job} on streams / oneTBB", "per_second", f"jobs/{job}/teacup", f"jobs/{job}/tbb", ">= 0.9")
+        for job in ["wordcount", "yahoo"]
+    ],
+    *[
+        (f"{job} on streams / {peer}{what}", figure, f"jobs/{job}/teacup", f"jobs/{job}/{peer.lower()}/", bound)
+        for job in ["wordcount", "yahoo", "nexmark5", "nexmark8"]
+        for peer in ["Flink", "Storm"]
+        for what, figure, bound in [("", "per_second", ">= 10"), (", memory", "megabytes", "<= 0.1")]
+    ],
+    ("compiling ten stages, microseconds", "microseconds", "compile/ten_stages", "", "<= 10000000"),
     ("word count / plain loop", "per_second", "wordcount/teacup", "wordcount/loop", ">= 1"),
     ("word count / oneTBB", "per_second", "wordcount/teacup", "wordcount/tbb/", ">= 1"),
     ("acked / unacked", "per_second", "wordcount/acked", "wordcount/teacup", ">= 0.85"),
@@ -127,7 +139,8 @@ def with_means(results: Results) -> Results:
 
 def best(results: Results, name: str, figure: str) -> float | None:
     matching = [key for key in results if key == name or (name.endswith("/") and key.startswith(name))]
-    return max((results[key][figure] for key in matching), default=None)
+    choose = max if figure == "per_second" else min
+    return choose((results[key][figure] for key in matching), default=None)
 
 
 def judge(results: Results) -> Iterator[tuple[str, float, str, bool]]:

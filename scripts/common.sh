@@ -125,10 +125,12 @@ need_newest() {
     libzip graphviz gtest rapidcheck expat zlib simdjson librdkafka libhiredis
 }
 
-# Builds the Java programs that run on Apache Storm, and fetches Storm into build/java/lib.
+# Builds the Java programs that run on Apache Storm, and fetches Storm into build/java/lib. With "flink", the same for
+# Flink, in build/flink.
+# shellcheck disable=SC2120
 build_java() {
   need "${java_packages[@]}"
-  quietly mvn -B -f "$root/bench/storm/pom.xml" package
+  quietly mvn -B -f "$root/bench/${1-storm}/pom.xml" package
 }
 
 # The last release, whose programs must keep working and whose speed the benchmarks compare with.

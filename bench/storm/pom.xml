@@ -27,6 +27,7 @@
           <release>17</release>
           <compileSourceRoots>
             <root>${project.basedir}/src</root>
+            <root>${project.basedir}/../java</root>
             <root>${project.basedir}/../../tests/storm/twins</root>
           </compileSourceRoots>
           <compilerArgs>

@@ -16,16 +16,43 @@ class Combiner::Table {
         context_(context),
         hasTimes_(settings.by == Settings::By::Time || settings.by == Settings::By::Window) {}
 
-  [[gnu::always_inline]] std::size_t slotFor(const Value& key) {
-    if (plain_ != nullptr && !context_.isTracked() && context_.provenance().life == 0) [[likely]] {
-      if (const auto found = plain_->find(key); found != plain_->end()) [[likely]]
-        return found->second;
+  std::size_t slotFor(const Value& key) {
+    const bool byWindow = settings_.by == Settings::By::Window;
+    const std::int64_t last = byWindow ? context_.window.end : hasTimes_ ? context_.time : 0;
+    const std::int64_t first = byWindow ? context_.window.start : last;
+    if (entries_.size() >= (settings_.by == Settings::By::Nothing ? 1 : kMostEntries) ||
+        buckets_.size() >= kMostBuckets)
+      context_.flush();
+    Bucket& bucket = bucketFor(context_.provenance(), last);
+    const auto found = bucket.slots.find(key);
+    const std::size_t slot = found != bucket.slots.end() ? found->second : insert(bucket, key, first, last);
+    if (hasTimes_) {
+      Times& times = times_[slot];
+      times = {std::min(times.first, first), std::max(times.last, last), times.count + 1};
     }
-    return slotWithOrigin(key);
+    if (context_.isTracked()) link(entries_[slot]);
+    return slot;
   }
 
-  template <class PartialAt>
-  void flush(const PartialAt& partialAt) {
+  Word* findWord(const Value& key) {
+    const auto found = words_.find(key);
+    return found != words_.end() ? &found->second : nullptr;
+  }
+  void addWord(const Value& key, Word word) {
+    if (words_.size() >= kMostEntries) context_.flush();
+    context_.noteHolding();
+    words_.emplace(key, word);
+    keysOfWords_.push_back(key);
+  }
+
+  void flush(const Combiner& owner) {
+    for (Value& key : keysOfWords_) {
+      Value partial = owner.partialOf(*findWord(key));
+      context_.emitCombined(settings_.stream, {}, {}, {std::move(key), std::move(partial)});
+    }
+    keysOfWords_.clear();
+    isWorthKeeping(words_) ? words_.clear() : static_cast<void>(words_ = Words());
+
     for (std::size_t slot = 0; slot < entries_.size(); ++slot) {
       Entry& entry = entries_[slot];
       anchors_.clear();
@@ -34,22 +61,24 @@ class Combiner::Table {
       const auto emit = [&](ValuesView values) {
         context_.emitCombined(settings_.stream, anchors_, entry.bucket->from, values);
       };
-      hasTimes_ ? emit({std::move(entry.key), partialAt(slot), entry.first, entry.last, entry.count})
-                : emit({std::move(entry.key), partialAt(slot)});
+      hasTimes_ ? emit({std::move(entry.key), owner.partialAt(slot), times_[slot].first, times_[slot].last,
+                        times_[slot].count})
+                : emit({std::move(entry.key), owner.partialAt(slot)});
     }
     anchors_.clear();
     entries_.clear();
+    times_.clear();
     links_.clear();
     for (auto& entry : buckets_) recycle(std::move(entry.second.slots));
     buckets_.clear();
     recent_ = {};
-    plain_ = nullptr;
   }
 
  private:
   static constexpr std::uint32_t kNone = UINT32_MAX;
   static constexpr std::size_t kMostEntries = 1 << 17, kMostBuckets = 1024, kMostSpare = 4;
   using Slots = boost::unordered_flat_map<Value, std::uint32_t, std::hash<Value>>;
+  using Words = boost::unordered_flat_map<Value, Word, std::hash<Value>>;
   using Provenance = teacup::detail::Provenance;
 
   /// Elements are combined only within one pane, and one epoch of one source, whose markers say when they are due.
@@ -65,8 +94,10 @@ class Combiner::Table {
   struct Entry {
     Value key;
     const Bucket* bucket;
-    std::int64_t first, last, count = 0;
     std::uint32_t lastLink = kNone;
+  };
+  struct Times {
+    std::int64_t first, last, count;
   };
   /// A partial is anchored to just the inputs that it stems from, so the anchors are no more than the elements.
   struct Link {
@@ -74,23 +105,15 @@ class Combiner::Table {
     std::uint32_t before;
   };
 
-  [[gnu::noinline]] std::size_t slotWithOrigin(const Value& key) {
-    const bool byWindow = settings_.by == Settings::By::Window;
-    const std::int64_t last = byWindow ? context_.window.end : hasTimes_ ? context_.time : 0;
-    const std::int64_t first = byWindow ? context_.window.start : last;
-    if (entries_.size() >= (settings_.by == Settings::By::Nothing ? 1 : kMostEntries)) context_.flush();
-    Bucket& bucket = bucketFor(last);
-    const auto [found, isNew] = bucket.slots.try_emplace(key, static_cast<std::uint32_t>(entries_.size()));
-    if (isNew) entries_.push_back({key, &bucket, first, last});
-    Entry& entry = entries_[found->second];
-    entry.first = std::min(entry.first, first);
-    entry.last = std::max(entry.last, last);
-    ++entry.count;
-    if (context_.isTracked()) link(entry);
-    return found->second;
+  [[gnu::noinline]] std::uint32_t insert(Bucket& bucket, const Value& key, std::int64_t first, std::int64_t last) {
+    const auto slot = static_cast<std::uint32_t>(entries_.size());
+    bucket.slots.emplace(key, slot);
+    entries_.push_back({key, &bucket});
+    if (hasTimes_) times_.push_back({first, last, 0});
+    return slot;
   }
 
-  void link(Entry& entry) {
+  [[gnu::noinline]] void link(Entry& entry) {
     const StageContext::Cause cause = context_.holdAnchors();
     if (entry.lastLink != kNone && links_[entry.lastLink].cause.from == cause.from) return;
     links_.push_back({cause, entry.lastLink});
@@ -98,17 +121,15 @@ class Combiner::Table {
   }
 
   // Times that are a little out of order go back and forth between two panes.
-  Bucket& bucketFor(std::int64_t time) {
+  Bucket& bucketFor(const Provenance& from, std::int64_t time) {
     for (Bucket* bucket : recent_) {
-      if (bucket != nullptr && bucket->takes(context_.provenance(), time)) return *bucket;
+      if (bucket != nullptr && bucket->takes(from, time)) return *bucket;
     }
-    return findBucket(time);
+    return findBucket(from, time);
   }
 
-  [[gnu::noinline]] Bucket& findBucket(std::int64_t time) {
-    if (buckets_.size() >= kMostBuckets) context_.flush();
+  [[gnu::noinline]] Bucket& findBucket(const Provenance& from, std::int64_t time) {
     context_.noteHolding();
-    const Provenance& from = context_.provenance();
     const std::int64_t end = panes_.paneEnd(time);
     const auto [found, isNew] = buckets_.try_emplace(
         BucketId(end, from.life, from.epoch, from.task, +from.lane, Provenance::Kind(from.kind)),
@@ -118,15 +139,17 @@ class Combiner::Table {
       bucket.slots = std::move(spare_.back());
       spare_.pop_back();
     }
-    if (settings_.by == Settings::By::Key && from.life == 0) plain_ = &bucket.slots;
     recent_ = {&bucket, recent_[0]};
     return bucket;
   }
 
   // Clearing a table takes as long as it is large, so one that a burst has left nearly empty goes.
-  void recycle(Slots slots) {
+  static bool isWorthKeeping(const auto& table) {
     constexpr std::size_t kSmall = 1024, kSparse = 32;
-    if (spare_.size() == kMostSpare || slots.bucket_count() > kSmall + kSparse * slots.size()) return;
+    return table.bucket_count() <= kSmall + kSparse * table.size();
+  }
+  void recycle(Slots slots) {
+    if (spare_.size() == kMostSpare || !isWorthKeeping(slots)) return;
     slots.clear();
     spare_.push_back(std::move(slots));
   }
@@ -137,11 +160,13 @@ class Combiner::Table {
   Panes panes_;
   StageContext& context_;
   bool hasTimes_;
-  Slots* plain_ = nullptr;  // For elements with no time, no provenance and no tree.
+  Words words_;
+  std::vector<Value> keysOfWords_;
   std::array<Bucket*, 2> recent_{};
   std::map<BucketId, Bucket> buckets_;
   std::vector<Slots> spare_;
   std::vector<Entry> entries_;
+  std::vector<Times> times_;
   std::vector<Link> links_;
   std::vector<Tuple> anchors_;
 };
@@ -152,13 +177,17 @@ Combiner::~Combiner() = default;
 
 void Combiner::open(StageContext& context) {
   table_ = std::make_unique<Table>(settings_, context);
+  context_ = &context;
   context.enlist(*this);
 }
 
-std::size_t Combiner::slotFor(const Value& key) { return table_->slotFor(key); }
+[[gnu::flatten]] std::size_t Combiner::slotFor(const Value& key) { return table_->slotFor(key); }
+
+[[gnu::flatten]] Combiner::Word* Combiner::findWord(const Value& key) { return table_->findWord(key); }
+void Combiner::addWord(const Value& key, Word word) { table_->addWord(key, word); }
 
 void Combiner::flush() {
-  table_->flush([this](std::size_t slot) { return partialAt(slot); });
+  table_->flush(*this);
   clear();
 }
 

@@ -67,7 +67,7 @@ class AccumulatorsOf final : public Accumulators {
 
   Value save(Slot slot) const override { return encode(cells_[slot].aggregate, Form::Named); }
   Slot load(const Value& saved) override { return place(decode(saved)); }
-  Value rewrite(const Value& key) const override { return encode(key.as<Key>(), Form::Key); }
+  Value rewrite(const Value& key) const override { return keyOf(key.as<Key>()); }
 
   void emit(const Value& key, Slot slot, const Taps& to) override {
     const std::pair<Key, FoldResult<Fold>> result(key.as<Key>(), fold_.result(at(slot)));

@@ -35,19 +35,32 @@ class Combiner {
   void flush();
 
  protected:
+  using Word = std::uint64_t;
+
   ~Combiner();
 
   /// The number of the element's aggregate. They count up from 0 after each flush, which this may bring about.
   std::size_t slotFor(const Value& key);
+
+  /// Whether the element at hand has no time, no provenance and no tree. An aggregate of such that fits a word can
+  /// lie beside its key, which saves a cache miss.
+  bool isPlain() const { return byKeyAlone_ && !context_->isTracked() && context_->provenance().life == 0; }
+  /// Null if the key is new.
+  Word* findWord(const Value& key);
+  void addWord(const Value& key, Word word);
+
   [[noreturn]] static void refuseFailure(const FailedException& failure);
 
  private:
   class Table;
 
+  virtual Value partialOf(Word word) const = 0;
   virtual Value partialAt(std::size_t slot) const = 0;
   virtual void clear() = 0;
 
   Settings settings_;
+  bool byKeyAlone_ = settings_.by == Settings::By::Key;
+  StageContext* context_ = nullptr;
   std::unique_ptr<Table> table_;
 };
 
@@ -56,18 +69,24 @@ class CombinerOf final : public Combiner {
  public:
   CombinerOf(Settings settings, Fold fold) : Combiner(std::move(settings)), fold_(std::move(fold)) {}
 
-  void operator()(const auto& element) {
+  [[gnu::always_inline]] void operator()(const auto& element) {
     if constexpr (kKeyed) {
-      add(slotFor(encode(element.first, Form::Key)), element.second);
+      add(keyOf(element.first), element.second);
     } else {
-      add(slotFor({}), element);
+      add({}, element);
     }
   }
 
  private:
-  void add(std::size_t slot, const auto& value) {
+  using Aggregate = typename Fold::Aggregate;
+  static constexpr bool kFitsAWord = std::is_arithmetic_v<Aggregate> && sizeof(Aggregate) <= sizeof(Word);
+
+  [[gnu::always_inline]] void add(const Value& key, const auto& value) {
     try {
-      if (slot < cells_.size()) [[likely]] {
+      if constexpr (kFitsAWord) {
+        if (isPlain()) return addToWord(key, value);
+      }
+      if (const std::size_t slot = slotFor(key); slot < cells_.size()) {
         fold_.add(cells_[slot].aggregate, value);
       } else {
         cells_.push_back({fold_.first(value)});
@@ -76,11 +95,34 @@ class CombinerOf final : public Combiner {
       refuseFailure(failure);
     }
   }
+  [[gnu::always_inline]] void addToWord(const Value& key, const auto& value) {
+    Word* word = findWord(key);
+    if (word == nullptr) return addWord(key, wordOf(fold_.first(value)));
+    Aggregate aggregate = aggregateIn(*word);
+    fold_.add(aggregate, value);
+    *word = wordOf(aggregate);
+  }
+
+  static Word wordOf(const Aggregate& aggregate) {
+    Word word = 0;
+    std::memcpy(&word, &aggregate, sizeof aggregate);
+    return word;
+  }
+  static Aggregate aggregateIn(Word word) {
+    Aggregate aggregate;
+    std::memcpy(&aggregate, &word, sizeof aggregate);
+    return aggregate;
+  }
+
+  Value partialOf([[maybe_unused]] Word word) const override {
+    if constexpr (kFitsAWord) return aggregateIn(word);
+    return {};
+  }
   Value partialAt(std::size_t slot) const override { return encode(cells_.at(slot).aggregate, Form::InTransit); }
   void clear() override { cells_.clear(); }
 
   Fold fold_;
-  std::vector<Cell<typename Fold::Aggregate>> cells_;
+  std::vector<Cell<Aggregate>> cells_;
 };
 
 }  // namespace teacup::streams::detail

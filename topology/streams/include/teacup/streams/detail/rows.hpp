@@ -29,6 +29,17 @@ Value encode(const T& from, Form form) {
   }
 }
 
+template <class Key>
+[[gnu::always_inline]] inline Value keyOf(const Key& key) {
+  if constexpr (std::is_arithmetic_v<Key>) {
+    return key;
+  } else if constexpr (std::same_as<Key, std::string> || std::same_as<Key, std::string_view>) {
+    return std::string_view(key);
+  } else {
+    return encode(key, Form::Key);
+  }
+}
+
 /// Where a bolt's stages emit.
 struct Outlet {
   std::string stream;
@@ -83,9 +94,9 @@ struct EmitKeyed {
   void open(StageContext& given) { context = &given; }
   void operator()(const auto& element) {
     if constexpr (kWithValue) {
-      context->emit(stream, {encode(element.first, Form::Key), encode(element.second, Form::InTransit)});
+      context->emit(stream, {keyOf(element.first), encode(element.second, Form::InTransit)});
     } else {
-      context->emit(stream, {encode(Key(element), Form::Key)});
+      context->emit(stream, {keyOf(Key(element))});
     }
   }
 

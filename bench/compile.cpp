@@ -1,0 +1,22 @@
+#include "bench/process.hpp"
+
+namespace bench {
+namespace {
+
+void addCompilation() {
+  if (scaled(1000) != 1000) return;  // It has no result to check.
+  add("compile/ten_stages", 3, [] {
+    const ScratchFile object("ten-stages.o");
+    std::vector<std::string> command{
+        TEACUP_COMPILER, "-std=c++20", "-O3", "-c", TEACUP_ROOT "/bench/compile/ten_stages.cpp", "-o", object.path};
+    for (const std::string part :
+         {"topology", "topology/streams", "executors", "localcluster", "localcluster/testkit"})
+      command.push_back("-I" TEACUP_ROOT "/" + part + "/include");
+    return Figures{{"microseconds", 1e6 * timed([&] { Process(command, "/dev/null").await(); })}};
+  });
+}
+
+const Suite kCompilation(addCompilation);
+
+}  // namespace
+}  // namespace bench
