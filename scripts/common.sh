@@ -35,6 +35,12 @@ name_packages() {
   ((${#aur[@]} == 0)) || echo "From the AUR, it needs: ${aur[*]}" >&2
 }
 
+# alone COMMAND...: scripts may run side by side, but only one of them installs at a time.
+alone() {
+  mkdir -p "$root/build"
+  (flock 9 && "$@") 9>"$root/build/installing.lock"
+}
+
 # need PACKAGE...: installs those that are missing. On any system but Debian 12 it names them, and goes on in case
 # they are there by other means.
 need() {
@@ -52,8 +58,8 @@ need() {
     sudo=(sudo)
   fi
   echo "Installing Debian packages: ${missing[*]}" >&2
-  "${sudo[@]}" apt-get update -qq </dev/null >&2
-  "${sudo[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" </dev/null >&2
+  alone "${sudo[@]}" apt-get update -qq </dev/null >&2
+  alone "${sudo[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" </dev/null >&2
 }
 
 # quietly COMMAND...: shows its output only if it fails.
@@ -62,7 +68,8 @@ quietly() {
   output=$("$@" 2>&1 </dev/null) || die "failed: $*"$'\n'"$output"
 }
 
-need_python_tools() {
+need_python_tools() { alone install_python_tools; }
+install_python_tools() {
   cmp -s "$root/scripts/requirements.txt" "$root/build/venv/requirements.txt" && return
   echo "Installing Python packages into build/venv" >&2
   quietly python3 -m venv "$root/build/venv"

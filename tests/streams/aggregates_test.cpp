@@ -54,6 +54,29 @@ TEST(Aggregates, CannotFailATupleSinceTheyHoldOthers) {
   EXPECT_THAT(thrown<TopologyFailedException>([&] { outputOf(builder); }), HasSubstr("cannot fail a tuple"));
 }
 
+TEST(Aggregates, AResultThatFailsFailsJustTheInputsThatItStemsFrom) {
+  forEachSeed(20, [](std::uint64_t seed) {
+    StreamBuilder builder;
+    byParity(numbersIn(builder, {1, 2, 3, 4, 5}).window(TumblingWindows::of(1h)))
+        .countByKey()
+        .forEach([failed = false](Number key, Number) mutable {
+          if (key == 1 && !std::exchange(failed, true)) throw FailedException();
+        });
+    EXPECT_THAT(completeTopology(builder.build(), {.seed = seed}).failed("spout1"), UnorderedElementsAre(0, 2, 4));
+  });
+}
+
+TEST(Aggregates, OfUntrackedNumbersAreCombinedToo) {
+  forEachSeed(20, [](std::uint64_t seed) {
+    StreamBuilder builder;
+    const Stream<Number> untracked = builder.newStream(numbers(100, false), ValueMapper<Number>());
+    byParity(untracked.window(TumblingWindows::of(1h))).aggregateByKey(0.0, std::plus(), std::plus()).emitAs("out");
+    EXPECT_THAT(
+        completeTopology(builder.build(), {.seed = seed, .tuning = EngineTuning::drawn(seed)}).readTuples("out"),
+        UnorderedTuplesAre({{0, 2450.0}, {1, 2500.0}}));
+  });
+}
+
 TEST(Aggregates, AreProvedInEveryOrder) {
   StreamBuilder builder;
   numbersIn(builder, {1, 2}, 2).window(TumblingWindows::of(Count{2})).count().emitAs("out");
@@ -72,6 +95,15 @@ TEST(StreamWindows, OfACountSlideOverTheWholeStream) {
                                             {1, listValue({3})},
                                             {0, listValue({4})},
                                             {1, listValue({5})}}));
+}
+
+TEST(StreamWindows, OfACountGoOnFromACheckpoint) {
+  StreamBuilder builder;
+  numbersIn(builder, {}).window(SlidingWindows::of(Count{4}, Count{3})).count().withWindow().emitAs("out");
+  testkit::checkConsistency(
+      builder.build(),
+      {.mockedSources = {{"spout1", std::vector(20, Values{1})}}, .conf = {{"teacup.guarantee", "exactly-once"}}},
+      {.schedules = static_cast<int>(seedCount(100))});
 }
 
 TEST(StreamWindows, TheFourJoinsKeepTheRowsThatSqlKeeps) {
@@ -137,6 +169,38 @@ TEST_F(FedStream, AnAggregateOfResultsFiresWithTheirWindowAlthoughATaskHasNone) 
   feed({}, 1min);
   feed({13, 21}, 1s);
   EXPECT_THAT(output(), TuplesAre({{0, 10, false, 2}, {10, 20, false, 1}}));
+}
+
+TEST_F(FedStream, AJoinOfResultsWaitsForTheOpenWindowsOfAnIdleSource) {
+  FeederSpout quietOne{"n"};
+  const auto counts = [](const Stream<Number>& all) -> PairStream<Number, Number> {
+    return byParity(all.window(onOwnTime(TumblingWindows::of(10ms)))).countByKey();
+  };
+  counts(numbers).leftOuterJoin(counts(builder.newStream(quietOne, ValueMapper<Number>()))).emitAs("out");
+  submit();
+  quietOne.feed({1});
+  feed({3, 5, 21}, 1min);
+  quietOne.feed({21});
+  feed({}, 2s);
+  EXPECT_THAT(output(), TuplesAre({{1, listValue({2, 1})}}));
+}
+
+TEST_F(FedStream, ATupleInAFurtherFiringIsAckedOnlyAfterItsLastWindow) {
+  FeederSpout quietOne{"n"};
+  numbers.merge(builder.newStream(quietOne, ValueMapper<Number>()))
+      .window(onOwnTime(SlidingWindows::of(20ms, 10ms)))
+      .count()
+      .withWindow()
+      .emitAs("out");
+  submit();
+  feed({25}, 10s);
+  quietOne.feed({15}, 1);
+  feed({}, 3s);
+  EXPECT_THAT(output(), TuplesAre({{0, 20, true, 1}}));
+  EXPECT_THAT(quietOne.acked(), IsEmpty());
+  feed({35}, 10s);
+  EXPECT_EQ(output().back(), (Values{10, 30, false, 2}));
+  EXPECT_THAT(quietOne.acked(), ElementsAre(1));
 }
 
 TEST_F(FedStream, WindowsOnTheClockFireBeforeAKillAndSoDoThoseAfterThem) {

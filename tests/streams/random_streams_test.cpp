@@ -169,8 +169,11 @@ class Subject {
   }
 
   Keyed source(std::size_t side) {
-    Stream<Event> events =
-        builder_.newStream(EventSpout(job_.sources[side], 2 * beat_), ValueMapper<Event>()).repartition(tasks());
+    // A stateful spout sends all again after any failure, which would hide a missing anchor.
+    const ComponentObject spout =
+        random_.below(2) == 0 ? componentObject(EventSpout(job_.sources[side], 2 * beat_))
+                              : componentObject(listing({job_.sources[side].begin(), job_.sources[side].end()}));
+    Stream<Event> events = builder_.newStream(spout, ValueMapper<Event>()).repartition(tasks());
     if (job_.windowsEarly) events = windowed(events);
     for (std::size_t place = 0; place < job_.steps.size(); ++place) events = step(events, place);
     return (job_.windowsEarly ? events : windowed(events)).mapToPair([](const Event& event) {
