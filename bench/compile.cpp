@@ -1,3 +1,5 @@
+#include <teacup/text.hpp>
+
 #include "bench/process.hpp"
 
 namespace bench {
@@ -7,11 +9,12 @@ void addCompilation() {
   if (scaled(1000) != 1000) return;  // It has no result to check.
   add("compile/ten_stages", 3, [] {
     const ScratchFile object("ten-stages.o");
+    const std::string root = TEACUP_ROOT;
     std::vector<std::string> command{
-        TEACUP_COMPILER, "-std=c++20", "-O3", "-c", TEACUP_ROOT "/bench/compile/ten_stages.cpp", "-o", object.path};
+        TEACUP_COMPILER, "-std=c++20", "-O3", "-c", root + "/bench/compile/ten_stages.cpp", "-o", object.path};
     for (const std::string part :
          {"topology", "topology/streams", "executors", "localcluster", "localcluster/testkit"})
-      command.push_back("-I" TEACUP_ROOT "/" + part + "/include");
+      command.push_back(text::cat("-I", root, "/", part, "/include"));
     return Figures{{"microseconds", 1e6 * timed([&] { Process(command, "/dev/null").await(); })}};
   });
 }

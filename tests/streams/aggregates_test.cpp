@@ -203,6 +203,29 @@ TEST_F(FedStream, ATupleInAFurtherFiringIsAckedOnlyAfterItsLastWindow) {
   EXPECT_THAT(quietOne.acked(), ElementsAre(1));
 }
 
+TEST_F(FedStream, AJoinPairsAFurtherFiringWithWhatHasFiredOrCountsItAsLate) {
+  FeederSpout quietOne{"n"};
+  const auto timed = [](const Stream<Number>& all) {
+    return byParity(all.window(onOwnTime(TumblingWindows::of(10ms))));
+  };
+  timed(numbers)
+      .fullOuterJoin(timed(builder.newStream(quietOne, ValueMapper<Number>())), {.id = "join"})
+      .emitAs("out");
+  submit();
+  feed({1, 11}, 10s);  // Without message ids nothing can be replayed, so it keeps nothing.
+  spout.feed({13}, 1);
+  feed({21}, 10s);
+  for (const Number n : {3, 15}) quietOne.feed({n});
+  feed({}, 3s);
+  EXPECT_THAT(output(), TuplesAre({{1, listValue({1, nullptr})},
+                                   {1, listValue({11, nullptr})},
+                                   {1, listValue({13, nullptr})},
+                                   {1, listValue({nullptr, 3})},
+                                   {1, listValue({11, 15})},
+                                   {1, listValue({13, 15})}}));
+  EXPECT_EQ(cluster.getTopologyInfo("t").countsOf("join").late, 1);
+}
+
 TEST_F(FedStream, WindowsOnTheClockFireBeforeAKillAndSoDoThoseAfterThem) {
   std::vector<Number> results;
   byParity(numbers.window(TumblingWindows::of(1h))).countByKey().count().forEach([&](Number n) {

@@ -20,11 +20,11 @@ using Results = std::map<std::tuple<Number, Number, Number>, std::multiset<Numbe
 namespace {
 
 enum class Step { Drop, Double, Shuffle, SplitAndMerge };
-enum class Shape { Running, State, Windows, Sessions, Join, WindowsOfResults };
+enum class Shape { Running, State, Windows, Sessions, CoGroup, Join, WindowsOfResults };
 
 struct Job {
   Job(Random& random, bool withFaults)
-      : shape(static_cast<Shape>(random.below(6))),
+      : shape(static_cast<Shape>(random.below(7))),
         length(1 + draw(random, 30)),
         slide(random.below(2) == 0 ? length : 1 + draw(random, 20)),
         lag(draw(random, 25)),
@@ -40,6 +40,7 @@ struct Job {
   static Number draw(Random& random, Number below) {
     return static_cast<Number>(random.below(static_cast<std::size_t>(below)));
   }
+  bool hasSides() const { return shape == Shape::CoGroup || shape == Shape::Join; }
   bool hasWindows() const { return shape != Shape::Running && shape != Shape::State; }
 
   Shape shape;
@@ -61,10 +62,23 @@ std::vector<Event> afterSteps(std::vector<Event> events, const Job& job) {
   return events;
 }
 
+Number rowOf(Number left, Number right) { return left * 100'000 + right; }
+
+/// From groups in which the right side's ids are negative.
+Results rowsOf(const Results& groups) {
+  Results rows;
+  for (const auto& [window, ids] : groups) {
+    for (const Number left : ids) {
+      for (auto right = ids.begin(); left > 0 && *right < 0; ++right) rows[window].insert(rowOf(left, -*right));
+    }
+  }
+  return rows;
+}
+
 Results expectedOf(const Job& job) {
   std::vector<Event> events = afterSteps(job.sources[0], job);
   for (Event event : afterSteps(job.sources[1], job))
-    events.push_back({job.shape == Shape::Join ? -event.id : event.id, event.key, event.time});
+    events.push_back({job.hasSides() ? -event.id : event.id, event.key, event.time});
   std::ranges::sort(events, {}, [](const Event& event) { return std::pair(event.key, event.time); });
   Results results;
   for (std::size_t first = 0, at = 0; at < events.size(); ++at) {
@@ -81,7 +95,7 @@ Results expectedOf(const Job& job) {
       for (; first <= at; ++first) session.insert(events[first].id);
     }
   }
-  return results;
+  return job.shape == Shape::Join ? rowsOf(results) : results;
 }
 
 // The subject.
@@ -146,7 +160,7 @@ class Subject {
 
   StormTopology build(Store& store) {
     const Keyed left = source(0), right = source(1);
-    const Groups groups = job_.shape == Shape::Join ? coGrouped(left, right) : grouped(left.merge(right));
+    const Groups groups = job_.hasSides() ? coGrouped(left, right) : grouped(left.merge(right));
     const auto withoutWindow = [](const std::pair<Number, Ids>& group) {
       return InWindow<std::pair<Number, Ids>>{.value = group};
     };
@@ -200,7 +214,7 @@ class Subject {
     const auto add = [](Ids& ids, Number id) { ids.push_back(id); };
     const BoltOptions options{.parallelism = tasks()};
     if (job_.shape == Shape::State) return pairs.updateStateByKey(Ids(), add, options).toPairStream();
-    const Groups groups =
+    Groups groups =
         random_.below(2) == 0 ? pairs.groupByKey(options) : pairs.aggregateByKey(Ids(), add, joined, options);
     if (job_.shape != Shape::WindowsOfResults) return groups;
     return groups.mapToPair([](Number key, const Ids& ids) { return std::pair(key / 2, ids); })
@@ -208,6 +222,10 @@ class Subject {
   }
 
   Groups coGrouped(const Keyed& left, const Keyed& right) {
+    if (job_.shape == Shape::Join)
+      return left.join(right, {.parallelism = tasks()}).mapValues([](Number one, Number other) {
+        return Ids{rowOf(one, other)};
+      });
     return left.coGroupByKey(right, {.parallelism = tasks()}).mapValues([](Ids lefts, const Ids& rights) {
       for (const Number id : rights) lefts.push_back(-id);
       return lefts;
@@ -220,11 +238,12 @@ class Subject {
   StreamBuilder builder_;
 };
 
-Simulation withFaults(Simulation simulation, Random& random) {
+Simulation withFaults(Simulation simulation, Random& random, bool withCrashes) {
   for (const Fault& fault :
        {Fault::drop("", "", 0.004, 2), Fault::duplicate("", "", 0.004, 2), Fault::delay("", "", 700ms, 0.004, 3),
         Fault::crash("", 0.004, 3), Fault::killWorker("", 0.002, 2)}) {
-    if (random.below(2) == 0) simulation.faults.push_back(fault);
+    if (random.below(2) == 0 && (withCrashes || fault.kind < Fault::Kind::Crash))
+      simulation.faults.push_back(fault);
   }
   return simulation;
 }
@@ -253,7 +272,10 @@ void judge(std::uint64_t seed, bool simulated, bool exactlyOnce) {
   // On threads, what a dead worker has lost comes again only after a message timeout.
   const bool killsWorker = !simulated && exactlyOnce && job.hasFaults,
              isExact = exactlyOnce || !simulated || !job.hasFaults;
-  const Simulation simulation = job.hasFaults ? withFaults(variedSimulation(seed), random) : variedSimulation(seed);
+  // At least once, a join that crashes forgets the partners of what is still to be replayed.
+  const Simulation simulation =
+      job.hasFaults ? withFaults(variedSimulation(seed), random, exactlyOnce || job.shape != Shape::Join)
+                    : variedSimulation(seed);
   LocalCluster cluster({.simulation = simulated ? std::optional(simulation) : std::nullopt});
   cluster.submitTopology("t", conf, Subject(job, random, beat).build(store));
   if (killsWorker && !cluster.awaitCompletion("t", beat * static_cast<int>(random.below(30))))
@@ -267,10 +289,11 @@ void judge(std::uint64_t seed, bool simulated, bool exactlyOnce) {
     const auto [key, ids] = row[3].as<std::pair<Number, Ids>>();
     auto& result = results[{key, row[0].asLong(), row[1].asLong()}];
     if (isExact && job.hasWindows()) {
-      EXPECT_TRUE(result.empty() && !row[2].asBool()) << "a further firing: " << row;
+      EXPECT_TRUE((result.empty() || job.shape == Shape::Join) && !row[2].asBool()) << "a further firing: " << row;
     }
-    if (isExact && ids.size() > result.size()) result.clear();  // A running aggregate only grows.
-    if (!isExact || result.empty()) result.insert(ids.begin(), ids.end());
+    const bool isRunningTotal = isExact && !job.hasWindows();  // Which only grows.
+    if (isRunningTotal && ids.size() > result.size()) result.clear();
+    if (!isRunningTotal || result.empty()) result.insert(ids.begin(), ids.end());
   }
   if (isExact) {
     EXPECT_EQ(results, expectedOf(job));

@@ -16,9 +16,9 @@ struct Takings {
 TEACUP_STRUCT(Takings, sum, largest);
 
 struct StoredStreams : testing::Test {
-  void store(const std::string& owner, std::vector<StateChange> entries) {
+  void store(const std::string& owner, const std::vector<StateChange>& entries) {
     provider->open();
-    provider->commit({0, {}}, {{{owner, 0}, std::move(entries)}});
+    provider->commit({0, {}}, {{{owner, 0}, entries}});
     provider->close();
     builder.topology().setStateProvider(provider);
   }

@@ -27,6 +27,8 @@ struct BoltPlan {
   /// Where the answers to each input of queries go.
   std::map<GlobalStreamId, std::shared_ptr<Fork>> queries = {};
   WindowSpec window = {};
+  /// Whether it is a join, which makes rows of each key's two groups.
+  bool pairsRows = false;
   /// Whether a bolt of the last kind follows it, and has to be told which windows it has closed.
   bool reportsProgress = false;
 };

@@ -115,8 +115,8 @@ class PaneStore final : public WindowStore {
 
   void fire(const Table& table, std::int64_t end, bool further) {
     for (const Entry& entry : table.entries)
-      tools_.fire(entry.key, entry.slot, {keepsStarts_ ? entry.start : end - panes_.length, end, further},
-                  entry.tracked);
+      tools_.results.fire(entry.key, entry.slot, {keepsStarts_ ? entry.start : end - panes_.length, end, further},
+                          entry.tracked);
   }
 
   void dropFirst(ByEnd& tables, std::string_view kind) {

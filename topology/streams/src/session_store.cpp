@@ -86,7 +86,7 @@ class SessionStore final : public WindowStore {
       Session session = std::move(sessions->second.extract(id.first).mapped());
       if (sessions->second.empty()) byKey_.erase(sessions);
       forget(id, session);
-      tools_.fire(id.second, session.slot, {session.start, id.first, further}, session.tracked);
+      tools_.results.fire(id.second, session.slot, {session.start, id.first, further}, session.tracked);
       tools_.accumulators.drop(session.slot);
       for (const Tuple& tuple : session.tracked) tools_.stages.ack(tuple);
     }

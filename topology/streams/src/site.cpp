@@ -72,6 +72,8 @@ void Site::requireResults() const {
         "withWindow needs the results of a window's aggregate or join, before any repartition or merge");
 }
 
+void Site::pairRows() const { bolt_->pairsRows = true; }
+
 std::string Site::feed(BoltPlan& receiver, std::vector<std::string> fields, Grouping grouping) const {
   std::string stream = text::cat("s", bolt_->outputs.size() + 1);
   bolt_->outputs.emplace(stream, Fields(std::move(fields)));
@@ -156,11 +158,10 @@ Hop Site::query(const Site& state) const {
   return hop;
 }
 
-std::pair<BoltDeclarer, Outlet> Site::addSink(std::string_view id, ComponentObject bolt, int parallelism,
+std::pair<BoltDeclarer, Outlet> Site::addSink(std::string_view id, const ComponentObject& bolt, int parallelism,
                                               std::vector<std::string> fields, bool byKey) const {
   requireUnbuilt();
-  BoltDeclarer declarer =
-      plan_->builder.setBolt(id.empty() ? plan_->nextId("sink") : id, std::move(bolt), parallelism);
+  BoltDeclarer declarer = plan_->builder.setBolt(id.empty() ? plan_->nextId("sink") : id, bolt, parallelism);
   BoltPlan sink{};
   const std::string stream =
       feed(sink, std::move(fields), byKey ? groupingByKey() : Grouping{Grouping::Kind::Shuffle});

@@ -5,18 +5,6 @@ namespace {
 constexpr std::string_view kClosedKey = "closed";
 }
 
-void WindowStore::Tools::fire(const Value& key, Accumulators::Slot slot, const Bounds& window,
-                              Anchors anchors) const {
-  stages.window = window;
-  stages.begin(anchors, !anchors.empty(), {});
-  try {
-    accumulators.emit(key, slot, results);
-  } catch (const FailedException&) {
-    if (anchors.empty()) throw;  // Nothing would bring it again.
-    stages.failAnchors();
-  }
-}
-
 StreamWindows::Time StreamWindows::timeOf(const BoltPlan& plan) {
   if (plan.kind == BoltPlan::Kind::ResultsOfWindows) return Time::Upstream;
   if (plan.window.kind == WindowSpec::Kind::Count) return Time::Count;

@@ -34,7 +34,7 @@ class WindowBolt final : public IWindowedBolt, public BringsWindows {
       : plan_(std::move(plan)),
         settings_(settingsOf(*plan_)),
         accumulators_(plan_->accumulators->clone()),
-        results_(plan_->entry) {}
+        results_(*plan_, *accumulators_, stages_) {}
 
   void declareOutputFields(OutputFieldsDeclarer& declarer) const override { declareOutputs(*plan_, declarer); }
   const WindowSettings& getWindowSettings() const override { return settings_; }
@@ -54,7 +54,7 @@ class WindowBolt final : public IWindowedBolt, public BringsWindows {
   void prepare(const Config& conf, TopologyContext& context, OutputCollector& out) override {
     out_ = &out;
     stages_.open(conf, context, out);
-    results_.open(stages_);
+    results_.open(context);
     // A report may have been lost, or its receiver may have restarted.
     if (plan_->reportsProgress) runtimeTimerEvery(context, std::chrono::seconds(1), [this] { reportProgress(); });
     if (!followsWindows()) return;
@@ -90,7 +90,7 @@ class WindowBolt final : public IWindowedBolt, public BringsWindows {
   WindowSettings settings_;
   StageContext stages_;
   std::unique_ptr<Accumulators> accumulators_;
-  Taps results_;
+  Results results_;
   const Windows::Owner* owner_ = nullptr;
   StreamWindows* windows_ = nullptr;
   OutputCollector* out_ = nullptr;

@@ -1,9 +1,7 @@
 #pragma once
 
-#include <teacup/streams/detail/accumulators.hpp>
-#include <teacup/streams/windows.hpp>
-
 #include "panes.hpp"
+#include "results.hpp"
 
 namespace teacup::streams::detail {
 
@@ -12,12 +10,9 @@ class WindowStore {
  public:
   /// What it works with.
   struct Tools {
-    /// Gives the stages one result.
-    void fire(const Value& key, Accumulators::Slot slot, const Bounds& window, Anchors anchors) const;
-
     Accumulators& accumulators;
     StageContext& stages;
-    const Taps& results;
+    Results& results;
   };
   /// An entry of a checkpoint, which is stored as [kind, end, key] → [start, aggregate].
   struct Saved {

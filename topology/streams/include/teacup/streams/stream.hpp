@@ -415,9 +415,8 @@ class Stream {
     site_.requireUnbuilt();
     chain_.template attach<T>(taker);
   }
-  BoltDeclarer sink(std::string_view id, ComponentObject bolt, int parallelism) const {
-    const auto [declarer, outlet] =
-        site_.addSink(id, std::move(bolt), parallelism, detail::fieldsOf<T>(), detail::IsPair<T>);
+  BoltDeclarer sink(std::string_view id, const ComponentObject& bolt, int parallelism) const {
+    const auto [declarer, outlet] = site_.addSink(id, bolt, parallelism, detail::fieldsOf<T>(), detail::IsPair<T>);
     endIn(detail::EmitRow{outlet});
     return declarer;
   }
@@ -470,6 +469,7 @@ class Stream {
               const BoltOptions& options) const {
     auto groups = coGroup(operation, other, options);
     if constexpr (kJoinsWith<Other>) {
+      groups.site_.pairRows();
       using Partner = typename Other::second_type;
       using Row = std::pair<std::conditional_t<kKeepsRight, std::optional<Item>, Item>,
                             std::conditional_t<kKeepsLeft, std::optional<Partner>, Partner>>;

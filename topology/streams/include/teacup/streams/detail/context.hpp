@@ -3,6 +3,8 @@
 #include <teacup/components/context.hpp>
 #include <teacup/errors.hpp>
 
+#include <array>
+
 namespace teacup::streams::detail {
 
 class Combiner;
@@ -10,6 +12,8 @@ class Combiner;
 struct Bounds {
   std::int64_t start = 0, end = 0;
   bool further = false;
+  /// For a join: how many of the first values on each side an earlier firing has paired with each other.
+  std::array<std::size_t, 2> paired = {};
 };
 
 /// What the stages of one task share: where they emit, what the element at hand stems from, and the inputs that

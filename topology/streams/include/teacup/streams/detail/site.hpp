@@ -43,6 +43,8 @@ class Site {
   Site inWindow(const WindowSpec& window) const;
   Site withoutWindow() const;
   void requireResults() const;
+  /// Its bolt's results are the groups of a join.
+  void pairRows() const;
 
   /// A new bolt with the same inputs as this one.
   Site sibling(int parallelism) const;
@@ -56,7 +58,7 @@ class Site {
   Hop update(const BoltOptions& options, Accumulators* prototype) const;
   Hop query(const Site& state) const;
   /// Subscribes an ordinary bolt. Without an id it is given one.
-  std::pair<BoltDeclarer, Outlet> addSink(std::string_view id, ComponentObject bolt, int parallelism,
+  std::pair<BoltDeclarer, Outlet> addSink(std::string_view id, const ComponentObject& bolt, int parallelism,
                                           std::vector<std::string> fields, bool byKey) const;
   static ComponentObject relay(std::vector<std::string> fields);
 

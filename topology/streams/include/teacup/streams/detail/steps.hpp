@@ -135,17 +135,19 @@ struct AddWindow {
 /// The rows of a join, from both sides' values for one key.
 template <bool kKeepsLeft, bool kKeepsRight>
 struct Pairings {
-  void operator()(const auto& groups, StageContext& /*context*/, const auto& emit) const {
+  void operator()(const auto& groups, StageContext& context, const auto& emit) const {
     const auto& [lefts, rights] = groups.second;
-    for (const auto& left : lefts) {
-      for (const auto& right : rights) emit({groups.first, {left, right}});
+    const auto [oldLefts, oldRights] = context.window.paired;
+    for (std::size_t left = 0; left < lefts.size(); ++left) {
+      for (std::size_t right = left < oldLefts ? oldRights : 0; right < rights.size(); ++right)
+        emit({groups.first, {lefts[left], rights[right]}});
       if constexpr (kKeepsLeft) {
-        if (rights.empty()) emit({groups.first, {left, std::nullopt}});
+        if (rights.empty() && left >= oldLefts) emit({groups.first, {lefts[left], std::nullopt}});
       }
     }
     if constexpr (kKeepsRight) {
-      if (!lefts.empty()) return;
-      for (const auto& right : rights) emit({groups.first, {std::nullopt, right}});
+      for (std::size_t right = oldRights; lefts.empty() && right < rights.size(); ++right)
+        emit({groups.first, {std::nullopt, rights[right]}});
     }
   }
 };
