@@ -39,6 +39,14 @@ def test_task_ids_groupings_ticks_and_trees_agree(storm, tmp_path):
     assert spread(there, "got none ")[0] == spread(here, "got none ")[0]
 
 
+def test_structs_cross_workers_between_the_stages_of_a_stream(storm, tmp_path):
+    here = set(locally("parcels", tmp_path / "here"))
+    assert len(here) == 4 and '{"id": 1, "inside": [{"id": -1, "inside": [], "weight": 2.0}]}' in here
+    storm("parcels", tmp_path / "there")
+    eventually(lambda: len(set(lines_of(tmp_path / "there"))) >= 4)
+    assert set(lines_of(tmp_path / "there")) == here
+
+
 def test_java_twins_have_the_same_windows_state_and_refusals(storm, tmp_path):
     mistakes = ["id", "component", "stream", "field", "name", "workers", "cycle"]
     java = ROOT / "build/java"

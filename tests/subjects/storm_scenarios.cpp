@@ -1,4 +1,7 @@
 // The topologies that run both here and on Apache Storm. They write what they see to the file that they are given.
+#include <teacup/drpc.hpp>
+#include <teacup/streams.hpp>
+#include <teacup/testkit/spouts.hpp>
 #include <teacup/values/json.hpp>
 
 #include <unistd.h>
@@ -227,10 +230,38 @@ void durable(const Arguments& args) {
   submit("durable", builder);
 }
 
+struct Parcel {
+  std::int64_t id = 0;
+  std::vector<Parcel> inside = {};
+  std::optional<double> weight = {};
+};
+TEACUP_STRUCT(Parcel, id, inside, weight);
+
+void parcels(const Arguments& args) {
+  streams::StreamBuilder builder;
+  builder.conf().setNumWorkers(2);
+  builder.newStream(testkit::FixedTupleSpout({"id"}, {{1}, {2}, {3}, {4}}, true), streams::ValueMapper<int>())
+      .map([](int id) {
+        return Parcel{id, {{-id, {}, 2}}};
+      })
+      .repartition(2)
+      .forEach([file = args.at(0)](const Parcel& parcel) { appendLine(file, Value(parcel).toString()); });
+  StormSubmitter::submitTopology("parcels", {}, builder.build());
+}
+
+void remoteCalls(const Arguments& /*args*/) {
+  const drpc::LocalDRPC server;
+  TopologyBuilder builder;
+  builder.setSpout("calls", drpc::DRPCSpout("echo", server));
+  submit("calls", builder);
+}
+
 }  // namespace
 
 Scenarios stormScenarios() {
   return {{"conformance", conformance},
+          {"parcels", parcels},
+          {"remote-calls", remoteCalls},
           {"twin", twin},
           {"invalid", invalid},
           {"durable", durable},

@@ -20,7 +20,7 @@ void Results::open(TopologyContext& context) {
 void Results::fire(const Value& key, Accumulators::Slot slot, const Bounds& window, Anchors anchors) {
   if (!fired_) return emit(key, slot, window, anchors);
   expectsReplays_ |= !anchors.empty();
-if (window.further && (!expectsReplays_ || fired_->hasForgotten(window))) {
+  if (window.further && (!expectsReplays_ || fired_->hasForgotten(window))) {
     context_->runtime().noteLate([&] {
       return text::cat(
           "has more for the key ", key.toString(80), " in the window that ended at ", window.end,
