@@ -11,6 +11,7 @@ namespace word_count {
 inline teacup::StormTopology onStreams(const SentenceSpout& sentences, const ReportBolt& report) {
   using namespace teacup::streams;
   StreamBuilder builder;
+  builder.topology().setStateProvider(teacup::memoryStateProvider());  // Each run reads all of its text.
   builder.topology().setSpout("sentences", sentences).setNumTasks(1).setMaxSpoutPending(1000);
   builder.streamOf({"sentences"}, ValueMapper<std::string_view>(0), 2)
       .flatMap<std::string_view>([](std::string_view line, auto& emit) { forEachWord(line, emit); })

@@ -12,8 +12,9 @@ struct Plain { int a, b; };
 """
 # Each is on a line of its own, with types of its own, so that one run of the compiler judges them all.
 MISTAKES = {
-    "struct A { int a, b; }; TEACUP_STRUCT(A, a);": "must list each member of A once",
-    "struct B { int a, b; }; TEACUP_STRUCT(B, a, a);": "must list each member of B once",
+    "struct A { int a, b; }; TEACUP_STRUCT(A, a);": "must list each member of A",
+    "struct B : Plain { int c; }; TEACUP_STRUCT(B, a, c);": "must list each member of B",
+    "struct C { C(); int a, b; }; TEACUP_STRUCT(C, a);": "1 name",
     "void c(OutputCollector& out) { out.emit({Plain()}); }": "write TEACUP_STRUCT(Name",
     "void d(OutputCollector& out) { out.emit({1, Plain()}); }": "write TEACUP_STRUCT(Name",
     "void e(KeyValueState& state) { state.put(1.5, Plain()); }": "write TEACUP_STRUCT(Name",

@@ -77,11 +77,66 @@ TEST(Aggregates, OfUntrackedNumbersAreCombinedToo) {
   });
 }
 
-TEST(Aggregates, AreProvedInEveryOrder) {
+TEST(Aggregates, AreProvedForEachWayOfCombining) {
   StreamBuilder builder;
-  numbersIn(builder, {1, 2}, 2).window(TumblingWindows::of(Count{2})).count().emitAs("out");
+  numbersIn(builder, {})
+      .window(TumblingWindows::of(1h))
+      .aggregate(0, std::plus(), [](Number a, Number b) { return a + b + a * b; })
+      .emitAs("out");
+  std::set<Values> sums;
   testkit::prove(builder.build(), {.mockedSources = {{"spout1", {{1}, {2}}}}},
-                 [](const auto& result) { EXPECT_THAT(result.readTuples("out"), TuplesAre({{2}})); });
+                 [&](const auto& result) { sums.insert(result.readTuples("out").at(0)); });
+  EXPECT_THAT(sums, ElementsAre(Values{3}, Values{5}));
+}
+
+TEST(Aggregates, TakeFunctionsAndNumbersAsPeopleWriteThem) {
+  StreamBuilder builder;
+  const Stream<Number> numbers = numbersIn(builder, {1, 2});
+  numbers.flatMap([](Number n) {
+           return std::map<std::uint64_t, Number>{{UINT64_MAX, n}};
+         })
+      .reduceByKey([](Number& sum, Number n) { return sum += n; })
+      .map([](std::uint64_t key, Number sum) {
+        return static_cast<double>(UINT64_MAX - key + static_cast<std::uint64_t>(sum)) / 4;
+      })
+      .window(TumblingWindows::of(Count{1}))
+      .aggregate(
+          0, [](auto& sum, double part) { sum += part; }, std::plus())
+      .emitAs("out");
+  EXPECT_EQ(outputOf(builder).back(), Values{0.75});
+}
+
+TEST(StreamWindows, ALongOneDoesNotMergeEachPaneAtEachSlide) {
+  StreamBuilder builder;
+  Number merges = 0, total = 0;
+  numbersIn(builder, {2000})
+      .flatMap([](Number n) { return std::views::iota(Number{0}, n); })
+      .window(onOwnTime(SlidingWindows::of(2000ms, 1ms)))
+      .aggregate(
+          Number{0}, [](Number count, Number) { return count + 1; },
+          [&](Number a, Number b) { return ++merges, a + b; })
+      .forEach([&](Number count) { total += count; });
+  builder.conf().put(keys::kGuarantee, "exactly-once");
+  completeTopology(builder.build());
+  EXPECT_EQ(total, 2000 * 2000);
+  EXPECT_LT(merges, total / 20);
+}
+
+TEST(StreamWindows, ARowOfAJoinIsAnchoredToItsOwnValuesAlone) {
+  forEachSeed(10, [](std::uint64_t seed) {
+    StreamBuilder builder;
+    const Bolt failsOneRow({}, [failed = false](const Tuple& row, OutputCollector& out) mutable {
+      row.getValue(1) == listValue({3, 9}) && !std::exchange(failed, true) ? out.fail(row) : out.ack(row);
+    });
+    const auto timed = [&](const std::vector<Value>& items) {
+      return byParity(numbersIn(builder, items).window(onOwnTime(TumblingWindows::of(1h))));
+    };
+    const PairStream<Number, Number> left = timed({1, 3, 5});
+    left.join(timed({7, 9})).to(failsOneRow);
+    const auto result = completeTopology(builder.build(), {.seed = seed});
+    EXPECT_THAT(result.failed("spout1"), ElementsAre(1));
+    EXPECT_THAT(result.failed("spout2"), ElementsAre(1));
+  });
 }
 
 TEST(StreamWindows, OfACountSlideOverTheWholeStream) {

@@ -25,8 +25,10 @@ enum class Shape { Running, State, Windows, Sessions, CoGroup, Join, WindowsOfRe
 struct Job {
   Job(Random& random, bool withFaults)
       : shape(static_cast<Shape>(random.below(7))),
-        length(1 + draw(random, 30)),
-        slide(random.below(2) == 0 ? length : 1 + draw(random, 20)),
+        length(1 + draw(random, random.below(8) == 0 && shape != Shape::Join ? 200 : 30)),
+        slide(length > 30            ? 1 + length % 3
+              : random.below(2) == 0 ? length
+                                     : 1 + draw(random, 20)),
         lag(draw(random, 25)),
         hasFaults(withFaults),
         windowsEarly(random.below(2) == 0) {

@@ -47,8 +47,16 @@ TEST_F(StoredStreams, AKeyThatCouldNotBeFoundAgainIsRefused) {
   EXPECT_THAT(thrown<TopologyFailedException>([&] { outputOf(builder); }), HasSubstr("its state would be lost"));
 }
 
+TEST_F(StoredStreams, WindowsOfAnotherLengthAreRefused) {
+  store("$runtime:count-1", {{"window", Value::list({"event time", 10, 10})}});
+  builder.conf().put(keys::kGuarantee, "exactly-once");
+  numbersIn(builder, {15}).window(onOwnTime(TumblingWindows::of(5ms))).count().emitAs("out");
+  EXPECT_THAT(thrown<TopologyFailedException>([&] { outputOf(builder); }), HasSubstr("keep the window"));
+}
+
 TEST_F(StoredStreams, OpenWindowsAndSessionsGoOn) {
   store("$runtime:panes", {{"closed", 10},
+                           {"window", Value::list({"event time", 10, 10})},
                            {Value::list({"pane", 20, nullptr}), Value::list({12, 7})},
                            {Value::list({"further", 10, nullptr}), Value::list({3, 1})}});
   store("$runtime:sessions", {{Value::list({"session", 22, nullptr}), Value::list({8, 4})}});

@@ -31,6 +31,16 @@ struct Order {
 };
 TEACUP_STRUCT(Order, id, lines, note, twice, table, flags, slots, guests, extra, placed, parts);
 
+struct Gift : Line {
+  Value card;
+};
+TEACUP_STRUCT(Gift, price, item, size, card);
+struct Hashed {
+  explicit Hashed(std::uint64_t given = 0) : hash(given) {}
+  std::uint64_t hash;
+};
+TEACUP_STRUCT(Hashed, hash);
+
 /// A Line, as a later program has it.
 struct LaterLine {
   std::int64_t cups = 7;
@@ -78,6 +88,11 @@ TEST(Structs, EqualOnesAreOneKeyWhateverTheOrderOfTheirHashTables) {
   Order a, b;
   for (int guest = 0; guest < 50; ++guest) a.guests.insert(guest), b.guests.insert(49 - guest);
   EXPECT_EQ(Value(a), Value(b));
+}
+
+TEST(Structs, MayHaveABaseOrAConstructorAndAnyUnsignedNumber) {
+  EXPECT_EQ(Value(Gift{{"tea"}, 1}).as<Gift>().item, "tea");
+  EXPECT_EQ(Value(Hashed(UINT64_MAX)).as<Hashed>().hash, UINT64_MAX);
 }
 
 TEST(Structs, PrintWithTheirMembersNames) {

@@ -50,7 +50,7 @@ class OperatorRuntime {
   /// Whether a full queue, or for a spout anything but its own will, keeps the task from its work.
   virtual bool isHeldBack() = 0;
   virtual bool hasQueuedInput() const = 0;
-  /// Calls `callback` whenever a bolt has executed all the input that has come.
+  /// Calls `callback` once, when a bolt has executed all the input that has come. It replaces any earlier one.
   virtual void onInputDrained(std::function<void()> callback) = 0;
   /// Whether that spout task is inside nextTuple of its own will, and nothing that it has sent here is unread.
   virtual bool isSilent(int spoutTask) = 0;

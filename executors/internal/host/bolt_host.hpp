@@ -66,7 +66,7 @@ class BoltHost final : private OutputCollector, public ComponentHost {
     std::size_t taken = 0;
     input.data().answer = Answer::None;
     execute({&input, 1}, taken);
-    if (services_.drainWatcher()) services_.drainWatcher()();
+    if (services_.awaitsDrain()) services_.takeDrainCallback()();
   }
   const Tuple* failedInput() const override { return failedInput_ ? &*failedInput_ : nullptr; }
   std::span<const Tuple> inputsInHand() const override {

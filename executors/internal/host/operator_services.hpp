@@ -55,7 +55,8 @@ class OperatorServices final : public detail::OperatorRuntime {
   // For the host and its driver.
   void setUserBusy(bool busy) { setBusy(userBusy_, busy); }
   detail::EmitWatcher* watcher() const { return watcher_; }
-  const std::function<void()>& drainWatcher() const { return onInputDrained_; }
+  bool awaitsDrain() const { return onInputDrained_ != nullptr; }
+  std::function<void()> takeDrainCallback() { return std::exchange(onInputDrained_, nullptr); }
   bool isPaused() const { return paused_; }
   bool receivesDuringWaits() const { return receivesDuringWaits_; }
   std::optional<std::int64_t> watermark() const {

@@ -37,9 +37,14 @@ std::uint32_t BoltTask::perform(Work work, std::uint32_t calls) {
     made += static_cast<std::uint32_t>(taken);
     if (!mailbox_.isReading() || mustPause()) break;
   }
-  // A search of every order takes a task's output to follow from its input, whatever else is queued.
-  if (const auto& onDrained = host_.runtime().drainWatcher(); onDrained && (pacing_.singleMoves || !hasInput()))
-    onDrained();
+  if (OperatorServices& services = host_.runtime(); services.awaitsDrain()) {
+    // What is queued at a moment is no part of an order. As a timer, the call is tried before each later input.
+    if (pacing_.singleMoves) {
+      runtimeTimer(host_, {}, services.takeDrainCallback());
+    } else if (!hasInput()) {
+      services.takeDrainCallback()();
+    }
+  }
   return made;
 }
 

@@ -20,9 +20,9 @@ class Combiner::Table {
     const bool byWindow = settings_.by == Settings::By::Window;
     const std::int64_t last = byWindow ? context_.window.end : hasTimes_ ? context_.time : 0;
     const std::int64_t first = byWindow ? context_.window.start : last;
-    if (entries_.size() >= (settings_.by == Settings::By::Nothing ? 1 : kMostEntries) ||
-        buckets_.size() >= kMostBuckets)
-      context_.flush();
+    const bool goesApart =
+        settings_.by == Settings::By::Nothing || (settings_.sendsTrackedApart && context_.isTracked());
+    if (entries_.size() >= (goesApart ? 1 : kMostEntries) || buckets_.size() >= kMostBuckets) context_.flush();
     Bucket& bucket = bucketFor(context_.provenance(), last);
     const auto found = bucket.slots.find(key);
     const std::size_t slot = found != bucket.slots.end() ? found->second : insert(bucket, key, first, last);

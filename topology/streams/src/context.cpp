@@ -24,8 +24,20 @@ void StageContext::enlist(Combiner& combiner) {
   HeldOutput& output = HeldOutput::of(*context_);
   output.flush = [this] { flush(); };
   emitsAs_ = &output.provenance;
-  context_->runtime().onInputDrained(output.flush);
   beforeEachBarrier(*conf_, *context_, output.flush);
+}
+
+void StageContext::anchorToRow(std::array<std::size_t, 2> places) {
+  row_.clear();
+  for (const std::size_t index : {0U, 1U}) {
+    const JoinSide& side = sides[index];
+    if (places[index] < side.old) continue;
+    const std::size_t place = places[index] - side.old;
+    if (!side.isByPlace) row_.insert(row_.end(), side.tuples.begin(), side.tuples.end());
+    if (side.isByPlace && place < side.tuples.size()) row_.push_back(side.tuples[place]);
+  }
+  std::erase_if(row_, std::mem_fn(&Tuple::isAnswered));
+  begin(row_, !row_.empty(), {});
 }
 
 void StageContext::ack(const Tuple& input) {
@@ -57,7 +69,9 @@ void StageContext::flushIfDue() {
 }
 
 void StageContext::noteHolding() {
-  if (holdsSince_ == kNever) holdsSince_ = context_->now();
+  if (holdsSince_ != kNever) return;
+  holdsSince_ = context_->now();
+  context_->runtime().onInputDrained([this] { flush(); });
 }
 
 StageContext::Cause StageContext::holdAnchors() {

@@ -10,7 +10,10 @@ namespace {
 class PaneStore final : public WindowStore {
  public:
   PaneStore(const Tools& tools, Panes panes, bool keepsStarts)
-      : tools_(tools), accumulators_(tools.accumulators), panes_(panes), keepsStarts_(keepsStarts) {}
+      : tools_(tools), accumulators_(tools.accumulators), panes_(panes), keepsStarts_(keepsStarts) {
+    for (std::int64_t span = panes.slide * kFanOut; span * 2 <= panes.length; span *= kFanOut)
+      levels_.push_back({span});
+  }
 
   void add(const Tuple& input, std::int64_t first, std::int64_t last) override {
     int uses = 0;
@@ -19,6 +22,7 @@ class PaneStore final : public WindowStore {
       put(gathered_[end], input, first);
     if (end < last + panes_.length) {
       put(open_[panes_.paneEnd(last)], input, first);
+      for (Level& level : levels_) forgetRun(level, level.runs.find(level.endOfRun(last)));
       ++uses;
     }
     if (uses == 0 || !input.isTracked()) return tools_.stages.ack(input);
@@ -31,6 +35,7 @@ class PaneStore final : public WindowStore {
       if (end > time) break;
       fireWindow(closedUpTo = end);
       while (!open_.empty() && open_.begin()->first <= end + panes_.slide - panes_.length) dropFirst(open_, kPane);
+      forgetRunsBefore(open_.empty() ? INT64_MAX : end + panes_.slide - panes_.length);
     }
     closedUpTo = std::max(closedUpTo, time);
   }
@@ -40,6 +45,7 @@ class PaneStore final : public WindowStore {
     return panes_.windowEnd(open_.rbegin()->first + panes_.length) - panes_.slide;
   }
   void discard() override {
+    forgetRunsBefore(INT64_MAX);
     while (!open_.empty()) dropFirst(open_, kPane);
   }
 
@@ -83,6 +89,14 @@ class PaneStore final : public WindowStore {
     std::vector<std::size_t> changed;
   };
   using ByEnd = std::map<std::int64_t, Table>;
+  /// For windows of many panes: runs of panes that have been merged once, so that a firing need not visit each.
+  struct Level {
+    std::int64_t endOfRun(std::int64_t time) const { return Panes{span, span}.windowEnd(time); }
+
+    std::int64_t span;
+    ByEnd runs = {};
+  };
+  static constexpr std::int64_t kFanOut = 8;
 
   void put(Table& table, const Tuple& input, std::int64_t first) {
     const Value &key = input.getValue(kKey), &partial = input.getValue(kPartial);
@@ -98,19 +112,57 @@ class PaneStore final : public WindowStore {
   void fireWindow(std::int64_t end) {
     const auto past = open_.upper_bound(end);
     if (std::next(open_.begin()) == past) return fire(open_.begin()->second, end, false);
-    for (auto pane = open_.begin(); pane != past; ++pane) {
-      for (const Entry& part : pane->second.entries) {
-        const auto [place, isNew] = merged_.places.try_emplace(part.key, merged_.entries.size());
-        if (isNew) merged_.entries.push_back({part.key, part.start, accumulators_.copy(part.slot)});
-        Entry& whole = merged_.entries[place->second];
-        if (!isNew) accumulators_.merge(whole.slot, part.slot);
-        if (!part.tracked.empty()) append(whole.tracked, part.tracked);
-      }
-    }
+    gather(merged_, end - panes_.length, end, levels_.size());
     fire(merged_, end, false);
-    for (const Entry& whole : merged_.entries) accumulators_.drop(whole.slot);
-    merged_.entries.clear();
-    merged_.places.clear();
+    empty(merged_);
+  }
+
+  /// Merges the panes that end after `from` and by `to`, with the help of the first `levels`.
+  void gather(Table& into, std::int64_t from, std::int64_t to, std::size_t levels) {
+    for (auto pane = open_.upper_bound(from); pane != open_.end() && pane->first <= to;) {
+      std::size_t fitting = levels;
+      while (fitting > 0 && !liesWithin(levels_[fitting - 1], pane->first, from, to)) --fitting;
+      if (fitting == 0) {
+        mergeInto(into, pane++->second);
+        continue;
+      }
+      Level& level = levels_[fitting - 1];
+      const auto [run, isNew] = level.runs.try_emplace(level.endOfRun(pane->first));
+      if (isNew) gather(run->second, run->first - level.span, run->first, fitting - 1);
+      mergeInto(into, run->second);
+      pane = open_.upper_bound(run->first);
+    }
+  }
+  static bool liesWithin(const Level& level, std::int64_t pane, std::int64_t from, std::int64_t to) {
+    const std::int64_t end = level.endOfRun(pane);
+    return end - level.span >= from && end <= to;
+  }
+
+  void mergeInto(Table& into, const Table& later) {
+    for (const Entry& part : later.entries) {
+      const auto [place, isNew] = into.places.try_emplace(part.key, into.entries.size());
+      if (isNew) into.entries.push_back({part.key, part.start, accumulators_.copy(part.slot)});
+      Entry& whole = into.entries[place->second];
+      if (!isNew) accumulators_.merge(whole.slot, part.slot);
+      if (!part.tracked.empty()) append(whole.tracked, part.tracked);
+    }
+  }
+  void empty(Table& table) {
+    for (const Entry& entry : table.entries) accumulators_.drop(entry.slot);
+    table.entries.clear();
+    table.places.clear();
+  }
+
+  void forgetRun(Level& level, ByEnd::iterator run) {
+    if (run == level.runs.end()) return;
+    empty(run->second);
+    level.runs.erase(run);
+  }
+  void forgetRunsBefore(std::int64_t start) {
+    for (Level& level : levels_) {
+      while (!level.runs.empty() && level.runs.begin()->first - level.span < start)
+        forgetRun(level, level.runs.begin());
+    }
   }
 
   void fire(const Table& table, std::int64_t end, bool further) {
@@ -149,8 +201,9 @@ class PaneStore final : public WindowStore {
   Accumulators& accumulators_;
   Panes panes_;
   bool keepsStarts_;
-  ByEnd open_;      // Panes that have a window to come.
-  ByEnd gathered_;  // Windows that have closed.
+  ByEnd open_;                 // Panes that have a window to come.
+  ByEnd gathered_;             // Windows that have closed.
+  std::vector<Level> levels_;  // The shortest runs first.
   Table merged_;
   boost::unordered_flat_map<const teacup::detail::TupleData*, int> furtherUses_;
 };

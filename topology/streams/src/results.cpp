@@ -7,7 +7,7 @@
 namespace teacup::streams::detail {
 
 Results::Results(const BoltPlan& plan, Accumulators& accumulators, StageContext& stages)
-    : accumulators_(accumulators), stages_(stages), taps_(plan.entry) {
+    : accumulators_(accumulators), stages_(stages), taps_(plan.entry), pairsRows_(plan.pairsRows) {
   if (plan.pairsRows && plan.window.onEventTime)
     fired_.emplace(plan.kind == BoltPlan::Kind::Windows && plan.window.kind == WindowSpec::Kind::Session);
 }
@@ -18,6 +18,7 @@ void Results::open(TopologyContext& context) {
 }
 
 void Results::fire(const Value& key, Accumulators::Slot slot, const Bounds& window, Anchors anchors) {
+  if (pairsRows_) sortIntoSides(slot, anchors);
   if (!fired_) return emit(key, slot, window, anchors);
   expectsReplays_ |= !anchors.empty();
   if (window.further && (!expectsReplays_ || fired_->hasForgotten(window))) {
@@ -32,12 +33,25 @@ void Results::fire(const Value& key, Accumulators::Slot slot, const Bounds& wind
   emit(key, slot, window, anchors);
 }
 
+// A group has its values in the order of its tuples, so if all of a side's are tracked, their places agree.
+void Results::sortIntoSides(Accumulators::Slot slot, Anchors anchors) {
+  stages_.sides = {};
+  if (anchors.empty()) return;
+  const Value groups = accumulators_.save(slot);
+  for (const std::size_t index : {0U, 1U}) {
+    JoinSide& side = stages_.sides[index];
+    for (const Tuple& tuple : anchors)
+      side.tuples.insert(side.tuples.end(), tuple.getValue(kPartial).asList()[index].asList().size(), tuple);
+    side.isByPlace = side.tuples.size() == groups.asList()[index].asList().size();
+  }
+}
+
 void Results::joinWithEarlier(const Value& key, Accumulators::Slot slot, Bounds window, Anchors anchors) {
   std::array<ValueList, 2> sides;
   for (const Value& group : fired_->take(key, window)) {
     for (const std::size_t side : {0U, 1U}) append(sides[side], group.asList()[side].asList());
   }
-  window.paired = {sides[0].size(), sides[1].size()};
+  for (const std::size_t side : {0U, 1U}) stages_.sides[side].old = sides[side].size();
   const Accumulators::Slot all = accumulators_.load(Value::list({std::move(sides[0]), std::move(sides[1])}));
   accumulators_.merge(all, slot);
   fired_->add(key, window, accumulators_.save(all));
@@ -47,11 +61,16 @@ void Results::joinWithEarlier(const Value& key, Accumulators::Slot slot, Bounds 
 
 void Results::emit(const Value& key, Accumulators::Slot slot, const Bounds& window, Anchors anchors) {
   stages_.window = window;
-  stages_.begin(anchors, !anchors.empty(), {});
+  // An earlier window's result may have failed some.
+  std::vector<Tuple> open;
+  const bool anyFailed = std::ranges::any_of(anchors, &Tuple::isAnswered);
+  if (anyFailed) std::ranges::remove_copy_if(anchors, std::back_inserter(open), &Tuple::isAnswered);
+  stages_.begin(anyFailed ? open : anchors, anyFailed ? !open.empty() : !anchors.empty(), {});
   try {
     accumulators_.emit(key, slot, taps_);
   } catch (const FailedException&) {
-    if (anchors.empty()) throw;  // Nothing would bring it again.
+    if (anchors.empty()) throw;        // Nothing would bring it again.
+    stages_.begin(anchors, true, {});  // The rest of a join's rows have not been made either.
     stages_.failAnchors();
   }
 }

@@ -15,12 +15,14 @@ class Results {
   void fire(const Value& key, Accumulators::Slot slot, const Bounds& window, Anchors anchors);
 
  private:
+  void sortIntoSides(Accumulators::Slot slot, Anchors anchors);
   void joinWithEarlier(const Value& key, Accumulators::Slot slot, Bounds window, Anchors anchors);
   void emit(const Value& key, Accumulators::Slot slot, const Bounds& window, Anchors anchors);
 
   Accumulators& accumulators_;
   StageContext& stages_;
   Taps taps_;
+  bool pairsRows_;
   TopologyContext* context_ = nullptr;
   std::optional<FiredGroups> fired_;  // For a join on event time.
   bool expectsReplays_ = false;

@@ -72,7 +72,10 @@ void Site::requireResults() const {
         "withWindow needs the results of a window's aggregate or join, before any repartition or merge");
 }
 
-void Site::pairRows() const { bolt_->pairsRows = true; }
+void Site::pairRows(Shuffle& shuffle) {
+  shuffle.next.bolt_->pairsRows = true;
+  for (Combiner::Settings& side : shuffle.combiners) side.sendsTrackedApart = true;
+}
 
 std::string Site::feed(BoltPlan& receiver, std::vector<std::string> fields, Grouping grouping) const {
   std::string stream = text::cat("s", bolt_->outputs.size() + 1);

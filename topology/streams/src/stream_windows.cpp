@@ -1,8 +1,10 @@
 #include "stream_windows.hpp"
 
+#include <teacup/text.hpp>
+
 namespace teacup::streams::detail {
 namespace {
-constexpr std::string_view kClosedKey = "closed";
+constexpr std::string_view kClosedKey = "closed", kWindowKey = "window";
 }
 
 StreamWindows::Time StreamWindows::timeOf(const BoltPlan& plan) {
@@ -20,6 +22,9 @@ StreamWindows::StreamWindows(const BoltPlan& plan, const WindowStore::Tools& too
            : plan.window.kind == WindowSpec::Kind::Session ? sessionStore(tools, plan.window.length)
                                                            : paneStore(tools, panes_, false);
   if (time_ == Time::Count) store_->closedUpTo = 0;
+  constexpr std::array kTimes = {"event time", "clock", "count", "results"};
+  shape_ = Value::list({kTimes.at(static_cast<std::size_t>(time_)), panes_.length,
+                        plan.window.kind == WindowSpec::Kind::Session ? Value("sessions") : Value(panes_.slide)});
 }
 
 void StreamWindows::add(const Tuple& tuple, std::int64_t time) {
@@ -58,6 +63,12 @@ std::int64_t StreamWindows::finish() {
 }
 
 void StreamWindows::restore(KeyValueState& state, std::vector<HeldTuple> /*tuples*/) {
+  if (const Value stored = state.get(kWindowKey, shape_); stored != shape_) {
+    throw Error(text::cat("its stored windows are ", stored.toString(),
+                          " by time, length and slide, but it now has ", shape_.toString(),
+                          ": keep the window, or give the aggregate a new id"));
+  }
+  if (!state.contains(kWindowKey)) state.put(kWindowKey, shape_);
   store_->state = &state;
   store_->closedUpTo = state.get(kClosedKey, store_->closedUpTo).asLong();
   std::map<Value, Value> entries;  // In an order that is the same in every build.

@@ -14,18 +14,25 @@
 
 /// `TEACUP_STRUCT(Order, id, item, price);` after the struct, in its namespace, lets it be a Value: a map from its
 /// members' names. List all of them, in any order. A member that a stored value lacks keeps its default.
-#define TEACUP_STRUCT(Struct, ...)                                                     \
-  [[maybe_unused]] constexpr auto teacupMembers(std::type_identity<Struct>) {          \
-    using Declared [[maybe_unused]] = Struct;                                          \
-    return ::teacup::detail::declare<Struct>(                                          \
-        #Struct __VA_OPT__(TEACUP_DETAIL_RESCAN(TEACUP_DETAIL_MEMBERS(__VA_ARGS__)))); \
-  }                                                                                    \
-  template <class Same = Struct>                                                       \
-  void PrintTo(const Struct& value, std::ostream* out) { /* For GoogleTest. */         \
-    *out << ::teacup::Value::of<Same>(value);                                          \
-  }                                                                                    \
-  static_assert(teacupMembers(std::type_identity<Struct>()).isComplete,                \
-                "TEACUP_STRUCT must list each member of " #Struct " once: one that it leaves out would be lost")
+#define TEACUP_STRUCT(Struct, ...)                                                                      \
+  [[maybe_unused]] constexpr auto teacupMembers(std::type_identity<Struct>) {                           \
+    using Declared [[maybe_unused]] = Struct;                                                           \
+    constexpr auto kDeclaration = ::teacup::detail::declare<Struct>(                                    \
+        #Struct __VA_OPT__(TEACUP_DETAIL_RESCAN(TEACUP_DETAIL_MEMBERS(__VA_ARGS__))));                  \
+    __VA_OPT__(if (false)[](auto* teacupProbe) {                                                        \
+      if constexpr (sizeof teacupProbe != 0 &&                                                          \
+                    !::teacup::detail::kTakes<Declared, decltype(kDeclaration)::kSize>) {               \
+        [[maybe_unused]] auto& [__VA_ARGS__] = *teacupProbe; /* TEACUP_STRUCT must list each member. */ \
+      }                                                                                                 \
+    }(static_cast<Declared*>(nullptr));)                                                                \
+    return kDeclaration;                                                                                \
+  }                                                                                                     \
+  template <class Same = Struct>                                                                        \
+  void PrintTo(const Struct& value, std::ostream* out) { /* For GoogleTest. */                          \
+    *out << ::teacup::Value::of<Same>(value);                                                           \
+  }                                                                                                     \
+  static_assert(teacupMembers(std::type_identity<Struct>()).isComplete,                                 \
+                "TEACUP_STRUCT must list each member of " #Struct ": one that it leaves out would be lost")
 
 /// @cond
 // Each rescan takes one more member, which gives room for over 80.
@@ -54,6 +61,7 @@ constexpr Member<Pointer> member(std::string_view name, Pointer pointer) {
 
 template <class... Members>
 struct Declaration {
+  static constexpr std::size_t kSize = sizeof...(Members);
   std::string_view name;
   std::tuple<Members...> members;
   bool isComplete;
@@ -62,24 +70,26 @@ struct Declaration {
 template <class... Members>
 Declaration(std::string_view, std::tuple<Members...>, bool) -> Declaration<Members...>;
 
-template <std::size_t>
+/// It is no base of `Struct`, so a base takes one for each of its own members.
+template <class Struct, std::size_t>
 struct AnyMember {
   template <class T>
+    requires(!std::is_base_of_v<T, Struct>)
   operator T() const;
 };
 template <class Struct, std::size_t... kPlaces>
 constexpr bool takesInitializers(std::index_sequence<kPlaces...>) {
-  return requires { Struct{AnyMember<kPlaces>()...}; };
+  return requires { Struct{AnyMember<Struct, kPlaces>()...}; };
 }
+/// Whether it is an aggregate of so many members or more. The members of any other class are counted by binding
+/// them.
+template <class Struct, std::size_t kMembers>
+inline constexpr bool kTakes =
+    std::is_aggregate_v<Struct> && takesInitializers<Struct>(std::make_index_sequence<kMembers>());
 
 template <class Struct, class... Members>
 constexpr Declaration<Members...> declare(std::string_view name, Members... members) {
-  const std::array<std::string_view, sizeof...(Members)> names{members.name...};
-  bool isComplete = true;
-  if constexpr (std::is_aggregate_v<Struct>)
-    isComplete = !takesInitializers<Struct>(std::make_index_sequence<sizeof...(Members) + 1>());
-  for (const std::string_view own : names) isComplete &= std::count(names.begin(), names.end(), own) == 1;
-  return {name, {members...}, isComplete};
+  return {name, {members...}, !kTakes<Struct, sizeof...(Members) + 1>};
 }
 
 template <IsDeclared Struct>
@@ -101,6 +111,11 @@ inline constexpr bool kIsA = false;
 template <template <class...> class Template, class... Arguments>
 inline constexpr bool kIsA<Template<Arguments...>, Template> = true;
 
+/// What a Value's integer cannot hold of it goes as its digits.
+template <class T>
+concept IsUnsigned64 = std::unsigned_integral<T> && sizeof(T) == 8;
+std::uint64_t largeNumberIn(const Value& digits);
+
 template <class T>
 concept IsTupleLike = requires { std::tuple_size<T>::value; };
 template <class T>
@@ -120,7 +135,9 @@ struct Codec {
     if constexpr (IsDeclared<T>) {
       return encodeStruct(from, form);
     } else if constexpr (std::is_enum_v<T>) {
-      return static_cast<std::underlying_type_t<T>>(from);
+      return encodeOne(static_cast<std::underlying_type_t<T>>(from), form);
+    } else if constexpr (IsUnsigned64<T>) {
+      return from >> 63 == 0 ? Value(from) : Value(std::to_string(from));
     } else if constexpr (std::is_arithmetic_v<T> || std::same_as<T, Value> || std::same_as<T, Bytes> ||
                          std::same_as<T, std::string> || std::same_as<T, std::string_view> ||
                          std::same_as<std::decay_t<const T>, const char*>) {
@@ -164,6 +181,7 @@ struct Codec {
     } else if constexpr (std::same_as<T, bool>) {
       return from.asBool();
     } else if constexpr (std::integral<T>) {
+      if (IsUnsigned64<T> && from.is(Value::Type::String)) return static_cast<T>(largeNumberIn(from));
       const std::int64_t number = from.asLong();
       if (static_cast<std::int64_t>(static_cast<T>(number)) != number || (std::is_unsigned_v<T> && number < 0))
         throwOutOfRange(from, std::numeric_limits<T>::min(), std::numeric_limits<T>::max());

@@ -95,8 +95,8 @@ class Stream {
   auto flatMap(Function function) const {
     if constexpr (std::is_void_v<Out>) {
       if constexpr (detail::MapsToRange<Function, T>) {
-        return then<std::ranges::range_value_t<detail::ResultOf<Function, T>>>(
-            site_.afterSifting("flatMap"), "flatMap", detail::EachOfRange<Function>{std::move(function)});
+        return then<detail::ItemOfResult<Function, T>>(site_.afterSifting("flatMap"), "flatMap",
+                                                       detail::EachOfRange<Function>{std::move(function)});
       } else {
         static_assert(detail::kRefused<Function>,
                       "flatMap needs a function that takes the stream's element, and returns a range; or write "
@@ -133,7 +133,7 @@ class Stream {
   template <class Function>
   auto flatMapValues(Function function) const {
     if constexpr (detail::IsPair<T> && detail::MapsToRange<Function, Item>) {
-      return then<std::pair<Key, std::ranges::range_value_t<detail::ResultOf<Function, Item>>>>(
+      return then<std::pair<Key, detail::ItemOfResult<Function, Item>>>(
           site_.afterSifting("flatMapValues"), "flatMapValues",
           detail::EachValueOfRange<Function>{std::move(function)});
     } else {
@@ -318,7 +318,7 @@ class Stream {
   /// both, but on event time each needs its own, with the same length and slide.
   template <class Other, class OtherChain>
   auto coGroupByKey(const Stream<Other, OtherChain>& other, const BoltOptions& options = {}) const {
-    return coGroup("coGroupByKey", other, options);
+    return coGroup("coGroupByKey", other, options, false);
   }
   /// As coGroupByKey(), each key with each pair of a value from here and one from `other`.
   template <class Other, class OtherChain>
@@ -449,13 +449,14 @@ class Stream {
       detail::IsPair<T> && detail::IsPair<Other> && std::same_as<Key, typename detail::Halves<Other>::first_type>;
 
   template <class Other, class OtherChain>
-  auto coGroup(std::string_view operation, const Stream<Other, OtherChain>& other,
-               const BoltOptions& options) const {
+  auto coGroup(std::string_view operation, const Stream<Other, OtherChain>& other, const BoltOptions& options,
+               bool pairsRows) const {
     if constexpr (kJoinsWith<Other>) {
       using Left = detail::CoGrouping<Item, typename Other::second_type, 0>;
       using Right = detail::CoGrouping<Item, typename Other::second_type, 1>;
-      const detail::Shuffle shuffle =
+      detail::Shuffle shuffle =
           site_.aggregate(operation, &other.site_, true, options, new detail::AccumulatorsOf<Key, Left>(Left()));
+      if (pairsRows) detail::Site::pairRows(shuffle);
       endIn(detail::CombinerOf<Left, true>(shuffle.combiners[0], {}));
       other.endIn(detail::CombinerOf<Right, true>(shuffle.combiners[1], {}));
       return PairStream<Key, typename Left::Aggregate>(shuffle.next, {shuffle.next.entry()});
@@ -467,9 +468,8 @@ class Stream {
   template <bool kKeepsLeft, bool kKeepsRight, class Other, class OtherChain>
   auto joined(std::string_view operation, const Stream<Other, OtherChain>& other,
               const BoltOptions& options) const {
-    auto groups = coGroup(operation, other, options);
+    auto groups = coGroup(operation, other, options, true);
     if constexpr (kJoinsWith<Other>) {
-      groups.site_.pairRows();
       using Partner = typename Other::second_type;
       using Row = std::pair<std::conditional_t<kKeepsRight, std::optional<Item>, Item>,
                             std::conditional_t<kKeepsLeft, std::optional<Partner>, Partner>>;

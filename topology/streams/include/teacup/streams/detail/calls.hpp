@@ -41,6 +41,18 @@ decltype(auto) call(Function& function, const T& element, More&... more) {
 template <class Function, class T>
 using ResultOf = std::decay_t<decltype(call(std::declval<Function&>(), std::declval<const T&>()))>;
 
+/// A map's entry becomes a plain pair.
+template <class T>
+struct Element {
+  using Type = T;
+};
+template <class Key, class Item>
+struct Element<std::pair<const Key, Item>> {
+  using Type = std::pair<Key, Item>;
+};
+template <class Function, class T>
+using ItemOfResult = typename Element<std::ranges::range_value_t<ResultOf<Function, T>>>::Type;
+
 template <class Function, class T>
 concept Maps = Takes<Function, T> && !std::is_void_v<ResultOf<Function, T>>;
 template <class Function, class T>
@@ -59,18 +71,24 @@ concept MapsToTime = Maps<Function, T> && IsTime<ResultOf<Function, T>>;
 /// It returns the new aggregate.
 template <class Function, class Aggregate, class Item>
 concept FoldsByValue = std::is_invocable_r_v<Aggregate, Function&, Aggregate&&, const Item&>;
+template <class Function, class Aggregate, class Item>
+concept FoldsByReference = std::is_invocable_r_v<Aggregate, Function&, Aggregate&, const Item&>;
 /// It changes the aggregate where it is. One that took a copy and returned nothing would do nothing.
 template <class Function, class Aggregate, class Item>
 concept FoldsInPlace = !std::is_invocable_v<Function&, Aggregate&&, const Item&> &&
                        std::is_void_v<std::invoke_result_t<Function&, Aggregate&, const Item&>>;
 template <class Function, class Aggregate, class Item>
-concept Folds = FoldsByValue<Function, Aggregate, Item> || FoldsInPlace<Function, Aggregate, Item>;
+concept Folds = FoldsByValue<Function, Aggregate, Item> || FoldsByReference<Function, Aggregate, Item> ||
+                FoldsInPlace<Function, Aggregate, Item>;
 
 template <class Function, class Aggregate, class Item>
 void fold(Function& function, Aggregate& aggregate, const Item& item) {
   if constexpr (FoldsByValue<Function, Aggregate, Item>) {
     Aggregate next = function(std::move(aggregate), item);
     aggregate = std::move(next);
+  } else if constexpr (FoldsByReference<Function, Aggregate, Item>) {
+    if (const Aggregate& next = function(aggregate, item); std::addressof(next) != std::addressof(aggregate))
+      aggregate = next;
   } else {
     function(aggregate, item);
   }
@@ -86,6 +104,14 @@ template <class Initial, class Function, class Item>
            std::is_arithmetic_v<std::invoke_result_t<Function&, Initial, const Item&>>)
 struct Widened<Initial, Function, Item> {
   using Type = std::common_type_t<Initial, std::invoke_result_t<Function&, Initial, const Item&>>;
+};
+
+template <class Initial, class Function, class Item>
+  requires(std::is_arithmetic_v<Initial> && std::is_arithmetic_v<Item> &&
+           !std::is_invocable_v<Function&, Initial, const Item&> &&
+           std::is_invocable_v<Function&, std::common_type_t<Initial, Item>&, const Item&>)
+struct Widened<Initial, Function, Item> {
+  using Type = std::common_type_t<Initial, Item>;
 };
 
 // NOLINTBEGIN(bugprone-macro-parentheses): it declares a name

@@ -23,6 +23,8 @@ class Combiner {
     std::string stream;
     By by = By::Key;
     std::int64_t length = 1, slide = 1;
+    /// For a join, so that each row can be anchored to its own two values alone.
+    bool sendsTrackedApart = false;
   };
 
   explicit Combiner(Settings settings);
@@ -115,7 +117,7 @@ class CombinerOf final : public Combiner {
   }
 
   Value partialOf([[maybe_unused]] Word word) const override {
-    if constexpr (kFitsAWord) return aggregateIn(word);
+    if constexpr (kFitsAWord) return Value::of(aggregateIn(word));
     return {};
   }
   Value partialAt(std::size_t slot) const override { return encode(cells_.at(slot).aggregate, Form::InTransit); }

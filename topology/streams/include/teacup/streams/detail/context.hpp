@@ -12,8 +12,15 @@ class Combiner;
 struct Bounds {
   std::int64_t start = 0, end = 0;
   bool further = false;
-  /// For a join: how many of the first values on each side an earlier firing has paired with each other.
-  std::array<std::size_t, 2> paired = {};
+};
+
+/// One side of the join at hand.
+struct JoinSide {
+  /// How many of its first values an earlier firing has had.
+  std::size_t old = 0;
+  /// The tracked tuples of the others; with `isByPlace`, one for each.
+  std::vector<Tuple> tuples = {};
+  bool isByPlace = false;
 };
 
 /// What the stages of one task share: where they emit, what the element at hand stems from, and the inputs that
@@ -34,6 +41,10 @@ class StageContext {
     isTracked_ = areTracked;
     provenance_ = provenance;
     cause_.reset();
+  }
+  /// The next row of a join stems from the values at these places. One past its side's last stands for none.
+  void beginRow(std::size_t left, std::size_t right) {
+    if (!sides[0].tuples.empty() || !sides[1].tuples.empty()) anchorToRow({left, right});
   }
   /// Runs `stages` for one input, and answers it. FailedException fails it.
   template <class Stages>
@@ -70,8 +81,11 @@ class StageContext {
   std::int64_t time = 0;
   /// Of the result at hand.
   Bounds window;
+  std::array<JoinSide, 2> sides;
 
  private:
+  void anchorToRow(std::array<std::size_t, 2> places);
+
   const Config* conf_ = nullptr;
   TopologyContext* context_ = nullptr;
   OutputCollector* out_ = nullptr;
@@ -81,7 +95,7 @@ class StageContext {
   bool isTracked_ = false;
   teacup::detail::Provenance provenance_;
   std::optional<Cause> cause_;
-  std::vector<Tuple> held_, unacked_;
+  std::vector<Tuple> held_, unacked_, row_;
   TimePoint holdsSince_ = kNever;
 };
 

@@ -31,7 +31,7 @@ Value encode(const T& from, Form form) {
 
 template <class Key>
 [[gnu::always_inline]] inline Value keyOf(const Key& key) {
-  if constexpr (std::is_arithmetic_v<Key>) {
+  if constexpr (std::is_arithmetic_v<Key> && !teacup::detail::IsUnsigned64<Key>) {
     return key;
   } else if constexpr (std::same_as<Key, std::string> || std::same_as<Key, std::string_view>) {
     return std::string_view(key);

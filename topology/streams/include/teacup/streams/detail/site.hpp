@@ -43,8 +43,8 @@ class Site {
   Site inWindow(const WindowSpec& window) const;
   Site withoutWindow() const;
   void requireResults() const;
-  /// Its bolt's results are the groups of a join.
-  void pairRows() const;
+  /// Says that its groups are those of a join.
+  static void pairRows(Shuffle& shuffle);
 
   /// A new bolt with the same inputs as this one.
   Site sibling(int parallelism) const;

@@ -137,17 +137,23 @@ template <bool kKeepsLeft, bool kKeepsRight>
 struct Pairings {
   void operator()(const auto& groups, StageContext& context, const auto& emit) const {
     const auto& [lefts, rights] = groups.second;
-    const auto [oldLefts, oldRights] = context.window.paired;
+    const std::size_t oldLefts = context.sides[0].old, oldRights = context.sides[1].old;
     for (std::size_t left = 0; left < lefts.size(); ++left) {
-      for (std::size_t right = left < oldLefts ? oldRights : 0; right < rights.size(); ++right)
+      for (std::size_t right = left < oldLefts ? oldRights : 0; right < rights.size(); ++right) {
+        context.beginRow(left, right);
         emit({groups.first, {lefts[left], rights[right]}});
+      }
       if constexpr (kKeepsLeft) {
-        if (rights.empty() && left >= oldLefts) emit({groups.first, {lefts[left], std::nullopt}});
+        if (!rights.empty() || left < oldLefts) continue;
+        context.beginRow(left, 0);
+        emit({groups.first, {lefts[left], std::nullopt}});
       }
     }
     if constexpr (kKeepsRight) {
-      for (std::size_t right = oldRights; lefts.empty() && right < rights.size(); ++right)
+      for (std::size_t right = oldRights; lefts.empty() && right < rights.size(); ++right) {
+        context.beginRow(0, right);
         emit({groups.first, {std::nullopt, rights[right]}});
+      }
     }
   }
 };
