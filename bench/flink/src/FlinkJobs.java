@@ -59,8 +59,9 @@ public final class FlinkJobs {
 
     /** Flink's windows hold their starts and Teacup's their ends, so each time is taken one earlier. */
     private static <T> DataStream<T> timed(DataStream<T> stream, long lag, SerializableTimestampAssigner<T> time) {
-        return stream.assignTimestampsAndWatermarks(WatermarkStrategy.<T>forBoundedOutOfOrderness(Duration.ofMillis(lag))
-                .withTimestampAssigner((record, none) -> time.extractTimestamp(record, none) - 1));
+        WatermarkStrategy<T> watermarks = WatermarkStrategy.forBoundedOutOfOrderness(Duration.ofMillis(lag));
+        return stream.assignTimestampsAndWatermarks(
+                watermarks.withTimestampAssigner((record, none) -> time.extractTimestamp(record, none) - 1));
     }
 
     /** Each key with its window's end and its count. */

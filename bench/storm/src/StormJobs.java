@@ -2,6 +2,8 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.IntStream;
 import org.apache.storm.Config;
 import org.apache.storm.LocalCluster;
 import org.apache.storm.spout.SpoutOutputCollector;
@@ -14,6 +16,7 @@ import org.apache.storm.topology.base.BaseRichSpout;
 import org.apache.storm.tuple.Fields;
 import org.apache.storm.tuple.Tuple;
 import org.apache.storm.tuple.Values;
+import org.apache.storm.utils.Utils;
 
 /**
  * Word count and Yahoo, of bench/jobs, on Storm's LocalCluster, in batches and without acking. Its windows are counted
@@ -23,6 +26,9 @@ import org.apache.storm.tuple.Values;
 public final class StormJobs {
     /** To all tasks: the greatest time so far, or END. */
     private static final String PROGRESS = "progress";
+    /** Storm may never send a batch that is partly filled, so the last ones are filled up with these. */
+    private static final String FILLER = "filler";
+    private static final int BATCH = 1000;
     private static final long END = Long.MAX_VALUE;
     private static final int TASKS = 2;
     private static final Semaphore STARTS = new Semaphore(0);
@@ -46,6 +52,7 @@ public final class StormJobs {
                 out.emit(new Values(left));
                 if (--left == 0) {
                     out.emit(PROGRESS, new Values(END));
+                    IntStream.range(0, BATCH).forEach(n -> out.emit(FILLER, new Values(n)));
                 }
             }
         }
@@ -54,6 +61,7 @@ public final class StormJobs {
         public void declareOutputFields(OutputFieldsDeclarer declarer) {
             declarer.declare(new Fields("turn"));
             declarer.declareStream(PROGRESS, new Fields("time"));
+            declarer.declareStream(FILLER, new Fields("n"));
         }
     }
 
@@ -77,6 +85,9 @@ public final class StormJobs {
                 flush(out);
                 latest = 0;
                 out.emit(PROGRESS, new Values(END));
+                IntStream.range(0, BATCH).forEach(n -> out.emit(FILLER, new Values(n)));
+            }
+            if (!input.getSourceStreamId().equals(Utils.DEFAULT_STREAM_ID)) {
                 return;
             }
             byte[] block = JobRun.current.readNext(buffer);
@@ -106,6 +117,7 @@ public final class StormJobs {
         public void declareOutputFields(OutputFieldsDeclarer declarer) {
             declarer.declare(new Fields("key", "number"));
             declarer.declareStream(PROGRESS, new Fields("time"));
+            declarer.declareStream(FILLER, new Fields("n"));
         }
     }
 
@@ -116,6 +128,9 @@ public final class StormJobs {
 
         @Override
         public void execute(Tuple input, BasicOutputCollector out) {
+            if (input.getSourceStreamId().equals(FILLER)) {
+                return;
+            }
             if (input.getSourceStreamId().equals(PROGRESS)) {
                 progress.put(input.getSourceTask(), input.getLong(0));
                 if (progress.size() == TASKS) {
@@ -159,19 +174,24 @@ public final class StormJobs {
         builder.setSpout("turns", new Turns());
         builder.setBolt("read", new Read(args[1].equals("wordcount"), args[0].endsWith("_combined")), TASKS)
                 .shuffleGrouping("turns")
-                .allGrouping("turns", PROGRESS);
+                .allGrouping("turns", PROGRESS)
+                .allGrouping("turns", FILLER);
         builder.setBolt("count", new Count(), TASKS)
                 .fieldsGrouping("read", new Fields("key"))
-                .allGrouping("read", PROGRESS);
+                .allGrouping("read", PROGRESS)
+                .allGrouping("read", FILLER);
         Config conf = new Config();
         conf.setNumAckers(0);
-        conf.put(Config.TOPOLOGY_PRODUCER_BATCH_SIZE, 1000);
+        conf.put(Config.TOPOLOGY_PRODUCER_BATCH_SIZE, BATCH);
         conf.put(Config.TOPOLOGY_DISABLE_LOADAWARE_MESSAGING, true);
         conf.put(Config.TOPOLOGY_STATS_SAMPLE_RATE, 0.001);
         new LocalCluster().submitTopology("job", conf, builder.createTopology());
         JobRun.measure(args, run -> {
             STARTS.release();
-            ENDS.acquire(TASKS);
+            if (!ENDS.tryAcquire(TASKS, 2, TimeUnit.MINUTES)) {
+                System.err.println("the run has not ended");
+                Runtime.getRuntime().halt(1);
+            }
         });
         Runtime.getRuntime().halt(0); // Closing a LocalCluster can take long, or halt with another status.
     }
