@@ -75,7 +75,9 @@ template <class Struct, std::size_t>
 struct AnyMember {
   template <class T>
     requires(!std::is_base_of_v<T, Struct>)
-  operator T() const;
+  operator T() const {
+    throw std::bad_cast();  // It is never called, but clang wants it defined for a struct of one file.
+  }
 };
 template <class Struct, std::size_t... kPlaces>
 constexpr bool takesInitializers(std::index_sequence<kPlaces...>) {
