@@ -20,8 +20,8 @@
     constexpr auto kDeclaration = ::teacup::detail::declare<Struct>(                                    \
         #Struct __VA_OPT__(TEACUP_DETAIL_RESCAN(TEACUP_DETAIL_MEMBERS(__VA_ARGS__))));                  \
     __VA_OPT__(if (false)[](auto* teacupProbe) {                                                        \
-      if constexpr (sizeof teacupProbe != 0 &&                                                          \
-                    !::teacup::detail::kTakes<Declared, decltype(kDeclaration)::kSize>) {               \
+      if constexpr (!::teacup::detail::kTakes<std::remove_pointer_t<decltype(teacupProbe)>,             \
+                                              decltype(kDeclaration)::kSize>) {                         \
         [[maybe_unused]] auto& [__VA_ARGS__] = *teacupProbe; /* TEACUP_STRUCT must list each member. */ \
       }                                                                                                 \
     }(static_cast<Declared*>(nullptr));)                                                                \
