@@ -9,6 +9,7 @@ exception Forbidden { 1: string message }
 
 // What is submitted.
 struct Nothing {}
+struct JavaClass { 1: string name, 2: list<Nothing> arguments }
 struct Source { 1: string component, 2: string stream }
 union Routing {
   1: list<string> byFields  // Without fields, the global grouping.
@@ -16,11 +17,12 @@ union Routing {
   3: Nothing everyTask
   4: Nothing anyTask
   5: Nothing direct
+  6: JavaClass custom
   8: Nothing localOrShuffle
 }
 struct Output { 1: list<string> fields, 2: bool direct }
 struct Command { 1: string program, 2: string argument }
-union Code { 2: Command shell }
+union Code { 2: Command shell, 3: JavaClass java }
 struct Wiring { 1: map<Source, Routing> inputs, 2: map<string, Output> outputs, 3: i32 parallelism, 4: string conf }
 struct Component { 1: Code code, 2: Wiring wiring }
 struct Graph { 1: map<string, Component> spouts, 2: map<string, Component> bolts, 3: map<string, Component> stateSpouts }
@@ -30,7 +32,7 @@ struct Spread { 1: optional i32 waitSeconds, 2: optional i32 workers, 3: optiona
 
 // What is reported.
 struct Listing { 1: string id, 2: string name, 3: i32 tasks, 4: i32 executors, 5: i32 workers, 6: i32 uptime, 7: string status }
-struct Machine { 3: i32 slots, 4: i32 usedSlots, 5: string id }
+struct Machine { 1: string host, 3: i32 slots, 4: i32 usedSlots, 5: string id }
 struct Master { 1: string host, 2: i32 port, 3: i32 uptime, 4: bool leads }
 struct Cluster { 1: list<Machine> supervisors, 3: list<Listing> topologies, 4: list<Master> nimbuses }
 typedef map<string, map<string, i64>> ByStream  // By time window first, as the next is.
@@ -48,6 +50,7 @@ service Nimbus {
   Cluster getClusterInfo() throws (1: Forbidden forbidden)
   Details getTopologyInfo(1: string id) throws (1: NoSuchTopology missing, 2: Forbidden forbidden)
   string getTopologyConf(1: string id) throws (1: NoSuchTopology missing, 2: Forbidden forbidden)
+  string getNimbusConf() throws (1: Forbidden forbidden)
   string beginFileUpload() throws (1: Forbidden forbidden)
   void uploadChunk(1: string file, 2: binary chunk) throws (1: Forbidden forbidden)
   void finishFileUpload(1: string file) throws (1: Forbidden forbidden)

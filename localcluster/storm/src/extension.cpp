@@ -8,7 +8,7 @@
 #include <fstream>
 #include <iostream>
 
-#include "client/translation.hpp"
+#include "client/admission.hpp"
 #include "launch.hpp"
 #include "launcher/extensions.hpp"
 #include "launcher/program_nimbus.hpp"

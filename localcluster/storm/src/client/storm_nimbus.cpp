@@ -5,9 +5,12 @@
 #include <teacup/values/json.hpp>
 
 #include <random>
+#include <set>
 
+#include "client/admission.hpp"
 #include "client/connection.hpp"
 #include "client/jar.hpp"
+#include "client/reports.hpp"
 #include "client/translation.hpp"
 
 namespace teacup::storm {
@@ -85,6 +88,17 @@ class StormNimbus final : public Nimbus {
     return Config(parseJson(json).asMap());
   }
 
+  Config clusterConf() {
+    std::string json;
+    connection().retrying([&](wire::NimbusClient& nimbus) { nimbus.getNimbusConf(json); });
+    return Config(parseJson(json).asMap());
+  }
+  std::size_t machineCount() {
+    std::set<std::string> hosts;
+    for (const wire::Machine& machine : connection().cluster().supervisors) hosts.insert(machine.host);
+    return hosts.size();
+  }
+
   void kill(const std::string& name, const KillOptions& options) override {
     const wire::Listing listing = require(name);
     wire::Kill how;
@@ -122,10 +136,12 @@ class StormNimbus final : public Nimbus {
 
   std::string submit(const std::string& name, const Config& submitted, const StormTopology& topology,
                      const SubmitOptions& options) override {
-    Config conf = confForStorm(
-        admitForStorm(name, layers_.merge(topology.conf, submitted, /*withDefaults=*/false), topology));
-    const bool replaces = conf.get(keys::kHotDeploy) == Value(true);
-    connection(conf);
+    const Config given =
+        admitForStorm(name, layers_.merge(topology.conf, submitted, /*withDefaults=*/false), topology);
+    const bool replaces = given.get(keys::kHotDeploy) == Value(true);
+    connection(given);
+    Translation translation = translate(topology, given, clusterConf(), machineCount());
+    Config& conf = translation.conf;
     if (replaces) require(name);
     if (!replaces && find(name)) throw alreadyAlive(name);
     const std::string& jar = uploadJar(conf, options);
@@ -138,7 +154,7 @@ class StormNimbus final : public Nimbus {
     try {
       connection().once([&](wire::NimbusClient& nimbus) {
         nimbus.submitTopologyWithOpts(name, jar, toJson(conf.put(kSubmissionToken, token).entries()),
-                                      graphOf(topology), start);
+                                      translation.graph, start);
       });
     } catch (const ConnectionError& lost) {
       return findAfterLoss(name, token, lost);

@@ -4,19 +4,16 @@
 
 #include <nimbus_types.h>
 
-// Between Teacup's types and Nimbus's.
 namespace teacup::storm {
 
-/// Returns `conf`, or throws InvalidTopologyException with every problem and obstacle.
-Config admitForStorm(const std::string& name, Config conf, const StormTopology& topology);
-/// The topology must have no obstacles. Every component becomes a shell component, most of which start this
-/// program.
-wire::Graph graphOf(const StormTopology& topology);
-/// `conf`, with what makes Storm behave as the local cluster does.
-Config confForStorm(Config conf);
+/// A topology as Nimbus is given it.
+struct Translation {
+  wire::Graph graph;
+  Config conf;
+};
 
-TopologySummary summaryOf(const wire::Listing& listing);
-/// Storm counts by executor, so each executor's counts stand with its first task.
-TopologyInfo infoOf(const wire::Listing& listing, const wire::Details& details);
+/// The topology must have no obstacles. What is added to `conf` is added to the settings of `cluster`, which is
+/// Nimbus's own config. It throws if the topology cannot run on that many machines.
+Translation translate(const StormTopology& topology, Config conf, const Config& cluster, std::size_t machines);
 
 }  // namespace teacup::storm
