@@ -42,7 +42,12 @@ endforeach()
 if(TEACUP_EXAMPLES AND TARGET teacup::ui)
   # The programs that tests/programs, tests/storm and tests/browser start.
   file(GLOB subjects CONFIGURE_DEPENDS subjects/*.cpp)
-  teacup_program(subject SOURCES ${subjects} LIBRARIES teacup::testkit $<TARGET_NAME_IF_EXISTS:teacup::storm> teacup::ui)
+  teacup_program(subject SOURCES ${subjects} LIBRARIES teacup::testkit $<TARGET_NAME_IF_EXISTS:teacup::storm> $<TARGET_NAME_IF_EXISTS:teacup::redis> teacup::ui)
   target_compile_options(subject PRIVATE -O0)
   set_source_files_properties(subjects/crash_scenarios.cpp PROPERTIES COMPILE_OPTIONS -g)
+  if(TARGET teacup::storm AND TARGET yahoo AND TARGET teacup::kafka AND TARGET teacup::redis)
+    teacup_program(yahoo_from_kafka SOURCES storm/yahoo_from_kafka.cpp
+                   LIBRARIES teacup::storm teacup::file teacup::sqlite teacup::kafka teacup::redis Boost::headers)
+    target_compile_options(yahoo_from_kafka PRIVATE -O0)
+  endif()
 endif()

@@ -59,7 +59,9 @@ struct CountViews : BaseAggregatingWindowedBolt {
   OutputCollector* out = nullptr;
 };
 
-inline StormTopology job(const std::string& events, const std::string& ads, const std::string& out) {
+/// `viewEvents` is a spout of ad_id, event_type and event_time.
+template <class Spout>
+StormTopology countViews(Spout viewEvents, const std::string& ads, const std::string& out) {
   JoinViews views;
   views.campaigns = std::make_shared<const Campaigns>(readCampaigns(ads));
   CountViews count;
@@ -68,12 +70,7 @@ inline StormTopology job(const std::string& events, const std::string& ads, cons
 
   TopologyBuilder builder;
   builder.conf().put("teacup.guarantee", "exactly-once");
-  builder.setSpout("events",
-                   FileSpout::jsonLines(events, {"ad_id", "event_type", "event_time"})
-                       .withTexts({"ad_id", "event_type"})
-                       .withIntegers({"event_time"})
-                       .withFilter([](ValuesView event) { return event[1] == Value("view"); }),
-                   2);
+  builder.setSpout("events", std::move(viewEvents), 2);
   builder.setBolt("views", views, 2).shuffleGrouping("events");
   builder.setBolt("count", count).fieldsGrouping("views", {"campaign_id"});
   builder
@@ -81,6 +78,14 @@ inline StormTopology job(const std::string& events, const std::string& ads, cons
                SqliteSink(out, "counts").withKey({"campaign_id", "window_end"}).withSums({"views"}).startingEmpty())
       .globalGrouping("count");
   return builder.createTopology();
+}
+
+inline StormTopology job(const std::string& events, const std::string& ads, const std::string& out) {
+  return countViews(FileSpout::jsonLines(events, {"ad_id", "event_type", "event_time"})
+                        .withTexts({"ad_id", "event_type"})
+                        .withIntegers({"event_time"})
+                        .withFilter([](ValuesView event) { return event[1] == Value("view"); }),
+                    ads, out);
 }
 
 }  // namespace yahoo

@@ -2,6 +2,9 @@ import os
 
 import pytest
 from programs import SUBJECT, output
+from servers import kafka, redis, topic
+
+__all__ = ["kafka", "redis", "topic"]
 
 
 @pytest.fixture(scope="session")

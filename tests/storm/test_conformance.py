@@ -1,10 +1,15 @@
 """The same topologies on Teacup and on Apache Storm."""
 
+import json
+import os
 import re
 from collections import Counter
 
+import pytest
 from programs import ROOT, SUBJECT, eventually, lines_of, output, run
+from servers import in_redis
 
+SEED = os.environ.get("TEACUP_SEED", "1")
 BY_CHANCE = ("got shuffle ", "got none ", "got local ")
 
 
@@ -17,16 +22,19 @@ def locally(scenario, file):
     return lines_of(file)
 
 
-def test_task_ids_groupings_ticks_and_trees_agree(storm, tmp_path):
+@pytest.mark.parametrize("route", ["bridge", "multilang"])
+def test_task_ids_groupings_ticks_and_trees_agree(storm, tmp_path, route):
     here = locally("conformance", tmp_path / "here")
-    storm("conformance", tmp_path / "there")
+    storm("conformance", tmp_path / "there", "-c", f"teacup.storm.route={route}")
     eventually(lambda: len(lines_of(tmp_path / "there")) >= len(here))
     there = lines_of(tmp_path / "there")
     assert sorted(starting(here, "fail")) == [f"fail Trees {index}" for index in (2, 3, 4, 5)]
 
     def fixed(lines):
-        """Storm hashes the two long doubles as BigDecimals, so for them only the value is compared."""
         chosen = [line for line in lines if not line.startswith(BY_CHANCE)]
+        if route == "bridge":
+            return sorted(chosen)
+        # Storm hashes the two long doubles as BigDecimals, so for them only the value is compared.
         return sorted(re.sub(r"^(got \w*fields) \d+ (1[67] )", r"\1 \2", line) for line in chosen)
 
     def spread(lines, grouping):
@@ -45,6 +53,52 @@ def test_structs_cross_workers_between_the_stages_of_a_stream(storm, tmp_path):
     storm("parcels", tmp_path / "there")
     eventually(lambda: len(set(lines_of(tmp_path / "there"))) >= 4)
     assert set(lines_of(tmp_path / "there")) == here
+
+
+@pytest.mark.parametrize("guarantee", ["at-least-once", "exactly-once"])
+def test_every_kind_of_operator_gives_the_same_results(storm, redis, tmp_path, guarantee):
+    kinds = {"totals", "sliding", "sessions", "alarms", "join", "typed"}
+    arguments = [SEED, "-c", f"teacup.guarantee={guarantee}"]
+    if guarantee == "exactly-once":
+        arguments.insert(1, "no batches")
+    else:
+        kinds |= {"batch", "lookup"}
+    output(SUBJECT, "operators", tmp_path / "here", *arguments)
+    here = sorted(lines_of(tmp_path / "here"))
+    assert {line.split()[0] for line in here} == kinds
+    storm("operators", tmp_path / "there", *arguments, *in_redis(redis))
+    eventually(lambda: len(lines_of(tmp_path / "there")) >= len(here))
+    assert sorted(lines_of(tmp_path / "there")) == here
+    assert "error in" not in storm("--info", "operators")
+
+
+def test_values_groupings_hooks_timeouts_and_metrics_carry_over(storm, tmp_path):
+    output(SUBJECT, "carried", tmp_path / "here", SEED, "--seed", "1")
+    here = sorted(lines_of(tmp_path / "here"))
+    assert starting(here, ("ack", "fail", "other")) == ['ack ["patient", 0]', 'ack ["patient", 2]', 'fail ["patient", 1]']
+    reporter = {"class": "org.apache.storm.metrics2.reporters.CsvStormReporter", "report.period": 1}
+    reporter |= {"report.period.units": "SECONDS", "csv.log.dir": str(tmp_path / "metrics")}
+    storm("carried", tmp_path / "there", SEED, "-c", f"topology.metrics.reporters={json.dumps([reporter])}")
+    eventually(lambda: len(lines_of(tmp_path / "there")) >= len(here))
+    assert sorted(lines_of(tmp_path / "there")) == here
+    assert len(set(lines_of(tmp_path / "there.processes"))) == 2
+
+    def metric(name):
+        files = (tmp_path / "metrics").rglob(f"*.fields.*{name}.csv")
+        return sum(float(lines[-1].split(",")[1]) for lines in map(lines_of, files) if len(lines) > 1)
+
+    expected = {"compared": 60, "half": 1.5, "places.count": 60, "places.le.10": 11, "places.sum": sum(range(60))}
+    eventually(lambda: {name: metric(name) for name in expected} == expected)
+    storm("--kill", "carried", "--wait-secs", "0")
+    eventually(lambda: sorted(lines_of(tmp_path / "there.end")) == sorted(lines_of(tmp_path / "here.end")))
+
+
+def test_a_spout_keeps_its_own_timeout(storm, tmp_path):
+    here = locally("impatient", tmp_path / "here")
+    assert here == ['fail ["impatient", 0]', 'ack ["patient", 0]']
+    storm("impatient", tmp_path / "there")
+    eventually(lambda: len(lines_of(tmp_path / "there")) >= 2)
+    assert lines_of(tmp_path / "there") == here
 
 
 def test_java_twins_have_the_same_windows_state_and_refusals(storm, tmp_path):

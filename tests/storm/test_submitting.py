@@ -65,12 +65,6 @@ def test_the_local_cluster_starts_a_halted_supervisor_again(storm):
     eventually(lambda: "holds an opaque object" in storm("--info", "opaque"))
 
 
-def test_what_cannot_carry_over_is_refused_before_any_connection(tmp_path):
-    problems = run(SUBJECT, "twin", tmp_path / "unused", "--submit", "--validate").stderr
-    assert all(part in problems for part in ['"state" is a stateful', '"event" is a windowed', "by partialKey"])
-    assert '"calls" is a spout of a LocalDRPC' in run(SUBJECT, "remote-calls", "--submit", "--validate").stderr
-
-
 @contextmanager
 def serving(handle):
     with socketserver.ThreadingTCPServer(("127.0.0.1", 0), lambda client, *_: handle(client)) as server:

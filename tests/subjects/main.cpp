@@ -7,6 +7,8 @@ int main(int argc, char** argv) {
     scenarios.merge(subject::crashScenarios());
     scenarios.merge(subject::dashboardScenarios());
     scenarios.merge(subject::stormScenarios());
+    scenarios.merge(subject::operatorScenarios());
+    scenarios.merge(subject::bridgeScenarios());
     scenarios.at(args.at(0))({args.begin() + 1, args.end()});
   });
 }

@@ -12,9 +12,11 @@ using namespace std::chrono_literals;
 using Arguments = std::vector<std::string>;
 using Scenarios = std::map<std::string, std::function<void(const Arguments&)>>;
 
+Scenarios bridgeScenarios();
 Scenarios crashScenarios();
 Scenarios dashboardScenarios();
 Scenarios localScenarios();
+Scenarios operatorScenarios();
 Scenarios stormScenarios();
 
 /// One write, so that the lines of several processes do not mix.

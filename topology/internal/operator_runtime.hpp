@@ -40,6 +40,8 @@ class OperatorRuntime {
   virtual void receiveDuringWaits() = 0;
   /// Handles those that have come, after waiting up to `patience` for one.
   virtual void receive(Duration patience = {}) = 0;
+  /// Only if isDistributed(): takes the first of one topic, and handles no other. Null if none comes in time.
+  virtual Message await(std::string_view topic, Duration patience) = 0;
 
   // Input and output.
   virtual void watchEmits(EmitWatcher& watcher) = 0;
@@ -47,6 +49,8 @@ class OperatorRuntime {
   /// the guarantee of exactly once.
   virtual std::uint64_t flawsInInputFrom(int task) const = 0;
   virtual std::uint64_t failedInputs() const = 0;
+  /// For a wrapper that drops or puts aside what some tasks send: `passes` says whether it takes that task's now.
+  virtual void gateInput(std::function<bool(int sender)> passes) = 0;
   /// Whether a full queue, or for a spout anything but its own will, keeps the task from its work.
   virtual bool isHeldBack() = 0;
   virtual bool hasQueuedInput() const = 0;
@@ -61,11 +65,13 @@ class OperatorRuntime {
   // Life.
   /// Whether the clock is a simulator's or a harness's, so that nothing outside the process keeps pace with it.
   virtual bool isSimulated() const = 0;
+  /// Whether other tasks may be in other processes, which start and die on their own.
+  virtual bool isDistributed() const = 0;
   /// As teacup::sleep.
   virtual void sleep(Duration length) = 0;
   /// Whether a simulator wants the next checkpoint at once.
   virtual bool hurriesCheckpoint() = 0;
-  /// How often the task has started in this deployment.
+  /// How often the task has started in this deployment, and in this process.
   virtual std::int64_t starts() const = 0;
   /// When the present call has returned, the task is made anew, as after a crash.
   virtual void restart() = 0;

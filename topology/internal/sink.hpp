@@ -11,6 +11,7 @@ struct SinkForms {
   std::function<std::unique_ptr<BaseTwoPhaseCommitBolt>()> exactlyOnce;
   /// As in ComponentTraits.
   std::function<std::string(const Config&)> check = {};
+  std::string onlyLocal = {};
 };
 
 /// It runs on a dedicated thread, so its forms may block.

@@ -31,6 +31,9 @@ class HostDriver {
   // For OperatorRuntime, which says what they do. The defaults are those of a task that is alone.
   virtual void sendMessage(int /*task*/, std::shared_ptr<const ValueList>&& /*message*/, bool /*wakes*/) {}
   virtual void receiveMessages(Duration /*patience*/) {}
+  virtual std::shared_ptr<const ValueList> awaitMessage(std::string_view /*topic*/, Duration /*patience*/) {
+    return nullptr;
+  }
   /// That of the tuples that follow.
   virtual void setProvenance(const detail::Provenance& /*provenance*/) {}
   virtual std::uint64_t flawsInInputFrom(int /*task*/) const { return 0; }
@@ -38,6 +41,7 @@ class HostDriver {
   virtual bool hasQueuedInput() const { return false; }
   virtual bool isSilent(int /*spoutTask*/) { return true; }
   virtual bool isSimulated() const { return false; }
+  virtual bool isDistributed() const { return false; }
   virtual bool hurriesCheckpoint() { return false; }
   virtual void restart() {}
   virtual bool isAboutToStop() const { return false; }

@@ -17,10 +17,14 @@ class OperatorServices final : public detail::OperatorRuntime {
   void onMessage(std::string_view topic, Handler handler) override { handlers_[topic] = std::move(handler); }
   void receiveDuringWaits() override { receivesDuringWaits_ = true; }
   void receive(Duration patience) override { driver_.receiveMessages(patience); }
+  Message await(std::string_view topic, Duration patience) override {
+    return driver_.awaitMessage(topic, patience);
+  }
 
   void watchEmits(detail::EmitWatcher& watcher) override { watcher_ = &watcher; }
   std::uint64_t flawsInInputFrom(int task) const override { return driver_.flawsInInputFrom(task); }
   std::uint64_t failedInputs() const override { return report_.failed.get(); }
+  void gateInput(std::function<bool(int)> passes) override { gate_ = std::move(passes); }
   bool isHeldBack() override { return driver_.isHeldBack(); }
   bool hasQueuedInput() const override { return driver_.hasQueuedInput(); }
   void onInputDrained(std::function<void()> callback) override { onInputDrained_ = std::move(callback); }
@@ -29,6 +33,7 @@ class OperatorServices final : public detail::OperatorRuntime {
   void pauseSpout(bool paused) override { paused_ = paused; }
 
   bool isSimulated() const override { return driver_.isSimulated(); }
+  bool isDistributed() const override { return driver_.isDistributed(); }
   void sleep(Duration length) override {
     driver_.suspend(after(driver_.now(), length), [] { return false; });
   }
@@ -57,6 +62,7 @@ class OperatorServices final : public detail::OperatorRuntime {
   detail::EmitWatcher* watcher() const { return watcher_; }
   bool awaitsDrain() const { return onInputDrained_ != nullptr; }
   std::function<void()> takeDrainCallback() { return std::exchange(onInputDrained_, nullptr); }
+  bool takesInputFrom(int sender) const { return !gate_ || gate_(sender); }
   bool isPaused() const { return paused_; }
   bool receivesDuringWaits() const { return receivesDuringWaits_; }
   std::optional<std::int64_t> watermark() const {
@@ -71,6 +77,7 @@ class OperatorServices final : public detail::OperatorRuntime {
   void detach() {
     watcher_ = nullptr;
     onInputDrained_ = nullptr;
+    gate_ = nullptr;
     handlers_.clear();
   }
   /// After that.
@@ -91,6 +98,7 @@ class OperatorServices final : public detail::OperatorRuntime {
 
   detail::EmitWatcher* watcher_ = nullptr;
   std::function<void()> onInputDrained_;
+  std::function<bool(int)> gate_;
   bool paused_ = false, receivesDuringWaits_ = false, working_ = false, userBusy_ = false;
   HostDriver& driver_;
   TaskReport& report_;

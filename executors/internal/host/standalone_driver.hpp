@@ -26,11 +26,11 @@ class StandaloneDriver : public HostDriver {
 
   const TopologyLayout& layout_;
   int task_;
+  TaskReport report_;
+  std::atomic<bool> pause_{false};  // A hint, which orders nothing.
 
  private:
-  TaskReport report_;
   SharedObjects shared_;
-  std::atomic<bool> pause_{false};  // Never set.
 };
 
 }  // namespace teacup

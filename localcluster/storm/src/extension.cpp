@@ -3,107 +3,32 @@
 #include <teacup/files/text_reader.hpp>
 #include <teacup/graph/dot.hpp>
 
-#include <unistd.h>
-
-#include <fstream>
 #include <iostream>
 
+#include "bridge/serve.hpp"
 #include "client/admission.hpp"
+#include "intercepting.hpp"
 #include "launch.hpp"
 #include "launcher/extensions.hpp"
-#include "launcher/program_nimbus.hpp"
-#include "worker/serve.hpp"
+#include "multilang/serve.hpp"
 
 namespace teacup::storm {
 namespace {
 
-/// Gives submissions to a function, and all else to another Nimbus if there is one.
-class Intercepting final : public Nimbus {
- public:
-  using Submit =
-      std::function<std::string(const std::string&, const Config&, const StormTopology&, const SubmitOptions&)>;
-  Intercepting(Nimbus* next, Submit submit) : next_(next), submit_(std::move(submit)) {}
-
-  void activate(const std::string& name) override { next().activate(name); }
-  void deactivate(const std::string& name) override { next().deactivate(name); }
-  void rebalance(const std::string& name, const RebalanceOptions& options) override {
-    next().rebalance(name, options);
-  }
-  ClusterInfo getClusterInfo() override { return next().getClusterInfo(); }
-  TopologyInfo getTopologyInfo(const std::string& nameOrId) override { return next().getTopologyInfo(nameOrId); }
-
- private:
-  Nimbus& next() const {
-    if (next_ == nullptr)
-      throw Error("here the program may only submit: it runs inside a Storm worker, or under --validate");
-    return *next_;
-  }
-  void kill(const std::string& name, const KillOptions& options) override { next().killTopology(name, options); }
-  std::string submit(const std::string& name, const Config& conf, const StormTopology& topology,
-                     const SubmitOptions& options) override {
-    return submit_(name, conf, topology, options);
-  }
-
-  Nimbus* next_;
-  Submit submit_;
-};
-
-void runBody(const ProgramBody& body, const std::vector<std::string>& args, Nimbus* next,
-             Intercepting::Submit submit) {
-  Intercepting nimbus(next, std::move(submit));
-  const ProgramNimbus current(nimbus);
-  body(args);
-}
-
-[[noreturn]] void exitWorker(WorkerPipe& pipe, int status) {
-  std::cout.flush();
-  pipe.flush();
-  ::_exit(status);
-}
-
-/// Runs the body again as far as its submission of the worker's topology, and serves one task of that.
-[[noreturn]] void serveInWorker(const ProgramBody& body) {
-  WorkerPipe pipe;
-  try {
-    const Value handshake = pipe.receive().value_or(ValueMap());
-    writeTextFile(text::cat(handshake["pidDir"].asString(), "/", ::getpid()), "");
-    pipe.send(ValueMap{{"pid", ::getpid()}});
-    pipe.flush();
-    pipe.forwardPrints();
-
-    std::ifstream file(std::string(launch::kOrdersPath), std::ios::binary);
-    const Value orders = parseCbor(Bytes(std::istreambuf_iterator<char>(file), {}));
-    std::vector<std::string> args;
-    for (const Value& arg : orders["args"].asList()) args.emplace_back(arg.asString());
-    std::error_code missing;
-    std::filesystem::current_path(orders["folder"].asString(), missing);
-
-    const Config conf(handshake["conf"].asMap());
-    TopologyLayout::TaskNumbers numbers;
-    for (const auto& [task, component] : handshake["context"]["task->component"].asMap())
-      numbers[std::string(component.asString())].push_back(std::stoi(task));
-    for (auto& entry : numbers) std::ranges::sort(entry.second);
-    runBody(body, args, nullptr,
-            [&](const std::string& name, const Config&, const StormTopology& topology,
-                const SubmitOptions&) -> std::string {
-              if (conf.get(keys::kName) != Value(name)) return name;
-              const TopologyLayout layout(std::string(conf.get("storm.id", name).asString()), topology,
-                                          keys::defaults().putAll(conf), numbers);
-              serveTask(pipe, layout, static_cast<int>(handshake["context"]["taskid"].asLong()));
-              exitWorker(pipe, 0);
-            });
-    throw Error(text::cat("in the worker, the program did not submit ", conf.get(keys::kName).toString(),
-                          " again: its body must do the same each time"));
-  } catch (...) {
-    pipe.reportError(messageOf(std::current_exception()));
-  }
-  exitWorker(pipe, 1);
+/// The variable is taken away, so that the program's own children do not see it.
+std::optional<std::string> takeVariable(const char* name) {
+  const char* value = std::getenv(name);
+  if (value == nullptr) return std::nullopt;
+  std::string copy = value;
+  ::unsetenv(name);
+  return copy;
 }
 
 std::optional<int> serveIfInWorker(const ProgramBody& body) {
-  if (std::getenv(launch::kWorkerVariable) == nullptr) return std::nullopt;
-  ::unsetenv(launch::kWorkerVariable);
-  serveInWorker(body);
+  if (!takeVariable(launch::kWorkerVariable)) return std::nullopt;
+  if (const std::optional<std::string> socket = takeVariable(launch::kSocketVariable))
+    serveOverBridge(*socket, body);
+  serveOverMultilang(body);
 }
 
 void printList(Nimbus& nimbus) {

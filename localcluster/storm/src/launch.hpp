@@ -12,6 +12,8 @@ inline constexpr std::string_view kLibraryFolder = "teacup/lib/";
 /// CBOR: the body's "args", and the "folder" to run in if it exists.
 inline constexpr std::string_view kOrdersPath = "teacup/orders.cbor";
 inline constexpr const char* kWorkerVariable = "TEACUP_STORM_WORKER";
+/// Set by Host.java.
+inline constexpr const char* kSocketVariable = "TEACUP_STORM_SOCKET";
 
 /// It holds nothing of the user's. A jar keeps no execute permissions, and its own loader makes the program
 /// independent of the worker machine's C library.

@@ -14,6 +14,7 @@ class AtLeastOnceCoordinator final : public IRichSpout {
   void open(const Config& conf, TopologyContext& context, SpoutOutputCollector& out) override {
     context_ = &context;
     out_ = &out;
+    patience_ = std::chrono::milliseconds(keys::setting(conf, keys::kMessageTimeout).asLong() * 1000 / 4);
     const StormTopology& topology = context.getRawTopology();
     for (const auto& [id, bolt] : topology.bolts)
       statefulTasks_ += bolt.traits.stateful ? context.getComponentTasks(id).size() : 0;
@@ -46,6 +47,7 @@ class AtLeastOnceCoordinator final : public IRichSpout {
       underWay_ = false;
       return std::exchange(anotherWanted_, false) ? send(Checkpoint::kPrepare) : void();
     }
+    if (context_->runtime().isDistributed()) awaitChanges();
     if (staged_.size() != statefulTasks_) return send(Checkpoint::kRollback);
     storage_->commit(changes_);
     ++committed_;
@@ -59,7 +61,17 @@ class AtLeastOnceCoordinator final : public IRichSpout {
  private:
   static constexpr int kRoundBits = 36;
 
+  // Between machines, an ack may overtake the changes that were sent before it.
+  void awaitChanges() {
+    const TimePoint deadline = after(context_->now(), patience_);
+    while (staged_.size() != statefulTasks_ && context_->now() < deadline && !context_->isStopping())
+      context_->runtime().receive(std::chrono::seconds(1));
+  }
+
   void send(std::string_view action) {
+    // A new process knows nothing of the earlier starts, but the clock has gone on.
+    if (context_->runtime().isDistributed())
+      round_ = std::max(round_, context_->now().time_since_epoch() / std::chrono::microseconds(1));
     underWay_ = true;
     staged_.clear();
     changes_.clear();
@@ -69,6 +81,7 @@ class AtLeastOnceCoordinator final : public IRichSpout {
   TopologyContext* context_ = nullptr;
   SpoutOutputCollector* out_ = nullptr;
   std::optional<StateStorage> storage_;
+  Duration patience_{};
   std::size_t statefulTasks_ = 0;
   std::int64_t committed_ = -1, round_ = 0;
   bool underWay_ = false, anotherWanted_ = false;

@@ -7,6 +7,7 @@ namespace {
 
 class MemoryProvider final : public StateProvider {
  public:
+  Reach reach() const override { return Reach::Process; }
   Commit open() override { return last_; }
   void load(const StateOwner& owner, const std::function<void(Value, Value)>& add) override {
     for (const auto& [key, value] : tables_[owner]) add(key, value);

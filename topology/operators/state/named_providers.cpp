@@ -1,4 +1,4 @@
-#include "state/named_providers.hpp"
+#include "named_providers.hpp"
 
 #include <teacup/config/keys.hpp>
 #include <teacup/errors.hpp>

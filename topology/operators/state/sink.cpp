@@ -15,7 +15,8 @@ class SinkByGuarantee final : public IRichBolt {
 
   Config getComponentConfiguration() const override { return Config().put(keys::kDedicatedThread, true); }
   ComponentTraits traits() const override {
-    return withStateIfExactlyOnce({.check = forms_.check, .commitsInTwoPhases = true});
+    return withStateIfExactlyOnce(
+        {.check = forms_.check, .commitsInTwoPhases = true, .onlyLocal = forms_.onlyLocal});
   }
   void prepare(const Config& conf, TopologyContext& context, OutputCollector& out) override {
     form_ = isExactlyOnce(conf) ? adapt(forms_.exactlyOnce()) : forms_.atLeastOnce();

@@ -15,6 +15,8 @@ class SqliteProvider final : public StateProvider {
  public:
   explicit SqliteProvider(std::string path) : path_(std::move(path)) {}
 
+  Reach reach() const override { return Reach::Machine; }
+
   Commit open() override {
     auto database = std::make_unique<SqliteDatabase>(path_, SqliteDatabase::Role::State);
     database->run(

@@ -4,8 +4,9 @@
 #include <teacup/text.hpp>
 
 #include "guarantee.hpp"
+#include "named_providers.hpp"
 #include "operator_runtime.hpp"
-#include "state/named_providers.hpp"
+#include "state/remote_storage.hpp"
 #include "state/task_mutex.hpp"
 
 namespace teacup {
@@ -39,8 +40,17 @@ struct StateStorage::Shared {
   StateProvider::Commit last;
 };
 
-StateStorage::StateStorage(const Config& conf, TopologyContext& context)
-    : context_(context), shared_(context.shared<Shared>("state provider")) {
+StateStorage::StateStorage(const Config& conf, TopologyContext& context) : context_(context) {
+  if (!context.runtime().isDistributed()) {
+    shared_ = context.shared<Shared>("state provider");
+  } else if (const int keeper = keeperOfStorage(conf, context); keeper != context.getThisTaskId()) {
+    remote_ = std::make_unique<RemoteStorage>(context, keeper);
+    return;
+  } else {
+    static const auto kOfThisProcess = std::make_shared<Shared>();  // It has one topology, and outlives the task.
+    shared_ = kOfThisProcess;
+    serveStorage(context, *this);
+  }
   ++shared_->users;
   try {
     const TaskMutex::Lock lock(shared_->mutex, context_);
@@ -51,6 +61,8 @@ StateStorage::StateStorage(const Config& conf, TopologyContext& context)
   }
 }
 
+StateStorage::~StateStorage() { closeAndLog(); }
+
 void StateStorage::closeAndLog() {
   try {
     close();
@@ -60,12 +72,13 @@ void StateStorage::closeAndLog() {
 }
 
 void StateStorage::close() {
-  if (std::exchange(closed_, true) || --shared_->users > 0) return;
+  if (remote_ || std::exchange(closed_, true) || --shared_->users > 0) return;
   const TaskMutex::Lock lock(shared_->mutex, context_);
   if (shared_->users == 0 && shared_->provider) std::exchange(shared_->provider, nullptr)->close();
 }
 
 std::int64_t StateStorage::load(const StateOwner& task, const Add& addTasks, const Add& addRuntimes) {
+  if (remote_) return remote_->load(task, addTasks, addRuntimes);
   const TaskMutex::Lock lock(shared_->mutex, context_);
   if (addTasks) shared_->provider->load(task, addTasks);
   if (addRuntimes) shared_->provider->load(runtimeOwner(task), addRuntimes);
@@ -79,11 +92,13 @@ void StateStorage::commit(const StateChanges& changes) {
 }
 
 void StateStorage::write(const StateChanges& changes) {
+  if (remote_) return remote_->write(changes);
   const TaskMutex::Lock lock(shared_->mutex, context_);
   shared_->provider->commit(shared_->last, changes);
 }
 
 std::int64_t StateStorage::committedTxid() const {
+  if (remote_) return remote_->load({}, nullptr, nullptr);
   const TaskMutex::Lock lock(shared_->mutex, context_);
   return shared_->last.txid;
 }

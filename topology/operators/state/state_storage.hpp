@@ -5,15 +5,17 @@
 
 namespace teacup {
 
-/// One task's connection to its topology's provider. It stands for the store that tasks on several machines would
-/// each connect to, and they tell each other nothing through it.
+class RemoteStorage;
+
+/// One task's way to its topology's provider. Tasks tell each other nothing through it. Between processes, one task
+/// is the keeper, which opens the provider and serves the others.
 class StateStorage {
  public:
   /// The first user opens the provider, and the last closes it.
   StateStorage(const Config& conf, TopologyContext& context);
   StateStorage(const StateStorage&) = delete;
   StateStorage& operator=(const StateStorage&) = delete;
-  ~StateStorage() { closeAndLog(); }
+  ~StateStorage();
   /// Unlike the destructor, which only logs, it lets the provider's error fail the cleanup.
   void close();
 
@@ -23,7 +25,7 @@ class StateStorage {
   using Add = std::function<void(Value key, Value value)>;
   /// Loads both from one commit, and returns its id.
   std::int64_t load(const StateOwner& task, const Add& addTasks, const Add& addRuntimes);
-  /// Stores a whole checkpoint, under the next id.
+  /// Stores a whole checkpoint, under the next id. Only for the checkpoint spout, which is the keeper.
   void commit(const StateChanges& changes);
   /// Stores what is part of no checkpoint.
   void write(const StateChanges& changes);
@@ -35,7 +37,9 @@ class StateStorage {
   void closeAndLog();
 
   TopologyContext& context_;
+  // It has one of the two.
   std::shared_ptr<Shared> shared_;
+  std::unique_ptr<RemoteStorage> remote_;
   bool closed_ = false;
 };
 

@@ -49,7 +49,11 @@ class StatefulBoltAdapter final : public Adapter<IRichBolt, IStatefulBolt>, priv
   }
 
   void handle(const Checkpoint& checkpoint) {
-    if (checkpoint.committedTxid() < baseTxid_) return;
+    if (checkpoint.committedTxid() < baseTxid_) {
+      if (!context_->runtime().isDistributed() || state_->storedTxid() >= baseTxid_) return;
+      next().reportError("its committed state is lost, as state in memory is when the worker that keeps it dies");
+      rollBack();
+    }
     if (prepared_ && checkpoint.committedTxid() == baseTxid_ + 1) {
       state_->committed(++baseTxid_);
       next().release(preparedAcks_, true);

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "guarantee.hpp"
-#include "state/named_providers.hpp"
+#include "named_providers.hpp"
 #include "wiring.hpp"
 
 namespace teacup {

@@ -21,6 +21,8 @@ class TaskState {
   void reload();
   /// The commit that it has loaded last.
   std::int64_t loadedTxid() const { return loadedTxid_; }
+  /// The provider's last.
+  std::int64_t storedTxid() const { return storage_->committedTxid(); }
 
   /// Takes the changes since the last call, for a message that starts with `header`.
   detail::OperatorRuntime::Message prepare(std::int64_t txid, ValueList header);

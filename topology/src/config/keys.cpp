@@ -90,6 +90,7 @@ const std::vector<Rule>& rules() {
       choice(kLogLevel, "warn", {"debug", "info", "warn", "error", "off"}),
       flag(kExplain, {}),
       number(kExplainLimit, 100'000, 100),
+      choice(kStormRoute, {}, {"bridge", "multilang"}),
       flag(kStormTaskIds, false),
       {kStormResources, Value::Type::List},
       {kStormLibraries, Value::Type::List},

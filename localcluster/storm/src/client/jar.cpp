@@ -11,6 +11,7 @@
 
 #include <filesystem>
 
+#include "client/routes.hpp"
 #include "launch.hpp"
 
 namespace teacup::storm {
@@ -54,9 +55,10 @@ void addResource(const fs::path& given, Files& files) {
 /// A zip archive in memory.
 class Archive {
  public:
-  Archive()
-      : buffer_(zip_source_buffer_create(nullptr, 0, 0, nullptr), zip_source_free),
-        zip_(zip_open_from_source(buffer_.get(), ZIP_TRUNCATE, nullptr), zip_discard) {
+  /// It starts with the entries of `base`, if that is not empty.
+  explicit Archive(std::span<const unsigned char> base)
+      : buffer_(zip_source_buffer_create(copyToFree(base), base.size(), 1, nullptr), zip_source_free),
+        zip_(zip_open_from_source(buffer_.get(), base.empty() ? ZIP_TRUNCATE : 0, nullptr), zip_discard) {
     if (!zip_) throw std::bad_alloc();
     zip_source_keep(buffer_.get());
   }
@@ -84,6 +86,13 @@ class Archive {
   }
 
  private:
+  // When libzip adds to a buffer, it frees that, even one that it was only lent.
+  static void* copyToFree(std::span<const unsigned char> bytes) {
+    if (bytes.empty()) return nullptr;
+    void* copy = std::malloc(bytes.size());  // NOLINT(cppcoreguidelines-no-malloc)
+    if (copy == nullptr) throw std::bad_alloc();
+    return std::memcpy(copy, bytes.data(), bytes.size());
+  }
   void check(bool succeeded) const {
     if (!succeeded) throw Error(text::cat("cannot pack the jar: ", zip_strerror(zip_.get())));
   }
@@ -114,7 +123,7 @@ std::string packJar(const std::vector<std::string>& args, const Config& conf) {
   const Bytes encoded = toCbor(
       ValueMap{{"args", listOf(args)}, {"folder", resources.asList().empty() ? fs::current_path().string() : "."}});
   const std::string orders(encoded.begin(), encoded.end());
-  Archive jar;
+  Archive jar(bridgeJar());
   jar.addText(launch::kScriptPath, launch::kScript);
   jar.addText(launch::kOrdersPath, orders);
   for (const auto& [name, path] : files) jar.addFile(name, path);

@@ -1,58 +1,45 @@
 #include "client/translation.hpp"
 
 #include <teacup/config/keys.hpp>
-#include <teacup/graph/validation.hpp>
 #include <teacup/text.hpp>
 #include <teacup/values/json.hpp>
 
+#include <iostream>
+
+#include "bridge/wiring.hpp"
+#include "client/routes.hpp"
 #include "guarantee.hpp"
-#include "launch.hpp"
+#include "named_providers.hpp"
 
 namespace teacup::storm {
 namespace {
 
-std::optional<wire::Routing> routingOf(const Grouping& grouping) {
-  wire::Routing routing;
-  switch (grouping.kind) {
-    case Grouping::Kind::Fields: routing.__set_byFields(grouping.fields.toList()); break;
-    case Grouping::Kind::Global: routing.__set_byFields({}); break;
-    case Grouping::Kind::Shuffle: routing.__set_shuffle({}); break;
-    case Grouping::Kind::All: routing.__set_everyTask({}); break;
-    case Grouping::Kind::None: routing.__set_anyTask({}); break;
-    case Grouping::Kind::Direct: routing.__set_direct({}); break;
-    case Grouping::Kind::LocalOrShuffle: routing.__set_localOrShuffle({}); break;
-    default: return std::nullopt;
-  }
-  return routing;
+using Reach = StateProvider::Reach;
+constexpr std::string_view kWithoutJdk =
+    "this build has no bridge, since it was made without a JDK of version 17 or later";
+
+bool takesBridge(const Config& conf) {
+  return !bridgeJar().empty() && conf.get(keys::kStormRoute) != Value("multilang");
 }
 
-// Storm's own shell component is a program and exactly one argument. A bolt of that shape needs nobody in between,
-// unless it is meant to run in the submitter's folder. Any other runs as the child of this program.
-bool runsByItself(const ComponentSpec& spec) {
-  const std::vector<std::string>& command = spec.object.command;
-  return command.size() == 2 && !spec.common.inputs.empty() && command[1].starts_with('/') &&
-         (command[0].starts_with('/') || command[0].find('/') == std::string::npos);
+/// Empty if it stores nothing, or names a provider that validation refuses.
+std::optional<Reach> reachOfState(const StormTopology& topology, const Config& conf) {
+  const auto stores = [&](const std::string& id) {
+    return topology.find(id)->traits.stateful || topology.find(id)->traits.batchSpout;
+  };
+  if (!isExactlyOnce(conf) && std::ranges::none_of(topology.componentIds(), stores)) return std::nullopt;
+  if (topology.state_provider) return topology.state_provider->reach();
+  try {
+    const std::shared_ptr<StateProvider> named = providerNamedIn(conf);
+    return named ? named->reach() : Reach::Process;
+  } catch (const Error&) {
+    return std::nullopt;
+  }
 }
 
-wire::Component componentOf(const ComponentSpec& spec) {
-  wire::Command command;
-  command.program = runsByItself(spec) ? spec.object.command[0] : "/bin/sh";
-  command.argument = runsByItself(spec) ? spec.object.command[1] : launch::kScriptPath;
-  wire::Component component;
-  component.code.__set_shell(command);
-  component.wiring.parallelism = spec.common.parallelism_hint;
-  component.wiring.conf = toJson(spec.common.json_conf.entries());
-  for (const auto& [stream, info] : spec.common.streams) {
-    component.wiring.outputs[stream].fields = info.output_fields.toList();
-    component.wiring.outputs[stream].direct = info.direct;
-  }
-  for (const auto& [input, grouping] : spec.common.inputs) {
-    wire::Source source;
-    source.component = input.componentId;
-    source.stream = input.streamId;
-    component.wiring.inputs[source] = routingOf(grouping).value_or(wire::Routing());
-  }
-  return component;
+std::string sqliteAcross(const std::string& spread) {
+  return text::cat("its state is in a local SQLite file, which cannot serve ", spread,
+                   " of Apache Storm: keep it in Redis");
 }
 
 }  // namespace
@@ -62,65 +49,63 @@ std::vector<std::string> findObstacles(const StormTopology& topology, const Conf
   const auto refuse = [&](const std::string& what) {
     obstacles.push_back(what + ", which cannot run on Apache Storm");
   };
-  if (!topology.worker_hooks.empty() || !topology.task_hooks.empty())
-    refuse("the topology has a worker or task hook in C++");
   if (conf.get(keys::kUpgrade) == Value(true)) refuse("topology.upgrade asks for a gray upgrade");
-  if (isExactlyOnce(conf)) refuse("teacup.guarantee asks for exactly once");
   for (const std::string& id : topology.componentIds()) {
-    if (isSystemId(id)) continue;
-    const ComponentSpec& spec = *topology.find(id);
-    const std::string label = topology.label(id);
-    if (spec.traits.stateful)
-      refuse(label + (spec.traits.rewinds ? " is a stateful spout" : " is a stateful bolt"));
-    if (!spec.traits.onlyLocal.empty()) refuse(label + " is " + spec.traits.onlyLocal);
-    if (spec.traits.windowed) refuse(label + " is a windowed bolt");
-    if (spec.traits.batchSpout || spec.traits.batchBolt) refuse(text::quote(id) + " is a batch component");
-    if (topology.state_spouts.contains(id)) refuse(text::quote(id) + " is a state spout");
-    for (const keys::Key key : {keys::kMessageTimeout, keys::kEnableTimeouts}) {
-      if (spec.common.json_conf.contains(key)) refuse(text::cat(label, " has a ", key, " of its own"));
-    }
-    for (const auto& [input, grouping] : spec.common.inputs) {
-      if (!routingOf(grouping))
-        refuse(
-            text::cat(label, " takes ", text::quote(input.componentId), " by ", grouping.toString(), " grouping"));
-    }
+    if (const std::string& what = topology.find(id)->traits.onlyLocal; !what.empty())
+      refuse(topology.label(id) + " is " + what);
+    if (id == kPostbox) refuse(topology.label(id) + " has the name of the bridge's own bolt");
+  }
+  if (takesBridge(conf)) {
+    const std::optional<Reach> reach = reachOfState(topology, conf);
+    if (reach == Reach::Machine && conf.get(keys::kWorkers, 1) > Value(1))
+      obstacles.push_back(sqliteAcross("several workers"));
+    if (reach == Reach::Process && isExactlyOnce(conf))
+      obstacles.emplace_back(
+          "its state is in memory, which dies with a worker of Apache Storm: exactly once needs it in Redis");
+    return obstacles;
+  }
+  if (conf.get(keys::kStormRoute) == Value("bridge"))
+    obstacles.push_back(text::cat(keys::kStormRoute, " asks for the bridge, but ", kWithoutJdk));
+  for (const std::string& what : beyondMultilang(topology, conf)) {
+    obstacles.push_back(text::cat(what, ", which cannot run on Apache Storm's multilang route",
+                                  bridgeJar().empty() ? text::cat(": ", kWithoutJdk) : ""));
   }
   return obstacles;
 }
 
-namespace {
-
-wire::Graph graphOf(const StormTopology& topology) {
-  wire::Graph graph;
-  for (const auto& [id, spec] : topology.spouts) graph.spouts[id] = componentOf(spec);
-  for (const auto& [id, spec] : topology.bolts) graph.bolts[id] = componentOf(spec);
-  return graph;
+Translation translate(const StormTopology& topology, Config conf, const Config& cluster, std::size_t machines) {
+  if (!takesBridge(conf)) {
+    if (!conf.contains(keys::kStormRoute))
+      std::cerr << text::cat(
+          "teacup warning: ", kWithoutJdk,
+          ". Each task will be a process that speaks JSON, at less than a tenth of the bridge's speed\n");
+    return translateForMultilang(topology, std::move(conf), cluster);
+  }
+  const Config whole = Config(cluster).putAll(conf);
+  const std::optional<Reach> reach = reachOfState(topology, whole);
+  if (reach == Reach::Machine && machines > 1)
+    throw InvalidTopologyException(sqliteAcross(text::cat("the ", machines, " machines")));
+  if (reach == Reach::Process)
+    std::cerr << "teacup warning: the topology's state is in one worker's memory, and is lost if that dies: keep "
+                 "it in Redis\n";
+  return translateForBridge(topology, std::move(conf), cluster);
 }
 
-Config confForStorm(Config conf) {
-  constexpr keys::Key kEvenShuffle = "topology.disable.loadaware.messaging",
-                      kJavaOptions = "topology.worker.childopts";
-  if (!conf.contains(kEvenShuffle)) conf.put(kEvenShuffle, true);
-  // What its JSON parser makes of a long double, a list and a map would end the worker on the way to another.
-  constexpr keys::Key kSerializable = "topology.kryo.register";
-  ValueList classes = conf.get(kSerializable, ValueList()).asList();
-  classes.insert(classes.end(), {"java.math.BigDecimal", "org.apache.storm.shade.net.minidev.json.JSONArray",
-                                 "org.apache.storm.shade.net.minidev.json.JSONObject"});
-  conf.put(kSerializable, classes);
-  // Without this, Storm's JSON parser makes an Integer of a small number, which hashes unlike a Long when negative.
-  constexpr std::string_view kLongs = "-DJSON_SMART_SIMPLE=true";
-  const Value given = conf.get(kJavaOptions, "");
-  if (!given.is(Value::Type::List)) return conf.put(kJavaOptions, text::cat(given.asString(), " ", kLongs));
-  ValueList options = given.asList();
-  options.emplace_back(kLongs);
-  return conf.put(kJavaOptions, options);
+wire::Component bareComponent(const ComponentCommon& common, const ValueList& classesForKryo) {
+  constexpr keys::Key kKryoClasses = "topology.kryo.register";
+  ValueList classes = common.json_conf.get(kKryoClasses, ValueList()).asList();
+  classes.insert(classes.end(), classesForKryo.begin(), classesForKryo.end());
+  wire::Component component;
+  component.wiring.parallelism = common.parallelism_hint;
+  component.wiring.conf = toJson(Config(common.json_conf).put(kKryoClasses, classes).entries());
+  return component;
 }
 
-}  // namespace
-
-Translation translate(const StormTopology& topology, Config conf, const Config& /*cluster*/,
-                      std::size_t /*machines*/) {
-  return {graphOf(topology), confForStorm(std::move(conf))};
+wire::Source sourceOf(std::string_view component, std::string_view stream) {
+  wire::Source source;
+  source.component = component;
+  source.stream = stream;
+  return source;
 }
 
 }  // namespace teacup::storm

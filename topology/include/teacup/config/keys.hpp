@@ -60,6 +60,7 @@ inline constexpr Key kLogLevel = "teacup.log.level";
 inline constexpr Key kExplain = "teacup.explain";
 inline constexpr Key kExplainLimit = "teacup.explain.limit";
 inline constexpr Key kShellLockstep = "teacup.shell.lockstep";
+inline constexpr Key kStormRoute = "teacup.storm.route";
 inline constexpr Key kStormTaskIds = "teacup.storm.task.ids";
 inline constexpr Key kStormResources = "teacup.storm.resources";
 inline constexpr Key kStormLibraries = "teacup.storm.libraries";

@@ -40,7 +40,12 @@ class StateProvider {
     Shape shape = {};
   };
 
+  /// From where its state can be opened.
+  enum class Reach { Process, Machine, Cluster };
+
   virtual ~StateProvider() = default;
+  /// On Apache Storm, one worker opens it for all, and that worker may start again on any machine.
+  virtual Reach reach() const { return Reach::Cluster; }
   /// Returns the last commit, with every component that has ever been in one.
   virtual Commit open() = 0;
   /// When its last user has stopped. It may be opened again.

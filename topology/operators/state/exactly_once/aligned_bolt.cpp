@@ -22,6 +22,8 @@ class AlignedBolt final : public BoltWrapper {
     if (!isExactlyOnce(conf)) return start();
     context_ = &context;
     senderCount_ = sendersOn(context, kBarrierStream);
+    context.runtime().gateInput(
+        [this](int task) { return isSystemId(context_->getComponentId(task)) || passesFrom(task); });
     participant_.emplace(context,
                          Participant::Role{start, [&out](ValuesView barrier) { out.emit(kBarrierStream, barrier); },
                                            std::bind_front(&AlignedBolt::onAligned, this)});
@@ -52,8 +54,10 @@ class AlignedBolt final : public BoltWrapper {
 
   bool passes(const Tuple& input) const {
     if (!participant_) return true;
-    if (input.getSourceTask() == kSystemTask) return prepared_;
-    const auto sender = senders_.find(input.getSourceTask());
+    return input.getSourceTask() == kSystemTask ? prepared_ : passesFrom(input.getSourceTask());
+  }
+  bool passesFrom(int task) const {
+    const auto sender = senders_.find(task);
     return sender != senders_.end() && !sender->second.atBarrier;
   }
 

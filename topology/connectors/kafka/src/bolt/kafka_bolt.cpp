@@ -93,7 +93,8 @@ std::unique_ptr<IRichBolt> adapt(std::unique_ptr<KafkaBolt> bolt) {
                : problemWith(settings.brokers);
   };
   return sinkOf({[settings] { return std::make_unique<AckingWriter>(settings); },
-                 [settings] { return transactionalWriter(settings); }, check});
+                 [settings] { return transactionalWriter(settings); }, check,
+                 settings.brokers.memory() ? "a bolt of a MemoryKafka" : ""});
 }
 
 }  // namespace teacup::connectors

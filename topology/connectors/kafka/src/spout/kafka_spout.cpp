@@ -15,7 +15,9 @@ class SpoutByGuarantee final : public IRichSpout {
   }
   ComponentTraits traits() const override {
     return withStateIfExactlyOnce(
-        {.check = [brokers = settings_.brokers](const Config&) { return problemWith(brokers); }, .rewinds = true});
+        {.check = [brokers = settings_.brokers](const Config&) { return problemWith(brokers); },
+         .rewinds = true,
+         .onlyLocal = settings_.brokers.memory() ? "a spout of a MemoryKafka" : ""});
   }
   void open(const Config& conf, TopologyContext& context, SpoutOutputCollector& out) override {
     if (!isExactlyOnce(conf)) return reader_.open(conf, context, out);

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "host/standalone_driver.hpp"
-#include "worker/pipe.hpp"
+#include "multilang/pipe.hpp"
 
 namespace teacup::storm {
 

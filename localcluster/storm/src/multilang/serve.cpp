@@ -1,8 +1,13 @@
-#include "worker/serve.hpp"
+#include "multilang/serve.hpp"
+
+#include <teacup/files/text_reader.hpp>
+
+#include <iostream>
 
 #include "host/bolt_host.hpp"
 #include "host/spout_host.hpp"
-#include "worker/storm_driver.hpp"
+#include "multilang/storm_driver.hpp"
+#include "rebuild.hpp"
 
 namespace teacup::storm {
 namespace {
@@ -46,7 +51,7 @@ class BoltServer final : public StormDriver {
   void answer(const Tuple& input, bool ack) {
     if (input.isTracked()) pipe_.send(ValueMap{{"command", ack ? "ack" : "fail"}, {"id", idOf(input)}});
   }
-  static void resetTimeout(const Tuple& /*input*/) { refuse("resetTimeout over the multi-language protocol"); }
+  static void resetTimeout(const Tuple& /*input*/) { refuse("resetTimeout"); }
 
  private:
   void notify() override { pipe_.interrupt(); }
@@ -119,11 +124,38 @@ class SpoutServer final : public StormDriver {
   CurrentHost current_{host_};
 };
 
+[[noreturn]] void exitWorker(WorkerPipe& pipe, int status) {
+  std::cout.flush();
+  pipe.flush();
+  ::_exit(status);
+}
+
 }  // namespace
 
-void serveTask(WorkerPipe& pipe, const TopologyLayout& layout, int task) {
-  if (layout.componentOf(task).role == ComponentLayout::Role::Spout) return SpoutServer(pipe, layout, task).serve();
-  BoltServer(pipe, layout, task).serve();
+void serveOverMultilang(const ProgramBody& body) {
+  WorkerPipe pipe;
+  try {
+    const Value handshake = pipe.receive().value_or(ValueMap());
+    const Config conf(handshake["conf"].asMap());
+    writeTextFile(text::cat(handshake["pidDir"].asString(), "/", ::getpid()), "");
+    pipe.send(ValueMap{{"pid", ::getpid()}});
+    pipe.flush();
+    pipe.forwardPrints();
+    pipe.beatWhileBusy(std::chrono::seconds(keys::setting(conf, keys::kSubprocessTimeout).asLong()));
+    const int task = static_cast<int>(handshake["context"]["taskid"].asLong());
+    pipe.reportError(rebuildAndServe(body, conf, handshake["context"]["task->component"].asMap(),
+                                     [&](const TopologyLayout& layout) {
+                                       if (layout.componentOf(task).role == ComponentLayout::Role::Spout) {
+                                         SpoutServer(pipe, layout, task).serve();
+                                       } else {
+                                         BoltServer(pipe, layout, task).serve();
+                                       }
+                                       exitWorker(pipe, 0);
+                                     }));
+  } catch (...) {
+    pipe.reportError(messageOf(std::current_exception()));
+  }
+  exitWorker(pipe, 1);
 }
 
 }  // namespace teacup::storm

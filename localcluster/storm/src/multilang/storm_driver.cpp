@@ -1,4 +1,4 @@
-#include "worker/storm_driver.hpp"
+#include "multilang/storm_driver.hpp"
 
 namespace teacup::storm {
 namespace {
@@ -21,7 +21,7 @@ bool isPredictable(const Subscription& subscription) {
 }  // namespace
 
 void StormDriver::refuse(std::string_view call) {
-  throw Error(text::cat(call, " has no counterpart on Apache Storm"));
+  throw Error(text::cat(call, " has no counterpart on Apache Storm's multilang route"));
 }
 
 ValuesView StormDriver::admit(const Route& route, ValuesView values) {

@@ -1,4 +1,4 @@
-#include "worker/pipe.hpp"
+#include "multilang/pipe.hpp"
 
 #include <teacup/runtime/clock.hpp>
 
@@ -58,6 +58,16 @@ void WorkerPipe::forwardPrints() {
   }).detach();  // The process exits without destroying this object.
 }
 
+// Any message counts as a heartbeat, and Storm drops a log line of the lowest level. While this process waits for a
+// command, Storm expects none, and may not be reading.
+void WorkerPipe::beatWhileBusy(Duration timeout) {
+  std::thread([this, interval = std::min<Duration>(timeout / 4, std::chrono::seconds(1))] {
+    for (;; std::this_thread::sleep_for(interval)) {
+      if (!reading_) send(ValueMap{{"command", "log"}, {"msg", "busy"}, {"level", 0}});
+    }
+  }).detach();
+}
+
 void WorkerPipe::interrupt() { ::eventfd_write(interrupts_.get(), 1); }
 
 std::optional<Value> WorkerPipe::read(TimePoint deadline, bool interruptible) {
@@ -69,7 +79,10 @@ std::optional<Value> WorkerPipe::read(TimePoint deadline, bool interruptible) {
     if (left <= Duration::zero()) return std::nullopt;
     std::array<pollfd, 2> wanted{{{input_.get(), POLLIN, 0}, {interrupts_.get(), POLLIN, 0}}};
     const auto wait = std::chrono::ceil<std::chrono::milliseconds>(std::min<Duration>(left, kSlice));
-    if (::poll(wanted.data(), interruptible ? 2 : 1, static_cast<int>(wait.count())) <= 0) continue;
+    reading_ = true;
+    const int ready = ::poll(wanted.data(), interruptible ? 2 : 1, static_cast<int>(wait.count()));
+    reading_ = false;
+    if (ready <= 0) continue;
     if (eventfd_t count = 0; wanted[0].revents == 0 && ::eventfd_read(interrupts_.get(), &count) == 0)
       return std::nullopt;
     std::array<char, 16384> piece;  // NOLINT(cppcoreguidelines-pro-type-member-init)

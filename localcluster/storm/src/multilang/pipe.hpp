@@ -26,6 +26,8 @@ class WorkerPipe {
   static bool wasTerminated();
   /// Once the handshake is answered.
   void forwardPrints();
+  /// From then on, slow user code does not make Storm miss the heartbeat that it expects within `timeout`.
+  void beatWhileBusy(Duration timeout);
 
   // From any thread.
   void interrupt();
@@ -45,6 +47,7 @@ class WorkerPipe {
   MessageReader reader_;
   std::deque<Value> putOff_;
   bool open_ = true;
+  std::atomic<bool> reading_{false};  // It orders nothing.
   std::mutex mutex_;
   std::string unsent_;
 };

@@ -1,0 +1,243 @@
+#include "bridge/bridged_task.hpp"
+
+#include <teacup/errors.hpp>
+#include <teacup/text.hpp>
+
+#include <poll.h>
+
+#include <random>
+
+#include "bridge/wiring.hpp"
+#include "guarantee.hpp"
+#include "tracing/fatal_events.hpp"
+
+namespace teacup::storm {
+namespace {
+
+/// Unwinds a call. It is no std::exception, so that user code does not catch it by mistake.
+struct CallUnwound {};
+
+std::uint64_t seedByChance() {
+  std::random_device chance;
+  return std::uint64_t{chance()} << 32 | chance();
+}
+
+}  // namespace
+
+BridgedTask::BridgedTask(BridgedWorker& worker, int task, Link& link)
+    : StandaloneDriver(worker.layout, task),
+      worker_(worker),
+      link_(link),
+      seeds_(seedByChance()),
+      firstStream_(component().outputs.empty() ? 0 : component().outputs.front()->index) {
+  if (isExactlyOnce(layout_.conf()))
+    nextNumbers_.assign(static_cast<std::size_t>(layout_.taskCount()) + 1,
+                        static_cast<std::uint32_t>(seeds_.next()));
+  for (const auto& [bolt, senders] : worker.signalSenders) {
+    if (senders.contains(component().id))
+      std::ranges::copy(layout_.find(bolt)->tasks, std::back_inserter(signalReceivers_));
+  }
+  link_.put(Frame::Streams, [this](WireWriter& out) {
+    const auto add = [&](std::string_view name) { out.fixed(static_cast<std::int32_t>(name.size())).raw(name); };
+    out.fixed(static_cast<std::int32_t>(component().outputs.size() + 1));
+    for (const StreamLayout* stream : component().outputs) add(stream->origin.stream);
+    add(kSignalStream);
+  });
+}
+
+HostSetting BridgedTask::hostSetting() {
+  HostSetting lent = setting();
+  lent.log = &worker_.debugLog;
+  return lent;
+}
+
+void BridgedTask::run() {
+  watchThisThread();
+  if (!awaitStart()) return;
+  const CurrentHost current(host());
+  host().relocate({worker_.placement}, seeds_);
+  while (!stopping_) {
+    bool hasFailed = false;
+    try {
+      live();
+    } catch (const CallUnwound&) {
+      log(LogLevel::Warn, "it went on waiting or emitting after it was told to stop, so its call was unwound");
+    } catch (...) {
+      fail();
+      hasFailed = true;
+    }
+    host().reset(hasFailed || restarting_);
+    // A failure that comes back each time must not take all the processor.
+    for (const TimePoint end = after(now(), std::chrono::seconds(hasFailed ? 1 : 0)); !stopping_ && now() < end;)
+      wait(end, false);
+    while (inbox_.take()) {
+    }
+  }
+}
+
+bool BridgedTask::awaitStart() {
+  while (!link_.next() && !stopping_) {
+    if (!link_.fetch()) wait(kNever, true);
+  }
+  if (!stopping_) link_.pop();
+  return !stopping_;
+}
+
+void BridgedTask::live() {
+  restarting_ = report_.backedUp = false;
+  waitsWhileStopping_ = 0;
+  report_.starts.add(1);
+  now_ = now();
+  announced_.reset();
+  announce({});
+  begin({component().spec->object.factory, component().conf, layout_.topology().task_hooks},
+        {seeds_.next(), seeds_.next(), seeds_.next()});
+  while (!isStopping()) turn();
+  if (!restarting_) close();
+}
+
+void BridgedTask::turn() {
+  pause_.store(false, std::memory_order_relaxed);
+  now_ = now();
+  ComponentHost& hosted = host();
+  const auto hasCalls = [&] { return hosted.externalCalls().hasCalls() && !report_.backedUp; };
+  if (hasCalls()) hosted.externalCalls().runSome(pause_);
+  while (hosted.nextTimer() <= now_ && !isStopping()) hosted.runNextTimer();
+  if (inbox_.hasLetters()) receiveMessages({});
+  if (isStopping() || work() || isStopping() || hasCalls() || inbox_.hasLetters() || link_.next()) return;
+  wait(std::min({hosted.nextTimer(), nextWork(), announceAt_}), true);
+}
+
+void BridgedTask::fail() {
+  const std::string cause = messageOf(std::current_exception());
+  const Tuple* input = host().failedInput();
+  const std::string message = text::cat(
+      layout_.label(task_), " threw", input == nullptr ? "" : " while executing " + input->toString(), ": ", cause);
+  try {
+    host().noteError(cause);
+  } catch (...) {
+    log(LogLevel::Error, "a task hook threw: " + messageOf(std::current_exception()));
+  }
+  if (stopping_) return log(LogLevel::Error, message);
+  if (keys::setting(layout_.conf(), keys::kOnError) != Value("restart")) worker_.reporter.die(task_, message);
+  worker_.reporter.error(task_, message);
+}
+
+void BridgedTask::stop() {
+  stopping_ = pause_ = true;
+  inbox_.ring();
+}
+
+void BridgedTask::nudge(TimePoint /*now*/) {
+  pause_.store(true, std::memory_order_relaxed);
+  link_.send();
+}
+
+void BridgedTask::wait(TimePoint deadline, bool wantsInput) {
+  const auto events =
+      static_cast<short>((wantsInput && link_.isOpen() ? POLLIN : 0) | (link_.send() != 0 ? POLLOUT : 0));
+  std::array<pollfd, 2> wanted{{{inbox_.bell(), POLLIN, 0}, {events != 0 ? link_.descriptor() : -1, events, 0}}};
+  const Duration left = std::clamp<Duration>(deadline - now(), {}, std::chrono::minutes(1));
+  const timespec timeout{left / std::chrono::seconds(1), (left % std::chrono::seconds(1)).count()};
+  if (::ppoll(wanted.data(), wanted.size(), &timeout, nullptr) > 0 && wanted[0].revents != 0) inbox_.silence();
+}
+
+void BridgedTask::waitInsideCall(TimePoint deadline, bool wantsInput) {
+  constexpr std::chrono::milliseconds kLongestLateWait{10};
+  constexpr int kMostLateWaits = 100;
+  if (isStopping() && ++waitsWhileStopping_ > kMostLateWaits && !host().isBeingDestroyed() &&
+      std::uncaught_exceptions() == 0)
+    throw CallUnwound();
+  wait(isStopping() ? std::min(deadline, after(now(), kLongestLateWait)) : deadline, wantsInput);
+}
+
+void BridgedTask::suspend(TimePoint deadline, const std::function<bool()>& done) {
+  for (bool mayWait = true; mayWait && !done() && now() < deadline; mayWait = !isStopping()) {
+    if (host().runtime().receivesDuringWaits()) receiveMessages({});
+    waitInsideCall(deadline, false);
+  }
+}
+
+void BridgedTask::sendOrWait() {
+  while (link_.send() >= kBatchBytes) {
+    waitedForRoom_ = report_.backedUp = true;
+    if (host().runtime().receivesDuringWaits()) receiveMessages({});
+    // wait() would sleep for good if its own send took all.
+    waitInsideCall(after(now(), std::chrono::milliseconds(5)), false);
+  }
+  report_.backedUp = false;
+}
+
+void BridgedTask::sendMessage(int task, std::shared_ptr<const ValueList>&& message, bool /*wakes*/) {
+  const Letter letter{task_, std::move(message)};
+  if (worker_.postHere(task, letter)) return;
+  link_.put(Frame::Letter, [&](WireWriter& out) {
+    out.fixed(task).fixed(task_);
+    for (const Value& value : *letter.message) out.value(value);
+  });
+}
+
+// Storm sends nothing to a task whose input is full, not even a letter, and holds up all that its sender has put
+// after it. So each wait in vain lets more input in.
+void BridgedTask::awaitLetter(Duration patience, const std::function<bool()>& hasCome) {
+  constexpr std::size_t kStep = 8 << 20, kMost = 128 << 20;
+  for (const TimePoint deadline = after(now(), patience); now() < deadline;) {
+    if (hasCome()) return static_cast<void>(inputAllowance_ = 0);
+    while (link_.fetched() < inputAllowance_ && link_.fetch()) {
+    }
+    waitInsideCall(deadline, link_.fetched() < inputAllowance_);
+    if (isStopping()) return;
+  }
+  if (link_.fetched() >= kMost) throw Error("its input has piled up while it was waiting for another worker");
+  inputAllowance_ = link_.fetched() + kStep;
+}
+
+void BridgedTask::receiveMessages(Duration patience) {
+  if (patience > Duration::zero()) awaitLetter(patience, [this] { return inbox_.hasLetters(); });
+  while (!restarting_) {
+    const std::optional<Letter> letter = inbox_.take();
+    if (!letter) return;
+    host().runtime().handle(letter->sender, *letter->message);
+  }
+}
+
+std::shared_ptr<const ValueList> BridgedTask::awaitMessage(std::string_view topic, Duration patience) {
+  std::optional<Letter> letter;
+  awaitLetter(patience, [&] { return (letter = inbox_.take(topic)).has_value(); });
+  return letter ? letter->message : nullptr;
+}
+
+void BridgedTask::sendSignal(Signal signal) {
+  if (signalReceivers_.empty()) return;
+  link_.put(Frame::Emit, [&](WireWriter& out) {
+    address(out, static_cast<std::uint32_t>(component().outputs.size()), signalReceivers_);
+    component().role == ComponentLayout::Role::Spout ? out.fixed(std::uint64_t{0})
+                                                     : out.fixed(std::int32_t{0});  // No trees.
+    PayloadHeader().write(out);
+    out.fixed(signal.state).fixed(signal.round);
+  });
+}
+
+void BridgedTask::announce(Signal signal) {
+  if (signal == announced_ && now_ < announceAt_) return;
+  announced_ = signal;
+  announceAt_ = signal.state == Signal::State::Running ? kNever : after(now_, kSignalInterval);
+  sendSignal(signal);
+}
+
+void BridgedTask::log(LogLevel level, std::string_view message) {
+  worker_.reporter.log(task_, level, text::cat(layout_.label(task_), ": ", message));
+}
+
+void BridgedTask::require(std::string_view call) const {
+  if (call == "TopologyContext::shared") throw Error("TopologyContext::shared has no counterpart on Apache Storm");
+}
+
+void BridgedTask::refuseOpaque(const detail::StreamOrigin& origin, ValuesView values) {
+  const auto place = static_cast<std::size_t>(std::ranges::find_if(values, &Value::holdsOpaque) - values.begin());
+  throw Error(text::cat("field ", text::quote(origin.fields[place]), " of stream ", text::quote(origin.stream),
+                        " of ", text::quote(origin.component),
+                        " holds an opaque object, which cannot go to Apache Storm"));
+}
+
+}  // namespace teacup::storm

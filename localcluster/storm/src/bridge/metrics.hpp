@@ -1,0 +1,45 @@
+#pragma once
+
+#include <teacup/text.hpp>
+
+#include <cmath>
+
+#include "bridge/bridged_worker.hpp"
+#include "tracing/task_report.hpp"
+
+namespace teacup::storm {
+
+/// Sends Storm those of one task's metrics that have changed. A histogram is a gauge for its sum, and a counter for
+/// each bucket and for all.
+class MetricFeed {
+ public:
+  MetricFeed(Reporter& reporter, int task, const TaskReport& report)
+      : reporter_(reporter), task_(task), report_(report) {}
+
+  void update() {
+    if (report_.late.get() != 0) set(true, "teacup.late", static_cast<double>(report_.late.get()));
+    for (const MetricSnapshot& metric : report_.metrics.snapshot()) {
+      if (metric.kind != MetricSnapshot::Kind::Histogram) {
+        set(metric.kind == MetricSnapshot::Kind::Counter, metric.name, metric.value);
+        continue;
+      }
+      set(false, metric.name + ".sum", metric.value);
+      for (const auto& [bound, count] : metric.buckets)
+        set(true, std::isinf(bound) ? metric.name + ".count" : text::cat(metric.name, ".le.", bound),
+            static_cast<double>(count));
+    }
+  }
+
+ private:
+  void set(bool isCounter, const std::string& name, double value) {
+    const auto [sent, isNew] = sent_.try_emplace(name, value);
+    if (std::exchange(sent->second, value) != value || isNew) reporter_.metric(task_, isCounter, name, value);
+  }
+
+  Reporter& reporter_;
+  int task_;
+  const TaskReport& report_;
+  std::map<std::string, double> sent_;
+};
+
+}  // namespace teacup::storm

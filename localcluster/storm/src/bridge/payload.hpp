@@ -1,0 +1,66 @@
+#pragma once
+
+#include <teacup/values/tuple.hpp>
+
+#include <optional>
+
+#include "bridge/wire.hpp"
+
+namespace teacup::storm {
+
+/// What a Storm tuple's bytes start with. The tuple's values follow, or a signal.
+struct PayloadHeader {
+  static constexpr std::uint32_t kSignal = 0;
+
+  /// The stream's index in the layout plus 1, or kSignal.
+  std::uint32_t stream = kSignal;
+  detail::Provenance provenance = {};
+  /// Exactly once, it counts the tuples from one task to another, since Storm drops some while it reconnects.
+  std::optional<std::uint32_t> number = {};
+
+  void write(WireWriter& out) const {
+    out.count(std::uint64_t{stream} << 2 | (provenance.life != 0 ? kHasProvenance : 0) | (number ? kHasNumber : 0));
+    if (provenance.life != 0) {
+      out.fixed(provenance.life).count(provenance.epoch).count(provenance.task);
+      out.count(std::uint64_t{provenance.lane} << 2 | static_cast<std::uint64_t>(provenance.kind));
+    }
+    if (number) out.fixed(*number);
+  }
+  static PayloadHeader read(WireReader& in) {
+    const std::uint64_t first = in.count();
+    PayloadHeader header{static_cast<std::uint32_t>(first >> 2)};
+    if ((first & kHasProvenance) != 0) {
+      const auto life = in.fixed<std::uint64_t>();
+      const std::uint64_t epoch = in.count(), task = in.count(), laneAndKind = in.count();
+      header.provenance = detail::Provenance(
+          life, static_cast<std::uint32_t>(epoch), static_cast<std::uint16_t>(task),
+          static_cast<std::uint16_t>(laneAndKind >> 2), static_cast<detail::Provenance::Kind>(laneAndKind & 3));
+    }
+    if ((first & kHasNumber) != 0) header.number = in.fixed<std::uint32_t>();
+    return header;
+  }
+
+ private:
+  static constexpr std::uint64_t kHasProvenance = 1, kHasNumber = 2;
+};
+
+/// What a task tells its receivers of its output so far. It is repeated each second, and holds for a few.
+struct Signal {
+  enum class State : std::uint8_t {
+    Running,
+    /// A spout has long been inside nextTuple, of its own will.
+    Silent,
+    /// The spouts upstream are inactive or have finished, and the task has flushed.
+    Drained,
+    /// They have all finished, and the task has flushed.
+    Ended,
+  };
+
+  State state = State::Running;
+  /// It changes with each flush that the receivers are to follow with one of their own.
+  std::uint64_t round = 0;
+
+  bool operator==(const Signal&) const = default;
+};
+
+}  // namespace teacup::storm

@@ -1,0 +1,210 @@
+// What only the bridge to Apache Storm carries, and the ways in which user code can go wrong there.
+
+#include <unistd.h>
+
+#include <cmath>
+#include <csignal>
+#include <filesystem>
+#include <thread>
+
+#include "tests/subjects/scenarios.hpp"
+
+namespace subject {
+namespace {
+
+/// Emits each item once, with its place as the message id.
+struct Items : BaseRichSpout {
+  Items(std::string path, ValueList all) : file(std::move(path)), items(std::move(all)) {}
+  void declareOutputFields(OutputFieldsDeclarer& declarer) const override { declarer.declare({"item", "place"}); }
+  void open(const Config&, TopologyContext& context, SpoutOutputCollector& collector) override {
+    out = &collector;
+    name = context.getThisComponentId();
+  }
+  void nextTuple() override {
+    if (next == items.size()) return out->finish();
+    out->emit({items[next], next}, Value::list({name, next}));
+    ++next;
+  }
+  void ack(const Value& id) override { appendLine(file, "ack " + id.toString()); }
+  void fail(const Value& id) override { appendLine(file, "fail " + id.toString()); }
+
+  std::string file, name;
+  ValueList items;
+  std::size_t next = 0;
+  SpoutOutputCollector* out = nullptr;
+};
+
+Value anyValue(Random& random, int depth) {
+  const auto bytes = [&] {
+    Bytes all(random.below(std::uint64_t{1} << random.below(18)));
+    for (std::uint8_t& byte : all) byte = static_cast<std::uint8_t>(random.next());
+    return all;
+  };
+  ValueList items(depth < 3 ? random.below(3) : 0);
+  for (Value& item : items) item = anyValue(random, depth + 1);
+  switch (random.below(6)) {
+    case 0: return static_cast<std::int64_t>(random.next()) >> random.below(64);
+    case 1: return std::bit_cast<double>(random.next());
+    case 2: return bytes();
+    case 3: {
+      const Bytes letters = bytes();
+      return std::string(letters.begin(), letters.end());
+    }
+    case 4: return items;
+    default: return ValueMap{{"", items}, {text::cat(random.next()), random.below(2) == 0}};
+  }
+}
+
+/// Writes down whether each tuple is the item that its place names.
+struct Comparer : BaseBasicBolt {
+  Comparer(std::string path, ValueList all) : file(std::move(path)), items(std::move(all)) {}
+  void prepare(const Config&, TopologyContext& given) override { context = &given; }
+  void execute(const Tuple& input, BasicOutputCollector&) override {
+    const std::string& id = context->getThisComponentId();
+    const bool isSame = input.getValue(0) == items.at(input.get<std::size_t>(1));
+    appendLine(file, text::cat(isSame ? "same " : "other ", id, " ", input.getLong(1), " ", id == "near" ? 0 : context->getThisTaskIndex()));
+    context->registerCounter("compared").inc();
+    context->registerGauge("half").set(0.5);
+    context->registerHistogram("places", {10}).update(input.getDouble(1));
+  }
+  std::string file;
+  ValueList items;
+  TopologyContext* context = nullptr;
+};
+
+struct Neighbours : CustomStreamGrouping {
+  void prepare(const GroupingContext& context) override { tasks.assign(context.targetTasks.begin(), context.targetTasks.end()); }
+  void chooseTasks(ValuesView values, std::vector<int>& chosen) override {
+    const auto place = values[1].as<std::size_t>();
+    for (std::size_t step = 0; step < place % 3; ++step) chosen.push_back(tasks[(place + step) % tasks.size()]);
+  }
+  std::vector<int> tasks;
+};
+
+/// Keeps "reset" for longer than twice the timeout, but resets that. It forgets "forget", and keeps "late" for longer
+/// than its spout's own timeout only.
+struct Keeper : BaseRichBolt {
+  void prepare(const Config&, TopologyContext& given, OutputCollector& collector) override {
+    context = &given;
+    out = &collector;
+  }
+  void execute(const Tuple& input) override {
+    if (input.getString(0) == "forget") return;
+    const int seconds = input.getString(0) == "reset" ? 11 : 3;
+    for (int second = 1; second < seconds && input.getString(0) == "reset"; ++second)
+      context->schedule(second * 1s, [this, input] { out->resetTimeout(input); });
+    context->schedule(seconds * 1s, [this, input] { out->ack(input); });
+  }
+  TopologyContext* context = nullptr;
+  OutputCollector* out = nullptr;
+};
+
+/// Waits inside its call for a thread of its own, which emits and acks.
+struct Delegator : BaseRichBolt {
+  void declareOutputFields(OutputFieldsDeclarer& declarer) const override { declarer.declare({"item", "place"}); }
+  void prepare(const Config&, TopologyContext& given, OutputCollector& collector) override {
+    context = &given;
+    out = &collector;
+  }
+  void execute(const Tuple& input) override {
+    const std::jthread helper([&, wake = context->waker()] {
+      out->emit(input, input.getValues());
+      out->ack(input);
+      wake();
+    });
+    context->awaitWake();
+  }
+  TopologyContext* context = nullptr;
+  OutputCollector* out = nullptr;
+};
+
+struct TaskWitness : BaseTaskHook {
+  explicit TaskWitness(std::string path) : file(std::move(path)) {}
+  void prepare(const Config&, TopologyContext& context) override { name = context.getThisComponentId(); }
+  void emit(const EmitInfo& info) override {
+    if (name == "items") appendLine(file, text::cat("hook emit ", info.values[1].asLong(), " ", info.outTasks.size()));
+  }
+  void cleanup() override { appendLine(file + ".end", "task " + name); }
+  std::string file, name;
+};
+
+struct WorkerWitness : BaseWorkerHook {
+  explicit WorkerWitness(std::string path) : file(std::move(path)) {}
+  void start(const Config&, const WorkerContext& context) override {
+    for (const int task : context.tasks) appendLine(file, text::cat("hook worker has ", task));
+    appendLine(file + ".processes", std::to_string(::getpid()));
+  }
+  void shutdown() override { appendLine(file + ".end", "worker"); }
+  std::string file;
+};
+
+/// FILE SEED
+void carried(const Arguments& args) {
+  const std::string& file = args.at(0);
+  ValueList items{nullptr, std::nan(""), -INFINITY, "\xff", Bytes(), INT64_MIN, Bytes(3 << 20, 7), true};
+  for (Random random(std::stoull(args.at(1))); items.size() < 60;) items.push_back(anyValue(random, 0));
+  TopologyBuilder builder;
+  builder.conf().setNumWorkers(2).setMessageTimeoutSecs(5);
+  builder.addTaskHook(TaskWitness(file));
+  builder.addWorkerHook(WorkerWitness(file));
+  builder.setSpout("items", Items(file + ".answers", items));
+  const Comparer comparer(file, items);
+  builder.setBolt("custom", comparer, 3).customGrouping("items", Neighbours());
+  builder.setBolt("partial", comparer, 2).setNumTasks(5).partialKeyGrouping("items", {"place"});
+  builder.setBolt("near", comparer, 2).localFirstGrouping("items");
+  builder.setBolt("delegator", Delegator()).globalGrouping("items");
+  builder.setBolt("fields", comparer, 3).fieldsGrouping("delegator", {"item"});
+  builder.setSpout("patient", Items(file, {"reset", "forget", "late"}));
+  builder.setBolt("keeper", Keeper()).globalGrouping("patient");
+  submit("carried", builder);
+}
+
+void impatient(const Arguments& args) {
+  TopologyBuilder builder;
+  builder.setSpout("patient", Items(args.at(0), {"late"})).addConfiguration(keys::kMessageTimeout, 20);
+  builder.setSpout("impatient", Items(args.at(0), {"late"}));
+  builder.conf().setMessageTimeoutSecs(1);
+  builder.setBolt("keeper", Keeper()).globalGrouping("patient").globalGrouping("impatient");
+  submit("impatient", builder);
+}
+
+/// It blocks in prepare and in its first execute, and notes each start.
+struct Sluggard : BaseBasicBolt {
+  explicit Sluggard(std::string path) : file(std::move(path)) {}
+  void prepare(const Config&, TopologyContext&) override {
+    appendLine(file, "start");
+    std::this_thread::sleep_for(4s);
+  }
+  void execute(const Tuple&, BasicOutputCollector&) override { std::this_thread::sleep_for(4s); }
+  std::string file;
+};
+
+void slow(const Arguments& args) {
+  TopologyBuilder builder;
+  builder.conf().put(keys::kSubprocessTimeout, 2);
+  builder.setSpout("items", Items(args.at(0), {1}));
+  builder.setBolt("slow", Sluggard(args.at(0))).globalGrouping("items");
+  submit("slow", builder);
+}
+
+/// FILE: the bolt goes wrong in another way at each start of its worker.
+void accidents(const Arguments& args) {
+  TopologyBuilder builder;
+  builder.setSpout("items", Items(args.at(0), {"poison"}));
+  builder.setBolt("bystander", Delegator()).shuffleGrouping("items");
+  builder.setBolt("victim", basicBolt({}, [file = args.at(0) + ".count"](const Tuple&, BasicOutputCollector&) {
+           appendLine(file, "");
+           if (std::filesystem::file_size(file) == 1) static_cast<void>(std::raise(SIGSEGV));
+           if (std::filesystem::file_size(file) == 2) throw Error("it was poisoned");
+         }))
+      .globalGrouping("items");
+  submit("accidents", builder);
+}
+
+}  // namespace
+
+Scenarios bridgeScenarios() {
+  return {{"carried", carried}, {"impatient", impatient}, {"slow", slow}, {"accidents", accidents}};
+}
+
+}  // namespace subject
