@@ -2,9 +2,14 @@
 
 #include <teacup/storm.hpp>
 
+// Refusals that come before anything is changed on the cluster. Each throws InvalidTopologyException with every
+// problem that it finds.
 namespace teacup::storm {
 
-/// Returns `conf`, or throws InvalidTopologyException with every problem and obstacle.
+/// What needs no connection to tell. Returns `conf`.
 Config admitForStorm(const std::string& name, Config conf, const StormTopology& topology);
+
+/// The limits in Nimbus's own config, for a topology that admitForStorm() has passed.
+void admitForCluster(const Config& conf, const StormTopology& topology, const Config& cluster);
 
 }  // namespace teacup::storm
