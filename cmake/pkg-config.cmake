@@ -45,7 +45,7 @@ teacup_pkg_config(teacup ABOUT "${PROJECT_DESCRIPTION}" OWN teacup executors str
 teacup_pkg_config(teacup-testkit ABOUT "Teacup's kit for testing topologies" OWN testkit)
 if(TARGET teacup_storm)
   teacup_pkg_config(teacup-storm ABOUT "Teacup's client for Apache Storm" OWN storm KEEP teacupStormExtension
-                    MODULES thrift libzip)
+                    MODULES thrift libzip openssl)
 endif()
 if(TARGET teacup_ui)
   # As a CMake package, cpp-httplib has no module. It may be a header alone, and may need libraries of its own.

@@ -5,7 +5,7 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 
 core_packages=(g++ cmake ninja-build libboost-context1.81-dev libconcurrentqueue-dev nlohmann-json3-dev libspdlog-dev
   libcli11-dev libyaml-cpp-dev libsqlite3-dev)
-storm_packages=(pkg-config libthrift-dev thrift-compiler libzip-dev)
+storm_packages=(pkg-config libthrift-dev thrift-compiler libzip-dev libssl-dev)
 ui_packages=(pkg-config libcpp-httplib-dev libgraphviz-dev)
 connector_packages=(pkg-config libsimdjson-dev librdkafka-dev libhiredis-dev)
 test_packages=(libgtest-dev libgmock-dev librapidcheck-dev libbenchmark-dev libtbb-dev python3-venv git gdb)
@@ -129,7 +129,7 @@ need_newest() {
   [[ -d $root/build/conda/conda-meta ]] && verb=update
   quietly micromamba "$verb" -y -p "$root/build/conda" --override-channels -c conda-forge gxx cmake ninja pkg-config \
     libboost-devel fmt 'spdlog>=1.17' yaml-cpp cpp-httplib libthrift thrift-compiler nlohmann_json cli11 libsqlite \
-    libzip graphviz gtest rapidcheck expat zlib simdjson librdkafka libhiredis
+    libzip openssl graphviz gtest rapidcheck expat zlib simdjson librdkafka libhiredis
 }
 
 # Builds the Java programs that run on Apache Storm, and fetches Storm into build/java/lib. With "flink", the same for

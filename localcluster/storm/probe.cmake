@@ -12,14 +12,16 @@ else()
     set(output_of_thrift "apache::thrift::TOutput::instance()")
   endif()
   teacup_probe(TEACUP_STORM_BUILDS "PkgConfig::TEACUP_STORM_LIBS;Boost::headers" "
+    #include <openssl/ssl.h>
     #include <thrift/transport/TSocket.h>
     #include <zip.h>
     #include \"${trial}/Nimbus.h\"
     int main() {
       ${output_of_thrift}.setOutputFunction([](const char*) {});
-      return apache::thrift::transport::TSocket().isOpen() && zip_source_buffer_create(nullptr, 0, 0, nullptr);
+      return apache::thrift::transport::TSocket().isOpen() && zip_source_buffer_create(nullptr, 0, 0, nullptr) &&
+             TLS_client_method();
     }")
   if(NOT TEACUP_STORM_BUILDS)
-    set(teacup_storm_lacks "a Thrift and a libzip that it builds with; CMake's log has the errors of those found")
+    set(teacup_storm_lacks "a Thrift, a libzip and an OpenSSL that it builds with; CMake's log has the errors of those found")
   endif()
 endif()

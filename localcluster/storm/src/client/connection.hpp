@@ -4,23 +4,36 @@
 
 #include <Nimbus.h>
 
+#include "client/tls_context.hpp"
+
 namespace teacup::storm {
 
-/// A connection to the leading Nimbus, made when it is needed. Nimbus's exceptions become Teacup's.
+/// The connection was lost during a call, which Nimbus may or may not have carried out.
+class Unanswered : public ConnectionError {
+ public:
+  using ConnectionError::ConnectionError;
+};
+
+/// Makes each call over a new connection to the Nimbus that then leads. Nimbus's exceptions become Teacup's.
 class Connection {
  public:
   using Call = std::function<void(wire::NimbusClient&)>;
 
   Connection(const std::string& address, const Config& conf);
 
-  /// For a call that may safely be repeated: it is, over a new connection, a bounded number of times.
+  /// For a call that may safely be repeated: it is, a bounded number of times.
   void retrying(const Call& call);
-  /// Connecting is retried, but the call is not: if the connection is lost, it may or may not have been carried
-  /// out.
-  void once(const Call& call);
+  /// For a call that may not. It is repeated only if Nimbus has turned it down and no longer leads. `prepare` may
+  /// be repeated, and goes first to whichever Nimbus gets the call.
+  void once(const Call& call, const Call& prepare = {});
   wire::Cluster cluster();
   /// Waits for the retry interval.
   void pause() const;
+
+  /// Within a call: what the Nimbus that gets it calls itself.
+  const std::string& leader() const { return leader_; }
+  /// Within a call: gives Nimbus that much longer to answer. Without a value, there is no limit.
+  void allowMore(std::optional<std::chrono::milliseconds> time);
 
  private:
   struct Address {
@@ -28,15 +41,21 @@ class Connection {
     int port;
   };
 
-  static Address parse(const std::string& written, int defaultPort);
-  void open(const Address& address, int timeoutMilliseconds);
+  Address parse(const std::string& written, int defaultPort) const;
+  void open(const Address& address);
+  bool followSeed(const Address& seed, std::string& problem);
+  bool leads();
   void findLeader();
   void attempt(const Call& call);
 
-  std::vector<Address> seeds_;
+  std::vector<Address> seeds_;  // The last that led to the leader comes first.
   int retries_, timeoutMilliseconds_;
   std::chrono::milliseconds interval_;
-  std::string current_;
+  std::chrono::seconds leaderWait_;
+  TlsContext tls_;  // Null for plain text.
+
+  std::string current_, leader_;
+  wire::Cluster cluster_;  // As the leader last gave it.
   std::function<void(int milliseconds)> setTimeout_;
   std::unique_ptr<wire::NimbusClient> client_;
 };

@@ -11,10 +11,34 @@
 #include "client/connection.hpp"
 #include "client/jar.hpp"
 #include "client/reports.hpp"
+#include "client/submitted_config.hpp"
 #include "client/translation.hpp"
 
 namespace teacup::storm {
 namespace {
+
+/// For how long Nimbus may hold a submission while other Nimbuses copy it. Without a value, for ever.
+std::optional<std::chrono::milliseconds> replicationWait(const Config& conf, const Config& cluster) {
+  constexpr keys::Key kWait = "topology.max.replication.wait.time.sec";
+  const Value wait = conf.get(kWait, cluster.get(kWait));
+  const std::int64_t seconds = wait.is(Value::Type::Long) ? wait.asLong() : 60;
+  if (seconds <= 0) return std::nullopt;
+  // Nimbus counts only its sleeps, one more than it is told, and not the counting of copies between them.
+  return std::chrono::seconds(2 * (seconds + 1));
+}
+
+/// Returns its place in the inbox of that Nimbus.
+std::string uploadJar(wire::NimbusClient& nimbus, const std::string& jar, const SubmitOptions& options) {
+  constexpr std::size_t kChunk = 307'200;
+  std::string place;
+  nimbus.beginFileUpload(place);
+  for (std::size_t sent = 0; sent < jar.size(); sent += kChunk) {
+    nimbus.uploadChunk(place, jar.substr(sent, kChunk));
+    if (options.progress) options.progress("the jar", std::min(sent + kChunk, jar.size()), jar.size());
+  }
+  nimbus.finishFileUpload(place);
+  return place;
+}
 
 class StormNimbus final : public Nimbus {
  public:
@@ -67,9 +91,15 @@ class StormNimbus final : public Nimbus {
   /// Tells this submission from any other of the same name.
   static constexpr keys::Key kSubmissionToken = "teacup.submission";
 
-  Connection& connection(const Config& conf = {}) {
-    if (!connection_) connection_ = std::make_unique<Connection>(address_, layers_.merge({}, conf));
+  Connection& connection() {
+    if (!connection_) connection_ = std::make_unique<Connection>(address_, layers_.merge({}, settings_));
     return *connection_;
+  }
+  /// A submission may say how to connect, for itself and for the calls after it.
+  void adoptSettings(const Config& conf) {
+    Config settings = Config(settings_).putAll(conf);
+    connection_ = std::make_unique<Connection>(address_, layers_.merge({}, settings));
+    settings_ = std::move(settings);
   }
 
   std::optional<wire::Listing> find(const std::string& nameOrId) {
@@ -114,49 +144,42 @@ class StormNimbus final : public Nimbus {
     }
   }
 
-  /// Returns its place in Nimbus's inbox. An upload that breaks off starts again, under a new name.
-  const std::string& uploadJar(const Config& conf, const SubmitOptions& options) {
-    constexpr std::size_t kChunk = 307'200;
-    std::string& uploaded =
-        uploads_[Value::list({conf.get(keys::kStormLibraries), conf.get(keys::kStormResources)})];
-    if (!uploaded.empty()) return uploaded;
-    const std::string jar = packJar(args_, conf);
-    connection().retrying([&](wire::NimbusClient& nimbus) {
-      std::string place;
-      nimbus.beginFileUpload(place);
-      for (std::size_t sent = 0; sent < jar.size(); sent += kChunk) {
-        nimbus.uploadChunk(place, jar.substr(sent, kChunk));
-        if (options.progress) options.progress("the jar", std::min(sent + kChunk, jar.size()), jar.size());
-      }
-      nimbus.finishFileUpload(place);
-      uploaded = place;
-    });
-    return uploaded;
-  }
-
   std::string submit(const std::string& name, const Config& submitted, const StormTopology& topology,
                      const SubmitOptions& options) override {
-    const Config given =
-        admitForStorm(name, layers_.merge(topology.conf, submitted, /*withDefaults=*/false), topology);
+    admitForStorm(name, layers_.merge(topology.conf, submitted, /*withDefaults=*/false), topology);
+    adoptSettings(Config(topology.conf).putAll(submitted));
+    const Config given = configToSubmit(layers_, topology.conf, submitted), cluster = clusterConf();
+    admitForCluster(given, topology, cluster);
     const bool replaces = given.get(keys::kHotDeploy) == Value(true);
-    connection(given);
-    Translation translation = translate(topology, given, clusterConf(), machineCount());
+    Translation translation = translate(withoutClientSettings(topology), given, cluster, machineCount());
     Config& conf = translation.conf;
     if (replaces) require(name);
     if (!replaces && find(name)) throw alreadyAlive(name);
-    const std::string& jar = uploadJar(conf, options);
-    if (replaces) kill(name, {});
+
+    const std::string jar = packJar(args_, conf);
+    std::string place, holder;
+    const auto uploadToLeader = [&](wire::NimbusClient& nimbus) {
+      if (holder == connection().leader()) return;
+      place = uploadJar(nimbus, jar, options);
+      holder = connection().leader();
+    };
+    if (replaces) {
+      connection().retrying(uploadToLeader);
+      kill(name, {});
+    }
 
     std::random_device entropy;
     const Value token = text::cat(entropy(), "-", entropy(), "-", entropy());
     wire::Start start;
     start.status = options.initial_status == TopologyInitialStatus::Active ? 1 : 2;
+    const auto send = [&](wire::NimbusClient& nimbus) {
+      connection().allowMore(replicationWait(conf, cluster));
+      nimbus.submitTopologyWithOpts(name, place, toJson(conf.put(kSubmissionToken, token).entries()),
+                                    translation.graph, start);
+    };
     try {
-      connection().once([&](wire::NimbusClient& nimbus) {
-        nimbus.submitTopologyWithOpts(name, jar, toJson(conf.put(kSubmissionToken, token).entries()),
-                                      translation.graph, start);
-      });
-    } catch (const ConnectionError& lost) {
+      connection().once(send, uploadToLeader);
+    } catch (const Unanswered& lost) {
       return findAfterLoss(name, token, lost);
     }
     return require(name).id;
@@ -182,8 +205,8 @@ class StormNimbus final : public Nimbus {
   std::string address_;
   ConfigLayers layers_;
   std::vector<std::string> args_;
+  Config settings_;
   std::unique_ptr<Connection> connection_;
-  std::map<Value, std::string> uploads_;  // By the extra files that they hold.
 };
 
 }  // namespace
