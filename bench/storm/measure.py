@@ -1,12 +1,15 @@
-"""Measures Apache Storm: its LocalCluster, and two splitters on a real cluster. Prints Google Benchmark's JSON."""
+"""Measures Apache Storm: its LocalCluster, and word count on a real cluster. Prints Google Benchmark's JSON."""
 
 import json
+import re
+import socket
 import subprocess
 import sys
 import tempfile
 import time
 from collections.abc import Iterator
-from itertools import product
+from contextlib import ExitStack, contextmanager
+from itertools import pairwise, product
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -48,7 +51,7 @@ def splitter(name: str, nimbus: str, corpus: str, *command: Path) -> Row:
     program = ROOT / "build/release/bench/storm_splitter"
     with tempfile.TemporaryDirectory() as folder:
         result = Path(folder, "rate")
-        output_of(program, corpus, result, *command, "--submit", nimbus)
+        output_of(program, corpus, result, *command, "-c", "teacup.storm.route=multilang", "--submit", nimbus)
         deadline = time.monotonic() + 300
         while not result.exists() and time.monotonic() < deadline:
             time.sleep(0.5)
@@ -57,14 +60,85 @@ def splitter(name: str, nimbus: str, corpus: str, *command: Path) -> Row:
     return row
 
 
-def main(corpus: str) -> None:
-    rows = list(local_cluster(corpus))
+def words_per_second(folder: Path) -> float:
+    """Each counting task notes its time and its total every second. The first 20 s warm up, and 20 s are timed."""
+    deadline = time.monotonic() + 180
+    while time.monotonic() < deadline:
+        time.sleep(1)
+        logs = [[[float(word) for word in line.split()] for line in file.read_text().splitlines()] for file in folder.iterdir()]
+        if logs and all(log and log[-1][0] - log[0][0] >= int(__import__("os").environ.get("B",40)) for log in logs):
+            if any(later[1] < earlier[1] for log in logs for earlier, later in pairwise(log)):
+                sys.exit("a worker has died during the benchmark")
+            spans = [(next(entry for entry in log if entry[0] - log[0][0] >= int(__import__("os").environ.get("B",40))/2), log[-1]) for log in logs]
+            return sum((last[1] - first[1]) / (last[0] - first[0]) for first, last in spans)
+    sys.exit("word count on Apache Storm has not run for 40 s")
+
+
+@contextmanager
+def redis() -> Iterator[str]:
+    """The address of a server that syncs each commit."""
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    with tempfile.TemporaryDirectory() as folder:
+        flags = ["--bind", "127.0.0.1", "--port", str(port), "--appendonly", "yes", "--appendfsync", "always"]
+        with subprocess.Popen(["redis-server", *flags], cwd=folder, stdout=subprocess.DEVNULL) as server:
+            try:
+                yield f"redis://127.0.0.1:{port}"
+            finally:
+                server.kill()
+
+
+def word_count(engine: str, mode: str, batch: int, nimbus: str, corpus: str) -> Row:
+    """The engine is java, bridge, multilang or streams."""
+    program = ROOT / "build/release/bench/storm_word_count"
+    settings: dict[str, int | str] = {
+        "topology.workers": 2,
+        "topology.acker.executors": 2 if mode == "acked" else 0,
+        "topology.max.spout.pending": 5000,
+        "topology.producer.batch.size": batch,
+        "topology.transfer.batch.size": batch,
+    }
+    if (engine, mode) == ("streams", "acked"):  # Its counts are state, so a line is acked only at the next checkpoint.
+        settings |= {"topology.max.spout.pending": 100_000, "topology.state.checkpoint.interval.ms": 200}
+    with tempfile.TemporaryDirectory() as folder, ExitStack() as servers:
+        if mode == "exactly_once":
+            settings |= {"topology.state.provider": "redis", "topology.state.provider.config": servers.enter_context(redis())}
+        if engine == "java":
+            java = ROOT / "build/java"
+            classes = f"{java}/peers.jar:{ROOT}/build/storm/conf:{java}/lib/*"
+            options = ",".join(f"{key}={value}" for key, value in settings.items())
+            flags = [f"-Dstorm.jar={java}/peers.jar", f"-Dstorm.options={options}", "-cp", classes]
+            output_of("java", *flags, "ClusterWordCount", corpus, folder, mode)
+        else:
+            route = "multilang" if engine == "multilang" else "bridge"
+            flags = [f"-c{key}={value}" for key, value in (settings | {"teacup.storm.route": route}).items()]
+            output_of(program, corpus, folder, mode, "streams" if engine == "streams" else "bolts", *flags, "--submit", nimbus)
+        row: Row = {"run_name": f"storm/cluster/{engine}/{mode}/{batch}", "per_second": words_per_second(Path(folder))}
+        if engine != "java":
+            row["megabytes"] = peak_megabytes()
+        output_of(program, "--kill", "words", "--wait-secs", "0", "--submit", nimbus)
+        time.sleep(5)  # Its workers end.
+    return row
+
+
+def main(corpus: str, pattern: str) -> None:
+    """It measures the groups whose names match the pattern."""
+    rows = list(local_cluster(corpus)) if re.search(pattern, "storm/local") else []
     nimbus = output_of(ROOT / "scripts/storm-cluster", "start").split()[-1]
-    rows.append(splitter("storm/splitter/cpp", nimbus, corpus))
-    python = (ROOT / "build/venv/bin/python", ROOT / "examples/python/split.py")
-    rows.append(splitter("storm/splitter/pystorm", nimbus, corpus, *python))
+    if re.search(pattern, "storm/splitter"):
+        rows.append(splitter("storm/splitter/cpp", nimbus, corpus))
+        python = (ROOT / "build/venv/bin/python", ROOT / "examples/python/split.py")
+        rows.append(splitter("storm/splitter/pystorm", nimbus, corpus, *python))
+    cases = [
+        *[(engine, mode, 1) for mode in ["unacked", "acked"] for engine in ["java", "bridge", "multilang"]],
+        *[("java", mode, 100) for mode in ["unacked", "acked"]],  # The bridge has no use for Storm's batches.
+        *[("streams", mode, 1) for mode in ["acked", "exactly_once"]],
+    ]
+    for engine, mode, batch in cases:
+        if re.search(pattern, f"storm/cluster/{engine}/{mode}/{batch}"):
+            rows.append(word_count(engine, mode, batch, nimbus, corpus))
     json.dump({"benchmarks": rows}, sys.stdout)
 
 
 if __name__ == "__main__":
-    main(sys.argv[1])
+    main(sys.argv[1], sys.argv[2])

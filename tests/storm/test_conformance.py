@@ -60,7 +60,8 @@ def test_every_kind_of_operator_gives_the_same_results(storm, redis, tmp_path, g
     kinds = {"totals", "sliding", "sessions", "alarms", "join", "typed"}
     arguments = [SEED, "-c", f"teacup.guarantee={guarantee}"]
     if guarantee == "exactly-once":
-        arguments.insert(1, "no batches")
+        # Without ackers, no worker has a way of its own to a spout.
+        arguments[1:1] = ["no batches", "-c", "topology.acker.executors=0", "-c", "topology.workers=3"]
     else:
         kinds |= {"batch", "lookup"}
     output(SUBJECT, "operators", tmp_path / "here", *arguments)
@@ -73,12 +74,12 @@ def test_every_kind_of_operator_gives_the_same_results(storm, redis, tmp_path, g
 
 
 def test_values_groupings_hooks_timeouts_and_metrics_carry_over(storm, tmp_path):
-    output(SUBJECT, "carried", tmp_path / "here", SEED, "--seed", "1")
-    here = sorted(lines_of(tmp_path / "here"))
-    assert starting(here, ("ack", "fail", "other")) == ['ack ["patient", 0]', 'ack ["patient", 2]', 'fail ["patient", 1]']
     reporter = {"class": "org.apache.storm.metrics2.reporters.CsvStormReporter", "report.period": 1}
     reporter |= {"report.period.units": "SECONDS", "csv.log.dir": str(tmp_path / "metrics")}
     storm("carried", tmp_path / "there", SEED, "-c", f"topology.metrics.reporters={json.dumps([reporter])}")
+    output(SUBJECT, "carried", tmp_path / "here", SEED)
+    here = sorted(lines_of(tmp_path / "here"))
+    assert starting(here, ("ack", "fail", "other")) == ['ack ["patient", 0]', 'ack ["patient", 2]', 'fail ["patient", 1]']
     eventually(lambda: len(lines_of(tmp_path / "there")) >= len(here))
     assert sorted(lines_of(tmp_path / "there")) == here
     assert len(set(lines_of(tmp_path / "there.processes"))) == 2

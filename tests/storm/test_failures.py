@@ -42,7 +42,7 @@ def test_a_crash_and_an_exception_are_reported_with_their_task(storm, tmp_path):
 
 @pytest.mark.parametrize("route", ["bridge", "multilang"])
 def test_slow_code_does_not_look_dead(storm, tmp_path, route):
-    storm("slow", tmp_path / "log", "-c", f"teacup.storm.route={route}")
+    storm("sluggish", tmp_path / "log", "-c", f"teacup.storm.route={route}")
     eventually(lambda: len(lines_of(tmp_path / "log")) >= 2)
     assert lines_of(tmp_path / "log") == ["start", 'ack ["items", 0]']
 
@@ -85,10 +85,9 @@ def test_yahoo_from_kafka_is_exact_though_workers_and_nimbus_are_killed(storm, k
     assert len(first_workers) == 2
     # One of the two has the coordinator and the connection to Redis.
     for victim in [first_workers[0], first_workers[1], daemon("nimbus")]:
-        closed = send()
+        send()
         os.kill(victim, signal.SIGKILL)
-        reach(closed)
-    reach(closed := send())
+        reach(closed := send())
     assert {key: views for key, views in counts().items() if key[1] <= closed} == {
         key: views for key, views in expected.items() if key[1] <= closed and views
     }

@@ -179,12 +179,12 @@ struct Sluggard : BaseBasicBolt {
   std::string file;
 };
 
-void slow(const Arguments& args) {
+void sluggish(const Arguments& args) {
   TopologyBuilder builder;
   builder.conf().put(keys::kSubprocessTimeout, 2);
   builder.setSpout("items", Items(args.at(0), {1}));
   builder.setBolt("slow", Sluggard(args.at(0))).globalGrouping("items");
-  submit("slow", builder);
+  submit("sluggish", builder);
 }
 
 /// FILE: the bolt goes wrong in another way at each start of its worker.
@@ -204,7 +204,7 @@ void accidents(const Arguments& args) {
 }  // namespace
 
 Scenarios bridgeScenarios() {
-  return {{"carried", carried}, {"impatient", impatient}, {"slow", slow}, {"accidents", accidents}};
+  return {{"carried", carried}, {"impatient", impatient}, {"sluggish", sluggish}, {"accidents", accidents}};
 }
 
 }  // namespace subject

@@ -2,6 +2,7 @@
 #include <teacup/config/keys.hpp>
 #include <teacup/files/text_reader.hpp>
 #include <teacup/graph/dot.hpp>
+#include <teacup/text.hpp>
 
 #include <iostream>
 

@@ -32,7 +32,7 @@ class BridgedTask : public StandaloneDriver {
   }
 
  protected:
-  static constexpr std::chrono::seconds kSignalInterval{1};
+  static constexpr std::chrono::milliseconds kSignalInterval{1000};
   /// To a spout whose timeout is shorter than Storm's: some tree has had its timeout reset.
   static constexpr std::string_view kResetTopic = "reset timeouts";
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <teacup/text.hpp>
-
+#include <array>
+#include <charconv>
 #include <cmath>
 
 #include "bridge/bridged_worker.hpp"
@@ -25,12 +25,16 @@ class MetricFeed {
       }
       set(false, metric.name + ".sum", metric.value);
       for (const auto& [bound, count] : metric.buckets)
-        set(true, std::isinf(bound) ? metric.name + ".count" : text::cat(metric.name, ".le.", bound),
+        set(true, std::isinf(bound) ? metric.name + ".count" : metric.name + ".le." + shortest(bound),
             static_cast<double>(count));
     }
   }
 
  private:
+  static std::string shortest(double number) {
+    std::array<char, 32> digits{};
+    return {digits.data(), std::to_chars(digits.data(), digits.data() + digits.size(), number).ptr};
+  }
   void set(bool isCounter, const std::string& name, double value) {
     const auto [sent, isNew] = sent_.try_emplace(name, value);
     if (std::exchange(sent->second, value) != value || isNew) reporter_.metric(task_, isCounter, name, value);

@@ -2,7 +2,7 @@
 // host has chosen.
 #include <teacup/config/keys.hpp>
 #include <teacup/text.hpp>
-#include <teacup/values/json.hpp>
+
 
 #include "bridge/wiring.hpp"
 #include "client/routes.hpp"
@@ -24,6 +24,15 @@ wire::Component bridgeComponent(const ComponentCommon& common, std::string_view 
 
 void subscribe(wire::Component& bolt, std::string_view component, std::string_view stream) {
   bolt.wiring.inputs[sourceOf(component, stream)].__set_custom(bridgeClass("Chosen"));
+}
+
+/// It has an executor for each worker, and tasks to spare for a rebalance to more.
+wire::Component postboxFor(const Config& whole) {
+  ComponentCommon common;
+  common.parallelism_hint = static_cast<int>(keys::setting(whole, keys::kWorkers).asLong());
+  const int tasks = std::max(16, 4 * common.parallelism_hint);
+  common.json_conf.put(keys::kTasks, tasks).put(keys::kMaxTaskParallelism, tasks);
+  return bridgeComponent(common, "Postbox");
 }
 
 /// Storm has one message timeout for all spouts, so it gets the longest, and the host keeps the shorter ones.
@@ -58,13 +67,14 @@ Translation translateForBridge(const StormTopology& topology, Config conf, const
   Config changes;
   for (const std::string_view waiter : {"spout", "bolt", "backpressure"})
     changes.put(text::cat("topology.", waiter, ".wait.strategy"), bridgeClass("Waiting").name);
+  // Storm never flushes a part of such a batch that has come from another worker, so a checkpoint could stay in it.
+  changes.put("topology.producer.batch.size", 1);
   replaceTimeout(topology, whole, changes);
   ValueMap replaced;
   for (const auto& entry : changes) replaced[entry.first] = whole.get(entry.first);
 
   wire::Graph graph;
-  wire::Component postbox = bridgeComponent({}, "Postbox");
-  postbox.wiring.conf = toJson(ValueMap{{std::string(keys::kTasks), 1}});
+  wire::Component postbox = postboxFor(whole);
   const auto signals = signalSenders(topology);
   bool hasLetters = !topology.state_spouts.empty();
   for (const std::string& id : topology.componentIds()) {
@@ -78,13 +88,17 @@ Translation translateForBridge(const StormTopology& topology, Config conf, const
     for (const auto& stream : common.streams) component.wiring.outputs[stream.first].fields = {"payload"};
     component.wiring.outputs[std::string(kSignalStream)].fields = {"payload"};
     component.wiring.outputs[std::string(kLetterStream)].fields = {"tree", "time", "letter"};
-    subscribe(postbox, id, kLetterStream);
+    postbox.wiring.inputs[sourceOf(id, kLetterStream)].__set_custom(bridgeClass("Doors"));
     if (!isBolt) continue;
     for (const auto& input : common.inputs) {
       if (input.first.streamId != kSystemComponent)
         subscribe(component, input.first.componentId, input.first.streamId);
     }
     for (const std::string& sender : signals.at(id)) subscribe(component, sender, kSignalStream);
+    // That gives the coordinators a way to it, so that their letters need not go to every worker.
+    for (const auto& spout : topology.spouts) {
+      if (isSystemId(spout.first)) subscribe(component, spout.first, kSignalStream);
+    }
   }
   if (hasLetters) graph.bolts[std::string(kPostbox)] = std::move(postbox);
   return {std::move(graph), std::move(conf.putAll(changes).put(kReplacedSettings, replaced))};

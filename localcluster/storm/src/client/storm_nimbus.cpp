@@ -7,6 +7,7 @@
 #include <random>
 #include <set>
 
+#include "bridge/wiring.hpp"
 #include "client/admission.hpp"
 #include "client/connection.hpp"
 #include "client/jar.hpp"
@@ -63,6 +64,8 @@ class StormNimbus final : public Nimbus {
       throw InvalidTopologyException(
           text::cat("cannot rebalance component ", text::quote(entry.first), ", which does not exist"));
     }
+    if (options.num_workers && std::ranges::count(info.tasks, kPostbox, &TaskInfo::component) != 0)
+      how.executors.emplace(kPostbox, *options.num_workers);
     connection().once([&](wire::NimbusClient& nimbus) { nimbus.rebalance(info.name, how); });
   }
 

@@ -16,9 +16,9 @@ public final class Chosen implements CustomStreamGrouping {
 
     @Override
     public void prepare(WorkerTopologyContext context, GlobalStreamId stream, List<Integer> subscribers) {
-        var tasks = context.getTaskToComponent().keySet();
-        alone = new ArrayList<>(Collections.nCopies(Collections.max(tasks) + 1, List.of()));
-        for (int task : stream.get_streamId().equals(Letter.STREAM) ? tasks : subscribers) {
+        int lastTask = Collections.max(context.getTaskToComponent().keySet());
+        alone = new ArrayList<>(Collections.nCopies(lastTask + 1, List.of()));
+        for (int task : subscribers) {
             alone.set(task, List.of(task));
         }
     }

@@ -66,6 +66,10 @@ final class Host {
         running.reports.add(context, endpoint);
         if (isFirst) {
             running.reports.follow(running.control);
+            if (!Doors.isReachable(context)) {
+                running.reports.report(0, "checkpoints and state may not reach this worker, which has neither an acker "
+                    + "nor an executor of \"~letters\": rebalance to as many of those as there are workers");
+            }
         }
         return running.links.get(context.getThisTaskId());
     }

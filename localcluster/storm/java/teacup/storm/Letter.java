@@ -9,7 +9,7 @@ import java.util.List;
 
 /**
  * A message to a task in another worker. A spout has no input, and a bolt's may be full, so a letter goes to the
- * host as soon as its worker reads it from the network. The task gets only the empty envelope.
+ * host as soon as its worker reads it from the network. The task that it was sent to gets the empty envelope.
  */
 public final class Letter implements KryoSerializable {
     static final String STREAM = "$letter";

@@ -6,7 +6,7 @@ import org.apache.storm.task.OutputCollector;
 import org.apache.storm.task.TopologyContext;
 import org.apache.storm.tuple.Tuple;
 
-/** Storm routes only a stream that has a subscriber. This is that of the letters, none of which is meant for it. */
+/** Subscribes to all letters, so that each worker has a way to its worker. It gets only their envelopes. */
 public final class Postbox implements IBolt {
     private static final long serialVersionUID = 1;
 
@@ -15,7 +15,7 @@ public final class Postbox implements IBolt {
     }
 
     @Override
-    public void execute(Tuple tick) {
+    public void execute(Tuple envelope) {
     }
 
     @Override

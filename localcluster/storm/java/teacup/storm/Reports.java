@@ -117,7 +117,7 @@ final class Reports {
     }
 
     /** What belongs to no task stands with any. */
-    private void report(int task, String message) {
+    void report(int task, String message) {
         tasks.getOrDefault(task, tasks.values().iterator().next()).endpoint().reportError(new TaskError(message));
     }
 
