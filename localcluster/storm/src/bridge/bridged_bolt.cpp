@@ -1,4 +1,5 @@
 #include "bridge/bridged_task.hpp"
+#include "bridge/convoys.hpp"
 #include "bridge/upstream.hpp"
 #include "bridge/wiring.hpp"
 #include "host/bolt_host.hpp"
@@ -6,19 +7,18 @@
 namespace teacup::storm {
 namespace {
 
-/// The JVM keeps a tuple of a tree in a slot until it is answered. This frees the slot of one that the bolt has
-/// kept, and then let go of without an answer. The slot stands for the tuple's one tree.
+/// Settles a tuple that the bolt has kept, and then let go of without an answer.
 struct SlotLease {
-  SlotLease(Link& itsLink, std::int32_t itsSlot) : link(itsLink), slot(itsSlot) {}
+  SlotLease(Convoys& all, std::int32_t itsSlot) : convoys(all), slot(itsSlot) {}
   SlotLease(const SlotLease&) = delete;
   SlotLease& operator=(const SlotLease&) = delete;
   ~SlotLease() {
-    if (!isFreed) link.put(Frame::Forget, [this](WireWriter& out) { out.fixed(slot); });
+    if (!isSettled) convoys.settle(slot, Convoys::Fate::Forgotten);
   }
 
-  Link& link;
+  Convoys& convoys;
   std::int32_t slot;
-  mutable bool isFreed = false;
+  mutable bool isSettled = false;
 };
 
 std::vector<int> signallingTasks(const BridgedWorker& worker, const std::string& bolt) {
@@ -31,7 +31,9 @@ std::vector<int> signallingTasks(const BridgedWorker& worker, const std::string&
 class BridgedBolt final : public BridgedTask {
  public:
   BridgedBolt(BridgedWorker& worker, int task, Link& link)
-      : BridgedTask(worker, task, link), upstream_(layout_.taskCount(), signallingTasks(worker, component().id)) {
+      : BridgedTask(worker, task, link),
+        upstream_(layout_.taskCount(), signallingTasks(worker, component().id)),
+        convoys_(link, static_cast<std::uint32_t>(seeds_.next()), layout_.taskCount()) {
     for (const ComponentLayout& other : layout_.components()) {
       if (other.role == ComponentLayout::Role::Spout && messageTimeoutIn(*other.conf) < worker.messageTimeout)
         std::ranges::copy(other.tasks, std::back_inserter(impatientSpouts_));
@@ -45,44 +47,60 @@ class BridgedBolt final : public BridgedTask {
     for (const Tuple& anchor : anchors) {
       if (host_.mayAnchorTo(anchor)) slots_.push_back(slotOf(anchor));
     }
-    const auto trees = [this](WireWriter& out) {
-      out.fixed(static_cast<std::int32_t>(slots_.size()));
-      for (const std::int32_t slot : slots_) out.fixed(slot);
+    const auto trees = [](WireWriter& out, std::span<const std::int32_t> slots) {
+      out.fixed(static_cast<std::int32_t>(slots.size()));
+      for (const std::int32_t slot : slots) out.fixed(slot);
     };
-    frameEmit(route, values, false, trees, [this](const auto& fill) { makeRoom(link_.put(Frame::Emit, fill)); });
+    if (slots_.empty() || route.tasks.size() != 1 || numbersTuples()) {
+      convoys_.close();
+      frameEmit(
+          route, values, false, [&](WireWriter& out) { trees(out, slots_); },
+          [this](const auto& fill) { makeRoom(link_.put(Frame::Emit, fill)); });
+      return route.tasks;
+    }
+    const auto fill = [&](WireWriter& out, std::span<const std::int32_t> slots, PayloadHeader::Convoy mark,
+                          const auto& afterMark) {
+      PayloadHeader header = headerFor(route);
+      header.convoy = mark;
+      writeAddress(out, route, route.tasks);
+      trees(out, slots);
+      header.write(out);
+      afterMark();
+      for (const Value& value : values) out.value(value);
+    };
+    makeRoom(convoys_.add(route.tasks.front(), slots_, fill));
     return route.tasks;
   }
   void answer(const Tuple& input, bool ack) {
     if (!hasSlot(input)) return;
-    input.data().firstTree.root = kFreed;
-    if (input.data().owner) static_cast<const SlotLease*>(input.data().owner.get())->isFreed = true;
-    tell(ack ? Frame::Ack : Frame::Fail, input);
+    input.data().firstTree.root = kSettled;
+    if (input.data().owner) static_cast<const SlotLease*>(input.data().owner.get())->isSettled = true;
+    makeRoom(convoys_.settle(slotOf(input), ack ? Convoys::Fate::Acked : Convoys::Fate::Failed));
   }
   void resetTimeout(const Tuple& input) {
     constexpr std::chrono::milliseconds kBetweenResets{100};
     if (!hasSlot(input)) return;
-    tell(Frame::ResetTimeout, input);
+    makeRoom(link_.put(Frame::ResetTimeout, [&](WireWriter& out) { out.fixed(slotOf(input)); }));
     // Those keep their own time, and cannot be told which tree it is.
     if (impatientSpouts_.empty() || host_.now() < nextResetAt_) return;
     nextResetAt_ = after(host_.now(), kBetweenResets);
-    for (const int spout : impatientSpouts_) sendMessage(spout, std::make_shared<const ValueList>(1, kResetTopic), true);
+    for (const int spout : impatientSpouts_)
+      sendMessage(spout, std::make_shared<const ValueList>(1, kResetTopic), true);
   }
 
  private:
-  /// In place of the root of a tuple's tree.
-  static constexpr std::uint64_t kHeld = 1, kFreed = 2;
+  /// In place of the root of a tuple's one tree, whose id is its slot.
+  static constexpr std::uint64_t kHeld = 1, kSettled = 2;
 
   static bool hasSlot(const Tuple& input) { return input.isTracked() && input.data().firstTree.root == kHeld; }
   static std::int32_t slotOf(const Tuple& input) { return static_cast<std::int32_t>(input.data().firstTree.id); }
-  void tell(Frame kind, const Tuple& input) {
-    makeRoom(link_.put(kind, [&](WireWriter& out) { out.fixed(slotOf(input)); }));
-  }
 
   ComponentHost& host() override { return host_; }
   std::uint64_t flawsInInputFrom(int task) const override { return upstream_.flawsFrom(task); }
   bool isHeldBack() override { return takeWaitedForRoom() || heldBack_; }
   bool hasQueuedInput() const override { return next_ != end_ || link_.fetched() != 0; }
   bool isSilent(int spoutTask) override { return upstream_.isSilent(spoutTask, now_); }
+  void completeOutput() override { convoys_.close(); }
   void requestFlush() override { owesFlush_ = true; }
   void keepAlive(const Tuple& kept) override { resetTimeout(kept); }
 
@@ -100,14 +118,28 @@ class BridgedBolt final : public BridgedTask {
       executeRun();
       if (pause_.load(std::memory_order_relaxed)) break;
     }
-    if (OperatorServices& services = host_.runtime(); !hasWorked && services.awaitsDrain() && !isStopping()) {
-      services.takeDrainCallback()();
-      hasWorked = true;
-    }
+    if (!isStopping()) drain(hasWorked);
     if (next_ == end_ && !isStopping()) signal();
     return hasWorked;
   }
-  TimePoint nextWork() const override { return quietAt_ > now_ ? quietAt_ : kNever; }
+  TimePoint nextWork() const override { return std::min(drainAt_, quietAt_ > now_ ? quietAt_ : kNever); }
+
+  // Input comes in bursts, and a tuple costs much here, so a bolt that combines them waits a little for the next
+  // burst.
+  void drain(bool hasWorked) {
+    constexpr std::chrono::milliseconds kGap{10}, kLongest{250};
+    OperatorServices& services = host_.runtime();
+    if (!hasWorked && now_ >= drainAt_ && services.awaitsDrain()) {
+      drainAt_ = latestDrain_ = kNever;
+      services.takeDrainCallback()();
+    }
+    if (!services.awaitsDrain()) {
+      drainAt_ = latestDrain_ = kNever;
+    } else if (hasWorked || drainAt_ == kNever) {
+      latestDrain_ = std::min(latestDrain_, after(now_, kLongest));
+      drainAt_ = std::min(latestDrain_, after(now_, kGap));
+    }
+  }
 
   /// Reads the next tuples that have one source, stream and provenance. False if none has come.
   bool readRun() {
@@ -128,7 +160,7 @@ class BridgedBolt final : public BridgedTask {
   }
   /// False if it does not belong to the run.
   bool readTuple(WireReader& in) {
-    const auto source = in.fixed<std::int32_t>(), slot = in.fixed<std::int32_t>();
+    const auto source = in.fixed<std::int32_t>(), ownSlot = in.fixed<std::int32_t>();
     const PayloadHeader header = PayloadHeader::read(in);
     const detail::StreamOrigin* origin =
         header.stream == PayloadHeader::kSignal ? nullptr : &layout_.stream(header.stream - 1).origin;
@@ -140,14 +172,16 @@ class BridgedBolt final : public BridgedTask {
     }
     if (origin == nullptr) return readSignal(source, in), true;
     upstream_.noteTuple(source, header.number);
+    const std::optional<std::int32_t> slot = convoys_.arrive(source, ownSlot, header.convoy);
+    if (!slot) return true;
     if (end_ == tuples_.size()) tuples_.emplace_back(new detail::TupleData);
     detail::TupleData& tuple = tuples_[end_++].data();
     tuple.origin = origin;
     tuple.sourceTask = source;
     tuple.provenance = header.provenance;
     tuple.answer = detail::TupleData::Answer::None;
-    tuple.treeCount = slot < 0 ? 0 : 1;
-    tuple.firstTree = {kHeld, static_cast<std::uint64_t>(slot)};
+    tuple.treeCount = *slot < 0 ? 0 : 1;
+    tuple.firstTree = {kHeld, static_cast<std::uint64_t>(*slot)};
     while (!in.isAtEnd()) tuple.values.push_back(in.value());
     return true;
   }
@@ -175,7 +209,7 @@ class BridgedBolt final : public BridgedTask {
   }
   void letGo(std::size_t count) {
     for (Tuple& tuple : std::span(tuples_).subspan(std::exchange(next_, next_ + count), count)) {
-      if (hasSlot(tuple)) tuple.data().owner = std::make_shared<SlotLease>(link_, slotOf(tuple));
+      if (hasSlot(tuple)) tuple.data().owner = std::make_shared<SlotLease>(convoys_, slotOf(tuple));
       if (tuple.data().owner || tuple.data().references.load(std::memory_order_acquire) != 1) {
         tuple = Tuple(new detail::TupleData);
       } else {
@@ -198,12 +232,13 @@ class BridgedBolt final : public BridgedTask {
   }
 
   Upstream upstream_;
+  Convoys convoys_;
   std::vector<int> impatientSpouts_;
   std::vector<Tuple> tuples_;
   std::size_t next_ = 0, end_ = 0;
   std::vector<std::int32_t> slots_;
   std::uint64_t round_ = 0;
-  TimePoint quietAt_, nextResetAt_;
+  TimePoint quietAt_, nextResetAt_, drainAt_ = kNever, latestDrain_ = kNever;
   bool heldBack_ = false, owesFlush_ = true;
   BoltHost<BridgedBolt> host_{hostSetting(), *this};
 };

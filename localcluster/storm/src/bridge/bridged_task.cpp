@@ -130,10 +130,12 @@ void BridgedTask::stop() {
 
 void BridgedTask::nudge(TimePoint /*now*/) {
   pause_.store(true, std::memory_order_relaxed);
+  completeOutput();
   link_.send();
 }
 
 void BridgedTask::wait(TimePoint deadline, bool wantsInput) {
+  completeOutput();
   const auto events =
       static_cast<short>((wantsInput && link_.isOpen() ? POLLIN : 0) | (link_.send() != 0 ? POLLOUT : 0));
   std::array<pollfd, 2> wanted{{{inbox_.bell(), POLLIN, 0}, {events != 0 ? link_.descriptor() : -1, events, 0}}};
@@ -209,6 +211,7 @@ std::shared_ptr<const ValueList> BridgedTask::awaitMessage(std::string_view topi
 
 void BridgedTask::sendSignal(Signal signal) {
   if (signalReceivers_.empty()) return;
+  completeOutput();
   link_.put(Frame::Emit, [&](WireWriter& out) {
     address(out, static_cast<std::uint32_t>(component().outputs.size()), signalReceivers_);
     component().role == ComponentLayout::Role::Spout ? out.fixed(std::uint64_t{0})

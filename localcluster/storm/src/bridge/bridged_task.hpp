@@ -43,20 +43,30 @@ class BridgedTask : public StandaloneDriver {
   bool isStopping() const final { return stopping_ || restarting_; }
   void setProvenance(const detail::Provenance& provenance) final { provenance_ = provenance; }
 
+  /// The parts of an emit's frame, before and after its trees.
+  void writeAddress(WireWriter& out, const Route& route, std::span<const int> receivers) const {
+    address(out, route.stream.index - firstStream_, receivers);
+  }
+  PayloadHeader headerFor(const Route& route) const { return {route.stream.index + 1, provenance_}; }
+  bool numbersTuples() const { return !nextNumbers_.empty(); }
   /// Calls `put` with a function that writes an emit: once, or if tuples are numbered, for each receiver. `trees`
   /// writes the part of the frame that has them.
   template <class Trees, class Put>
   void frameEmit(const Route& route, ValuesView values, bool isRoot, const Trees& trees, const Put& put) {
-    const auto frame = [&](std::span<const int> receivers, std::optional<std::uint32_t> number) {
+    PayloadHeader header = headerFor(route);
+    const auto frame = [&](std::span<const int> receivers) {
       put([&](WireWriter& out) {
-        address(out, route.stream.index - firstStream_, receivers);
+        writeAddress(out, route, receivers);
         trees(out);
-        PayloadHeader{route.stream.index + 1, provenance_, number}.write(out);
+        header.write(out);
         for (const Value& value : values) out.value(value);
       });
     };
-    if (nextNumbers_.empty() || isRoot || route.tasks.empty()) return frame(route.tasks, std::nullopt);
-    for (const int& task : route.tasks) frame({&task, 1}, nextNumbers_[static_cast<std::size_t>(task)]++);
+    if (!numbersTuples() || isRoot || route.tasks.empty()) return frame(route.tasks);
+    for (const int& task : route.tasks) {
+      header.number = nextNumbers_[static_cast<std::size_t>(task)]++;
+      frame({&task, 1});
+    }
   }
   /// With what the last put() has returned. It waits while the JVM takes no output.
   void makeRoom(std::size_t unsent) {
@@ -89,6 +99,8 @@ class BridgedTask : public StandaloneDriver {
   /// When work() may have more to do, without any input.
   virtual TimePoint nextWork() const = 0;
   virtual void close() { host().close(); }
+  /// From any thread: puts on the link what has been emitted, and is not there yet.
+  virtual void completeOutput() {}
 
   TimePoint now() const final { return std::chrono::system_clock::now(); }
   void log(LogLevel level, std::string_view message) final;

@@ -27,9 +27,10 @@ void Link::refuseSize(std::size_t bytes) {
                         kLargestFrame));
 }
 
-void Link::putFrames(std::string_view frames) {
+std::size_t Link::putFrames(std::string_view frames) {
   const std::scoped_lock lock(mutex_);
   out_ += frames;
+  return out_.size() - sent_;
 }
 
 std::size_t Link::send() {

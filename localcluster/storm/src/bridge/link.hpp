@@ -42,7 +42,8 @@ class Link {
     const auto length = static_cast<std::int32_t>(frames.size() - start - sizeof(std::int32_t));
     std::memcpy(&frames[start], &length, sizeof length);
   }
-  void putFrames(std::string_view frames);
+  /// As put().
+  std::size_t putFrames(std::string_view frames);
   /// Sends what the socket takes, and returns how much is left. Once the JVM has gone, all is dropped.
   std::size_t send();
   /// Waits until all has been sent.

@@ -19,13 +19,13 @@ enum class Frame : std::uint8_t {
   Active,    ///< A byte.
   // Both ways.
   Ack,     ///< To a spout, i64 root. From a bolt, i32 slot.
-  Fail,    ///< The same.
+  Fail,    ///< The same. The slot stays taken.
   Letter,  ///< From a task, or to the worker: i32 receiver, i32 sender, values.
   // From the host.
   Streams,  ///< i32 count, and for each name its i32 length and its bytes.
   /// i32 stream, i32 count and receivers; a spout's i64 root or 0, or a bolt's i32 count and slots; payload.
   Emit,
-  Forget,        ///< i32 slot, of a tuple that will never be answered.
+  Forget,        ///< i32 slot, which is free without an ack.
   ResetTimeout,  ///< i32 slot.
   Deactivated,
   // On the worker's socket, each after an i32 task.

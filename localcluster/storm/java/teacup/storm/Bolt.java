@@ -86,7 +86,7 @@ public final class Bolt extends Endpoint implements IBolt {
         int slot = content.getInt();
         switch (kind) {
             case Link.ACK -> collector.ack(release(slot));
-            case Link.FAIL -> collector.fail(release(slot));
+            case Link.FAIL -> collector.fail(kept[slot]);
             case Link.FORGET -> release(slot);
             case Link.RESET_TIMEOUT -> collector.resetTimeout(kept[slot]);
             default -> throw new IllegalStateException("a frame of kind " + kind);
