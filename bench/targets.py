@@ -10,6 +10,8 @@ SHAPES = [
     "seven_fields", "chain", "chain_acked",
 ]  # fmt: skip
 
+ON_STORM = "storm/cluster/"
+
 # What it is, the figure, the benchmark, the benchmark that it is divided by, and the bound.
 # A name that ends in "/" stands for the best of the peer's tunings. "released/" is the last release.
 TARGETS = [
@@ -122,6 +124,31 @@ TARGETS = [
     ],
     ("first result from Flux, microseconds", "microseconds", "flux/first_result", "", "<= 1000000"),
     ("dashboard open / closed", "per_second", "long/dashboard", "long/unacked", ">= 0.95"),
+    *[
+        (
+            f"on Storm, {mode}, bridge / {peer}",
+            "per_second",
+            f"{ON_STORM}bridge/{mode}/",
+            f"{ON_STORM}{peer}/{mode}/",
+            goal,
+        )
+        for peer, goal in [("java", ">= 0.8"), ("multilang", ">= 10")]
+        for mode in ["unacked", "acked"]
+    ],
+    (
+        "on Storm, streams exactly once / java",
+        "per_second",
+        f"{ON_STORM}streams/exactly_once/",
+        f"{ON_STORM}java/",
+        ">= 1",
+    ),
+    (
+        "on Storm, acked, streams / java",
+        "per_second",
+        f"{ON_STORM}streams/acked/",
+        f"{ON_STORM}java/acked/",
+        ">= 1",
+    ),
     ("C++ splitter / pystorm", "per_second", "storm/splitter/cpp", "storm/splitter/pystorm", ">= 1"),
     ("MB for a task on Storm", "megabytes", "storm/splitter/cpp", "", "<= 30"),
 ]

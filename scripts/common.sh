@@ -9,7 +9,8 @@ storm_packages=(pkg-config libthrift-dev thrift-compiler libzip-dev libssl-dev)
 ui_packages=(pkg-config libcpp-httplib-dev libgraphviz-dev)
 connector_packages=(pkg-config libsimdjson-dev librdkafka-dev libhiredis-dev)
 test_packages=(libgtest-dev libgmock-dev librapidcheck-dev libbenchmark-dev libtbb-dev python3-venv git gdb)
-java_packages=(openjdk-17-jdk-headless maven procps)
+jdk=openjdk-17-jdk-headless  # With it, the client for Storm gets its bridge.
+java_packages=("$jdk" maven procps)
 
 die() {
   echo "$(basename "$0"): $*" >&2
@@ -103,7 +104,7 @@ build_for_use() {
     case ${argument%%=*} in
       --ui) ui=ON packages+=("${ui_packages[@]}") ;;
       --submit | --nimbus | --list | --info | --activate | --deactivate | --rebalance | --kill)
-        storm=ON packages+=("${storm_packages[@]}") ;;
+        storm=ON packages+=("${storm_packages[@]}" "$jdk") ;;
     esac
   done
 

@@ -65,11 +65,14 @@ def words_per_second(folder: Path) -> float:
     deadline = time.monotonic() + 180
     while time.monotonic() < deadline:
         time.sleep(1)
-        logs = [[[float(word) for word in line.split()] for line in file.read_text().splitlines()] for file in folder.iterdir()]
-        if logs and all(log and log[-1][0] - log[0][0] >= int(__import__("os").environ.get("B",40)) for log in logs):
+        logs = [
+            [[float(word) for word in line.split()] for line in file.read_text().splitlines()]
+            for file in folder.iterdir()
+        ]
+        if logs and all(log and log[-1][0] - log[0][0] >= 40 for log in logs):
             if any(later[1] < earlier[1] for log in logs for earlier, later in pairwise(log)):
                 sys.exit("a worker has died during the benchmark")
-            spans = [(next(entry for entry in log if entry[0] - log[0][0] >= int(__import__("os").environ.get("B",40))/2), log[-1]) for log in logs]
+            spans = [(next(entry for entry in log if entry[0] - log[0][0] >= 20), log[-1]) for log in logs]
             return sum((last[1] - first[1]) / (last[0] - first[0]) for first, last in spans)
     sys.exit("word count on Apache Storm has not run for 40 s")
 
@@ -98,11 +101,17 @@ def word_count(engine: str, mode: str, batch: int, nimbus: str, corpus: str) -> 
         "topology.producer.batch.size": batch,
         "topology.transfer.batch.size": batch,
     }
-    if (engine, mode) == ("streams", "acked"):  # Its counts are state, so a line is acked only at the next checkpoint.
+    if (engine, mode) == (
+        "streams",
+        "acked",
+    ):  # Its counts are state, so a line is acked only at the next checkpoint.
         settings |= {"topology.max.spout.pending": 100_000, "topology.state.checkpoint.interval.ms": 200}
     with tempfile.TemporaryDirectory() as folder, ExitStack() as servers:
         if mode == "exactly_once":
-            settings |= {"topology.state.provider": "redis", "topology.state.provider.config": servers.enter_context(redis())}
+            settings |= {
+                "topology.state.provider": "redis",
+                "topology.state.provider.config": servers.enter_context(redis()),
+            }
         if engine == "java":
             java = ROOT / "build/java"
             classes = f"{java}/peers.jar:{ROOT}/build/storm/conf:{java}/lib/*"
@@ -112,8 +121,20 @@ def word_count(engine: str, mode: str, batch: int, nimbus: str, corpus: str) -> 
         else:
             route = "multilang" if engine == "multilang" else "bridge"
             flags = [f"-c{key}={value}" for key, value in (settings | {"teacup.storm.route": route}).items()]
-            output_of(program, corpus, folder, mode, "streams" if engine == "streams" else "bolts", *flags, "--submit", nimbus)
-        row: Row = {"run_name": f"storm/cluster/{engine}/{mode}/{batch}", "per_second": words_per_second(Path(folder))}
+            output_of(
+                program,
+                corpus,
+                folder,
+                mode,
+                "streams" if engine == "streams" else "bolts",
+                *flags,
+                "--submit",
+                nimbus,
+            )
+        row: Row = {
+            "run_name": f"storm/cluster/{engine}/{mode}/{batch}",
+            "per_second": words_per_second(Path(folder)),
+        }
         if engine != "java":
             row["megabytes"] = peak_megabytes()
         output_of(program, "--kill", "words", "--wait-secs", "0", "--submit", nimbus)

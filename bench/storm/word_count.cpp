@@ -1,6 +1,6 @@
 // storm_word_count CORPUS FOLDER acked|unacked|exactly_once bolts|streams --submit HOST:PORT
-// Word count without end, as ClusterWordCount.java has it. Each second, every counting task adds the time and the words
-// that it has counted to a file of its own in FOLDER.
+// Word count without end, as ClusterWordCount.java has it. Each second, every counting task adds the time and the
+// words that it has counted to a file of its own in FOLDER.
 #include <teacup/streams.hpp>
 #include <teacup/text.hpp>
 
@@ -49,7 +49,8 @@ class Count : public BaseBasicBolt {
   void prepare(const Config&, TopologyContext& context) override {
     file_ += text::cat("/", context.getThisTaskId());
     context.scheduleEvery(std::chrono::seconds(1), [this] {
-      std::ofstream(file_, std::ios::app) << text::cat(std::chrono::duration<double>(now().time_since_epoch()).count(), " ", words_, "\n");
+      std::ofstream(file_, std::ios::app)
+          << text::cat(std::chrono::duration<double>(now().time_since_epoch()).count(), " ", words_, "\n");
     });
   }
   void execute(const Tuple& input, BasicOutputCollector&) override {

@@ -28,7 +28,8 @@ def test_task_ids_groupings_ticks_and_trees_agree(storm, tmp_path, route):
     storm("conformance", tmp_path / "there", "-c", f"teacup.storm.route={route}")
     eventually(lambda: len(lines_of(tmp_path / "there")) >= len(here))
     there = lines_of(tmp_path / "there")
-    assert sorted(starting(here, "fail")) == [f"fail Trees {index}" for index in (2, 3, 4, 5)]
+    assert sorted(starting(here, "fail Trees")) == [f"fail Trees {index}" for index in (2, 3, 4, 5)]
+    assert min(len(starting(here, f"{answer} forest")) for answer in ["ack", "fail"]) > 50
 
     def fixed(lines):
         chosen = [line for line in lines if not line.startswith(BY_CHANCE)]
@@ -79,7 +80,11 @@ def test_values_groupings_hooks_timeouts_and_metrics_carry_over(storm, tmp_path)
     storm("carried", tmp_path / "there", SEED, "-c", f"topology.metrics.reporters={json.dumps([reporter])}")
     output(SUBJECT, "carried", tmp_path / "here", SEED)
     here = sorted(lines_of(tmp_path / "here"))
-    assert starting(here, ("ack", "fail", "other")) == ['ack ["patient", 0]', 'ack ["patient", 2]', 'fail ["patient", 1]']
+    assert starting(here, ("ack", "fail", "other")) == [
+        'ack ["patient", 0]',
+        'ack ["patient", 2]',
+        'fail ["patient", 1]',
+    ]
     eventually(lambda: len(lines_of(tmp_path / "there")) >= len(here))
     assert sorted(lines_of(tmp_path / "there")) == here
     assert len(set(lines_of(tmp_path / "there.processes"))) == 2
@@ -94,12 +99,14 @@ def test_values_groupings_hooks_timeouts_and_metrics_carry_over(storm, tmp_path)
     eventually(lambda: sorted(lines_of(tmp_path / "there.end")) == sorted(lines_of(tmp_path / "here.end")))
 
 
-def test_a_spout_keeps_its_own_timeout(storm, tmp_path):
-    here = locally("impatient", tmp_path / "here")
-    assert here == ['fail ["impatient", 0]', 'ack ["patient", 0]']
+def test_own_timeouts_blocked_sources_and_drains(storm, tmp_path):
+    here = sorted(locally("impatient", tmp_path / "here"))
+    assert here == ['ack ["patient", 0]', 'fail ["impatient", 0]', "window 1000 2"]
     storm("impatient", tmp_path / "there")
-    eventually(lambda: len(lines_of(tmp_path / "there")) >= 2)
-    assert lines_of(tmp_path / "there") == here
+    eventually(lambda: len(lines_of(tmp_path / "there")) >= len(here))
+    assert sorted(lines_of(tmp_path / "there")) == here and lines_of(tmp_path / "there.flushes") == []
+    storm("--deactivate", "impatient")
+    assert set(eventually(lambda: lines_of(tmp_path / "there.flushes"))) == {"drain"}
 
 
 def test_java_twins_have_the_same_windows_state_and_refusals(storm, tmp_path):

@@ -72,7 +72,9 @@ def test_yahoo_from_kafka_is_exact_though_workers_and_nimbus_are_killed(storm, k
         with closing(sqlite3.connect(out, timeout=60)) as database:
             if not database.execute("SELECT 1 FROM sqlite_master WHERE name = 'counts'").fetchall():
                 return {}
-            return {row[:2]: row[2] for row in database.execute("SELECT campaign_id, window_end, views FROM counts")}
+            return {
+                row[:2]: row[2] for row in database.execute("SELECT campaign_id, window_end, views FROM counts")
+            }
 
     def reach(end):
         eventually(lambda: sum(window == end for _, window in counts()) == 10)

@@ -1,4 +1,5 @@
-// yahoo_from_kafka BROKER TOPIC ADS.csv OUT.db: the job of examples/yahoo, on events that are JSON records in Kafka.
+// yahoo_from_kafka BROKER TOPIC ADS.csv OUT.db: the job of examples/yahoo, on events that are JSON records in
+// Kafka.
 #include <teacup/connectors/kafka.hpp>
 #include <teacup/values/json.hpp>
 

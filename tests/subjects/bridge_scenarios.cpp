@@ -62,7 +62,8 @@ struct Comparer : BaseBasicBolt {
   void execute(const Tuple& input, BasicOutputCollector&) override {
     const std::string& id = context->getThisComponentId();
     const bool isSame = input.getValue(0) == items.at(input.get<std::size_t>(1));
-    appendLine(file, text::cat(isSame ? "same " : "other ", id, " ", input.getLong(1), " ", id == "near" ? 0 : context->getThisTaskIndex()));
+    appendLine(file, text::cat(isSame ? "same " : "other ", id, " ", input.getLong(1), " ",
+                               id == "near" ? 0 : context->getThisTaskIndex()));
     context->registerCounter("compared").inc();
     context->registerGauge("half").set(0.5);
     context->registerHistogram("places", {10}).update(input.getDouble(1));
@@ -73,7 +74,9 @@ struct Comparer : BaseBasicBolt {
 };
 
 struct Neighbours : CustomStreamGrouping {
-  void prepare(const GroupingContext& context) override { tasks.assign(context.targetTasks.begin(), context.targetTasks.end()); }
+  void prepare(const GroupingContext& context) override {
+    tasks.assign(context.targetTasks.begin(), context.targetTasks.end());
+  }
   void chooseTasks(ValuesView values, std::vector<int>& chosen) override {
     const auto place = values[1].as<std::size_t>();
     for (std::size_t step = 0; step < place % 3; ++step) chosen.push_back(tasks[(place + step) % tasks.size()]);
@@ -81,8 +84,8 @@ struct Neighbours : CustomStreamGrouping {
   std::vector<int> tasks;
 };
 
-/// Keeps "reset" for longer than twice the timeout, but resets that. It forgets "forget", and keeps "late" for longer
-/// than its spout's own timeout only.
+/// Keeps "reset" for longer than twice the timeout, but resets that. It forgets "forget", and keeps "late" for
+/// longer than its spout's own timeout only.
 struct Keeper : BaseRichBolt {
   void prepare(const Config&, TopologyContext& given, OutputCollector& collector) override {
     context = &given;
@@ -122,7 +125,8 @@ struct TaskWitness : BaseTaskHook {
   explicit TaskWitness(std::string path) : file(std::move(path)) {}
   void prepare(const Config&, TopologyContext& context) override { name = context.getThisComponentId(); }
   void emit(const EmitInfo& info) override {
-    if (name == "items") appendLine(file, text::cat("hook emit ", info.values[1].asLong(), " ", info.outTasks.size()));
+    if (name == "items")
+      appendLine(file, text::cat("hook emit ", info.values[1].asLong(), " ", info.outTasks.size()));
   }
   void cleanup() override { appendLine(file + ".end", "task " + name); }
   std::string file, name;
@@ -159,12 +163,57 @@ void carried(const Arguments& args) {
   submit("carried", builder);
 }
 
+/// Emits some times, and then blocks for good.
+struct Stuck : BaseRichSpout {
+  explicit Stuck(ValueList all) : times(std::move(all)) {}
+  void declareOutputFields(OutputFieldsDeclarer& declarer) const override { declarer.declare({"item"}); }
+  void open(const Config&, TopologyContext& given, SpoutOutputCollector& collector) override {
+    context = &given;
+    out = &collector;
+  }
+  void nextTuple() override {
+    for (const Value& time : std::exchange(times, {})) out->emit({time});
+    context->awaitWake();
+  }
+  ValueList times;
+  TopologyContext* context = nullptr;
+  SpoutOutputCollector* out = nullptr;
+};
+
+struct WindowSizes : BaseWindowedBolt {
+  explicit WindowSizes(std::string path) : file(std::move(path)) {}
+  void execute(const TupleWindow& window) override {
+    appendLine(file, text::cat("window ", window.getEndTimestamp(), " ", window.get().size()));
+  }
+  std::string file;
+};
+
+struct FlushWitness : BaseBasicBolt {
+  explicit FlushWitness(std::string path) : file(std::move(path)) {}
+  void prepare(const Config&, TopologyContext& context) override {
+    context.onFlush(
+        [this](FlushReason reason) { appendLine(file, reason == FlushReason::Drain ? "drain" : "end"); });
+  }
+  void execute(const Tuple&, BasicOutputCollector&) override {}
+  std::string file;
+};
+
+/// Timeouts of a spout's own, a source that is blocked, and one that never ends.
 void impatient(const Arguments& args) {
   TopologyBuilder builder;
   builder.setSpout("patient", Items(args.at(0), {"late"})).addConfiguration(keys::kMessageTimeout, 20);
   builder.setSpout("impatient", Items(args.at(0), {"late"}));
   builder.conf().setMessageTimeoutSecs(1);
   builder.setBolt("keeper", Keeper()).globalGrouping("patient").globalGrouping("impatient");
+  builder.conf().put(keys::kIdleTimeout, 1000);
+  builder.setSpout("stuck", Stuck({500}));
+  builder.setSpout("ahead", Stuck({700, 5500}));
+  builder.setBolt("window", windowed(WindowSizes(args.at(0))).withTumblingWindow(1s).withTimestampField("item"))
+      .globalGrouping("stuck")
+      .globalGrouping("ahead");
+  builder.setSpout("endless", Endless([](std::int64_t n) { return teacup::sleep(20ms), Value(n); }));
+  builder.setBolt("relay", relay(), 2).shuffleGrouping("endless");
+  builder.setBolt("flushed", FlushWitness(args.at(0) + ".flushes")).globalGrouping("relay");
   submit("impatient", builder);
 }
 
@@ -192,11 +241,14 @@ void accidents(const Arguments& args) {
   TopologyBuilder builder;
   builder.setSpout("items", Items(args.at(0), {"poison"}));
   builder.setBolt("bystander", Delegator()).shuffleGrouping("items");
-  builder.setBolt("victim", basicBolt({}, [file = args.at(0) + ".count"](const Tuple&, BasicOutputCollector&) {
-           appendLine(file, "");
-           if (std::filesystem::file_size(file) == 1) static_cast<void>(std::raise(SIGSEGV));
-           if (std::filesystem::file_size(file) == 2) throw Error("it was poisoned");
-         }))
+  builder
+      .setBolt("victim", basicBolt({},
+                                   [file = args.at(0) + ".count"](const Tuple&, BasicOutputCollector&) {
+                                     appendLine(file, "");
+                                     if (std::filesystem::file_size(file) == 1)
+                                       static_cast<void>(std::raise(SIGSEGV));
+                                     if (std::filesystem::file_size(file) == 2) throw Error("it was poisoned");
+                                   }))
       .globalGrouping("items");
   submit("accidents", builder);
 }

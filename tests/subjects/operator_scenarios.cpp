@@ -1,9 +1,8 @@
-// Every kind of operator, on input that is generated from a seed. Each writes its results to the file that it is given,
-// and they are the same under any schedule.
+// Every kind of operator, on input that is generated from a seed. Each writes its results to the file that it is
+// given, and they are the same under any schedule.
 #include <teacup/state/timer_bolt.hpp>
 #include <teacup/streams.hpp>
 #include <teacup/windows/join_bolt.hpp>
-
 
 #include "tests/subjects/scenarios.hpp"
 
@@ -15,13 +14,16 @@ constexpr std::int64_t kEvents = 3000;
 /// The n-th of a task's events: key, time, amount. Times are up to 400 ms out of order, and have some long gaps.
 Values eventOf(std::uint64_t seed, int task, std::int64_t n) {
   Random random(seed * 1'000'003 + static_cast<std::uint64_t>(n * 2 + task));
-  return {text::cat("k", random.below(7)), n * 10 + n / 700 * 5000 + static_cast<std::int64_t>(random.below(400)), random.below(100)};
+  return {text::cat("k", random.below(7)), n * 10 + n / 700 * 5000 + static_cast<std::int64_t>(random.below(400)),
+          random.below(100)};
 }
 
 /// Its position is its state.
 struct Events : BaseStatefulSpout {
   explicit Events(std::uint64_t itsSeed) : seed(itsSeed) {}
-  void declareOutputFields(OutputFieldsDeclarer& declarer) const override { declarer.declare({"key", "time", "amount"}); }
+  void declareOutputFields(OutputFieldsDeclarer& declarer) const override {
+    declarer.declare({"key", "time", "amount"});
+  }
   void open(const Config&, TopologyContext& context, SpoutOutputCollector& collector) override {
     out = &collector;
     index = context.getThisTaskIndex();
@@ -52,7 +54,8 @@ struct Totals : BaseStatefulBolt {
   void prepare(const Config&, TopologyContext& context, OutputCollector& collector) override {
     out = &collector;
     context.onFlush([this](FlushReason) {
-      if (std::exchange(hasNews, false)) state->forEach([this](const Value& key, const Value& total) { out->emit({key, total}); });
+      if (std::exchange(hasNews, false))
+        state->forEach([this](const Value& key, const Value& total) { out->emit({key, total}); });
     });
   }
   void initState(KeyValueState& given) override { state = &given; }
@@ -68,7 +71,9 @@ struct Totals : BaseStatefulBolt {
 };
 
 struct WindowSums : BaseWindowedBolt {
-  void declareOutputFields(OutputFieldsDeclarer& declarer) const override { declarer.declare({"key", "end", "size", "sum"}); }
+  void declareOutputFields(OutputFieldsDeclarer& declarer) const override {
+    declarer.declare({"key", "end", "size", "sum"});
+  }
   void prepare(const Config&, TopologyContext&, OutputCollector& collector) override { out = &collector; }
   void execute(const TupleWindow& window) override {
     std::int64_t sum = 0;
@@ -123,12 +128,15 @@ struct BatchSum : BaseBatchBolt {
 
 struct Names : BaseStateSpout {
   void synchronize(SynchronizeOutputCollector& table) override {
-    for (int key = 0; key < 7; ++key) table.add(text::cat("k", key), std::string(100'000, static_cast<char>('a' + key)));
+    for (int key = 0; key < 7; ++key)
+      table.add(text::cat("k", key), std::string(100'000, static_cast<char>('a' + key)));
   }
 };
 
 struct LookUp : BaseBasicBolt {
-  void declareOutputFields(OutputFieldsDeclarer& declarer) const override { declarer.declare({"time", "name", "size"}); }
+  void declareOutputFields(OutputFieldsDeclarer& declarer) const override {
+    declarer.declare({"time", "name", "size"});
+  }
   void prepare(const Config&, TopologyContext& context) override { names = &subscribedState(context, "names"); }
   void execute(const Tuple& input, BasicOutputCollector& out) override {
     const Value name = names->get(input.getValue(0));
@@ -146,22 +154,43 @@ void operators(const Arguments& args) {
   builder.conf().setNumWorkers(2).put(keys::kCheckpointInterval, 200).put(keys::kIdleTimeout, 60'000);
   builder.setSpout("events", Events(seed), 2);
   builder.setSpout("others", Events(seed + 1));
-  builder.setBolt("relay", basicBolt({"key", "time", "amount"}, [](const Tuple& input, BasicOutputCollector& out) { out.emit(input.getValues()); }), 3)
+  builder
+      .setBolt("relay",
+               basicBolt({"key", "time", "amount"},
+                         [](const Tuple& input, BasicOutputCollector& out) { out.emit(input.getValues()); }),
+               3)
       .shuffleGrouping("events");
 
-  const auto onEventTime = [](auto bolt) { return bolt.withTimestampField("time").withLag(500ms).withWatermarkInterval(100ms); };
+  const auto onEventTime = [](auto bolt) {
+    return bolt.withTimestampField("time").withLag(500ms).withWatermarkInterval(100ms);
+  };
   builder.setBolt("totals", Totals(), 3).fieldsGrouping("relay", {"key"});
-  builder.setBolt("sliding", onEventTime(windowed(WindowSums()).withWindow(6s, 2s).withKeyFields({"key"})), 2).fieldsGrouping("relay", {"key"});
-  builder.setBolt("sessions", onEventTime(windowed(WindowSums()).withSessionWindow(1s).withKeyFields({"key"})), 2).fieldsGrouping("relay", {"key"});
+  builder.setBolt("sliding", onEventTime(windowed(WindowSums()).withWindow(6s, 2s).withKeyFields({"key"})), 2)
+      .fieldsGrouping("relay", {"key"});
+  builder.setBolt("sessions", onEventTime(windowed(WindowSums()).withSessionWindow(1s).withKeyFields({"key"})), 2)
+      .fieldsGrouping("relay", {"key"});
   builder.setBolt("alarms", Alarms(), 2).fieldsGrouping("relay", {"key"});
-  builder.setBolt("join", onEventTime(JoinBolt("relay", "amount").join("others", "amount", "relay").select("relay:time, others:time").withTumblingWindow(100ms)), 2)
-      .fieldsGrouping("relay", {"amount"}).fieldsGrouping("others", {"amount"});
+  builder
+      .setBolt("join",
+               onEventTime(JoinBolt("relay", "amount")
+                               .join("others", "amount", "relay")
+                               .select("relay:time, others:time")
+                               .withTumblingWindow(100ms)),
+               2)
+      .fieldsGrouping("relay", {"amount"})
+      .fieldsGrouping("others", {"amount"});
   BoltDeclarer results = builder.setBolt("results", writer(file), 2);
-  for (const char* source : {"totals", "sliding", "sessions", "alarms", "join", "typed"}) results.shuffleGrouping(source);
+  for (const char* source : {"totals", "sliding", "sessions", "alarms", "join", "typed"})
+    results.shuffleGrouping(source);
 
   using Event = std::tuple<std::string, std::int64_t, std::int64_t>;
-  typed.streamOf({"events"}, [](const Tuple& input) { return Event(input.getString(0), input.getLong(1), input.getLong(2)); }, 2)
-      .window(streams::TumblingWindows::of(5s).withTimestamp([](const Event& event) { return std::get<1>(event); }).withLag(500ms))
+  typed
+      .streamOf(
+          {"events"},
+          [](const Tuple& input) { return Event(input.getString(0), input.getLong(1), input.getLong(2)); }, 2)
+      .window(streams::TumblingWindows::of(5s)
+                  .withTimestamp([](const Event& event) { return std::get<1>(event); })
+                  .withLag(500ms))
       .mapToPair([](const Event& event) { return std::pair(std::get<0>(event), std::get<2>(event)); })
       .reduceByKey(std::plus<>())
       .withWindow()

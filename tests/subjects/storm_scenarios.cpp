@@ -90,6 +90,32 @@ struct Judge : BaseRichBolt {
   OutputCollector* out = nullptr;
 };
 
+/// Makes up to eight tuples of each, with numbers that stem from its own.
+auto fanOut() {
+  return basicBolt({"key"}, [](const Tuple& input, BasicOutputCollector& out) {
+    Random random(input.get<std::uint64_t>(0));
+    for (std::uint64_t left = random.below(9); left > 0; --left) out.emit({random.below(1'000'000)});
+  });
+}
+
+/// By its number, a tuple is failed, forgotten, kept and dropped, or acked now or later.
+struct Lottery : BaseRichBolt {
+  void prepare(const Config&, TopologyContext& given, OutputCollector& collector) override {
+    context = &given;
+    out = &collector;
+  }
+  void execute(const Tuple& input) override {
+    const std::int64_t lot = input.getLong(0) % 150;
+    if (lot == 0) out->fail(input);
+    if (lot == 2) context->schedule(100ms, [input] {});
+    if (lot == 3) context->schedule(100ms, [this, input] { out->fail(input); });
+    if (lot > 3 && lot < 30) context->schedule(lot * 10ms, [this, input] { out->ack(input); });
+    if (lot >= 30) out->ack(input);
+  }
+  TopologyContext* context = nullptr;
+  OutputCollector* out = nullptr;
+};
+
 void conformance(const Arguments& args) {
   const std::string& file = args.at(0);
   TopologyBuilder builder;
@@ -132,6 +158,12 @@ void conformance(const Arguments& args) {
   builder.setSpout("Trees", Script(file, {"-", "ack", "-", "fail", "-", "forget"}));
   builder.setBolt("pairer", Pairer(file)).globalGrouping("Trees");
   builder.setBolt("judge", Judge(), 2).fieldsGrouping("pairer", {"key"});
+  ValueList seeds;
+  while (seeds.size() < 300) seeds.emplace_back(seeds.size());
+  builder.setSpout("forest", Script(file, seeds));
+  builder.setBolt("limbs", fanOut(), 2).shuffleGrouping("forest");
+  builder.setBolt("twigs", fanOut(), 2).fieldsGrouping("limbs", {"key"});
+  builder.setBolt("leaves", Lottery(), 3).shuffleGrouping("twigs");
   submit("conformance", builder);
 }
 

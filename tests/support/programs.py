@@ -51,7 +51,7 @@ def running(*command, **options):
 
 def eventually(condition):
     """Polls something in another process, which has no way to notify. The limit only ends a test that hangs."""
-    deadline = time.monotonic() + int(os.environ.get("PAT", 240))
+    deadline = time.monotonic() + 240
     while not (value := condition()):
         assert time.monotonic() < deadline, "the condition never came to hold"
         time.sleep(0.05)

@@ -5,7 +5,7 @@
 
 namespace teacup {
 
-/// TopologyContext::shared; or on Apache Storm, where tasks share no memory, a `T` of the caller's own.
+/// TopologyContext::shared; or on Apache Storm, which has no such thing, a `T` of the caller's own.
 template <class T>
 std::shared_ptr<T> sharedIfLocal(TopologyContext& context, const std::string& key) {
   try {

@@ -3,7 +3,6 @@
 #include <teacup/config/keys.hpp>
 #include <teacup/text.hpp>
 
-
 #include "bridge/wiring.hpp"
 #include "client/routes.hpp"
 
@@ -53,7 +52,7 @@ void replaceTimeout(const StormTopology& topology, const Config& whole, Config& 
 std::span<const unsigned char> bridgeJar() {
 #ifdef TEACUP_HAS_BRIDGE
   static constexpr unsigned char kBytes[] = {
-      // NOLINT(modernize-avoid-c-arrays)
+  // NOLINT(modernize-avoid-c-arrays)
 #include <bridge_jar.inc>
   };
   return kBytes;
