@@ -47,6 +47,12 @@ def test_slow_code_does_not_look_dead(storm, tmp_path, route):
     assert lines_of(tmp_path / "log") == ["start", 'ack ["items", 0]']
 
 
+def test_floods_neither_fill_the_heap_nor_time_out_nor_block_a_cycle(storm, tmp_path):
+    storm("floods", tmp_path / "log")
+    eventually(lambda: len(lines_of(tmp_path / "log")) >= 3)
+    assert sorted(lines_of(tmp_path / "log")) == ["bytes", "rounds", "work"]
+
+
 def test_yahoo_from_kafka_is_exact_though_workers_and_nimbus_are_killed(storm, kafka, redis, topic, tmp_path):
     chance, expected, out = random.Random(1), Counter(), tmp_path / "out.db"
     (tmp_path / "ads.csv").write_text("ad_id,campaign_id\n" + "".join(f"a{n},c{n % 10}\n" for n in range(100)))

@@ -217,6 +217,50 @@ void impatient(const Arguments& args) {
   submit("impatient", builder);
 }
 
+/// Emits `count` copies of a value, as fast as it may.
+struct Flood : BaseRichSpout {
+  Flood(std::string path, Value one, std::int64_t count, bool isTracked) : file(std::move(path)), item(std::move(one)), left(count), tracked(isTracked) {}
+  void declareOutputFields(OutputFieldsDeclarer& declarer) const override { declarer.declare({"item"}); }
+  void open(const Config&, TopologyContext&, SpoutOutputCollector& collector) override { out = &collector; }
+  void nextTuple() override {
+    if (left == 0) return out->finish();
+    out->emit({item}, tracked ? Value(left) : Value());
+    --left;
+  }
+  void fail(const Value&) override { appendLine(file, "fail"); }
+
+  std::string file;
+  Value item;
+  std::int64_t left;
+  bool tracked;
+  SpoutOutputCollector* out = nullptr;
+};
+
+/// Floods that Storm's own queues do not survive: more bytes than a worker's heap, more work than a timeout, and a cycle.
+void floods(const Arguments& args) {
+  const std::string& file = args.at(0);
+  const auto counter = [&](const char* name, std::int64_t all, Duration each) {
+    return basicBolt({}, [=, seen = std::int64_t{0}](const Tuple&, BasicOutputCollector&) mutable {
+      teacup::sleep(each);
+      if (++seen == all) appendLine(file, name);
+    });
+  };
+  TopologyBuilder builder;
+  builder.conf().setNumWorkers(2).setMessageTimeoutSecs(6);
+  builder.setSpout("large", Flood(file, Bytes(1 << 20), 1500, false));
+  builder.setBolt("bytes", counter("bytes", 1500, 8ms)).shuffleGrouping("large");
+  builder.setSpout("tracked", Flood(file, 0, 1500, true));
+  builder.setBolt("work", counter("work", 1500, 10ms)).shuffleGrouping("tracked");
+  const auto doubler = basicBolt({"item"}, [](const Tuple& input, BasicOutputCollector& out) {
+    for (int copy = 0; copy < 2 && input.getLong(0) < 18; ++copy) out.emit({input.getLong(0) + 1});
+  });
+  builder.setSpout("seed", Flood(file, 0, 1, false));
+  builder.setBolt("forth", doubler).shuffleGrouping("seed").shuffleGrouping("back");
+  builder.setBolt("back", doubler).shuffleGrouping("forth");
+  builder.setBolt("rounds", counter("rounds", ((1 << 20) - 4) / 3, {})).shuffleGrouping("back");
+  submit("floods", builder);
+}
+
 /// It blocks in prepare and in its first execute, and notes each start.
 struct Sluggard : BaseBasicBolt {
   explicit Sluggard(std::string path) : file(std::move(path)) {}
@@ -256,7 +300,7 @@ void accidents(const Arguments& args) {
 }  // namespace
 
 Scenarios bridgeScenarios() {
-  return {{"carried", carried}, {"impatient", impatient}, {"sluggish", sluggish}, {"accidents", accidents}};
+  return {{"carried", carried}, {"impatient", impatient}, {"floods", floods}, {"sluggish", sluggish}, {"accidents", accidents}};
 }
 
 }  // namespace subject

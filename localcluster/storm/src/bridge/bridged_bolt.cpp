@@ -56,6 +56,7 @@ class BridgedBolt final : public BridgedTask {
       frameEmit(
           route, values, false, [&](WireWriter& out) { trees(out, slots_); },
           [this](const auto& fill) { makeRoom(link_.put(Frame::Emit, fill)); });
+      spendAllowances(route, values);
       return route.tasks;
     }
     const auto fill = [&](WireWriter& out, std::span<const std::int32_t> slots, PayloadHeader::Convoy mark,
@@ -69,6 +70,7 @@ class BridgedBolt final : public BridgedTask {
       for (const Value& value : values) out.value(value);
     };
     makeRoom(convoys_.add(route.tasks.front(), slots_, fill));
+    spendAllowances(route, values);
     return route.tasks;
   }
   void answer(const Tuple& input, bool ack) {
@@ -188,6 +190,7 @@ class BridgedBolt final : public BridgedTask {
   void readSignal(int source, WireReader& in) {
     const auto state = in.fixed<Signal::State>();
     const Signal signal{state, in.fixed<std::uint64_t>()};
+    if (state == Signal::State::Probe) return returnProbe(source, signal.round);
     // It says nothing while the tuples before it are put aside, or were of an earlier generation.
     upstream_.noteSignal(source, host_.runtime().takesInputFrom(source) ? signal : Signal(), host_.now());
   }

@@ -45,6 +45,7 @@ class BridgedSpout final : public BridgedTask {
     };
     frameEmit(
         route, values, root != 0, [root](WireWriter& out) { out.fixed(root); }, put);
+    if (held_.empty()) spendAllowances(route, values);
     return route.tasks;
   }
   void onFinished(bool /*finished*/) { noteOutput(); }

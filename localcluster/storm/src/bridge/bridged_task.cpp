@@ -10,12 +10,16 @@
 #include "bridge/wiring.hpp"
 #include "guarantee.hpp"
 #include "tracing/fatal_events.hpp"
+#include "values/value_access.hpp"
 
 namespace teacup::storm {
 namespace {
 
 /// Unwinds a call. It is no std::exception, so that user code does not catch it by mistake.
 struct CallUnwound {};
+
+/// …, its id
+constexpr std::string_view kProbeTopic = "probe";
 
 std::uint64_t seedByChance() {
   std::random_device chance;
@@ -150,7 +154,19 @@ void BridgedTask::waitInsideCall(TimePoint deadline, bool wantsInput) {
   if (isStopping() && ++waitsWhileStopping_ > kMostLateWaits && !host().isBeingDestroyed() &&
       std::uncaught_exceptions() == 0)
     throw CallUnwound();
-  wait(isStopping() ? std::min(deadline, after(now(), kLongestLateWait)) : deadline, wantsInput);
+  const bool isInCycle = component().stage.cycle >= 0;
+  if (isInCycle) takeInputOfCycle();
+  wait(isStopping() ? std::min(deadline, after(now(), kLongestLateWait)) : deadline, wantsInput || isInCycle);
+}
+
+// The edges that lead back must hold no task back, so what comes by them piles up here, and not in Storm's queue.
+void BridgedTask::takeInputOfCycle() {
+  constexpr std::size_t kQueues = 32;
+  const auto limit = kQueues * static_cast<std::size_t>(keys::setting(*component().conf, keys::kQueueSize).asLong()) << 10;
+  while (link_.fetch()) {
+    if (link_.fetched() > limit)
+      throw Error(text::cat("its cycle has grown past ", limit >> 20, " MiB, which is ", kQueues, " times ", keys::kQueueSize));
+  }
 }
 
 void BridgedTask::suspend(TimePoint deadline, const std::function<bool()>& done) {
@@ -199,7 +215,7 @@ void BridgedTask::receiveMessages(Duration patience) {
   while (!restarting_) {
     const std::optional<Letter> letter = inbox_.take();
     if (!letter) return;
-    host().runtime().handle(letter->sender, *letter->message);
+    handle(*letter);
   }
 }
 
@@ -209,11 +225,70 @@ std::shared_ptr<const ValueList> BridgedTask::awaitMessage(std::string_view topi
   return letter ? letter->message : nullptr;
 }
 
-void BridgedTask::sendSignal(Signal signal) {
-  if (signalReceivers_.empty()) return;
+void BridgedTask::handle(const Letter& letter) {
+  if (letter.message->front() != Value(kProbeTopic)) return host().runtime().handle(letter.sender, *letter.message);
+  allowanceFor(letter.sender).onReturn(static_cast<std::uint64_t>(letter.message->at(1).asLong()), now());
+}
+
+void BridgedTask::returnProbe(int sender, std::uint64_t id) {
+  sendMessage(sender, std::make_shared<const ValueList>(ValueList{kProbeTopic, static_cast<std::int64_t>(id)}), true);
+}
+
+// As a local queue's: its senders share its memory, and a tree's way takes a quarter of its timeout.
+Allowance& BridgedTask::allowanceFor(int receiver) {
+  constexpr std::size_t kLeastBytes = 256 << 10, kMostTuples = 1 << 16;
+  if (const auto found = allowances_.find(receiver); found != allowances_.end()) return found->second;
+  const ComponentLayout& bolt = layout_.componentOf(receiver);
+  std::size_t senders = 0;
+  for (const std::string& id : worker_.signalSenders.at(bolt.id)) senders += layout_.find(id)->tasks.size();
+  int depth = 1;
+  Duration timeout = std::chrono::seconds(keys::setting(layout_.conf(), keys::kMessageTimeout).asLong());
+  for (const ComponentLayout& other : layout_.components()) {
+    if (other.role == ComponentLayout::Role::Bolt) depth = std::max(depth, other.stage.depth);
+    if (other.role == ComponentLayout::Role::Spout) timeout = std::min(timeout, messageTimeoutIn(*other.conf));
+  }
+  const auto bytes = static_cast<std::size_t>(keys::setting(*bolt.conf, keys::kQueueSize).asLong()) << 10;
+  // A full queue of Storm's holds its senders back whatever the edge, so in a cycle these must leave room.
+  const auto inCycle = static_cast<std::size_t>(keys::setting(layout_.conf(), keys::kReceiveBuffer).asLong()) / 4 / senders;
+  const Allowance::Limits limits{std::max(kLeastBytes, bytes / senders), bolt.stage.cycle >= 0 ? inCycle : kMostTuples, timeout / 4 / depth};
+  return allowances_.try_emplace(receiver, limits, seeds_.next()).first->second;
+}
+
+void BridgedTask::spendAllowances(const Route& route, ValuesView values) {
+  constexpr std::size_t kBytesInJava = 128;
+  if (route.stream.origin.system) return;
+  std::size_t bytes = kBytesInJava + values.size_bytes();
+  for (const Value& value : values) bytes += ValueAccess::heldBytes(value);
+  for (const int receiver : route.tasks) {
+    // Waiting on an edge that leads back would close a ring of waits.
+    if (component().stage.cycle >= 0 && component().stage.leadsBackTo(layout_.componentOf(receiver).stage)) continue;
+    Allowance& allowance = allowanceFor(receiver);
+    allowance.spend(bytes);
+    if (allowance.needsProbe()) sendSignal({Signal::State::Probe, allowance.probe(now())}, {&receiver, 1});
+    if (allowance.isSpent()) awaitAllowance(receiver);
+  }
+}
+
+void BridgedTask::awaitAllowance(int receiver) {
+  for (TimePoint probeAt = after(now(), kSignalInterval); !isStopping();) {
+    while (const std::optional<Letter> letter = inbox_.take(kProbeTopic)) handle(*letter);
+    if (!allowanceFor(receiver).isSpent()) break;
+    if (now() >= probeAt) {
+      probeAt = after(now(), kSignalInterval);
+      sendSignal({Signal::State::Probe, allowanceFor(receiver).probe(now())}, {&receiver, 1});
+    }
+    waitedForRoom_ = report_.backedUp = true;
+    waitInsideCall(probeAt, false);
+    if (host().runtime().receivesDuringWaits()) receiveMessages({});
+  }
+  report_.backedUp = false;
+}
+
+void BridgedTask::sendSignal(Signal signal, std::span<const int> receivers) {
+  if (receivers.empty()) return;
   completeOutput();
   link_.put(Frame::Emit, [&](WireWriter& out) {
-    address(out, static_cast<std::uint32_t>(component().outputs.size()), signalReceivers_);
+    address(out, static_cast<std::uint32_t>(component().outputs.size()), receivers);
     component().role == ComponentLayout::Role::Spout ? out.fixed(std::uint64_t{0})
                                                      : out.fixed(std::int32_t{0});  // No trees.
     PayloadHeader().write(out);

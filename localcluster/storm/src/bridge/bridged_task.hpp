@@ -1,5 +1,8 @@
 #pragma once
 
+#include <boost/unordered/unordered_flat_map.hpp>
+
+#include "bridge/allowance.hpp"
 #include "bridge/payload.hpp"
 #include "bridge/task_inbox.hpp"
 #include "host/standalone_driver.hpp"
@@ -73,8 +76,11 @@ class BridgedTask : public StandaloneDriver {
     if (unsent >= kBatchBytes) [[unlikely]]
       sendOrWait();
   }
+  /// After an emit. It waits while too much is on its way to one of the receivers.
+  void spendAllowances(const Route& route, ValuesView values);
+  void returnProbe(int sender, std::uint64_t id);
   /// From any thread.
-  void sendSignal(Signal signal);
+  void sendSignal(Signal signal) { sendSignal(signal, signalReceivers_); }
   /// Sends it if it is new, or is due again.
   void announce(Signal signal);
   /// Whether the task has waited for room since the last call.
@@ -128,8 +134,13 @@ class BridgedTask : public StandaloneDriver {
   void wait(TimePoint deadline, bool wantsInput);
   /// The same inside a call, which is unwound if it goes on waiting after it has been told to stop.
   void waitInsideCall(TimePoint deadline, bool wantsInput);
+  void takeInputOfCycle();
   void awaitLetter(Duration patience, const std::function<bool()>& hasCome);
   void sendOrWait();
+  void sendSignal(Signal signal, std::span<const int> receivers);
+  Allowance& allowanceFor(int receiver);
+  void awaitAllowance(int receiver);
+  void handle(const Letter& letter);
 
   TaskInbox inbox_;
   std::atomic<bool> stopping_{false};
@@ -141,6 +152,7 @@ class BridgedTask : public StandaloneDriver {
   /// By receiver. Empty unless tuples are numbered.
   std::vector<std::uint32_t> nextNumbers_;
   std::vector<int> signalReceivers_;
+  boost::unordered_flat_map<int, Allowance> allowances_;
   std::optional<Signal> announced_;
   TimePoint announceAt_ = kNever;
 };

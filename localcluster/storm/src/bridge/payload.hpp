@@ -55,6 +55,8 @@ struct PayloadHeader {
 /// What a task tells its receivers of its output so far. It is repeated each second, and holds for a few.
 struct Signal {
   enum class State : std::uint8_t {
+    /// No state, but a probe of allowance.hpp, whose id is the round.
+    Probe,
     Running,
     /// A spout has long been inside nextTuple, of its own will.
     Silent,

@@ -75,12 +75,9 @@ Translation translateForBridge(const StormTopology& topology, Config conf, const
   wire::Graph graph;
   wire::Component postbox = postboxFor(whole);
   const auto signals = signalSenders(topology);
-  bool hasLetters = !topology.state_spouts.empty();
   for (const std::string& id : topology.componentIds()) {
     const bool isBolt = topology.bolts.contains(id);
     ComponentCommon common = topology.find(id)->common;
-    hasLetters |= isSystemId(id) || common.json_conf.contains(keys::kMessageTimeout) ||
-                  common.json_conf.contains(keys::kEnableTimeouts);
     common.json_conf.putAll(changes);  // A spout may name a wait strategy of its own.
     wire::Component& component = (isBolt ? graph.bolts : graph.spouts)[id] =
         bridgeComponent(common, isBolt ? "Bolt" : "Spout");
@@ -99,7 +96,7 @@ Translation translateForBridge(const StormTopology& topology, Config conf, const
       if (isSystemId(spout.first)) subscribe(component, spout.first, kSignalStream);
     }
   }
-  if (hasLetters) graph.bolts[std::string(kPostbox)] = std::move(postbox);
+  graph.bolts[std::string(kPostbox)] = std::move(postbox);
   return {std::move(graph), std::move(conf.putAll(changes).put(kReplacedSettings, replaced))};
 }
 

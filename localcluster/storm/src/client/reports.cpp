@@ -2,6 +2,8 @@
 
 #include <teacup/text.hpp>
 
+#include "bridge/wiring.hpp"
+
 namespace teacup::storm {
 namespace {
 
@@ -39,6 +41,7 @@ TopologyInfo infoOf(const wire::Listing& listing, const wire::Details& details) 
     const std::string worker = text::cat(executor.host, ":", executor.port);
     if (std::ranges::count(info.workers, worker, &WorkerInfo::id) == 0)
       info.workers.push_back({worker, executor.host, executor.port});
+    if (executor.component == kPostbox) continue;
     info.executors.push_back({executor.component, executor.tasks.first, executor.tasks.last, worker});
     for (int id = executor.tasks.first; id <= executor.tasks.last; ++id) {
       TaskInfo& task = info.tasks.emplace_back();

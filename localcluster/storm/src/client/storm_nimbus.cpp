@@ -64,7 +64,7 @@ class StormNimbus final : public Nimbus {
       throw InvalidTopologyException(
           text::cat("cannot rebalance component ", text::quote(entry.first), ", which does not exist"));
     }
-    if (options.num_workers && std::ranges::count(info.tasks, kPostbox, &TaskInfo::component) != 0)
+    if (options.num_workers && info.conf.contains(kReplacedSettings))
       how.executors.emplace(kPostbox, *options.num_workers);
     connection().once([&](wire::NimbusClient& nimbus) { nimbus.rebalance(info.name, how); });
   }
