@@ -49,8 +49,8 @@ def test_slow_code_does_not_look_dead(storm, tmp_path, route):
 
 def test_floods_neither_fill_the_heap_nor_time_out_nor_block_a_cycle(storm, tmp_path):
     storm("floods", tmp_path / "log")
-    eventually(lambda: len(lines_of(tmp_path / "log")) >= 3)
-    assert sorted(lines_of(tmp_path / "log")) == ["bytes", "rounds", "work"]
+    eventually(lambda: len(lines_of(tmp_path / "log")) >= 5)
+    assert sorted(lines_of(tmp_path / "log")) == ["bytes", "rounds", "table 300", "table 300", "work"]
 
 
 def test_yahoo_from_kafka_is_exact_though_workers_and_nimbus_are_killed(storm, kafka, redis, topic, tmp_path):

@@ -236,7 +236,22 @@ struct Flood : BaseRichSpout {
   SpoutOutputCollector* out = nullptr;
 };
 
-/// Floods that Storm's own queues do not survive: more bytes than a worker's heap, more work than a timeout, and a cycle.
+struct LargeTable : BaseStateSpout {
+  void synchronize(SynchronizeOutputCollector& table) override {
+    const Value megabyte = Bytes(1 << 20);
+    for (int key = 0; key < 300; ++key) table.add(key, megabyte);
+  }
+};
+
+struct TableWitness : BaseBasicBolt {
+  explicit TableWitness(std::string path) : file(std::move(path)) {}
+  void prepare(const Config&, TopologyContext& context) override { table = &subscribedState(context, "table"); }
+  void execute(const Tuple&, BasicOutputCollector&) override { appendLine(file, text::cat("table ", table->entries().size())); }
+  std::string file;
+  SubscribedState* table = nullptr;
+};
+
+/// What Storm's own queues do not survive: more bytes than a worker's heap, more work than a timeout, and a cycle.
 void floods(const Arguments& args) {
   const std::string& file = args.at(0);
   const auto counter = [&](const char* name, std::int64_t all, Duration each) {
@@ -258,6 +273,8 @@ void floods(const Arguments& args) {
   builder.setBolt("forth", doubler).shuffleGrouping("seed").shuffleGrouping("back");
   builder.setBolt("back", doubler).shuffleGrouping("forth");
   builder.setBolt("rounds", counter("rounds", ((1 << 20) - 4) / 3, {})).shuffleGrouping("back");
+  builder.setStateSpout("table", LargeTable());
+  builder.setBolt("subscribers", TableWitness(file), 2).allGrouping("seed").subscribeState("table");
   submit("floods", builder);
 }
 

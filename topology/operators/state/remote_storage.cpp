@@ -18,6 +18,8 @@ constexpr std::string_view kWriteTopic = "write state";
 /// For a load: …, txid, the number of the task's entries, and the keys and values of those and then of the
 /// runtime's
 constexpr std::string_view kStorageAnswerTopic = "state";
+/// In place of the txid, for a load that has been answered before. It follows that answer, so that one was lost.
+constexpr std::string_view kLoadedBefore = "answered";
 constexpr std::size_t kStorageHeader = 3;
 
 struct StorageRequests {
@@ -43,7 +45,9 @@ int keeperOfStorage(const Config& conf, const TopologyContext& context) {
 
 void serveStorage(TopologyContext& context, StateStorage& storage) {
   detail::OperatorRuntime& runtime = context.runtime();
-  runtime.onMessage(kLoadTopic, [&](int task, const ValueList& request) {
+  runtime.onMessage(kLoadTopic, [&, answered = std::map<int, Value>()](int task, const ValueList& request) mutable {
+    if (const Value id = Value::list({request[1], request[2]}); std::exchange(answered[task], id) == id)
+      return runtime.send(task, {kStorageAnswerTopic, request[1], request[2], kLoadedBefore});
     ValueList answer{kStorageAnswerTopic, request[1], request[2], nullptr, nullptr};
     const StateStorage::Add addRuntimes = [&](Value key, Value value) {
       answer.push_back(std::move(key));
@@ -95,9 +99,11 @@ detail::OperatorRuntime::Message RemoteStorage::ask(std::string_view topic, Valu
 
 std::int64_t RemoteStorage::load(const StateOwner& task, const StateStorage::Add& addTasks,
                                  const StateStorage::Add& addRuntimes) {
-  const auto answer =
-      ask(kLoadTopic, {task.component, task.taskIndex, addTasks != nullptr, addRuntimes != nullptr});
-  if (!answer) throw Error("it was stopped while it was loading its state");
+  detail::OperatorRuntime::Message answer;
+  while (!answer || (*answer)[kStorageHeader] == Value(kLoadedBefore)) {
+    answer = ask(kLoadTopic, {task.component, task.taskIndex, addTasks != nullptr, addRuntimes != nullptr});
+    if (!answer) throw Error("it was stopped while it was loading its state");
+  }
   std::int64_t tasks = (*answer)[kStorageHeader + 1].asLong();
   for (auto rest = std::span(*answer).subspan(kStorageHeader + 2); !rest.empty(); rest = rest.subspan(2))
     (tasks-- > 0 ? addTasks : addRuntimes)(rest[0], rest[1]);

@@ -189,10 +189,10 @@ void BridgedTask::sendOrWait() {
 void BridgedTask::sendMessage(int task, std::shared_ptr<const ValueList>&& message, bool /*wakes*/) {
   const Letter letter{task_, std::move(message)};
   if (worker_.postHere(task, letter)) return;
-  link_.put(Frame::Letter, [&](WireWriter& out) {
-    out.fixed(task).fixed(task_);
-    for (const Value& value : *letter.message) out.value(value);
-  });
+  std::string frames = framesOf(letter, task, seeds_.next());
+  const bool isLarge = frames.size() > kBatchBytes;
+  link_.putFrames(std::exchange(frames, {}));
+  if (isLarge) sendOrWait();
 }
 
 // Storm sends nothing to a task whose input is full, not even a letter, and holds up all that its sender has put

@@ -3,9 +3,9 @@
 #include <cstdio>
 #include <set>
 
-#include "bridge/link.hpp"
+#include "bridge/letters.hpp"
 #include "graph/layout.hpp"
-#include "operator_runtime.hpp"
+
 #include "routing/placement.hpp"
 #include "tracing/log.hpp"
 
@@ -42,10 +42,7 @@ class Reporter {
   Link& link_;
 };
 
-struct Letter {
-  int sender;
-  detail::OperatorRuntime::Message message;
-};
+
 
 /// What the tasks of one worker share.
 struct BridgedWorker {

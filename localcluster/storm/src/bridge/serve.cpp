@@ -38,12 +38,11 @@ class Addresses {
 };
 
 /// A worker that has died gets no cleanup.
-[[noreturn]] void readLetters(Link& worker, Addresses& addresses) {
-  for (; auto frame = worker.awaitNext(); worker.pop()) {
-    const auto receiver = frame->content.fixed<std::int32_t>(), sender = frame->content.fixed<std::int32_t>();
-    ValueList message;
-    while (!frame->content.isAtEnd()) message.push_back(frame->content.value());
-    addresses.post(receiver, {sender, std::make_shared<const ValueList>(std::move(message))});
+[[noreturn]] void readLetters(Link& worker, const std::map<int, Link>& links, Addresses& addresses) {
+  for (LetterAssembly assembly; auto frame = worker.awaitNext(); worker.pop()) {
+    const auto receiver = frame->content.fixed<std::int32_t>();
+    if (!links.contains(receiver)) continue;  // It was sent to every worker.
+    if (const std::optional<Letter> letter = assembly.add(receiver, frame->content)) addresses.post(receiver, *letter);
   }
   ::_exit(1);
 }
@@ -161,7 +160,7 @@ void serveOverBridge(const std::string& socket, const ProgramBody& body) {
 
   Reporter reporter(worker);
   Addresses addresses;
-  std::thread(readLetters, std::ref(worker), std::ref(addresses)).detach();
+  std::thread(readLetters, std::ref(worker), std::cref(links), std::ref(addresses)).detach();
   Config conf(hello["conf"].asMap());
   conf.putAll(Config(conf.get(kReplacedSettings).asMap()));
   reporter.die(0, rebuildAndServe(body, conf, hello["components"].asMap(), [&](const TopologyLayout& layout) {

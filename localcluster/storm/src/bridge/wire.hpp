@@ -20,7 +20,7 @@ enum class Frame : std::uint8_t {
   // Both ways.
   Ack,     ///< To a spout, i64 root. From a bolt, i32 slot.
   Fail,    ///< The same. The slot stays taken.
-  Letter,  ///< From a task, or to the worker: i32 receiver, i32 sender, values.
+  Letter,  ///< From a task, or to the worker: i32 receiver, and a part of a letter.
   // From the host.
   Streams,  ///< i32 count, and for each name its i32 length and its bytes.
   /// i32 stream, i32 count and receivers; a spout's i64 root or 0, or a bolt's i32 count and slots; payload.
