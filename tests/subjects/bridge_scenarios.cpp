@@ -219,7 +219,8 @@ void impatient(const Arguments& args) {
 
 /// Emits `count` copies of a value, as fast as it may.
 struct Flood : BaseRichSpout {
-  Flood(std::string path, Value one, std::int64_t count, bool isTracked) : file(std::move(path)), item(std::move(one)), left(count), tracked(isTracked) {}
+  Flood(std::string path, Value one, std::int64_t count, bool isTracked)
+      : file(std::move(path)), item(std::move(one)), left(count), tracked(isTracked) {}
   void declareOutputFields(OutputFieldsDeclarer& declarer) const override { declarer.declare({"item"}); }
   void open(const Config&, TopologyContext&, SpoutOutputCollector& collector) override { out = &collector; }
   void nextTuple() override {
@@ -246,7 +247,9 @@ struct LargeTable : BaseStateSpout {
 struct TableWitness : BaseBasicBolt {
   explicit TableWitness(std::string path) : file(std::move(path)) {}
   void prepare(const Config&, TopologyContext& context) override { table = &subscribedState(context, "table"); }
-  void execute(const Tuple&, BasicOutputCollector&) override { appendLine(file, text::cat("table ", table->entries().size())); }
+  void execute(const Tuple&, BasicOutputCollector&) override {
+    appendLine(file, text::cat("table ", table->entries().size()));
+  }
   std::string file;
   SubscribedState* table = nullptr;
 };
@@ -317,7 +320,11 @@ void accidents(const Arguments& args) {
 }  // namespace
 
 Scenarios bridgeScenarios() {
-  return {{"carried", carried}, {"impatient", impatient}, {"floods", floods}, {"sluggish", sluggish}, {"accidents", accidents}};
+  return {{"carried", carried},
+          {"impatient", impatient},
+          {"floods", floods},
+          {"sluggish", sluggish},
+          {"accidents", accidents}};
 }
 
 }  // namespace subject

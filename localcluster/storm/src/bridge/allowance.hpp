@@ -8,9 +8,9 @@
 
 namespace teacup::storm {
 
-/// How much one task may have on its way to another. Storm bounds its queues in tuples alone, and so generously that
-/// large ones would fill a worker's heap, and a slow bolt's would time out. So the sender puts probes among its tuples,
-/// and the receiver sends each back when it comes to it.
+/// How much one task may have on its way to another. Storm bounds its queues in tuples alone, and so generously
+/// that large ones would fill a worker's heap, and a slow bolt's would time out. So the sender puts probes among
+/// its tuples, and the receiver sends each back when it comes to it.
 class Allowance {
  public:
   struct Limits {
@@ -30,18 +30,22 @@ class Allowance {
     constexpr std::uint64_t kParts = 4;
     return since(probed_).bytes * kParts >= limits_.bytes || since(probed_).tuples * kParts >= tuples_;
   }
-  /// The id of one that follows all that has been sent. Without news it is the last again, which may have been lost.
+  /// The id of one that follows all that has been sent. Without news it is the last again, which may have been
+  /// lost.
   std::uint64_t probe(TimePoint now) {
-    if (since(probed_).tuples != 0) probes_.push_back({++lastProbe_, probed_ = sent_, since(returned_).tuples, now});
+    if (since(probed_).tuples != 0)
+      probes_.push_back({++lastProbe_, probed_ = sent_, since(returned_).tuples, now});
     return lastProbe_;
   }
   void onReturn(std::uint64_t id, TimePoint now) {
     constexpr double kFewest = 4;
     const auto probe = std::ranges::find(probes_, id, &Probe::id);
     if (probe == probes_.end()) return;
-    const double speed = static_cast<double>(probe->ahead) / static_cast<double>(std::max(now - probe->time, Duration(1)).count());
-    tuples_ = static_cast<std::uint64_t>(std::clamp(speed * static_cast<double>(limits_.wait.count()), kFewest,
-                                                    std::max(kFewest, static_cast<double>(std::min(limits_.tuples, 2 * tuples_)))));
+    const double speed =
+        static_cast<double>(probe->ahead) / static_cast<double>(std::max(now - probe->time, Duration(1)).count());
+    tuples_ = static_cast<std::uint64_t>(
+        std::clamp(speed * static_cast<double>(limits_.wait.count()), kFewest,
+                   std::max(kFewest, static_cast<double>(std::min(limits_.tuples, 2 * tuples_)))));
     returned_ = probe->after;
     probes_.erase(probes_.begin(), probe + 1);
   }

@@ -162,10 +162,12 @@ void BridgedTask::waitInsideCall(TimePoint deadline, bool wantsInput) {
 // The edges that lead back must hold no task back, so what comes by them piles up here, and not in Storm's queue.
 void BridgedTask::takeInputOfCycle() {
   constexpr std::size_t kQueues = 32;
-  const auto limit = kQueues * static_cast<std::size_t>(keys::setting(*component().conf, keys::kQueueSize).asLong()) << 10;
+  const auto limit = kQueues * static_cast<std::size_t>(keys::setting(*component().conf, keys::kQueueSize).asLong())
+                     << 10;
   while (link_.fetch()) {
     if (link_.fetched() > limit)
-      throw Error(text::cat("its cycle has grown past ", limit >> 20, " MiB, which is ", kQueues, " times ", keys::kQueueSize));
+      throw Error(text::cat("its cycle has grown past ", limit >> 20, " MiB, which is ", kQueues, " times ",
+                            keys::kQueueSize));
   }
 }
 
@@ -231,7 +233,8 @@ void BridgedTask::handle(const Letter& letter) {
 }
 
 void BridgedTask::returnProbe(int sender, std::uint64_t id) {
-  sendMessage(sender, std::make_shared<const ValueList>(ValueList{kProbeTopic, static_cast<std::int64_t>(id)}), true);
+  sendMessage(sender, std::make_shared<const ValueList>(ValueList{kProbeTopic, static_cast<std::int64_t>(id)}),
+              true);
 }
 
 // As a local queue's: its senders share its memory, and a tree's way takes a quarter of its timeout.
@@ -249,8 +252,10 @@ Allowance& BridgedTask::allowanceFor(int receiver) {
   }
   const auto bytes = static_cast<std::size_t>(keys::setting(*bolt.conf, keys::kQueueSize).asLong()) << 10;
   // A full queue of Storm's holds its senders back whatever the edge, so in a cycle these must leave room.
-  const auto inCycle = static_cast<std::size_t>(keys::setting(layout_.conf(), keys::kReceiveBuffer).asLong()) / 4 / senders;
-  const Allowance::Limits limits{std::max(kLeastBytes, bytes / senders), bolt.stage.cycle >= 0 ? inCycle : kMostTuples, timeout / 4 / depth};
+  const auto inCycle =
+      static_cast<std::size_t>(keys::setting(layout_.conf(), keys::kReceiveBuffer).asLong()) / 4 / senders;
+  const Allowance::Limits limits{std::max(kLeastBytes, bytes / senders),
+                                 bolt.stage.cycle >= 0 ? inCycle : kMostTuples, timeout / 4 / depth};
   return allowances_.try_emplace(receiver, limits, seeds_.next()).first->second;
 }
 
@@ -261,7 +266,8 @@ void BridgedTask::spendAllowances(const Route& route, ValuesView values) {
   for (const Value& value : values) bytes += ValueAccess::heldBytes(value);
   for (const int receiver : route.tasks) {
     // Waiting on an edge that leads back would close a ring of waits.
-    if (component().stage.cycle >= 0 && component().stage.leadsBackTo(layout_.componentOf(receiver).stage)) continue;
+    if (component().stage.cycle >= 0 && component().stage.leadsBackTo(layout_.componentOf(receiver).stage))
+      continue;
     Allowance& allowance = allowanceFor(receiver);
     allowance.spend(bytes);
     if (allowance.needsProbe()) sendSignal({Signal::State::Probe, allowance.probe(now())}, {&receiver, 1});

@@ -42,8 +42,6 @@ class Reporter {
   Link& link_;
 };
 
-
-
 /// What the tasks of one worker share.
 struct BridgedWorker {
   const TopologyLayout& layout;

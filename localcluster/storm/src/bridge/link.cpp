@@ -23,8 +23,7 @@ Link::Link(const std::string& path) : socket_(::socket(AF_UNIX, SOCK_STREAM | SO
 }
 
 void Link::refuseSize(std::size_t bytes) {
-  throw Error(text::cat("a tuple of ", bytes, " bytes cannot go to Apache Storm: the limit is ",
-                        kLargestFrame));
+  throw Error(text::cat("a tuple of ", bytes, " bytes cannot go to Apache Storm: the limit is ", kLargestFrame));
 }
 
 std::size_t Link::putFrames(std::string_view frames) {

@@ -42,7 +42,8 @@ class Addresses {
   for (LetterAssembly assembly; auto frame = worker.awaitNext(); worker.pop()) {
     const auto receiver = frame->content.fixed<std::int32_t>();
     if (!links.contains(receiver)) continue;  // It was sent to every worker.
-    if (const std::optional<Letter> letter = assembly.add(receiver, frame->content)) addresses.post(receiver, *letter);
+    if (const std::optional<Letter> letter = assembly.add(receiver, frame->content))
+      addresses.post(receiver, *letter);
   }
   ::_exit(1);
 }
