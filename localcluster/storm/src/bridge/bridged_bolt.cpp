@@ -12,7 +12,7 @@ struct SlotLease {
   SlotLease(Convoys& all, std::int32_t itsSlot) : convoys(all), slot(itsSlot) {}
   SlotLease(const SlotLease&) = delete;
   SlotLease& operator=(const SlotLease&) = delete;
-  ~SlotLease() {
+  ~SlotLease() {  // NOLINT(bugprone-exception-escape): its frame is never too large.
     if (!isSettled) convoys.settle(slot, Convoys::Fate::Forgotten);
   }
 

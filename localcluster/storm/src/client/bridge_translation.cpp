@@ -96,8 +96,8 @@ Translation translateForBridge(const StormTopology& topology, Config conf, const
       if (isSystemId(spout.first)) subscribe(component, spout.first, kSignalStream);
     }
   }
-  graph.bolts[std::string(kPostbox)] = std::move(postbox);
-  return {std::move(graph), std::move(conf.putAll(changes).put(kReplacedSettings, replaced))};
+  graph.bolts[std::string(kPostbox)] = postbox;
+  return {graph, std::move(conf.putAll(changes).put(kReplacedSettings, replaced))};
 }
 
 }  // namespace teacup::storm

@@ -97,7 +97,7 @@ Translation translateForMultilang(const StormTopology& topology, Config conf, co
   } else {
     conf.put(kJavaOptions, text::cat(given.asString(), " ", kLongs));
   }
-  return {std::move(graph), std::move(conf)};
+  return {graph, std::move(conf)};
 }
 
 }  // namespace teacup::storm
