@@ -1,6 +1,8 @@
 #include "bridge/serve.hpp"
 
 #include <teacup/config/keys.hpp>
+#include <teacup/errors.hpp>
+#include <teacup/text.hpp>
 
 #include <pthread.h>
 
