@@ -74,8 +74,9 @@ class Kafka : public testing::TestWithParam<Backend> {
     return values;
   }
   testkit::CompletedTopology complete(const TopologyBuilder& builder, const Config& conf = quiet()) {
-    return completeTopology(builder.createTopology(),
-                            {.conf = conf, .realThreads = GetParam() != Backend::Simulated, .timeout = 200s});
+    return completeTopology(
+        builder.createTopology(),
+        {.conf = conf, .realThreads = GetParam() != Backend::Simulated, .timeout = 200s, .realOutputs = true});
   }
   Bolt noting(const std::function<bool(const Tuple&)>& acks = {}) {
     return {{"n"}, [this, acks](const Tuple& input, OutputCollector& out) {
@@ -139,6 +140,15 @@ TEST_P(Kafka, EachPartitionHasOneTaskAndKeepsItsOrder) {
               AllOf(testing::SizeIs(3), testing::Each(testing::Pair(testing::_, testing::SizeIs(2)))));
   EXPECT_THAT(counts, AllOf(testing::SizeIs(6), testing::Each(testing::Pair(testing::_, 100))));
   EXPECT_EQ(committed(5), 100);
+}
+
+TEST_P(Kafka, ATestMovesNoOffsetOfARealGroup) {
+  create(topic, 1);
+  sendNumbers(0, 3);
+  const auto result = completeTopology(pair(KafkaSpout(config().setStopAtEnd()), sink()).createTopology(),
+                                       {.realThreads = GetParam() != Backend::Simulated, .timeout = 200s});
+  EXPECT_THAT(result.readTuples("spout"), TuplesAre({{"0"}, {"1"}, {"2"}}));
+  EXPECT_EQ(committed(), real ? std::nullopt : std::optional<std::int64_t>(3));
 }
 
 TEST_P(Kafka, EachStrategyStartsWhereStormsDoes) {

@@ -14,7 +14,7 @@ class Sinks : public testing::Test {
  protected:
   template <class Sink>
   static void write(const Sink& sink, const std::vector<Values>& rows, const Fields& fields = {"a", "b"}) {
-    testkit::BoltHarness harness(sink);
+    testkit::BoltHarness harness(sink, forReal());
     for (const Values& row : rows) harness.execute(rowOf(row, fields));
     harness.cleanup();
     EXPECT_EQ(harness.acked().size(), rows.size());
@@ -55,7 +55,7 @@ TEST_F(Sinks, LoseNothingUnderFaultsAndExactlyOnceDoubleNothing) {
 }
 
 TEST_F(Sinks, AckOnlyWhatIsWritten) {
-  testkit::BoltHarness harness{FileSink(file)};
+  testkit::BoltHarness harness{FileSink(file), forReal()};
   harness.execute(rowOf({1, 2}));
   EXPECT_THAT(harness.acked(), IsEmpty());
   harness.advanceTime(1s);
@@ -64,7 +64,8 @@ TEST_F(Sinks, AckOnlyWhatIsWritten) {
 }
 
 TEST_F(Sinks, ExactlyOnceShowNothingBeforeItsCheckpoint) {
-  testkit::BoltHarness files(FileSink(file), exactlyOnce()), table(SqliteSink(database, "t"), exactlyOnce());
+  testkit::BoltHarness files(FileSink(file), forReal(exactlyOnce()));
+  testkit::BoltHarness table(SqliteSink(database, "t"), forReal(exactlyOnce()));
   for (testkit::BoltHarness* harness : {&files, &table}) {
     harness->execute(rowOf({1, "kept"}));
     harness->checkpoint();
@@ -121,14 +122,14 @@ TEST_F(Sinks, AFileIsAppendedToOnlyIfItFits) {
             "a,b\r\n0,0\n1,2\n");
   folder.write("other.csv", "x,y\n");
   EXPECT_THAT(thrown([&] { written("other.csv", {{1, 2}}); }), HasSubstr("does not start with the header"));
-  const testkit::BoltHarness first{FileSink(file)};
+  const testkit::BoltHarness first{FileSink(file), forReal()};
   EXPECT_THAT(thrown([&] { written("out.csv", {{1, 2}}); }), HasSubstr("another sink is writing it"));
 }
 
 TEST_F(Sinks, AnAppendThatAKillCutShortIsUndone) {
   std::string note;
   {
-    testkit::BoltHarness harness{FileSink(file)};
+    testkit::BoltHarness harness{FileSink(file), forReal()};
     for (const char* text : {"first", "second\nline"}) {
       harness.execute(rowOf({1, text}));
       harness.advanceTime(1s);
@@ -184,7 +185,8 @@ TEST_F(Sinks, WhatCannotBeExactlyOnceIsRefused) {
 }
 
 TEST_F(Sinks, NeedNoAckers) {
-  completeTopology(pair(numbers(2), FileSink(file)).createTopology(), {.conf = Config().setNumAckers(0)});
+  completeTopology(pair(numbers(2), FileSink(file)).createTopology(),
+                   {.conf = Config().setNumAckers(0), .realOutputs = true});
   EXPECT_EQ(contentOf(file), "n\n0\n1\n");
 }
 

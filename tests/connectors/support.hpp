@@ -16,7 +16,9 @@ namespace fs = std::filesystem;
 
 inline Config exactlyOnce() { return quiet().put(keys::kGuarantee, "exactly-once"); }
 inline Config withStateIn(const TemporaryFolder& folder, Config conf = exactlyOnce()) {
-  return conf.put(keys::kStateProvider, "sqlite").put(keys::kStateProviderConfig, folder.path("state.db"));
+  return forReal(std::move(conf))
+      .put(keys::kStateProvider, "sqlite")
+      .put(keys::kStateProviderConfig, folder.path("state.db"));
 }
 
 inline std::string contentOf(const std::string& path) {

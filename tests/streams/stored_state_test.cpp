@@ -64,7 +64,7 @@ TEST_F(StoredStreams, OpenWindowsAndSessionsGoOn) {
   const Stream<Number> numbers = numbersIn(builder, {15});
   numbers.window(onOwnTime(TumblingWindows::of(10ms))).count({.id = "panes"}).withWindow().emitAs("panes out");
   numbers.window(onOwnTime(SessionWindows::of(10ms))).count({.id = "sessions"}).withWindow().emitAs("sessions out");
-  const auto result = completeTopology(builder.build());
+  const auto result = completeTopology(builder.build(), {.realOutputs = true});
   EXPECT_THAT(result.readTuples("panes out"), UnorderedTuplesAre({{0, 10, true, 1}, {10, 20, false, 8}}));
   EXPECT_THAT(result.readTuples("sessions out"), TuplesAre({{8, 25, false, 5}}));
 }

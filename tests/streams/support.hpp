@@ -30,7 +30,7 @@ inline auto onOwnTime(const Window<>& window) {
 
 /// What "out" emits.
 inline std::vector<Values> outputOf(StreamBuilder& builder) {
-  return completeTopology(builder.build(), {.conf = quiet()}).readTuples("out");
+  return completeTopology(builder.build(), {.conf = forReal()}).readTuples("out");
 }
 
 }  // namespace teacup::tests

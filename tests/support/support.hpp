@@ -124,6 +124,8 @@ TopologyBuilder pair(const SpoutSource& spout, const BoltSource& bolt, int bolts
 }
 
 inline Config quiet() { return Config().put(keys::kLogLevel, "off"); }
+/// For a harness whose sink or state provider is to write.
+inline Config forReal(Config conf = quiet()) { return conf.put(keys::kDryRun, false); }
 inline Config tinyQueues() { return quiet().put(keys::kReceiveBuffer, 2); }
 
 /// What tasks tell the test.

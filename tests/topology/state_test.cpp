@@ -30,7 +30,7 @@ struct Remember : BaseStatefulBolt {
 };
 
 Config onSqlite(const std::string& path) {
-  return quiet().put(keys::kStateProvider, "sqlite").put(keys::kStateProviderConfig, path);
+  return forReal().put(keys::kStateProvider, "sqlite").put(keys::kStateProviderConfig, path);
 }
 
 std::set<Value> keysIn(StateProvider& provider, int tasks) {

@@ -6,13 +6,26 @@
 // What the connectors' sinks share. The guarantee is chosen at submission, so each sink has a form for either.
 namespace teacup {
 
+/// Gives what a sink would write for an input, and throws teacup::Error if the sink would refuse that input.
+using RowMaker = std::function<ValueList(const Tuple& input)>;
+using RowMakerFactory = std::function<RowMaker(const Config&, TopologyContext&)>;
+
+/// For a sink that writes those fields, or all if none are given.
+RowMakerFactory rowsOfFields(Fields fields);
+
 struct SinkForms {
   std::function<std::unique_ptr<IRichBolt>()> atLeastOnce;
   std::function<std::unique_ptr<BaseTwoPhaseCommitBolt>()> exactlyOnce;
   /// As in ComponentTraits.
   std::function<std::string(const Config&)> check = {};
+  /// As in ComponentTraits. A sink that has it writes inside the process, and so does that in a dry run too.
   std::string onlyLocal = {};
+  /// What it would write, for a dry run.
+  RowMakerFactory rows = {};
 };
+
+/// The forms of a sink in a dry run. They tell the task's WriteWatcher of each row, and write nothing.
+SinkForms dryRunForms(const RowMakerFactory& rows);
 
 /// It runs on a dedicated thread, so its forms may block.
 std::unique_ptr<IRichBolt> sinkOf(SinkForms forms);

@@ -6,7 +6,6 @@
 #include <sstream>
 
 #include "arguments.hpp"
-#include "sink.hpp"
 
 namespace teacup::flux {
 namespace {
@@ -17,20 +16,11 @@ struct SilentBolt final : BaseBasicBolt {
   void execute(const Tuple& /*input*/, BasicOutputCollector& /*out*/) override {}
 };
 
-struct SilentCommits final : BaseTwoPhaseCommitBolt {
-  void execute(const Tuple& /*input*/) override {}
-  Value prepareTransaction(std::int64_t /*txid*/) override { return {}; }
-  void commitTransaction(const Value& /*handle*/) override {}
-  void abortTransactions() override {}
-};
-
 /// What they receive is compared all the same.
-void silenceSinks(Topology& loaded) {
+void silenceLogs(Topology& loaded) {
   const auto silent = [] { return adapt(std::unique_ptr<IBasicBolt>(std::make_unique<SilentBolt>())); };
   for (auto& [id, bolt] : loaded.topology.bolts) {
     if (loaded.find<LogInfoBolt>(id) != nullptr) bolt.replaceInstances(silent);
-    if (!bolt.traits.commitsInTwoPhases || bolt.traits.stateful) continue;
-    bolt.replaceInstances([silent] { return sinkOf({silent, [] { return std::make_unique<SilentCommits>(); }}); });
   }
 }
 
@@ -133,7 +123,7 @@ int explore(const ExploreArguments& arguments, const Registry& registry) {
   constexpr std::uint64_t kStepsForATuple = 1000;
   constexpr int kShrinkRunsWithChildren = 64;
   Topology loaded = load(arguments.file, registry, arguments.options);
-  silenceSinks(loaded);
+  silenceLogs(loaded);
   const testkit::CompleteOptions run{
       .seed = arguments.seed,
       .mockedStreams = inputsOf(loaded, arguments.inputs),

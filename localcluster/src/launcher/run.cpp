@@ -81,6 +81,7 @@ ConfigLayers layersOf(const CommandLine& line) {
   ConfigLayers layers;
   if (!line.configFile.empty()) layers = {loadConfig(line.configFile), {}, line.configFile};
   if (!line.traceFile.empty()) layers.commandLine.put(keys::kExplain, true);
+  if (!line.replayFile.empty()) layers.commandLine.put(keys::kDryRun, true);  // Its inputs are a test's.
   for (const std::string& setting : line.settings) layers.addSetting(setting);
   return layers;
 }

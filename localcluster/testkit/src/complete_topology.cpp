@@ -5,6 +5,7 @@
 
 #include "guarantee.hpp"
 #include "sources.hpp"
+#include "written_rows.hpp"
 
 namespace teacup::testkit {
 
@@ -12,6 +13,8 @@ struct CompletedTopology::Record {
   struct Component {
     std::map<std::string, std::vector<CapturedTuple>, std::less<>> streams;
     std::vector<Value> acked, failed;
+    bool isDrySink = false;
+    WrittenRows written;
   };
 
   const Component& component(const std::string& id) const {
@@ -40,6 +43,7 @@ class CaptureHook final : public ITaskHook {
 
   void prepare(const Config& /*conf*/, TopologyContext& context) override {
     component_ = &record_->components.at(context.getThisComponentId());
+    component_->written.watch(context);
   }
   void emit(const EmitInfo& info) override {
     const std::scoped_lock lock(record_->mutex);
@@ -127,6 +131,16 @@ std::vector<Values> CompletedTopology::readTuples(const std::string& component, 
   return tuples;
 }
 
+const std::vector<Values>& CompletedTopology::written(const std::string& sink) const {
+  const Record::Component& component = record_->component(sink);
+  if (!component.isDrySink) {
+    throw Error(text::cat("nothing that ", text::quote(sink),
+                          " writes was captured. That takes a connector's sink for a file, a database or real "
+                          "brokers, without realOutputs"));
+  }
+  return component.written.rows();
+}
+
 const std::vector<Values>& CompletedTopology::inputs(const std::string& spout, std::string_view stream) const {
   const auto found = record_->sources.tuples.find({spout, std::string(stream)});
   if (found == record_->sources.tuples.end())
@@ -164,16 +178,19 @@ CompletedTopology completeTopology(LocalCluster& cluster, const StormTopology& t
   const auto record = std::make_shared<CompletedTopology::Record>();
   record->sources = sourcesOf(options);
   StormTopology watched = record->sources.applyTo(topology);
+  const Config conf = confOf(options);
   for (const std::string& id : topology.componentIds()) {
-    auto& streams = record->components[id].streams;
-    for (const auto& stream : topology.find(id)->common.streams) streams[stream.first];
+    const ComponentSpec& spec = *topology.find(id);
+    CompletedTopology::Record::Component& component = record->components[id];
+    component.isDrySink = isDryRun(conf) && spec.traits.writesOutside;
+    for (const auto& stream : spec.common.streams) component.streams[stream.first];
   }
   // Weak, because the record's lineages hold the topology.
   watched.task_hooks.emplace_back(
       [weak = std::weak_ptr(record)] { return std::make_unique<CaptureHook>(weak.lock()); });
 
   const std::string name = "test";
-  cluster.submitTopology(name, options.conf, watched);
+  cluster.submitTopology(name, conf, watched);
   std::optional<PausedFaults> calm;
   try {
     awaitCompletion(cluster, name, options.timeout);

@@ -1,15 +1,8 @@
-#include <teacup/config/keys.hpp>
-
 #include "outputs.hpp"
 #include "sources.hpp"
 
 namespace teacup::testkit {
 namespace {
-
-LocalCluster quietCluster(Simulation simulation) {
-  return LocalCluster(ClusterOptions{.simulation = std::move(simulation),
-                                     .layers = {.file = Config().put(keys::kLogLevel, "off")}});
-}
 
 /// Compares runs with the plain run on the same inputs, which are fewer while a failure is being shrunk.
 class Comparison {
@@ -35,10 +28,13 @@ class Comparison {
   const PlainRun& plainRunOn(const Sources& sources) {
     if (const auto known = plainRuns_.find(sources); known != plainRuns_.end()) return known->second;
     const auto recorder = std::make_shared<OutputRecorder>(outputs_);
-    LocalCluster cluster = quietCluster({.stepLimit = stepLimit_});
-    const CompletedTopology result = completeTopology(
-        cluster, recorder->watch(topology_),
-        {.mockedStreams = sources, .replayFailed = run_.replayFailed, .conf = run_.conf, .runOn = run_.runOn});
+    LocalCluster cluster(testClusterOptions({.stepLimit = stepLimit_}));
+    const CompletedTopology result = completeTopology(cluster, recorder->watch(topology_),
+                                                      {.mockedStreams = sources,
+                                                       .replayFailed = run_.replayFailed,
+                                                       .conf = run_.conf,
+                                                       .runOn = run_.runOn,
+                                                       .realOutputs = run_.realOutputs});
     PlainRun plain;
     for (std::size_t i = 0; i < outputs_.size(); ++i) plain.outputs.push_back(recorder->entriesOf(i));
     for (const TaskInfo& task : result.info().tasks) {
@@ -84,9 +80,9 @@ std::optional<Counterexample> findInconsistency(const StormTopology& topology, c
   if (options.schedules < 2) throw Error("a check of consistency needs at least 2 schedules");
   if (run.realThreads) throw Error("a check of consistency needs the simulator, but realThreads is set");
   // A mistake in the faults is the test's, and no finding.
-  quietCluster({.faults = run.faults})
+  LocalCluster(testClusterOptions({.faults = run.faults}))
       .submitTopology(
-          "test", run.conf,
+          "test", confOf(run),
           std::make_shared<OutputRecorder>(std::vector<Output>())->watch(sourcesOf(run).applyTo(topology)));
   Comparison comparison(topology, run, options);
   const Comparison::PlainRun& plain = comparison.plainRunOn(sourcesOf(run).tuples);

@@ -65,6 +65,7 @@ void BoltHarness::finishBatch(BatchId id) {
 void BoltHarness::cleanup() {
   rig().call([this] { rig().close(); });
 }
+const std::vector<Values>& BoltHarness::written() const { return rig().written.rows(); }
 const std::vector<Tuple>& BoltHarness::acked() const { return rig().acked; }
 const std::vector<Tuple>& BoltHarness::failed() const { return rig().failed; }
 

@@ -9,9 +9,9 @@ constexpr std::string_view kHarnessed = "tested";
 
 std::unique_ptr<Harness::Rig> Harness::Rig::around(const ComponentObject& object, const Config& conf,
                                                    bool isSpout) {
-  auto layout =
-      std::make_unique<TopologyLayout>("harness-1-0", StandIn::topologyAround(kHarnessed, object, isSpout),
-                                       keys::defaults().putAll(conf).put(keys::kName, "harness"));
+  auto layout = std::make_unique<TopologyLayout>(
+      "harness-1-0", StandIn::topologyAround(kHarnessed, object, isSpout),
+      keys::defaults().put(keys::kDryRun, true).putAll(conf).put(keys::kName, "harness"));
   return std::make_unique<Rig>(std::move(layout), isSpout);
 }
 
@@ -43,6 +43,7 @@ void Harness::Rig::call(const std::function<void()>& action) {
 
 void Harness::Rig::start() {
   standIn_->beforeStart();
+  written.watch(*host_);
   if (bolt_) {
     StandaloneDriver::start(*bolt_);
     bolt_->scheduleTicks();

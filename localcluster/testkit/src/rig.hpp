@@ -6,6 +6,7 @@
 #include "host/spout_host.hpp"
 #include "host/standalone_driver.hpp"
 #include "stand_in.hpp"
+#include "written_rows.hpp"
 
 namespace teacup::testkit {
 
@@ -66,6 +67,7 @@ class Harness::Rig final : public StandaloneDriver {
   std::vector<Emitted> emitted;
   std::vector<Tuple> acked, failed;
   std::vector<std::string> errors;
+  WrittenRows written;
 
  private:
   void stop(bool died);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <teacup/cluster/replay.hpp>
+#include <teacup/config/keys.hpp>
 #include <teacup/errors.hpp>
 #include <teacup/testkit/complete_topology.hpp>
 #include <teacup/text.hpp>
@@ -14,6 +15,17 @@ inline MockedSources sourcesOf(const CompleteOptions& options) {
   MockedSources sources{options.mockedStreams, options.replayFailed};
   for (const auto& [spout, tuples] : options.mockedSources) sources.tuples[{spout}] = tuples;
   return sources;
+}
+
+/// The config that the kit submits.
+inline Config confOf(const CompleteOptions& options) {
+  return Config().put(keys::kDryRun, !options.realOutputs).putAll(options.conf);
+}
+
+/// For a cluster that the kit makes itself: it logs nothing, and its topologies write nothing unless they ask to.
+inline ClusterOptions testClusterOptions(Simulation simulation) {
+  return {.simulation = std::move(simulation),
+          .layers = {.file = Config().put(keys::kLogLevel, "off").put(keys::kDryRun, true)}};
 }
 
 /// "" if it is not set.

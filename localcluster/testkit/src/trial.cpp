@@ -13,8 +13,7 @@ namespace {
 class RecordingTrial final : public Trial, private LocalCluster {
  public:
   RecordingTrial(const Replay& plan, bool withTrace)
-      : LocalCluster(ClusterOptions{.simulation = plan.simulation,
-                                    .layers = {.file = Config().put(keys::kLogLevel, "off")}}),
+      : LocalCluster(testClusterOptions(plan.simulation)),
         plan_(plan),
         withTrace_(withTrace),
         result_{{plan.simulation}} {}
@@ -30,7 +29,8 @@ class RecordingTrial final : public Trial, private LocalCluster {
                                      {.mockedStreams = std::move(sources.tuples),
                                       .replayFailed = options.replayFailed,
                                       .conf = options.conf,
-                                      .runOn = options.runOn});
+                                      .runOn = options.runOn,
+                                      .realOutputs = options.realOutputs});
   }
 
   TrialResult run(const Test& test) && {

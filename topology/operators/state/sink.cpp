@@ -3,6 +3,7 @@
 #include <teacup/errors.hpp>
 #include <teacup/text.hpp>
 
+#include "dry_run.hpp"
 #include "guarantee.hpp"
 #include "runtime_timers.hpp"
 
@@ -15,11 +16,14 @@ class SinkByGuarantee final : public IRichBolt {
 
   Config getComponentConfiguration() const override { return Config().put(keys::kDedicatedThread, true); }
   ComponentTraits traits() const override {
-    return withStateIfExactlyOnce(
-        {.check = forms_.check, .commitsInTwoPhases = true, .onlyLocal = forms_.onlyLocal});
+    return withStateIfExactlyOnce({.check = forms_.check,
+                                   .commitsInTwoPhases = true,
+                                   .writesOutside = writesOutside(),
+                                   .onlyLocal = forms_.onlyLocal});
   }
   void prepare(const Config& conf, TopologyContext& context, OutputCollector& out) override {
-    form_ = isExactlyOnce(conf) ? adapt(forms_.exactlyOnce()) : forms_.atLeastOnce();
+    const SinkForms forms = writesOutside() && isDryRun(conf) ? dryRunForms(forms_.rows) : forms_;
+    form_ = isExactlyOnce(conf) ? adapt(forms.exactlyOnce()) : forms.atLeastOnce();
     form_->prepare(conf, context, out);
   }
   void execute(const Tuple& input) override {
@@ -28,6 +32,8 @@ class SinkByGuarantee final : public IRichBolt {
   void cleanup() override { form_->cleanup(); }
 
  private:
+  bool writesOutside() const { return forms_.onlyLocal.empty(); }
+
   SinkForms forms_;
   std::unique_ptr<IRichBolt> form_;
 };

@@ -16,6 +16,7 @@ class SqliteProvider final : public StateProvider {
   explicit SqliteProvider(std::string path) : path_(std::move(path)) {}
 
   Reach reach() const override { return Reach::Machine; }
+  bool isDurable() const override { return true; }
 
   Commit open() override {
     auto database = std::make_unique<SqliteDatabase>(path_, SqliteDatabase::Role::State);

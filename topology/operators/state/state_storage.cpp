@@ -3,6 +3,7 @@
 #include <teacup/errors.hpp>
 #include <teacup/text.hpp>
 
+#include "dry_run.hpp"
 #include "guarantee.hpp"
 #include "named_providers.hpp"
 #include "operator_runtime.hpp"
@@ -16,7 +17,7 @@ struct StateStorage::Shared {
     const StormTopology& topology = context.getRawTopology();
     std::shared_ptr<StateProvider> chosen = topology.state_provider;
     if (!chosen) chosen = providerNamedIn(conf);
-    if (!chosen) chosen = memory;
+    if (!chosen || (chosen->isDurable() && isDryRun(conf))) chosen = memory;
     last = chosen->open();
     for (const std::string& id : topology.componentIds()) {
       const ComponentTraits& traits = topology.find(id)->traits;

@@ -89,6 +89,7 @@ const std::vector<Rule>& rules() {
       number(kWatchdog, 2000, 0),
       choice(kOnError, "fail", {"fail", "restart"}),
       choice(kLogLevel, "warn", {"debug", "info", "warn", "error", "off"}),
+      flag(kDryRun, false),
       flag(kExplain, {}),
       number(kExplainLimit, 100'000, 100),
       choice(kStormRoute, {}, {"bridge", "multilang"}),

@@ -28,6 +28,8 @@ class RedisProvider final : public StateProvider {
   explicit RedisProvider(RedisSettings settings)
       : settings_(std::move(settings)), headKey_(settings_.prefix + ":checkpoint") {}
 
+  bool isDurable() const override { return true; }
+
   Commit open() override {
     Head head;
     // A server that was never reached is more likely a wrong address than one that is restarting.

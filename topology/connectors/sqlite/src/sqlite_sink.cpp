@@ -156,9 +156,10 @@ SqliteSink& SqliteSink::startingEmpty() {
 
 std::unique_ptr<IRichBolt> adapt(std::unique_ptr<SqliteSink> sink) {
   const SqliteSink::Settings& settings = sink->settings();
-  return sinkOf({[settings] { return std::make_unique<InsertingSink>(settings); },
-                 [settings] { return std::make_unique<StagedInsertingSink>(settings); },
-                 [settings](const Config& conf) { return problemWith(settings, conf); }});
+  return sinkOf({.atLeastOnce = [settings] { return std::make_unique<InsertingSink>(settings); },
+                 .exactlyOnce = [settings] { return std::make_unique<StagedInsertingSink>(settings); },
+                 .check = [settings](const Config& conf) { return problemWith(settings, conf); },
+                 .rows = rowsOfFields(settings.fields)});
 }
 
 }  // namespace teacup::connectors

@@ -70,6 +70,8 @@ struct ComponentTraits {
   bool keyedTimers = false;
   /// A sink whose output becomes visible with each checkpoint.
   bool commitsInTwoPhases = false;
+  /// A connector's sink that writes outside the process, unless the run is a dry run.
+  bool writesOutside = false;
   /// What it is, if it has no meaning outside this process, such as "a spout of a LocalDRPC".
   std::string onlyLocal = {};
 };

@@ -59,6 +59,7 @@ inline constexpr Key kOnError = "teacup.on.error";
 inline constexpr Key kLogLevel = "teacup.log.level";
 inline constexpr Key kExplain = "teacup.explain";
 inline constexpr Key kExplainLimit = "teacup.explain.limit";
+inline constexpr Key kDryRun = "teacup.dry.run";
 inline constexpr Key kShellLockstep = "teacup.shell.lockstep";
 inline constexpr Key kStormRoute = "teacup.storm.route";
 inline constexpr Key kStormTaskIds = "teacup.storm.task.ids";

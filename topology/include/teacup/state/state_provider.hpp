@@ -46,6 +46,8 @@ class StateProvider {
   virtual ~StateProvider() = default;
   /// On Apache Storm, one worker opens it for all, and that worker may start again on any machine.
   virtual Reach reach() const { return Reach::Cluster; }
+  /// Whether it writes to a real file or server. The test kit then keeps the state in memory in its place.
+  virtual bool isDurable() const { return false; }
   /// Returns the last commit, with every component that has ever been in one.
   virtual Commit open() = 0;
   /// When its last user has stopped. It may be opened again.

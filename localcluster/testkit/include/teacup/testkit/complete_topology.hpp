@@ -26,6 +26,9 @@ struct CompleteOptions {
   EngineTuning tuning = {};
   /// How long it runs on after its input is done, for a job that emits on ticks or timers.
   Duration runOn = {};
+  /// Lets the connectors write to their real files, databases and brokers, and keeps state in the real provider.
+  /// Without it the run is a dry run, and CompletedTopology::written() has what each sink would have written.
+  bool realOutputs = false;
 };
 
 /// One emit.
@@ -52,6 +55,9 @@ class CompletedTopology {
   /// The same, with each tuple's task and receivers.
   const std::vector<CapturedTuple>& captured(const std::string& component,
                                              std::string_view stream = kDefaultStream) const;
+  /// The rows that a connector's sink would have written, in their order. Exactly once, only committed rows count.
+  /// It throws if the sink has really written them.
+  const std::vector<Values>& written(const std::string& sink) const;
   /// The mocked tuples of a spout. While explore() shrinks a failure, they are fewer than those given.
   const std::vector<Values>& inputs(const std::string& spout, std::string_view stream = kDefaultStream) const;
   ///@{

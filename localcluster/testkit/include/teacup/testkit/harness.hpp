@@ -95,6 +95,9 @@ class BoltHarness : public Harness {
   void finishBatch(BatchId id);
   /// Calls its cleanup.
   void cleanup();
+  /// The rows that a connector's sink would have written. It really writes them only if the config sets
+  /// teacup.dry.run to false.
+  const std::vector<Values>& written() const;
   ///@{
   /// Its inputs, in the order in which their answers have left.
   const std::vector<Tuple>& acked() const;

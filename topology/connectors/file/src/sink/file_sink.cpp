@@ -185,7 +185,10 @@ std::unique_ptr<IRichBolt> adapt(std::unique_ptr<FileSink> sink) {
     return text::cat("exactly once needs a regular file, since what was written to ", text::quote(path),
                      " cannot be checked after a crash");
   };
-  return sinkOf({atLeastOnce, [settings] { return std::make_unique<StagingSink>(settings); }, check});
+  return sinkOf({.atLeastOnce = atLeastOnce,
+                 .exactlyOnce = [settings] { return std::make_unique<StagingSink>(settings); },
+                 .check = check,
+                 .rows = rowsOfFields(settings.fields)});
 }
 
 }  // namespace teacup::connectors

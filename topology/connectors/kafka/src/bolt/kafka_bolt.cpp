@@ -83,6 +83,17 @@ class AckingWriter final : public IRichBolt {
   std::unique_ptr<KafkaProducer> producer_;
 };
 
+/// A record's row is its topic, its key and its value.
+RowMakerFactory rowsOfRecords(const KafkaBolt::Settings& settings) {
+  return [settings](const Config& conf, TopologyContext& /*context*/) {
+    return [mapper = RecordMapper(settings, conf)](const Tuple& input) mutable {
+      const auto orNull = [](std::optional<std::string_view> text) { return text ? Value(*text) : Value(); };
+      const OutgoingRecord record = mapper.of(input);
+      return ValueList{record.topic, orNull(record.key), orNull(record.value)};
+    };
+  };
+}
+
 }  // namespace
 
 std::unique_ptr<IRichBolt> adapt(std::unique_ptr<KafkaBolt> bolt) {
@@ -92,9 +103,11 @@ std::unique_ptr<IRichBolt> adapt(std::unique_ptr<KafkaBolt> bolt) {
                ? "it needs a topic"
                : problemWith(settings.brokers);
   };
-  return sinkOf({[settings] { return std::make_unique<AckingWriter>(settings); },
-                 [settings] { return transactionalWriter(settings); }, check,
-                 settings.brokers.memory() ? "a bolt of a MemoryKafka" : ""});
+  return sinkOf({.atLeastOnce = [settings] { return std::make_unique<AckingWriter>(settings); },
+                 .exactlyOnce = [settings] { return transactionalWriter(settings); },
+                 .check = check,
+                 .onlyLocal = settings.brokers.memory() ? "a bolt of a MemoryKafka" : "",
+                 .rows = rowsOfRecords(settings)});
 }
 
 }  // namespace teacup::connectors

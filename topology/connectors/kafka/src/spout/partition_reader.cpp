@@ -4,6 +4,7 @@
 
 #include <random>
 
+#include "dry_run.hpp"
 #include "guarantee.hpp"
 #include "runtime_timers.hpp"
 #include "shared_if_local.hpp"
@@ -48,6 +49,7 @@ void PartitionReader::open(const Config& conf, TopologyContext& context, SpoutOu
   out_ = &out;
   tracks_ = !isExactlyOnce(conf) && settings_.guarantee == ProcessingGuarantee::AT_LEAST_ONCE;
   commitsFirst_ = !isExactlyOnce(conf) && settings_.guarantee == ProcessingGuarantee::AT_MOST_ONCE;
+  storesOffsets_ = settings_.brokers.memory() || !isDryRun(conf);
   signature_ = signatureOf(context);
   splits_ = &SourceSplits::of(context);
   splits_->awaited = [this] { return awaitedSplits(); };
@@ -299,10 +301,14 @@ PartitionReader::Offsets PartitionReader::offsetsToCommit() {
   return offsets;
 }
 
+void PartitionReader::storeOffsets(const Offsets& offsets) {
+  if (storesOffsets_ && !offsets.empty()) consumer_->commit(offsets, signature_);
+}
+
 void PartitionReader::commit(Offsets offsets) {
   if (offsets.empty()) return;
   startErrand([this, offsets = std::move(offsets)]() -> Sequel {
-    consumer_->commit(offsets, signature_);
+    storeOffsets(offsets);
     return [this, offsets] {
       for (Partition& partition : partitions_) {
         if (const auto found = offsets.find(partition.id); found != offsets.end())
@@ -315,7 +321,7 @@ void PartitionReader::commit(Offsets offsets) {
 void PartitionReader::close() {
   errand_ = {};
   try {
-    if (const Offsets offsets = offsetsToCommit(); !offsets.empty()) consumer_->commit(offsets, signature_);
+    storeOffsets(offsetsToCommit());
   } catch (const KafkaUnavailable& error) {
     context_->log(LogLevel::Warn, text::cat(error.what(), ", so its group's offsets stay behind"));
   }

@@ -58,6 +58,7 @@ class PartitionReader final : public IStatefulSpout {
   void startErrand(std::function<Sequel()> errand);
   void discover();
   void adopt(const Discovery::Result& found);
+  void storeOffsets(const Offsets& offsets);
   void commit(Offsets offsets);
   Offsets offsetsToCommit();
   void lookAtAcks();
@@ -74,7 +75,7 @@ class PartitionReader final : public IStatefulSpout {
   SourceSplits* splits_ = nullptr;
   KeyValueState* state_ = nullptr;
   bool usesDefaultStream_ = settings_.stream == kDefaultStream;
-  bool tracks_ = false, commitsFirst_ = false, hasDiscovered_ = false;
+  bool tracks_ = false, commitsFirst_ = false, storesOffsets_ = true, hasDiscovered_ = false;
   std::string signature_;
   std::vector<Partition> partitions_;
   std::size_t current_ = 0;
