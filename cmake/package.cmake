@@ -8,7 +8,7 @@ set(CPACK_DEBIAN_PACKAGE_SECTION libdevel)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 # What find_package(teacup) looks for.
 set(CPACK_DEBIAN_PACKAGE_DEPENDS
-    "libboost-context${Boost_VERSION_MAJOR}.${Boost_VERSION_MINOR}-dev, libspdlog-dev, libyaml-cpp-dev, libsqlite3-dev")
+    "libboost-fiber${Boost_VERSION_MAJOR}.${Boost_VERSION_MINOR}-dev, libspdlog-dev, libyaml-cpp-dev, libsqlite3-dev")
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS
     "pkg-config, libthrift-dev, libzip-dev, libssl-dev, libcpp-httplib-dev, libgraphviz-dev, libsimdjson-dev, librdkafka-dev, libhiredis-dev")
 include(CPack)

@@ -16,6 +16,9 @@ function(teacup_pkg_config name)
     list(APPEND requires ${arg_MODULES})
     list(APPEND libs ${arg_FLAGS})
   endif()
+  if(name STREQUAL teacup)
+    list(APPEND libs -lboost_fiber -lboost_context)  # Components may use Boost.Fiber themselves.
+  endif()
   if(arg_KEEP AND BUILD_SHARED_LIBS)
     list(PREPEND libs -Wl,--no-as-needed)
   elseif(arg_KEEP)
@@ -41,7 +44,7 @@ Libs: -L${libdir} @libs@ -pthread
 endfunction()
 
 teacup_pkg_config(teacup ABOUT "${PROJECT_DESCRIPTION}" OWN teacup executors streams topology topology_core
-                  MODULES spdlog yaml-cpp sqlite3 FLAGS -lboost_context)
+                  MODULES spdlog yaml-cpp sqlite3)
 teacup_pkg_config(teacup-testkit ABOUT "Teacup's kit for testing topologies" OWN testkit)
 if(TARGET teacup_storm)
   teacup_pkg_config(teacup-storm ABOUT "Teacup's client for Apache Storm" OWN storm KEEP teacupStormExtension

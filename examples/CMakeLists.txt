@@ -14,6 +14,10 @@ teacup_program(example_starter SOURCES starter/main.cpp LIBRARIES teacup::testki
 set_target_properties(example_starter PROPERTIES OUTPUT_NAME starter)
 target_compile_options(example_starter PRIVATE -O0)
 
+teacup_program(example_look_up SOURCES look_up/main.cpp LIBRARIES ${extensions})
+set_target_properties(example_look_up PROPERTIES OUTPUT_NAME look_up)
+target_compile_options(example_look_up PRIVATE -O0)
+
 if(TARGET teacup::file AND TARGET teacup::sqlite)
   teacup_program(yahoo SOURCES yahoo/main.cpp LIBRARIES teacup::file teacup::sqlite Boost::headers ${extensions})
 endif()

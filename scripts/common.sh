@@ -3,7 +3,7 @@
 set -euo pipefail
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 
-core_packages=(g++ cmake ninja-build libboost-context1.81-dev libconcurrentqueue-dev nlohmann-json3-dev libspdlog-dev
+core_packages=(g++ cmake ninja-build libboost-fiber1.81-dev libconcurrentqueue-dev nlohmann-json3-dev libspdlog-dev
   libcli11-dev libyaml-cpp-dev libsqlite3-dev)
 storm_packages=(pkg-config libthrift-dev thrift-compiler libzip-dev libssl-dev)
 ui_packages=(pkg-config libcpp-httplib-dev libgraphviz-dev)

@@ -7,6 +7,7 @@
 #include "control/local_nimbus.hpp"
 #include "control/submission.hpp"
 #include "reports/reports.hpp"
+#include "scheduling/fiber_thread.hpp"
 #include "tracing/fatal_events.hpp"
 
 namespace teacup {
@@ -70,6 +71,16 @@ bool awaitControllers(const LocalNimbus& nimbus, const Controllers& controllers,
   return over;
 }
 
+/// A cluster's fibers must not outlive it.
+void shutDownOrAbort(LocalNimbus& nimbus) {
+  try {
+    nimbus.shutdown();
+  } catch (...) {
+    std::cerr << "teacup: a cluster cannot be shut down: " << messageOf(std::current_exception()) << '\n';
+    std::abort();
+  }
+}
+
 }  // namespace
 
 LocalCluster::LocalCluster() : LocalCluster(ClusterOptions()) {}
@@ -84,11 +95,11 @@ LocalCluster::~LocalCluster() {
     [[maybe_unused]] static const LocalNimbus* volatile leftRunning = nimbus_.release();
     return;
   }
-  try {
-    shutdown();
-  } catch (...) {  // Its fibers must not outlive it.
-    std::cerr << "teacup: a cluster cannot be shut down: " << messageOf(std::current_exception()) << '\n';
-    std::abort();
+  // A static cluster is destroyed after its thread has lost the means to run a simulation's fibers.
+  if (isSimulated() && FiberThread::hasEnded()) {
+    std::thread(shutDownOrAbort, std::ref(*nimbus_)).join();
+  } else {
+    shutDownOrAbort(*nimbus_);
   }
 }
 

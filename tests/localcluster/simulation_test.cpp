@@ -17,7 +17,7 @@ std::string traceOf(const Simulation& simulation) {
   return trace;
 }
 
-// The number is the same for g++ and clang, optimized or not. If it changes, stored replay files change meaning.
+// The number is the same for g++ and clang, optimized or not. If it changes, so does what a stored seed means.
 TEST(Simulator, ASeedGivesTheSameEventsInEveryBuild) {
   const std::vector<Fault> faults{Fault::delay("", "", 1s, 0.1), Fault::drop("", "", 0.05),
                                   Fault::crash("last", 0.1)};

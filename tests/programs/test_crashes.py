@@ -29,6 +29,7 @@ def crash(*arguments):
         ("recursion", -signal.SIGSEGV, "overflowed its stack of 512 KiB (teacup.stack.kib)"),
         ("array", -signal.SIGSEGV, "overflowed its stack of 512 KiB (teacup.stack.kib)"),
         ("exit", 7, "called exit()"),
+        ("exit in a child", 7, "called exit()"),
     ],
 )
 def test_a_crash_names_the_task_and_its_input(mode, deed, code, words):
@@ -48,6 +49,10 @@ def test_a_thread_that_only_cleanup_joins_is_named_with_the_rule():
 def test_a_task_that_destroys_its_cluster_is_named():
     status, errors = crash("destroys-cluster")
     assert status == -signal.SIGABRT and f"{TASK} has destroyed the LocalCluster" in errors
+
+
+def test_a_static_simulation_cleans_up_after_main_has_returned():
+    assert output(SUBJECT, "static-cluster") == "cleaned up\n"
 
 
 def test_a_kill_names_a_spout_that_is_blocked_in_read_and_ends_with_it():

@@ -104,6 +104,7 @@ def test_exactly_once_output_is_exact_after_sigkills(tmp_path):
 @pytest.mark.parametrize(
     ("command", "lines"),
     [
+        (["look_up"], ["India: 10000 orders", "Kenya: 20000 orders"]),
         (["replay"], ["order 1 failed", "order 3 is done"]),
         (
             ["gray_upgrade"],

@@ -10,7 +10,7 @@ PRELUDE = 'source "$0"; dpkg() { false; }; rpm() { false; }; pacman() { false; }
 @pytest.mark.parametrize(
     ("system", "words"),
     [
-        ("linuxmint ubuntu debian", ["apt-get install g++ cmake ninja-build libboost-context-dev "]),
+        ("linuxmint ubuntu debian", ["apt-get install g++ cmake ninja-build libboost-fiber-dev "]),
         ("fedora", ["dnf install gcc-c++ cmake ninja-build boost-devel ", " yaml-cpp-devel "]),
         ("arch", ["pacman -S gcc cmake ninja boost nlohmann-json ", "From the AUR, it needs: concurrentqueue\n"]),
         ("gentoo", ["the equivalents of Debian's g++ cmake"]),

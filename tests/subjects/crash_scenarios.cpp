@@ -1,4 +1,6 @@
 // Programs that die, or will not.
+#include <boost/fiber/fiber.hpp>
+
 #include <regex>
 #include <thread>
 
@@ -21,6 +23,7 @@ const std::map<std::string, std::function<void()>> kDeeds = {
      }},
     {"abort", std::abort},
     {"exit", [] { std::exit(7); }},
+    {"exit in a child", [] { boost::fibers::fiber([] { std::exit(7); }).join(); }},
     {"recursion", [] { recurse(INT64_MAX); }},
     {"array",
      [] {
@@ -62,6 +65,18 @@ void destroyCluster(const Arguments&) {
   cluster->awaitCompletion("t");
 }
 
+void staticCluster(const Arguments&) {
+  struct SaysGoodbye : BaseBasicBolt {
+    void execute(const Tuple&, BasicOutputCollector&) override { teacup::sleep(1h); }
+    void cleanup() override { std::cout << "cleaned up\n"; }
+  };
+  TopologyBuilder builder = onOneTuple([] {});
+  builder.setBolt("sleeper", SaysGoodbye()).shuffleGrouping("source");
+  static LocalCluster cluster{Simulation{}};
+  cluster.submitTopology("t", {}, builder.createTopology());
+  cluster.waitForIdle();
+}
+
 void blockedInRead(const Arguments&) {
   TopologyBuilder builder;
   builder
@@ -100,6 +115,7 @@ Scenarios crashScenarios() {
   return {{"does", [](const Arguments& args) { submit("t", onOneTuple(kDeeds.at(args.at(0)))); }},
           {"kills-worker", killWorker},
           {"destroys-cluster", destroyCluster},
+          {"static-cluster", staticCluster},
           {"reads", blockedInRead},
           {"breakpoint", breakpoint}};
 }

@@ -1,5 +1,6 @@
 // Every kind of operator, on input that is generated from a seed. Each writes its results to the file that it is
 // given, and they are the same under any schedule.
+#include <boost/fiber/all.hpp>
 #include <teacup/state/timer_bolt.hpp>
 #include <teacup/streams.hpp>
 #include <teacup/windows/join_bolt.hpp>
@@ -154,12 +155,12 @@ void operators(const Arguments& args) {
   builder.conf().setNumWorkers(2).put(keys::kCheckpointInterval, 200).put(keys::kIdleTimeout, 60'000);
   builder.setSpout("events", Events(seed), 2);
   builder.setSpout("others", Events(seed + 1));
-  builder
-      .setBolt("relay",
-               basicBolt({"key", "time", "amount"},
-                         [](const Tuple& input, BasicOutputCollector& out) { out.emit(input.getValues()); }),
-               3)
-      .shuffleGrouping("events");
+  const auto slowRelay = [](const Tuple& input, BasicOutputCollector& out) {
+    boost::fibers::async([&] { teacup::sleep(input.getLong(2) % 3 * 1ms); }).get();
+    boost::this_fiber::sleep_for(100us);
+    out.emit(input.getValues());
+  };
+  builder.setBolt("relay", asyncBolt({"key", "time", "amount"}, slowRelay), 3).shuffleGrouping("events");
 
   const auto onEventTime = [](auto bolt) {
     return bolt.withTimestampField("time").withLag(500ms).withWatermarkInterval(100ms);

@@ -85,6 +85,21 @@ class OperatorRuntime {
   /// For reports: this task has just stored that one.
   virtual void noteCheckpoint(std::int64_t txid) = 0;
 
+  // Fibers.
+  /// Runs `body` in a fiber of the task, which counts as work in hand, and returns that fiber's number. `body` must
+  /// catch all exceptions.
+  virtual std::uint32_t launchFiber(std::size_t stackBytes, std::function<void()> body) = 0;
+  /// The fiber no longer counts as work in hand. Its waits are cut short, and it is unwound if it keeps on waiting.
+  virtual void cancelFiber(std::uint32_t number) = 0;
+  /// From the task's own call: resumes each of its fibers that can run now.
+  virtual void runFibers() = 0;
+  /// Waits until `done` or the deadline, or until the task is being stopped. The task's fibers run meanwhile.
+  virtual void waitUntil(TimePoint deadline, const std::function<bool()>& done) = 0;
+  /// For a wrapper that starts its component late. The fibers that `start` launches are no work in hand.
+  virtual void runStart(const std::function<void()>& start) = 0;
+  /// The exception that is about to be thrown stems from that input, whichever the task is executing.
+  virtual void blame(const Tuple& input) = 0;
+
   // Windows.
   /// A drain does not wait for the tuples that this task keeps.
   virtual void keepsTuplesOnPurpose() = 0;

@@ -6,6 +6,7 @@
 #endif
 #if defined(__SANITIZE_ADDRESS__) || __has_feature(address_sanitizer)
 #include <sanitizer/asan_interface.h>
+#include <sanitizer/lsan_interface.h>
 #define TEACUP_ASAN(...) __VA_ARGS__
 #else
 #define TEACUP_ASAN(...)

@@ -26,9 +26,11 @@ class BoltHost final : private OutputCollector, public ComponentHost {
 
   /// Makes the bolt and prepares it.
   void start(const TaskCode& code, const HostSeeds& seeds) {
-    auto* bolt = instantiate<IRichBolt>(code, seeds);
-    bolt->prepare(conf(), *this, *this);
-    bolt_ = bolt;
+    fibers_.runStart([&] {
+      auto* bolt = instantiate<IRichBolt>(code, seeds);
+      bolt->prepare(conf(), *this, *this);
+      bolt_ = bolt;
+    });
   }
   /// For a driver that gets no ticks from elsewhere.
   void scheduleTicks() {
@@ -41,6 +43,15 @@ class BoltHost final : private OutputCollector, public ComponentHost {
     bolt_ = nullptr;
     failedInput_.reset();
     ComponentHost::reset(died);
+  }
+
+  void abandonInstance() override {
+    run_ = nullptr;
+    ComponentHost::abandonInstance();
+  }
+  /// What the bolt has taken of the run that it is executing.
+  std::span<const Tuple> inputsTaken() const {
+    return run_ != nullptr ? run_->allTaken() : std::span<const Tuple>();
   }
 
   /// Offers the bolt a run. It adds those that the bolt takes to `taken`, even if it throws.
@@ -68,7 +79,10 @@ class BoltHost final : private OutputCollector, public ComponentHost {
     execute({&input, 1}, taken);
     if (services_.awaitsDrain()) services_.takeDrainCallback()();
   }
-  const Tuple* failedInput() const override { return failedInput_ ? &*failedInput_ : nullptr; }
+  const Tuple* failedInput() const override {
+    const std::optional<Tuple>& input = services_.blamed() ? services_.blamed() : failedInput_;
+    return input ? &*input : nullptr;
+  }
   std::span<const Tuple> inputsInHand() const override {
     return run_ != nullptr ? run_->inHand() : std::span<const Tuple>();
   }
@@ -98,7 +112,8 @@ class BoltHost final : private OutputCollector, public ComponentHost {
           observed_(host.observer_.active()) {}
 
     std::size_t taken() const { return static_cast<std::size_t>(upcoming().data() - first_); }
-    std::span<const Tuple> inHand() const { return std::span(first_, taken()).last(std::min(taken(), lastCount_)); }
+    std::span<const Tuple> allTaken() const { return {first_, taken()}; }
+    std::span<const Tuple> inHand() const { return allTaken().last(std::min(taken(), lastCount_)); }
     void endCall() {
       for (const Tuple& input : std::exchange(inCall_, {})) host_.observer_.executed(input);
     }

@@ -51,19 +51,21 @@ class ComponentHost : public TopologyContext {
   void onFlush(std::function<void(FlushReason)> callback) final;
   TaskWaker waker() final;
   void awaitWake() final;
-  bool isStopping() const final { return driver_.isStopping(); }
+  bool isStopping() const final { return driver_.isStopping() || fibers_.isCallerToStop(); }
   void setBusy(bool busy) final { services_.setUserBusy(busy); }
   std::optional<std::int64_t> getWatermark() const final { return services_.watermark(); }
   OperatorServices& runtime() final { return services_; }
   void log(LogLevel level, std::string_view message) final { driver_.log(level, message); }
   void addTaskHook(std::unique_ptr<ITaskHook> hook) final;
-  void sleep(Duration length);
 
   // For the driver.
   /// Calls the component's cleanup or close, if it has got that far, and then the hooks'.
   void close();
   /// Destroys the instance, and forgets all that belongs to it. It does not throw.
   virtual void reset(bool died);
+  /// For an instance whose call will never return: forgets it without destroying it. reset() must follow.
+  virtual void abandonInstance();
+  TaskFibers& fibers() { return fibers_; }
   void relocate(Surroundings surroundings, Random& seeds);
   const Placement& placement() const { return *surroundings_.placement; }
 
@@ -131,6 +133,7 @@ class ComponentHost : public TopologyContext {
   std::optional<Router> router_;
   Observer observer_;
   ExternalCallQueue externalCalls_;
+  TaskFibers fibers_;
   OperatorServices services_;
 
  private:

@@ -20,13 +20,25 @@ class HostDriver {
   virtual bool callerMayBlock() const = 0;
 
   // From the component's calls.
-  /// Waits until `done` or the deadline.
+  /// Waits until `done` or the deadline. It runs the host's TaskFibers meanwhile, and is not called from those.
   virtual void suspend(TimePoint deadline, const std::function<bool()>& done) = 0;
   virtual bool isStopping() const = 0;
   virtual void onBusy(bool /*busy*/) {}
   virtual void recordError(std::string_view message) = 0;
   /// Throws if the driver has no counterpart for this call of the context.
   virtual void require(std::string_view /*call*/) const {}
+
+  // For TaskFibers.
+  /// Which of `count` fibers goes on. The number of the component's own call is 0.
+  virtual std::size_t chooseFiber(std::size_t /*count*/,
+                                  const std::function<std::uint32_t(std::size_t place)>& /*numberAt*/) {
+    return 0;
+  }
+  /// As suspend(), for a task that is being stopped and has a little time left for its fibers.
+  virtual void awaitFibers(TimePoint deadline, const std::function<bool()>& done) { suspend(deadline, done); }
+  virtual void onFiberLaunched() {}
+  /// The real clock or another thread has ended a wait inside Boost.Fiber.
+  virtual void onOutsideWake() {}
 
   // For OperatorRuntime, which says what they do. The defaults are those of a task that is alone.
   virtual void sendMessage(int /*task*/, std::shared_ptr<const ValueList>&& /*message*/, bool /*wakes*/) {}

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "host/host_driver.hpp"
+#include "host/task_fibers.hpp"
 #include "operator_runtime.hpp"
 #include "tracing/task_report.hpp"
 
@@ -10,7 +11,8 @@ namespace teacup {
 /// rest.
 class OperatorServices final : public detail::OperatorRuntime {
  public:
-  OperatorServices(HostDriver& driver, TaskReport& report) : driver_(driver), report_(report) {}
+  OperatorServices(HostDriver& driver, TaskReport& report, TaskFibers& fibers)
+      : driver_(driver), report_(report), fibers_(fibers) {}
 
   void send(int task, Message message) override { driver_.sendMessage(task, std::move(message), true); }
   void leave(int task, Message message) override { driver_.sendMessage(task, std::move(message), false); }
@@ -34,20 +36,35 @@ class OperatorServices final : public detail::OperatorRuntime {
 
   bool isSimulated() const override { return driver_.isSimulated(); }
   bool isDistributed() const override { return driver_.isDistributed(); }
-  void sleep(Duration length) override {
-    driver_.suspend(after(driver_.now(), length), [] { return false; });
-  }
+  void sleep(Duration length) override { waitUntil(after(driver_.now(), length), nullptr); }
   bool hurriesCheckpoint() override { return driver_.hurriesCheckpoint(); }
   std::int64_t starts() const override { return static_cast<std::int64_t>(report_.starts.get()); }
   void restart() override { driver_.restart(); }
   void setWorking(bool working) override { setBusy(working_, working); }
-  bool isUserBusy() const override { return userBusy_; }
+  bool isUserBusy() const override { return userBusy_ || fibers_.hasWorkInHand(); }
   bool isAboutToStop() const override { return driver_.isAboutToStop(); }
   void requestFlush() override { driver_.requestFlush(); }
   void noteCheckpoint(std::int64_t txid) override {
     report_.checkpointTime.store(driver_.now(), std::memory_order_relaxed);
     report_.checkpoint.store(txid, std::memory_order_relaxed);
   }
+
+  std::uint32_t launchFiber(std::size_t stackBytes, std::function<void()> body) override {
+    return fibers_.launch(stackBytes, std::move(body));
+  }
+  void cancelFiber(std::uint32_t number) override { fibers_.cancel(number); }
+  void runFibers() override { fibers_.run(); }
+  void waitUntil(TimePoint deadline, const std::function<bool()>& done) override {
+    if (fibers_.containsCaller()) {
+      fibers_.wait(deadline, done);
+    } else if (done) {
+      driver_.suspend(deadline, done);
+    } else {
+      driver_.suspend(deadline, [] { return false; });
+    }
+  }
+  void runStart(const std::function<void()>& start) override { fibers_.runStart(start); }
+  void blame(const Tuple& input) override { blamed_ = input; }
 
   void keepsTuplesOnPurpose() override { report_.keepsTuplesOnPurpose = true; }
   void keepAlive(const Tuple& kept) override { driver_.keepAlive(kept); }
@@ -59,6 +76,7 @@ class OperatorServices final : public detail::OperatorRuntime {
 
   // For the host and its driver.
   void setUserBusy(bool busy) { setBusy(userBusy_, busy); }
+  const std::optional<Tuple>& blamed() const { return blamed_; }
   detail::EmitWatcher* watcher() const { return watcher_; }
   bool awaitsDrain() const { return onInputDrained_ != nullptr; }
   std::function<void()> takeDrainCallback() { return std::exchange(onInputDrained_, nullptr); }
@@ -83,6 +101,7 @@ class OperatorServices final : public detail::OperatorRuntime {
   /// After that.
   void reset() {
     locals_.clear();
+    blamed_.reset();
     setWorking(false);
     setUserBusy(false);
     paused_ = receivesDuringWaits_ = false;
@@ -102,6 +121,8 @@ class OperatorServices final : public detail::OperatorRuntime {
   bool paused_ = false, receivesDuringWaits_ = false, working_ = false, userBusy_ = false;
   HostDriver& driver_;
   TaskReport& report_;
+  TaskFibers& fibers_;
+  std::optional<Tuple> blamed_;
   std::map<Value, Handler> handlers_;
   std::map<std::type_index, std::shared_ptr<void>> locals_;
 };

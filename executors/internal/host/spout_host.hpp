@@ -15,15 +15,23 @@ class SpoutHost final : private SpoutOutputCollector, public ComponentHost {
   SpoutHost(const HostSetting& setting, Driver& driver) : ComponentHost(setting), driver_(driver) {}
 
   /// Makes the spout. It is opened by open(), or at its first activation.
-  void start(const TaskCode& code, const HostSeeds& seeds) { spout_ = instantiate<IRichSpout>(code, seeds); }
+  void start(const TaskCode& code, const HostSeeds& seeds) {
+    fibers_.runStart([&] { spout_ = instantiate<IRichSpout>(code, seeds); });
+  }
   void open() {
     if (opened_) return;
-    spout_->open(conf(), *this, *this);
+    fibers_.runStart([this] { spout_->open(conf(), *this, *this); });
     opened_ = true;
   }
   void setActive(bool active) {
     if (active) open();
-    if (std::exchange(active_, active) != active) active ? spout_->activate() : spout_->deactivate();
+    if (active_ == active) return;
+    active_ = active;
+    if (active) {
+      fibers_.runStart([this] { spout_->activate(); });
+    } else {
+      spout_->deactivate();
+    }
   }
   void reset(bool died) override {
     ComponentHost::reset(died);

@@ -24,6 +24,10 @@ class StandaloneDriver : public HostDriver {
     host.start({component.spec->object.factory, component.conf}, {seed, seed, seed});
   }
 
+  /// Runs `body` in a fiber, as a cluster would, so that the fibers that it launches belong to the current host.
+  /// While `body` waits inside Boost.Fiber, this calls suspend(). If that throws, the instance is abandoned.
+  void runInFiber(const std::function<void()>& body);
+
   const TopologyLayout& layout_;
   int task_;
   TaskReport report_;
@@ -31,6 +35,7 @@ class StandaloneDriver : public HostDriver {
 
  private:
   SharedObjects shared_;
+  std::unique_ptr<FiberStack> spareStack_;
 };
 
 }  // namespace teacup

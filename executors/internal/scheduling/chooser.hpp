@@ -3,87 +3,68 @@
 #include <teacup/random.hpp>
 #include <teacup/runtime/simulation.hpp>
 
-#include <algorithm>
+#include <tuple>
 
 #include "scheduling/move.hpp"
+#include "scheduling/schedule_follower.hpp"
 
 namespace teacup {
 
 /// Makes a simulation's decisions, from its seed or from a recorded schedule, and records them.
 class Chooser {
  public:
-  explicit Chooser(const Simulation& simulation)
-      : replay_(simulation.replay),
-        guide_(simulation.guide),
-        byPriority_(simulation.strategy == Simulation::Strategy::Pct && !replay_),
-        choices_(Random(simulation.seed).next()),
-        faults_(Random(~simulation.seed).next()) {
-    for (int i = 1; byPriority_ && i < simulation.depth; ++i)
-      changePoints_.push_back(choices_.below(simulation.horizon));
-  }
+  using Step = Schedule::Step;
 
-  std::size_t choose(std::size_t count) {
-    if (count == 1) return 0;
-    return record(guide_ ? guide_->choose(count) : replay_ ? replayed() % count : choices_.below(count));
-  }
+  /// An executor, as far as the choice of the next one is concerned.
+  struct Contender {
+    std::uint32_t name = 0;
+    std::int64_t priority = 0;
+  };
+  /// A chance for one fault to strike. It has the fields of a Schedule::Strike, with numbers for the names.
+  struct Occasion {
+    std::uint32_t fault;
+    std::uint32_t task;
+    std::optional<std::uint32_t> receiver;
+    std::string_view stream;
+  };
 
-  /// The place of one that is possible, or `moves.size()`.
-  std::size_t chooseMove(std::span<const Move> moves) {
-    const auto possibleAmong = [&](std::size_t first) {
-      return static_cast<std::size_t>(std::ranges::count_if(moves.first(first), &Move::possible));
-    };
-    const std::size_t count = possibleAmong(moves.size());
-    if (guide_ && count == 0) guide_->onIdle();
-    if (count == 0) return moves.size();
-    std::size_t place = 0;
-    if (guide_) {
-      place = guide_->chooseMove(moves);
-      if (count > 1) record(possibleAmong(place));
-    } else {
-      for (std::size_t skip = choose(count); !moves[place].possible || skip-- > 0;) ++place;
-    }
-    return place;
-  }
+  explicit Chooser(const Simulation& simulation);
 
-  std::int64_t initialPriority() { return byPriority_ ? static_cast<std::int64_t>(choices_.next() >> 1) : 0; }
+  /// The same name always gets the same number.
+  std::uint32_t numberOf(const std::string& name);
+  std::int64_t initialPriority();
 
-  /// Which of the ready fibers runs next.
-  template <class Fiber>
-  std::size_t chooseAmong(const std::vector<Fiber*>& ready) {
-    if (!byPriority_) return choose(ready.size());
-    const auto highest = std::ranges::max_element(ready, {}, &Fiber::priority);
-    // Also now and then in a long run, where an endless task at the top would starve the others for good.
-    constexpr std::uint64_t kFairnessSteps = 10'000;
-    if (std::ranges::count(changePoints_, step_) != 0 || step_ % kFairnessSteps == kFairnessSteps - 1)
-      (*highest)->priority = --lowest_;
-    ++step_;
-    return ready.size() == 1 ? 0 : record(static_cast<std::size_t>(highest - ready.begin()));
-  }
+  /// One of the `count` things that a task could do.
+  std::size_t choose(std::size_t count, const ScheduleFollower::Describe& describe);
+  /// Which of the executors that are ready runs next.
+  std::size_t chooseExecutor(const std::vector<Contender*>& ready);
+  /// The place of a move that is possible, or `moves.size()` if there is none.
+  std::size_t chooseMove(std::span<const Move> moves);
+  /// Call it before each turn of an executor, however that was chosen.
+  void noteTurn(const Contender& executor);
 
   void pauseFaults(bool paused) { faultsPaused_ = paused; }
-  bool strikes(double probability) {
-    if (faultsPaused_) return false;
-    const std::uint32_t occasion = occasions_++;
-    const bool struck =
-        replay_ ? std::ranges::binary_search(replay_->strikes, occasion) : faults_.fraction() < probability;
-    if (struck && recorded_.strikes.size() < kLongestRecord) recorded_.strikes.push_back(occasion);
-    return struck;
-  }
+  bool strikes(const Occasion& occasion, double probability);
 
+  void noteUnrepeatable() { recorded_.repeats = false; }
   const Schedule& recorded() const { return recorded_; }
 
  private:
-  static constexpr std::size_t kLongestRecord = 1'000'000;
+  using Place = std::tuple<std::uint32_t, std::uint32_t, std::optional<std::uint32_t>, std::string>;
 
-  std::size_t replayed() { return nextReplayed_ < replay_->choices.size() ? replay_->choices[nextReplayed_++] : 0; }
-  std::size_t record(std::size_t choice) {
-    if (recorded_.choices.size() < kLongestRecord) recorded_.choices.push_back(static_cast<std::uint32_t>(choice));
-    return choice;
-  }
+  std::size_t chooseByNumber(std::size_t count);
+  std::size_t chooseByPriority(const std::vector<Contender*>& ready);
+  std::size_t followToMove(std::span<const Move> moves, std::vector<std::size_t> possible) const;
+  Schedule::Strike strikeAt(const Occasion& occasion, std::uint32_t number) const;
+  void recordChoice(std::size_t choice, std::size_t count);
+  void recordStep(const Step& step);
 
-  std::optional<Schedule> replay_;
+  /// At most one of these two is set.
+  std::optional<Schedule> numbered_;
+  std::optional<ScheduleFollower> named_;
   std::shared_ptr<detail::Guide> guide_;
-  bool byPriority_, faultsPaused_ = false;
+  bool byPriority_;
+  bool faultsPaused_ = false;
   Random choices_;
   Random faults_;
   std::vector<std::uint64_t> changePoints_;
@@ -91,6 +72,8 @@ class Chooser {
   std::int64_t lowest_ = 0;
   std::size_t nextReplayed_ = 0;
   std::uint32_t occasions_ = 0;
+  std::map<Place, std::uint32_t> occasionsByPlace_;
+  std::map<std::string, std::uint32_t> numbers_;
   Schedule recorded_;
 };
 

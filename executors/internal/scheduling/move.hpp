@@ -1,5 +1,7 @@
 #pragma once
 
+#include <teacup/runtime/schedule.hpp>
+
 #include <cstdint>
 #include <span>
 
@@ -30,6 +32,10 @@ struct Move {
   /// How far downstream the task is.
   int depth = 0;
   Fiber* fiber = nullptr;
+  /// The task, its work and the sender, as a schedule has them.
+  std::uint32_t taskName = 0;
+  Schedule::Event event = Schedule::Event::Turn;
+  std::uint32_t senderName = 0;
 };
 
 namespace detail {

@@ -14,7 +14,10 @@
 
 namespace teacup {
 
+class DrivenFiber;
+class FiberOwner;
 class Scheduler;
+class TopologyLayout;
 
 enum class Waker {
   Busy,
@@ -22,6 +25,51 @@ enum class Waker {
   Leaving,
 };
 enum class Resume { Anywhere, OnThisThread };
+
+/// A fiber gives up its thread until a wake or the deadline, although it may go on earlier. A deadline in the past
+/// only lets the others have a turn.
+struct Pause {
+  TimePoint until = kNever;
+  Resume resume = Resume::Anywhere;
+};
+/// What a fiber does, again and again. It returns the pause before its next turn, or nothing after its last.
+using TakeTurn = std::function<std::optional<Pause>()>;
+
+/// Looks after an executor while user code keeps its fiber waiting inside Boost.Fiber. The scheduler makes these
+/// calls in the fiber's place and on its own stack, so they must not park.
+class BoostWaits {
+ public:
+  struct Verdict {
+    /// When to ask again, if no wake comes first. Empty if the executor can run.
+    std::optional<TimePoint> waitsUntil = {};
+    /// Whether the waiting fiber is given up, so that the next turn begins in a new one.
+    bool abandons = false;
+  };
+
+  virtual ~BoostWaits() = default;
+  /// Returns when to call whileWaiting(), if no wake comes first.
+  virtual TimePoint beginWait() = 0;
+  virtual Verdict whileWaiting(DrivenFiber& fiber) = 0;
+  /// As FiberOwner::adopt.
+  virtual FiberOwner* adopt(const std::shared_ptr<DrivenFiber>& child) = 0;
+};
+
+/// One thing that a task could do next. It is a Schedule::Step with task ids in place of names.
+struct Alternative {
+  int task;
+  Schedule::Event event;
+  int detail = 0;
+};
+using DescribeAlternative = std::function<Alternative(std::size_t place)>;
+
+/// A chance for one fault to strike. It is a Schedule::Strike with task ids in place of names.
+struct FaultOccasion {
+  std::size_t fault;
+  int task;
+  /// 0 for a call.
+  int receiver;
+  std::string_view stream;
+};
 
 /// A fiber under a scheduler.
 class Fiber {
@@ -33,16 +81,21 @@ class Fiber {
   virtual void wake(Waker waker) = 0;
   void wake() { wake(Waker::Busy); }
 
+  /// From a control fiber. A simulation records an executor's turns under its first task, or 0 if it has none.
+  virtual void setFirstTask(int /*task*/) {}
+
   // From another fiber, which is about to end its turn.
   /// If this one is parked and belongs on the caller's thread, keeps it from running until runNext().
   virtual bool tryClaim() = 0;
   virtual void runNext() = 0;
 
   // From the fiber itself.
-  /// Until a wake or the deadline; it may return earlier. A deadline in the past lets the others have a turn.
-  virtual void park(TimePoint deadline, Resume resume) = 0;
-  /// One of `count` alternatives that could each come next.
-  virtual std::size_t choose(std::size_t count) = 0;
+  /// A Pause in the middle of a turn. A pool keeps the fiber on its thread.
+  virtual void park(TimePoint deadline) = 0;
+  /// One of `count` things that a task could each do next. Only a simulation calls `describe`.
+  virtual std::size_t choose(std::size_t count, const DescribeAlternative& describe) = 0;
+  /// Whether a fault with this probability strikes now.
+  virtual bool strikes(const FaultOccasion& /*occasion*/, double /*probability*/) { return false; }
 
   Scheduler& scheduler() const { return scheduler_; }
   /// The fiber that this thread is running, or null.
@@ -72,6 +125,10 @@ struct FiberOptions {
   std::function<void(Duration held)> onHeld = {};
   /// For a member of a chain, how far along it is, in [0, 1). Each thread gets one stretch of the chain.
   std::optional<double> placeInChain = {};
+  /// For an executor, what Scheduler::nameTasks has returned for its topology. It must outlive the fiber's turns.
+  std::span<const std::uint32_t> taskNames = {};
+  /// Without it, a wait inside Boost.Fiber simply lasts until it is over. It must outlive the fiber's turns.
+  BoostWaits* waits = nullptr;
 };
 
 /// The parameters of the engine. Its lengths of time are on the scheduler's work clock.
@@ -87,8 +144,6 @@ struct Pacing {
   bool chaining;
   /// Whether the order of all that happens must follow from the scheduler's choices alone.
   bool repeatable = false;
-  /// See EngineTuning.
-  bool version1Flow = false;
   /// Where simulated time passes while tasks work, a few tuples would still be over before the first checkpoint.
   bool earlyCheckpoints = false;
   bool unevenShuffles = false;
@@ -122,12 +177,14 @@ class Scheduler {
   /// The clock for pacing, given a fresh reading of now(). In a simulation it counts runs.
   virtual Duration workClock(TimePoint now) const = 0;
   virtual std::uint64_t nextSeed() = 0;
-  /// Whether a fault with this probability strikes now.
-  virtual bool strikes(double probability) = 0;
+  /// From a control fiber. In a simulation, the number that its schedule has for each task's name, by task id.
+  virtual std::vector<std::uint32_t> nameTasks(const TopologyLayout& /*layout*/) { return {}; }
   virtual Pacing pacing() const = 0;
   /// The fiber is parked until its first wake, and must have ended before the scheduler is destroyed.
-  virtual std::shared_ptr<Fiber> spawn(FiberOptions options, std::function<void()> body) = 0;
+  virtual std::shared_ptr<Fiber> spawn(FiberOptions options, TakeTurn takeTurn) = 0;
 
+  /// From a fiber: the real clock or another thread has ended a wait, which no schedule can repeat.
+  virtual void noteOutsideWake() {}
   virtual void attach(const std::weak_ptr<SimulatedTopology>& /*topology*/) {}
   /// Whether the fibers would go on running if the calling thread blocked.
   virtual bool callerMayBlock() const { return Fiber::current() == nullptr; }

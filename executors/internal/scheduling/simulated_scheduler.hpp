@@ -19,13 +19,14 @@ class SimulatedScheduler final : public Scheduler {
 
   TimePoint now() const override { return now_.load(std::memory_order_relaxed); }
   std::uint64_t nextSeed() override { return seeds_.next(); }
-  bool strikes(double probability) override { return chooser_.strikes(probability); }
+  std::vector<std::uint32_t> nameTasks(const TopologyLayout& layout) override;
   TimePoint afterRun() override;
   Duration workClock(TimePoint /*now*/) const override { return kRunLength * runs_; }
   Pacing pacing() const override;
   void attach(const std::weak_ptr<SimulatedTopology>& topology) override;
+  void noteOutsideWake() override { chooser_.noteUnrepeatable(); }
   bool callerMayBlock() const override;
-  std::shared_ptr<Fiber> spawn(FiberOptions options, std::function<void()> body) override;
+  std::shared_ptr<Fiber> spawn(FiberOptions options, TakeTurn takeTurn) override;
 
   bool await(const Condition& done, TimePoint deadline) override;
   void awaitIdle(const Condition& settle) override;
@@ -50,8 +51,12 @@ class SimulatedScheduler final : public Scheduler {
   /// On the work clock.
   static constexpr std::chrono::nanoseconds kRunLength{100};
 
+  bool hasReadyFibers();
+  void pollBoostIfIdle();
+  TimePoint nextBoostDeadline();
   bool runNext(bool controlOnly);
   SimulatedFiber* takeReady(bool controlOnly, std::unique_lock<std::mutex>& lock);
+  SimulatedFiber* takeExecutor(std::size_t place);
   SimulatedFiber* chooseMove(std::unique_lock<std::mutex>& lock);
   void runUntilIdle(TimePoint deadline);
   void onIdle();
@@ -72,13 +77,18 @@ class SimulatedScheduler final : public Scheduler {
   Random seeds_;
   Chooser chooser_;
   Random busyTimes_;
-  std::int64_t runs_ = 0;
+  std::int64_t runs_ = 0, executors_ = 0;
   TimePoint idleAt_, waitDeadline_ = kNever;
   std::vector<std::weak_ptr<SimulatedTopology>> topologies_;
   SimulatedFiber* handedOver_ = nullptr;
+  /// When the first of Boost.Fiber's timed waits ends, on both clocks.
+  struct {
+    std::chrono::steady_clock::time_point real;
+    TimePoint simulated;
+  } boostDeadline_;
 
-  std::mutex mutex_;  // Wakes come from any thread.
-  std::vector<SimulatedFiber*> ready_;
+  std::mutex mutex_;                        // Wakes come from any thread.
+  std::vector<Chooser::Contender*> ready_;  // Each is a SimulatedFiber.
   std::deque<SimulatedFiber*> readyControl_;
   TimerQueue<SimulatedFiber> timers_;
 };

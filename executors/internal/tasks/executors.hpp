@@ -31,8 +31,6 @@ class Executors {
   virtual void reserve(const Plan& plan) = 0;
   /// After reserve(). It does not wait: a task that is in the middle of a call moves when that returns.
   virtual void assign(const Plan& plan) = 0;
-  /// Has every task go without an executor until the next assign().
-  virtual void release() = 0;
   /// Whether a task has yet to reach its executor. The listener hears of progress as it does of commands.
   virtual bool areMoving() const = 0;
 

@@ -10,19 +10,22 @@ namespace teacup {
 /// Decides where a topology's faults strike. Only a simulation has any, so it needs no lock.
 class FaultInjector {
  public:
-  FaultInjector(std::vector<Fault> faults, Scheduler& scheduler)
-      : faults_(std::move(faults)), scheduler_(scheduler) {}
+  FaultInjector(std::vector<Fault> faults, const TopologyLayout& layout)
+      : faults_(std::move(faults)), layout_(layout) {}
 
   bool empty() const { return faults_.empty(); }
-  /// The fault that strikes one tuple or message on its way to `receiver`, or null.
-  const Fault* onEdge(const std::string& sender, const std::string& receiver) {
-    return strike([&](const Fault& fault) {
-      return isOnEdge(fault) && matches(fault.from, sender) && matches(fault.to, receiver);
+  /// The fault that strikes one tuple on its way to `receiver`, or null. A message has "" for its stream.
+  const Fault* onEdge(Fiber& fiber, int sender, int receiver, std::string_view stream) {
+    const std::string& from = layout_.componentOf(sender).id;
+    const std::string& to = layout_.componentOf(receiver).id;
+    return strike(fiber, {0, sender, receiver, stream}, [&](const Fault& fault) {
+      return isOnEdge(fault) && matches(fault.from, from) && matches(fault.to, to);
     });
   }
-  /// The fault that strikes in place of one call of `component`, or null.
-  const Fault* onCall(const std::string& component) {
-    return strike([&](const Fault& fault) { return isOnCall(fault, component); });
+  /// The fault that strikes in place of one call of the task, or null.
+  const Fault* onCall(Fiber& fiber, int task) {
+    const std::string& component = layout_.componentOf(task).id;
+    return strike(fiber, {0, task, 0, ""}, [&](const Fault& fault) { return isOnCall(fault, component); });
   }
   bool mayStrikeCalls(const std::string& component) const {
     return std::ranges::any_of(faults_,
@@ -39,9 +42,10 @@ class FaultInjector {
     return !isOnEdge(fault) && matches(fault.to, component);
   }
   template <class Applies>
-  const Fault* strike(const Applies& applies) {
-    for (Fault& fault : faults_) {
-      if (fault.limit > 0 && applies(fault) && scheduler_.strikes(fault.probability)) {
+  const Fault* strike(Fiber& fiber, FaultOccasion occasion, const Applies& applies) {
+    for (occasion.fault = 0; occasion.fault < faults_.size(); ++occasion.fault) {
+      Fault& fault = faults_[occasion.fault];
+      if (fault.limit > 0 && applies(fault) && fiber.strikes(occasion, fault.probability)) {
         --fault.limit;
         return &fault;
       }
@@ -50,7 +54,7 @@ class FaultInjector {
   }
 
   std::vector<Fault> faults_;
-  Scheduler& scheduler_;
+  const TopologyLayout& layout_;
 };
 
 }  // namespace teacup

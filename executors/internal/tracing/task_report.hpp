@@ -55,8 +55,10 @@ struct TaskReport {
   SingleWriterCount busyNanos, latencyNanos, latencySamples, starts;
   /// A spout's trees. It is stored before the task settles, which publishes it.
   SingleWriterCount pending;
+  /// Its fibers that count as work in hand.
+  SingleWriterCount workingFibers;
   /// Hints for reports and for the control plane.
-  std::atomic<bool> finished{false}, backedUp{false}, suspended{false}, wantsFlush{false},
+  std::atomic<bool> finished{false}, backedUp{false}, suspended{false}, waitsInBoost{false}, wantsFlush{false},
       keepsTuplesOnPurpose{false};
   /// For reports. They order nothing.
   std::atomic<std::int64_t> watermark{INT64_MIN}, checkpoint{-1};

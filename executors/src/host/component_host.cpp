@@ -1,11 +1,13 @@
 #include "host/component_host.hpp"
-#include "runtime_timers.hpp"
 
 #include <teacup/config/keys.hpp>
 #include <teacup/errors.hpp>
 #include <teacup/runtime/clock.hpp>
 
 #include <thread>
+
+#include "runtime_timers.hpp"
+#include "scheduling/keep_forever.hpp"
 
 namespace teacup {
 
@@ -21,7 +23,8 @@ ComponentHost::ComponentHost(const HostSetting& setting)
       pause_(setting.pause),
       observer_(setting.layout, setting.task, *this, setting.log, setting.journal),
       externalCalls_(setting.layout.componentOf(setting.task), setting.task, setting.driver, setting.report),
-      services_(setting.driver, setting.report),
+      fibers_(setting.driver, setting.report),
+      services_(setting.driver, setting.report, fibers_),
       driver_(setting.driver),
       ownComponent_(setting.layout.componentOf(setting.task)),
       shared_(setting.shared) {}
@@ -65,14 +68,23 @@ void ComponentHost::close() {
 void ComponentHost::reset(bool died) {
   externalCalls_.close();
   beingDestroyed_ = true;
+  if (!fibers_.empty())
+    fibers_.finish(after(now(), std::chrono::seconds(keys::setting(*conf_, keys::kShutdownGrace).asLong())));
   services_.detach();
   instance_.reset();
+  fibers_.abandonAll();
   forgetCallbacks();
   services_.reset();
   beingDestroyed_ = false;
   report_.wantsFlush = false;
   observer_.forget(died);
   router_.reset();
+}
+
+void ComponentHost::abandonInstance() {
+  fibers_.abandonAll();
+  externalCalls_.close();
+  keepForever(std::move(instance_));
 }
 
 void ComponentHost::forgetCallbacks() {
@@ -142,11 +154,7 @@ TaskWaker ComponentHost::waker() {
 
 void ComponentHost::awaitWake() {
   driver_.require("TopologyContext::awaitWake");
-  driver_.suspend(kNever, [this] { return takeWake(); });
-}
-
-void ComponentHost::sleep(Duration length) {
-  driver_.suspend(after(now(), length), [] { return false; });
+  services_.waitUntil(kNever, [this] { return takeWake(); });
 }
 
 void ComponentHost::addTaskHook(std::unique_ptr<ITaskHook> hook) {
@@ -168,7 +176,11 @@ TimePoint now() {
 
 void sleep(Duration length) {
   ComponentHost* host = ComponentHost::current();
-  host != nullptr ? host->sleep(length) : std::this_thread::sleep_for(length);
+  if (host != nullptr) {
+    host->runtime().sleep(length);
+  } else {
+    std::this_thread::sleep_for(length);
+  }
 }
 
 }  // namespace teacup

@@ -80,6 +80,7 @@ void ExternalCallQueue::liftLimits() {
 void ExternalCallQueue::close() {
   taken_.clear();
   nextTaken_ = 0;
+  running_ = false;  // The call that was running them may have been abandoned.
   std::vector<Call> dropped;
   const std::scoped_lock lock(mutex_);
   open_ = false;

@@ -78,7 +78,7 @@ class FiberStack::Spares {
 
 FiberStack::Mapping FiberStack::map(std::size_t size) {
   if (const std::optional<Mapping> spare = Spares::take(size)) return *spare;
-  const std::size_t guard = guardBytes();
+  const std::size_t guard = std::min(guardBytes(), 4 * size);
   auto* start = static_cast<char*>(::mmap(nullptr, guard + size, PROT_NONE, kUnbackedMemory | MAP_STACK, -1, 0));
   if (start != MAP_FAILED && ::mprotect(start + guard, size, PROT_READ | PROT_WRITE) == 0) {
     ::madvise(start + guard, size, MADV_NOHUGEPAGE);  // Its first touch would otherwise cost 2 MiB.
@@ -92,10 +92,19 @@ FiberStack::Mapping FiberStack::map(std::size_t size) {
 FiberStack::FiberStack(std::size_t bytes) : mapping_(map(inWholePages(bytes))) {}
 
 FiberStack::~FiberStack() {
-  // A fiber's outermost frames never return.
-  TEACUP_ASAN(constexpr std::size_t kOutermost = 32 << 10;
-              __asan_unpoison_memory_region(bottom() + size() - kOutermost, kOutermost);)
+  forgetFrames();
   if (!Spares::keep(mapping_)) ::munmap(mapping_.start, mapping_.guard + mapping_.size);
+}
+
+void FiberStack::forgetFrames() const {
+  TEACUP_ASAN(const std::size_t outermost = std::min<std::size_t>(size(), 32 << 10);
+              __asan_unpoison_memory_region(bottom() + size() - outermost, outermost);)
+}
+
+void FiberStack::retire() const {
+  ::mprotect(mapping_.start, mapping_.guard, PROT_READ | PROT_WRITE);
+  ::madvise(mapping_.start, mapping_.guard, MADV_NOHUGEPAGE);
+  TEACUP_ASAN(__lsan_register_root_region(bottom(), size());)
 }
 
 std::string StackDemand::obstacle(std::int64_t freedStacks) const {

@@ -1,20 +1,28 @@
 #include "scheduling/simulated_scheduler.hpp"
 
+#include <teacup/config/keys.hpp>
 #include <teacup/errors.hpp>
 #include <teacup/text.hpp>
 
-#include "scheduling/fiber_context.hpp"
+#include "graph/layout.hpp"
+#include "scheduling/fiber_runner.hpp"
+#include "scheduling/fiber_thread.hpp"
 
 namespace teacup {
 
-class SimulatedScheduler::SimulatedFiber final : public Fiber, public Timed {
+class SimulatedScheduler::SimulatedFiber final : public Fiber, public Timed, public Chooser::Contender {
  public:
-  SimulatedFiber(SimulatedScheduler& scheduler, const FiberOptions& options, std::function<void()> body)
+  SimulatedFiber(SimulatedScheduler& scheduler, const FiberOptions& options, TakeTurn takeTurn)
       : Fiber(scheduler),
         owner(scheduler),
         control(options.place == FiberOptions::Place::Control),
-        priority(control ? 0 : scheduler.chooser_.initialPriority()),
-        context(options.stackBytes, std::move(body)) {}
+        taskNames(options.taskNames),
+        runner(*this, options, std::move(takeTurn)) {
+    if (control) return;
+    priority = owner.chooser_.initialPriority();
+    ownName = owner.chooser_.numberOf("executor " + std::to_string(++owner.executors_));
+    name = ownName;
+  }
 
   void wake(Waker) override {
     const std::scoped_lock lock(owner.mutex_);
@@ -29,19 +37,31 @@ class SimulatedScheduler::SimulatedFiber final : public Fiber, public Timed {
     return true;
   }
   void runNext() override { owner.handedOver_ = this; }
-  void park(TimePoint until, Resume) override {
-    parkUntil = until;
-    context.suspend();
+  void park(TimePoint until) override { runner.park({until, Resume::OnThisThread}); }
+  void setFirstTask(int task) override { name = task != 0 ? nameOf(task) : ownName; }
+  std::size_t choose(std::size_t count, const DescribeAlternative& describe) override {
+    return owner.chooser_.choose(count, [&](std::size_t place) { return stepOf(describe(place)); });
   }
-  std::size_t choose(std::size_t count) override { return owner.chooser_.choose(count); }
+  bool strikes(const FaultOccasion& occasion, double probability) override {
+    Chooser::Occasion named{static_cast<std::uint32_t>(occasion.fault), nameOf(occasion.task), {}, occasion.stream};
+    if (occasion.receiver != 0) named.receiver = nameOf(occasion.receiver);
+    return owner.chooser_.strikes(named, probability);
+  }
+  std::uint32_t nameOf(int task) const { return taskNames[static_cast<std::size_t>(task)]; }
+  Schedule::Step stepOf(const Alternative& alternative) const {
+    Schedule::Step step{nameOf(alternative.task), alternative.event,
+                        static_cast<std::uint32_t>(alternative.detail)};
+    if (step.namesAnotherTask()) step.detail = nameOf(alternative.detail);
+    return step;
+  }
   using Fiber::makeCurrent;
 
   SimulatedScheduler& owner;
   bool control;
-  std::int64_t priority;
-  FiberContext context;
+  std::span<const std::uint32_t> taskNames;
+  std::uint32_t ownName = 0;
+  FiberRunner runner;
   std::shared_ptr<SimulatedFiber> self;  // Keeps it alive until its fiber ends.
-  TimePoint parkUntil = kNever;
   bool parked = true;
   bool notified = false;
 };
@@ -65,10 +85,21 @@ Pacing SimulatedScheduler::pacing() const {
           .longestIdlePoll = {},
           .chaining = tuning_.chaining,
           .repeatable = true,
-          .version1Flow = tuning_.version1Flow,
           .earlyCheckpoints = tuning_.busyTime != Duration::zero(),
           .unevenShuffles = tuning_.unevenShuffles,
           .singleMoves = tuning_.singleMoves};
+}
+
+std::vector<std::uint32_t> SimulatedScheduler::nameTasks(const TopologyLayout& layout) {
+  const std::string topology(layout.conf().get(keys::kName, "").asString());
+  std::vector<std::uint32_t> names(static_cast<std::size_t>(layout.taskCount()) + 1);
+  for (const ComponentLayout& component : layout.components()) {
+    for (std::size_t index = 0; index < component.tasks.size(); ++index) {
+      const std::string name = topology + "/" + component.id + "[" + std::to_string(index) + "]";
+      names[static_cast<std::size_t>(component.tasks[index])] = chooser_.numberOf(name);
+    }
+  }
+  return names;
 }
 
 void SimulatedScheduler::attach(const std::weak_ptr<SimulatedTopology>& topology) {
@@ -107,8 +138,8 @@ void SimulatedScheduler::limitBusyTime(TimePoint deadline) {
   waitDeadline_ = deadline;
 }
 
-std::shared_ptr<Fiber> SimulatedScheduler::spawn(FiberOptions options, std::function<void()> body) {
-  auto fiber = std::make_shared<SimulatedFiber>(*this, options, std::move(body));
+std::shared_ptr<Fiber> SimulatedScheduler::spawn(FiberOptions options, TakeTurn takeTurn) {
+  auto fiber = std::make_shared<SimulatedFiber>(*this, options, std::move(takeTurn));
   fiber->self = fiber;
   return fiber;
 }
@@ -116,7 +147,11 @@ std::shared_ptr<Fiber> SimulatedScheduler::spawn(FiberOptions options, std::func
 void SimulatedScheduler::makeReady(SimulatedFiber& fiber) {
   fiber.parked = false;
   timers_.set(fiber, kNever);
-  fiber.control ? readyControl_.push_back(&fiber) : ready_.push_back(&fiber);
+  if (fiber.control) {
+    readyControl_.push_back(&fiber);
+  } else {
+    ready_.push_back(&fiber);
+  }
 }
 
 SimulatedScheduler::SimulatedFiber* SimulatedScheduler::takeReady(bool controlOnly,
@@ -130,10 +165,15 @@ SimulatedScheduler::SimulatedFiber* SimulatedScheduler::takeReady(bool controlOn
   if (tuning_.singleMoves && handedOver_ == nullptr) handedOver_ = chooseMove(lock);
   if (ready_.empty() && handedOver_ == nullptr) return nullptr;
   steps_.store(steps() + 1, std::memory_order_relaxed);
-  if (handedOver_ != nullptr) return std::exchange(handedOver_, nullptr);
-  const auto chosen = ready_.begin() + static_cast<std::ptrdiff_t>(chooser_.chooseAmong(ready_));
-  SimulatedFiber* fiber = *chosen;
-  ready_.erase(chosen);
+  SimulatedFiber* fiber = std::exchange(handedOver_, nullptr);
+  if (fiber == nullptr) fiber = takeExecutor(chooser_.chooseExecutor(ready_));
+  chooser_.noteTurn(*fiber);
+  return fiber;
+}
+
+SimulatedScheduler::SimulatedFiber* SimulatedScheduler::takeExecutor(std::size_t place) {
+  auto* fiber = static_cast<SimulatedFiber*>(ready_[place]);
+  ready_.erase(ready_.begin() + static_cast<std::ptrdiff_t>(place));
   return fiber;
 }
 
@@ -149,19 +189,25 @@ SimulatedScheduler::SimulatedFiber* SimulatedScheduler::chooseMove(std::unique_l
     }
   }
   lock.lock();
-  for (Move& move : moves) move.possible &= std::ranges::count(ready_, move.fiber) != 0;
-  // An executor that has no task yet, or none any more.
-  auto chosen = std::ranges::find_if(
-      ready_, [&](Fiber* fiber) { return std::ranges::count(moves, fiber, &Move::fiber) == 0; });
-  if (chosen == ready_.end()) {
-    const std::size_t place = chooser_.chooseMove(moves);
-    if (place == moves.size()) return nullptr;
-    owners[place]->direct(moves[place]);
-    chosen = std::ranges::find(ready_, moves[place].fiber);
+  const auto placeOf = [this](Fiber* fiber) {
+    return static_cast<std::size_t>(std::ranges::find(ready_, static_cast<SimulatedFiber*>(fiber)) -
+                                    ready_.begin());
+  };
+  for (Move& move : moves) {
+    const auto& fiber = static_cast<const SimulatedFiber&>(*move.fiber);
+    move.possible &= placeOf(move.fiber) != ready_.size();
+    move.taskName = fiber.nameOf(move.task);
+    move.senderName = fiber.nameOf(move.sender);
   }
-  SimulatedFiber* fiber = *chosen;
-  ready_.erase(chosen);
-  return fiber;
+  // An executor that has no task yet, or none any more, goes first.
+  for (std::size_t place = 0; place < ready_.size(); ++place) {
+    const Fiber* fiber = static_cast<SimulatedFiber*>(ready_[place]);
+    if (std::ranges::count(moves, fiber, &Move::fiber) == 0) return takeExecutor(place);
+  }
+  const std::size_t chosen = chooser_.chooseMove(moves);
+  if (chosen == moves.size()) return nullptr;
+  owners[chosen]->direct(moves[chosen]);
+  return takeExecutor(placeOf(moves[chosen].fiber));
 }
 
 void SimulatedScheduler::onIdle() {
@@ -176,7 +222,35 @@ void SimulatedScheduler::onIdle() {
   }
 }
 
+bool SimulatedScheduler::hasReadyFibers() {
+  const std::scoped_lock lock(mutex_);
+  return !ready_.empty() || !readyControl_.empty();
+}
+
+// The test's own fibers run only when the simulation is idle, and so do the wakes from the real clock and from
+// other threads. The rounds are limited, because one of those fibers may yield for ever.
+void SimulatedScheduler::pollBoostIfIdle() {
+  constexpr int kMostRounds = 1000;
+  FiberThread& thread = FiberThread::current();
+  for (int round = 0; round < kMostRounds && thread.isDue() && !hasReadyFibers(); ++round) thread.poll();
+}
+
+// A timed wait of Boost.Fiber's gets a place among the timers by the time that it had left when it was first seen.
+// Earlier timers then cost no real time, and a wait that is over before its deadline leaves the run repeatable.
+TimePoint SimulatedScheduler::nextBoostDeadline() {
+  const FiberThread& thread = FiberThread::current();
+  const FiberThread::Time real = thread.nextPoll();
+  if (!thread.hasWaitingFibers() || real == FiberThread::Time::max() || real == FiberThread::Time::min())
+    return kNever;
+  if (real != boostDeadline_.real) {
+    const auto left = std::chrono::ceil<std::chrono::milliseconds>(real - std::chrono::steady_clock::now());
+    boostDeadline_ = {real, after(now(), left)};
+  }
+  return boostDeadline_.simulated;
+}
+
 bool SimulatedScheduler::runNext(bool controlOnly) {
+  if (!controlOnly) pollBoostIfIdle();
   const std::scoped_lock driving(driver_);
   drivingThread_.store(std::this_thread::get_id(), std::memory_order_relaxed);
   std::unique_lock lock(mutex_);
@@ -190,31 +264,38 @@ bool SimulatedScheduler::runNext(bool controlOnly) {
   lock.unlock();
 
   Fiber* outer = SimulatedFiber::makeCurrent(fiber);
-  const bool alive = fiber->context.resume();
+  const std::optional<Pause> pause = fiber->runner.run();
   SimulatedFiber::makeCurrent(outer);
-  if (!alive) {
+  if (!pause) {
     fiber->self.reset();
     return true;
   }
   lock.lock();
   fiber->parked = true;
-  if (fiber->notified || fiber->parkUntil <= now()) {
+  if (fiber->notified || pause->until <= now()) {
     makeReady(*fiber);
   } else {
-    timers_.set(*fiber, fiber->parkUntil);
+    timers_.set(*fiber, pause->until);
   }
   return true;
 }
 
 // Moves the clock to the next timer, or to `limit` if that comes first. True if there is more to run.
 bool SimulatedScheduler::jumpToTimer(TimePoint limit) {
-  const std::scoped_lock lock(driver_, mutex_);
-  if (!ready_.empty() || !readyControl_.empty()) return true;
-  const TimePoint next = std::min(timers_.earliest(), limit);
-  if (next == kNever) return false;
-  moveClock(next);
-  idleAt_ = now();
-  return !ready_.empty() || !readyControl_.empty();
+  pollBoostIfIdle();
+  {
+    const std::scoped_lock lock(driver_, mutex_);
+    if (!ready_.empty() || !readyControl_.empty()) return true;
+    const TimePoint boostDeadline = nextBoostDeadline();
+    const TimePoint next = std::min({timers_.earliest(), limit, boostDeadline});
+    if (next == kNever) return false;
+    moveClock(next);
+    idleAt_ = now();
+    if (next != boostDeadline) return !ready_.empty() || !readyControl_.empty();
+    chooser_.noteUnrepeatable();
+  }
+  FiberThread::current().awaitPoll();
+  return true;
 }
 
 void SimulatedScheduler::checkLimit(std::uint64_t taken) const {
@@ -264,9 +345,11 @@ void SimulatedScheduler::advance(Duration length) {
 }
 
 bool SimulatedScheduler::skipIdleTime(Duration most) {
-  std::unique_lock lock(mutex_);
-  const bool hasTimer = timers_.earliest() != kNever;
-  lock.unlock();
+  bool hasTimer = false;
+  {
+    const std::scoped_lock lock(driver_, mutex_);
+    hasTimer = std::min(timers_.earliest(), nextBoostDeadline()) != kNever;
+  }
   jumpToTimer(after(now(), most));
   return hasTimer;
 }

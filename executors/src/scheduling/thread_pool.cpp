@@ -8,7 +8,8 @@
 #include <condition_variable>
 #include <thread>
 
-#include "scheduling/fiber_context.hpp"
+#include "scheduling/fiber_runner.hpp"
+#include "scheduling/fiber_thread.hpp"
 
 namespace teacup {
 
@@ -16,37 +17,34 @@ class ThreadPool::PoolFiber final : public Fiber, public Timed, public boost::in
  public:
   enum class State { Running, Notified, Parked };
 
-  PoolFiber(ThreadPool& owner, FiberOptions options, std::function<void()> body)
+  PoolFiber(ThreadPool& owner, FiberOptions options, TakeTurn takeTurn)
       : Fiber(owner.scheduler_),
         pool(owner),
         onHeld(std::move(options.onHeld)),
         random(owner.scheduler_.nextSeed()),
-        context(options.stackBytes, std::move(body)) {}
+        runner(*this, options, std::move(takeTurn)) {}
 
   void wake(Waker waker) override {
     if (state.exchange(State::Notified) == State::Parked) pool.enqueue(*this, waker);
   }
   bool tryClaim() override { return pool.tryClaim(*this); }
   void runNext() override { pool.runNext(*this); }
-  void park(TimePoint until, Resume resume) override {
-    parkUntil = until;
-    pinned = resume == Resume::OnThisThread;
-    context.suspend();
+  void park(TimePoint until) override { runner.park({until, Resume::OnThisThread}); }
+  std::size_t choose(std::size_t count, const DescribeAlternative& /*describe*/) override {
+    return random.below(count);
   }
-  std::size_t choose(std::size_t count) override { return random.below(count); }
   using Fiber::makeCurrent;
 
   ThreadPool& pool;
   std::function<void(Duration)> onHeld;
   Random random;
-  FiberContext context;
+  FiberRunner runner;
   std::shared_ptr<PoolFiber> self;  // Keeps it alive until its fiber ends.
   std::size_t chainLane = SIZE_MAX;
   // Whoever takes it out of Parked owns the fields below, and enqueues it.
   std::atomic<State> state{State::Parked};
   std::atomic<TimePoint> armed{kNever};  // A copy of its timer, cleared before the timer wakes it.
   Lane* home = nullptr;
-  TimePoint parkUntil = kNever;
   bool pinned = false;
 };
 
@@ -76,6 +74,7 @@ struct alignas(64) ThreadPool::Lane {
   ThreadPool* pool = nullptr;
   std::size_t index = 0;
   std::thread thread;
+  FiberThread* boost = nullptr;  // Only its own thread uses it.
   std::mutex mutex;
   boost::intrusive::list<PoolFiber> ready;
   std::atomic<std::size_t> size{0}, stealable{0};
@@ -103,7 +102,7 @@ ThreadPool::~ThreadPool() {
   for (std::size_t i = 0; i < started_; ++i) lanes_[i]->thread.join();
 }
 
-std::shared_ptr<Fiber> ThreadPool::spawn(FiberOptions options, std::function<void()> body) {
+std::shared_ptr<Fiber> ThreadPool::spawn(FiberOptions options, TakeTurn takeTurn) {
   Lane* home = nullptr;
   {
     const std::scoped_lock lock(mutex_);
@@ -118,7 +117,7 @@ std::shared_ptr<Fiber> ThreadPool::spawn(FiberOptions options, std::function<voi
     home = lanes_[spawned_++ % started_].get();
   }
   const std::optional<double> placeInChain = options.placeInChain;
-  auto fiber = std::make_shared<PoolFiber>(*this, std::move(options), std::move(body));
+  auto fiber = std::make_shared<PoolFiber>(*this, std::move(options), std::move(takeTurn));
   if (placeInChain) {
     fiber->chainLane = static_cast<std::size_t>(*placeInChain * static_cast<double>(lanes_.size()));
     if (fiber->chainLane < started_) home = lanes_[fiber->chainLane].get();
@@ -133,6 +132,8 @@ std::shared_ptr<Fiber> ThreadPool::spawn(FiberOptions options, std::function<voi
 void ThreadPool::serve(Lane& lane) {
   constexpr std::chrono::microseconds kBeforeSleeping{300};
   Lane::current = &lane;
+  lane.boost = &FiberThread::current();
+  lane.boost->setBell([this, &lane] { rouse(&lane, false); });
   do {
     while (PoolFiber* fiber = take(lane)) {
       // This thread may now be held for long, so a sleeper has to mind the timers.
@@ -140,14 +141,17 @@ void ThreadPool::serve(Lane& lane) {
       runOnce(lane, *fiber);
     }
   } while (spin(kBeforeSleeping, [&] { return hasWorkFor(lane); }) || sleep(lane));
+  lane.boost->setBell(nullptr);
 }
 
 ThreadPool::PoolFiber* ThreadPool::take(Lane& lane) {
+  if (lane.boost->isDue()) lane.boost->poll();
   fireTimers();
   PoolFiber* fiber = lane.pop(false);
   // A fiber that moves leaves its cache behind, so work for this thread's own fibers gets a moment to arrive.
   constexpr std::chrono::microseconds kBeforeStealing{100};
-  if (fiber == nullptr && spin(kBeforeStealing, [&] { return lane.size.load() > 0; })) fiber = lane.pop(false);
+  if (fiber == nullptr && spin(kBeforeStealing, [&] { return lane.size.load() > 0 || lane.boost->isDue(); }))
+    fiber = lane.pop(false);
   for (std::size_t i = 0, count = started_; fiber == nullptr && i < count; ++i) fiber = lanes_[i]->pop(true);
   return fiber;
 }
@@ -159,11 +163,11 @@ void ThreadPool::runOnce(Lane& lane, PoolFiber& fiber) {
   lane.runs.store(lane.runs.load(std::memory_order_relaxed) + 1, std::memory_order_relaxed);
   lane.running.store(&fiber, std::memory_order_release);
   PoolFiber::makeCurrent(&fiber);
-  const bool alive = fiber.context.resume();
+  const std::optional<Pause> pause = fiber.runner.run();
   PoolFiber::makeCurrent(nullptr);
   lane.running.store(nullptr, std::memory_order_release);
 
-  if (!alive) {
+  if (!pause) {
     const std::shared_ptr<PoolFiber> last = std::move(fiber.self);
     std::function<void(Duration)> onHeld;
     for (std::size_t i = 0, count = started_; i < count; ++i) const std::scoped_lock noInspection(lanes_[i]->mutex);
@@ -176,8 +180,9 @@ void ThreadPool::runOnce(Lane& lane, PoolFiber& fiber) {
     }
     return;
   }
-  const bool yielded = fiber.parkUntil == TimePoint::min();
-  if (!yielded && fiber.parkUntil < fiber.armed.load()) arm(fiber, fiber.parkUntil);
+  fiber.pinned = pause->resume == Resume::OnThisThread;
+  const bool yielded = pause->until == TimePoint::min();
+  if (!yielded && pause->until < fiber.armed.load()) arm(fiber, pause->until);
   if (State running = State::Running; !yielded && fiber.state.compare_exchange_strong(running, State::Parked))
     return;
   if (lane.push(fiber) > 0 && sleepers_.load() > 0) rouse(nullptr, true);
@@ -237,7 +242,7 @@ bool ThreadPool::hasWorkFor(const Lane& lane) const {
   for (std::size_t i = 0, count = started_; i < count; ++i) {
     if (lanes_[i]->stealable.load() > 0) return true;
   }
-  return lane.size.load() > 0;
+  return lane.size.load() > 0 || lane.boost->isDue();
 }
 
 // Worth it only while another thread is running something that may send work. Threads that sleep and wake each
@@ -261,12 +266,14 @@ bool ThreadPool::sleep(Lane& lane) {
   lane.asleep = true;
   ++sleepers_;
   if (!hasWorkFor(lane)) {
+    const FiberThread::Time now = std::chrono::steady_clock::now();
+    Duration length = std::chrono::hours(1);
     if (timers_.earliest() < covered_.load()) {
-      covered_ = lane.wakeAt = timers_.earliest();
-      lane.alarm.wait_for(lock, std::min<Duration>(lane.wakeAt - scheduler_.now(), std::chrono::hours(1)));
-    } else {
-      lane.alarm.wait(lock);
+      lane.wakeAt = timers_.earliest();
+      covered_ = lane.wakeAt;
+      length = std::min(length, lane.wakeAt - scheduler_.now());
     }
+    lane.alarm.wait_until(lock, std::min(now + length, std::max(now, lane.boost->nextPoll())));
   }
   if (lane.asleep) markAwake(lane);
   return true;

@@ -17,7 +17,7 @@ class ThreadPool {
   /// Waits for its fibers to end.
   ~ThreadPool();
 
-  std::shared_ptr<Fiber> spawn(FiberOptions options, std::function<void()> body);
+  std::shared_ptr<Fiber> spawn(FiberOptions options, TakeTurn takeTurn);
   /// Whether every fiber has ended.
   bool isEmpty() {
     const std::scoped_lock lock(mutex_);

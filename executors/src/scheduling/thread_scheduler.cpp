@@ -2,21 +2,12 @@
 
 #include <teacup/random.hpp>
 
-#include <sched.h>
-
 #include <algorithm>
 #include <thread>
 
+#include "scheduling/usable_cores.hpp"
+
 namespace teacup {
-namespace {
-
-int usableCores() {
-  cpu_set_t allowed;
-  if (sched_getaffinity(0, sizeof allowed, &allowed) == 0) return CPU_COUNT(&allowed);
-  return std::max(1, static_cast<int>(std::thread::hardware_concurrency()));
-}
-
-}  // namespace
 
 std::unique_ptr<Scheduler> makeThreadScheduler() { return std::make_unique<ThreadScheduler>(); }
 
@@ -48,7 +39,7 @@ Pacing ThreadScheduler::pacing() const {
           .chaining = true};
 }
 
-std::shared_ptr<Fiber> ThreadScheduler::spawn(FiberOptions options, std::function<void()> body) {
+std::shared_ptr<Fiber> ThreadScheduler::spawn(FiberOptions options, TakeTurn takeTurn) {
   if (options.place == FiberOptions::Place::OwnThread) {
     struct Dedicated {
       ThreadPool pool;
@@ -56,13 +47,13 @@ std::shared_ptr<Fiber> ThreadScheduler::spawn(FiberOptions options, std::functio
       explicit Dedicated(Scheduler& scheduler) : pool(scheduler, 1) {}
     };
     const auto dedicated = std::make_shared<Dedicated>(*this);
-    dedicated->fiber = dedicated->pool.spawn(std::move(options), std::move(body));
+    dedicated->fiber = dedicated->pool.spawn(std::move(options), std::move(takeTurn));
     return {dedicated, dedicated->fiber.get()};
   }
   const std::scoped_lock lock(poolsMutex_);
   if (!watchdog_.joinable()) watchdog_ = std::thread([this] { watch(); });
   ThreadPool& pool = options.place == FiberOptions::Place::Control ? controlPool() : sharedPool(options.threads);
-  return pool.spawn(std::move(options), std::move(body));
+  return pool.spawn(std::move(options), std::move(takeTurn));
 }
 
 ThreadPool& ThreadScheduler::sharedPool(int threads) {

@@ -18,9 +18,8 @@ class ThreadScheduler final : public Scheduler {
   TimePoint afterRun() override { return now(); }
   Duration workClock(TimePoint now) const override { return now.time_since_epoch(); }
   std::uint64_t nextSeed() override;
-  bool strikes(double /*probability*/) override { return false; }
   Pacing pacing() const override;
-  std::shared_ptr<Fiber> spawn(FiberOptions options, std::function<void()> body) override;
+  std::shared_ptr<Fiber> spawn(FiberOptions options, TakeTurn takeTurn) override;
 
   bool await(const Condition& done, TimePoint deadline) override;
   void awaitIdle(const Condition& settle) override {

@@ -103,8 +103,7 @@ void BoltTask::answerTrees(const detail::TupleData& input, bool ack) {
 
 void BoltTask::resetTimeout(const Tuple& input) {
   // Nothing holds these messages back, so a tree gets one for each millisecond at most.
-  if (const TimePoint now = scheduler().now();
-      now - resetsSince_ >= std::chrono::milliseconds(1) || pacing_.version1Flow) {
+  if (const TimePoint now = scheduler().now(); now - resetsSince_ >= std::chrono::milliseconds(1)) {
     resetsSince_ = now;
     recentResets_.clear();
   }

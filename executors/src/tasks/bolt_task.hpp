@@ -19,8 +19,7 @@ class BoltTask final : public ComponentTask {
                                          Anchors anchors) {
     writeToEach(
         route, payload, [ this, anchors ]() __attribute__((always_inline)) { return linkTo(anchors); });
-    afterEmit();
-    return route.tasks;
+    return afterEmit(route);
   }
   [[gnu::always_inline]] void answer(const Tuple& input, bool ack) {
     if (input.isTracked()) answerTrees(input.data(), ack);
@@ -37,6 +36,7 @@ class BoltTask final : public ComponentTask {
   unsigned workThatNeedsRoom() const override { return Input; }
   std::uint32_t perform(Work work, std::uint32_t calls) override;
   TimePoint nextDeadline(unsigned barred) override { return nextCommonDeadline(barred); }
+  void forgetCall() override { input_.popIfPeeked(host_.inputsTaken()); }
   void dropInput() override;
   bool isHeldBack() override { return backedUp(); }
   void keepAlive(const Tuple& kept) override;

@@ -34,28 +34,47 @@ void ComponentTask::onRelocate(const std::shared_ptr<const Placement>& placement
     return mailbox.down.load(std::memory_order_relaxed) || mailbox.gate().isOverHalfFull();
   };
   Surroundings surroundings{placement, isOverloaded};
-  if (pacing_.unevenShuffles) surroundings.choose = [this](std::size_t count) { return fiber_->choose(count); };
+  if (pacing_.unevenShuffles)
+    surroundings.choose = [this](std::size_t count) { return chooseNumber(Schedule::Event::To, count); };
   host()->relocate(std::move(surroundings), edgeIds_);
+}
+
+std::size_t ComponentTask::chooseNumber(Schedule::Event event, std::size_t count) {
+  return fiber_->choose(count, [this, event](std::size_t number) {
+    return Alternative{id(), event, static_cast<int>(number)};
+  });
 }
 
 unsigned ComponentTask::commonWork(unsigned barred) {
   return (nextTimer(barred) <= now_ ? Timers : 0U) |
          (host()->externalCalls().hasCalls() ? ExternalCalls & ~barred : 0U) |
-         (mailbox_.messages().nextDue() <= now_ ? Messages & ~barred : 0U);
+         (mailbox_.messages().nextDue() <= now_ ? Messages & ~barred : 0U) |
+         (host()->fibers().nextDue() <= now_ ? Fibers : 0U);
 }
 
 void ComponentTask::performCommon(Work work) {
-  if (work == Messages) return receiveMessages({});
-  work == Timers ? host()->runNextTimer() : host()->externalCalls().runSome(pause_);
+  switch (work) {
+    case Messages: receiveMessages({}); break;
+    case Timers: host()->runNextTimer(); break;
+    case Fibers: host()->fibers().run(pacing_.calls); break;
+    default: host()->externalCalls().runSome(pause_); break;
+  }
+}
+
+// On real threads they run in the order in which they became ready, as they would under Boost's own scheduler.
+std::size_t ComponentTask::chooseFiber(std::size_t count,
+                                       const std::function<std::uint32_t(std::size_t)>& numberAt) {
+  if (!pacing_.repeatable) return 0;
+  const auto describe = [&](std::size_t place) {
+    return Alternative{id(), Schedule::Event::Resume, static_cast<int>(numberAt(place))};
+  };
+  return fiber_->choose(count, describe);
 }
 
 void ComponentTask::sendMessage(int task, std::shared_ptr<const ValueList>&& message, bool wakes) {
   Mailbox& receiver = environment_.network.mailbox(task);
   MessageInbox::Letter letter{id(), std::move(message), wakes};
-  // The strikes in a version 1 replay file are numbered without these.
-  const Fault* fault = environment_.faults.empty() || pacing_.version1Flow
-                           ? nullptr
-                           : environment_.faults.onEdge(component().id, environment_.layout.componentOf(task).id);
+  const Fault* fault = environment_.faults.empty() ? nullptr : environment_.faults.onEdge(*fiber_, id(), task, "");
   if (receiver.down.load() || (fault != nullptr && fault->kind == Fault::Kind::Drop)) return;
   if (fault != nullptr && fault->kind == Fault::Kind::Duplicate) receiver.messages().add(letter);
   if (fault != nullptr && fault->kind == Fault::Kind::Delay) letter.notBefore = after(now(), fault->lateness);
@@ -66,7 +85,8 @@ void ComponentTask::sendMessage(int task, std::shared_ptr<const ValueList>&& mes
 void ComponentTask::receiveMessages(Duration patience) {
   MessageInbox& inbox = mailbox_.messages();
   if (patience > Duration::zero())
-    waitInsideCall(std::min(after(now(), patience), inbox.nextDue()), [&] { return inbox.nextDue() <= now(); });
+    host()->runtime().waitUntil(std::min(after(now(), patience), inbox.nextDue()),
+                                [&] { return inbox.nextDue() <= now(); });
   for (const MessageInbox::Letter& letter : inbox.take(now())) {
     if (!halted()) host()->runtime().handle(letter.sender, *letter.message);
   }
@@ -107,8 +127,7 @@ void ComponentTask::checkCrossings(const StreamLayout& stream, std::span<const i
 
 const Fault* ComponentTask::strike(const StreamLayout& stream, int receiver) {
   if (environment_.faults.empty()) return nullptr;
-  const Fault* fault =
-      environment_.faults.onEdge(stream.origin.component, environment_.layout.componentOf(receiver).id);
+  const Fault* fault = environment_.faults.onEdge(*fiber_, id(), receiver, stream.origin.stream);
   if (fault == nullptr || !environment_.journal) return fault;
   using Event = TraceEvent::Kind;
   const Event event = fault->kind == Fault::Kind::Drop    ? Event::Drop
@@ -118,14 +137,21 @@ const Fault* ComponentTask::strike(const StreamLayout& stream, int receiver) {
   return fault;
 }
 
-void ComponentTask::sendOrWait() {
+// One of the task's fibers waits as soon as the task is backed up, since nothing else holds it back.
+std::span<const int> ComponentTask::sendOrWait(std::span<const int> receivers) {
   sendIfDedicated();
-  if (!outbox_.overflows()) return;
+  const bool isFiber = host()->fibers().containsCaller();
+  if (!isFiber && !outbox_.overflows()) return receivers;
   if (backedUp() || halted()) {
-    const Mailbox::Polling heldBack(mailbox_, false);
-    waitInsideCall(kNever, [this] { return !backedUp(); });
+    std::vector<int> kept(receivers.begin(), receivers.end());  // A fiber may use the router meanwhile.
+    std::optional<Mailbox::Polling> heldBack;
+    if (!isFiber) heldBack.emplace(mailbox_, false);
+    host()->runtime().waitUntil(kNever, [this] { return !backedUp(); });
+    receiversAfterWait_ = std::move(kept);
+    receivers = receiversAfterWait_;
   }
   if (!isStopping()) outbox_.resetOverflow();
+  return receivers;
 }
 
 }  // namespace teacup

@@ -31,11 +31,12 @@ class ComponentTask : public Task, public HostDriver {
   void close() override { host()->close(); }
   void onRelocate(const std::shared_ptr<const Placement>& placement) final;
 
-  /// Timers, external calls and messages.
+  /// Timers, external calls, messages and fibers.
   unsigned commonWork(unsigned barred);
   void performCommon(Work work);
   TimePoint nextCommonDeadline(unsigned barred) {
-    return std::min(nextTimer(barred), (barred & Messages) != 0 ? kNever : mailbox_.messages().nextDue());
+    const TimePoint nextMessage = (barred & Messages) != 0 ? kNever : mailbox_.messages().nextDue();
+    return std::min({nextTimer(barred), nextMessage, host()->fibers().nextDue()});
   }
   void warn(std::string_view kind, const std::string& message) final;
 
@@ -49,9 +50,11 @@ class ComponentTask : public Task, public HostDriver {
       write(route.stream, task, payload, link());
     }
   }
-  [[gnu::always_inline]] void afterEmit() {
-    if (dedicated_ || outbox_.overflows()) [[unlikely]]
-      sendOrWait();
+  /// Returns the receivers.
+  [[gnu::always_inline]] std::span<const int> afterEmit(const Route& route) {
+    if (checksEachEmit_ || outbox_.overflows()) [[unlikely]]
+      return sendOrWait(route.tasks);
+    return route.tasks;
   }
   /// A task on a thread of its own may block at any time, so it holds nothing back.
   void sendIfDedicated() {
@@ -68,6 +71,10 @@ class ComponentTask : public Task, public HostDriver {
   bool callerMayBlock() const final { return scheduler().callerMayBlock(); }
   void suspend(TimePoint deadline, const std::function<bool()>& done) final { waitInsideCall(deadline, done); }
   bool isStopping() const final { return isBeingStopped(); }
+  std::size_t chooseFiber(std::size_t count, const std::function<std::uint32_t(std::size_t)>& numberAt) final;
+  void awaitFibers(TimePoint deadline, const std::function<bool()>& done) final { waitDespiteHalt(deadline, done); }
+  void onFiberLaunched() final { checksEachEmit_ = true; }
+  void onOutsideWake() final { noteOutsideWake(); }
   void onBusy(bool busy) final { environment_.status.busyTasks += busy ? 1 : -1; }
   void recordError(std::string_view message) final;
   void sendMessage(int task, std::shared_ptr<const ValueList>&& message, bool wakes) final;
@@ -79,12 +86,15 @@ class ComponentTask : public Task, public HostDriver {
     return environment_.network.mailbox(spoutTask).isPolling() && !mailbox_.hasUnreadFrom(spoutTask);
   }
   bool isSimulated() const final { return pacing_.repeatable; }
-  bool hurriesCheckpoint() final { return pacing_.earlyCheckpoints && fiber_->choose(3) != 0; }
+  bool hurriesCheckpoint() final {
+    return pacing_.earlyCheckpoints && chooseNumber(Schedule::Event::Checkpoint, 3) != 0;
+  }
   void restart() final { crash(Fault::Kind::Crash); }
   bool isAboutToStop() const final { return expectsStop_.load(); }
   void requestFlush() final { ++environment_.status.endings; }
   void whileSuspended() final;
 
+  std::size_t chooseNumber(Schedule::Event event, std::size_t count);
   TimePoint nextTimer(unsigned barred) { return (barred & Timers) != 0 ? kNever : host()->nextTimer(); }
 
   [[gnu::always_inline]] void write(const StreamLayout& stream, int task, record::Payload payload,
@@ -123,11 +133,14 @@ class ComponentTask : public Task, public HostDriver {
   }
   const Fault* strike(const StreamLayout& stream, int receiver);
   [[gnu::cold]] void checkCrossings(const StreamLayout& stream, std::span<const int> tasks, ValuesView values);
-  [[gnu::cold]] void sendOrWait();
+  [[gnu::cold]] std::span<const int> sendOrWait(std::span<const int> receivers);
 
   std::uint64_t traceId_ = 0;
   bool intercepts_;
   bool dedicated_;
+  /// Whether it is on a dedicated thread, or has ever had fibers.
+  bool checksEachEmit_ = dedicated_;
+  std::vector<int> receiversAfterWait_;
   bool checksCrossings_ = false;
   bool alwaysCrosses_ = false;
   /// Whether a fault shows in the numbers of an edge's records. It cuts a batch short, so it does only where

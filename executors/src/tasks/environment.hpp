@@ -14,6 +14,10 @@ struct Environment : TopologyRuntime::Services {
   std::unique_ptr<Journal> journal;
   Network network{layout, scheduler};
   RuntimeStatus status = {};
+  /// The component of such a call is never destroyed, so threads of its own may go on using its collector. The
+  /// executors' exits publish it.
+  std::atomic<bool> hasAbandonedCall{false};
+  std::vector<std::uint32_t> taskNames = scheduler.nameTasks(layout);
 
   void commandDone() const {
     if (status.commandsWatched.load()) listener.changed();

@@ -29,28 +29,28 @@ void Executor::spawn(std::function<void()> onExit) {
        .threads = static_cast<int>(conf.get(keys::kThreads, 0).asLong()),
        .stackBytes = static_cast<std::size_t>(stackBytesOf(component_)),
        .onHeld = [self = shared_from_this(), limit](Duration held) { self->onHeld(held, limit); },
-       .placeInChain = chain != nullptr ? std::optional(chain->place) : std::nullopt},
+       .placeInChain = chain != nullptr ? std::optional(chain->place) : std::nullopt,
+       .taskNames = environment_.taskNames,
+       .waits = this},
       [self = shared_from_this(), onExit = std::move(onExit)] {
-        self->run();
-        onExit();
+        const std::optional<Pause> pause = self->takeTurn();
+        if (!pause) onExit();
+        return pause;
       });
   inbox_.fiber = fiber_.get();
 }
 
 void Executor::notify() {
-  hasServed_ = true;
   if (!std::exchange(unsettled_, true)) ++destinations_.unsettled;
   hasOrders_ = true;
   fiber_->wake();
 }
 
 void Executor::assign(ExecutorRange range) {
-  if (std::exchange(wanted_, range) != range) notify();
-}
-
-void Executor::release() {
-  wanted_ = ExecutorRange::none();
-  if (hasServed_) notify();
+  if (wanted_ == range) return;
+  wanted_ = range;
+  fiber_->setFirstTask(range == ExecutorRange::none() ? 0 : range.firstTask);
+  notify();
 }
 
 void Executor::receive(Task& task) {
@@ -65,12 +65,31 @@ void Executor::exit() {
   fiber_->wake();
 }
 
-void Executor::run() {
-  for (Fiber& fiber = *Fiber::current(); !exiting_.load();) {
-    followOrders();
-    fiber.park(giveTurn(fiber), Resume::Anywhere);
+std::optional<Pause> Executor::takeTurn() {
+  if (exiting_.load()) {
+    const std::scoped_lock noInspection(watchdogMutex_);
+    return std::nullopt;
   }
-  const std::scoped_lock noInspection(watchdogMutex_);
+  followOrders();
+  const TimePoint next = giveTurn(*Fiber::current());
+  return Pause{next, tasksWithFibers_.empty() ? Resume::Anywhere : Resume::OnThisThread};
+}
+
+BoostWaits::Verdict Executor::whileWaiting(DrivenFiber& fiber) {
+  Task& task = *running_.load();
+  const Verdict verdict = task.serveBoostWait(fiber);
+  if (verdict.abandons) endTurnOf(task, environment_.scheduler.now());
+  return verdict;
+}
+
+void Executor::endTurnOf(Task& task, TimePoint start) {
+  if (task.hasFibers()) {
+    tasksWithFibers_.insert(&task);
+  } else {
+    tasksWithFibers_.erase(&task);
+  }
+  running_.store(nullptr, std::memory_order_release);
+  roster_->review(task.id(), start);
 }
 
 void Executor::followOrders() {
@@ -90,10 +109,9 @@ void Executor::followOrders() {
       roster_->add(*task, now);
     } else if (task == inCall) {
       leaving_ = task;
-    } else if (const auto id = static_cast<std::size_t>(task->id()); destinations_.ofTask[id] != nullptr) {
-      destinations_.ofTask[id]->receive(*task);
     } else {
-      destinations_.isHeld[id] = false;
+      tasksWithFibers_.erase(task);
+      destinations_.ofTask[static_cast<std::size_t>(task->id())]->receive(*task);
     }
   }
   if (leaving_ != nullptr || !std::exchange(unsettled_, false)) return;
@@ -101,19 +119,26 @@ void Executor::followOrders() {
   environment_.commandDone();
 }
 
+Task& Executor::chooseTask(Fiber& fiber, std::size_t due) {
+  if (roster_->range().size() == 1) return roster_->nthDue(0);
+  const auto describe = [this](std::size_t rank) {
+    return Alternative{roster_->range().firstTask, Schedule::Event::Serve, roster_->nthDue(rank).id()};
+  };
+  return roster_->nthDue(fiber.choose(due, describe));
+}
+
 // One task's turn. Returns when the next is due.
 TimePoint Executor::giveTurn(Fiber& fiber) {
   const TimePoint now = environment_.scheduler.now();
   const std::size_t due = roster_->countDue(now);
   if (due == 0) return roster_->nextDeadline();
-  Task& task = roster_->nthDue(fiber.choose(due));
+  Task& task = chooseTask(fiber, due);
   watchThisThread();
   turnStart_.store(now, std::memory_order_relaxed);
   running_.store(&task);
   if (due > 1) environment_.commandDone();  // The others may now be held up.
   const bool suspended = task.takeTurn(fiber, now, whileWaiting_);
-  running_.store(nullptr, std::memory_order_release);
-  roster_->review(task.id(), now);
+  endTurnOf(task, now);
   // A wait inside a call swallows the wakes that were meant for this loop.
   return due > 1 || suspended ? Task::kRunnable : std::min(roster_->nextDeadline(), task.wakeAt());
 }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+
 #include "tasks/task_roster.hpp"
 
 namespace teacup {
@@ -11,7 +13,7 @@ class Executor;
 struct Destinations {
   /// Also guards each executor's orders.
   std::mutex mutex;
-  /// By task id. A task that has none is let go of.
+  /// By task id.
   std::vector<Executor*> ofTask;
   /// By task id: whether some executor has it in hand.
   std::vector<bool> isHeld;
@@ -21,7 +23,7 @@ struct Destinations {
 };
 
 /// One fiber, which gives its tasks their turns.
-class Executor : public std::enable_shared_from_this<Executor> {
+class Executor final : public std::enable_shared_from_this<Executor>, private BoostWaits {
  public:
   /// A task in its turn, and when that began.
   struct Turn {
@@ -39,8 +41,6 @@ class Executor : public std::enable_shared_from_this<Executor> {
 
   // Under the lock of the destinations, which must agree.
   void assign(ExecutorRange range);
-  /// Unlike assign(), it also wakes one that an earlier rebalance has left without tasks.
-  void release();
   /// For a task that no executor holds.
   void receive(Task& task);
 
@@ -55,9 +55,15 @@ class Executor : public std::enable_shared_from_this<Executor> {
   void listMoves(std::vector<Move>& moves);
 
  private:
-  void run();
+  TimePoint beginWait() override { return running_.load()->beginBoostWait(); }
+  Verdict whileWaiting(DrivenFiber& fiber) override;
+  FiberOwner* adopt(const std::shared_ptr<DrivenFiber>& child) override { return running_.load()->adopt(child); }
+
+  std::optional<Pause> takeTurn();
+  void endTurnOf(Task& task, TimePoint start);
   void notify();
   void followOrders();
+  Task& chooseTask(Fiber& fiber, std::size_t due);
   TimePoint giveTurn(Fiber& fiber);
   void onHeld(Duration held, Duration limit);
 
@@ -70,11 +76,13 @@ class Executor : public std::enable_shared_from_this<Executor> {
   const std::function<void()> whileWaiting_ = [this] { followOrders(); };
   /// A task that is meant for another executor, but is in the middle of a call on this one's stack.
   Task* leaving_ = nullptr;
+  /// The executor stays on its thread while any of its tasks has fibers, so that those do too.
+  std::set<Task*> tasksWithFibers_;
 
   // The orders.
   ExecutorRange wanted_ = ExecutorRange::none();
   std::vector<Task*> arrivals_;
-  bool unsettled_ = false, hasServed_ = false;
+  bool unsettled_ = false;
   std::atomic<bool> hasOrders_{false}, exiting_{false};  // Stored before the fiber is woken.
 
   std::mutex watchdogMutex_;  // Keeps the fiber from exiting while the watchdog looks at its task.

@@ -134,14 +134,6 @@ void ExecutorSet::assign(const Plan& plan) {
   });
 }
 
-void ExecutorSet::release() {
-  const std::scoped_lock lock(destinations_.mutex);
-  std::ranges::fill(destinations_.ofTask, nullptr);
-  for (const auto& entry : groups_) {
-    for (const auto& executor : entry.second) executor->release();
-  }
-}
-
 const TaskControl* ExecutorSet::aheadOf(int task) const {
   const Executor* executor = destinations_.ofTask[static_cast<std::size_t>(task)];
   const Task* running = executor != nullptr ? executor->turn().task : nullptr;

@@ -14,7 +14,6 @@ class ExecutorSet final : public Executors {
   StackDemand lackingFor(const Plan& plan) const override;
   void reserve(const Plan& plan) override;
   void assign(const Plan& plan) override;
-  void release() override;
   bool areMoving() const override { return destinations_.unsettled.load() != 0; }
   const TaskControl* aheadOf(int task) const override;
   std::vector<const TaskControl*> inTurnSince(TimePoint time) const override;

@@ -69,7 +69,7 @@ unsigned SpoutTask::possibleWork(unsigned barred) {
   const unsigned answers = !complete_.empty() || hasInput()  ? Input
                            : pending_.nextDeadline() <= now_ ? Timeouts
                                                              : 0U;
-  const bool isBehind = answers == Input && mailbox_.gate().isFull() && !pacing_.version1Flow;
+  const bool isBehind = answers == Input && mailbox_.gate().isFull();
   if (isBehind && (barred & Input) == 0) barred |= ExternalCalls;
   return commonWork(barred) | ((answers | (mayEmit() && !isBehind && pollAt_ <= now_ ? Poll : 0U)) & ~barred);
 }

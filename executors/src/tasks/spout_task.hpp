@@ -28,8 +28,7 @@ class SpoutTask final : public ComponentTask {
           return {&onlyTree_, 1};
         });
     if (root != 0) announce(root);
-    afterEmit();
-    return route.tasks;
+    return afterEmit(route);
   }
   void onFinished(bool finished);
   void waitForWake() {
@@ -48,6 +47,7 @@ class SpoutTask final : public ComponentTask {
   std::uint32_t perform(Work work, std::uint32_t calls) override;
   TimePoint nextDeadline(unsigned barred) override;
   void onClock() override;
+  void forgetCall() override { mailbox_.stopPolling(); }
 
   bool isHeldBack() override {
     const bool awaitsItsTurn = mayEmit() && mayHaveMore_;

@@ -83,7 +83,7 @@ bool Task::advance(bool mayWork) {
     if (pacing_.repeatable) noteTurn(deedOf(work));
     const std::uint64_t emitted = report_.emitted.get();
     callsMade_ = perform(work, runCalls_);
-    if (report_.emitted.get() != emitted && !pacing_.version1Flow) emitters_ |= work;
+    if (report_.emitted.get() != emitted) emitters_ |= work & ~Fibers;
     if (work == Timers || timersDebt_ > 0) chargeTimers(work, report_.emitted.get() - emitted);
   }
   return possible != 0;
@@ -92,7 +92,7 @@ bool Task::advance(bool mayWork) {
 // Timers that fill a queue would otherwise be due again whenever it has room, and leave none for the task's input.
 void Task::chargeTimers(Work work, std::uint64_t emitted) {
   if (work == Timers) {
-    timersDebt_ = !pacing_.version1Flow && backedUp() ? emitted : 0;
+    timersDebt_ = backedUp() ? emitted : 0;
   } else {
     timersDebt_ -= std::min(timersDebt_, std::max<std::uint64_t>(emitted, callsMade_));
   }
@@ -108,6 +108,7 @@ bool Task::timersAreInDebt() {
 }
 
 // Timers and answers that emit nothing go on while the task is backed up: they may keep a lease or a child alive.
+// Fibers always go on, since each can wait inside its own emit.
 unsigned Task::barredWork() {
   const unsigned held = timersAreInDebt() || timersHeld_.load() ? Timers : 0U;
   if (backedUp()) return workThatNeedsRoom() | emitters_ | held;
@@ -118,11 +119,14 @@ unsigned Task::barredWork() {
 Task::Work Task::choose(unsigned possible) {
   if ((directedWork_ & possible) != 0) [[unlikely]]
     possible = std::exchange(directedWork_, 0);
-  if (!std::has_single_bit(possible)) {
-    for (std::size_t skip = fiber_->choose(static_cast<std::size_t>(std::popcount(possible))); skip > 0; --skip)
-      possible &= possible - 1;
-  }
-  return static_cast<Work>(possible & (0 - possible));
+  const auto nth = [possible](std::size_t place) {
+    unsigned left = possible;
+    for (; place > 0; --place) left &= left - 1;
+    return static_cast<Work>(1U << std::countr_zero(left));
+  };
+  if (std::has_single_bit(possible) && !pacing_.repeatable) return nth(0);
+  const auto describe = [&](std::size_t place) { return Alternative{id_, eventOf(nth(place))}; };
+  return nth(fiber_->choose(static_cast<std::size_t>(std::popcount(possible)), describe));
 }
 
 // Returns whether a batch was handed over to the next task of a chain.
@@ -176,29 +180,6 @@ bool Task::backedUp() {
   const bool held = outbox_.backedUp();
   report_.backedUp.store(held, std::memory_order_relaxed);
   return held;
-}
-
-void Task::waitInsideCall(TimePoint deadline, const std::function<bool()>& done) {
-  now_ = scheduler().now();
-  onClock();
-  sendAll(Waker::Leaving);
-  report_.suspended = hasSuspended_ = true;
-  nudge();
-  if (hasCommands()) environment_.listener.changed();
-  awaited_ = &done;
-  bool over = done();
-  while (!over) {
-    whileSuspended();
-    ComponentHost::makeCurrent(nullptr);
-    fiber_->park(std::min(deadline, nextInterruption()), Resume::OnThisThread);
-    (*whileWaiting_)();
-    ComponentHost::makeCurrent(host());
-    over = isBeingStopped() || done() || scheduler().now() >= deadline;
-  }
-  noteTurn("goes on after a wait");
-  awaited_ = nullptr;
-  report_.suspended = false;
-  if (halted() && isOutOfPatience()) throw TaskInterrupted();
 }
 
 }  // namespace teacup

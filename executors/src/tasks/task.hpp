@@ -48,6 +48,11 @@ class Task : public TaskControl {
   TimePoint wakeAt() const { return wakeAt_; }
   /// Returns whether a call of user code has suspended. While one is, each wake calls `whileWaiting`.
   bool takeTurn(Fiber& fiber, TimePoint start, const std::function<void()>& whileWaiting);
+  // While user code keeps the executor's fiber waiting inside Boost.Fiber. See BoostWaits.
+  TimePoint beginBoostWait();
+  BoostWaits::Verdict serveBoostWait(DrivenFiber& fiber);
+  FiberOwner* adopt(const std::shared_ptr<DrivenFiber>& child) { return host()->fibers().adopt(child); }
+  bool hasFibers() { return host() != nullptr && !host()->fibers().empty(); }
   /// Frees what is still queued.
   void discardInput();
   /// While nothing runs: what the task should be doing, or "".
@@ -60,7 +65,15 @@ class Task : public TaskControl {
   }
 
  protected:
-  enum Work : unsigned { Input = 1, Timers = 2, Poll = 4, Timeouts = 8, ExternalCalls = 16, Messages = 32 };
+  enum Work : unsigned {
+    Input = 1,
+    Timers = 2,
+    Poll = 4,
+    Timeouts = 8,
+    ExternalCalls = 16,
+    Messages = 32,
+    Fibers = 64
+  };
 
   /// The host of its component; null for an acker.
   virtual ComponentHost* host() { return nullptr; }
@@ -84,6 +97,8 @@ class Task : public TaskControl {
   virtual void onClock() {}
   /// Whenever a call that waits is woken.
   virtual void whileSuspended() {}
+  /// The call in progress will never return, so this puts right what its stack would have.
+  virtual void forgetCall() {}
   /// Drops what the mailbox has collected.
   virtual void dropInput() {
     mailbox_.discard([](Batch&, const std::uint64_t*) {});
@@ -98,6 +113,9 @@ class Task : public TaskControl {
   bool isBeingStopped() const { return halted() && (!graceEnd_ || scheduler().now() >= *graceEnd_); }
   /// Waits until `done` or the deadline, in the middle of a call of user code.
   void waitInsideCall(TimePoint deadline, const std::function<bool()>& done);
+  /// The same, and a halt does not cut it short.
+  void waitDespiteHalt(TimePoint deadline, const std::function<bool()>& done);
+  void noteOutsideWake();
   /// An exception from `action` fails the task.
   void guarded(const std::function<void()>& action);
   /// Everything that the task holds for others leaves, through the queues.
@@ -121,14 +139,23 @@ class Task : public TaskControl {
 
  private:
   bool isWorking() const { return live_ && !halted(); }
+  Duration secondsOf(std::string_view key) const;
   void haltUpTo(std::uint64_t start);
   TimePoint nextInterruption() const;
   bool isOutOfPatience();
+  void beginWait(const std::function<bool()>& done);
+  void endWait();
+  bool serveFibers(bool callCanGoOn);
+  TimePoint nextLookAtWait();
+  bool isTimeToAbandon();
+  void abandonCall();
+  void forgetHalt();
   /// For the debugger of a simulation.
   void noteTurn(std::string_view deed) const {
     if (pacing_.repeatable && environment_.journal) environment_.journal->beginTurn(id_, deed);
   }
   std::string_view deedOf(Work work) const;
+  static Schedule::Event eventOf(Work work);
   void command(std::function<void()> action);
   void runCommand();
   void shutDown(bool died);
@@ -160,6 +187,12 @@ class Task : public TaskControl {
   bool hasSuspended_ = false;
   int interruptions_ = 0;
   const std::function<bool()>* awaited_ = nullptr;
+  /// Whether the task's fibers have run during the present wait, and whether they have in its latest round.
+  bool hasLetFibersRun_ = false, haveFibersJustRun_ = false;
+  /// When a halted task gives up a call that waits inside Boost.Fiber.
+  TimePoint abandonAt_ = kNever;
+  int roundsInNoTime_ = 0;
+  bool isInCommand_ = false;
   /// The kinds of work that have emitted since the task last had room.
   unsigned emitters_ = 0;
   unsigned directedWork_ = 0;

@@ -28,6 +28,11 @@ class TaskCommands {
     waiting_.erase(waiting_.begin());
     return first;
   }
+  void addFirst(Command command) {
+    const std::scoped_lock lock(mutex_);
+    waiting_.insert(waiting_.begin(), std::move(command));
+    ++unfinished_;
+  }
   void finish() { --unfinished_; }
 
  private:

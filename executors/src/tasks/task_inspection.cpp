@@ -7,6 +7,7 @@ namespace teacup {
 std::string_view Task::findUnnoticedWork() {
   if (outbox_.holdsBatches() || acks_.holdsAck()) return "holds a batch or an ack";
   if (outbox_.waitsAtAnEmptyGate()) return "is held back by an empty queue";
+  if (report_.waitsInBoost) return "";
   if (awaited_ != nullptr)
     return nextInterruption() == kRunnable || (*awaited_)() ? "waits for what has happened" : "";
   if (hasCommands()) return "has a command";
@@ -35,6 +36,7 @@ void Task::listMoves(Fiber& fiber, std::vector<Move>& moves) {
   if (possible != 0) mailbox_.signal().unsettle();
   const auto add = [&](unsigned work, bool isPossible) -> Move& {
     move.work = work;
+    move.event = work != 0 ? eventOf(static_cast<Work>(work)) : Schedule::Event::Turn;
     move.possible = isPossible;
     move.isAnswer = work == Input && (isAcker || (!isBolt && !isSystemId(component_.id)));
     move.isBookkeeping =
@@ -53,6 +55,19 @@ void Task::listMoves(Fiber& fiber, std::vector<Move>& moves) {
   }
 }
 
+Schedule::Event Task::eventOf(Work work) {
+  switch (work) {
+    case Input: break;
+    case Timers: return Schedule::Event::Timer;
+    case Poll: return Schedule::Event::Poll;
+    case Timeouts: return Schedule::Event::Timeout;
+    case ExternalCalls: return Schedule::Event::Calls;
+    case Messages: return Schedule::Event::Message;
+    case Fibers: return Schedule::Event::Fiber;
+  }
+  return Schedule::Event::Input;
+}
+
 std::string_view Task::deedOf(Work work) const {
   switch (work) {
     case Input: break;
@@ -61,6 +76,7 @@ std::string_view Task::deedOf(Work work) const {
     case Timeouts: return "times a tree out";
     case ExternalCalls: return "makes another thread's calls";
     case Messages: return "reads a message from the runtime";
+    case Fibers: return "runs one of its fibers";
   }
   switch (component_.role) {
     case ComponentLayout::Role::Spout: return "reads an answer";

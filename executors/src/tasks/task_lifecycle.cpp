@@ -1,4 +1,4 @@
-// How a task starts, stops and fails. task.cpp has its turns.
+// How a task starts, stops and fails. task.cpp has its turns, and task_waits.cpp its waits.
 #include <teacup/config/keys.hpp>
 #include <teacup/errors.hpp>
 #include <teacup/text.hpp>
@@ -6,13 +6,10 @@
 #include "tasks/task.hpp"
 
 namespace teacup {
-namespace {
 
-Duration secondsOf(const ComponentLayout& component, keys::Key key) {
-  return std::chrono::seconds(keys::setting(*component.conf, key).asLong());
+Duration Task::secondsOf(std::string_view key) const {
+  return std::chrono::seconds(keys::setting(*component_.conf, key).asLong());
 }
-
-}  // namespace
 
 void Task::command(std::function<void()> action) {
   commands_.add(std::move(action));
@@ -21,7 +18,9 @@ void Task::command(std::function<void()> action) {
 }
 
 void Task::runCommand() {
+  isInCommand_ = true;
   guarded(commands_.take());
+  isInCommand_ = false;
   guarded([this] { sendAll(Waker::Busy); });
   commands_.finish();
   environment_.commandDone();
@@ -51,31 +50,13 @@ void Task::holdTimers(bool hold) {
   if (timersHeld_.exchange(hold) && !hold) mailbox_.signal().raise();
 }
 
-// When a wait inside a call is cut short. A cleanup that polls for something goes on doing so at a fair pace.
-TimePoint Task::nextInterruption() const {
-  constexpr std::chrono::milliseconds kLongestLateWait{10};
-  if (!halted()) return kNever;
-  return graceEnd_ ? std::max(*graceEnd_, after(scheduler().now(), kLongestLateWait)) : kRunnable;
-}
-
-// Whether to unwind a call that has been told to stop, and has waited again.
-bool Task::isOutOfPatience() {
-  constexpr int kMostWaits = 100, kMostWaitsInNoTime = 10'000;
-  if (destroying_ || std::uncaught_exceptions() != 0) return false;
-  if (!graceEnd_) return ++interruptions_ > kMostWaits;
-  // A simulated clock stands still for as long as a cleanup has more to emit.
-  interruptions_ = scheduler().now() == now_ ? interruptions_ + 1 : 0;
-  return interruptions_ > kMostWaitsInNoTime ||
-         scheduler().now() >= after(*graceEnd_, secondsOf(component_, keys::kMessageTimeout));
-}
-
 void Task::start(std::shared_ptr<const TaskCode> code, bool active) {
   command([this, code = std::move(code), active, life = ++starts_] {
     noteTurn("starts");
     life_ = life;
     mailbox_.down.store(false, std::memory_order_relaxed);
     keepsInput_ = false;
-    interruptions_ = 0;
+    forgetHalt();
     runCalls_ = 1;
     timersDebt_ = 0;
     live_ = true;
@@ -104,13 +85,13 @@ void Task::kill() {
 void Task::shutDown(bool died) {
   noteTurn(died ? "dies" : "cleans up");
   mailbox_.down.store(true, std::memory_order_relaxed);
+  forgetHalt();
   if (died) {
     acks_.discard();
     outbox_.dispatch(false, Waker::Busy);
     outbox_.discard();
   } else {
-    interruptions_ = 0;
-    graceEnd_ = after(scheduler().now(), secondsOf(component_, keys::kShutdownGrace));
+    graceEnd_ = after(scheduler().now(), secondsOf(keys::kShutdownGrace));
     guarded([this] { close(); });
   }
   destroying_ = true;
@@ -142,7 +123,7 @@ void Task::relocate(std::shared_ptr<const Placement> placement) {
 
 std::uint32_t Task::callsBeforeCrash(std::uint32_t calls) {
   if (environment_.faults.empty() || !environment_.faults.mayStrikeCalls(component_.id)) return calls;
-  const Fault* fault = environment_.faults.onCall(component_.id);
+  const Fault* fault = environment_.faults.onCall(*fiber_, id_);
   if (fault == nullptr) return 1;
   crash(fault->kind);
   return 0;

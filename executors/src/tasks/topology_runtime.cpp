@@ -2,6 +2,7 @@
 
 #include <teacup/config/keys.hpp>
 
+#include "scheduling/keep_forever.hpp"
 #include "tasks/acker_task.hpp"
 #include "tasks/bolt_task.hpp"
 #include "tasks/executor_set.hpp"
@@ -21,8 +22,8 @@ std::unique_ptr<Journal> makeJournal(const TopologyLayout& layout, const Log& lo
 struct TopologyRuntime::Parts final : SimulatedTopology {
   Parts(std::shared_ptr<const TopologyLayout> given, const Services& services, std::vector<Fault> faults)
       : layout(std::move(given)),
-        environment{
-            services, *layout, {std::move(faults), services.scheduler}, makeJournal(*layout, services.log)} {}
+        environment{services, *layout, FaultInjector(std::move(faults), *layout),
+                    makeJournal(*layout, services.log)} {}
   // Batches go back to their senders' pools, so every mailbox is emptied before any task goes.
   ~Parts() override {
     for (const auto& task : tasks) task->discardInput();
@@ -63,7 +64,12 @@ TopologyRuntime::TopologyRuntime(std::shared_ptr<const TopologyLayout> layout, c
   services.scheduler.attach(parts_);
 }
 
-TopologyRuntime::~TopologyRuntime() = default;
+TopologyRuntime::~TopologyRuntime() {
+  if (!parts_->environment.hasAbandonedCall) return;
+  for (const auto& task : parts_->tasks) task->discardInput();
+  parts_->environment.journal.reset();
+  keepForever(parts_);
+}
 
 RuntimeStatus& TopologyRuntime::status() const { return parts_->environment.status; }
 const Journal* TopologyRuntime::journal() const { return parts_->environment.journal.get(); }

@@ -6,7 +6,7 @@
 #include <csignal>
 
 #include "host/component_host.hpp"
-#include "scheduling/fiber_context.hpp"
+#include "scheduling/driven_fiber.hpp"
 #include "scheduling/scheduler.hpp"
 #include "tracing/last_words.hpp"
 
@@ -54,7 +54,7 @@ void describeTheCall(LastWords& out) {
 
 void onFatalSignal(int number, siginfo_t* info, void* /*context*/) {
   const FatalSignal& signal = *std::ranges::find(fatalSignals, number, &FatalSignal::number);
-  const FiberStack* stack = FiberContext::currentStack();
+  const FiberStack* stack = DrivenFiber::currentStack();
   ::sigaction(number, &signal.before, nullptr);
   if ((ComponentHost::current() != nullptr || stack != nullptr) && !std::exchange(hasNamedTheTask, true)) {
     LastWords out;

@@ -14,8 +14,7 @@ std::int64_t Gate::capacity() const {
 
 double Gate::partOf(std::int64_t tuples, std::int64_t bytes) const {
   const double byTuples = static_cast<double>(tuples) / static_cast<double>(tupleLimit());
-  return limits_.version1Flow ? byTuples
-                              : std::max(byTuples, static_cast<double>(bytes) / static_cast<double>(limits_.bytes));
+  return std::max(byTuples, static_cast<double>(bytes) / static_cast<double>(limits_.bytes));
 }
 
 // Each sender finds a gate full only with a batch, so all their batches together must be a small part of its work.
@@ -37,7 +36,6 @@ void Gate::add(const Batch& batch) {
 }
 
 bool Gate::charge(Account& account, const Batch& batch) {
-  if (limits_.version1Flow) return isFull();
   if (fill() <= 0.5 && !contended_.load(std::memory_order_relaxed)) return false;
   const std::scoped_lock lock(mutex_);
   // A round's credit cannot be saved up, and the debt of a sender that had the gate to itself is not held against
@@ -47,24 +45,13 @@ bool Gate::charge(Account& account, const Batch& batch) {
   account.credit -= partOf(batch.records, batch.bytes());
   if (account.waiting.load()) return true;
   if (fill() < 2 && (waiters_.empty() ? !isFull() : account.credit > 0)) return false;
-  enlist(account);
+  account.waiting = true;
+  waiters_.push_back(&account);
+  watched_ = true;
   if (fill() > 0.5) return true;
   account.waiting = false;
   waiters_.pop_back();
   return false;
-}
-
-void Gate::enlist(Account& account) {
-  if (!account.waiting.exchange(true)) waiters_.push_back(&account);
-  watched_ = true;
-}
-
-bool Gate::holdsBack(Account& account) {
-  if (!limits_.version1Flow) return account.waiting.load();
-  if (!isFull()) return false;
-  const std::scoped_lock lock(mutex_);
-  enlist(account);
-  return true;
 }
 
 void Gate::stamp(Batch& batch, TimePoint now) const {
@@ -100,7 +87,7 @@ void Gate::remove(std::int64_t tuples, std::int64_t bytes) {
 void Gate::endRound(double removed) {
   const std::scoped_lock lock(mutex_);
   // While only debtors wait, the gate may stay below half, and a round lasts until the others have had their share.
-  const bool othersGoOn = waiters_.size() < competitors_ && depth() != 0 && !limits_.version1Flow;
+  const bool othersGoOn = waiters_.size() < competitors_ && depth() != 0;
   if (othersGoOn && waiters_.size() == debtors_ && (removedInRound_ += removed) < 0.25) return;
   removedInRound_ = 0;
   ++round_;
@@ -109,7 +96,7 @@ void Gate::endRound(double removed) {
   share_ = 0.5 / static_cast<double>(std::max<std::size_t>(2, competitors_));
   double best = waiters_.size() < competitors_ ? 0 : -HUGE_VAL;
   for (const Account* waiter : waiters_) best = std::max(best, std::min(waiter->credit, 0.0));
-  const bool freesAll = limits_.version1Flow || depth() == 0;
+  const bool freesAll = depth() == 0;
   std::erase_if(waiters_, [&](Account* waiter) {
     waiter->round = round_;
     waiter->credit = std::min(waiter->credit, 0.0) - best + share_;

@@ -24,8 +24,6 @@ class Gate {
     std::int64_t senders = 1;
     /// How many queues a tree may pass.
     int stages = 1;
-    /// See EngineTuning.
-    bool version1Flow = false;
   };
   /// One edge's standing with a gate. The gate's lock guards it.
   struct Account {
@@ -49,7 +47,7 @@ class Gate {
   bool isOverHalfFull() const { return depth() * 2 > capacity() || bytes() * 2 > limits_.bytes; }
   bool isFull() const { return fill() >= 1; }
   /// Even a sender that is in the middle of a call should wait.
-  bool isOverflowing() const { return !limits_.version1Flow && bytes() >= 2 * limits_.bytes; }
+  bool isOverflowing() const { return bytes() >= 2 * limits_.bytes; }
   /// It is known to hold several times as much tracked work as it should.
   bool isFarBehind() const { return tracked_.load() && depth() / 4 >= measured_.load(); }
 
@@ -60,7 +58,7 @@ class Gate {
   /// After add(). Whether the sender has to stop. If so, its signal is raised when it may go on.
   bool charge(Account& account, const Batch& batch);
   /// Whether a sender that had to stop still has to.
-  bool holdsBack(Account& account);
+  static bool holdsBack(const Account& account) { return account.waiting.load(); }
 
   // From a receiver.
   /// Notes on a batch what measure() needs.
@@ -77,7 +75,6 @@ class Gate {
   std::int64_t tupleLimit() const;
   double partOf(std::int64_t tuples, std::int64_t bytes) const;
   double fill() const { return partOf(depth(), bytes()); }
-  void enlist(Account& account);
   void endRound(double removed);
 
   // Sequentially consistent with watched_: a sender sees the gate half empty, or the receiver sees it watched.

@@ -15,6 +15,10 @@ class InputRun {
   std::span<const Tuple> peek(Fiber& fiber, std::size_t most);
   /// The first `count` of those have been executed.
   void pop(std::size_t count);
+  /// The same for those tuples, unless they came from elsewhere, as a tick does.
+  void popIfPeeked(std::span<const Tuple> executed) {
+    if (executed.data() == tuples_.data() + next_) pop(executed.size());
+  }
   /// Drops what has been read but not executed, and all that the mailbox has collected. `lost` gets each trace id.
   void discard(const std::function<void(std::uint64_t)>& lost);
   /// For any thread: whether user code holds a copy of a tuple of a tree, which it may yet ack.

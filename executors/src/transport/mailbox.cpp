@@ -103,11 +103,18 @@ std::map<int, std::uint32_t> Mailbox::waitingBySender() {
 }
 
 std::size_t Mailbox::chooseLine(Fiber& fiber) {
+  const auto describe = [this](std::size_t line) {
+    return Alternative{signal_.task(), Schedule::Event::From, lines_[line]->sourceTask};
+  };
   if (directedSender_ != 0) [[unlikely]] {
-    const auto line = std::ranges::find(lines_, std::exchange(directedSender_, 0), &Edge::sourceTask);
-    if (line != lines_.end()) return static_cast<std::size_t>(line - lines_.begin());
+    const auto found = std::ranges::find(lines_, std::exchange(directedSender_, 0), &Edge::sourceTask);
+    const auto line = static_cast<std::size_t>(found - lines_.begin());
+    if (found != lines_.end()) {
+      fiber.choose(1, [&](std::size_t) { return describe(line); });  // The schedule still has to record it.
+      return line;
+    }
   }
-  return fiber.choose(lines_.size());
+  return fiber.choose(lines_.size(), describe);
 }
 
 Batch& Mailbox::open(std::size_t line) {

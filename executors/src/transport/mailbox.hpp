@@ -51,6 +51,8 @@ class Mailbox {
     bool before_;
   };
 
+  /// For a call whose Polling will never be destroyed.
+  void stopPolling() { polling_.store(false, std::memory_order_relaxed); }
   /// Sorts what has arrived into the lines.
   void collect();
   /// Whether a batch can be read. `thorough` collects even if one already can.

@@ -6,8 +6,8 @@ namespace teacup {
 namespace {
 
 /// What all the bolts' gates of a topology have in common.
-Gate::Limits commonLimitsOf(const TopologyLayout& layout, bool version1Flow) {
-  Gate::Limits limits{.tuples = 0, .bytes = 0, .version1Flow = version1Flow};
+Gate::Limits commonLimitsOf(const TopologyLayout& layout) {
+  Gate::Limits limits{.tuples = 0, .bytes = 0};
   std::optional<Duration> timeout;
   for (const ComponentLayout& component : layout.components()) {
     if (component.role == ComponentLayout::Role::Bolt)
@@ -19,8 +19,7 @@ Gate::Limits commonLimitsOf(const TopologyLayout& layout, bool version1Flow) {
     timeout = std::min(timeout.value_or(own), own);
   }
   // So little that a tree which meets every stage's queue full has still used only a quarter of its timeout.
-  if (timeout && layout.find(kAckerComponent) != nullptr && !version1Flow)
-    limits.work = *timeout / (4 * limits.stages);
+  if (timeout && layout.find(kAckerComponent) != nullptr) limits.work = *timeout / (4 * limits.stages);
   return limits;
 }
 
@@ -41,7 +40,7 @@ Gate::Limits limitsOf(const TopologyLayout& layout, const ComponentLayout& compo
 Network::Network(const TopologyLayout& layout, const Scheduler& scheduler) : layout_(layout) {
   const Pacing pacing = scheduler.pacing();
   if (pacing.chaining) chains_ = findChains(layout);
-  const Gate::Limits common = commonLimitsOf(layout, pacing.version1Flow);
+  const Gate::Limits common = commonLimitsOf(layout);
   std::map<int, Gate::Limits> cycleLimits;
   for (const ComponentLayout& component : layout.components()) {
     if (component.stage.cycle < 0) continue;

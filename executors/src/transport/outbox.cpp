@@ -39,11 +39,11 @@ std::unique_ptr<Edge> Outbox::connect(int task) {
   if (target.role == Role::Bolt) edge.link = &links_.at(&target);
   if (edge.link != nullptr && keepsExplanations(network_.layout())) edge.traceIds = std::make_unique<TraceIds>();
   // Waiting for a spout would close a ring of waits. Its answers are bounded by the trees that it roots instead.
-  if (target.role == Role::Spout || (target.role == Role::Acker && pacing_.version1Flow)) return made;
+  if (target.role == Role::Spout) return made;
   // So would waiting on the way back in a cycle.
   if (!edge.insideCycle) {
     edge.gate = &edge.mailbox.entryGate();
-  } else if (!component_.stage.leadsBackTo(target.stage) && !pacing_.version1Flow) {
+  } else if (!component_.stage.leadsBackTo(target.stage)) {
     edge.gate = &edge.mailbox.gate();
   }
   return made;
@@ -85,7 +85,7 @@ void Outbox::misnumber(Edge& edge, int records) {
 void Outbox::addHeldBytes(Edge& edge, std::size_t bytes) {
   constexpr std::int64_t kMostHeld = 32 << 10;
   edge.open->heldBytes += static_cast<std::int64_t>(bytes);
-  if (edge.open->heldBytes >= kMostHeld && !pacing_.version1Flow) close(edge, Waker::Busy);
+  if (edge.open->heldBytes >= kMostHeld) close(edge, Waker::Busy);
 }
 
 void Outbox::close(Edge& edge, Waker waker) {
@@ -120,9 +120,7 @@ void Outbox::count(Edge& edge, const Batch& batch) {
 
 void Outbox::holdAt(Edge& edge, const Batch& batch) {
   const Gate& gate = *edge.gate;
-  // Several edges lead to the gate of a cycle, and under version 1 they have no accounts of their own there.
-  const auto sharesGate = [&](Edge* held) { return held->gate == &gate; };
-  if (!edge.held && (!pacing_.version1Flow || std::ranges::none_of(heldAt_, sharesGate))) {
+  if (!edge.held) {
     heldAt_.push_back(&edge);
     edge.held = true;
   }

@@ -35,6 +35,7 @@ class WorkSignal {
  public:
   explicit WorkSignal(int task = 0) : task_(task) {}
 
+  int task() const { return task_; }
   /// From any thread, after the work has been put where the task will find it.
   void raise(Waker waker = Waker::Busy) {
     raiseWithoutWake();

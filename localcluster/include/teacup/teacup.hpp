@@ -1,6 +1,7 @@
 #pragma once
 
 // All that a topology program needs.
+#include <teacup/async/async_bolt.hpp>
 #include <teacup/batches/batch.hpp>
 #include <teacup/cluster/local_cluster.hpp>
 #include <teacup/cluster/run.hpp>

@@ -8,12 +8,12 @@
 
 namespace teacup {
 
-void ControlFiber::spawn(std::function<void()> body) {
+void ControlFiber::spawn(TakeTurn takeTurn) {
   const auto onHeld = [call = userCall_](Duration held) {
     const std::scoped_lock lock(call->mutex);
     if (call->onHeld) call->onHeld(held);
   };
-  fiber_ = scheduler_.spawn({.onHeld = onHeld}, std::move(body));
+  fiber_ = scheduler_.spawn({.onHeld = onHeld}, std::move(takeTurn));
 }
 
 void ControlFiber::runWatched(const std::function<void()>& call, std::function<void(Duration)> onHeld) {

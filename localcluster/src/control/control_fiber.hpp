@@ -28,7 +28,7 @@ class ControlFiber final : public RuntimeListener {
       : scheduler_(scheduler), topology_(std::move(topology)) {}
 
   // From any thread.
-  void spawn(std::function<void()> body);
+  void spawn(TakeTurn takeTurn);
   /// After close(), the outcome is NotAliveException.
   std::shared_ptr<Outcome> post(std::function<void()> command);
   /// Ends the current drain and those of the commands already posted.
@@ -61,7 +61,7 @@ class ControlFiber final : public RuntimeListener {
   const Scheduler& scheduler() const { return scheduler_; }
   bool abandoned() const { return abandoned_.load(); }
   bool hurried() const { return hurried_.load(); }
-  void park(TimePoint deadline) { fiber_->park(deadline, Resume::Anywhere); }
+  void park(TimePoint deadline) { fiber_->park(deadline); }
   /// Refuses the remaining commands.
   void close();
   /// Calls user code, which must not throw. The watchdog calls `onHeld` while that keeps the fiber's thread.

@@ -93,13 +93,10 @@ void Deployment::reserve(const Executors::Plan& plan) {
 // A task whose call outlasts the grace moves when that returns.
 void Deployment::move(const Executors::Plan& plan) {
   Executors& executors = runtime_->executors();
-  if (assignment_.executors.empty()) return executors.assign(plan);
-  // The schedule in a version 1 replay file counts on all tasks stopping before any moves.
-  const bool inTwoSteps = control_.scheduler().pacing().version1Flow;
-  inTwoSteps ? executors.release() : executors.assign(plan);
+  executors.assign(plan);
+  if (assignment_.executors.empty()) return;
   const TimePoint grace = graceEnd();
   awaitCommands([&] { return !executors.areMoving() || control_.hurried() || control_.now() >= grace; }, {grace});
-  if (inTwoSteps) executors.assign(plan);
 }
 
 void Deployment::assign(Assignment assignment) {

@@ -17,17 +17,14 @@ TopologyController::TopologyController(std::string name, std::shared_ptr<const T
       view_{code_} {}
 
 void TopologyController::spawn() {
-  control_.spawn([self = shared_from_this()] { self->serve(); });
+  control_.spawn([self = shared_from_this()] { return self->serve(); });
 }
 
-void TopologyController::serve() {
+std::optional<Pause> TopologyController::serve() {
   while (!gone_) {
     if (deployment_) recover();
     if (control_.runCommand()) continue;
-    if (!deployment_ || failure_) {
-      control_.park(kNever);
-      continue;
-    }
+    if (!deployment_ || failure_) return Pause{kNever};
     if (upgrade_ && control_.now() >= upgrade_->expiry) {
       log_.write(LogLevel::Warn,
                  text::cat("the upgrade has passed its time limit (", keys::kUpgradeTtl, ") and is rolled back"));
@@ -35,9 +32,10 @@ void TopologyController::serve() {
       continue;
     }
     noteCompletion();
-    control_.park(std::min(deployment_->nextRestart(), upgrade_ ? upgrade_->expiry : kNever));
+    return Pause{std::min(deployment_->nextRestart(), upgrade_ ? upgrade_->expiry : kNever)};
   }
   control_.close();
+  return std::nullopt;
 }
 
 // A task that fails settles too, so its report is looked for after the run has been found quiet.

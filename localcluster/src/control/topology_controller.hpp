@@ -64,7 +64,7 @@ class TopologyController : public std::enable_shared_from_this<TopologyControlle
     TimePoint expiry;
   };
 
-  void serve();
+  std::optional<Pause> serve();
   void noteCompletion();
   void recover();
   void recoverFrom(const Incident& incident);

@@ -8,13 +8,14 @@
 #include <charconv>
 
 #include "formats/document.hpp"
+#include "replay/schedule_format.hpp"
 #include "secrets.hpp"
 
 namespace teacup {
 namespace {
 
 constexpr std::string_view kReplayFormat = "teacup-replay";
-constexpr std::int64_t kReplayVersion = 2;
+constexpr std::int64_t kReplayVersion = 3;
 
 const std::vector<std::string>& faultNames() {
   static const std::vector<std::string> kNames = {"drop",  "delay",      "duplicate",
@@ -45,14 +46,6 @@ Value writeSources(const MockedSources& sources) {
   return written;
 }
 
-template <class Integer>
-std::vector<Integer> readIntegers(const DocumentNode& node) {
-  std::vector<Integer> numbers;
-  for (const Value& item : node.expect(Value::Type::List).asList())
-    numbers.push_back(static_cast<Integer>(item.asLong()));
-  return numbers;
-}
-
 Value writeTuning(const EngineTuning& tuning) {
   const auto orNull = [](std::optional<int> number) { return number ? Value(*number) : Value(); };
   return ValueMap{{"batchTuples", tuning.batchTuples},
@@ -64,7 +57,6 @@ Value writeTuning(const EngineTuning& tuning) {
                   {"chaining", tuning.chaining},
                   {"busyTime", tuning.busyTime.count()},
                   {"checksIdle", tuning.checksIdle},
-                  {"version1Flow", tuning.version1Flow},
                   {"unevenShuffles", tuning.unevenShuffles},
                   {"singleMoves", tuning.singleMoves}};
 }
@@ -86,19 +78,17 @@ EngineTuning readTuning(const DocumentNode& node) {
           .chaining = flag("chaining"),
           .busyTime = Duration(node["busyTime"].integer(0, INT64_MAX)),
           .checksIdle = flag("checksIdle"),
-          .version1Flow = flag("version1Flow"),
           .unevenShuffles = !node["unevenShuffles"].isNull() && flag("unevenShuffles"),
           .singleMoves = !node["singleMoves"].isNull() && flag("singleMoves")};
 }
 
 Simulation readSimulation(const DocumentNode& run, std::int64_t version) {
-  Simulation simulation{.tuning = version == 1 ? EngineTuning{.version1Flow = true} : readTuning(run["tuning"])};
+  Simulation simulation{.tuning = version == 1 ? EngineTuning() : readTuning(run["tuning"])};
   const std::string seed = run["seed"].string();
   if (std::from_chars(seed.data(), seed.data() + seed.size(), simulation.seed).ec != std::errc())
     run["seed"].refuse("is not a number");
   simulation.stepLimit = static_cast<std::uint64_t>(run["stepLimit"].integer(1, INT64_MAX));
-  simulation.replay =
-      Schedule{readIntegers<std::uint32_t>(run["choices"]), readIntegers<std::uint32_t>(run["strikes"])};
+  simulation.replay = readSchedule(run);
   for (const DocumentNode& fault : run["faults"].items()) {
     const auto kind = std::ranges::find(faultNames(), fault["kind"].string());
     if (kind == faultNames().end()) fault["kind"].refuse("must be one of " + text::list(faultNames()));
@@ -170,17 +160,16 @@ void saveReplay(const Replay& replay, const std::string& path) {
   }
   ValueMap inputs;
   for (const auto& [name, kept] : replay.keptInputs) inputs[name] = listOf(kept);
-  const Schedule schedule = simulation.replay.value_or(Schedule());
-  const Value run = ValueMap{{"seed", std::to_string(simulation.seed)},
-                             {"stepLimit", std::min<std::uint64_t>(simulation.stepLimit, INT64_MAX)},
-                             {"choices", listOf(schedule.choices)},
-                             {"strikes", listOf(schedule.strikes)},
-                             {"faults", faults},
-                             {"tuning", writeTuning(simulation.tuning)},
-                             {"submissions", submissions},
-                             {"keptInputs", inputs},
-                             {"sources", writeSources(replay.sources)},
-                             {"replayFailed", replay.sources.replayFailed}};
+  ValueMap parts{{"seed", std::to_string(simulation.seed)},
+                 {"stepLimit", std::min<std::uint64_t>(simulation.stepLimit, INT64_MAX)},
+                 {"faults", faults},
+                 {"tuning", writeTuning(simulation.tuning)},
+                 {"submissions", submissions},
+                 {"keptInputs", inputs},
+                 {"sources", writeSources(replay.sources)},
+                 {"replayFailed", replay.sources.replayFailed}};
+  writeSchedule(simulation.replay.value_or(Schedule()), parts);
+  const Value run = std::move(parts);
   writeTextFile(
       path,
       toJson(ValueMap{

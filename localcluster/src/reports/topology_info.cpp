@@ -54,7 +54,14 @@ std::vector<std::string> obstaclesOf(const TaskControl& task) {
         text::cat("has ", text::count(queued, "tuple"), " queued, after executing ", report.executed.get()));
   }
   if (report.backedUp) obstacles.emplace_back("is backed up");
-  if (report.suspended) obstacles.emplace_back("is waiting inside a call");
+  if (report.waitsInBoost) {
+    obstacles.emplace_back(
+        "is waiting inside a call for a mutex, condition variable, future, channel or fiber of Boost.Fiber");
+  } else if (report.suspended) {
+    obstacles.emplace_back("is waiting inside a call");
+  }
+  if (const std::uint64_t fibers = report.workingFibers.get(); fibers != 0)
+    obstacles.push_back(text::cat("waits for the end of ", text::count(fibers, "fiber"), " that it has launched"));
   return obstacles;
 }
 

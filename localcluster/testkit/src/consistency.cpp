@@ -1,4 +1,5 @@
 #include "outputs.hpp"
+#include "replaying.hpp"
 #include "sources.hpp"
 
 namespace teacup::testkit {
@@ -107,7 +108,8 @@ std::optional<Counterexample> findInconsistency(const StormTopology& topology, c
                         .unevenShuffles = true,
                         .shrinkRuns = options.shrinkRuns};
   const Test test = [&](Trial& trial) { comparison.compare(trial, run.replayFailed || options.underFaults); };
-  if (auto found = findFailure(test, search); found || !options.underFaults) return found;
+  if (auto found = findFailure(test, search); found || !options.underFaults || !fileToReplay(search).empty())
+    return found;
 
   // Frequent faults meet each other, and rare ones are not used up before the end of a run.
   std::optional<Counterexample> found;

@@ -1,10 +1,12 @@
 #include "counterexample.hpp"
 
+#include <teacup/text.hpp>
+
 #include <unistd.h>
 
 #include <filesystem>
 
-#include "sources.hpp"
+#include "replaying.hpp"
 
 namespace teacup::testkit {
 namespace {
@@ -64,7 +66,7 @@ Counterexample notDeterministic(std::uint64_t seed, int tried, const std::string
 
 Counterexample shrunkFailure(const Test& test, TrialResult failing, int tried, const ExploreOptions& options) {
   const std::uint64_t seed = failing.replay.simulation.seed;
-  const bool followsSeed = !failing.replay.simulation.tuning.singleMoves;
+  const bool followsSeed = !failing.replay.simulation.tuning.singleMoves && fileToReplay(options).empty();
   TrialResult small = shrink(test, std::move(failing), options);
   std::string file = options.replayFile;
   if (file.empty()) {
@@ -84,16 +86,19 @@ Counterexample shrunkFailure(const Test& test, TrialResult failing, int tried, c
   return {small.failure, seed, tried, true, std::move(small.trace), file, std::move(report)};
 }
 
-std::string fileToReplay(const ExploreOptions& options) {
-  return options.replayFrom.empty() ? environmentVariable("TEACUP_REPLAY") : options.replayFrom;
+Counterexample unrepeatableFailure(TrialResult failing, int tried) {
+  std::string report = text::cat(
+      "schedule ", tried, " fails: ", failing.failure, "\n", describeRun(failing),
+      "This run cannot be replayed or shrunk, because the real clock or another thread has woken one of its "
+      "fibers. Wait with teacup::sleep in place of Boost.Fiber's timed waits.");
+  return {failing.failure,  failing.replay.simulation.seed, tried, false, std::move(failing.trace), "",
+          std::move(report)};
 }
 
-std::optional<Counterexample> replayOnce(const Test& test, const std::string& file) {
-  const Replay plan = loadReplay(file);
-  TrialResult run = runTrial(test, plan, true);
-  if (!run.failed()) return std::nullopt;
-  std::string report = text::cat("the replay of ", file, " fails: ", run.failure, "\n", describeRun(run));
-  return Counterexample{run.failure, plan.simulation.seed, 1, true, std::move(run.trace), file, std::move(report)};
+Counterexample replayedFailure(TrialResult failing, const std::string& file) {
+  std::string report = text::cat("the replay of ", file, " fails: ", failing.failure, "\n", describeRun(failing));
+  return {failing.failure,  failing.replay.simulation.seed, 1, true, std::move(failing.trace), file,
+          std::move(report)};
 }
 
 }  // namespace teacup::testkit

@@ -11,8 +11,9 @@ Counterexample notDeterministic(std::uint64_t seed, int tried, const std::string
 /// Shrinks it, and writes its replay file.
 Counterexample shrunkFailure(const Test& test, TrialResult failing, int tried, const ExploreOptions& options);
 
-/// The replay file that is to run in place of a search, or "".
-std::string fileToReplay(const ExploreOptions& options);
-std::optional<Counterexample> replayOnce(const Test& test, const std::string& file);
+/// For a run that has failed after the real clock or another thread has woken a fiber.
+Counterexample unrepeatableFailure(TrialResult failing, int tried);
+/// For a run that has followed a replay file.
+Counterexample replayedFailure(TrialResult failing, const std::string& file);
 
 }  // namespace teacup::testkit

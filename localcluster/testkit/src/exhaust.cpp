@@ -6,6 +6,7 @@
 #include "counterexample.hpp"
 #include "graph/layout.hpp"
 #include "order_search.hpp"
+#include "replaying.hpp"
 #include "sources.hpp"
 
 namespace teacup::testkit {
@@ -67,8 +68,8 @@ Proof exhaust(const StormTopology& topology, const CompleteOptions& run, const C
                                  .replayFrom = options.replayFrom};
   if (const std::string file = fileToReplay(shrinking); !file.empty()) {
     const Proof proof{.schedules = 1,
-                      .report = text::cat("the replay of ", file, " passes, and nothing else was run")};
-    const std::optional<Counterexample> found = replayOnce(test, file);
+                      .report = text::cat("the replay of ", file, " passes, and no proof was tried")};
+    const std::optional<Counterexample> found = replayFile(test, file, shrinking);
     return found ? failedAt(proof, *found) : proof;
   }
 
@@ -90,6 +91,13 @@ Proof exhaust(const StormTopology& topology, const CompleteOptions& run, const C
     const auto tried = static_cast<int>(++proof.schedules);
     const bool audited = std::has_single_bit(proof.schedules);
     const TrialResult first = runTrial(test, plan, audited);
+    if (!first.schedule().repeats) {
+      if (first.failed()) return failedAt(proof, unrepeatableFailure(first, tried));
+      proof.report =
+          "the orders cannot be told apart, because the real clock or another thread wakes a fiber: wait with "
+          "teacup::sleep";
+      return proof;
+    }
     if (audited || first.failed()) {
       TrialResult second = runTrial(test, first.replay, true);
       std::string how = divergence(audited ? first : runTrial(test, first.replay, true), second);

@@ -1,19 +1,21 @@
 #include "counterexample.hpp"
+#include "replaying.hpp"
 #include "sources.hpp"
 
 namespace teacup::testkit {
 
 std::optional<Counterexample> findFailure(const Test& test, const ExploreOptions& options) {
   if (options.schedules < 1) throw Error("explore needs at least 1 schedule");
-  if (const std::string file = fileToReplay(options); !file.empty()) return replayOnce(test, file);
+  if (const std::string file = fileToReplay(options); !file.empty()) return replayFile(test, file, options);
   const std::optional<std::uint64_t> only = seedFromEnvironment();
   for (int tried = 1; tried <= (only ? 1 : options.schedules); ++tried) {
     const std::uint64_t seed = only.value_or(options.seed + static_cast<std::uint64_t>(tried) - 1);
     const Replay plan{simulationFor(seed, options)};
     // A failure, and now and then a pass, is run again to see that it repeats.
     const bool audited = std::has_single_bit(static_cast<unsigned>(tried));
-    const TrialResult first = runTrial(test, plan, audited);
-    if (!first.failed() && !audited) continue;
+    TrialResult first = runTrial(test, plan, audited);
+    if (first.failed() && !first.schedule().repeats) return unrepeatableFailure(std::move(first), tried);
+    if (!first.failed() && (!audited || !first.schedule().repeats)) continue;
     TrialResult second = runTrial(test, plan, true);
     std::string how = divergence(audited ? first : runTrial(test, plan, true), second);
     if (how.empty() && first.failed() != second.failed()) how = "in their verdicts; one said: " + first.failure;

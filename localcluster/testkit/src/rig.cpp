@@ -1,5 +1,7 @@
 #include "rig.hpp"
 
+#include "scheduling/fiber_thread.hpp"
+
 namespace teacup::testkit {
 namespace {
 
@@ -36,9 +38,31 @@ std::vector<ComponentHost*> Harness::Rig::hosts() {
 
 void Harness::Rig::call(const std::function<void()>& action) {
   const CurrentHost current(*host_);
-  host_->externalCalls().runAll();
-  if (action) action();
-  if (restartWanted_) restore();
+  runInFiber([&] {
+    host_->externalCalls().runAll();
+    if (action) action();
+    if (restartWanted_) restore();
+  });
+}
+
+Harness::Rig::~Rig() {
+  const CurrentHost current(*host_);
+  runInFiber([this] { stop(false); });
+}
+
+// A fiber that keeps on yielding must not keep the clock from moving.
+void Harness::Rig::runDueFibers() {
+  constexpr int kMostRounds = 1000;
+  for (int round = 0; round < kMostRounds; ++round) {
+    if (FiberThread& thread = FiberThread::current(); thread.isDue()) thread.poll();
+    if (host_->fibers().nextDue() != TimePoint::min()) return;
+    host_->fibers().run();
+  }
+}
+
+TimePoint Harness::Rig::nextSleeper() {
+  const TimePoint due = host_->fibers().nextDue();
+  return due == TimePoint::min() ? kNever : due;
 }
 
 void Harness::Rig::start() {
@@ -81,7 +105,13 @@ void Harness::Rig::advanceTime(Duration length) {
   if (length < Duration::zero()) throw Error("the harness's time cannot go back");
   const TimePoint target = after(now(), length);
   while (true) {
+    runDueFibers();
     ComponentHost& next = *std::ranges::min(hosts(), {}, &ComponentHost::nextTimer);
+    if (const TimePoint sleeper = nextSleeper();
+        sleeper != kNever && sleeper <= std::min(target, next.nextTimer())) {
+      moveClock(sleeper);
+      continue;
+    }
     if (next.nextTimer() > target || next.nextTimer() == kNever) break;
     moveClock(next.nextTimer());
     const CurrentHost current(next);
@@ -112,6 +142,7 @@ void Harness::Rig::execute(const Tuple& input) {
 void Harness::Rig::nextTuple() {
   const CurrentHost current(*spout_);
   spout_->nextTuple();
+  runDueFibers();
 }
 
 void Harness::Rig::answerTree(const Value& messageId, bool ack) {
@@ -122,9 +153,16 @@ void Harness::Rig::answerTree(const Value& messageId, bool ack) {
 }
 
 void Harness::Rig::suspend(TimePoint deadline, const std::function<bool()>& done) {
-  if (done()) return;
-  if (deadline == kNever) throw Error("a wait without an end, such as awaitWake, needs a local cluster");
-  moveClock(deadline);
+  FiberThread& thread = FiberThread::current();
+  for (runDueFibers(); !done() && now() < deadline; runDueFibers()) {
+    if (const TimePoint next = std::min(deadline, nextSleeper()); next != kNever) {
+      moveClock(next);
+    } else if (!thread.hasWaitingFibers()) {
+      throw Error("a wait without an end, such as awaitWake, needs a local cluster");
+    } else if (host_->fibers().nextDue() == kNever) {
+      thread.awaitPoll();  // Only the real clock or another thread can end it.
+    }
+  }
 }
 
 TaskIds Harness::Rig::deliver(const Route& route, const Destination& to, ValuesView values, Anchors anchors) {

@@ -16,7 +16,7 @@ class Harness::Rig final : public StandaloneDriver {
  public:
   static std::unique_ptr<Rig> around(const ComponentObject& object, const Config& conf, bool isSpout);
   Rig(std::unique_ptr<TopologyLayout> alone, bool isSpout);
-  ~Rig() override { stop(false); }
+  ~Rig() override;
 
   /// Runs `action` as a call of the component's task, after what other threads have asked of its collector.
   void call(const std::function<void()>& action = {});
@@ -71,6 +71,9 @@ class Harness::Rig final : public StandaloneDriver {
 
  private:
   void stop(bool died);
+  void runDueFibers();
+  /// When the next of the component's fibers wakes from a sleep.
+  TimePoint nextSleeper();
   void moveClock(TimePoint to) { time_ = std::max(now(), to); }
   std::vector<ComponentHost*> hosts();
 

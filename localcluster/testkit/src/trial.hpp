@@ -17,6 +17,7 @@ struct TrialResult {
   std::vector<std::string> notes = {};
 
   bool failed() const { return !failure.empty(); }
+  const Schedule& schedule() const { return *replay.simulation.replay; }
 };
 
 /// Runs the test once. A `plan` from a file must be of the same topologies.

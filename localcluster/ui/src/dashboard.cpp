@@ -32,7 +32,7 @@ void servePageFile(const httplib::Request& request, httplib::Response& response)
 struct Dashboard::Serving {
   Serving(LocalCluster& served, const DashboardOptions& options)
       : cluster(served), server(options.host, options.port), recorder(served) {
-    Routes routes(server.routes());
+    Routes routes(server.routes(), cluster.isSimulated() ? &steps : nullptr);
     addStormApi(routes, cluster, recorder);
     addPageApi(routes, cluster, recorder);
     addDebuggerApi(routes, cluster);
@@ -45,6 +45,7 @@ struct Dashboard::Serving {
   }
 
   LocalCluster& cluster;
+  OneThread steps;
   GuardedServer server;
   ActivityRecorder recorder;
 };

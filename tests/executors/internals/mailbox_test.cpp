@@ -16,8 +16,8 @@ struct ClaimableFiber final : Fiber {
   void wake(Waker) override { ++wakes; }
   bool tryClaim() override { return parked; }
   void runNext() override { ++handOvers; }
-  void park(TimePoint, Resume) override {}
-  std::size_t choose(std::size_t count) override { return random.below(count); }
+  void park(TimePoint) override {}
+  std::size_t choose(std::size_t count, const DescribeAlternative&) override { return random.below(count); }
 
   Random random;
   std::atomic<int> wakes{0};

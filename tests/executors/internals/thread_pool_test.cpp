@@ -13,12 +13,20 @@ using namespace std::chrono_literals;
 
 class ThreadPoolTest : public testing::TestWithParam<std::size_t> {
  protected:
-  std::shared_ptr<Fiber> spawn(std::function<void()> body, FiberOptions options = {}) {
+  std::shared_ptr<Fiber> spawnTurns(TakeTurn takeTurn, FiberOptions options = {}) {
     options.stackBytes = 256 << 10;
-    return pool->spawn(std::move(options), std::move(body));
+    return pool->spawn(std::move(options), std::move(takeTurn));
   }
-  static void parkUntil(const std::function<bool()>& done, Resume resume = Resume::Anywhere) {
-    while (!done()) Fiber::current()->park(kNever, resume);
+  /// A fiber with a single turn.
+  std::shared_ptr<Fiber> spawn(std::function<void()> body, FiberOptions options = {}) {
+    const auto takeTurn = [body = std::move(body)] {
+      body();
+      return std::optional<Pause>();
+    };
+    return spawnTurns(takeTurn, std::move(options));
+  }
+  static void parkUntil(const std::function<bool()>& done) {
+    while (!done()) Fiber::current()->park(kNever);
   }
   /// Waits for the fibers to end.
   void join() { pool.reset(); }
@@ -34,16 +42,21 @@ TEST_P(ThreadPoolTest, ATokenGoesRoundARingByEveryKindOfWake) {
   std::size_t passes = 0;  // Plain, so that the sanitizer sees whether the token orders it.
   std::array<std::shared_ptr<Fiber>, kFibers> ring;
   for (std::size_t own = 0; own < kFibers; ++own) {
-    const auto body = [&, own] {
-      for (std::size_t lap = 0; lap < kLaps; ++lap) {
-        parkUntil([&] { return holder == own; }, lap % 5 == 0 ? Resume::OnThisThread : Resume::Anywhere);
-        ++passes;
-        Fiber& next = *ring[(own + 1) % kFibers];
-        holder = (own + 1) % kFibers;
-        lap % 3 == 0 && next.tryClaim() ? next.runNext() : next.wake(lap % 2 == 0 ? Waker::Busy : Waker::Leaving);
+    const auto takeTurn = [&, own, lap = std::size_t{0}]() mutable -> std::optional<Pause> {
+      if (lap % 5 == 0) parkUntil([&] { return holder == own; });
+      if (holder != own) return Pause();
+      ++passes;
+      Fiber& next = *ring[(own + 1) % kFibers];
+      holder = (own + 1) % kFibers;
+      if (lap % 3 == 0 && next.tryClaim()) {
+        next.runNext();
+      } else {
+        next.wake(lap % 2 == 0 ? Waker::Busy : Waker::Leaving);
       }
+      ++lap;
+      return lap < kLaps ? std::optional(Pause()) : std::nullopt;
     };
-    ring[own] = spawn(body, {.placeInChain = static_cast<double>(own) / kFibers});
+    ring[own] = spawnTurns(takeTurn, {.placeInChain = static_cast<double>(own) / kFibers});
   }
   holder = 0;
   ring[0]->wake();
@@ -76,7 +89,7 @@ TEST_P(ThreadPoolTest, AParkEndsAtItsDeadlineOnTheThreadThatItAskedFor) {
       for (int round = 0; round < 30; ++round) {
         const pid_t thread = ::gettid();
         for (const TimePoint deadline = clock->now() + i * 10us; clock->now() < deadline;)
-          Fiber::current()->park(deadline, Resume::OnThisThread);
+          Fiber::current()->park(deadline);
         moves += thread == ::gettid() ? 0 : 1;
       }
       ++done;

@@ -8,8 +8,9 @@
 namespace teacup {
 
 void TaskIds::throwUnknown() {
-  throw Error(text::cat("Apache Storm chose the receivers of this emit; to read them, set ", keys::kStormTaskIds,
-                        " to true"));
+  throw Error(text::cat(
+      "the receivers of this emit are not known. An asynchronous bolt never knows them; on Apache Storm, set ",
+      keys::kStormTaskIds, " to true"));
 }
 
 void OutputFieldsDeclarer::declareStream(std::string_view stream, bool direct, Fields fields) {

@@ -14,6 +14,8 @@ struct BoltPlan {
     Windows,
     /// It aggregates the results of windows, for each of those.
     ResultsOfWindows,
+    /// It is an ordinary bolt, which has no stages.
+    Given,
   };
 
   std::string id;
@@ -29,8 +31,9 @@ struct BoltPlan {
   WindowSpec window = {};
   /// Whether it is a join, which makes rows of each key's two groups.
   bool pairsRows = false;
-  /// Whether a bolt of the last kind follows it, and has to be told which windows it has closed.
+  /// Whether a bolt of the kind ResultsOfWindows follows it, and has to be told which windows it has closed.
   bool reportsProgress = false;
+  ComponentObject given = {};
 };
 
 inline constexpr std::string_view kKeyField = "key", kTimeField = "time";

@@ -7,6 +7,18 @@
 
 namespace teacup::streams {
 namespace detail {
+namespace {
+
+ComponentObject objectFor(const std::shared_ptr<const BoltPlan>& bolt) {
+  switch (bolt->kind) {
+    case BoltPlan::Kind::Stages: return stagesBolt(bolt);
+    case BoltPlan::Kind::State: return stateBolt(bolt);
+    case BoltPlan::Kind::Given: return bolt->given;
+    default: return windowBolt(bolt);
+  }
+}
+
+}  // namespace
 
 BoltPlan& Plan::addBolt(std::string_view operation, BoltPlan::Kind kind, int parallelism, std::string id) {
   requireUnbuilt();
@@ -39,8 +51,7 @@ StormTopology Plan::build() {
   for (const std::shared_ptr<BoltPlan>& bolt : bolts_) {
     using Kind = BoltPlan::Kind;
     if (bolt->kind == Kind::Stages && bolt->entry->taps.empty()) continue;
-    const auto make = bolt->kind == Kind::Stages ? stagesBolt : bolt->kind == Kind::State ? stateBolt : windowBolt;
-    BoltDeclarer declarer = whole.setBolt(bolt->id, make(bolt), bolt->parallelism);
+    BoltDeclarer declarer = whole.setBolt(bolt->id, objectFor(bolt), bolt->parallelism);
     for (const auto& [input, grouping] : bolt->inputs) declarer.grouping(input, grouping);
   }
   StormTopology topology = whole.createTopology();

@@ -11,6 +11,30 @@ using Phase = Windowing::Phase;
 
 Grouping groupingByKey() { return {Grouping::Kind::Fields, {std::string(kKeyField)}}; }
 
+constexpr std::string_view kCarriedTimeField = "event time";
+
+bool isBeforeEventTime(const Windowing::Pointer& windowing) {
+  return windowing && windowing->phase == Phase::Before && windowing->window.onEventTime;
+}
+
+/// The results of a window lose their bounds when they leave their bolt.
+Windowing::Pointer inAnotherBolt(const Windowing::Pointer& windowing) {
+  if (!windowing || windowing->phase != Phase::Results) return windowing;
+  return std::make_shared<Windowing>(Windowing{windowing->window, Phase::ShuffledResults, {}});
+}
+
+/// Gives each sender one receiver of its own, since the tasks of a component have consecutive ids.
+class OneToOneGrouping final : public CustomStreamGrouping {
+ public:
+  void prepare(const GroupingContext& context) override {
+    receiver_ = context.targetTasks[static_cast<std::size_t>(context.sourceTask) % context.targetTasks.size()];
+  }
+  void chooseTasks(ValuesView /*values*/, std::vector<int>& chosen) override { chosen.push_back(receiver_); }
+
+ private:
+  int receiver_ = 0;
+};
+
 Combiner::Settings combinerFor(const Windowing* windowing) {
   using By = Combiner::Settings::By;
   if (windowing == nullptr) return {};
@@ -69,7 +93,7 @@ Site Site::withoutWindow() const {
 void Site::requireResults() const {
   if (!windowing_ || windowing_->phase != Phase::Results)
     throw std::invalid_argument(
-        "withWindow needs the results of a window's aggregate or join, before any repartition or merge");
+        "withWindow needs the results of a window's aggregate or join, before any repartition, merge or mapAsync");
 }
 
 void Site::pairRows(Shuffle& shuffle) {
@@ -92,19 +116,39 @@ Site Site::sibling(int parallelism) const {
 
 Hop Site::hop(const Site* other, std::vector<std::string> fields, std::optional<int> parallelism) const {
   if (other != nullptr) requireSameBuilder(*other);
-  Windowing::Pointer windowing =
+  const Windowing::Pointer windowing =
       other != nullptr ? Windowing::common("merge", windowing_, other->windowing_) : windowing_;
-  const bool withTime = windowing && windowing->phase == Phase::Before && windowing->window.onEventTime;
-  if (withTime) fields.emplace_back("event time");
-  if (windowing && windowing->phase == Phase::Results)
-    windowing = std::make_shared<Windowing>(Windowing{windowing->window, Phase::ShuffledResults, {}});
+  const bool withTime = isBeforeEventTime(windowing);
+  if (withTime) fields.emplace_back(kCarriedTimeField);
 
   BoltPlan& bolt = plan_->addBolt("stages", BoltPlan::Kind::Stages, parallelism.value_or(bolt_->parallelism));
   Hop hop{{plan_, bolt}, {}};
-  hop.next.windowing_ = windowing;
+  hop.next.windowing_ = inAnotherBolt(windowing);
   hop.outlets[0] = {feed(bolt, fields, {Grouping::Kind::Shuffle}), Form::InTransit, withTime};
   if (other != nullptr)
     hop.outlets[1] = {other->feed(bolt, fields, {Grouping::Kind::Shuffle}), Form::InTransit, withTime};
+  return hop;
+}
+
+bool Site::carriesTime() const { return isBeforeEventTime(windowing_); }
+
+Hop Site::throughAsyncBolt(std::vector<std::string> inputFields, std::vector<std::string> outputFields,
+                           const AsyncOptions& options, AsyncLambdaBolt::Function function,
+                           AsyncLambdaBolt::Function fallback) const {
+  if (carriesTime()) {
+    inputFields.emplace_back(kCarriedTimeField);
+    outputFields.emplace_back(kCarriedTimeField);
+  }
+  const Grouping oneToOne = Grouping::of(OneToOneGrouping());
+  BoltPlan& calls = plan_->addBolt("mapAsync", BoltPlan::Kind::Given, bolt_->parallelism);
+  calls.given = componentObject(
+      asyncBolt(Fields(std::move(outputFields)), std::move(function), options, std::move(fallback)));
+  BoltPlan& after = plan_->addBolt("afterAsync", BoltPlan::Kind::Stages, bolt_->parallelism);
+  after.inputs[{calls.id}] = oneToOne;
+
+  Hop hop{{plan_, after}, {}};
+  hop.next.windowing_ = inAnotherBolt(windowing_);
+  hop.outlets[0] = {feed(calls, std::move(inputFields), oneToOne), Form::InTransit, carriesTime()};
   return hop;
 }
 

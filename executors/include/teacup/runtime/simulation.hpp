@@ -1,5 +1,6 @@
 #pragma once
 
+#include <teacup/runtime/schedule.hpp>
 #include <teacup/time.hpp>
 
 #include <cstdint>
@@ -61,16 +62,6 @@ struct Fault {
   }
 };
 
-/// Every decision of one simulated run.
-struct Schedule {
-  /// Which alternative ran, wherever there were several. Past its end, the first does.
-  std::vector<std::uint32_t> choices;
-  /// The occasions for a fault, counted from 0, at which one struck. Sorted.
-  std::vector<std::uint32_t> strikes;
-  /// Decision by decision.
-  bool operator==(const Schedule&) const = default;
-};
-
 /// The parameters of the engine in a simulation. By default tuples go one at a time, which is easy to follow; on
 /// real threads they go in batches, and time passes while tasks work.
 struct EngineTuning {
@@ -97,8 +88,6 @@ struct EngineTuning {
   Duration busyTime = {};
   /// Whenever nothing can run, throws teacup::Error if some task has work all the same.
   bool checksIdle = false;
-  /// For the schedule of a version 1 replay file: a sender is held back only by a bolt's number of queued tuples.
-  bool version1Flow = false;
   /// Whether a shuffle may choose any task for each tuple, as Storm's does under load, in place of going round
   /// them.
   bool unevenShuffles = false;

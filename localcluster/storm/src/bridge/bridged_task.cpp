@@ -9,6 +9,7 @@
 
 #include "bridge/wiring.hpp"
 #include "guarantee.hpp"
+#include "scheduling/fiber_thread.hpp"
 #include "tracing/fatal_events.hpp"
 #include "values/value_access.hpp"
 
@@ -60,23 +61,25 @@ void BridgedTask::run() {
   if (!awaitStart()) return;
   const CurrentHost current(host());
   host().relocate({worker_.placement}, seeds_);
+  FiberThread::current().setBell([this] { inbox_.ring(); });
   while (!stopping_) {
     bool hasFailed = false;
     try {
-      live();
+      runInFiber([this] { live(); });
     } catch (const CallUnwound&) {
       log(LogLevel::Warn, "it went on waiting or emitting after it was told to stop, so its call was unwound");
     } catch (...) {
       fail();
       hasFailed = true;
     }
-    host().reset(hasFailed || restarting_);
+    runInFiber([&] { host().reset(hasFailed || restarting_); });
     // A failure that comes back each time must not take all the processor.
     for (const TimePoint end = after(now(), std::chrono::seconds(hasFailed ? 1 : 0)); !stopping_ && now() < end;)
       wait(end, false);
     while (inbox_.take()) {
     }
   }
+  FiberThread::current().setBell(nullptr);
 }
 
 bool BridgedTask::awaitStart() {
@@ -107,9 +110,15 @@ void BridgedTask::turn() {
   const auto hasCalls = [&] { return hosted.externalCalls().hasCalls() && !report_.backedUp; };
   if (hasCalls()) hosted.externalCalls().runSome(pause_);
   while (hosted.nextTimer() <= now_ && !isStopping()) hosted.runNextTimer();
+  runFibers();
   if (inbox_.hasLetters()) receiveMessages({});
   if (isStopping() || work() || isStopping() || hasCalls() || inbox_.hasLetters() || link_.next()) return;
-  wait(std::min({hosted.nextTimer(), nextWork(), announceAt_}), true);
+  wait(std::min({hosted.nextTimer(), hosted.fibers().nextDue(), nextWork(), announceAt_}), true);
+}
+
+void BridgedTask::runFibers() {
+  if (FiberThread& thread = FiberThread::current(); thread.isDue()) thread.poll();
+  host().fibers().run();
 }
 
 void BridgedTask::fail() {
@@ -143,16 +152,22 @@ void BridgedTask::wait(TimePoint deadline, bool wantsInput) {
   const auto events =
       static_cast<short>((wantsInput && link_.isOpen() ? POLLIN : 0) | (link_.send() != 0 ? POLLOUT : 0));
   std::array<pollfd, 2> wanted{{{inbox_.bell(), POLLIN, 0}, {events != 0 ? link_.descriptor() : -1, events, 0}}};
-  const Duration left = std::clamp<Duration>(deadline - now(), {}, std::chrono::minutes(1));
+  FiberThread& thread = FiberThread::current();
+  const TimePoint start = now();
+  const FiberThread::Time steadyStart = std::chrono::steady_clock::now();
+  const Duration left =
+      std::min<Duration>({std::max(deadline, start) - start, std::max(thread.nextPoll(), steadyStart) - steadyStart,
+                          std::chrono::minutes(1)});
   const timespec timeout{left / std::chrono::seconds(1), (left % std::chrono::seconds(1)).count()};
   if (::ppoll(wanted.data(), wanted.size(), &timeout, nullptr) > 0 && wanted[0].revents != 0) inbox_.silence();
+  if (thread.isDue()) thread.poll();
 }
 
 void BridgedTask::waitInsideCall(TimePoint deadline, bool wantsInput) {
   constexpr std::chrono::milliseconds kLongestLateWait{10};
   constexpr int kMostLateWaits = 100;
   if (isStopping() && ++waitsWhileStopping_ > kMostLateWaits && !host().isBeingDestroyed() &&
-      std::uncaught_exceptions() == 0)
+      !host().fibers().containsCaller() && std::uncaught_exceptions() == 0)
     throw CallUnwound();
   const bool isInCycle = component().stage.cycle >= 0;
   if (isInCycle) takeInputOfCycle();
@@ -174,7 +189,8 @@ void BridgedTask::takeInputOfCycle() {
 void BridgedTask::suspend(TimePoint deadline, const std::function<bool()>& done) {
   for (bool mayWait = true; mayWait && !done() && now() < deadline; mayWait = !isStopping()) {
     if (host().runtime().receivesDuringWaits()) receiveMessages({});
-    waitInsideCall(deadline, false);
+    waitInsideCall(std::min(deadline, host().fibers().nextDue()), false);
+    runFibers();
   }
 }
 

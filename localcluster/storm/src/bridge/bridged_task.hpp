@@ -128,6 +128,7 @@ class BridgedTask : public StandaloneDriver {
   bool awaitStart();
   void live();
   void turn();
+  void runFibers();
   /// Reports the exception at hand, and ends the process unless the task may go on.
   void fail();
   /// Until the bell, the deadline, room for output that is waiting, or if it is wanted, input.

@@ -9,6 +9,7 @@
 #include <charconv>
 
 #include "model/activity.hpp"
+#include "server/one_thread.hpp"
 
 namespace teacup::ui {
 
@@ -16,11 +17,16 @@ namespace teacup::ui {
 class Routes {
  public:
   using Handler = std::function<Value(const httplib::Request&)>;
-  explicit Routes(httplib::Server& server) : server_(server) {}
+  /// With `postThread`, all that changes something runs there.
+  Routes(httplib::Server& server, OneThread* postThread) : server_(server), postThread_(postThread) {}
 
   void get(const std::string& pattern, const Handler& handler) { server_.Get(pattern, answering(handler)); }
   /// For all that changes something.
-  void post(const std::string& pattern, const Handler& handler) { server_.Post(pattern, answering(handler)); }
+  void post(const std::string& pattern, const Handler& handler) {
+    server_.Post(pattern, answering([thread = postThread_, handler](const httplib::Request& request) {
+                   return thread != nullptr ? thread->run([&] { return handler(request); }) : handler(request);
+                 }));
+  }
 
  private:
   static httplib::Server::Handler answering(const Handler& handler) {
@@ -38,6 +44,7 @@ class Routes {
   }
 
   httplib::Server& server_;
+  OneThread* postThread_;
 };
 
 inline int wholeNumber(const std::string& written, std::string_view what) {

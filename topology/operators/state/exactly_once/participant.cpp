@@ -48,7 +48,7 @@ void Participant::onJoin(const ValueList& message) {
 void Participant::go() {
   if (std::exchange(running_, true)) return;
   role_.emitBarrier({generation_, kBeginning, 0});
-  role_.start();
+  runtime_.runStart(role_.start);
   runtime_.pauseSpout(false);
   runtime_.setWorking(false);
 }

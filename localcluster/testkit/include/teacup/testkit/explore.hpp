@@ -47,7 +47,8 @@ struct ExploreOptions {
   std::uint64_t stepLimit = 100'000;
   /// Where to write a failure's replay file; by default, in the folder for temporary files.
   std::string replayFile = {};
-  /// Runs only this replay file, as TEACUP_REPLAY in the environment does. TEACUP_SEED runs only that seed.
+  /// Runs this replay file, as TEACUP_REPLAY in the environment does. If it passes but no longer fits, other
+  /// schedules are tried on its inputs. TEACUP_SEED runs only that seed.
   std::string replayFrom = {};
   /// Whether each seed also draws the sizes and ages of batches, the queues' sizes where the config leaves them
   /// open, and chaining. Without it, tuples go one at a time. See EngineTuning.
@@ -68,7 +69,7 @@ struct Counterexample {
   std::uint64_t seed = 0;
   /// With that one.
   int schedulesTried = 0;
-  /// False if two runs of one schedule differed. Nothing is shrunk then.
+  /// False if two runs of one schedule differed, or if the run depended on the real clock. Nothing is shrunk then.
   bool deterministic = true;
   /// The shrunk run.
   std::vector<TraceEvent> trace = {};

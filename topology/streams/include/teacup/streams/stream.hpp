@@ -78,6 +78,28 @@ class Stream {
       return Mistake();
     }
   }
+  /// As map(), for a slow look-up. `function` runs in a fiber for each element, and may sleep or wait on a
+  /// boost::fibers::future. If there is a `fallback`, it gives the result in place of a call that has timed out.
+  /// The elements and the results must be of types that a Value can hold. See BaseAsyncBolt.
+  template <class Function, class Fallback = std::nullptr_t>
+  auto mapAsync(Function function, const AsyncOptions& options = {}, Fallback fallback = nullptr) const {
+    if constexpr (detail::Maps<Function, T> && (std::is_null_pointer_v<Fallback> || detail::Maps<Fallback, T>)) {
+      using Out = detail::ResultOf<Function, T>;
+      const bool withTime = site_.carriesTime();
+      AsyncLambdaBolt::Function onTimeout;
+      if constexpr (!std::is_null_pointer_v<Fallback>)
+        onTimeout = detail::MapRow<T, Out, Fallback>{std::move(fallback), withTime};
+      const detail::Hop hop = site_.throughAsyncBolt(
+          detail::fieldsOf<T>(), detail::fieldsOf<Out>(), options,
+          detail::MapRow<T, Out, Function>{std::move(function), withTime}, std::move(onTimeout));
+      endIn(detail::EmitRow{hop.outlets[0]});
+      return detail::readFrom(hop.next, detail::ReadRow<Out>{withTime});
+    } else {
+      static_assert(detail::kRefused<Function>,
+                    "mapAsync needs functions that take the stream's element, and return something");
+      return Mistake();
+    }
+  }
   /// The elements for which `predicate` holds.
   template <class Predicate>
   auto filter(Predicate predicate) const {

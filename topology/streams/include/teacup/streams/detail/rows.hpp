@@ -48,20 +48,39 @@ struct Outlet {
   bool withTime = false;
 };
 
+/// Replaces `row` with the element's fields.
+template <class T>
+void writeRow(const T& element, Form form, Values& row) {
+  row.clear();
+  if constexpr (teacup::detail::IsDeclared<T>) {
+    teacup::detail::forEachMember<T>(
+        [&](std::string_view, auto pointer) { row.push_back(encode(element.*pointer, form)); });
+  } else if constexpr (IsPair<T>) {
+    row.push_back(encode(element.first, form));
+    row.push_back(encode(element.second, form));
+  } else {
+    row.push_back(encode(element, form));
+  }
+}
+
+/// Calls `take` with the element that writeRow() has put into the tuple.
+template <class T>
+void readRow(const Tuple& input, bool withTime, const auto& take) {
+  if constexpr (teacup::detail::IsDeclared<T>) {
+    take(Codec<T>::template decodeMembers<false>(
+        ValuesView(input.getValues()).first(input.size() - (withTime ? 1 : 0))));
+  } else if constexpr (IsPair<T>) {
+    take({input.get<typename T::first_type>(0), input.get<typename T::second_type>(1)});
+  } else if constexpr (!std::same_as<T, Tuple>) {
+    take(input.get<T>(0));
+  }
+}
+
 struct EmitRow {
   void open(StageContext& given) { context = &given; }
   template <class T>
   void operator()(const T& element) {
-    row.clear();
-    if constexpr (teacup::detail::IsDeclared<T>) {
-      teacup::detail::forEachMember<T>(
-          [&](std::string_view, auto pointer) { row.push_back(encode(element.*pointer, outlet.form)); });
-    } else if constexpr (IsPair<T>) {
-      row.push_back(encode(element.first, outlet.form));
-      row.push_back(encode(element.second, outlet.form));
-    } else {
-      row.push_back(encode(element, outlet.form));
-    }
+    writeRow(element, outlet.form, row);
     if (outlet.withTime) row.push_back(context->time);
     context->emit(outlet.stream, row);
   }
@@ -76,15 +95,24 @@ struct ReadRow {
   using Out = T;
   void operator()(const Tuple& input, StageContext& context, const auto& emit) const {
     if (withTime) context.time = input.getLong(input.size() - 1);
-    if constexpr (teacup::detail::IsDeclared<T>) {
-      emit(Codec<T>::template decodeMembers<false>(
-          ValuesView(input.getValues()).first(input.size() - (withTime ? 1 : 0))));
-    } else if constexpr (IsPair<T>) {
-      emit({input.get<typename T::first_type>(0), input.get<typename T::second_type>(1)});
-    } else if constexpr (!std::same_as<T, Tuple>) {
-      emit(input.get<T>(0));
-    }
+    readRow<T>(input, withTime, emit);
   }
+  bool withTime;
+};
+
+/// For an asynchronous bolt: emits the row of what `function` returns for the input's element.
+template <class In, class Out, class Function>
+struct MapRow {
+  void operator()(const Tuple& input, BasicOutputCollector& out) {
+    if (input.isSystem()) return;
+    Values row;
+    readRow<In>(input, withTime,
+                [&](const In& element) { writeRow<Out>(call(function, element), Form::InTransit, row); });
+    if (withTime) row.push_back(input.getValue(input.size() - 1));
+    out.emit(row);
+  }
+
+  Function function;
   bool withTime;
 };
 

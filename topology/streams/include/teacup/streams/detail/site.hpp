@@ -1,5 +1,6 @@
 #pragma once
 
+#include <teacup/async/async_bolt.hpp>
 #include <teacup/graph/builder.hpp>
 #include <teacup/streams/detail/accumulators.hpp>
 #include <teacup/streams/detail/combiner.hpp>
@@ -50,6 +51,13 @@ class Site {
   Site sibling(int parallelism) const;
   /// A new bolt, which gets the elements of this stream and of any `other` by shuffle.
   Hop hop(const Site* other, std::vector<std::string> fields, std::optional<int> parallelism) const;
+  /// Whether each element carries its event time along, on its way to a window.
+  bool carriesTime() const;
+  /// An asynchronous bolt with these functions, and a new bolt after it. Each task feeds one task of the next bolt,
+  /// so the elements keep their order.
+  Hop throughAsyncBolt(std::vector<std::string> inputFields, std::vector<std::string> outputFields,
+                       const AsyncOptions& options, AsyncLambdaBolt::Function function,
+                       AsyncLambdaBolt::Function fallback) const;
   /// A new bolt, which gets the partial aggregates of this stream and of any `other` by key. It takes `prototype`
   /// over.
   Shuffle aggregate(std::string_view operation, const Site* other, bool isKeyed, const BoltOptions& options,

@@ -18,6 +18,12 @@ class FiberStack {
   /// Safe in a signal handler.
   bool guards(const void* address) const { return address >= mapping_.start && address < bottom(); }
 
+  /// Before it serves another fiber: has the address sanitizer forget the frames that never returned.
+  void forgetFrames() const;
+  /// For a stack that is never used or freed again. The system limits the number of mappings, so it gives its guard
+  /// up, and can then merge with its neighbours.
+  void retire() const;
+
  private:
   struct Mapping {
     char* start;
