@@ -86,8 +86,8 @@ class OperatorRuntime {
   virtual void noteCheckpoint(std::int64_t txid) = 0;
 
   // Fibers.
-  /// Runs `body` in a fiber of the task, which counts as work in hand, and returns that fiber's number. `body` must
-  /// catch all exceptions.
+  /// Runs `body` in a fiber of the task, which counts as work in hand. It returns that fiber's number as soon as
+  /// `body` waits or ends. `body` must catch all exceptions.
   virtual std::uint32_t launchFiber(std::size_t stackBytes, std::function<void()> body) = 0;
   /// The fiber no longer counts as work in hand. Its waits are cut short, and it is unwound if it keeps on waiting.
   virtual void cancelFiber(std::uint32_t number) = 0;

@@ -4,6 +4,8 @@
 #include <teacup/teacup.hpp>
 #include <teacup/testkit.hpp>
 
+#include <filesystem>
+
 namespace dry_run_example {
 
 using namespace teacup;

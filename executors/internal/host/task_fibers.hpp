@@ -30,7 +30,8 @@ class TaskFibers {
 
   /// For a fiber that user code has launched. Returns its owner.
   FiberOwner* adopt(const std::shared_ptr<DrivenFiber>& fiber);
-  /// For an operator. `body` must not throw, and must catch the exception that unwinds it.
+  /// For an operator. It runs `body` at once, up to its first wait. `body` must not throw, and must catch the
+  /// exception that unwinds it.
   Number launch(std::size_t stackBytes, std::function<void()> body);
   /// That fiber and those that stem from it are no longer work in hand, and their waits are cut short.
   void cancel(Number number);

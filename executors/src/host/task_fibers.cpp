@@ -52,8 +52,9 @@ TaskFibers::Number TaskFibers::launch(std::size_t stackBytes, std::function<void
   child.origin = child.number;
   child.fiber = std::make_shared<DrivenFiber>(child, std::move(spareStacks_.back()), std::move(body));
   spareStacks_.pop_back();
-  ready_.push_back(&child);
-  return child.number;
+  const Number number = child.number;
+  child.fiber->resume();
+  return number;
 }
 
 void TaskFibers::stopCounting(Child& child) {

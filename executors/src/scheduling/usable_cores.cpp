@@ -54,7 +54,8 @@ int usableCores() {
   const bool isKnown = ::sched_getaffinity(0, sizeof allowed, &allowed) == 0;
   const int cores =
       isKnown ? CPU_COUNT(&allowed) : std::max(1, static_cast<int>(std::thread::hardware_concurrency()));
-  return std::min(cores, cpuQuota("/").value_or(cores));
+  static const std::optional<int> kQuota = cpuQuota("/");  // Reading it takes as long as starting a cluster.
+  return std::min(cores, kQuota.value_or(cores));
 }
 
 }  // namespace teacup

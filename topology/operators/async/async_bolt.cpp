@@ -49,8 +49,8 @@ class AsyncAdapter final : public Adapter<IRichBolt, BaseAsyncBolt> {
   void execute(const Tuple& input) override {
     if (!awaitRoom()) return;
     const auto call = std::make_shared<Call>(input, ++inputs_, after(context_->now(), timeout_));
-    call->fiber = runtime_->launchFiber(stackBytes_, [this, call] { runCall(*call); });
     inFlight_.emplace(call->number, call);
+    call->fiber = runtime_->launchFiber(stackBytes_, [this, call] { runCall(*call); });
     if (nextTimeout_ == kNever) nextTimeout_ = call->deadline;
     setTimer();
   }
