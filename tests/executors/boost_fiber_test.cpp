@@ -83,7 +83,8 @@ TEST_P(BoostFiber, AMutexThatIsHeldAcrossASleepMakesTheOthersWait) {
 TEST_P(BoostFiber, TimedWaitsOverlap) {
   int arrived = 0;
   complete(pair(numbers(4), doing([&](const Tuple&, auto&) {
-                  for (++arrived; arrived < 4;) boost::this_fiber::sleep_for(100us);
+                  ++arrived;
+                  while (arrived < 4) boost::this_fiber::sleep_for(100us);
                   boost::this_fiber::sleep_for(100us);
                 }),
                 4),
