@@ -11,14 +11,11 @@ function(teacup_configure target)
   set_target_properties(${target} PROPERTIES CXX_EXTENSIONS OFF UNITY_BUILD ${TEACUP_UNITY} UNITY_BUILD_BATCH_SIZE 20)
 endfunction()
 
-# teacup::<name>, from this folder's include/ and its SOURCES folder, src/ by default. No other target can include
-# from that folder. What they may use is in internal/: each of INTERNALS is a target made by teacup_internal().
+# teacup::<name>, from this folder's include/ and src/. No other target can include from src/. What they may use is
+# in internal/: each of INTERNALS is a target made by teacup_internal().
 function(teacup_library name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "SOURCES" "INTERNALS")
-  if(NOT arg_SOURCES)
-    set(arg_SOURCES src)
-  endif()
-  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${arg_SOURCES}/*.cpp)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "INTERNALS")
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
   add_library(teacup_${name} ${sources})
   add_library(teacup::${name} ALIAS teacup_${name})
   teacup_configure(teacup_${name})
@@ -26,7 +23,7 @@ function(teacup_library name)
   set_target_properties(teacup_${name} PROPERTIES EXPORT_NAME ${name} POSITION_INDEPENDENT_CODE ON
                                                   SOVERSION ${PROJECT_VERSION} INSTALL_RPATH "$ORIGIN")
   target_compile_options(teacup_${name} PRIVATE -fno-semantic-interposition -ftls-model=initial-exec)
-  target_include_directories(teacup_${name} PRIVATE ${arg_SOURCES}
+  target_include_directories(teacup_${name} PRIVATE src
                              PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
                                     $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
   foreach(internal IN LISTS arg_INTERNALS)

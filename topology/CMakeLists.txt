@@ -1,14 +1,13 @@
+# The model: values, config, components, groupings and the builder. It knows no operator and no guarantee.
 teacup_internal(topology)
+teacup_library(topology INTERNALS topology)
+target_link_libraries(teacup_topology PRIVATE Boost::headers teacup_deps::yaml)
+teacup_use_headers(teacup_topology nlohmann_json::nlohmann_json)
 
-# The model: values, config, components, groupings and the graph. It knows no operator.
-teacup_library(topology_core INTERNALS topology)
-target_link_libraries(teacup_topology_core PRIVATE Boost::headers teacup_deps::yaml)
-teacup_use_headers(teacup_topology_core nlohmann_json::nlohmann_json)
-
-# The core with its operators.
-teacup_library(topology SOURCES operators INTERNALS topology)
-target_link_libraries(teacup_topology PUBLIC teacup::topology_core PRIVATE Boost::headers teacup_deps::sqlite)
-
+# Each part depends only on those before it.
+add_subdirectory(state)
+add_subdirectory(windows)
+add_subdirectory(operators)
 add_subdirectory(streams)
 add_subdirectory(connectors)
 teacup_optional_part(flux)

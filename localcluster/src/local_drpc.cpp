@@ -1,7 +1,7 @@
 #include <teacup/drpc.hpp>
 #include <teacup/runtime/clock.hpp>
 
-#include "drpc_server.hpp"
+#include "drpc/server.hpp"
 #include "host/component_host.hpp"
 
 namespace teacup::drpc {

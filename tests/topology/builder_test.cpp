@@ -94,12 +94,21 @@ TEST(WiringPasses, ThoseThatComponentsAskForRunOnceEachInTheirOrder) {
   EXPECT_THAT(thrown([&] { completeTopology(builder.createTopology()); }), HasSubstr("other is refused"));
 }
 
-TEST(WiringPasses, AKindThatIsSetByHandGetsItsPass) {
-  struct Timed : BaseRichBolt {
-    ComponentTraits traits() const override { return {.timestampField = "n", .watermarkInterval = 1s}; }
-    void execute(const Tuple&) override {}
+TEST(Errors, OneBaseCatchesMisuseAndFailure) {
+  const auto messageOfCaught = [](const auto& call) -> std::string {
+    try {
+      call();
+    } catch (const Exception& error) {
+      return error.what();
+    }
+    return "nothing was thrown";
   };
-  EXPECT_TRUE(pair(numbers(1), Timed()).createTopology().spouts.at("spout").common.streams.contains("$watermark"));
+  const auto misuse = [] { TopologyBuilder().setSpout("spout", numbers(1), 0); };
+  const auto submitEmpty = [] { completeTopology(StormTopology()); };
+  EXPECT_THAT(messageOfCaught(misuse), HasSubstr("Parallelism must be positive"));
+  EXPECT_THAT(messageOfCaught(submitEmpty), HasSubstr("has no spout"));
+  EXPECT_THROW(misuse(), std::invalid_argument);
+  EXPECT_THROW(submitEmpty(), std::runtime_error);
 }
 
 TEST(Builder, ANameThatIsKeptForItIsRefusedAnywhere) {

@@ -1,2 +1,2 @@
-teacup_library(streams INTERNALS topology)
-target_link_libraries(teacup_streams PUBLIC teacup::topology PRIVATE Boost::headers)
+teacup_library(streams INTERNALS topology state windows)
+target_link_libraries(teacup_streams PUBLIC teacup::operators PRIVATE Boost::headers)

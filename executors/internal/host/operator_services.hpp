@@ -2,53 +2,83 @@
 
 #include "host/host_driver.hpp"
 #include "host/task_fibers.hpp"
-#include "operator_runtime.hpp"
+#include "services/checkpoint_service.hpp"
+#include "services/event_time_service.hpp"
+#include "services/fiber_service.hpp"
+#include "services/message_service.hpp"
+#include "services/window_service.hpp"
 #include "tracing/task_report.hpp"
 
 namespace teacup {
 
 /// A host's OperatorRuntime: it keeps what the operators of one instance have set, and asks the driver for the
 /// rest.
-class OperatorServices final : public detail::OperatorRuntime {
+class OperatorServices final : public detail::OperatorRuntime,
+                               public detail::MessageService,
+                               public detail::CheckpointService,
+                               public detail::EventTimeService,
+                               public detail::WindowService,
+                               public detail::FiberService {
  public:
   OperatorServices(HostDriver& driver, TaskReport& report, TaskFibers& fibers)
       : driver_(driver), report_(report), fibers_(fibers) {}
 
-  void send(int task, Message message) override { driver_.sendMessage(task, std::move(message), true); }
-  void leave(int task, Message message) override { driver_.sendMessage(task, std::move(message), false); }
-  void onMessage(std::string_view topic, Handler handler) override { handlers_[topic] = std::move(handler); }
-  void receiveDuringWaits() override { receivesDuringWaits_ = true; }
-  void receive(Duration patience) override { driver_.receiveMessages(patience); }
-  Message await(std::string_view topic, Duration patience) override {
-    return driver_.awaitMessage(topic, patience);
-  }
-
-  void watchEmits(detail::EmitWatcher& watcher) override { watcher_ = &watcher; }
-  std::uint64_t flawsInInputFrom(int task) const override { return driver_.flawsInInputFrom(task); }
-  std::uint64_t failedInputs() const override { return report_.failed.get(); }
-  void gateInput(std::function<bool(int)> passes) override { gate_ = std::move(passes); }
-  bool isHeldBack() override { return driver_.isHeldBack(); }
-  bool hasQueuedInput() const override { return driver_.hasQueuedInput(); }
-  void onInputDrained(std::function<void()> callback) override { onInputDrained_ = std::move(callback); }
-  bool isSilent(int spoutTask) override { return driver_.isSilent(spoutTask); }
-  bool hasFinished() const override { return report_.finished; }
-  void pauseSpout(bool paused) override { paused_ = paused; }
-
+  // OperatorRuntime.
+  MessageService& messages() override { return *this; }
+  CheckpointService& checkpoints() override { return *this; }
+  EventTimeService& eventTime() override { return *this; }
+  WindowService& windows() override { return *this; }
+  FiberService& fibers() override { return *this; }
   bool isSimulated() const override { return driver_.isSimulated(); }
   bool isDistributed() const override { return driver_.isDistributed(); }
   void sleep(Duration length) override { waitUntil(after(driver_.now(), length), nullptr); }
-  bool hurriesCheckpoint() override { return driver_.hurriesCheckpoint(); }
   std::int64_t starts() const override { return static_cast<std::int64_t>(report_.starts.get()); }
+
+  // MessageService.
+  void send(int task, detail::Message message) override { driver_.sendMessage(task, std::move(message), true); }
+  void leave(int task, detail::Message message) override { driver_.sendMessage(task, std::move(message), false); }
+  void onMessage(std::string_view topic, Handler handler) override { handlers_[topic] = std::move(handler); }
+  void receiveDuringWaits() override { receivesDuringWaits_ = true; }
+  void receive(Duration patience) override { driver_.receiveMessages(patience); }
+  detail::Message await(std::string_view topic, Duration patience) override {
+    return driver_.awaitMessage(topic, patience);
+  }
+
+  // CheckpointService.
+  std::uint64_t flawsInInputFrom(int task) const override { return driver_.flawsInInputFrom(task); }
+  std::uint64_t failedInputs() const override { return report_.failed.get(); }
+  void gateInput(std::function<bool(int)> passes) override { gate_ = std::move(passes); }
+  void pauseSpout(bool paused) override { paused_ = paused; }
+  bool hurriesCheckpoint() override { return driver_.hurriesCheckpoint(); }
   void restart() override { driver_.restart(); }
   void setWorking(bool working) override { setBusy(working_, working); }
   bool isUserBusy() const override { return userBusy_ || fibers_.hasWorkInHand(); }
-  bool isAboutToStop() const override { return driver_.isAboutToStop(); }
-  void requestFlush() override { driver_.requestFlush(); }
   void noteCheckpoint(std::int64_t txid) override {
     report_.checkpointTime.store(driver_.now(), std::memory_order_relaxed);
     report_.checkpoint.store(txid, std::memory_order_relaxed);
   }
+  void runStart(const std::function<void()>& start) override { fibers_.runStart(start); }
 
+  // EventTimeService.
+  void watchEmits(detail::EmitWatcher& watcher) override { watcher_ = &watcher; }
+  bool isHeldBack() override { return driver_.isHeldBack(); }
+  bool hasQueuedInput() const override { return driver_.hasQueuedInput(); }
+  bool isSilent(int spoutTask) override { return driver_.isSilent(spoutTask); }
+  bool hasFinished() const override { return report_.finished; }
+  void setWatermark(std::int64_t time) override { report_.watermark.store(time, std::memory_order_relaxed); }
+
+  // WindowService.
+  void keepsTuplesOnPurpose() override { report_.keepsTuplesOnPurpose = true; }
+  void keepAlive(const Tuple& kept) override { driver_.keepAlive(kept); }
+  void noteLate(const std::function<std::string()>& describe) override {
+    report_.late.add(1);
+    if (report_.late.get() == 1) driver_.warn("late", describe());
+  }
+  bool isAboutToStop() const override { return driver_.isAboutToStop(); }
+  void requestFlush() override { driver_.requestFlush(); }
+  void onInputDrained(std::function<void()> callback) override { onInputDrained_ = std::move(callback); }
+
+  // FiberService.
   std::uint32_t launchFiber(std::size_t stackBytes, std::function<void()> body) override {
     return fibers_.launch(stackBytes, std::move(body));
   }
@@ -63,16 +93,7 @@ class OperatorServices final : public detail::OperatorRuntime {
       driver_.suspend(deadline, [] { return false; });
     }
   }
-  void runStart(const std::function<void()>& start) override { fibers_.runStart(start); }
   void blame(const Tuple& input) override { blamed_ = input; }
-
-  void keepsTuplesOnPurpose() override { report_.keepsTuplesOnPurpose = true; }
-  void keepAlive(const Tuple& kept) override { driver_.keepAlive(kept); }
-  void setWatermark(std::int64_t time) override { report_.watermark.store(time, std::memory_order_relaxed); }
-  void noteLate(const std::function<std::string()>& describe) override {
-    report_.late.add(1);
-    if (report_.late.get() == 1) driver_.warn("late", describe());
-  }
 
   // For the host and its driver.
   void setUserBusy(bool busy) { setBusy(userBusy_, busy); }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "scheduling/scheduler.hpp"
+#include "services/coordination.hpp"
 #include "tasks/executors.hpp"
 #include "tasks/runtime_status.hpp"
 #include "tasks/task_control.hpp"
@@ -18,7 +19,7 @@ class TopologyRuntime {
     RuntimeListener& listener;
   };
 
-  TopologyRuntime(std::shared_ptr<const TopologyLayout> layout, const Services& services,
+  TopologyRuntime(std::shared_ptr<const TopologyLayout> layout, Coordination coordination, const Services& services,
                   std::vector<Fault> faults);
   /// Every executor must have exited.
   ~TopologyRuntime();

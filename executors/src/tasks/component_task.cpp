@@ -4,8 +4,6 @@
 #include <teacup/errors.hpp>
 #include <teacup/text.hpp>
 
-#include "guarantee.hpp"
-
 namespace teacup {
 
 ComponentTask::ComponentTask(Environment& environment, int id)
@@ -13,7 +11,7 @@ ComponentTask::ComponentTask(Environment& environment, int id)
       edgeIds_(environment.scheduler.nextSeed()),
       intercepts_(!environment.faults.empty() || environment.journal),
       dedicated_(component().hasOwnThreads()),
-      numbersFaults_(isExactlyOnce(*component().conf)) {}
+      numbersFaults_(environment.coordination.numbersRecords) {}
 
 HostSetting ComponentTask::hostSetting() {
   return {environment_.layout,       id(), *this, report_, environment_.shared, pause_, &environment_.log,

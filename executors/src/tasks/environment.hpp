@@ -9,6 +9,7 @@ namespace teacup {
 /// What the tasks of one topology share. Nothing in it is written on the path of a tuple.
 struct Environment : TopologyRuntime::Services {
   const TopologyLayout& layout;
+  Coordination coordination;
   FaultInjector faults;
   /// Null unless explanations are on.
   std::unique_ptr<Journal> journal;

@@ -3,8 +3,6 @@
 #include <teacup/config/keys.hpp>
 #include <teacup/text.hpp>
 
-#include "guarantee.hpp"
-
 namespace teacup {
 
 SpoutTask::SpoutTask(Environment& environment, int id)
@@ -26,7 +24,7 @@ void SpoutTask::open(const TaskCode& code, bool active) {
   host_.start(code, beginStart(code));
   mayHaveMore_ = true;
   lastAnswerAt_ = now_;
-  if (isExactlyOnce(conf)) host_.open();  // Its wrapper takes part in checkpoints, and opens it when it is active.
+  if (environment_.coordination.opensInactiveSpouts) host_.open();
   host_.setActive(active);
 }
 

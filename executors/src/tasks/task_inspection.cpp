@@ -1,5 +1,4 @@
 // What a task tells a simulator about itself.
-#include "guarantee.hpp"
 #include "tasks/task.hpp"
 
 namespace teacup {
@@ -39,8 +38,8 @@ void Task::listMoves(Fiber& fiber, std::vector<Move>& moves) {
     move.event = work != 0 ? eventOf(static_cast<Work>(work)) : Schedule::Event::Turn;
     move.possible = isPossible;
     move.isAnswer = work == Input && (isAcker || (!isBolt && !isSystemId(component_.id)));
-    move.isBookkeeping =
-        work == Messages && (isSystemId(component_.id) || (isBolt && isExactlyOnce(*component_.conf)));
+    move.isBookkeeping = work == Messages && (isSystemId(component_.id) ||
+                                              (isBolt && environment_.coordination.boltMessagesAreBookkeeping));
     return moves.emplace_back(move);
   };
   add(0, possible == 0);

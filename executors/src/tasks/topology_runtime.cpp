@@ -20,9 +20,10 @@ std::unique_ptr<Journal> makeJournal(const TopologyLayout& layout, const Log& lo
 }  // namespace
 
 struct TopologyRuntime::Parts final : SimulatedTopology {
-  Parts(std::shared_ptr<const TopologyLayout> given, const Services& services, std::vector<Fault> faults)
+  Parts(std::shared_ptr<const TopologyLayout> given, Coordination coordination, const Services& services,
+        std::vector<Fault> faults)
       : layout(std::move(given)),
-        environment{services, *layout, FaultInjector(std::move(faults), *layout),
+        environment{services, *layout, coordination, FaultInjector(std::move(faults), *layout),
                     makeJournal(*layout, services.log)} {}
   // Batches go back to their senders' pools, so every mailbox is emptied before any task goes.
   ~Parts() override {
@@ -45,9 +46,10 @@ struct TopologyRuntime::Parts final : SimulatedTopology {
   ExecutorSet executors{environment, tasks};
 };
 
-TopologyRuntime::TopologyRuntime(std::shared_ptr<const TopologyLayout> layout, const Services& services,
-                                 std::vector<Fault> faults)
-    : layout_(std::move(layout)), parts_(std::make_shared<Parts>(layout_, services, std::move(faults))) {
+TopologyRuntime::TopologyRuntime(std::shared_ptr<const TopologyLayout> layout, Coordination coordination,
+                                 const Services& services, std::vector<Fault> faults)
+    : layout_(std::move(layout)),
+      parts_(std::make_shared<Parts>(layout_, coordination, services, std::move(faults))) {
   Environment& environment = parts_->environment;
   for (int id = 1; id <= layout_->taskCount(); ++id) {
     std::unique_ptr<Task> task;

@@ -35,8 +35,7 @@ std::string describeHolding(const History& history, int task, std::uint64_t tupl
   if (const auto found = history.executing.find(task); found != history.executing.end() && found->second == tuple)
     return " is still executing " + what;
   const ComponentTraits& traits = history.layout.componentOf(task).spec->traits;
-  if (traits.windowed) return text::cat(" holds ", what, " in a window");
-  if (traits.stateful) return text::cat(" received ", what, ", and no checkpoint has passed on an ack of it");
+  if (!traits.holdsInputs.empty()) return text::cat(" holds ", what, " ", traits.holdsInputs);
   return text::cat(" received ", what, " and never acked it");
 }
 

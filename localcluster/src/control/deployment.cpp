@@ -1,4 +1,5 @@
 #include "control/deployment.hpp"
+#include "state/submission_rules.hpp"
 
 #include <teacup/config/keys.hpp>
 #include <teacup/errors.hpp>
@@ -12,7 +13,8 @@ Deployment::Deployment(std::shared_ptr<const TopologyLayout> layout, const Topol
                        std::vector<Fault> faults, ControlFiber& control)
     : control_(control),
       log_(services.log),
-      runtime_(std::make_shared<TopologyRuntime>(layout, services, std::move(faults))),
+      runtime_(
+          std::make_shared<TopologyRuntime>(layout, coordinationFor(layout->conf()), services, std::move(faults))),
       quiescence_(*runtime_) {
   const auto count = static_cast<std::size_t>(layout->taskCount());
   tasks_.resize(count + 1, {std::move(layout)});

@@ -1,7 +1,6 @@
 #include "control/submission.hpp"
 
 #include <teacup/config/keys.hpp>
-#include <teacup/graph/validation.hpp>
 #include <teacup/limits.hpp>
 #include <teacup/text.hpp>
 
@@ -9,6 +8,7 @@
 #include <set>
 
 #include "control/assignment.hpp"
+#include "state/submission_rules.hpp"
 #include "tasks/fault_injector.hpp"
 
 namespace teacup {
@@ -16,7 +16,7 @@ namespace teacup {
 Config admit(const std::string& name, const ConfigLayers& layers, const Config& submitted,
              const StormTopology& topology) {
   Config conf = layers.merge(topology.conf, submitted);
-  std::vector<std::string> problems = findProblems(name, conf, topology);
+  std::vector<std::string> problems = findSubmissionProblems(name, conf, topology);
   if (conf.get(keys::kHotDeploy) == Value(true) && conf.get(keys::kUpgrade) == Value(true)) {
     problems.push_back(
         text::cat("the config asks for both ", keys::kHotDeploy, " and ", keys::kUpgrade, ": choose one"));

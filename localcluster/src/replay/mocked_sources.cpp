@@ -6,7 +6,8 @@
 
 #include <deque>
 
-#include "guarantee.hpp"
+#include "state/guarantee.hpp"
+#include "state/marks.hpp"
 
 namespace teacup {
 namespace {
@@ -82,7 +83,7 @@ StormTopology MockedSources::applyTo(StormTopology topology) const {
     for (const Values& tuple : given) script.emplace_back(source.streamId, tuple);
   }
   for (auto& [id, script] : scripts) {
-    topology.spouts.at(id).traits.rewinds = true;
+    topology.spouts.at(id).traits.marks.emplace_back(marks::Rewinds());
     topology.spouts.at(id).replaceInstances(
         [shared = std::make_shared<const Script>(std::move(script)), replays = replayFailed] {
           return std::make_unique<ScriptedSpout>(shared, replays);

@@ -3,8 +3,9 @@
 
 #include <thread>
 
-#include "guarantee.hpp"
 #include "sources.hpp"
+#include "state/guarantee.hpp"
+#include "state/marks.hpp"
 #include "written_rows.hpp"
 
 namespace teacup::testkit {
@@ -182,7 +183,7 @@ CompletedTopology completeTopology(LocalCluster& cluster, const StormTopology& t
   for (const std::string& id : topology.componentIds()) {
     const ComponentSpec& spec = *topology.find(id);
     CompletedTopology::Record::Component& component = record->components[id];
-    component.isDrySink = isDryRun(conf) && spec.traits.writesOutside;
+    component.isDrySink = isDryRun(conf) && spec.traits.has<marks::WritesOutside>();
     for (const auto& stream : spec.common.streams) component.streams[stream.first];
   }
   // Weak, because the record's lineages hold the topology.

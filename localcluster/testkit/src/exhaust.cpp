@@ -3,6 +3,7 @@
 
 #include <cmath>
 
+#include "batches/marks.hpp"
 #include "counterexample.hpp"
 #include "graph/layout.hpp"
 #include "order_search.hpp"
@@ -23,7 +24,8 @@ bool answersMatter(const StormTopology& topology, const CompleteOptions& run) {
                                if (isSystemId(spout.first)) return false;
                                return !mocked.contains(spout.first) || limitsPending(spout.second.common.json_conf);
                              }) ||
-         std::ranges::any_of(topology.bolts, [](const auto& bolt) { return bolt.second.traits.batchSpout; });
+         std::ranges::any_of(topology.bolts,
+                             [](const auto& bolt) { return bolt.second.traits.has<marks::BatchSpout>(); });
 }
 
 /// The search gives each task an executor. That makes a difference only to those that keep theirs while time

@@ -26,7 +26,7 @@ Harness::Rig& Harness::rig() const {
 const std::vector<Emitted>& Harness::emitted() const { return rig().emitted; }
 const std::vector<std::string>& Harness::errors() const { return rig().errors; }
 TimePoint Harness::now() const { return rig_->now(); }
-const KeyValueState& Harness::state() const { return rig().standIn().state(); }
+const KeyValueState& Harness::state() const { return rig().rest().state(); }
 
 std::vector<Values> Harness::readTuples(std::string_view stream) const {
   rig_->component().outputIndex(stream);  // Throws if there is none.
@@ -54,13 +54,13 @@ void BoltHarness::execute(const Tuple& input) {
   rig().call([&] { rig().execute(input); });
 }
 void BoltHarness::publish(const std::string& stateSpout, const Value& key, const Value& value) {
-  rig().call([&] { rig().standIn().publish(stateSpout, key, &value); });
+  rig().call([&] { rig().rest().publish(stateSpout, key, &value); });
 }
 void BoltHarness::retract(const std::string& stateSpout, const Value& key) {
-  rig().call([&] { rig().standIn().publish(stateSpout, key, nullptr); });
+  rig().call([&] { rig().rest().publish(stateSpout, key, nullptr); });
 }
 void BoltHarness::finishBatch(BatchId id) {
-  rig().call([&] { rig().standIn().finishBatch(id); });
+  rig().call([&] { rig().rest().finishBatch(id); });
 }
 void BoltHarness::cleanup() {
   rig().call([this] { rig().close(); });
@@ -82,6 +82,6 @@ void SpoutHarness::close() {
   rig().call([this] { rig().close(); });
 }
 bool SpoutHarness::finished() const { return rig().hasFinished(); }
-std::map<Value, Value> SpoutHarness::table() const { return rig().standIn().table(); }
+std::map<Value, Value> SpoutHarness::table() const { return rig().rest().table(); }
 
 }  // namespace teacup::testkit

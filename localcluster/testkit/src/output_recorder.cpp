@@ -1,7 +1,8 @@
 #include "output_recorder.hpp"
 
-#include "checkpoint_watcher.hpp"
-#include "guarantee.hpp"
+#include "state/checkpoint_watcher.hpp"
+#include "state/guarantee.hpp"
+#include "state/marks.hpp"
 
 namespace teacup::testkit {
 namespace {
@@ -23,7 +24,8 @@ class OutputRecorder::Hook final : public ITaskHook {
     context_ = &context;
     rollsBack_ = isExactlyOnce(conf);
     const ComponentSpec* spec = context.getRawTopology().find(context.getThisComponentId());
-    transactional_ = spec != nullptr && spec->traits.commitsInTwoPhases && (spec->traits.stateful || rollsBack_);
+    transactional_ = spec != nullptr && spec->traits.has<marks::CommitsInTwoPhases>() &&
+                     (spec->traits.has<marks::Stateful>() || rollsBack_);
     CheckpointWatcher& watcher = CheckpointWatcher::of(context);
     watcher.onReload = [this] { open_.clear(); };
     watcher.onPrepare = [this](std::int64_t txid) {

@@ -1,4 +1,6 @@
 #include "outputs.hpp"
+#include "batches/marks.hpp"
+#include "state/marks.hpp"
 
 #include <teacup/text.hpp>
 
@@ -16,9 +18,9 @@ std::vector<Output> defaultOutputs(const StormTopology& topology) {
       if (isSystemId(stream) || info.output_fields.empty()) continue;
       if (!subscribed.contains({id, stream})) outputs.push_back(Output::emittedBy(id, stream));
     }
-    if (bolt.traits.stateful && !bolt.traits.commitsInTwoPhases) {
+    if (bolt.traits.has<marks::Stateful>() && !bolt.traits.has<marks::CommitsInTwoPhases>()) {
       outputs.push_back(Output::stateOf(id));
-    } else if (bolt.traits.commitsInTwoPhases) {
+    } else if (bolt.traits.has<marks::CommitsInTwoPhases>()) {
       outputs.push_back(Output::receivedBy(id));
     }
   }
@@ -42,7 +44,7 @@ std::vector<Fields> fieldsOf(const StormTopology& topology, const Output& output
   if (spec == nullptr)
     throw refusal("there is no such component" + text::didYouMean(output.component, topology.componentIds()));
   if (output.kind == Output::Kind::State) {
-    if (!spec->traits.stateful) throw refusal("it is not stateful");
+    if (!spec->traits.has<marks::Stateful>()) throw refusal("it is not stateful");
     return {{"key", "value"}};
   }
   if (output.kind == Output::Kind::Emitted) {
@@ -95,7 +97,7 @@ void addSilentSinks(const StormTopology& topology, const std::set<std::string>& 
     const auto coversIt = [&name = id](const Output& output) {
       return output.component == name && output.kind != Output::Kind::Emitted;
     };
-    if (!emitters.contains(id) && !isSystemId(id) && !bolt.traits.batchSpout &&
+    if (!emitters.contains(id) && !isSystemId(id) && !bolt.traits.has<marks::BatchSpout>() &&
         std::ranges::none_of(outputs, coversIt))
       outputs.push_back(Output::receivedBy(id));
   }

@@ -12,23 +12,24 @@ constexpr std::string_view kHarnessed = "tested";
 std::unique_ptr<Harness::Rig> Harness::Rig::around(const ComponentObject& object, const Config& conf,
                                                    bool isSpout) {
   auto layout = std::make_unique<TopologyLayout>(
-      "harness-1-0", StandIn::topologyAround(kHarnessed, object, isSpout),
+      "harness-1-0", RestOfTopology::topologyAround(kHarnessed, object, isSpout),
       keys::defaults().put(keys::kDryRun, true).putAll(conf).put(keys::kName, "harness"));
   return std::make_unique<Rig>(std::move(layout), isSpout);
 }
 
 Harness::Rig::Rig(std::unique_ptr<TopologyLayout> alone, bool isSpout)
     : StandaloneDriver(*alone, alone->find(kHarnessed)->tasks.front()), ownLayout_(std::move(alone)) {
-  const ComponentLayout* coordinator = layout_.find(StandIn::batchCoordinatorOf(kHarnessed));
+  const ComponentLayout* coordinator = layout_.find(RestOfTopology::batchCoordinatorOf(kHarnessed));
   if (isSpout && coordinator == nullptr) {
     host_ = &spout_.emplace(setting(), *this);
   } else {
     host_ = &bolt_.emplace(setting(), *this);
   }
   if (coordinator != nullptr) spout_.emplace(settingOf(coordinator->tasks.front()), *this);
-  standIn_.emplace(*component().conf, *host_,
-                   StandIn::Inlets{[this](const Tuple& input) { bolt_->execute(input); },
-                                   [this](const ValueList& message) { host_->runtime().handle(task_, message); }});
+  rest_.emplace(
+      *component().conf, *host_,
+      RestOfTopology::Inlets{[this](const Tuple& input) { bolt_->execute(input); },
+                             [this](const ValueList& message) { host_->runtime().handle(task_, message); }});
 }
 
 std::vector<ComponentHost*> Harness::Rig::hosts() {
@@ -66,7 +67,7 @@ TimePoint Harness::Rig::nextSleeper() {
 }
 
 void Harness::Rig::start() {
-  standIn_->beforeStart();
+  rest_->beforeStart();
   written.watch(*host_);
   if (bolt_) {
     StandaloneDriver::start(*bolt_);
@@ -77,7 +78,7 @@ void Harness::Rig::start() {
     StandaloneDriver::start(*spout_);
     spout_->setActive(true);
   }
-  standIn_->afterStart();
+  rest_->afterStart();
 }
 
 void Harness::Rig::stop(bool died) {
@@ -123,18 +124,18 @@ void Harness::Rig::advanceTime(Duration length) {
 
 void Harness::Rig::endInput() {
   host_->flush(FlushReason::EndOfInput);
-  if (bolt_) standIn_->checkpoint();
+  if (bolt_) rest_->checkpoint();
 }
 
 void Harness::Rig::checkpoint() {
-  if (spout_ && standIn_->hasState()) {
+  if (spout_ && rest_->hasState()) {
     for (const Value& messageId : std::multiset(unanswered_)) answerTree(messageId, true);
   }
-  standIn_->checkpoint();
+  rest_->checkpoint();
 }
 
 void Harness::Rig::execute(const Tuple& input) {
-  standIn_->admit(input);
+  rest_->admit(input);
   bolt_->execute(input);
   advanceTime({});
 }
@@ -146,7 +147,7 @@ void Harness::Rig::nextTuple() {
 }
 
 void Harness::Rig::answerTree(const Value& messageId, bool ack) {
-  if (unanswered_.extract(messageId).empty() && (standIn_->hasState() || bolt_))
+  if (unanswered_.extract(messageId).empty() && (rest_->hasState() || bolt_))
     throw Error("no tuple is waiting for an answer under the message id " + messageId.toString(80));
   const CurrentHost current(*spout_);
   spout_->answer(ack ? TraceEvent::Kind::TreeAcked : TraceEvent::Kind::TreeFailed, 0, messageId);
@@ -184,7 +185,7 @@ std::uint64_t Harness::Rig::addTree(const Value& messageId) {
 TaskIds Harness::Rig::deliver(const Route& route, const Destination& to, ValuesView values, const Value& messageId,
                               std::uint64_t /*root*/) {
   const detail::StreamOrigin& origin = route.stream.origin;
-  if (StandIn::startsBatch(origin.stream)) {
+  if (RestOfTopology::startsBatch(origin.stream)) {
     const CurrentHost current(*bolt_);
     batch_ = messageId;
     bolt_->execute(Tuple(Values(values), origin.fields, origin.component, origin.stream, spout_->getThisTaskId()));

@@ -5,7 +5,7 @@
 #include "host/bolt_host.hpp"
 #include "host/spout_host.hpp"
 #include "host/standalone_driver.hpp"
-#include "stand_in.hpp"
+#include "rest_of_topology.hpp"
 #include "written_rows.hpp"
 
 namespace teacup::testkit {
@@ -21,7 +21,7 @@ class Harness::Rig final : public StandaloneDriver {
   /// Runs `action` as a call of the component's task, after what other threads have asked of its collector.
   void call(const std::function<void()>& action = {});
   const ComponentLayout& component() const { return host_->component(); }
-  StandIn& standIn() { return *standIn_; }
+  RestOfTopology& rest() { return *rest_; }
 
   // Each inside call().
   void start();
@@ -46,7 +46,7 @@ class Harness::Rig final : public StandaloneDriver {
   bool isStopping() const override { return false; }
   void recordError(std::string_view message) override { errors.emplace_back(message); }
   void sendMessage(int /*task*/, std::shared_ptr<const ValueList>&& message, bool /*wakes*/) override {
-    standIn_->receive(std::move(message));
+    rest_->receive(std::move(message));
   }
   void restart() override { restartWanted_ = true; }
 
@@ -81,7 +81,7 @@ class Harness::Rig final : public StandaloneDriver {
   std::optional<BoltHost<Rig>> bolt_;
   std::optional<SpoutHost<Rig>> spout_;
   ComponentHost* host_;  // That of the user's component.
-  std::optional<StandIn> standIn_;
+  std::optional<RestOfTopology> rest_;
   std::atomic<TimePoint> time_{};  // Any thread may read it. It orders nothing.
   std::uint64_t trees_ = 0;
   std::multiset<Value> unanswered_;

@@ -4,6 +4,7 @@
 #include <teacup/text.hpp>
 
 #include <deque>
+#include "state/marks.hpp"
 
 namespace teacup::testkit {
 
@@ -95,6 +96,8 @@ FixedTupleSpout::FixedTupleSpout(Fields fields, std::vector<Values> tuples, bool
   sources.tuples[{id}] = std::move(tuples);
   script_ = sources.applyTo(alone).spouts.at(id).object.factory;
 }
+
+ComponentTraits FixedTupleSpout::traits() const { return {.marks = {marks::Rewinds()}}; }
 
 void FixedTupleSpout::open(const Config& conf, TopologyContext& context, SpoutOutputCollector& collector) {
   running_ = std::static_pointer_cast<IRichSpout>(std::shared_ptr(script_()));

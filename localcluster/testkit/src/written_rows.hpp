@@ -3,7 +3,7 @@
 #include <map>
 #include <mutex>
 
-#include "dry_run.hpp"
+#include "state/dry_run.hpp"
 
 namespace teacup::testkit {
 

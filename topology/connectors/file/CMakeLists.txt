@@ -1,2 +1,2 @@
-teacup_library(file INTERNALS topology)
-target_link_libraries(teacup_file PUBLIC teacup::topology PRIVATE simdjson::simdjson)
+teacup_library(file INTERNALS topology state)
+target_link_libraries(teacup_file PUBLIC teacup::operators PRIVATE simdjson::simdjson)

@@ -1,2 +1,2 @@
-teacup_library(kafka INTERNALS topology)
-target_link_libraries(teacup_kafka PUBLIC teacup::topology PRIVATE PkgConfig::TEACUP_RDKAFKA Boost::headers Threads::Threads)
+teacup_library(kafka INTERNALS topology state windows)
+target_link_libraries(teacup_kafka PUBLIC teacup::operators PRIVATE PkgConfig::TEACUP_RDKAFKA Boost::headers Threads::Threads)

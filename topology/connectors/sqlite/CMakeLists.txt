@@ -1,2 +1,2 @@
-teacup_library(sqlite INTERNALS topology)
-target_link_libraries(teacup_sqlite PUBLIC teacup::topology PRIVATE teacup_deps::sqlite)
+teacup_library(sqlite INTERNALS topology state)
+target_link_libraries(teacup_sqlite PUBLIC teacup::operators PRIVATE teacup_deps::sqlite)

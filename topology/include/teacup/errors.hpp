@@ -7,10 +7,26 @@
 
 namespace teacup {
 
-/// The base of every error but builder misuse, which throws std::invalid_argument.
-class Error : public std::runtime_error {
+/// The one type that catches whatever Teacup throws, apart from std::bad_alloc. Each such exception is also a
+/// std::exception: an Error is a std::runtime_error, and a UsageError is a std::invalid_argument.
+class Exception {
+ public:
+  virtual ~Exception() = default;
+  virtual const char* what() const noexcept = 0;
+};
+
+/// Something has gone wrong in a run, or with its input. It is the base of the exceptions below.
+class Error : public std::runtime_error, public Exception {
  public:
   using std::runtime_error::runtime_error;
+  const char* what() const noexcept override { return std::runtime_error::what(); }
+};
+
+/// The program has passed an argument that cannot be right, such as a parallelism of 0.
+class UsageError : public std::invalid_argument, public Exception {
+ public:
+  using std::invalid_argument::invalid_argument;
+  const char* what() const noexcept override { return std::invalid_argument::what(); }
 };
 
 /// A refused submission. what() lists every problem, one to a line.

@@ -15,7 +15,7 @@ void TaskIds::throwUnknown() {
 
 void OutputFieldsDeclarer::declareStream(std::string_view stream, bool direct, Fields fields) {
   if (!streams_.emplace(stream, StreamInfo{std::move(fields), direct}).second) {
-    throw std::invalid_argument(text::cat("fields for stream ", text::quote(stream), " are already declared"));
+    throw UsageError(text::cat("fields for stream ", text::quote(stream), " are already declared"));
   }
 }
 

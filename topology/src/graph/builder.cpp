@@ -1,4 +1,6 @@
+#include <teacup/errors.hpp>
 #include <teacup/graph/builder.hpp>
+#include <teacup/graph/wiring_pass.hpp>
 #include <teacup/text.hpp>
 
 namespace teacup {
@@ -12,14 +14,14 @@ std::string keptForTheBuilder(std::string_view name) {
 
 void detail::configure(ComponentSpec& spec, std::string_view key, Value value) {
   if (key == "topology.kryo.register") {
-    throw std::invalid_argument("topology.kryo.register cannot be set in a component's config");
+    throw UsageError("topology.kryo.register cannot be set in a component's config");
   }
   spec.common.json_conf.put(key, std::move(value));
 }
 
 BoltDeclarer& BoltDeclarer::subscribe(Id from, Id stream, Grouping how) {
   for (const Id name : {from, stream}) {
-    if (name.starts_with('$') && name != kStateStream) throw std::invalid_argument(keptForTheBuilder(name));
+    if (name.starts_with('$') && name != kStateStream) throw UsageError(keptForTheBuilder(name));
   }
   if (how.kind == Kind::Fields && how.fields.empty()) how.kind = Kind::Global;  // As in Storm.
   spec().common.inputs.insert_or_assign({std::string(from), std::string(stream)}, std::move(how));
@@ -28,9 +30,11 @@ BoltDeclarer& BoltDeclarer::subscribe(Id from, Id stream, Grouping how) {
 
 BoltDeclarer& BoltDeclarer::subscribeState(Id stateSpout) { return allGrouping(stateSpout, kStateStream); }
 
+StormTopology TopologyBuilder::createTopology() const { return runWiringPasses(topology_); }
+
 ComponentSpec& TopologyBuilder::add(Role role, std::string_view id, ComponentObject object, int parallelism) {
   const auto refuse = [id](std::string_view problem) {
-    throw std::invalid_argument(text::cat("component ", text::quote(id), ": ", problem));
+    throw UsageError(text::cat("component ", text::quote(id), ": ", problem));
   };
   if (topology_.find(id) != nullptr) refuse("the id is already declared for " + topology_.label(id));
   if (id.starts_with('$')) refuse("ids that start with \"$\" are kept for the components that the builder adds");

@@ -6,7 +6,6 @@
 #include <teacup/text.hpp>
 
 #include "graph/layout.hpp"
-#include "guarantee.hpp"
 
 namespace teacup {
 namespace {
@@ -31,7 +30,6 @@ class Validator {
     checkConfig(conf_, "");
     for (const std::string& id : ids_) checkComponent(id, *topology_.find(id));
     if (configIsSound_) checkSizes();
-    if (isExactlyOnce(conf_)) checkExactlyOnce();
     return std::move(problems_);
   }
 
@@ -62,8 +60,6 @@ class Validator {
     if (!spec.object.factory) add(label, " has no factory");
     if (spec.common.parallelism_hint < 1) add(label, " has a parallelism below 1");
     checkConfig(spec.common.json_conf, label + ": ");
-    if (!spec.common.json_conf.get(keys::kGuarantee).isNull())
-      add(label, " sets ", keys::kGuarantee, ", which only a whole topology can have");
     for (const auto& stream : spec.common.streams) {
       if (stream.first.starts_with("__"))
         add(label, " declares stream ", text::quote(stream.first),
@@ -103,23 +99,6 @@ class Validator {
       add(label, " has a partial key grouping on a stream without fields");
     if (grouping.kind == Grouping::Kind::Custom && !grouping.custom)
       add(label, " has a custom grouping without a factory");
-  }
-
-  void checkExactlyOnce() {
-    const std::map<std::string, Stage> stages = findStages(topology_);
-    const std::size_t before = problems_.size();
-    bool anyState = false;
-    for (const std::string& id : ids_) {
-      const ComponentTraits& traits = topology_.find(id)->traits;
-      const bool isSource = !topology_.bolts.contains(id) || traits.declaredAsSpout;
-      anyState |= traits.stateful || id == "$checkpointspout";
-      if (isSource && !traits.rewinds && !isSystemId(id))
-        add(topology_.label(id),
-            " cannot go back to a checkpoint, which exactly once needs: make it a BaseStatefulSpout");
-      if (stages.at(id).cycle >= 0) add(topology_.label(id), " is in a cycle, which cannot be given exactly once");
-    }
-    if (!anyState && problems_.size() == before)
-      add("exactly once needs a stateful spout or bolt, and there is none");
   }
 
   void checkSizes() {

@@ -10,7 +10,7 @@ Fields::Fields(std::vector<std::string> names) : names_(std::move(names)) {
   std::set<std::string_view> seen;
   for (const std::string& name : names_) {
     if (!seen.insert(name).second) {
-      throw std::invalid_argument(text::cat("duplicate field ", text::quote(name), " in ", text::list(names_)));
+      throw UsageError(text::cat("duplicate field ", text::quote(name), " in ", text::list(names_)));
     }
   }
 }

@@ -1,7 +1,8 @@
 #include <teacup/streams/detail/combiner.hpp>
 
-#include "guarantee.hpp"
-#include "held_output.hpp"
+#include "event_time/held_output.hpp"
+#include "services/window_service.hpp"
+#include "state/guarantee.hpp"
 
 namespace teacup::streams::detail {
 namespace {
@@ -71,7 +72,7 @@ void StageContext::flushIfDue() {
 void StageContext::noteHolding() {
   if (holdsSince_ != kNever) return;
   holdsSince_ = context_->now();
-  context_->runtime().onInputDrained([this] { flush(); });
+  context_->runtime().windows().onInputDrained([this] { flush(); });
 }
 
 StageContext::Cause StageContext::holdAnchors() {

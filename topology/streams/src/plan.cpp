@@ -1,5 +1,6 @@
 #include "plan.hpp"
 
+#include <teacup/errors.hpp>
 #include <teacup/streams/builder.hpp>
 #include <teacup/text.hpp>
 
@@ -22,25 +23,23 @@ ComponentObject objectFor(const std::shared_ptr<const BoltPlan>& bolt) {
 
 BoltPlan& Plan::addBolt(std::string_view operation, BoltPlan::Kind kind, int parallelism, std::string id) {
   requireUnbuilt();
-  if (parallelism < 1)
-    throw std::invalid_argument(text::cat("a stream's parallelism must be positive, not ", parallelism));
+  if (parallelism < 1) throw UsageError(text::cat("a stream's parallelism must be positive, not ", parallelism));
   if (id.empty()) id = nextId(text::cat(operation, "-"));
   return *bolts_.emplace_back(std::make_shared<BoltPlan>(BoltPlan{std::move(id), kind, parallelism}));
 }
 
 void Plan::requireUnbuilt() const {
-  if (isBuilt_) throw std::invalid_argument("a stream cannot change after its builder's build()");
+  if (isBuilt_) throw UsageError("a stream cannot change after its builder's build()");
 }
 
 void Plan::checkUses() const {
   for (const auto& [fork, operation] : std::vector(steps_.rbegin(), steps_.rend())) {
     if (!fork->isFused)
-      throw std::invalid_argument(
-          text::cat("the stream after a ", operation,
-                    " leads nowhere, so that would never run: end it with forEach, to or emitAs"));
+      throw UsageError(text::cat("the stream after a ", operation,
+                                 " leads nowhere, so that would never run: end it with forEach, to or emitAs"));
   }
   if (!std::ranges::all_of(windowsInUse_, [](const auto& isInUse) { return *isInUse; }))
-    throw std::invalid_argument("a window has no aggregate or join after it, so it would do nothing");
+    throw UsageError("a window has no aggregate or join after it, so it would do nothing");
 }
 
 StormTopology Plan::build() {

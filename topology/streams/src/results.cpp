@@ -2,7 +2,8 @@
 
 #include <teacup/text.hpp>
 
-#include "operator_runtime.hpp"
+#include "services/operator_runtime.hpp"
+#include "services/window_service.hpp"
 
 namespace teacup::streams::detail {
 
@@ -22,7 +23,7 @@ void Results::fire(const Value& key, Accumulators::Slot slot, const Bounds& wind
   if (!fired_) return emit(key, slot, window, anchors);
   expectsReplays_ |= !anchors.empty();
   if (window.further && (!expectsReplays_ || fired_->hasForgotten(window))) {
-    context_->runtime().noteLate([&] {
+    context_->runtime().windows().noteLate([&] {
       return text::cat(
           "has more for the key ", key.toString(80), " in the window that ended at ", window.end,
           ", whose other values it no longer has, so rows may be missing; such keys are counted as late");

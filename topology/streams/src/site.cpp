@@ -1,4 +1,5 @@
 #include <teacup/components/basic_bolt.hpp>
+#include <teacup/errors.hpp>
 #include <teacup/text.hpp>
 
 #include "plan.hpp"
@@ -65,7 +66,7 @@ void Site::atBuild(std::function<void()> finish) const { plan_->atBuild(std::mov
 void Site::requireUnbuilt() const { plan_->requireUnbuilt(); }
 
 void Site::requireSameBuilder(const Site& other) const {
-  if (plan_ != other.plan_) throw std::invalid_argument("the two streams are of different builders");
+  if (plan_ != other.plan_) throw UsageError("the two streams are of different builders");
 }
 
 Site Site::afterSifting(std::string_view operation) const {
@@ -92,7 +93,7 @@ Site Site::withoutWindow() const {
 
 void Site::requireResults() const {
   if (!windowing_ || windowing_->phase != Phase::Results)
-    throw std::invalid_argument(
+    throw UsageError(
         "withWindow needs the results of a window's aggregate or join, before any repartition, merge or mapAsync");
 }
 
@@ -158,15 +159,15 @@ Shuffle Site::aggregate(std::string_view operation, const Site* other, bool isKe
   if (other != nullptr) requireSameBuilder(*other);
   const Windowing::Pointer windowing =
       other != nullptr ? Windowing::common(operation, windowing_, other->windowing_) : windowing_;
-  if (other != nullptr && !windowing) throw std::invalid_argument(text::cat(operation, " needs a window"));
+  if (other != nullptr && !windowing) throw UsageError(text::cat(operation, " needs a window"));
   const Windowing::Pointer results = windowing ? windowing->aggregatedBy(operation) : nullptr;
 
   using By = Combiner::Settings::By;
   const Combiner::Settings combiner = combinerFor(windowing.get());
   const bool hasOneTask = !isKeyed || combiner.by == By::Nothing;
   if (hasOneTask && options.parallelism.value_or(1) != 1)
-    throw std::invalid_argument(text::cat(operation, isKeyed ? " over a count of elements" : "",
-                                          " runs in one task, and can have no other parallelism"));
+    throw UsageError(text::cat(operation, isKeyed ? " over a count of elements" : "",
+                               " runs in one task, and can have no other parallelism"));
   const auto kind = !windowing                  ? BoltPlan::Kind::State
                     : combiner.by == By::Window ? BoltPlan::Kind::ResultsOfWindows
                                                 : BoltPlan::Kind::Windows;

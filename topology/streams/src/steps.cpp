@@ -1,3 +1,4 @@
+#include <teacup/errors.hpp>
 #include <teacup/streams/detail/folds.hpp>
 #include <teacup/streams/detail/steps.hpp>
 #include <teacup/text.hpp>
@@ -18,7 +19,7 @@ void printLine(const Value& value) {
 
 void requireNeutral(const Value& initial, const Value& mergedWithItself) {
   if (initial == mergedWithItself) return;
-  throw std::invalid_argument(
+  throw UsageError(
       text::cat("each part of an aggregate starts from the initial value, so that must be neutral; but ",
                 initial.toString(80), " merged with itself is ", mergedWithItself.toString(80)));
 }

@@ -1,7 +1,8 @@
-#include "guarantee.hpp"
-#include "operator_runtime.hpp"
 #include "progress.hpp"
 #include "runtime_timers.hpp"
+#include "services/operator_runtime.hpp"
+#include "services/window_service.hpp"
+#include "state/guarantee.hpp"
 #include "stream_windows.hpp"
 
 namespace teacup::streams::detail {
@@ -62,7 +63,7 @@ class WindowBolt final : public IWindowedBolt, public BringsWindows {
     if (plan_->window.onEventTime || isExactlyOnce(conf)) return;
     // Windows on the clock fire early before a stop, and these go with them.
     context.onFlush([this, &runtime = context.runtime()](FlushReason reason) {
-      if (reason == FlushReason::Drain && runtime.isAboutToStop()) windows_->finish();
+      if (reason == FlushReason::Drain && runtime.windows().isAboutToStop()) windows_->finish();
     });
   }
 
@@ -73,7 +74,7 @@ class WindowBolt final : public IWindowedBolt, public BringsWindows {
   }
   std::int64_t weightOf(const Tuple& input) const override { return input.getLong(kCount); }
 
-  void execute(const TupleWindow& /*window*/) override { throw std::logic_error("its windows fire by themselves"); }
+  void execute(const TupleWindow& /*window*/) override { throw Error("its windows fire by themselves"); }
   void cleanup() override { stages_.flush(); }
 
  private:

@@ -1,21 +1,20 @@
 #include "windowing.hpp"
 
+#include <teacup/errors.hpp>
 #include <teacup/text.hpp>
 
 namespace teacup::streams::detail {
 
 WindowSpec WindowSpec::of(WindowSettings::Extent length, WindowSettings::Extent slide) {
   if (length.isTime != slide.isTime)
-    throw std::invalid_argument(
-        "a stream's window needs a length and a slide that are both durations, or both counts");
+    throw UsageError("a stream's window needs a length and a slide that are both durations, or both counts");
   return {length.isTime ? Kind::Time : Kind::Count, length.amount, slide.amount};
 }
 
 Windowing::Pointer Windowing::before(const WindowSpec& window, std::shared_ptr<bool> isInUse) {
   if (window.onEventTime && window.kind == WindowSpec::Kind::Count)
-    throw std::invalid_argument(
-        "a stream's window of a count takes elements as they come, and can have no timestamp");
-  if (!window.onEventTime && window.lag.count() != 0) throw std::invalid_argument("withLag needs withTimestamp");
+    throw UsageError("a stream's window of a count takes elements as they come, and can have no timestamp");
+  if (!window.onEventTime && window.lag.count() != 0) throw UsageError("withLag needs withTimestamp");
   return std::make_shared<Windowing>(Windowing{window, Phase::Before, {std::move(isInUse)}});
 }
 

@@ -1,4 +1,5 @@
 #include <teacup/connectors/file.hpp>
+#include <teacup/errors.hpp>
 #include <teacup/text.hpp>
 
 #include <strings.h>
@@ -15,7 +16,7 @@ bool hasExtension(std::string_view path, std::string_view extension) {
 
 char checkedSeparator(char separator) {
   if (separator == '"' || separator == '\r' || separator == '\n' || static_cast<unsigned char>(separator) > 0x7F)
-    throw std::invalid_argument("a separator must be an ASCII character, and neither a quote nor a line's end");
+    throw UsageError("a separator must be an ASCII character, and neither a quote nor a line's end");
   return separator;
 }
 
@@ -30,16 +31,15 @@ FileFormat formatOf(std::string_view path) {
 FileSpout::FileSpout(std::string pattern, FileFormat format, Fields fields)
     : settings_{{}, format, std::move(fields)} {
   withFiles({std::move(pattern)});
-  if (settings_.fields.empty()) throw std::invalid_argument("a file spout needs the fields that it is to emit");
+  if (settings_.fields.empty()) throw UsageError("a file spout needs the fields that it is to emit");
   if (format == FileFormat::Lines && settings_.fields.size() != 1) {
-    throw std::invalid_argument(text::cat("a line is one field, not ", text::list(settings_.fields.toList()),
-                                          ": read the file as CSV or as JSON Lines"));
+    throw UsageError(text::cat("a line is one field, not ", text::list(settings_.fields.toList()),
+                               ": read the file as CSV or as JSON Lines"));
   }
 }
 
 FileSpout& FileSpout::withFiles(std::vector<std::string> patterns) {
-  if (patterns.empty() || std::ranges::count(patterns, "") != 0)
-    throw std::invalid_argument("a file spout needs a path");
+  if (patterns.empty() || std::ranges::count(patterns, "") != 0) throw UsageError("a file spout needs a path");
   settings_.patterns = std::move(patterns);
   return *this;
 }
@@ -47,7 +47,7 @@ FileSpout& FileSpout::withFiles(std::vector<std::string> patterns) {
 FileSpout& FileSpout::choose(Fields& setting, Fields fields) {
   for (const std::string& field : fields) {
     if (settings_.fields.contains(field)) continue;
-    throw std::invalid_argument(
+    throw UsageError(
         text::cat(text::quote(field), " is not among the spout's fields, ", text::list(settings_.fields.toList())));
   }
   setting = std::move(fields);
@@ -91,7 +91,7 @@ FileSpout& FileSpout::withErrorStream(std::string stream) {
 
 FileSpout& FileSpout::withMaxRecordBytes(std::size_t bytes) {
   if (bytes < 1 || bytes > std::size_t{1} << 30)
-    throw std::invalid_argument("the limit of a record's size must be from 1 byte to 1 GiB");
+    throw UsageError("the limit of a record's size must be from 1 byte to 1 GiB");
   settings_.maxRecordBytes = bytes;
   return *this;
 }
@@ -105,7 +105,7 @@ void FileSpout::declareOutputFields(OutputFieldsDeclarer& declarer) const {
 }
 
 FileSink::FileSink(std::string path, FileFormat format) : settings_{std::move(path), format} {
-  if (settings_.path.empty()) throw std::invalid_argument("a file sink needs a path");
+  if (settings_.path.empty()) throw UsageError("a file sink needs a path");
   if (hasExtension(settings_.path, ".tsv")) settings_.separator = '\t';
 }
 

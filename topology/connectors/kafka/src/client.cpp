@@ -2,7 +2,7 @@
 
 #include "librdkafka/handle.hpp"
 #include "memory/broker.hpp"
-#include "operator_runtime.hpp"
+#include "services/operator_runtime.hpp"
 
 namespace teacup::connectors {
 namespace {

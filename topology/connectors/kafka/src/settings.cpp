@@ -1,3 +1,4 @@
+#include <teacup/errors.hpp>
 #include "librdkafka/handle.hpp"
 #include "spout/topic_filter.hpp"
 #include "spout/translation.hpp"
@@ -6,8 +7,7 @@ namespace teacup::connectors {
 namespace {
 
 std::int64_t positive(std::int64_t number, std::string_view what) {
-  if (number < 1 || number > INT32_MAX)
-    throw std::invalid_argument(text::cat(what, " must be from 1 to ", INT32_MAX));
+  if (number < 1 || number > INT32_MAX) throw UsageError(text::cat(what, " must be from 1 to ", INT32_MAX));
   return number;
 }
 
@@ -26,19 +26,16 @@ void KafkaBrokers::set(const std::string& name, const Value& value) {
   for (const Value& part : value.is(Value::Type::List) ? value.asList() : ValueList{value})
     parts.push_back(written(part));
   const std::string setting = text::join(parts, ",");
-  if (value.isNull())
-    throw std::invalid_argument(text::cat("the Kafka setting ", text::quote(name), " has no value"));
+  if (value.isNull()) throw UsageError(text::cat("the Kafka setting ", text::quote(name), " has no value"));
   if (isJavasCodec(name)) {
     if (setting.find(".serialization.String") != std::string::npos ||
         setting.find(".serialization.ByteArray") != std::string::npos)
       return;
-    throw std::invalid_argument(
-        text::cat(name, " names a Java class; keys and values are text here, whatever their bytes"));
+    throw UsageError(text::cat(name, " names a Java class; keys and values are text here, whatever their bytes"));
   }
   if (name == "enable.auto.commit" && setting != "false")
-    throw std::invalid_argument("enable.auto.commit would commit records that have not been acked");
-  if (const std::string problem = problemWithProp(name, setting); !problem.empty())
-    throw std::invalid_argument(problem);
+    throw UsageError("enable.auto.commit would commit records that have not been acked");
+  if (const std::string problem = problemWithProp(name, setting); !problem.empty()) throw UsageError(problem);
   props_[name] = setting;
 }
 
@@ -58,7 +55,7 @@ KafkaSpoutConfig& KafkaSpoutConfig::setFirstPollOffsetStrategy(FirstPollOffsetSt
 }
 
 KafkaSpoutConfig& KafkaSpoutConfig::setStartTimeStamp(std::int64_t time) {
-  if (time < 0) throw std::invalid_argument("the start time must not be negative");
+  if (time < 0) throw UsageError("the start time must not be negative");
   settings_.startTimeStamp = time;
   return *this;
 }
@@ -70,7 +67,7 @@ KafkaSpoutConfig& KafkaSpoutConfig::setProcessingGuarantee(ProcessingGuarantee g
 
 KafkaSpoutConfig& KafkaSpoutConfig::setRetry(const KafkaSpoutRetryExponentialBackoff& retry) {
   if (std::min({retry.initialDelay, retry.delayPeriod, retry.maxDelay}) < Duration() || retry.maxRetries < 0)
-    throw std::invalid_argument("the retries and their delays must not be negative");
+    throw UsageError("the retries and their delays must not be negative");
   settings_.retry = retry;
   return *this;
 }
@@ -92,7 +89,7 @@ KafkaSpoutConfig& KafkaSpoutConfig::setMaxUncommittedOffsets(std::int64_t offset
 
 KafkaSpoutConfig& KafkaSpoutConfig::setRecordTranslator(RecordTranslator translator, Fields fields,
                                                         std::string_view stream) {
-  if (!translator) throw std::invalid_argument("the record translator is empty");
+  if (!translator) throw UsageError("the record translator is empty");
   settings_.translator = std::move(translator);
   settings_.fields = std::move(fields);
   settings_.stream = stream;
@@ -102,7 +99,7 @@ KafkaSpoutConfig& KafkaSpoutConfig::setRecordTranslator(RecordTranslator transla
 KafkaSpoutConfig& KafkaSpoutConfig::setOutputFields(Fields fields) {
   for (const std::string& field : fields) {
     if (!recordFields().contains(field))
-      throw std::invalid_argument(
+      throw UsageError(
           text::cat("a record has ", text::list(recordFields().toList()), ", but no ", text::quote(field)));
   }
   settings_.translator = nullptr;

@@ -7,7 +7,7 @@
 #include <thread>
 
 #include "connection.hpp"
-#include "provider_extension.hpp"
+#include "state/provider_extension.hpp"
 
 namespace teacup::connectors {
 namespace {

@@ -2,9 +2,9 @@
 
 #include <teacup/connectors/sqlite.hpp>
 
-#include "packed_rows.hpp"
-#include "sink.hpp"
-#include "sqlite_database.hpp"
+#include "state/packed_rows.hpp"
+#include "state/sink.hpp"
+#include "state/sqlite_database.hpp"
 
 namespace teacup::connectors {
 

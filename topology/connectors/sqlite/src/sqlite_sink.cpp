@@ -1,9 +1,10 @@
+#include <teacup/errors.hpp>
 #include <teacup/values/json.hpp>
 
 #include <filesystem>
 
-#include "guarantee.hpp"
 #include "output_table.hpp"
+#include "state/guarantee.hpp"
 
 namespace teacup::connectors {
 namespace {
@@ -131,7 +132,7 @@ std::string problemWith(const SqliteSink::Settings& settings, const Config& conf
 
 SqliteSink::SqliteSink(std::string path, std::string table) : settings_{std::move(path), std::move(table)} {
   if (settings_.path.empty() || settings_.table.empty())
-    throw std::invalid_argument("an SQLite sink needs a path and a table");
+    throw UsageError("an SQLite sink needs a path and a table");
 }
 
 SqliteSink& SqliteSink::withFields(Fields fields) {

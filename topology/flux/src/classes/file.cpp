@@ -1,5 +1,6 @@
 #ifdef TEACUP_HAS_FILE
 #include <teacup/connectors/file.hpp>
+#include <teacup/errors.hpp>
 
 #include "classes/standard.hpp"
 
@@ -15,7 +16,7 @@ FileFormat formatNamed(const std::string& name) {
 }
 
 char separatorOf(const std::string& written) {
-  if (written.size() != 1) throw std::invalid_argument("a separator is one character");
+  if (written.size() != 1) throw UsageError("a separator is one character");
   return written[0];
 }
 

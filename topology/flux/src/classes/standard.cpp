@@ -1,5 +1,6 @@
 #include "classes/standard.hpp"
 
+#include <teacup/errors.hpp>
 #include <teacup/text.hpp>
 
 namespace teacup::flux {
@@ -21,8 +22,7 @@ Registry Registry::standard() {
 
 std::size_t placeOf(const std::string& name, const std::vector<std::string>& names) {
   const auto found = std::ranges::find(names, name);
-  if (found == names.end())
-    throw std::invalid_argument(text::cat(text::quote(name), " is not one of ", text::list(names)));
+  if (found == names.end()) throw UsageError(text::cat(text::quote(name), " is not one of ", text::list(names)));
   return static_cast<std::size_t>(found - names.begin());
 }
 
@@ -31,8 +31,7 @@ Duration durationOf(std::int64_t length, const std::string& unit) {
   const std::vector<Duration> units{1ns, 1us, 1ms, 1s, 1min, 1h, 24h};
   const Duration one =
       units[placeOf(unit, {"NANOSECONDS", "MICROSECONDS", "MILLISECONDS", "SECONDS", "MINUTES", "HOURS", "DAYS"})];
-  if (length < 0 || length > Duration::max() / one)
-    throw std::invalid_argument("the duration is negative, or too long");
+  if (length < 0 || length > Duration::max() / one) throw UsageError("the duration is negative, or too long");
   return length * one;
 }
 

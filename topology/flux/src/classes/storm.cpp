@@ -1,3 +1,4 @@
+#include <teacup/errors.hpp>
 #include <teacup/flux.hpp>
 #include <teacup/text.hpp>
 #include <teacup/windows/join_bolt.hpp>
@@ -50,8 +51,7 @@ std::vector<std::string> wordsOf(const ValueList& command) {
   std::vector<std::string> words;
   for (const Value& word : command) {
     if (!word.is(Value::Type::String))
-      throw std::invalid_argument(
-          text::cat("word ", words.size() + 1, " of the command is no string: put it in quotes"));
+      throw UsageError(text::cat("word ", words.size() + 1, " of the command is no string: put it in quotes"));
     words.emplace_back(word.asString());
   }
   return words;

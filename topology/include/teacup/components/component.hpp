@@ -5,6 +5,7 @@
 #include <teacup/config/config.hpp>
 #include <teacup/time.hpp>
 
+#include <any>
 #include <functional>
 
 namespace teacup {
@@ -24,7 +25,7 @@ struct StreamInfo {
 /// By their ids.
 using Streams = std::map<std::string, StreamInfo, std::less<>>;
 
-/// Declaring a stream twice throws std::invalid_argument.
+/// Declaring a stream twice throws UsageError.
 class OutputFieldsDeclarer {
  public:
   ///@{
@@ -46,34 +47,33 @@ class OutputFieldsDeclarer {
 
 /// What the builder has to know about a component.
 struct ComponentTraits {
-  ///@{
-  /// Which of Teacup's own kinds it is. Only those kinds' wiring passes read these.
-  bool stateful = false;
-  bool windowed = false;
-  bool batchSpout = false;
-  bool batchBolt = false;
-  ///@}
-
-  /// For a bolt on event time, the field with its inputs' times.
-  std::string timestampField = {};
-  /// How often such a bolt is to have a watermark.
-  Duration watermarkInterval = {};
+  /// Facts about the component, each of a type of its own. The model does not know those types: a kind of component
+  /// defines its marks, and its wiring pass looks for them.
+  std::vector<std::any> marks = {};
   /// Returns what is wrong with the component under a given config, or "".
   std::function<std::string(const Config&)> check = {};
   /// What createTopology() has to run for it.
   std::vector<const WiringPass*> passes = {};
   /// It runs as a bolt, but is given to setSpout: one of its passes supplies its input.
   bool declaredAsSpout = false;
-  /// A spout that goes back to a checkpoint, as the guarantee of exactly once needs.
-  bool rewinds = false;
-  /// A BaseTimerBolt.
-  bool keyedTimers = false;
-  /// A sink whose output becomes visible with each checkpoint.
-  bool commitsInTwoPhases = false;
-  /// A connector's sink that writes outside the process, unless the run is a dry run.
-  bool writesOutside = false;
+  /// Where or how long it keeps inputs before it acks them, such as "in a window". Explanations of timeouts say so.
+  std::string holdsInputs = {};
   /// What it is, if it has no meaning outside this process, such as "a spout of a LocalDRPC".
   std::string onlyLocal = {};
+
+  /// Returns null if the component has no mark of that type.
+  template <class Mark>
+  const Mark* find() const {
+    for (const std::any& mark : marks) {
+      const auto* found = std::any_cast<Mark>(&mark);
+      if (found != nullptr) return found;
+    }
+    return nullptr;
+  }
+  template <class Mark>
+  bool has() const {
+    return find<Mark>() != nullptr;
+  }
 };
 
 /// Each task has its own instance, which is never called twice at once.

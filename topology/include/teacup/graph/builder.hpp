@@ -119,7 +119,7 @@ class BoltDeclarer : public ComponentDeclarer<BoltDeclarer> {
   BoltDeclarer& subscribe(Id from, Id stream, Grouping how);
 };
 
-/// Builds a StormTopology. Misuse throws std::invalid_argument; mistakes in the graph are reported at submission.
+/// Builds a StormTopology. Misuse throws UsageError; mistakes in the graph are reported at submission.
 /// A component is given as anything that componentObject() takes.
 class TopologyBuilder {
  public:

@@ -8,7 +8,7 @@
 
 namespace teacup {
 
-/// The names of a stream's values. A repeated name throws std::invalid_argument.
+/// The names of a stream's values. A repeated name throws UsageError.
 class Fields {
  public:
   Fields() = default;

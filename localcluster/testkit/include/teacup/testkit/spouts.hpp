@@ -81,7 +81,7 @@ class FixedTupleSpout : public BaseRichSpout {
 
   void declareOutputFields(OutputFieldsDeclarer& declarer) const override { declarer.declare(fields_); }
   void open(const Config& conf, TopologyContext& context, SpoutOutputCollector& collector) override;
-  ComponentTraits traits() const override { return {.rewinds = true}; }
+  ComponentTraits traits() const override;
   void nextTuple() override { running_->nextTuple(); }
   void ack(const Value& messageId) override { answers_.spoutAck(messageId); }
   void fail(const Value& messageId) override;

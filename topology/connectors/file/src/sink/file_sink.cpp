@@ -6,10 +6,10 @@
 #include <array>
 #include <mutex>
 
-#include "guarantee.hpp"
 #include "shared_if_local.hpp"
 #include "sink/output_file.hpp"
 #include "sink/record_writer.hpp"
+#include "state/guarantee.hpp"
 
 namespace teacup::connectors {
 namespace {

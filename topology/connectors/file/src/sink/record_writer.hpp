@@ -2,7 +2,7 @@
 
 #include <teacup/connectors/file.hpp>
 
-#include "sink.hpp"
+#include "state/sink.hpp"
 
 namespace teacup::connectors {
 

@@ -5,7 +5,7 @@
 
 #include <fcntl.h>
 
-#include "operator_runtime.hpp"
+#include "services/operator_runtime.hpp"
 #include "spout/mended_file.hpp"
 #include "spout/patterns.hpp"
 

@@ -5,7 +5,7 @@
 
 #include <fcntl.h>
 
-#include "guarantee.hpp"
+#include "state/guarantee.hpp"
 
 namespace teacup::connectors {
 

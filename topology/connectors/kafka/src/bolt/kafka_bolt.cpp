@@ -3,7 +3,7 @@
 #include "bolt/record_mapper.hpp"
 #include "bolt/transactional_writer.hpp"
 #include "runtime_timers.hpp"
-#include "sink.hpp"
+#include "state/sink.hpp"
 
 namespace teacup::connectors {
 namespace {

@@ -3,10 +3,10 @@
 #include <random>
 
 #include "bolt/record_mapper.hpp"
-#include "guarantee.hpp"
-#include "operator_runtime.hpp"
-#include "packed_rows.hpp"
-#include "sink.hpp"
+#include "services/operator_runtime.hpp"
+#include "state/guarantee.hpp"
+#include "state/packed_rows.hpp"
+#include "state/sink.hpp"
 
 namespace teacup::connectors {
 namespace {

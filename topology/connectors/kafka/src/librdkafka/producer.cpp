@@ -1,5 +1,5 @@
 #include "librdkafka/handle.hpp"
-#include "sink.hpp"
+#include "state/sink.hpp"
 
 namespace teacup::connectors {
 namespace {

@@ -1,5 +1,5 @@
 #include "memory/broker.hpp"
-#include "operator_runtime.hpp"
+#include "services/operator_runtime.hpp"
 
 namespace teacup::connectors {
 namespace {

@@ -1,5 +1,6 @@
-#include "guarantee.hpp"
 #include "spout/partition_reader.hpp"
+#include "state/guarantee.hpp"
+#include "state/marks.hpp"
 
 namespace teacup::connectors {
 namespace {
@@ -15,8 +16,8 @@ class SpoutByGuarantee final : public IRichSpout {
   }
   ComponentTraits traits() const override {
     return withStateIfExactlyOnce(
-        {.check = [brokers = settings_.brokers](const Config&) { return problemWith(brokers); },
-         .rewinds = true,
+        {.marks = {marks::Rewinds()},
+         .check = [brokers = settings_.brokers](const Config&) { return problemWith(brokers); },
          .onlyLocal = settings_.brokers.memory() ? "a spout of a MemoryKafka" : ""});
   }
   void open(const Config& conf, TopologyContext& context, SpoutOutputCollector& out) override {

@@ -4,10 +4,10 @@
 
 #include <random>
 
-#include "dry_run.hpp"
-#include "guarantee.hpp"
 #include "runtime_timers.hpp"
 #include "shared_if_local.hpp"
+#include "state/dry_run.hpp"
+#include "state/guarantee.hpp"
 
 namespace teacup::connectors {
 namespace {

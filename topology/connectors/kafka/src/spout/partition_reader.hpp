@@ -4,7 +4,7 @@
 
 #include <future>
 
-#include "source_splits.hpp"
+#include "event_time/source_splits.hpp"
 #include "spout/discovery.hpp"
 #include "spout/translation.hpp"
 #include "spout/unacked_records.hpp"

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <teacup/errors.hpp>
 #include <teacup/text.hpp>
 
 #include <regex.h>
@@ -15,8 +16,7 @@ class TopicFilter {
  public:
   /// Throws std::invalid_argument.
   explicit TopicFilter(const std::vector<std::string>& topics) {
-    if (topics.empty() || std::ranges::count(topics, "") != 0)
-      throw std::invalid_argument("a Kafka spout needs a topic");
+    if (topics.empty() || std::ranges::count(topics, "") != 0) throw UsageError("a Kafka spout needs a topic");
     for (const std::string& topic : topics) topic.starts_with('^') ? addPattern(topic) : names_.push_back(topic);
   }
 
@@ -36,7 +36,7 @@ class TopicFilter {
     // POSIX would take Java's \d for the letter.
     if (pattern.find("\\d") != std::string::npos ||
         ::regcomp(compiled.get(), text::cat("^(", pattern.substr(1), ")$").c_str(), REG_EXTENDED | REG_NOSUB) != 0)
-      throw std::invalid_argument(text::quote(pattern) + " is not a POSIX extended regular expression");
+      throw UsageError(text::quote(pattern) + " is not a POSIX extended regular expression");
     patterns_.emplace_back(compiled.release(), [](regex_t* own) {
       ::regfree(own);
       delete own;

@@ -5,7 +5,7 @@
 /// Typed streams, after Storm's Streams API. docs/streams.md describes them.
 namespace teacup::streams {
 
-/// Builds a StormTopology from streams. Misuse throws std::invalid_argument.
+/// Builds a StormTopology from streams. Misuse throws UsageError.
 class StreamBuilder {
  public:
   StreamBuilder();

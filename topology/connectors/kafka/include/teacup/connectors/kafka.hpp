@@ -17,7 +17,7 @@ class KafkaBrokers {
   /// One in memory, for a test.
   KafkaBrokers(MemoryKafka memory) : memory_(std::move(memory)) {}
 
-  /// Throws std::invalid_argument for a name or a value that librdkafka does not take.
+  /// Throws UsageError for a name or a value that librdkafka does not take.
   void set(const std::string& name, const Value& value);
   /// Those that are set.
   const std::map<std::string, std::string>& props() const { return props_; }

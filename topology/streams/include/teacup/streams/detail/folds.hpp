@@ -68,7 +68,7 @@ auto foldOf(Aggregator aggregator) {
   return Aggregating<T, decltype(add), decltype(merge), decltype(finish)>{aggregator.init(), add, merge, finish};
 }
 
-/// Throws std::invalid_argument unless they are equal.
+/// Throws UsageError unless they are equal.
 void requireNeutral(const Value& initial, const Value& mergedWithItself);
 
 template <class Fold>

@@ -25,7 +25,7 @@ struct Windowing;
 struct Hop;
 struct Shuffle;
 
-/// Where a stream stands in the topology: in which bolt, and in which window. Misuse throws std::invalid_argument.
+/// Where a stream stands in the topology: in which bolt, and in which window. Misuse throws UsageError.
 class Site {
  public:
   /// A new bolt.

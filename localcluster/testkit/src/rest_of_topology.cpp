@@ -1,0 +1,142 @@
+#include "rest_of_topology.hpp"
+
+#include <teacup/graph/builder.hpp>
+
+#include "batches/batch_output.hpp"
+#include "batches/marks.hpp"
+#include "event_time/markers.hpp"
+#include "event_time/marks.hpp"
+#include "runtime_timers.hpp"
+#include "services/checkpoint_service.hpp"
+#include "state/checkpoint_barrier.hpp"
+#include "state/guarantee.hpp"
+#include "state/task_state.hpp"
+#include "state_spouts/table_protocol.hpp"
+
+namespace teacup {
+namespace {
+
+constexpr std::int64_t kLifeOfSources = 1;
+
+bool isStateSpout(const ComponentObject& object) {
+  OutputFieldsDeclarer declarer;
+  if (const auto probe = object.factory ? object.factory() : nullptr) probe->declareOutputFields(declarer);
+  return declarer.streams().contains(kStateStream);
+}
+
+}  // namespace
+
+StormTopology RestOfTopology::topologyAround(std::string_view id, const ComponentObject& object, bool isSpout) {
+  TopologyBuilder builder;
+  if (!isSpout) {
+    builder.setBolt(id, object);
+  } else if (isStateSpout(object)) {
+    builder.setStateSpout(id, object);
+  } else {
+    builder.setSpout(id, object);
+  }
+  StormTopology topology = builder.createTopology();
+  topology.find(id)->object = object;  // Without the wrappers, which would wait for other tasks.
+  return topology;
+}
+
+std::string RestOfTopology::batchCoordinatorOf(std::string_view id) {
+  return text::cat(kBatchCoordinatorPrefix, id);
+}
+bool RestOfTopology::startsBatch(std::string_view stream) { return stream == kBatchStartStream; }
+
+RestOfTopology::RestOfTopology(const Config& conf, TopologyContext& context, Inlets inlets)
+    : conf_(conf), context_(context), inlets_(std::move(inlets)) {}
+
+const ComponentTraits& RestOfTopology::traits() const {
+  return context_.getRawTopology().find(context_.getThisComponentId())->traits;
+}
+
+void RestOfTopology::beforeStart() {
+  table_protocol::TableCopies::of(context_).takesAnyName = true;
+  failedBefore_ = context_.runtime().checkpoints().failedInputs();
+}
+
+void RestOfTopology::afterStart() {
+  for (const auto& [stateSpout, table] : tables_) {
+    for (const auto& [key, value] : table) subscribedState(context_, stateSpout).set(key, value);
+  }
+  const auto* eventTime = traits().find<marks::OnEventTime>();
+  if (eventTime != nullptr) runtimeTimerEvery(context_, eventTime->watermarkInterval, [this] { sendMarker(); });
+  if (hasState() && !TaskState::of(context_).beginOwnCheckpoint) {
+    const std::chrono::milliseconds interval(keys::setting(conf_, keys::kCheckpointInterval).asLong());
+    runtimeTimerEvery(context_, interval, [this] { checkpoint(); });
+  }
+}
+
+// The task stands for its own sources, since a source must have a task id.
+void RestOfTopology::admit(const Tuple& input) {
+  if (!traits().has<marks::OnEventTime>() || input.isSystem()) return;
+  const auto next = static_cast<std::uint8_t>(std::min<std::size_t>(lanes_.size(), UINT8_MAX));
+  const auto lane =
+      lanes_.try_emplace({input.getSourceComponent(), input.getSourceStreamId(), input.getSourceTask()}, next);
+  input.data().provenance = {kLifeOfSources, epoch_, static_cast<std::uint16_t>(context_.getThisTaskId()),
+                             lane.first->second};
+}
+
+void RestOfTopology::sendMarker() {
+  const MarkerEntry entry{context_.getThisTaskId(), {kLifeOfSources, epoch_++, false, clockMilliseconds(context_)}};
+  inlets_.tuple({{Value::list({entry.toValue()})}, {"sources"}, kSystemComponent, kMarkerStream, kSystemTask});
+}
+
+bool RestOfTopology::hasState() const { return TaskState::of(context_).isOpen(); }
+
+const KeyValueState& RestOfTopology::state() const {
+  if (!hasState()) throw Error("the component has no checkpointed state");
+  return TaskState::of(context_).user;
+}
+
+void RestOfTopology::checkpoint() {
+  if (!hasState()) return;
+  TaskState& state = TaskState::of(context_);
+  if (state.beginOwnCheckpoint) return state.beginOwnCheckpoint();
+  if (isExactlyOnce(conf_) && context_.runtime().checkpoints().failedInputs() != failedBefore_)
+    return context_.runtime().checkpoints().restart();
+  StateStorage storage(conf_, context_);
+  const std::int64_t txid = storage.committedTxid() + 1;
+  const bool byTuples = !isExactlyOnce(conf_);
+  byTuples ? sendCheckpoint(txid, Checkpoint::kPrepare) : receive(state.prepare(txid, {kStagedTopic, round_}));
+  StateChanges changes;
+  TaskState::decode(std::span(*received_).subspan(2), context_, context_.getThisTaskId(), changes);
+  storage.commit(changes);
+  byTuples ? sendCheckpoint(txid, Checkpoint::kCommit) : state.committed(txid);
+}
+
+void RestOfTopology::sendCheckpoint(std::int64_t txid, std::string_view action) {
+  inlets_.tuple({{txid, action, ++round_}, Checkpoint::fields(), kCheckpointSpout, kCheckpointStream, kSystemTask});
+}
+
+void RestOfTopology::publish(const std::string& stateSpout, const Value& key, const Value* value) {
+  SubscribedState& copy = subscribedState(context_, stateSpout);
+  if (value != nullptr) {
+    tables_[stateSpout].insert_or_assign(key, *value);
+    copy.set(key, *value);
+  } else if (tables_[stateSpout].erase(key) != 0) {
+    copy.remove(key);
+  }
+}
+
+std::map<Value, Value> RestOfTopology::table() {
+  if (!context_.getThisStreams().contains(kStateStream)) throw Error("only a state spout has a table");
+  inlets_.message({table_protocol::kRequest, 1});
+  std::map<Value, Value> entries;
+  for (auto at = received_->begin() + 3; at != received_->end(); at += 2) entries.emplace(at[0], at[1]);
+  return entries;
+}
+
+// It comes from a task that has sent none of the batch's tuples, and the bolt waits for no other.
+void RestOfTopology::finishBatch(BatchId id) {
+  if (!traits().has<marks::BatchBolt>()) throw Error("only a batch bolt has batches to finish");
+  inlets_.tuple({{id, 0, BatchDigest().value()},
+                 {"batch", "oldest", "digest"},
+                 kSystemComponent,
+                 kBatchEndStream,
+                 kSystemTask});
+}
+
+}  // namespace teacup

@@ -1,0 +1,167 @@
+#include <teacup/text.hpp>
+
+#include "checkpoint_spouts.hpp"
+#include "exactly_once/protocol.hpp"
+#include "runtime_timers.hpp"
+#include "services/checkpoint_service.hpp"
+#include "services/message_service.hpp"
+#include "state/task_state.hpp"
+
+namespace teacup::exactly_once {
+namespace {
+
+class Coordinator final : public IRichSpout {
+ public:
+  void open(const Config& conf, TopologyContext& context, SpoutOutputCollector& out) override {
+    context_ = &context;
+    runtime_ = &context.runtime();
+    out_ = &out;
+    interval_ = std::chrono::milliseconds(keys::setting(conf, keys::kCheckpointInterval).asLong());
+    committed_ = storage_.emplace(conf, context).committedTxid();
+    findTasks();
+    runtime_->messages().onMessage(kWaiting, std::bind_front(&Coordinator::onWaiting, this));
+    runtime_->messages().onMessage(kStaged, std::bind_front(&Coordinator::onStaged, this));
+    runtime_->messages().onMessage(kDone, std::bind_front(&Coordinator::onDone, this));
+    runtimeTimerEvery(context, kReminderInterval, [this] {
+      if (std::exchange(overdue_, true)) ask();
+    });
+    runtime_->messages().onMessage(kHurry, [this](int /*task*/, const ValueList&) {
+      isCrowded_ = true;
+      hurry();
+    });
+    context.onFlush([this](FlushReason) { hurry(); });
+    beginGeneration();
+  }
+  void nextTuple() override { out_->finish(); }
+  void close() override { storage_->close(); }
+
+ private:
+  enum class Phase { Joining, Running, Preparing, Committing };
+
+  void findTasks() {
+    const StormTopology& topology = context_->getRawTopology();
+    for (const std::string& id : topology.componentIds()) {
+      if (isSystemId(id)) continue;
+      const bool isHead = std::ranges::none_of(topology.find(id)->common.inputs, [](const auto& input) {
+        return input.first.streamId == kBarrierStream;
+      });
+      for (const int task : context_->getComponentTasks(id)) {
+        tasks_.insert(task);
+        if (isHead) heads_.push_back(task);
+      }
+    }
+  }
+
+  void beginGeneration() {
+    generation_ = static_cast<std::int64_t>(context_->random().next() >> 1 | 1);
+    enter(Phase::Joining);
+  }
+
+  void enter(Phase phase) {
+    phase_ = phase;
+    ++phases_;
+    overdue_ = false;
+    changes_.clear();
+    awaited_ = phase == Phase::Running ? std::set<int>() : tasks_;
+    runtime_->checkpoints().setWorking(phase != Phase::Running);
+    if (phase != Phase::Running) return ask();
+    if (std::exchange(anotherWanted_, false)) return enter(Phase::Preparing);
+    later(runtime_->checkpoints().hurriesCheckpoint() ? Duration() : interval_,
+          [this] { enter(Phase::Preparing); });
+  }
+
+  void hurry() { phase_ == Phase::Running ? enter(Phase::Preparing) : static_cast<void>(anotherWanted_ = true); }
+
+  /// Unless the phase has changed by then.
+  void later(Duration delay, std::function<void()> action) {
+    runtimeTimer(*context_, delay, [this, phases = phases_, action = std::move(action)] {
+      if (phases == phases_) action();
+    });
+  }
+
+  template <class Tasks>
+  void tell(const Tasks& tasks, std::initializer_list<Value> message) {
+    const auto shared = std::make_shared<const ValueList>(message);
+    for (const int task : tasks) runtime_->messages().send(task, shared);
+  }
+
+  void ask() {
+    if (phase_ == Phase::Joining) tell(awaited_, {kJoin, generation_});
+    if (phase_ == Phase::Preparing) tell(heads_, {kPrepare, generation_, committed_ + 1, ++attempts_});
+    if (phase_ == Phase::Committing) tell(awaited_, {kCommitted, generation_, committed_});
+  }
+
+  void onWaiting(int task, const ValueList& message) {
+    if (phase_ != Phase::Joining) {
+      if (message[2] == lives_[task]) return runtime_->messages().send(task, {kGo, generation_});
+      context_->log(LogLevel::Warn,
+                    text::cat("task ", task, " of ", text::quote(context_->getComponentId(task)),
+                              " has started anew, so all go back to ",
+                              committed_ < 0 ? "the beginning" : text::cat("checkpoint ", committed_)));
+      ++fruitless_;
+      return beginGeneration();
+    }
+    if (message[1] != Value(generation_)) {
+      awaited_.insert(task);
+      return runtime_->messages().send(task, {kJoin, generation_});
+    }
+    lives_[task] = message[2];
+    if (awaited_.erase(task) == 0 || !awaited_.empty()) return;
+    // A failure that comes back each time must not take all the processor.
+    constexpr int kPromptTries = 3, kMostDoublings = 6;
+    const auto pause = std::chrono::milliseconds(
+        fruitless_ < kPromptTries ? 0 : 100 << std::min(fruitless_ - kPromptTries, kMostDoublings));
+    later(pause, [this] {
+      if (!awaited_.empty()) return;
+      tell(tasks_, {kGo, generation_});
+      enter(Phase::Running);
+    });
+  }
+
+  /// Whether it is the task's first answer in that phase.
+  bool takes(Phase phase, std::int64_t txid, int task, const ValueList& message) {
+    return phase_ == phase && message[1] == Value(generation_) && message[2] == Value(txid) &&
+           awaited_.erase(task) != 0;
+  }
+
+  void onStaged(int task, const ValueList& message) {
+    if (!takes(Phase::Preparing, committed_ + 1, task, message)) return;
+    TaskState::decode(std::span(message).subspan(3), *context_, task, changes_);
+    if (!awaited_.empty()) return;
+    // Otherwise a sink would gather more while this one is stored, and so each checkpoint more than the last.
+    if (!std::exchange(isCrowded_, anotherWanted_ && isCrowded_))
+      tell(heads_, {kResume, generation_, committed_ + 1});
+    storage_->commit(changes_);
+    ++committed_;
+    fruitless_ = 0;
+    enter(Phase::Committing);
+  }
+
+  void onDone(int task, const ValueList& message) {
+    if (takes(Phase::Committing, committed_, task, message) && awaited_.empty()) enter(Phase::Running);
+  }
+
+  TopologyContext* context_ = nullptr;
+  detail::OperatorRuntime* runtime_ = nullptr;
+  SpoutOutputCollector* out_ = nullptr;
+  std::optional<StateStorage> storage_;
+  Duration interval_{};
+  std::set<int> tasks_, awaited_;
+  std::vector<int> heads_;  // Those that no barrier reaches.
+  std::map<int, Value> lives_;
+  Phase phase_ = Phase::Joining;
+  std::int64_t generation_ = 0, committed_ = -1, attempts_ = 0, phases_ = 0;
+  int fruitless_ = 0;  // Generations in a row without a commit.
+  bool overdue_ = false, anotherWanted_ = false;
+  bool isCrowded_ = false;  // A task has asked for a checkpoint.
+  StateChanges changes_;
+};
+
+}  // namespace
+}  // namespace teacup::exactly_once
+
+namespace teacup {
+
+std::unique_ptr<IRichSpout> exactlyOnceCoordinator() { return std::make_unique<exactly_once::Coordinator>(); }
+
+}  // namespace teacup

@@ -1,0 +1,103 @@
+#include "state/sink.hpp"
+
+#include <teacup/errors.hpp>
+#include <teacup/text.hpp>
+
+#include "runtime_timers.hpp"
+#include "state/dry_run.hpp"
+#include "state/guarantee.hpp"
+#include "state/marks.hpp"
+
+namespace teacup {
+namespace {
+
+class SinkByGuarantee final : public IRichBolt {
+ public:
+  explicit SinkByGuarantee(SinkForms forms) : forms_(std::move(forms)) {}
+
+  Config getComponentConfiguration() const override { return Config().put(keys::kDedicatedThread, true); }
+  ComponentTraits traits() const override {
+    ComponentTraits traits{
+        .marks = {marks::CommitsInTwoPhases()}, .check = forms_.check, .onlyLocal = forms_.onlyLocal};
+    if (writesOutside()) traits.marks.emplace_back(marks::WritesOutside());
+    return withStateIfExactlyOnce(traits);
+  }
+  void prepare(const Config& conf, TopologyContext& context, OutputCollector& out) override {
+    const SinkForms forms = writesOutside() && isDryRun(conf) ? dryRunForms(forms_.rows) : forms_;
+    form_ = isExactlyOnce(conf) ? adapt(forms.exactlyOnce()) : forms.atLeastOnce();
+    form_->prepare(conf, context, out);
+  }
+  void execute(const Tuple& input) override {
+    if (!input.isSystem()) form_->execute(input);
+  }
+  void cleanup() override { form_->cleanup(); }
+
+ private:
+  bool writesOutside() const { return forms_.onlyLocal.empty(); }
+
+  SinkForms forms_;
+  std::unique_ptr<IRichBolt> form_;
+};
+
+}  // namespace
+
+std::unique_ptr<IRichBolt> sinkOf(SinkForms forms) { return std::make_unique<SinkByGuarantee>(std::move(forms)); }
+
+void FlushingSink::prepare(const Config& /*conf*/, TopologyContext& context, OutputCollector& out) {
+  context_ = &context;
+  out_ = &out;
+  open(context);
+}
+
+void FlushingSink::execute(const Tuple& input) {
+  constexpr std::chrono::milliseconds kGathering{20};
+  const bool isEnough = write(input);
+  out_->deferAck(input, acks_);
+  if (!std::exchange(hasGathered_, true)) context_->setBusy(true);
+  if (isEnough) return settle();
+  if (std::exchange(hasTimer_, true)) return;
+  runtimeTimer(*context_, kGathering, [this] {
+    hasTimer_ = false;
+    settle();
+  });
+}
+
+void FlushingSink::settle() {
+  if (!std::exchange(hasGathered_, false)) return;
+  flush();
+  out_->release(acks_, true);
+  context_->setBusy(false);
+}
+
+SinkColumns::SinkColumns(const Fields& chosen, const TopologyContext& context)
+    : areChosen_(!chosen.empty()), names_(chosen) {
+  for (const auto& [input, grouping] : context.getThisSources()) {
+    if (!isSystemId(input.streamId))
+      fit(context.getComponentOutputFields(input.componentId, input.streamId), input.componentId);
+  }
+}
+
+std::span<const std::size_t> SinkColumns::placesIn(const Tuple& input) {
+  if (input.getFields() != lastFields_) fit(input.getFields(), input.getSourceComponent());
+  return places_;
+}
+
+void SinkColumns::fit(const Fields& fields, std::string_view component) {
+  if (names_.empty()) names_ = fields;
+  places_.clear();
+  for (const std::string& name : names_) {
+    if (const auto place = fields.find(name)) places_.push_back(*place);
+  }
+  if (places_.size() != names_.size() || (!areChosen_ && fields.size() != names_.size())) {
+    throw Error(text::cat("it writes the fields ", text::list(names_.toList()), ", but ", text::quote(component),
+                          " sends ", text::list(fields.toList())));
+  }
+  lastFields_ = fields;
+}
+
+// A call that goes on waiting after it has been told to stop is unwound.
+void unwindIfStopping(TopologyContext& context) {
+  while (context.isStopping()) context.awaitWake();
+}
+
+}  // namespace teacup

@@ -1,0 +1,29 @@
+#pragma once
+
+#include "graph/wiring.hpp"
+#include "state/guarantee.hpp"
+#include "state/marks.hpp"
+#include "state/named_providers.hpp"
+
+namespace teacup {
+
+/// The traits of a component, once it has checkpointed state.
+inline ComponentTraits withState(ComponentTraits traits) {
+  traits.marks.emplace_back(marks::Stateful());
+  if (traits.holdsInputs.empty()) traits.holdsInputs = "until a checkpoint passes its ack on";
+  traits.passes.push_back(&kCheckpointWiring);
+  traits.check = [own = traits.check, isSpout = traits.has<marks::Rewinds>()](const Config& conf) -> std::string {
+    if (std::string problem = problemWithProvider(conf); !problem.empty()) return problem;
+    if (!isExactlyOnce(conf) && !isSpout &&
+        keys::setting(conf, keys::kCheckpointInterval).asLong() >=
+            keys::setting(conf, keys::kMessageTimeout).asLong() * 1000) {
+      return "its inputs are acked at checkpoints, so topology.state.checkpoint.interval.ms must be below the "
+             "message timeout";
+    }
+    const std::string problem = isExactlyOnce(conf) ? "" : needsAckers(conf);
+    return problem.empty() && own ? own(conf) : problem;
+  };
+  return traits;
+}
+
+}  // namespace teacup

@@ -1,0 +1,76 @@
+#include <teacup/components/adapter.hpp>
+#include <teacup/state/two_phase_commit_bolt.hpp>
+
+#include "state/guarantee.hpp"
+#include "state/marks.hpp"
+#include "state/task_state.hpp"
+
+namespace teacup {
+namespace {
+
+/// Its state holds the handle of the transaction that the last checkpoint has prepared.
+class TwoPhaseCommitAdapter final : public Adapter<IStatefulBolt, BaseTwoPhaseCommitBolt> {
+ public:
+  using Adapter::Adapter;
+
+  ComponentTraits traits() const override { return {.marks = {marks::CommitsInTwoPhases()}}; }
+  void prepare(const Config& conf, TopologyContext& context, OutputCollector& out) override {
+    out_ = &out;
+    watcher_ = &CheckpointWatcher::of(context);
+    if (isExactlyOnce(conf)) stored_ = &TaskState::of(context);
+    TaskState::of(context).afterReload.emplace_back([this](std::int64_t) { recover(); });
+    inner().prepare(conf, context);
+  }
+  void initState(KeyValueState& state) override {
+    state_ = &state;
+    recover();
+  }
+  void execute(const Tuple& input) override {
+    try {
+      if (!input.isTick()) inner().execute(input);
+    } catch (const FailedException&) {
+      return out_->fail(input);
+    }
+    if (watcher_->onTransactionInput && !input.isTick()) watcher_->onTransactionInput(input);
+    out_->ack(input);
+  }
+  void prePrepare(std::int64_t txid) override {
+    if (Value handle = inner().prepareTransaction(txid); !handle.isNull())
+      state_->put(kPrepared, std::move(handle));
+  }
+  void preCommit(std::int64_t /*txid*/) override { commitPrepared(); }
+  // After a clean stop no commit is owed, so the output may be moved away, or its store may forget the transaction.
+  void cleanup() override {
+    inner().cleanup();
+    if (stored_ != nullptr && hasCommitted_ && !state_->contains(kPrepared)) stored_->removeAtOnce(kPrepared);
+  }
+
+ private:
+  static constexpr std::string_view kPrepared = "prepared";
+
+  void commitPrepared() {
+    const Value handle = state_->get(kPrepared);
+    if (handle.isNull()) return;
+    inner().commitTransaction(handle);
+    hasCommitted_ = true;
+    state_->remove(kPrepared);
+  }
+  void recover() {
+    commitPrepared();
+    inner().abortTransactions();
+  }
+
+  OutputCollector* out_ = nullptr;
+  const CheckpointWatcher* watcher_ = nullptr;
+  KeyValueState* state_ = nullptr;
+  TaskState* stored_ = nullptr;  // At least once, it may hold a handle that this instance has not seen.
+  bool hasCommitted_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<IRichBolt> adapt(std::unique_ptr<BaseTwoPhaseCommitBolt> bolt) {
+  return adapt(std::unique_ptr<IStatefulBolt>(std::make_unique<TwoPhaseCommitAdapter>(std::move(bolt))));
+}
+
+}  // namespace teacup

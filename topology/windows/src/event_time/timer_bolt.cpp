@@ -1,0 +1,127 @@
+#include <teacup/state/timer_bolt.hpp>
+
+#include "event_time/event_clock.hpp"
+#include "event_time/marks.hpp"
+#include "graph/wiring.hpp"
+#include "services/window_service.hpp"
+#include "state/guarantee.hpp"
+#include "state/marks.hpp"
+#include "state/task_state.hpp"
+
+namespace teacup {
+namespace {
+
+class TimerBoltAdapter final : public Adapter<IStatefulBolt, BaseTimerBolt>, private KeyedTimers {
+ public:
+  explicit TimerBoltAdapter(std::unique_ptr<BaseTimerBolt> bolt) : Adapter(std::move(bolt)) {
+    if (const auto time = inner().getEventTime())
+      (eventTime_ = {time->field, time->lag, time->watermarkInterval})->check();
+  }
+  ~TimerBoltAdapter() override { destroyInner(); }
+
+  ComponentTraits traits() const override {
+    ComponentTraits traits{.marks = {marks::KeepsRuntimeState()}};
+    if (eventTime_) {
+      traits.marks.emplace_back(marks::OnEventTime{eventTime_->field, eventTime_->interval});
+      traits.passes.push_back(&kWatermarkWiring);
+    }
+    return traits;
+  }
+
+  void prepare(const Config& conf, TopologyContext& context, OutputCollector& out) override {
+    context_ = &context;
+    state_ = &TaskState::opened(conf, context);
+    if (eventTime_) eventClock_.emplace(*eventTime_, conf, context, [this] { firePassedEvents(); });
+    if (eventClock_ && isExactlyOnce(conf)) eventClock_->keepIn(*state_);
+    state_->afterReload.emplace_back([this](std::int64_t) { load(); });
+    load();
+    context.onFlush([this](FlushReason reason) {
+      // Not those that these set beyond the last, or a timer that sets the next would never let the input end.
+      if (reason == FlushReason::EndOfInput && !onEventTime_.empty())
+        fire(Domain::EventTime, onEventTime_.rbegin()->first);
+    });
+    inner().prepare(conf, context, out);
+    inner().initTimers(*this);
+  }
+  void execute(const Tuple& input) override {
+    if (isMarker(input)) return eventClock_->onMarker(input);
+    if (eventClock_ && !input.isSystem()) eventClock_->admit(input);
+    inner().execute(input);
+    if (eventClock_) firePassedEvents();
+  }
+  void cleanup() override { inner().cleanup(); }
+  void initState(KeyValueState& state) override { inner().initState(state); }
+  void prePrepare(std::int64_t txid) override { inner().prePrepare(txid); }
+  void preCommit(std::int64_t txid) override { inner().preCommit(txid); }
+  void preRollback() override { inner().preRollback(); }
+
+ private:
+  using Domain = KeyedTimer::Domain;
+  using Queue = std::set<std::pair<std::int64_t, Value>>;
+
+  static Value entryOf(const KeyedTimer& timer) {
+    return Value::list({timer.domain == Domain::EventTime, timer.time, timer.key});
+  }
+  Queue& queueOf(Domain domain) { return domain == Domain::Clock ? onClock_ : onEventTime_; }
+
+  void set(const KeyedTimer& timer) override {
+    if (timer.domain == Domain::EventTime && !eventClock_) throw Error("a timer on event time needs getEventTime");
+    state_->own.put(entryOf(timer), {});
+    queueOf(timer.domain).emplace(timer.time, timer.key);
+    arm();
+  }
+  void cancel(const KeyedTimer& timer) override {
+    if (queueOf(timer.domain).erase({timer.time, timer.key}) != 0) state_->own.remove(entryOf(timer));
+  }
+
+  void load() {
+    onClock_.clear();
+    onEventTime_.clear();
+    state_->own.forEach([this](const Value& entry, const Value&) {
+      if (!entry.is(Value::Type::List)) return;
+      const ValueList& parts = entry.asList();
+      (parts[0].asBool() ? onEventTime_ : onClock_).emplace(parts[1].asLong(), parts[2]);
+    });
+    if (!onEventTime_.empty()) context_->runtime().windows().requestFlush();  // The input may be over already.
+    arm();
+  }
+
+  // A look is never more than a day off, so that no time overflows the clock.
+  void arm() {
+    constexpr std::int64_t kDay = 86'400'000;
+    if (onClock_.empty() || (!looks_.empty() && *looks_.begin() <= onClock_.begin()->first)) return;
+    const std::int64_t now = clockMilliseconds(*context_),
+                       due = std::clamp(onClock_.begin()->first, now, now + kDay);
+    if (!looks_.insert(due).second) return;
+    context_->schedule(TimePoint(std::chrono::milliseconds(due)) - context_->now(), [this, due] {
+      fire(Domain::Clock, clockMilliseconds(*context_));
+      looks_.erase(due);
+      arm();
+    });
+  }
+
+  void firePassedEvents() { fire(Domain::EventTime, eventClock_->closedUpTo()); }
+  void fire(Domain domain, std::int64_t upTo) {
+    for (const Queue& queue = queueOf(domain);
+         !queue.empty() && queue.begin()->first <= upTo && !context_->isStopping();) {
+      const KeyedTimer timer{domain, queue.begin()->first, queue.begin()->second};
+      cancel(timer);
+      inner().onTimer(timer);
+    }
+  }
+
+  TopologyContext* context_ = nullptr;
+  TaskState* state_ = nullptr;
+  std::optional<EventClock::Settings> eventTime_;
+  std::optional<EventClock> eventClock_;
+  Queue onClock_, onEventTime_;
+  std::set<std::int64_t> looks_;
+};
+
+}  // namespace
+
+std::unique_ptr<IRichBolt> adapt(std::unique_ptr<BaseTimerBolt> bolt) {
+  return adapt(std::unique_ptr<IStatefulBolt>(std::make_unique<TimerBoltAdapter>(std::move(bolt))));
+}
+
+}  // namespace teacup
