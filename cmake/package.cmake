@@ -7,8 +7,8 @@ set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION libdevel)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 # What find_package(teacup) looks for.
-set(CPACK_DEBIAN_PACKAGE_DEPENDS
-    "libboost-fiber${Boost_VERSION_MAJOR}.${Boost_VERSION_MINOR}-dev, libspdlog-dev, libyaml-cpp-dev, libsqlite3-dev")
+set(boost_series ${Boost_VERSION_MAJOR}.${Boost_VERSION_MINOR})
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "libboost-fiber${boost_series}-dev, libspdlog-dev, libyaml-cpp-dev, libsqlite3-dev")
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS
-    "pkg-config, libthrift-dev, libzip-dev, libssl-dev, libcpp-httplib-dev, libgraphviz-dev, libsimdjson-dev, librdkafka-dev, libhiredis-dev")
+    "pkg-config, libthrift-dev, libzip-dev, libssl-dev, libboost-url${boost_series}-dev, libgraphviz-dev, libsimdjson-dev, librdkafka-dev, libhiredis-dev")
 include(CPack)

@@ -3,37 +3,18 @@
 set -euo pipefail
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 
-core_packages=(g++ cmake ninja-build libboost-fiber1.81-dev libconcurrentqueue-dev nlohmann-json3-dev libspdlog-dev
+core_packages=(g++ cmake ninja-build libboost-fiber-dev libconcurrentqueue-dev nlohmann-json3-dev libspdlog-dev
   libcli11-dev libyaml-cpp-dev libsqlite3-dev)
 storm_packages=(pkg-config libthrift-dev thrift-compiler libzip-dev libssl-dev)
-ui_packages=(pkg-config libcpp-httplib-dev libgraphviz-dev)
-connector_packages=(pkg-config libsimdjson-dev librdkafka-dev libhiredis-dev)
+ui_packages=(pkg-config libboost-url-dev libgraphviz-dev)
+connector_packages=(pkg-config libsimdjson-dev librdkafka-dev libhiredis-dev libboost-url-dev)
 test_packages=(libgtest-dev libgmock-dev librapidcheck-dev libbenchmark-dev libtbb-dev python3-venv git gdb)
-jdk=openjdk-17-jdk-headless  # With it, the client for Storm gets its bridge.
+jdk=default-jdk-headless  # With it, the client for Storm gets its bridge.
 java_packages=("$jdk" maven procps)
 
 die() {
   echo "$(basename "$0"): $*" >&2
   exit 1
-}
-
-# name_packages SYSTEM PACKAGE...: says which of Debian's packages a system lacks, by its own names. SYSTEM is the
-# ID and ID_LIKE of its os-release.
-name_packages() {
-  local column installer query name lacking=() aur=()
-  case " $1 " in
-    *" ubuntu "* | *" debian "*) column=2 installer="apt-get install" query=(dpkg -s) ;;
-    *" fedora "*) column=3 installer="dnf install" query=(rpm -q) ;;
-    *" arch "*) column=4 installer="pacman -S" query=(pacman -Q) ;;
-    *) column=1 installer="the equivalents of Debian's" query=(false) ;;
-  esac
-  for name in "${@:2}"; do
-    name=$(awk -v name="$name" -v column=$column '$1 == name { name = $column; exit } END { print name }' "$root/scripts/packages.txt")
-    if "${query[@]}" "${name#AUR:}" &>/dev/null || [[ " ${lacking[*]} " == *" $name "* ]]; then continue; fi
-    [[ $name == AUR:* ]] && aur+=("${name#AUR:}") || lacking+=("$name")
-  done
-  ((${#lacking[@]} == 0)) || echo "Packages are installed only on Debian 12. This needs: $installer ${lacking[*]}" >&2
-  ((${#aur[@]} == 0)) || echo "From the AUR, it needs: ${aur[*]}" >&2
 }
 
 # alone COMMAND...: scripts may run side by side, but only one of them installs at a time.
@@ -42,25 +23,68 @@ alone() {
   (flock 9 && "$@") 9>"$root/build/installing.lock"
 }
 
-# need PACKAGE...: installs those that are missing. On any system but Debian 12 it names them, and goes on in case
-# they are there by other means.
+has() { command -v "$1" >/dev/null; }
+is_debian_12() { grep -qs '^12\.' /etc/debian_version; }
+
+as_root() {
+  if ((EUID == 0)); then
+    "$@"
+  elif has sudo; then
+    sudo "$@"
+  else
+    echo "This user is not root, and there is no sudo." >&2
+    return 1
+  fi
+}
+
+# For each package manager: whether a package is installed, and how to install several.
+apt_has() { [[ $(dpkg-query -W -f '${db:Status-Status}' "$1") == installed ]]; }
+apt_install() {
+  as_root apt-get update -qq &&
+    as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "$@"
+}
+dnf_has() { rpm -q --whatprovides "$1"; }
+dnf_install() { as_root dnf install -y -q "$@"; }
+pacman_has() { pacman -T "$1"; }
+# The package lists are not refreshed, because Arch supports that only as part of upgrading the whole system.
+pacman_install() { as_root pacman -S --needed --noconfirm "$@"; }
+
+# package_name PACKAGE COLUMN: prints the name that the column of packages.txt has for the package.
+package_name() {
+  awk -v name="$1" -v column="$2" '$1 == name && $column != "=" { name = $column; exit } END { print name }' \
+    "$root/scripts/packages.txt"
+}
+
+# need PACKAGE...: installs those that are missing. It takes the names that Debian 13 and Ubuntu use. A package that it
+# has no way to install is only named, and the script goes on in case the package is there by other means.
 need() {
-  local package missing=() sudo=()
-  if ! grep -qs '^12\.' /etc/debian_version; then
-    name_packages "$(sed -n 's/^ID\(_LIKE\)\?=//p' /etc/os-release 2>/dev/null | tr '"\n' '  ')" "$@"
+  local manager column package name missing=()
+  if has apt-get && is_debian_12; then
+    manager=apt column=2
+  elif has apt-get; then
+    manager=apt column=1
+  elif has dnf; then
+    manager=dnf column=3
+  elif has pacman; then
+    manager=pacman column=4
+  else
+    echo "There is no apt, dnf or pacman. This needs what Debian calls: $*" >&2
     return
   fi
+
   for package in "$@"; do
-    [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed ]] || missing+=("$package")
+    name=$(package_name "$package" "$column")
+    if "${manager}_has" "${name#AUR:}" &>/dev/null; then continue; fi
+    if [[ $name == AUR:* ]]; then
+      echo "This needs ${name#AUR:}, which you must install from the AUR." >&2
+    elif [[ " ${missing[*]} " != *" $name "* ]]; then
+      missing+=("$name")
+    fi
   done
   ((${#missing[@]} > 0)) || return 0
-  if ((EUID != 0)); then
-    command -v sudo >/dev/null || die "install these packages as root first: ${missing[*]}"
-    sudo=(sudo)
-  fi
-  echo "Installing Debian packages: ${missing[*]}" >&2
-  alone "${sudo[@]}" apt-get update -qq </dev/null >&2
-  alone "${sudo[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" </dev/null >&2
+
+  echo "Installing with $manager: ${missing[*]}" >&2
+  alone "${manager}_install" "${missing[@]}" </dev/null >&2 || die "install these packages first: ${missing[*]}"
 }
 
 # quietly COMMAND...: shows its output only if it fails.
@@ -124,12 +148,12 @@ build_for_use() {
 # Installs the newest compiler and libraries of conda-forge in build/conda, or brings them up to date. Without a lowest
 # version, the solver takes an old spdlog for the sake of the latest fmt.
 need_newest() {
-  command -v micromamba >/dev/null || die "this needs micromamba: https://mamba.readthedocs.io"
+  has micromamba || die "this needs micromamba: https://mamba.readthedocs.io"
   echo "Fetching the newest compiler and libraries from conda-forge" >&2
   local verb=create
   [[ -d $root/build/conda/conda-meta ]] && verb=update
   quietly micromamba "$verb" -y -p "$root/build/conda" --override-channels -c conda-forge gxx cmake ninja pkg-config \
-    libboost-devel fmt 'spdlog>=1.17' yaml-cpp cpp-httplib libthrift thrift-compiler nlohmann_json cli11 libsqlite \
+    libboost-devel fmt 'spdlog>=1.17' yaml-cpp libthrift thrift-compiler nlohmann_json cli11 libsqlite \
     libzip openssl graphviz gtest rapidcheck expat zlib simdjson librdkafka libhiredis
 }
 
