@@ -93,6 +93,13 @@ quietly() {
   output=$("$@" 2>&1 </dev/null) || die "failed: $*"$'\n'"$output"
 }
 
+# run_ninja FOLDER [TARGET...]: shows ninja's progress. It drops the lines that ninja prints even with nothing to build.
+run_ninja() {
+  ninja -C "$1" -j "$(nproc)" "${@:2}" </dev/null 2>&1 |
+    sed -u -E '/^ninja: (Entering directory|no work to do)|Re-checking globbed directories/d' >&2 ||
+    die "the build in $1 failed"
+}
+
 need_python_tools() { alone install_python_tools; }
 install_python_tools() {
   cmp -s "$root/scripts/requirements.txt" "$root/build/venv/requirements.txt" && return
@@ -137,10 +144,10 @@ build_for_use() {
   (
     flock 9
     if [[ ! -e $folder/built || $configured != "$storm$ui" ]]; then
-      echo "Building $1; this takes a minute or two, once." >&2
+      echo "Configuring build/$1" >&2
       quietly cmake -S "$root" -B "$folder" -G Ninja -DTEACUP_STORM="$storm" -DTEACUP_UI="$ui"
     fi
-    quietly ninja -C "$folder" -j "$(nproc)" "$target"
+    run_ninja "$folder" "$target"
     touch "$folder/built"
   ) 9>"$folder/lock"
 }
@@ -183,5 +190,5 @@ need_released_source() {
 # build_project SOURCE FOLDER [SETTING...]: any CMake project.
 build_project() {
   quietly cmake -S "$1" -B "$2" -G Ninja "${@:3}"
-  quietly ninja -C "$2" -j "$(nproc)"
+  run_ninja "$2"
 }

@@ -1,9 +1,9 @@
-"""What the scripts share, run from a copy whose PATH has only mock package managers."""
+"""How the scripts install packages, which is tested on mock package managers, and how they show a build."""
 
 import shutil
 
 import pytest
-from programs import ROOT, run
+from programs import ROOT, output, run
 
 # Each mock finds the packages in $INSTALLED. An installer records its arguments, and talks on standard output.
 QUERY = '[[ " $INSTALLED " == *" ${!#} "* ]]'
@@ -87,3 +87,26 @@ def test_each_library_that_a_script_needs_has_its_names():
     needed = run("bash", "-c", f'source "$0"; echo {groups}', ROOT / "scripts/common.sh").stdout.split()
     named = [line.split()[0] for line in (ROOT / "scripts/packages.txt").read_text().splitlines()]
     assert {name for name in needed if name not in named} == {"cmake", "git", "gdb"}
+
+
+def test_a_build_shows_its_progress_only_when_there_is_something_to_build(tmp_path):
+    (tmp_path / "CMakeLists.txt").write_text("""
+        cmake_minimum_required(VERSION 3.25)
+        project(progress NONE)
+        file(GLOB pages CONFIGURE_DEPENDS *.html)
+        add_custom_command(OUTPUT tea COMMAND touch tea COMMENT Brewing)
+        add_custom_target(good DEPENDS tea)
+        add_custom_target(bad COMMAND echo spilt COMMAND false)
+    """)
+    output("cmake", "-S", tmp_path, "-B", tmp_path / "build", "-G", "Ninja")
+
+    def build(target):
+        script = 'source "$0"; run_ninja "$@"'
+        result = run("bash", "-c", script, ROOT / "scripts/common.sh", tmp_path / "build", target)
+        assert result.stdout == ""
+        return result.returncode, result.stderr
+
+    assert build("good") == (0, "[1/1] Brewing\n")
+    assert build("good") == (0, "")
+    status, said = build("bad")
+    assert status == 1 and "\nspilt\n" in said
