@@ -18,7 +18,7 @@ write_basic_package_version_file(teacup-config-version.cmake COMPATIBILITY AnyNe
 install(FILES cmake/teacup-config.cmake cmake/dependencies.cmake ${PROJECT_BINARY_DIR}/teacup-config-version.cmake
               ${PROJECT_BINARY_DIR}/teacup-links.cmake
         DESTINATION ${package_dir})
-install(FILES tools/gdb/teacup_printers.py DESTINATION ${CMAKE_INSTALL_DATADIR}/teacup)
+install(FILES topology/gdb/teacup_printers.py DESTINATION ${CMAKE_INSTALL_DATADIR}/teacup)
 
 include(${CMAKE_CURRENT_LIST_DIR}/pkg-config.cmake)
 if(PROJECT_IS_TOP_LEVEL)

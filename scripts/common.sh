@@ -113,7 +113,7 @@ need_node_tools() {
   local major
   major=$(node -p 'parseInt(process.versions.node)' 2>/dev/null || echo 0)
   ((major >= 18)) || need nodejs npm
-  [[ -d $root/node_modules ]] || quietly npm ci --prefix "$root"
+  [[ -d $root/tests/browser/node_modules ]] || quietly npm ci --prefix "$root/tests/browser"
 }
 
 # build PRESET [TARGET...]

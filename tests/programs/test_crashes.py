@@ -65,7 +65,7 @@ def test_a_kill_names_a_spout_that_is_blocked_in_read_and_ends_with_it():
 
 
 def test_gdb_shows_values_and_tuples():
-    commands = [f"source {ROOT}/tools/gdb/teacup_printers.py", "run", "print input", "print text", "print all"]
+    commands = [f"source {ROOT}/topology/gdb/teacup_printers.py", "run", "print input", "print text", "print all"]
     shown = output("gdb", "-nx", "-batch", *(f"-ex={each}" for each in commands), "--args", SUBJECT, "breakpoint")
     assert shown.splitlines()[-3:] == [
         r'$1 = ["tea\n", [1, 2.5, null]] from "source" (task 3) on stream "default"',
