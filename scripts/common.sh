@@ -172,8 +172,8 @@ build_java() {
   quietly mvn -B -f "$root/bench/${1-storm}/pom.xml" package
 }
 
-# The last release, whose programs must keep working and whose speed the benchmarks compare with.
-released=2294e33
+# The last release, whose examples and their tests must keep working.
+released=779d348
 
 # Unpacks the last release from the git history into build/released/source.
 need_released_source() {
