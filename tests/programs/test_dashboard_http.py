@@ -2,7 +2,7 @@ import http.client
 import json
 import re
 import socket
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from urllib.parse import quote
 
 from programs import SUBJECT, WORDCOUNT, eventually, refusal, running
@@ -100,6 +100,59 @@ def test_foreign_oversized_and_silent_requests():
         assert ask("/", Long="x" * 100_000)[0] == 400
         assert topology_of(ask)["status"] == "ACTIVE"
         assert "Address already in use" in refusal(WORDCOUNT, "--ui", port)
+
+
+def begin_request(port):
+    """Connects and sends a request without the empty line that would end it."""
+    client = socket.create_connection(("127.0.0.1", port))
+    client.sendall(b"GET / HTTP/1.1\r\nHost: localhost\r\n")
+    return client
+
+
+def finish_request(client):
+    """Returns the status of the answer, or None if the server has hung up."""
+    try:
+        client.sendall(b"\r\n")
+        with http.client.HTTPResponse(client) as response:
+            response.begin()
+            return response.status
+    except ConnectionError:
+        return None
+
+
+def test_many_slow_clients_do_not_keep_another_waiting():
+    with dashboard() as (ask, port, _):
+
+        def overtakes_slow_clients():
+            with ExitStack() as stack:
+                slow_clients = [stack.enter_context(begin_request(port)) for _ in range(200)]
+                assert ask("/")[0] == 200
+                # A server that had waited for the slow clients would have given up on them by now.
+                return all(finish_request(client) == 200 for client in slow_clients)
+
+        # On a busy machine the slow clients may run out of time anyway, so the test can try again.
+        eventually(overtakes_slow_clients)
+
+
+def test_the_oldest_slow_client_makes_room_when_connections_run_out():
+    with dashboard() as (ask, port, _), ExitStack() as stack:
+        slow_clients = [stack.enter_context(begin_request(port)) for _ in range(300)]
+        assert ask("/")[0] == 200
+        assert finish_request(slow_clients[0]) != 200
+
+
+def test_paths_queries_and_forms_are_decoded():
+    form = {"Content-Type": "application/x-www-form-urlencoded"}
+    with dashboard() as (ask, _, _):
+        assert "a+b c" in ask("/api/v1/topology/a+b%20c")[1]
+        assert "a b+c" in ask("/api/teacup/topology?id=a+b%2Bc")[1]
+        assert "a b+c" in ask("/api/teacup/step", "POST", "count=a+b%2Bc", **form)[1]
+        assert ask("/%zz")[0] == 400
+        assert ask("/" + "x" * 8000)[0] == 404
+        assert ask("/" + "x" * 9000)[0] == 414
+        # Unless it is told otherwise, curl declares JSON to be a form.
+        rebalance = f"/api/v1/topology/{topology_of(ask)['id']}/rebalance/0"
+        assert ask(rebalance, "POST", '{"rebalanceOptions": {"numWorkers": 1}, "note": "5%"}', **form)[0] == 200
 
 
 def test_beyond_loopback_it_demands_its_token():

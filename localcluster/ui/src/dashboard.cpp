@@ -10,42 +10,45 @@
 namespace teacup::ui {
 namespace {
 
-void servePageFile(const httplib::Request& request, httplib::Response& response) {
+std::string_view mediaTypeOf(std::string_view path) {
+  if (path.ends_with(".js")) return "text/javascript";
+  if (path.ends_with(".css")) return "text/css";
+  if (path.ends_with(".svg")) return "image/svg+xml";
+  return "text/html";
+}
+
+Response servePageFile(const Request& request) {
   static const std::map<std::string_view, std::string_view> kFiles = {
 #include "page_files.inc"
   };
   const std::string path = request.path == "/" ? "/index.html" : request.path;
   const auto file = kFiles.find(path);
-  if (file == kFiles.end()) {
-    response.status = 404;
-    return;
-  }
-  const char* type = path.ends_with(".js")    ? "text/javascript"
-                     : path.ends_with(".css") ? "text/css"
-                     : path.ends_with(".svg") ? "image/svg+xml"
-                                              : "text/html";
-  response.set_content(file->second.data(), file->second.size(), text::cat(type, "; charset=utf-8").c_str());
+  if (file == kFiles.end()) return {.status = 404};
+  return {.contentType = text::cat(mediaTypeOf(path), "; charset=utf-8"), .body = std::string(file->second)};
 }
 
 }  // namespace
 
 struct Dashboard::Serving {
   Serving(LocalCluster& served, const DashboardOptions& options)
-      : cluster(served), server(options.host, options.port), recorder(served) {
-    Routes routes(server.routes(), cluster.isSimulated() ? &steps : nullptr);
+      : cluster(served),
+        routes(served.isSimulated() ? &steppingThread : nullptr),
+        server(options.host, options.port),
+        recorder(served) {
     addStormApi(routes, cluster, recorder);
     addPageApi(routes, cluster, recorder);
     addDebuggerApi(routes, cluster);
     addSteppingApi(routes, cluster);
-    server.routes().Get("/metrics", [this](const httplib::Request&, httplib::Response& response) {
-      response.set_content(metricsOf(cluster), "text/plain; version=0.0.4");
+    routes.getRaw("/metrics", [this](const Request&) {
+      return Response{.contentType = "text/plain; version=0.0.4", .body = metricsOf(cluster)};
     });
-    server.routes().Get("/[^/]*", servePageFile);
-    server.start();
+    routes.getRaw("/[^/]*", servePageFile);
+    server.start([this](Request request) { return routes.answer(std::move(request)); });
   }
 
   LocalCluster& cluster;
-  OneThread steps;
+  OneThread steppingThread;
+  Routes routes;
   GuardedServer server;
   ActivityRecorder recorder;
 };

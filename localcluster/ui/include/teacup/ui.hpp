@@ -4,13 +4,13 @@
 
 namespace teacup::ui {
 
-/// Where a dashboard listens.
+/// Says where a dashboard listens.
 struct DashboardOptions {
-  /// 0 picks a free one.
+  /// Port 0 picks a free port.
   int port = 0;
   /// Anywhere but on loopback, every request needs the token that is part of url().
   std::string host = "127.0.0.1";
-  /// Whether to print the address on standard error.
+  /// If this is true, the dashboard prints its address on standard error.
   bool announce = true;
 };
 
@@ -23,9 +23,9 @@ class Dashboard {
   Dashboard& operator=(const Dashboard&) = delete;
   ~Dashboard();
 
-  /// The one that it listens on.
+  /// Returns the port that it listens on, which is never 0.
   int port() const;
-  /// The address to open.
+  /// Returns the address to open in a browser, with the token if one is needed.
   std::string url() const;
 
  private:
@@ -33,7 +33,7 @@ class Dashboard {
   std::unique_ptr<Serving> serving_;
 };
 
-/// One line for a test: serves the dashboard until Ctrl-C, and then returns.
+/// Serves the dashboard until Ctrl-C, and then returns. Add it to a test to look at the test's cluster.
 void inspect(LocalCluster& cluster, const DashboardOptions& options = {});
 
 }  // namespace teacup::ui

@@ -10,30 +10,30 @@
 namespace teacup::ui {
 namespace {
 
-using httplib::Request;
+Value supervisorView(const SupervisorInfo& supervisor) {
+  return ValueMap{{"id", supervisor.id}, {"slots", supervisor.slots}, {"used", supervisor.usedSlots}};
+}
+
+Value summaryView(const TopologySummary& topology) {
+  return ValueMap{{"id", topology.id},
+                  {"name", topology.name},
+                  {"status", toString(topology.status)},
+                  {"complete", topology.complete},
+                  {"workers", topology.numWorkers},
+                  {"executors", topology.numExecutors},
+                  {"tasks", topology.numTasks},
+                  {"uptime", millisecondsOf(topology.uptime)}};
+}
 
 Value clusterView(LocalCluster& cluster, std::uint32_t instance) {
   const ClusterInfo info = cluster.getClusterInfo();
-  return ValueMap{
-      {"instance", instance},
-      {"simulated", cluster.isSimulated()},
-      {"supervisors", listBy(info.supervisors,
-                             [](const SupervisorInfo& one) {
-                               return ValueMap{{"id", one.id}, {"slots", one.slots}, {"used", one.usedSlots}};
-                             })},
-      {"topologies", listBy(info.topologies, [](const TopologySummary& one) {
-         return ValueMap{{"id", one.id},
-                         {"name", one.name},
-                         {"status", toString(one.status)},
-                         {"complete", one.complete},
-                         {"workers", one.numWorkers},
-                         {"executors", one.numExecutors},
-                         {"tasks", one.numTasks},
-                         {"uptime", millisecondsOf(one.uptime)}};
-       })}};
+  return ValueMap{{"instance", instance},
+                  {"simulated", cluster.isSimulated()},
+                  {"supervisors", listBy(info.supervisors, supervisorView)},
+                  {"topologies", listBy(info.topologies, summaryView)}};
 }
 
-/// One edge for each pair of components, with all its groupings.
+/// The graph has one edge for each pair of components, and its label names all groupings between the two.
 Value graphView(const StormTopology& topology, bool withSystem, bool hasAckers) {
   std::vector<std::string> ids = topology.componentIds();
   if (hasAckers) ids.insert(std::ranges::lower_bound(ids, kAckerComponent), std::string(kAckerComponent));
@@ -44,8 +44,8 @@ Value graphView(const StormTopology& topology, bool withSystem, bool hasAckers) 
     for (const auto& [input, grouping] : topology.find(ids[to])->common.inputs) {
       if (!withSystem && !isUserEdge(input)) continue;
       const auto from = static_cast<std::size_t>(std::ranges::lower_bound(ids, input.componentId) - ids.begin());
-      labels[{from, to}].push_back((input.streamId == kDefaultStream ? "" : input.streamId + ": ") +
-                                   grouping.toString());
+      const std::string stream = input.streamId == kDefaultStream ? "" : input.streamId + ": ";
+      labels[{from, to}].push_back(stream + grouping.toString());
     }
   }
   std::vector<std::pair<std::size_t, std::size_t>> edges;
@@ -58,6 +58,24 @@ Value graphView(const StormTopology& topology, bool withSystem, bool hasAckers) 
                                      {"to", ids[entry.first.second]},
                                      {"label", text::join(entry.second, ", ")}};
                    })}};
+}
+
+Value workerView(const WorkerInfo& worker, const TopologyInfo& info) {
+  ValueList executors;
+  for (const ExecutorInfo& executor : info.executors) {
+    if (executor.worker != worker.id) continue;
+    executors.emplace_back(text::cat(executor.component, " [", executor.firstTask, "–", executor.lastTask, "]"));
+  }
+  return ValueMap{{"id", worker.id}, {"upgraded", worker.upgraded}, {"executors", executors}};
+}
+
+Value findingView(const Finding& finding) {
+  return ValueMap{{"kind", finding.kind}, {"component", finding.component}, {"sentence", finding.sentence}};
+}
+
+Value checkpointView(const TopologyInfo& info) {
+  if (!info.checkpoint) return Value();
+  return ValueMap{{"txid", info.checkpoint->txid}, {"age", millisecondsOf(info.checkpoint->age)}};
 }
 
 Value topologyView(const TopologyInfo& info, const StormTopology& topology, Activities activities) {
@@ -95,39 +113,28 @@ Value topologyView(const TopologyInfo& info, const StormTopology& topology, Acti
            return ValueMap{{"to", sent.first}, {"total", sent.second}, {"rate", activity.rateTo[sent.first]}};
          })}});
   }
-  const Value workers = listBy(info.workers, [&](const WorkerInfo& worker) {
-    ValueList executors;
-    for (const ExecutorInfo& one : info.executors) {
-      if (one.worker == worker.id)
-        executors.emplace_back(text::cat(one.component, " [", one.firstTask, "–", one.lastTask, "]"));
-    }
-    return ValueMap{{"id", worker.id}, {"upgraded", worker.upgraded}, {"executors", executors}};
-  });
-  return ValueMap{
-      {"id", info.id},
-      {"name", info.name},
-      {"status", toString(info.status)},
-      {"complete", info.complete},
-      {"problem", info.failure + info.schedulerStatus},
-      {"components", components},
-      {"findings",
-       listBy(findings,
-              [](const Finding& one) {
-                return ValueMap{{"kind", one.kind}, {"component", one.component}, {"sentence", one.sentence}};
-              })},
-      {"checkpoint", info.checkpoint ? Value(ValueMap{{"txid", info.checkpoint->txid},
-                                                      {"age", millisecondsOf(info.checkpoint->age)}})
-                                     : Value()},
-      {"workers", workers},
-      {"config", listBy(withoutSecrets(info.conf), [](const auto& entry) {
-         return Value::list({entry.first, entry.second.toString(500)});
-       })}};
+  const Value workers = listBy(info.workers, [&](const WorkerInfo& worker) { return workerView(worker, info); });
+  return ValueMap{{"id", info.id},
+                  {"name", info.name},
+                  {"status", toString(info.status)},
+                  {"complete", info.complete},
+                  {"problem", info.failure + info.schedulerStatus},
+                  {"components", components},
+                  {"findings", listBy(findings, findingView)},
+                  {"checkpoint", checkpointView(info)},
+                  {"workers", workers},
+                  {"config", listBy(withoutSecrets(info.conf), [](const auto& entry) {
+                     return Value::list({entry.first, entry.second.toString(500)});
+                   })}};
 }
 
-std::string describe(const MetricSnapshot& metric) {
+std::string describeMetric(const MetricSnapshot& metric) {
   std::ostringstream words;
   words.precision(15);
-  if (metric.kind != MetricSnapshot::Kind::Histogram) return (words << metric.value), words.str();
+  if (metric.kind != MetricSnapshot::Kind::Histogram) {
+    words << metric.value;
+    return words.str();
+  }
   const std::uint64_t samples = metric.buckets.back().second;
   words.precision(6);
   words << text::count(samples, "sample");
@@ -145,52 +152,53 @@ Value componentView(LocalCluster& cluster, const TopologyInfo& info, const std::
   const ComponentTotals& totals = componentIn(components, id);
   const std::shared_ptr<const StormTopology> topology = cluster.getTopology(info.id);
   const std::vector<SampledTuple> samples = cluster.sampledTuples(info.id, id);
-  ValueList shown, errors, metrics;
+  ValueList shown;
   const std::size_t count = std::min(kSamplesShown, samples.size());
   for (std::size_t i = 1; i <= count; ++i) {
     const SampledTuple& sample = samples[i * samples.size() / count - 1];
     shown.push_back(Value::list({sample.values.toString(200), sample.source.componentId, sample.task}));
   }
+  ValueList errors;
+  ValueList metrics;
   for (const TaskInfo* task : totals.tasks) {
     for (const ErrorInfo& error : task->errors) errors.push_back(Value::list({error.message, task->id}));
     for (const MetricSnapshot& metric : task->metrics)
-      metrics.push_back(Value::list({metric.name, task->id, metric.value, describe(metric)}));
+      metrics.push_back(Value::list({metric.name, task->id, metric.value, describeMetric(metric)}));
   }
   const bool isSpout = !topology->bolts.contains(id) && id != kAckerComponent;
   const HotKeys hot = hotKeysOf(samples, totals, *topology, id);
-  return ValueMap{{"keys", listBy(hot.keys,
-                                  [](const auto& key) {
-                                    return ValueMap{{"key", key.first}, {"share", key.second}};
-                                  })},
+  const auto keyView = [](const auto& key) { return ValueMap{{"key", key.first}, {"share", key.second}}; };
+  const auto taskView = [&](const TaskInfo* task) {
+    return ValueMap{
+        {"id", task->id}, {"load", isSpout ? task->emitted : task->executed}, {"skew", skewOf(*task, totals)}};
+  };
+  const auto momentView = [](const Moment& moment) {
+    return Value::list({moment.rate, moment.fill, moment.capacity, moment.latencyMilliseconds, moment.seconds});
+  };
+  return ValueMap{{"keys", listBy(hot.keys, keyView)},
                   {"keysAreExact", hot.exact},
                   {"sampleCount", samples.size()},
                   {"samples", shown},
                   {"errors", errors},
                   {"metrics", metrics},
-                  {"tasks", listBy(totals.tasks,
-                                   [&](const TaskInfo* task) {
-                                     return ValueMap{{"id", task->id},
-                                                     {"load", isSpout ? task->emitted : task->executed},
-                                                     {"skew", skewOf(*task, totals)}};
-                                   })},
-                  {"history", listBy(activity.moments, [](const Moment& at) {
-                     return Value::list({at.rate, at.fill, at.capacity, at.latencyMilliseconds, at.seconds});
-                   })}};
+                  {"tasks", listBy(totals.tasks, taskView)},
+                  {"history", listBy(activity.moments, momentView)}};
 }
 
 }  // namespace
 
 void addPageApi(Routes& routes, LocalCluster& cluster, ActivityRecorder& recorder) {
   const auto infoFor = [&cluster](const Request& request) {
-    return cluster.getTopologyInfo(request.get_param_value("id"));
+    return cluster.getTopologyInfo(request.parameter("id"));
   };
-  // Tells an open page that another program has taken the port.
+  // This number tells an open page that another program has taken the port.
   const std::uint32_t instance = std::random_device()();
   routes.get("/api/teacup/cluster", [&, instance](const Request&) { return clusterView(cluster, instance); });
   routes.get("/api/teacup/graph", [&, infoFor](const Request& request) {
     const TopologyInfo info = infoFor(request);
-    return graphView(*cluster.getTopology(info.id), request.get_param_value("system") == "true",
-                     totalsOf(info).contains(std::string(kAckerComponent)));
+    const bool withSystem = request.parameter("system") == "true";
+    const bool hasAckers = totalsOf(info).contains(std::string(kAckerComponent));
+    return graphView(*cluster.getTopology(info.id), withSystem, hasAckers);
   });
   routes.get("/api/teacup/topology", [&, infoFor](const Request& request) {
     const TopologyInfo info = infoFor(request);
@@ -198,11 +206,11 @@ void addPageApi(Routes& routes, LocalCluster& cluster, ActivityRecorder& recorde
   });
   routes.get("/api/teacup/component", [&, infoFor](const Request& request) {
     const TopologyInfo info = infoFor(request);
-    const std::string id = request.get_param_value("component");
+    const std::string id = request.parameter("component");
     return componentView(cluster, info, id, recorder.of(info.id, id)[id]);
   });
   routes.post("/api/teacup/kill-worker", [&](const Request& request) {
-    cluster.killWorker(request.get_param_value("worker"));
+    cluster.killWorker(request.parameter("worker"));
     return ValueMap();
   });
 }

@@ -10,21 +10,25 @@ std::string label(std::string_view name, std::string_view raw) {
   while (!raw.empty()) {
     const std::string_view before = raw;
     const char32_t point = text::takeCodePoint(raw);
-    if (point == '"' || point == '\\' || point == '\n') out += '\\';
-    out += point == '\n'                      ? "n"
-           : point == text::kInvalidCodePoint ? "\uFFFD"
-                                              : before.substr(0, before.size() - raw.size());
+    if (point == '\n') {
+      out += "\\n";
+    } else if (point == text::kInvalidCodePoint) {
+      out += "\uFFFD";
+    } else {
+      if (point == '"' || point == '\\') out += '\\';
+      out += before.substr(0, before.size() - raw.size());
+    }
   }
   return out + '"';
 }
 
-std::string spelled(double number) {
-  return std::isnan(number)   ? "NaN"
-         : std::isinf(number) ? (number > 0 ? "+Inf" : "-Inf")
-                              : Value(number).toString();
+std::string prometheusNumber(double number) {
+  if (std::isnan(number)) return "NaN";
+  if (std::isinf(number)) return number > 0 ? "+Inf" : "-Inf";
+  return Value(number).toString();
 }
 
-/// Prometheus wants the samples of one family together.
+/// Collects samples by family, because Prometheus wants the samples of one family together.
 class Exposition {
  public:
   void add(const std::string& family, std::string_view type, std::string_view help, const std::string& labels,
@@ -32,7 +36,7 @@ class Exposition {
     std::string& lines = families_[family];
     if (lines.empty())
       lines = text::cat("# HELP teacup_", family, " ", help, "\n# TYPE teacup_", family, " ", type, "\n");
-    lines += text::cat("teacup_", family, suffix, "{", labels, "} ", spelled(value), "\n");
+    lines += text::cat("teacup_", family, suffix, "{", labels, "} ", prometheusNumber(value), "\n");
   }
 
   void addTask(const std::string& labels, const TaskInfo& task) {
@@ -50,7 +54,8 @@ class Exposition {
     add("queued_tuples", "gauge", "Tuples waiting for the task.", labels, static_cast<double>(task.queued));
     add("pending_trees", "gauge", "Trees that a spout waits for.", labels, static_cast<double>(task.pending));
     // A component's own name for a metric may be any text, so it is a label.
-    for (const MetricSnapshot& metric : task.metrics) addOwn(labels + ',' + label("name", metric.name), metric);
+    for (const MetricSnapshot& metric : task.metrics)
+      addUserMetric(labels + ',' + label("name", metric.name), metric);
   }
 
   std::string finish() const {
@@ -60,18 +65,24 @@ class Exposition {
   }
 
  private:
-  void addOwn(const std::string& labels, const MetricSnapshot& metric) {
-    if (metric.kind == MetricSnapshot::Kind::Counter)
-      return add("user_events_total", "counter", "Counters of the components.", labels, metric.value);
-    if (metric.kind == MetricSnapshot::Kind::Gauge)
-      return add("user_level", "gauge", "Gauges of the components.", labels, metric.value);
-    const auto part = [&](std::string_view suffix, const std::string& more, double value) {
+  void addUserMetric(const std::string& labels, const MetricSnapshot& metric) {
+    if (metric.kind == MetricSnapshot::Kind::Counter) {
+      add("user_events_total", "counter", "Counters of the components.", labels, metric.value);
+    } else if (metric.kind == MetricSnapshot::Kind::Gauge) {
+      add("user_level", "gauge", "Gauges of the components.", labels, metric.value);
+    } else {
+      addHistogram(labels, metric);
+    }
+  }
+
+  void addHistogram(const std::string& labels, const MetricSnapshot& metric) {
+    const auto addPart = [&](std::string_view suffix, const std::string& more, double value) {
       add("user_samples", "histogram", "Histograms of the components.", labels + more, value, suffix);
     };
     for (const auto& [bound, samples] : metric.buckets)
-      part("_bucket", ',' + label("le", spelled(bound)), static_cast<double>(samples));
-    part("_sum", "", metric.value);
-    part("_count", "", static_cast<double>(metric.buckets.back().second));
+      addPart("_bucket", ',' + label("le", prometheusNumber(bound)), static_cast<double>(samples));
+    addPart("_sum", "", metric.value);
+    addPart("_count", "", static_cast<double>(metric.buckets.back().second));
   }
 
   std::map<std::string, std::string> families_;
@@ -84,12 +95,13 @@ std::string metricsOf(LocalCluster& cluster) {
   for (const TopologySummary& topology : cluster.getClusterInfo().topologies) {
     try {
       for (const TaskInfo& task : cluster.getTopologyInfo(topology.id).tasks) {
-        exposition.addTask(text::join({label("topology", topology.name), label("component", task.component),
-                                       label("task", std::to_string(task.id))},
-                                      ","),
-                           task);
+        const std::string labels =
+            text::cat(label("topology", topology.name), ",", label("component", task.component), ",",
+                      label("task", std::to_string(task.id)));
+        exposition.addTask(labels, task);
       }
-    } catch (const NotAliveException&) {  // Killed since the list was made.
+    } catch (const NotAliveException&) {
+      // The topology has been killed since the list was made.
       continue;
     }
   }

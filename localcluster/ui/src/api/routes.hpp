@@ -4,46 +4,37 @@
 #include <teacup/text.hpp>
 #include <teacup/values/json.hpp>
 
-#include <httplib.h>
-
 #include <charconv>
 
 #include "model/activity.hpp"
+#include "server/messages.hpp"
 #include "server/one_thread.hpp"
 
 namespace teacup::ui {
 
-/// Adds handlers that answer in JSON. What one throws becomes an error in Storm UI's form.
+/// Chooses the handler for a request. A pattern is a regular expression for the whole path, and the first pattern
+/// that matches wins. Add all routes before the first call of answer(), which several threads may then make at
+/// once.
 class Routes {
  public:
-  using Handler = std::function<Value(const httplib::Request&)>;
-  /// With `postThread`, all that changes something runs there.
-  Routes(httplib::Server& server, OneThread* postThread) : server_(server), postThread_(postThread) {}
+  /// Its result is sent as JSON. A teacup::Error that it throws becomes an error in Storm UI's form.
+  using Handler = std::function<Value(const Request&)>;
+  using RawHandler = std::function<Response(const Request&)>;
 
-  void get(const std::string& pattern, const Handler& handler) { server_.Get(pattern, answering(handler)); }
-  /// For all that changes something.
-  void post(const std::string& pattern, const Handler& handler) {
-    server_.Post(pattern, answering([thread = postThread_, handler](const httplib::Request& request) {
-                   return thread != nullptr ? thread->run([&] { return handler(request); }) : handler(request);
-                 }));
-  }
+  /// Unless `postThread` is null, the handlers of all POST requests run on it.
+  explicit Routes(OneThread* postThread);
+  ~Routes();
+
+  void get(const std::string& pattern, const Handler& handler);
+  void getRaw(const std::string& pattern, const RawHandler& handler);
+  /// Every handler that changes something must be added this way.
+  void post(const std::string& pattern, const Handler& handler);
+
+  Response answer(Request request) const;
 
  private:
-  static httplib::Server::Handler answering(const Handler& handler) {
-    return [handler](const httplib::Request& request, httplib::Response& response) {
-      Value body;
-      try {
-        body = handler(request);
-      } catch (const Error& error) {
-        response.status = dynamic_cast<const NotAliveException*>(&error) != nullptr ? 404 : 400;
-        body = ValueMap{{"error", response.status == 404 ? "Not Found" : "Bad Request"},
-                        {"errorMessage", error.what()}};
-      }
-      response.set_content(toLossyJson(body), "application/json");
-    };
-  }
-
-  httplib::Server& server_;
+  struct Route;
+  std::vector<Route> routes_;
   OneThread* postThread_;
 };
 
@@ -55,9 +46,9 @@ inline int wholeNumber(const std::string& written, std::string_view what) {
   return number;
 }
 
-/// A parameter that may be left out.
-inline int wholeNumber(const httplib::Request& request, const char* name, int fallback) {
-  return request.has_param(name) ? wholeNumber(request.get_param_value(name), name) : fallback;
+/// Returns `fallback` if the request has no parameter of that name.
+inline int wholeNumber(const Request& request, const char* name, int fallback) {
+  return request.hasParameter(name) ? wholeNumber(request.parameter(name), name) : fallback;
 }
 
 template <class Range, class Convert>
@@ -69,19 +60,20 @@ Value listBy(const Range& items, const Convert& convert) {
 
 inline const ComponentTotals& componentIn(const std::map<std::string, ComponentTotals>& components,
                                           const std::string& id) {
-  if (const auto found = components.find(id); found != components.end()) return found->second;
+  const auto found = components.find(id);
+  if (found != components.end()) return found->second;
   throw NotAliveException(text::cat("the topology has no component ", text::quote(id)));
 }
 
-/// Storm UI's paths and field names, under /api/v1.
+/// Adds Storm UI's paths, with its field names, under /api/v1.
 void addStormApi(Routes& routes, LocalCluster& cluster, ActivityRecorder& recorder);
-/// What the page shows, under /api/teacup.
+/// Adds the views that the page shows, under /api/teacup.
 void addPageApi(Routes& routes, LocalCluster& cluster, ActivityRecorder& recorder);
-/// What it shows of a simulation, under /api/teacup.
+/// Adds the page's views of a simulation, under /api/teacup.
 void addDebuggerApi(Routes& routes, LocalCluster& cluster);
-/// Its controls for a simulation, under /api/teacup.
+/// Adds the page's controls for a simulation, under /api/teacup.
 void addSteppingApi(Routes& routes, LocalCluster& cluster);
-/// Prometheus's text format.
+/// Returns the metrics of every task in Prometheus's text format.
 std::string metricsOf(LocalCluster& cluster);
 
 }  // namespace teacup::ui

@@ -5,18 +5,16 @@
 namespace teacup::ui {
 namespace {
 
-using httplib::Request;
-
 /// One request takes at most so many steps, unless it says otherwise, so that an endless topology still answers.
 constexpr int kMostSteps = 100'000;
 
 struct Goal {
   std::function<bool()> reached;
-  /// Asked when nothing can run: why it should stop, or "" if it has let time pass.
+  /// This is called when no task can run. It returns the reason to stop, or "" if it has let time pass.
   std::function<std::string_view()> whenIdle;
 };
 
-/// `stopped` is "reached", "busy" if the steps have run out, or what `whenIdle` has said.
+/// In the result, `stopped` is "reached", "busy" if the steps have run out, or what `whenIdle` has said.
 ValueMap runTowards(LocalCluster& cluster, const Goal& goal, int most) {
   int steps = 0;
   std::string_view stopped;
@@ -37,49 +35,54 @@ ValueMap runTowards(LocalCluster& cluster, const Goal& goal, int most) {
 std::string_view skipToNextTimer(LocalCluster& cluster, const std::string& id) {
   const TopologyInfo info = cluster.getTopologyInfo(id);
   if (info.status == TopologyStatus::Failed) return "failed";
-  if (info.complete)
-    return info.conf.get(keys::kExplain) == Value(true) && !cluster.pendingTimers(id).empty() ? "timers"
-                                                                                              : "complete";
-  return cluster.skipIdleTime(Duration::max()) ? "" : "idle";
+  if (info.complete) {
+    const bool hasTimers = info.conf.get(keys::kExplain) == Value(true) && !cluster.pendingTimers(id).empty();
+    return hasTimers ? "timers" : "complete";
+  }
+  const bool skipped = cluster.skipIdleTime(Duration::max());
+  return skipped ? "" : "idle";
 }
 
 /// With a topology's id, it counts only the steps in which one of its tasks does something, and skips idle time.
 Value step(LocalCluster& cluster, const Request& request) {
-  const int count = wholeNumber(request.get_param_value("count"), "count");
-  if (!request.has_param("id"))
-    return runTowards(cluster, {[] { return false; }, [] { return "idle"; }}, std::min(count, kMostSteps));
-  const std::string id = request.get_param_value("id");
+  const int count = wholeNumber(request.parameter("count"), "count");
+  if (!request.hasParameter("id")) {
+    const Goal goal{.reached = [] { return false; }, .whenIdle = [] { return "idle"; }};
+    return runTowards(cluster, goal, std::min(count, kMostSteps));
+  }
+  const std::string id = request.parameter("id");
   const std::uint64_t last = cluster.lastTurn(id).number + static_cast<std::uint64_t>(count);
-  return runTowards(
-      cluster, {[&] { return cluster.lastTurn(id).number >= last; }, [&] { return skipToNextTimer(cluster, id); }},
-      kMostSteps);
+  const Goal goal{.reached = [&] { return cluster.lastTurn(id).number >= last; },
+                  .whenIdle = [&] { return skipToNextTimer(cluster, id); }};
+  return runTowards(cluster, goal, kMostSteps);
 }
 
 Value runUntilReceipt(LocalCluster& cluster, const Request& request) {
-  const std::string id = request.get_param_value("id"), component = request.get_param_value("component");
+  const std::string id = request.parameter("id");
+  const std::string component = request.parameter("component");
   const auto received = [&] { return cluster.getTopologyInfo(id).countsOf(component).executed; };
-  return runTowards(
-      cluster,
-      {[&, before = received()] { return received() > before; }, [&] { return skipToNextTimer(cluster, id); }},
-      wholeNumber(request, "most", kMostSteps));
+  const std::uint64_t before = received();
+  const Goal goal{.reached = [&] { return received() > before; },
+                  .whenIdle = [&] { return skipToNextTimer(cluster, id); }};
+  return runTowards(cluster, goal, wholeNumber(request, "most", kMostSteps));
 }
 
 /// With `most`, it may stop on the way, and says how many milliseconds remain.
 Value moveClock(LocalCluster& cluster, const Request& request) {
   constexpr int kMostStepsInAll = 2'000'000;
-  const TimePoint target =
-      cluster.now() + std::chrono::milliseconds(wholeNumber(request.get_param_value("ms"), "ms"));
+  const std::chrono::milliseconds distance(wholeNumber(request.parameter("ms"), "ms"));
+  const TimePoint target = cluster.now() + distance;
   const auto whenIdle = [&]() -> std::string_view {
     if (cluster.now() >= target) return "reached";
     cluster.skipIdleTime(target - cluster.now());
     return "";
   };
-  ValueMap outcome =
-      runTowards(cluster, {[] { return false; }, whenIdle}, wholeNumber(request, "most", kMostStepsInAll));
-  if (!request.has_param("most") && outcome["reached"] != Value(true))
+  const Goal goal{.reached = [] { return false; }, .whenIdle = whenIdle};
+  ValueMap outcome = runTowards(cluster, goal, wholeNumber(request, "most", kMostStepsInAll));
+  if (!request.hasParameter("most") && outcome["reached"] != Value(true))
     throw Error("the clock moves only when no task can run, and some still can");
-  outcome["remaining"] =
-      std::chrono::ceil<std::chrono::milliseconds>(std::max(Duration(), target - cluster.now())).count();
+  const Duration remaining = std::max(Duration(), target - cluster.now());
+  outcome["remaining"] = std::chrono::ceil<std::chrono::milliseconds>(remaining).count();
   return outcome;
 }
 

@@ -6,10 +6,8 @@
 namespace teacup::ui {
 namespace {
 
-using httplib::Request;
-
 RebalanceOptions rebalanceOptionsOf(const Request& request) {
-  RebalanceOptions options{.wait_secs = wholeNumber(request.matches[2], "the wait")};
+  RebalanceOptions options{.wait_secs = wholeNumber(request.captures[1], "the wait")};
   const Value given = request.body.empty() ? Value() : parseJson(request.body)["rebalanceOptions"];
   if (given.isNull()) return options;
   if (!given["numWorkers"].isNull())
@@ -33,31 +31,33 @@ void addStormApi(Routes& routes, LocalCluster& cluster, ActivityRecorder& record
 
   const std::string topology = "/api/v1/topology/([^/]+)";
   routes.get(topology, [&](const Request& request) {
-    const TopologyInfo info = cluster.getTopologyInfo(request.matches[1]);
-    const std::string system = request.get_param_value("sys");
+    const TopologyInfo info = cluster.getTopologyInfo(request.captures[0]);
+    const std::string system = request.parameter("sys");
     return storm_pages::topology({info, *cluster.getTopology(info.id), recorder.of(info.id), cluster.now()},
                                  system == "1" || system == "true");
   });
   routes.get(topology + "/component/(.+)", [&](const Request& request) {
-    const TopologyInfo info = cluster.getTopologyInfo(request.matches[1]);
+    const TopologyInfo info = cluster.getTopologyInfo(request.captures[0]);
     return storm_pages::component({info, *cluster.getTopology(info.id), recorder.of(info.id), cluster.now()},
-                                  request.matches[2]);
+                                  request.captures[1]);
   });
 
-  const auto operation = [&](const std::string& name, const std::string& rest,
-                             const std::function<void(const std::string&, const Request&)>& act) {
+  const auto addOperation = [&](const std::string& name, const std::string& rest,
+                                const std::function<void(const std::string&, const Request&)>& act) {
     routes.post(topology + "/" + name + rest, [name, act](const Request& request) {
-      act(request.matches[1], request);
-      return ValueMap{{"topologyOperation", name}, {"topologyId", request.matches[1].str()}, {"status", "success"}};
+      act(request.captures[0], request);
+      return ValueMap{{"topologyOperation", name}, {"topologyId", request.captures[0]}, {"status", "success"}};
     });
   };
-  operation("activate", "", [&](const std::string& id, const Request&) { cluster.activate(id); });
-  operation("deactivate", "", [&](const std::string& id, const Request&) { cluster.deactivate(id); });
-  operation("rebalance", "/([^/]+)", [&](const std::string& id, const Request& request) {
+  addOperation("activate", "", [&](const std::string& id, const Request&) { cluster.activate(id); });
+  addOperation("deactivate", "", [&](const std::string& id, const Request&) { cluster.deactivate(id); });
+  addOperation("rebalance", "/([^/]+)", [&](const std::string& id, const Request& request) {
     cluster.rebalance(id, rebalanceOptionsOf(request));
   });
-  operation("kill", "/([^/]+)", [&](const std::string& id, const Request& request) {
-    cluster.killTopology(cluster.getTopologyInfo(id).name, {wholeNumber(request.matches[2], "the wait")});
+  addOperation("kill", "/([^/]+)", [&](const std::string& id, const Request& request) {
+    const std::string name = cluster.getTopologyInfo(id).name;
+    const int waitSeconds = wholeNumber(request.captures[1], "the wait");
+    cluster.killTopology(name, {waitSeconds});
   });
 }
 

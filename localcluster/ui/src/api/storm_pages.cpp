@@ -2,14 +2,19 @@
 
 #include <teacup/config/keys.hpp>
 
+#include <boost/url/encode.hpp>
+#include <boost/url/grammar/lut_chars.hpp>
+
 #include "api/routes.hpp"
 #include "secrets.hpp"
 
 namespace teacup::ui::storm_pages {
 namespace {
 
-constexpr std::string_view kVersion = "teacup", kHost = "localhost", kWindow = ":all-time",
-                           kWindowName = "All time";
+constexpr std::string_view kVersion = "teacup";
+constexpr std::string_view kHost = "localhost";
+constexpr std::string_view kWindow = ":all-time";
+constexpr std::string_view kWindowName = "All time";
 
 ValueMap joined(std::initializer_list<ValueMap> parts) {
   ValueMap all;
@@ -20,27 +25,20 @@ ValueMap joined(std::initializer_list<ValueMap> parts) {
 /// Storm UI gives latencies and capacities as strings with three decimals.
 std::string decimals(double number) {
   std::array<char, 64> digits{};
-  return {digits.data(), std::to_chars(digits.begin(), digits.end(), number, std::chars_format::fixed, 3).ptr};
+  const auto written = std::to_chars(digits.begin(), digits.end(), number, std::chars_format::fixed, 3);
+  return {digits.data(), written.ptr};
 }
 
-/// For a segment of a URL's path.
+/// Encodes an id as a segment of a URL's path. The characters that stay are those that Storm UI leaves alone.
 std::string encoded(std::string_view id) {
-  constexpr std::string_view kHex = "0123456789ABCDEF", kPlainMarks = ".-*_";
-  std::string written;
-  for (const char letter : id) {
-    const auto byte = static_cast<unsigned char>(letter);
-    if ((byte < 0x80 && std::isalnum(byte) != 0) || kPlainMarks.find(letter) != std::string_view::npos) {
-      written += letter;
-    } else {
-      written += {'%', kHex[byte >> 4], kHex[byte & 15]};
-    }
-  }
-  return written;
+  constexpr boost::urls::grammar::lut_chars kPlain(
+      "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789.-*_");
+  return boost::urls::encode(id, kPlain);
 }
 
 std::int64_t secondsOf(Duration duration) { return duration / std::chrono::seconds(1); }
 
-/// From the largest unit that it has, as in "2m 0s".
+/// The text begins with the largest unit that the duration has, as in "2m 0s".
 std::string uptimeOf(Duration duration) {
   const std::int64_t seconds = secondsOf(duration);
   std::vector<std::string> parts;
@@ -91,7 +89,7 @@ bool isSpoutOf(const StormTopology& topology, const std::string& id) {
   return topology.spouts.contains(id) || topology.state_spouts.contains(id);
 }
 
-/// 0 for a task that has no worker.
+/// Returns 0 for a task that has no worker.
 int portOf(const TopologyInfo& info, const std::string& worker) {
   const auto found = std::ranges::find(info.workers, worker, &WorkerInfo::id);
   return found == info.workers.end() ? 0 : found->port;
@@ -140,7 +138,7 @@ ValueMap workerFields(const TopologyInfo& info, const WorkerInfo& worker, bool w
           {"executorsTotal", std::ranges::count(info.executors, worker.id, &ExecutorInfo::worker)}};
 }
 
-/// Its capacity is the part of the topology's uptime for which it has run.
+/// An executor's capacity is the part of the topology's uptime for which it has run.
 ValueMap executorFields(const TopologyInfo& info, const ExecutorInfo& executor, bool isSpout) {
   TopologyInfo own;
   own.tasks.assign(info.tasks.begin() + executor.firstTask - 1, info.tasks.begin() + executor.lastTask);
@@ -158,10 +156,18 @@ ValueMap executorFields(const TopologyInfo& info, const ExecutorInfo& executor, 
 }  // namespace
 
 Value cluster(const ClusterInfo& info) {
-  int slots = 0, used = 0, executors = 0, tasks = 0;
-  for (const SupervisorInfo& supervisor : info.supervisors) slots += supervisor.slots, used += supervisor.usedSlots;
-  for (const TopologySummary& topology : info.topologies)
-    executors += topology.numExecutors, tasks += topology.numTasks;
+  int slots = 0;
+  int used = 0;
+  for (const SupervisorInfo& supervisor : info.supervisors) {
+    slots += supervisor.slots;
+    used += supervisor.usedSlots;
+  }
+  int executors = 0;
+  int tasks = 0;
+  for (const TopologySummary& topology : info.topologies) {
+    executors += topology.numExecutors;
+    tasks += topology.numTasks;
+  }
   return ValueMap{{"stormVersion", kVersion},
                   {"supervisors", info.supervisors.size()},
                   {"topologies", info.topologies.size()},
@@ -191,16 +197,24 @@ Value topologies(const ClusterInfo& info) {
 
 Value topology(const Snapshot& snapshot, bool withSystem) {
   const TopologyInfo& info = snapshot.info;
-  ValueList spouts, bolts;
+  ValueList spouts;
+  ValueList bolts;
   ComponentTotals all;
   for (const auto& [id, totals] : totalsOf(info)) {
     if (isSystemId(id) && !withSystem) continue;
     const bool isSpout = isSpoutOf(snapshot.topology, id);
     ValueMap fields = componentFields(snapshot, id, totals);
-    fields[isSpout ? "spoutId" : "boltId"] = id;
-    fields[isSpout ? "encodedSpoutId" : "encodedBoltId"] = encoded(id);
-    (isSpout ? spouts : bolts).emplace_back(std::move(fields));
-    all += isSpout ? Counts(totals) : Counts{totals.emitted, totals.transferred};
+    if (isSpout) {
+      fields["spoutId"] = id;
+      fields["encodedSpoutId"] = encoded(id);
+      spouts.emplace_back(std::move(fields));
+      all += Counts(totals);
+    } else {
+      fields["boltId"] = id;
+      fields["encodedBoltId"] = encoded(id);
+      bolts.emplace_back(std::move(fields));
+      all += Counts{totals.emitted, totals.transferred};
+    }
     all.timedTrees += totals.timedTrees;
     all.timedLatency += totals.timedLatency;
   }
@@ -220,10 +234,11 @@ Value component(const Snapshot& snapshot, const std::string& id) {
   const auto components = totalsOf(info);
   const ComponentTotals& totals = componentIn(components, id);
   const bool isSpout = isSpoutOf(snapshot.topology, id);
-  ValueList executors, errors;
+  ValueList executors;
   for (const ExecutorInfo& executor : info.executors) {
     if (executor.component == id) executors.emplace_back(executorFields(info, executor, isSpout));
   }
+  ValueList errors;
   for (const TaskInfo* task : totals.tasks) {
     for (const ErrorInfo& error : task->errors) errors.emplace_back(errorFields(snapshot, *task, error, "error"));
   }

@@ -2,10 +2,10 @@
 
 #include "model/activity.hpp"
 
-/// The answers of Storm UI's REST interface, with its fields' names and types.
+/// These functions build the answers of Storm UI's REST interface, with its fields' names and types.
 namespace teacup::ui::storm_pages {
 
-/// One topology at one moment.
+/// Describes one topology at one moment. It owns nothing that it refers to.
 struct Snapshot {
   const TopologyInfo& info;
   const StormTopology& topology;

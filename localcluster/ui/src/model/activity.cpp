@@ -17,16 +17,19 @@ double latencyBetween(const ComponentTotals& before, const ComponentTotals& now,
     return meanMilliseconds(now.busy - before.busy, now.finished - before.finished);
   if (now.timedTrees > before.timedTrees)
     return meanMilliseconds(now.timedLatency - before.timedLatency, now.timedTrees - before.timedTrees);
-  return now.finished < now.executed || now.acked > before.acked ? last : 0;
+  const bool hasWork = now.finished < now.executed || now.acked > before.acked;
+  return hasWork ? last : 0;
 }
 
-/// By component, for how long its busiest executor has run between two looks.
+/// Returns for each component how long its busiest executor has run between two looks.
 std::map<std::string, Duration> busiestExecutors(const TopologyInfo& before, const TopologyInfo& now) {
   std::map<std::string, Duration> busiest;
   for (const ExecutorInfo& executor : now.executors) {
     Duration busy{};
-    for (auto i = static_cast<std::size_t>(executor.firstTask - 1); std::cmp_less(i, executor.lastTask); ++i)
-      busy += busyOf(now.tasks[i]) - (i < before.tasks.size() ? busyOf(before.tasks[i]) : Duration());
+    for (auto i = static_cast<std::size_t>(executor.firstTask - 1); std::cmp_less(i, executor.lastTask); ++i) {
+      busy += busyOf(now.tasks[i]);
+      if (i < before.tasks.size()) busy -= busyOf(before.tasks[i]);
+    }
     busiest[executor.component] = std::max(busiest[executor.component], busy);
   }
   return busiest;
@@ -45,17 +48,21 @@ std::map<std::string, ComponentTotals> totalsOf(const TopologyInfo& info) {
     totals += task;
     totals.tasks.push_back(&task);
     totals.busy += task.busy;
-    totals.finished += task.executed - (task.presentTurn && task.executed > 0 ? 1 : 0);
+    const bool isExecuting = task.presentTurn && task.executed > 0;
+    totals.finished += isExecuting ? task.executed - 1 : task.executed;
     totals.timedTrees += task.timedTrees;
     totals.timedLatency += task.timedLatency;
     if (task.watermark) totals.watermark = std::min(totals.watermark.value_or(INT64_MAX), *task.watermark);
-    totals.fill = std::max(
-        totals.fill, std::min(1.0, static_cast<double>(task.queued) / static_cast<double>(task.queueCapacity)));
-    for (const auto& [target, tuples] : task.sentTo)
-      totals.sentTo[target] +=
-          tuples - (isSystemId(task.component) ? 0 : std::min(tuples, task.systemSentTo.at(target)));
-    if (!task.errors.empty() && (totals.lastError == nullptr || totals.lastError->time < task.errors.back().time))
-      totals.lastError = &task.errors.back();
+    const double fill = static_cast<double>(task.queued) / static_cast<double>(task.queueCapacity);
+    totals.fill = std::max(totals.fill, std::min(1.0, fill));
+    for (const auto& [target, tuples] : task.sentTo) {
+      // The system's own tuples count only where a system component has sent them.
+      const std::uint64_t hidden = isSystemId(task.component) ? 0 : std::min(tuples, task.systemSentTo.at(target));
+      totals.sentTo[target] += tuples - hidden;
+    }
+    if (task.errors.empty()) continue;
+    const ErrorInfo& latest = task.errors.back();
+    if (totals.lastError == nullptr || totals.lastError->time < latest.time) totals.lastError = &latest;
   }
   return components;
 }
@@ -66,7 +73,7 @@ ActivityRecorder::ActivityRecorder(LocalCluster& cluster) : cluster_(cluster) {
     while (!stop.stop_requested()) {
       record();
       std::unique_lock lock(mutex_);
-      never_.wait_for(lock, stop, std::chrono::seconds(1), [] { return false; });
+      pause_.wait_for(lock, stop, std::chrono::seconds(1), [] { return false; });
     }
   });
 }
@@ -76,7 +83,8 @@ void ActivityRecorder::record() {
   for (const TopologySummary& topology : cluster_.getClusterInfo().topologies) {
     try {
       living[topology.id] = cluster_.getTopologyInfo(topology.id);
-    } catch (const NotAliveException&) {  // Killed since the list was made.
+    } catch (const NotAliveException&) {
+      // The topology has been killed since the list was made.
       continue;
     }
   }
@@ -98,14 +106,13 @@ void ActivityRecorder::extend(Track& track, const TopologyInfo& info) {
   std::map<std::string, Duration> busiest = busiestExecutors(track.last, info);
   for (const auto& [id, now] : totalsOf(info)) {
     ComponentTotals& before = earlier[id];
-    const std::uint64_t executed = now.executed - before.executed;
+    const std::uint64_t handled = now.executed > 0 ? now.executed - before.executed : now.emitted - before.emitted;
     Activity& activity = track.components[id];
-    const Moment moment{
-        .rate = static_cast<double>(now.executed > 0 ? executed : now.emitted - before.emitted) / seconds,
-        .fill = now.fill,
-        .capacity = std::min(1.0, millisecondsOf(busiest[id]) / millisecondsOf(passed)),
-        .latencyMilliseconds = latencyBetween(before, now, activity.latest().latencyMilliseconds),
-        .seconds = seconds};
+    const Moment moment{.rate = static_cast<double>(handled) / seconds,
+                        .fill = now.fill,
+                        .capacity = std::min(1.0, millisecondsOf(busiest[id]) / millisecondsOf(passed)),
+                        .latencyMilliseconds = latencyBetween(before, now, activity.latest().latencyMilliseconds),
+                        .seconds = seconds};
     activity.moments.push_back(moment);
     if (activity.moments.size() > kMomentsKept) activity.moments.pop_front();
     for (const auto& [target, tuples] : now.sentTo)
@@ -117,9 +124,10 @@ Activities ActivityRecorder::of(const std::string& topologyId, const std::string
   if (cluster_.isSimulated()) record();
   const std::scoped_lock lock(mutex_);
   Activities activities;
-  if (const auto track = tracks_.find(topologyId); track != tracks_.end()) {
-    for (const auto& [id, activity] : track->second.components)
-      activities[id] = id == inFull ? activity : Activity{{activity.latest()}, activity.rateTo};
+  const auto track = tracks_.find(topologyId);
+  if (track == tracks_.end()) return activities;
+  for (const auto& [id, activity] : track->second.components) {
+    activities[id] = id == inFull ? activity : Activity{{activity.latest()}, activity.rateTo};
   }
   return activities;
 }

@@ -8,39 +8,40 @@
 
 namespace teacup::ui {
 
-/// One component's tasks, added up.
+/// Adds up the tasks of one component.
 struct ComponentTotals : Counts {
   std::vector<const TaskInfo*> tasks;
   int executors = 0;
   Duration busy{};
-  /// The executes that `busy` is the time of.
+  /// This counts the executes that have returned, whose time is in `busy`.
   std::uint64_t finished = 0;
-  /// Of a sample of a spout's trees: how many, and the sum of their times.
+  /// Only a sample of a spout's trees is timed. These are their number and the sum of their times.
   std::uint64_t timedTrees = 0;
   Duration timedLatency{};
-  /// The least of its tasks'.
+  /// This is the least of the tasks' watermarks.
   std::optional<std::int64_t> watermark;
-  /// Of its fullest queue, from 0 to 1.
+  /// This says how full the fullest queue is, from 0 to 1.
   double fill = 0;
   std::map<std::string, std::uint64_t> sentTo;
   const ErrorInfo* lastError = nullptr;
 
-  // Means since the submission.
+  // These are means over the time since the topology was submitted.
   double executeMilliseconds() const;
   double completeMilliseconds() const;
 };
-/// It points into `info`.
+
+/// The totals point into `info`, which must outlive them.
 std::map<std::string, ComponentTotals> totalsOf(const TopologyInfo& info);
 
-/// One component between two looks.
+/// Describes what one component did between two looks of the recorder.
 struct Moment {
-  /// Tuples executed or, for a spout, emitted.
+  /// This is the number of tuples executed or, for a spout, emitted in a second.
   double rate = 0;
   double fill = 0;
-  /// The part of the time for which its busiest executor ran.
+  /// This is the part of the time for which the busiest executor ran.
   double capacity = 0;
-  /// The mean of an execute or, for a spout, from emit to ack. If there was none, the last while it has work; else
-  /// 0.
+  /// This is the mean time of an execute or, for a spout, from emit to ack. If none has ended, it is the last known
+  /// mean while the component has work, and otherwise 0.
   double latencyMilliseconds = 0;
   double seconds = 0;
 };
@@ -58,7 +59,7 @@ using Activities = std::map<std::string, Activity>;
 class ActivityRecorder {
  public:
   explicit ActivityRecorder(LocalCluster& cluster);
-  /// Only the latest moment, except for the component `inFull`.
+  /// Returns the whole history of the component `inFull`, and only the latest moment of the others.
   Activities of(const std::string& topologyId, const std::string& inFull = "");
 
  private:
@@ -72,7 +73,8 @@ class ActivityRecorder {
   LocalCluster& cluster_;
   std::mutex mutex_;
   std::map<std::string, Track> tracks_;
-  std::condition_variable_any never_;
+  /// Nothing notifies it, so a wait ends only at its timeout or when the thread is asked to stop.
+  std::condition_variable_any pause_;
   std::jthread thread_;
 };
 

@@ -11,12 +11,16 @@ std::string percent(double part) { return text::cat(std::lround(part * 100), "%"
 
 // Queues fill upstream of a slow bolt too, but those bolts wait instead of running.
 std::string bottleneckOf(const StormTopology& topology, const Activities& activities) {
+  constexpr double kHighFill = 0.4;
+  constexpr double kHighCapacity = 0.8;
+  constexpr double kLeastCapacity = 0.1;
   std::string slowest;
-  double highest = 0.1;
+  double highest = kLeastCapacity;
   for (const auto& [id, activity] : activities) {
+    if (!topology.bolts.contains(id)) continue;
     const Moment moment = activity.latest();
-    if (!topology.bolts.contains(id) || (moment.fill < 0.4 && moment.capacity < 0.8) || moment.capacity <= highest)
-      continue;
+    const bool keepsUp = moment.fill < kHighFill && moment.capacity < kHighCapacity;
+    if (keepsUp || moment.capacity <= highest) continue;
     highest = moment.capacity;
     slowest = id;
   }
@@ -38,9 +42,10 @@ std::vector<Finding> findingsOf(const StormTopology& topology,
                                 const std::map<std::string, ComponentTotals>& components,
                                 const Activities& activities) {
   std::vector<Finding> findings;
-  if (const std::string id = bottleneckOf(topology, activities); !id.empty()) {
-    const Moment moment = activities.at(id).latest();
-    findings.push_back({"bottleneck", id,
+  const std::string bottleneck = bottleneckOf(topology, activities);
+  if (!bottleneck.empty()) {
+    const Moment moment = activities.at(bottleneck).latest();
+    findings.push_back({"bottleneck", bottleneck,
                         text::cat("is the bottleneck: its busiest executor runs ", percent(moment.capacity),
                                   " of the time, and its fullest queue is ", percent(moment.fill), " full.")});
   }

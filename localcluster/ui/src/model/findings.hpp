@@ -4,22 +4,22 @@
 
 namespace teacup::ui {
 
-/// Something about a component that is worth a look.
+/// A finding is something about a component that is worth a look.
 struct Finding {
-  /// "bottleneck", "skewed" or "late"
+  /// The kind is "bottleneck", "skewed" or "late".
   std::string kind;
   std::string component;
-  /// With its reason.
+  /// The sentence continues the component's name, and gives the reason.
   std::string sentence;
 };
 
-/// The bottleneck first.
+/// If there is a bottleneck, it comes first.
 std::vector<Finding> findingsOf(const StormTopology& topology,
                                 const std::map<std::string, ComponentTotals>& components,
                                 const Activities& activities);
 
-/// How many times the mean of its component's tasks it has executed, if that is enough to call it skewed; otherwise
-/// 0.
+/// Returns how many times the mean of its component's tasks the task has executed, or 0 if that is too little to
+/// call it skewed.
 double skewOf(const TaskInfo& task, const ComponentTotals& totals);
 
 }  // namespace teacup::ui

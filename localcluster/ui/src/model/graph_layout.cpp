@@ -10,7 +10,8 @@
 namespace teacup::ui {
 
 Value layOut(std::size_t nodes, const std::vector<std::pair<std::size_t, std::size_t>>& edges) {
-  constexpr std::size_t kMostNodes = 1000, kMostEdges = 3000;
+  constexpr std::size_t kMostNodes = 1000;
+  constexpr std::size_t kMostEdges = 3000;
   if (nodes > kMostNodes || edges.size() > kMostEdges)
     throw Error(
         text::cat("a graph of more than ", kMostNodes, " components or ", kMostEdges, " edges is not drawn"));
@@ -32,11 +33,13 @@ Value layOut(std::size_t nodes, const std::vector<std::pair<std::size_t, std::si
   const boxf bounds = GD_bb(graph.get());
   const auto place = [&](pointf point) { return Value::list({point.x, bounds.UR.y - point.y}); };
   const auto nodeAt = [&](std::size_t number) { return agnode(graph.get(), text::cat("n", number).data(), 0); };
-  ValueList centres, curves;
+  ValueList centres;
   for (std::size_t node = 0; node < nodes; ++node) centres.push_back(place(ND_coord(nodeAt(node))));
+  ValueList curves;
   for (const auto& [from, to] : edges) {
     ValueList points;
-    if (const splines* spline = ED_spl(agedge(graph.get(), nodeAt(from), nodeAt(to), nullptr, 0))) {
+    const splines* spline = ED_spl(agedge(graph.get(), nodeAt(from), nodeAt(to), nullptr, 0));
+    if (spline != nullptr) {
       for (int i = 0; i < static_cast<int>(spline->list->size); ++i) points.push_back(place(spline->list->list[i]));
     }
     curves.emplace_back(std::move(points));

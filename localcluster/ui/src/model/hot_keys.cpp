@@ -16,9 +16,10 @@ Values keyOf(const SampledTuple& sample, const StormTopology& topology, const st
 }
 
 struct Estimate {
-  double share = 0, sumOfSquares = 0;
+  double share = 0;
+  double sumOfSquares = 0;
 
-  /// Two and a half standard errors below.
+  /// The true share is very unlikely to lie more than two and a half standard errors below the estimate.
   double leastShare() const { return share - 2.5 * std::sqrt(sumOfSquares); }
 };
 
@@ -27,7 +28,8 @@ struct Estimate {
 HotKeys hotKeysOf(const std::vector<SampledTuple>& samples, const ComponentTotals& totals,
                   const StormTopology& topology, const std::string& component) {
   constexpr std::size_t kShown = 8;
-  constexpr double kLeastHot = 0.005, kAlwaysHot = 0.1;
+  constexpr double kLeastHot = 0.005;
+  constexpr double kAlwaysHot = 0.1;
   std::map<int, double> weightOfTask;
   for (const SampledTuple& sample : samples) weightOfTask[sample.task] += sample.weight;
   std::map<Values, Estimate> estimates;
@@ -42,9 +44,9 @@ HotKeys hotKeysOf(const std::vector<SampledTuple>& samples, const ComponentTotal
   }
   HotKeys hot{.keys = {}, .exact = samples.size() == totals.executed};
   for (const auto& [key, estimate] : estimates) {
-    if (hot.exact ||
-        estimate.leastShare() > std::clamp(1 / static_cast<double>(estimates.size()), kLeastHot, kAlwaysHot))
-      hot.keys.emplace_back(key.toString(80), estimate.share);
+    const double averageShare = 1 / static_cast<double>(estimates.size());
+    const bool isSurelyHot = estimate.leastShare() > std::clamp(averageShare, kLeastHot, kAlwaysHot);
+    if (hot.exact || isSurelyHot) hot.keys.emplace_back(key.toString(80), estimate.share);
   }
   std::ranges::stable_sort(hot.keys, std::greater<>(), &std::pair<std::string, double>::second);
   hot.keys.resize(std::min(hot.keys.size(), kShown));

@@ -1,21 +1,37 @@
 #include "server/guarded_server.hpp"
 
-#include <teacup/errors.hpp>
 #include <teacup/text.hpp>
 
 #include <arpa/inet.h>
-#include <fcntl.h>
+#include <unistd.h>
 
-#include <filesystem>
+#include <boost/url/authority_view.hpp>
+
+#include <array>
 #include <random>
 
 namespace teacup::ui {
 namespace {
 
 bool isLoopback(const std::string& host) {
+  if (host == "localhost" || host == "::1") return true;
   in_addr address{};
-  return host == "localhost" || host == "::1" ||
-         (::inet_pton(AF_INET, host.c_str(), &address) == 1 && ntohl(address.s_addr) >> 24 == 127);
+  if (::inet_pton(AF_INET, host.c_str(), &address) != 1) return false;
+  return ntohl(address.s_addr) >> 24 == 127;
+}
+
+bool isNameOfThisMachine(const std::string& name) {
+  std::array<char, 256> own{};
+  if (::gethostname(own.data(), own.size() - 1) != 0) return false;
+  return name == own.data();
+}
+
+std::string randomToken() {
+  constexpr std::size_t kDigits = 32;
+  std::random_device entropy;
+  std::string token;
+  while (token.size() < kDigits) token += "0123456789abcdef"[entropy() % 16];
+  return token;
 }
 
 bool equalInConstantTime(std::string_view a, std::string_view b) {
@@ -26,89 +42,76 @@ bool equalInConstantTime(std::string_view a, std::string_view b) {
 
 }  // namespace
 
-GuardedServer::GuardedServer(std::string host, int port) : host_(std::move(host)), proxy_(host_, port) {
-  std::random_device entropy;
-  while (!isLoopback(host_) && token_.size() < 32) token_ += "0123456789abcdef"[entropy() % 16];
-  server_.set_default_headers(
-      {{"Content-Security-Policy", "default-src 'self'; frame-ancestors 'none'; base-uri 'none'"},
-       {"X-Content-Type-Options", "nosniff"},
-       {"Cache-Control", "no-store"},
-       {"Referrer-Policy", "same-origin"}});
-  server_.set_pre_routing_handler([this](const httplib::Request& request, httplib::Response& response) {
-    using Outcome = httplib::Server::HandlerResponse;
-    return refuses(request, response) ? Outcome::Handled : Outcome::Unhandled;
-  });
-}
+GuardedServer::GuardedServer(std::string host, int port)
+    : host_(std::move(host)), token_(isLoopback(host_) ? "" : randomToken()), server_(host_, port) {}
 
 std::string GuardedServer::url() const {
   const std::string shown = host_.find(':') == std::string::npos ? host_ : '[' + host_ + ']';
   return text::cat("http://", shown, ":", port(), "/", token_.empty() ? "" : "?token=", token_);
 }
 
-// The socket is reached through a descriptor, so that its name can go at once, and nothing is left after a crash.
-void GuardedServer::start() {
-  std::string folder = std::filesystem::temp_directory_path() / "teacup-ui-XXXXXX";
-  if (::mkdtemp(folder.data()) != nullptr) {
-    const Descriptor opened(::open(folder.c_str(), O_PATH | O_CLOEXEC));
-    const std::string path = text::cat("/proc/self/fd/", opened.get(), "/socket");  // Short, as a socket's must be.
-    if (server_.set_address_family(AF_UNIX).bind_to_port(path, 80))
-      socket_ = Descriptor(::open(path.c_str(), O_PATH | O_CLOEXEC));
-  }
-  const std::string cause = std::generic_category().message(errno);
-  std::error_code ignored;
-  std::filesystem::remove_all(folder, ignored);
-  if (!socket_) throw Error(text::cat("the dashboard cannot make its socket in ", folder, ": ", cause));
-  thread_ = std::jthread([this] {
-    server_.listen_after_bind();
-    stopped_ = true;
+void GuardedServer::start(HttpServer::Handler handler) {
+  server_.start([this, handler = std::move(handler)](Request request) {
+    Response response = answer(std::move(request), handler);
+    response.headers["Content-Security-Policy"] = "default-src 'self'; frame-ancestors 'none'; base-uri 'none'";
+    response.headers["X-Content-Type-Options"] = "nosniff";
+    response.headers["Cache-Control"] = "no-store";
+    response.headers["Referrer-Policy"] = "same-origin";
+    return response;
   });
-  proxy_.start(text::cat("/proc/self/fd/", socket_.get()));
 }
 
-void GuardedServer::shutDown() {
-  proxy_.stop();
-  if (!thread_.joinable()) return;
-  while (!server_.is_running() && !stopped_) std::this_thread::yield();  // Before that, stop() does nothing.
-  server_.stop();
-  thread_.join();
+Response GuardedServer::answer(Request request, const HttpServer::Handler& handler) const {
+  const std::optional<Response> refusal = refusalOf(request);
+  if (refusal) return *refusal;
+  Response response;
+  try {
+    response = handler(std::move(request));
+  } catch (...) {
+    response.status = 500;
+  }
+  if (!token_.empty()) {
+    response.headers["Set-Cookie"] = text::cat(cookiePrefix(), token_, "; HttpOnly; SameSite=Strict; Path=/");
+  }
+  return response;
+}
+
+std::optional<Response> GuardedServer::refusalOf(const Request& request) const {
+  const std::string host = textOf(request.headers, "host");
+  if (!isOwnHost(host)) return Response{403, "text/plain", "foreign Host\n"};
+  if (request.headers.contains("origin") && request.headers.at("origin") != "http://" + host) {
+    return Response{403, "text/plain", "foreign Origin\n"};
+  }
+  if (!token_.empty() && !hasToken(request)) {
+    return Response{401, "text/plain", "this needs the token from the address that the program printed\n"};
+  }
+  return std::nullopt;
 }
 
 // A foreign site can point its own name at this machine, but cannot make a browser send another name or an address.
-bool GuardedServer::isOwnHost(const std::string& authority) const {
-  const bool bracketed = authority.starts_with('[');
-  const std::string name =
-      bracketed ? authority.substr(1, authority.find(']') - 1) : authority.substr(0, authority.find(':'));
+bool GuardedServer::isOwnHost(const std::string& hostHeader) const {
+  using boost::urls::host_type;
+  const auto authority = boost::urls::parse_authority(hostHeader);
+  if (!authority || authority->has_userinfo()) return false;
+  const auto written = authority->encoded_host_address();
+  const std::string name(written.data(), written.size());
   if (isLoopback(name) || name == host_) return true;
-  std::array<char, 256> own{};
-  in6_addr address{};
-  return !token_.empty() && (::inet_pton(bracketed ? AF_INET6 : AF_INET, name.c_str(), &address) == 1 ||
-                             (::gethostname(own.data(), own.size() - 1) == 0 && name == own.data()));
-}
-
-bool GuardedServer::hasToken(const httplib::Request& request) const {
-  const std::string cookies = request.get_header_value("Cookie"), cookie = text::cat("teacup", port(), "=");
-  const std::size_t at = cookies.find(cookie);
-  return equalInConstantTime(request.get_param_value("token"), token_) ||
-         equalInConstantTime(request.get_header_value("Authorization"), "Bearer " + token_) ||
-         (at != std::string::npos &&
-          equalInConstantTime(cookies.substr(at + cookie.size(), token_.size()), token_));
-}
-
-bool GuardedServer::refuses(const httplib::Request& request, httplib::Response& response) const {
-  const auto refuse = [&](int status, const char* reason) {
-    response.status = status;
-    response.set_content(reason, "text/plain");
-    return true;
-  };
-  const std::string host = request.get_header_value("Host");
-  if (!isOwnHost(host)) return refuse(403, "foreign Host\n");
-  if (request.has_header("Origin") && request.get_header_value("Origin") != "http://" + host)
-    return refuse(403, "foreign Origin\n");
   if (token_.empty()) return false;
-  if (!hasToken(request)) return refuse(401, "this needs the token from the address that the program printed\n");
-  response.set_header("Set-Cookie",
-                      text::cat("teacup", port(), "=", token_, "; HttpOnly; SameSite=Strict; Path=/"));
-  return false;
+  const bool isAddress = authority->host_type() == host_type::ipv4 || authority->host_type() == host_type::ipv6;
+  return isAddress || isNameOfThisMachine(name);
 }
+
+bool GuardedServer::hasToken(const Request& request) const {
+  if (equalInConstantTime(textOf(request.query, "token"), token_)) return true;
+  if (equalInConstantTime(textOf(request.headers, "authorization"), "Bearer " + token_)) return true;
+  const std::string cookies = textOf(request.headers, "cookie");
+  const std::string prefix = cookiePrefix();
+  const std::size_t start = cookies.find(prefix);
+  if (start == std::string::npos) return false;
+  return equalInConstantTime(cookies.substr(start + prefix.size(), token_.size()), token_);
+}
+
+// A browser sends a host's cookies to all of its ports, so the port is part of the name.
+std::string GuardedServer::cookiePrefix() const { return text::cat("teacup", port(), "="); }
 
 }  // namespace teacup::ui

@@ -1,38 +1,37 @@
 #pragma once
 
-#include <httplib.h>
+#include <optional>
 
-#include "server/bounded_proxy.hpp"
+#include "server/http_server.hpp"
 
 namespace teacup::ui {
 
-/// An HTTP server that takes one small request for each connection, within a time limit, from its own origin only.
+/// An HTTP server that passes on only requests from its own origin. Beyond loopback it also demands a token.
 class GuardedServer {
  public:
-  /// Binds at once.
+  /// Listens at once, or throws teacup::Error.
   GuardedServer(std::string host, int port);
-  ~GuardedServer() { shutDown(); }
 
-  /// Add the handlers before start().
-  httplib::Server& routes() { return server_; }
-  int port() const { return proxy_.port(); }
+  int port() const { return server_.port(); }
   std::string url() const;
-  void start();
-  void shutDown();
+  /// Several threads may call the handler at once. If it throws, the client gets the status 500.
+  void start(HttpServer::Handler handler);
+  /// Closes every connection, and waits for the handlers that are running.
+  void shutDown() { server_.stop(); }
 
  private:
-  /// Whether it has answered with a refusal.
-  bool refuses(const httplib::Request& request, httplib::Response& response) const;
-  bool isOwnHost(const std::string& authority) const;
-  bool hasToken(const httplib::Request& request) const;
+  Response answer(Request request, const HttpServer::Handler& handler) const;
+  /// Returns nothing for a request that may pass.
+  std::optional<Response> refusalOf(const Request& request) const;
+  bool isOwnHost(const std::string& hostHeader) const;
+  bool hasToken(const Request& request) const;
+  std::string cookiePrefix() const;
 
   std::string host_;
-  std::string token_;  // "" on loopback.
-  BoundedProxy proxy_;
-  httplib::Server server_;
-  Descriptor socket_;                 // The path of the server's.
-  std::atomic<bool> stopped_{false};  // It orders nothing.
-  std::jthread thread_;
+  /// On loopback the token is empty.
+  std::string token_;
+  /// It comes last, so that its threads end before the members that they read.
+  HttpServer server_;
 };
 
 }  // namespace teacup::ui

@@ -2,9 +2,8 @@
 
 #include <teacup/values/value.hpp>
 
-#include <httplib.h>
-
-#include <future>
+#include <functional>
+#include <memory>
 
 namespace teacup::ui {
 
@@ -12,21 +11,17 @@ namespace teacup::ui {
 /// Boost.Fiber can go on only on the thread where it began to wait.
 class OneThread {
  public:
-  OneThread() = default;
+  OneThread();
   OneThread(const OneThread&) = delete;
   OneThread& operator=(const OneThread&) = delete;
-  ~OneThread() { pool_.shutdown(); }
+  ~OneThread();
 
   /// Waits for the job, and returns or throws what it does.
-  Value run(std::function<Value()> job) {
-    const auto task = std::make_shared<std::packaged_task<Value()>>(std::move(job));
-    std::future<Value> result = task->get_future();
-    pool_.enqueue([task] { (*task)(); });
-    return result.get();
-  }
+  Value run(std::function<Value()> job);
 
  private:
-  httplib::ThreadPool pool_{1};
+  struct Pool;
+  std::unique_ptr<Pool> pool_;
 };
 
 }  // namespace teacup::ui
