@@ -20,7 +20,6 @@ if(TARGET teacup::ui)
 endif()
 
 if(TARGET teacup::storm)
-  teacup_program(storm_splitter SOURCES storm/splitter.cpp LIBRARIES teacup::storm)
   teacup_program(storm_word_count SOURCES storm/word_count.cpp LIBRARIES teacup::storm $<TARGET_NAME_IF_EXISTS:teacup::redis>)
 endif()
 

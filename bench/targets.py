@@ -128,13 +128,12 @@ TARGETS = [
     ("dashboard open / closed", "per_second", "long/dashboard", "long/unacked", ">= 0.95"),
     *[
         (
-            f"on Storm, {mode}, bridge / {peer}",
+            f"on Storm, {mode}, bridge / java",
             "per_second",
             f"{ON_STORM}bridge/{mode}/",
-            f"{ON_STORM}{peer}/{mode}/",
-            goal,
+            f"{ON_STORM}java/{mode}/",
+            ">= 0.8",
         )
-        for peer, goal in [("java", ">= 0.8"), ("multilang", ">= 10")]
         for mode in ["unacked", "acked"]
     ],
     (
@@ -151,8 +150,6 @@ TARGETS = [
         f"{ON_STORM}java/acked/",
         ">= 1",
     ),
-    ("C++ splitter / pystorm", "per_second", "storm/splitter/cpp", "storm/splitter/pystorm", ">= 1"),
-    ("MB for a task on Storm", "megabytes", "storm/splitter/cpp", "", "<= 30"),
 ]
 
 

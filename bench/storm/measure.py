@@ -47,19 +47,6 @@ def peak_megabytes() -> float:
     return max(peaks)
 
 
-def splitter(name: str, nimbus: str, corpus: str, *command: Path) -> Row:
-    program = ROOT / "build/release/bench/storm_splitter"
-    with tempfile.TemporaryDirectory() as folder:
-        result = Path(folder, "rate")
-        output_of(program, corpus, result, *command, "-c", "teacup.storm.route=multilang", "--submit", nimbus)
-        deadline = time.monotonic() + 300
-        while not result.exists() and time.monotonic() < deadline:
-            time.sleep(0.5)
-        row: Row = {"run_name": name, "per_second": float(result.read_text()) * 10, "megabytes": peak_megabytes()}
-    output_of(program, "--kill", "splitter", "--wait-secs", "0", "--submit", nimbus)
-    return row
-
-
 def words_per_second(folder: Path) -> float:
     """Each counting task notes its time and its total every second. The first 20 s warm up, and 20 s are timed."""
     deadline = time.monotonic() + 180
@@ -92,7 +79,7 @@ def redis() -> Iterator[str]:
 
 
 def word_count(engine: str, mode: str, batch: int, nimbus: str, corpus: str) -> Row:
-    """The engine is java, bridge, multilang or streams."""
+    """The engine is java, bridge or streams."""
     program = ROOT / "build/release/bench/storm_word_count"
     settings: dict[str, int | str] = {
         "topology.workers": 2,
@@ -119,8 +106,7 @@ def word_count(engine: str, mode: str, batch: int, nimbus: str, corpus: str) -> 
             flags = [f"-Dstorm.jar={java}/peers.jar", f"-Dstorm.options={options}", "-cp", classes]
             output_of("java", *flags, "ClusterWordCount", corpus, folder, mode)
         else:
-            route = "multilang" if engine == "multilang" else "bridge"
-            flags = [f"-c{key}={value}" for key, value in (settings | {"teacup.storm.route": route}).items()]
+            flags = [f"-c{key}={value}" for key, value in settings.items()]
             output_of(
                 program,
                 corpus,
@@ -146,12 +132,8 @@ def main(corpus: str, pattern: str) -> None:
     """It measures the groups whose names match the pattern."""
     rows = list(local_cluster(corpus)) if re.search(pattern, "storm/local") else []
     nimbus = output_of(ROOT / "scripts/storm-cluster", "start").split()[-1]
-    if re.search(pattern, "storm/splitter"):
-        rows.append(splitter("storm/splitter/cpp", nimbus, corpus))
-        python = (ROOT / "build/venv/bin/python", ROOT / "examples/python/split.py")
-        rows.append(splitter("storm/splitter/pystorm", nimbus, corpus, *python))
     cases = [
-        *[(engine, mode, 1) for mode in ["unacked", "acked"] for engine in ["java", "bridge", "multilang"]],
+        *[(engine, mode, 1) for mode in ["unacked", "acked"] for engine in ["java", "bridge"]],
         *[("java", mode, 100) for mode in ["unacked", "acked"]],  # The bridge has no use for Storm's batches.
         *[("streams", mode, 1) for mode in ["acked", "exactly_once"]],
     ]

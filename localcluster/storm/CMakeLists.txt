@@ -22,7 +22,7 @@ option(TEACUP_STORM_BRIDGE "Build the binary bridge to Apache Storm, if there is
 if(TEACUP_STORM_BRIDGE)
   find_package(Java 17 QUIET COMPONENTS Development)
   if(NOT Java_FOUND)
-    message(STATUS "teacup::storm has only the slow multilang route: its bridge needs a JDK of version 17 or later")
+    message(STATUS "teacup::storm will not be able to submit topologies: its bridge needs a JDK of version 17 or later")
   endif()
 endif()
 if(TEACUP_STORM_BRIDGE AND Java_FOUND)

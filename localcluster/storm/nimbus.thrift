@@ -11,18 +11,9 @@ exception Forbidden { 1: string message }
 struct Nothing {}
 struct JavaClass { 1: string name, 2: list<Nothing> arguments }
 struct Source { 1: string component, 2: string stream }
-union Routing {
-  1: list<string> byFields  // Without fields, the global grouping.
-  2: Nothing shuffle
-  3: Nothing everyTask
-  4: Nothing anyTask
-  5: Nothing direct
-  6: JavaClass custom
-  8: Nothing localOrShuffle
-}
+union Routing { 6: JavaClass custom }
 struct Output { 1: list<string> fields, 2: bool direct }
-struct Command { 1: string program, 2: string argument }
-union Code { 2: Command shell, 3: JavaClass java }
+union Code { 3: JavaClass java }
 struct Wiring { 1: map<Source, Routing> inputs, 2: map<string, Output> outputs, 3: i32 parallelism, 4: string conf }
 struct Component { 1: Code code, 2: Wiring wiring }
 struct Graph { 1: map<string, Component> spouts, 2: map<string, Component> bolts, 3: map<string, Component> stateSpouts }

@@ -1,10 +1,20 @@
 """What cannot run on Apache Storm is refused before any connection."""
 
+import socket
+
 import pytest
-from programs import BUILD, SUBJECT, run
+from programs import BUILD, SUBJECT, refusal, run
 
 HAS_BRIDGE = any((BUILD / "localcluster/storm").rglob("bridge.jar"))
 SQLITE = ["-c", "topology.state.provider=sqlite", "-c", "topology.state.provider.config=unused.db"]
+
+
+@pytest.fixture
+def absent_nimbus():
+    """The flags that name a port of this test's own, on which nothing listens."""
+    with socket.socket() as reserved:
+        reserved.bind(("127.0.0.1", 0))
+        yield ["-c", "storm.nimbus.retry.interval.millis=0", "--submit", f"127.0.0.1:{reserved.getsockname()[1]}"]
 
 
 def problems(*arguments):
@@ -18,11 +28,20 @@ def test_what_has_no_meaning_between_machines():
     assert "gray upgrade" in problems("invalid", "none", "-c", "topology.upgrade=true")
 
 
-def test_what_the_multilang_route_lacks():
-    found = problems("twin", "unused", *(["-c", "teacup.storm.route=multilang"] if HAS_BRIDGE else []))
-    assert all(part in found for part in ['"state" is a stateful', '"event" is a windowed', "by partialKey"])
-    assert ("without a JDK" in found) == (not HAS_BRIDGE)
-    assert (problems("twin", "unused", "-c", "teacup.storm.route=bridge") == "") == HAS_BRIDGE
+def test_only_a_build_with_the_bridge_can_submit(absent_nimbus):
+    result = run(SUBJECT, "invalid", "none", *absent_nimbus)
+    assert result.returncode == 1
+    if HAS_BRIDGE:
+        assert "cannot reach Nimbus" in result.stderr
+        assert problems("twin", "unused") == ""
+    else:
+        assert "--submit needs a JDK" in result.stderr
+        assert "--submit needs a JDK" in problems("twin", "unused")
+
+
+@pytest.mark.parametrize("verb", [["--list"], ["--info", "words"], ["--kill", "words"]], ids=lambda verb: verb[0])
+def test_every_build_turns_to_nimbus_to_manage_topologies(absent_nimbus, verb):
+    assert "cannot reach Nimbus" in refusal(SUBJECT, *verb, *absent_nimbus)
 
 
 @pytest.mark.skipif(not HAS_BRIDGE, reason="this build has no bridge")

@@ -136,13 +136,11 @@ def test_tls_passwords_are_not_sent_from_code_or_a_component(nimbus, tmp_path):
     assert b"hunter2" not in submission.arguments and login.items() <= submission.submitted_config().items()
 
 
-@pytest.mark.parametrize("route", ["bridge", "multilang"])
-def test_the_clusters_java_options_and_kryo_classes_are_added_to(nimbus, route):
+def test_the_clusters_java_options_and_kryo_classes_are_not_overridden(nimbus):
     with recording(nimbus) as (address, submissions):
-        run(SUBJECT, *SOUND, "-c", f"teacup.storm.route={route}", "--submit", address)
+        run(SUBJECT, *SOUND, "--submit", address)
     sent = submissions[0].submitted_config()
-    options = {"bridge": None, "multilang": "-Dteacup.cluster=local -DJSON_SMART_SIMPLE=true"}
-    assert sent.get("topology.worker.childopts") == options[route]
+    assert sent.get("topology.worker.childopts") is None
     assert "topology.kryo.register" not in sent  # Nimbus adds those of the components to its own.
 
 

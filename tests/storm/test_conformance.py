@@ -2,7 +2,6 @@
 
 import json
 import os
-import re
 from collections import Counter
 
 import pytest
@@ -22,21 +21,16 @@ def locally(scenario, file):
     return lines_of(file)
 
 
-@pytest.mark.parametrize("route", ["bridge", "multilang"])
-def test_task_ids_groupings_ticks_and_trees_agree(storm, tmp_path, route):
+def test_task_ids_groupings_ticks_and_trees_agree(storm, tmp_path):
     here = locally("conformance", tmp_path / "here")
-    storm("conformance", tmp_path / "there", "-c", f"teacup.storm.route={route}")
+    storm("conformance", tmp_path / "there")
     eventually(lambda: len(lines_of(tmp_path / "there")) >= len(here))
     there = lines_of(tmp_path / "there")
     assert sorted(starting(here, "fail Trees")) == [f"fail Trees {index}" for index in (2, 3, 4, 5)]
     assert min(len(starting(here, f"{answer} forest")) for answer in ["ack", "fail"]) > 50
 
     def fixed(lines):
-        chosen = [line for line in lines if not line.startswith(BY_CHANCE)]
-        if route == "bridge":
-            return sorted(chosen)
-        # Storm hashes the two long doubles as BigDecimals, so for them only the value is compared.
-        return sorted(re.sub(r"^(got \w*fields) \d+ (1[67] )", r"\1 \2", line) for line in chosen)
+        return sorted(line for line in lines if not line.startswith(BY_CHANCE))
 
     def spread(lines, grouping):
         rows = [line.split() for line in starting(lines, grouping)]

@@ -9,7 +9,6 @@ from collections import Counter
 from contextlib import closing
 from pathlib import Path
 
-import pytest
 from flux import KAFKA, made, write_flux
 from programs import BUILD, ROOT, TEACUP, eventually, lines_of, output
 from servers import in_redis
@@ -40,9 +39,8 @@ def test_a_crash_and_an_exception_are_reported_with_their_task(storm, tmp_path):
     assert '"victim" (task 4)' in errors[1] and 'crashed with SIGSEGV while executing ["poison", 0]' in errors[1]
 
 
-@pytest.mark.parametrize("route", ["bridge", "multilang"])
-def test_slow_code_does_not_look_dead(storm, tmp_path, route):
-    storm("sluggish", tmp_path / "log", "-c", f"teacup.storm.route={route}")
+def test_slow_code_does_not_look_dead(storm, tmp_path):
+    storm("sluggish", tmp_path / "log")
     eventually(lambda: len(lines_of(tmp_path / "log")) >= 2)
     assert lines_of(tmp_path / "log") == ["start", 'ack ["items", 0]']
 

@@ -35,8 +35,7 @@ def test_the_word_count_example_counts_the_same_on_two_workers_and_is_operated(s
 
 def test_every_sentence_is_acked_though_a_worker_is_killed(storm, tmp_path):
     acked = tmp_path / "acked"
-    # With three words, the command runs as a child of the C++ program.
-    storm("durable", acked, PYTHON, ROOT / "examples/python/split.py", "unused")
+    storm("durable", acked, PYTHON, ROOT / "examples/python/split.py")
     eventually(lambda: len(lines_of(acked)) >= 10)
     os.kill(int(lines_of(tmp_path / "acked.workers")[0]), signal.SIGKILL)
     eventually(lambda: len(set(lines_of(acked))) == 300)

@@ -11,7 +11,6 @@
 #include "intercepting.hpp"
 #include "launch.hpp"
 #include "launcher/extensions.hpp"
-#include "multilang/serve.hpp"
 
 namespace teacup::storm {
 namespace {
@@ -26,10 +25,9 @@ std::optional<std::string> takeVariable(const char* name) {
 }
 
 std::optional<int> serveIfInWorker(const ProgramBody& body) {
-  if (!takeVariable(launch::kWorkerVariable)) return std::nullopt;
-  if (const std::optional<std::string> socket = takeVariable(launch::kSocketVariable))
-    serveOverBridge(*socket, body);
-  serveOverMultilang(body);
+  const std::optional<std::string> socket = takeVariable(launch::kSocketVariable);
+  if (!socket) return std::nullopt;
+  serveOverBridge(*socket, body);
 }
 
 void printList(Nimbus& nimbus) {

@@ -11,14 +11,13 @@ inline constexpr std::string_view kLoaderPath = "teacup/loader";
 inline constexpr std::string_view kLibraryFolder = "teacup/lib/";
 /// CBOR: the body's "args", and the "folder" to run in if it exists.
 inline constexpr std::string_view kOrdersPath = "teacup/orders.cbor";
-inline constexpr const char* kWorkerVariable = "TEACUP_STORM_WORKER";
-/// Set by Host.java.
+/// Host.java sets this variable, which tells the program that it runs inside a worker.
 inline constexpr const char* kSocketVariable = "TEACUP_STORM_SOCKET";
 
 /// It holds nothing of the user's. A jar keeps no execute permissions, and its own loader makes the program
 /// independent of the worker machine's C library.
 inline constexpr std::string_view kScript = R"(chmod u+x teacup/loader
-TEACUP_STORM_WORKER=1 exec teacup/loader --library-path "$PWD/teacup/lib" teacup/program
+exec teacup/loader --library-path "$PWD/teacup/lib" teacup/program
 )";
 
 }  // namespace teacup::storm::launch

@@ -11,7 +11,6 @@
 
 #include <filesystem>
 
-#include "client/routes.hpp"
 #include "launch.hpp"
 
 namespace teacup::storm {
@@ -111,6 +110,17 @@ class Archive {
 };
 
 }  // namespace
+
+std::span<const unsigned char> bridgeJar() {
+#ifdef TEACUP_HAS_BRIDGE
+  static constexpr unsigned char kBytes[] = {
+#include <bridge_jar.inc>
+  };
+  return kBytes;
+#else
+  return {};
+#endif
+}
 
 std::string packJar(const std::vector<std::string>& args, const Config& conf) {
   Files files = loadedObjects();

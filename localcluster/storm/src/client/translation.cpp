@@ -7,7 +7,7 @@
 #include <iostream>
 
 #include "bridge/wiring.hpp"
-#include "client/routes.hpp"
+#include "client/jar.hpp"
 #include "guarantee.hpp"
 #include "named_providers.hpp"
 
@@ -15,12 +15,6 @@ namespace teacup::storm {
 namespace {
 
 using Reach = StateProvider::Reach;
-constexpr std::string_view kWithoutJdk =
-    "this build has no bridge, since it was made without a JDK of version 17 or later";
-
-bool takesBridge(const Config& conf) {
-  return !bridgeJar().empty() && conf.get(keys::kStormRoute) != Value("multilang");
-}
 
 /// Empty if it stores nothing, or names a provider that validation refuses.
 std::optional<Reach> reachOfState(const StormTopology& topology, const Config& conf) {
@@ -42,6 +36,69 @@ std::string sqliteAcross(const std::string& spread) {
                    " of Apache Storm: keep it in Redis");
 }
 
+/// Refuses state that the cluster's machines cannot share, and warns of state that a worker's death would lose.
+void checkStateProvider(const StormTopology& topology, const Config& conf, std::size_t machines) {
+  const std::optional<Reach> reach = reachOfState(topology, conf);
+  if (reach == Reach::Machine && machines > 1)
+    throw InvalidTopologyException(sqliteAcross(text::cat("the ", machines, " machines")));
+  if (reach == Reach::Process)
+    std::cerr << "teacup warning: the topology's state is in one worker's memory, and is lost if that dies: keep "
+                 "it in Redis\n";
+}
+
+wire::Source sourceOf(std::string_view component, std::string_view stream) {
+  wire::Source source;
+  source.component = component;
+  source.stream = stream;
+  return source;
+}
+
+wire::JavaClass bridgeClass(std::string_view name) {
+  wire::JavaClass java;
+  java.name = text::cat("teacup.storm.", name);
+  return java;
+}
+
+wire::Component bridgeComponent(const ComponentCommon& common, std::string_view javaClass) {
+  // Storm adds a component's classes for Kryo to those of the topology or the cluster.
+  constexpr keys::Key kKryoClasses = "topology.kryo.register";
+  ValueList classes = common.json_conf.get(kKryoClasses, ValueList()).asList();
+  classes.emplace_back(bridgeClass("Packet").name);
+  classes.emplace_back(bridgeClass("Letter").name);
+
+  wire::Component component;
+  component.wiring.parallelism = common.parallelism_hint;
+  component.wiring.conf = toJson(Config(common.json_conf).put(kKryoClasses, classes).entries());
+  component.code.__set_java(bridgeClass(javaClass));
+  return component;
+}
+
+void subscribe(wire::Component& bolt, std::string_view component, std::string_view stream) {
+  bolt.wiring.inputs[sourceOf(component, stream)].__set_custom(bridgeClass("Chosen"));
+}
+
+/// It has an executor for each worker, and tasks to spare for a rebalance to more.
+wire::Component postboxFor(const Config& whole) {
+  ComponentCommon common;
+  common.parallelism_hint = static_cast<int>(keys::setting(whole, keys::kWorkers).asLong());
+  const int tasks = std::max(16, 4 * common.parallelism_hint);
+  common.json_conf.put(keys::kTasks, tasks).put(keys::kMaxTaskParallelism, tasks);
+  return bridgeComponent(common, "Postbox");
+}
+
+/// Storm has one message timeout for all spouts, so it gets the longest, and the host keeps the shorter ones.
+void replaceTimeout(const StormTopology& topology, const Config& whole, Config& changes) {
+  Duration longest{};
+  for (const auto& entry : topology.spouts)
+    longest = std::max(longest, messageTimeoutIn(Config(whole).putAll(entry.second.common.json_conf)));
+  if (longest <= messageTimeoutIn(whole)) return;
+  if (longest == Duration::max()) {
+    changes.put(keys::kEnableTimeouts, false);
+  } else {
+    changes.put(keys::kMessageTimeout, longest / std::chrono::seconds(1));
+  }
+}
+
 }  // namespace
 
 std::vector<std::string> findObstacles(const StormTopology& topology, const Config& conf) {
@@ -55,57 +112,58 @@ std::vector<std::string> findObstacles(const StormTopology& topology, const Conf
       refuse(topology.label(id) + " is " + what);
     if (id == kPostbox) refuse(topology.label(id) + " has the name of the bridge's own bolt");
   }
-  if (takesBridge(conf)) {
-    const std::optional<Reach> reach = reachOfState(topology, conf);
-    if (reach == Reach::Machine && conf.get(keys::kWorkers, 1) > Value(1))
-      obstacles.push_back(sqliteAcross("several workers"));
-    if (reach == Reach::Process && isExactlyOnce(conf))
-      obstacles.emplace_back(
-          "its state is in memory, which dies with a worker of Apache Storm: exactly once needs it in Redis");
-    return obstacles;
-  }
-  if (conf.get(keys::kStormRoute) == Value("bridge"))
-    obstacles.push_back(text::cat(keys::kStormRoute, " asks for the bridge, but ", kWithoutJdk));
-  for (const std::string& what : beyondMultilang(topology, conf)) {
-    obstacles.push_back(text::cat(what, ", which cannot run on Apache Storm's multilang route",
-                                  bridgeJar().empty() ? text::cat(": ", kWithoutJdk) : ""));
-  }
+  const std::optional<Reach> reach = reachOfState(topology, conf);
+  if (reach == Reach::Machine && conf.get(keys::kWorkers, 1) > Value(1))
+    obstacles.push_back(sqliteAcross("several workers"));
+  if (reach == Reach::Process && isExactlyOnce(conf))
+    obstacles.emplace_back(
+        "its state is in memory, which dies with a worker of Apache Storm: exactly once needs it in Redis");
+  if (bridgeJar().empty())
+    obstacles.emplace_back(
+        "--submit needs a JDK: this build of Teacup has no bridge to Apache Storm. Install a JDK of version 17 or "
+        "later, and build again with -DTEACUP_STORM_BRIDGE=ON");
   return obstacles;
 }
 
 Translation translate(const StormTopology& topology, Config conf, const Config& cluster, std::size_t machines) {
-  if (!takesBridge(conf)) {
-    if (!conf.contains(keys::kStormRoute))
-      std::cerr << text::cat(
-          "teacup warning: ", kWithoutJdk,
-          ". Each task will be a process that speaks JSON, at less than a tenth of the bridge's speed\n");
-    return translateForMultilang(topology, std::move(conf), cluster);
-  }
   const Config whole = Config(cluster).putAll(conf);
-  const std::optional<Reach> reach = reachOfState(topology, whole);
-  if (reach == Reach::Machine && machines > 1)
-    throw InvalidTopologyException(sqliteAcross(text::cat("the ", machines, " machines")));
-  if (reach == Reach::Process)
-    std::cerr << "teacup warning: the topology's state is in one worker's memory, and is lost if that dies: keep "
-                 "it in Redis\n";
-  return translateForBridge(topology, std::move(conf), cluster);
-}
+  checkStateProvider(topology, whole, machines);
 
-wire::Component bareComponent(const ComponentCommon& common, const ValueList& classesForKryo) {
-  constexpr keys::Key kKryoClasses = "topology.kryo.register";
-  ValueList classes = common.json_conf.get(kKryoClasses, ValueList()).asList();
-  classes.insert(classes.end(), classesForKryo.begin(), classesForKryo.end());
-  wire::Component component;
-  component.wiring.parallelism = common.parallelism_hint;
-  component.wiring.conf = toJson(Config(common.json_conf).put(kKryoClasses, classes).entries());
-  return component;
-}
+  Config changes;
+  for (const std::string_view waiter : {"spout", "bolt", "backpressure"})
+    changes.put(text::cat("topology.", waiter, ".wait.strategy"), bridgeClass("Waiting").name);
+  // Storm never flushes a part of such a batch that has come from another worker, so a checkpoint could stay in it.
+  changes.put("topology.producer.batch.size", 1);
+  replaceTimeout(topology, whole, changes);
+  ValueMap replaced;
+  for (const auto& entry : changes) replaced[entry.first] = whole.get(entry.first);
 
-wire::Source sourceOf(std::string_view component, std::string_view stream) {
-  wire::Source source;
-  source.component = component;
-  source.stream = stream;
-  return source;
+  wire::Graph graph;
+  wire::Component postbox = postboxFor(whole);
+  const auto signals = signalSenders(topology);
+  for (const std::string& id : topology.componentIds()) {
+    const bool isBolt = topology.bolts.contains(id);
+    ComponentCommon common = topology.find(id)->common;
+    common.json_conf.putAll(changes);  // A spout may name a wait strategy of its own.
+    wire::Component& component = (isBolt ? graph.bolts : graph.spouts)[id] =
+        bridgeComponent(common, isBolt ? "Bolt" : "Spout");
+    for (const auto& stream : common.streams) component.wiring.outputs[stream.first].fields = {"payload"};
+    component.wiring.outputs[std::string(kSignalStream)].fields = {"payload"};
+    component.wiring.outputs[std::string(kLetterStream)].fields = {"tree", "time", "letter"};
+    postbox.wiring.inputs[sourceOf(id, kLetterStream)].__set_custom(bridgeClass("Doors"));
+    if (!isBolt) continue;
+    for (const auto& input : common.inputs) {
+      if (input.first.streamId != kSystemComponent)
+        subscribe(component, input.first.componentId, input.first.streamId);
+    }
+    for (const std::string& sender : signals.at(id)) subscribe(component, sender, kSignalStream);
+    // That gives the coordinators a way to it, so that their letters need not go to every worker.
+    for (const auto& spout : topology.spouts) {
+      if (isSystemId(spout.first)) subscribe(component, spout.first, kSignalStream);
+    }
+  }
+  graph.bolts[std::string(kPostbox)] = postbox;
+  return {graph, std::move(conf.putAll(changes).put(kReplacedSettings, replaced))};
 }
 
 }  // namespace teacup::storm
