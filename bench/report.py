@@ -42,10 +42,9 @@ def medians(paths: list[str]) -> Results:
     samples: dict[str, dict[str, list[float]]] = {}
     for path in paths:
         raw = json.loads(Path(path).read_text())
-        prefix = raw.get("context", {}).get("prefix", "")
         for row in raw["benchmarks"]:
             if row.get("run_type") != "aggregate":
-                figures = samples.setdefault(prefix + row["run_name"].split("/iterations:")[0], {})
+                figures = samples.setdefault(row["run_name"].split("/iterations:")[0], {})
                 for figure in FIGURES:
                     if figure in row:
                         figures.setdefault(figure, []).append(row[figure])

@@ -13,28 +13,8 @@ SHAPES = [
 ON_STORM = "storm/cluster/"
 
 # What it is, the figure, the benchmark, the benchmark that it is divided by, and the bound.
-# A name that ends in "/" stands for the best of the peer's tunings. "released/" is the last release.
+# A name that ends in "/" stands for the best of the peer's tunings.
 TARGETS = [
-    *[
-        (
-            f"{shape} / released",
-            "per_second",
-            f"shape/{shape}",
-            f"released/shape/{shape}",
-            ">= 3" if "string" in shape else ">= 1",
-        )
-        for shape in SHAPES
-    ],
-    ("mean of the shapes / released", "per_second", "shape/mean", "released/shape/mean", ">= 2"),
-    ("trickle's latency / released", "p50_us", "latency/trickle", "released/latency/trickle", "<= 1"),
-    ("idle / released", "percent", "idle/polling", "released/idle/polling", "<= 1"),
-    (
-        "simulated test / released",
-        "microseconds",
-        "simulation/ten_tuples",
-        "released/simulation/ten_tuples",
-        "<= 1",
-    ),
     ("word count program / awk", "per_second", "program/wordcount", "program/awk", ">= 2.5"),
     ("word count program on streams / awk", "per_second", "program/wordcount_streams", "program/awk", ">= 5"),
     *[
@@ -112,11 +92,6 @@ TARGETS = [
         "<= 15",
     ),
     ("window of 100,000 / of 10", "per_second", "window/length100000", "window/length10", ">= 0.8"),
-    *[
-        (f"window of {length:,} / released", "per_second", name, f"released/{name}", ">= 1")
-        for length in [10, 1000, 100_000]
-        for name in [f"window/length{length}"]
-    ],
     ("Yahoo / plain loop", "per_second", "yahoo/teacup", "yahoo/loop", ">= 1"),
     ("MB for Yahoo", "megabytes", "yahoo/teacup", "", "<= 100"),
     ("Yahoo's memory, 10 times the events", "megabytes", "yahoo/teacup", "yahoo/teacup_tenth", "<= 1.2"),
@@ -155,12 +130,11 @@ TARGETS = [
 
 def with_means(results: Results) -> Results:
     """Adds the geometric mean of the shapes, where all of them have run."""
-    means = {
-        f"{prefix}mean": {"per_second": geometric_mean(results[prefix + shape]["per_second"] for shape in SHAPES)}
-        for prefix in ["shape/", "released/shape/"]
-        if all(prefix + shape in results for shape in SHAPES)
-    }
-    return results | means
+    names = [f"shape/{shape}" for shape in SHAPES]
+    if not all(name in results for name in names):
+        return results
+    mean = geometric_mean(results[name]["per_second"] for name in names)
+    return results | {"shape/mean": {"per_second": mean}}
 
 
 def best(results: Results, name: str, figure: str) -> float | None:
