@@ -8,7 +8,7 @@
 
 #include "bridge/serve.hpp"
 #include "client/admission.hpp"
-#include "intercepting.hpp"
+#include "intercepting_nimbus.hpp"
 #include "launch.hpp"
 #include "launcher/extensions.hpp"
 

@@ -9,8 +9,8 @@ inline constexpr std::string_view kScriptPath = "teacup/launch.sh";
 inline constexpr std::string_view kProgramPath = "teacup/program";
 inline constexpr std::string_view kLoaderPath = "teacup/loader";
 inline constexpr std::string_view kLibraryFolder = "teacup/lib/";
-/// CBOR: the body's "args", and the "folder" to run in if it exists.
-inline constexpr std::string_view kOrdersPath = "teacup/orders.cbor";
+/// This file holds, in CBOR, the body's "args", and the "folder" to run in if it exists.
+inline constexpr std::string_view kArgumentsPath = "teacup/orders.cbor";
 /// Host.java sets this variable, which tells the program that it runs inside a worker.
 inline constexpr const char* kSocketVariable = "TEACUP_STORM_SOCKET";
 

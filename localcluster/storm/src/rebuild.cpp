@@ -7,14 +7,14 @@
 #include <filesystem>
 #include <fstream>
 
-#include "intercepting.hpp"
+#include "intercepting_nimbus.hpp"
 #include "launch.hpp"
 
 namespace teacup::storm {
 
 std::string rebuildAndServe(const ProgramBody& body, const Config& conf, const ValueMap& components,
                             const std::function<void(const TopologyLayout&)>& serve) try {
-  std::ifstream file(std::string(launch::kOrdersPath), std::ios::binary);
+  std::ifstream file(std::string(launch::kArgumentsPath), std::ios::binary);
   const Value orders = parseCbor(Bytes(std::istreambuf_iterator<char>(file), {}));
   std::vector<std::string> args;
   for (const Value& arg : orders["args"].asList()) args.emplace_back(arg.asString());

@@ -1,5 +1,5 @@
+#include "bridge/ack_groups.hpp"
 #include "bridge/bridged_task.hpp"
-#include "bridge/convoys.hpp"
 #include "bridge/upstream.hpp"
 #include "bridge/wiring.hpp"
 #include "host/bolt_host.hpp"
@@ -9,14 +9,14 @@ namespace {
 
 /// Settles a tuple that the bolt has kept, and then let go of without an answer.
 struct SlotLease {
-  SlotLease(Convoys& all, std::int32_t itsSlot) : convoys(all), slot(itsSlot) {}
+  SlotLease(AckGroups& all, std::int32_t itsSlot) : groups(all), slot(itsSlot) {}
   SlotLease(const SlotLease&) = delete;
   SlotLease& operator=(const SlotLease&) = delete;
   ~SlotLease() {  // NOLINT(bugprone-exception-escape): its frame is never too large.
-    if (!isSettled) convoys.settle(slot, Convoys::Fate::Forgotten);
+    if (!isSettled) groups.settle(slot, AckGroups::Fate::Forgotten);
   }
 
-  Convoys& convoys;
+  AckGroups& groups;
   std::int32_t slot;
   mutable bool isSettled = false;
 };
@@ -33,15 +33,15 @@ class BridgedBolt final : public BridgedTask {
   BridgedBolt(BridgedWorker& worker, int task, Link& link)
       : BridgedTask(worker, task, link),
         upstream_(layout_.taskCount(), signallingTasks(worker, component().id)),
-        convoys_(link, static_cast<std::uint32_t>(seeds_.next()), layout_.taskCount()) {
+        ackGroups_(link, static_cast<std::uint32_t>(seeds_.next()), layout_.taskCount()) {
     for (const ComponentLayout& other : layout_.components()) {
       if (other.role == ComponentLayout::Role::Spout && messageTimeoutIn(*other.conf) < worker.messageTimeout)
-        std::ranges::copy(other.tasks, std::back_inserter(impatientSpouts_));
+        std::ranges::copy(other.tasks, std::back_inserter(shortTimeoutSpouts_));
     }
   }
 
-  // For the host. Storm would end the worker at a second answer, or at an anchor to an answered tuple. The host
-  // passes neither on.
+  // The host calls these. Storm would end the worker at a second answer, or at an anchor to an answered tuple. The
+  // host passes neither on.
   TaskIds deliver(const Route& route, const Destination& /*to*/, ValuesView values, Anchors anchors) {
     slots_.clear();
     for (const Tuple& anchor : anchors) {
@@ -52,46 +52,47 @@ class BridgedBolt final : public BridgedTask {
       for (const std::int32_t slot : slots) out.fixed(slot);
     };
     if (slots_.empty() || route.tasks.size() != 1 || numbersTuples()) {
-      convoys_.close();
+      ackGroups_.close();
       frameEmit(
           route, values, false, [&](WireWriter& out) { trees(out, slots_); },
           [this](const auto& fill) { makeRoom(link_.put(Frame::Emit, fill)); });
-      spendAllowances(route, values);
+      chargeSendWindows(route, values);
       return route.tasks;
     }
-    const auto fill = [&](WireWriter& out, std::span<const std::int32_t> slots, PayloadHeader::Convoy mark,
+    const auto fill = [&](WireWriter& out, std::span<const std::int32_t> slots, PayloadHeader::AckGroup mark,
                           const auto& afterMark) {
       PayloadHeader header = headerFor(route);
-      header.convoy = mark;
+      header.group = mark;
       writeAddress(out, route, route.tasks);
       trees(out, slots);
       header.write(out);
       afterMark();
       for (const Value& value : values) out.value(value);
     };
-    makeRoom(convoys_.add(route.tasks.front(), slots_, fill));
-    spendAllowances(route, values);
+    makeRoom(ackGroups_.add(route.tasks.front(), slots_, fill));
+    chargeSendWindows(route, values);
     return route.tasks;
   }
   void answer(const Tuple& input, bool ack) {
     if (!hasSlot(input)) return;
     input.data().firstTree.root = kSettled;
     if (input.data().owner) static_cast<const SlotLease*>(input.data().owner.get())->isSettled = true;
-    makeRoom(convoys_.settle(slotOf(input), ack ? Convoys::Fate::Acked : Convoys::Fate::Failed));
+    const AckGroups::Fate fate = ack ? AckGroups::Fate::Acked : AckGroups::Fate::Failed;
+    makeRoom(ackGroups_.settle(slotOf(input), fate));
   }
   void resetTimeout(const Tuple& input) {
     constexpr std::chrono::milliseconds kBetweenResets{100};
     if (!hasSlot(input)) return;
     makeRoom(link_.put(Frame::ResetTimeout, [&](WireWriter& out) { out.fixed(slotOf(input)); }));
-    // Those keep their own time, and cannot be told which tree it is.
-    if (impatientSpouts_.empty() || host_.now() < nextResetAt_) return;
+    // A spout with a shorter timeout than Storm's times its own trees, and cannot be told which tree is meant.
+    if (shortTimeoutSpouts_.empty() || host_.now() < nextResetAt_) return;
     nextResetAt_ = after(host_.now(), kBetweenResets);
-    for (const int spout : impatientSpouts_)
+    for (const int spout : shortTimeoutSpouts_)
       sendMessage(spout, std::make_shared<const ValueList>(1, kResetTopic), true);
   }
 
  private:
-  /// In place of the root of a tuple's one tree, whose id is its slot.
+  /// Storm keeps the trees, so here a tuple has one tree, with its slot as the id and one of these as the root.
   static constexpr std::uint64_t kHeld = 1, kSettled = 2;
 
   static bool hasSlot(const Tuple& input) { return input.isTracked() && input.data().firstTree.root == kHeld; }
@@ -102,7 +103,7 @@ class BridgedBolt final : public BridgedTask {
   bool isHeldBack() override { return takeWaitedForRoom() || heldBack_; }
   bool hasQueuedInput() const override { return next_ != end_ || link_.fetched() != 0; }
   bool isSilent(int spoutTask) override { return upstream_.isSilent(spoutTask, now_); }
-  void completeOutput() override { convoys_.close(); }
+  void completeOutput() override { ackGroups_.close(); }
   void requestFlush() override { owesFlush_ = true; }
   void keepAlive(const Tuple& kept) override { resetTimeout(kept); }
 
@@ -132,21 +133,27 @@ class BridgedBolt final : public BridgedTask {
     constexpr std::chrono::milliseconds kGap{10}, kLongest{250};
     OperatorServices& services = host_.runtime();
     if (!hasWorked && now_ >= drainAt_ && services.awaitsDrain()) {
-      drainAt_ = latestDrain_ = kNever;
+      cancelDrain();
       services.takeDrainCallback()();
     }
     if (!services.awaitsDrain()) {
-      drainAt_ = latestDrain_ = kNever;
+      cancelDrain();
     } else if (hasWorked || drainAt_ == kNever) {
       latestDrain_ = std::min(latestDrain_, after(now_, kLongest));
       drainAt_ = std::min(latestDrain_, after(now_, kGap));
     }
   }
 
-  /// Reads the next tuples that have one source, stream and provenance. False if none has come.
+  void cancelDrain() {
+    drainAt_ = kNever;
+    latestDrain_ = kNever;
+  }
+
+  /// Reads the next tuples that have one source, stream and provenance. Returns false if none has come.
   bool readRun() {
     constexpr std::size_t kLongestRun = 256;
-    next_ = end_ = 0;
+    next_ = 0;
+    end_ = 0;
     while (end_ < kLongestRun) {
       std::optional<Link::Incoming> frame = link_.next();
       if (!frame && end_ == 0 && link_.fetch()) continue;
@@ -160,9 +167,11 @@ class BridgedBolt final : public BridgedTask {
     }
     return end_ != 0;
   }
-  /// False if it does not belong to the run.
+
+  /// Returns false if the tuple does not belong to the run, so that its frame must be read again later.
   bool readTuple(WireReader& in) {
-    const auto source = in.fixed<std::int32_t>(), ownSlot = in.fixed<std::int32_t>();
+    const auto source = in.fixed<std::int32_t>();
+    const auto ownSlot = in.fixed<std::int32_t>();
     const PayloadHeader header = PayloadHeader::read(in);
     const detail::StreamOrigin* origin =
         header.stream == PayloadHeader::kSignal ? nullptr : &layout_.stream(header.stream - 1).origin;
@@ -172,12 +181,16 @@ class BridgedBolt final : public BridgedTask {
           header.provenance != first.provenance)
         return false;
     }
-    if (origin == nullptr) return readSignal(source, in), true;
+    if (origin == nullptr) {
+      readSignal(source, in);
+      return true;
+    }
     upstream_.noteTuple(source, header.number);
-    const std::optional<std::int32_t> slot = convoys_.arrive(source, ownSlot, header.convoy);
+    const std::optional<std::int32_t> slot = ackGroups_.arrive(source, ownSlot, header.group);
     if (!slot) return true;
     if (end_ == tuples_.size()) tuples_.emplace_back(new detail::TupleData);
-    detail::TupleData& tuple = tuples_[end_++].data();
+    detail::TupleData& tuple = tuples_[end_].data();
+    ++end_;
     tuple.origin = origin;
     tuple.sourceTask = source;
     tuple.provenance = header.provenance;
@@ -190,8 +203,11 @@ class BridgedBolt final : public BridgedTask {
   void readSignal(int source, WireReader& in) {
     const auto state = in.fixed<Signal::State>();
     const Signal signal{state, in.fixed<std::uint64_t>()};
-    if (state == Signal::State::Probe) return returnProbe(source, signal.round);
-    // It says nothing while the tuples before it are put aside, or were of an earlier generation.
+    if (state == Signal::State::Probe) {
+      returnProbe(source, signal.round);
+      return;
+    }
+    // A signal says nothing while the tuples before it are put aside, or were of an earlier generation.
     upstream_.noteSignal(source, host_.runtime().takesInputFrom(source) ? signal : Signal(), host_.now());
   }
 
@@ -205,14 +221,16 @@ class BridgedBolt final : public BridgedTask {
     try {
       host_.execute(std::span(tuples_).subspan(next_, end_ - next_), taken);
     } catch (...) {
-      letGo(std::max<std::size_t>(taken, 1));
+      releaseTuples(std::max<std::size_t>(taken, 1));
       throw;
     }
-    letGo(taken);
+    releaseTuples(taken);
   }
-  void letGo(std::size_t count) {
-    for (Tuple& tuple : std::span(tuples_).subspan(std::exchange(next_, next_ + count), count)) {
-      if (hasSlot(tuple)) tuple.data().owner = std::make_shared<SlotLease>(convoys_, slotOf(tuple));
+  void releaseTuples(std::size_t count) {
+    const std::span<Tuple> executed = std::span(tuples_).subspan(next_, count);
+    next_ += count;
+    for (Tuple& tuple : executed) {
+      if (hasSlot(tuple)) tuple.data().owner = std::make_shared<SlotLease>(ackGroups_, slotOf(tuple));
       if (tuple.data().owner || tuple.data().references.load(std::memory_order_acquire) != 1) {
         tuple = Tuple(new detail::TupleData);
       } else {
@@ -223,20 +241,25 @@ class BridgedBolt final : public BridgedTask {
 
   void signal() {
     const Signal::State state = now_ < quietAt_ ? Signal::State::Running : upstream_.state(now_);
-    if (state == Signal::State::Running) return announce({});
-    owesFlush_ |= upstream_.takeNewRound();
+    if (state == Signal::State::Running) {
+      announce({});
+      return;
+    }
+    if (upstream_.takeNewRound()) owesFlush_ = true;
     while (owesFlush_ && busy_ == 0 && !isStopping()) {
       owesFlush_ = false;
-      if (OperatorServices& services = host_.runtime(); services.awaitsDrain()) services.takeDrainCallback()();
+      OperatorServices& services = host_.runtime();
+      if (services.awaitsDrain()) services.takeDrainCallback()();
       host_.flush(state == Signal::State::Ended ? FlushReason::EndOfInput : FlushReason::Drain);
       round_ = seeds_.next();
     }
-    announce(busy_ != 0 || isStopping() || host_.runtime().awaitsDrain() ? Signal() : Signal{state, round_});
+    const bool mayEmitMore = busy_ != 0 || isStopping() || host_.runtime().awaitsDrain();
+    announce(mayEmitMore ? Signal() : Signal{state, round_});
   }
 
   Upstream upstream_;
-  Convoys convoys_;
-  std::vector<int> impatientSpouts_;
+  AckGroups ackGroups_;
+  std::vector<int> shortTimeoutSpouts_;
   std::vector<Tuple> tuples_;
   std::size_t next_ = 0, end_ = 0;
   std::vector<std::int32_t> slots_;

@@ -19,16 +19,18 @@ class BridgedSpout final : public BridgedTask {
   void nudge(TimePoint now) override {
     BridgedTask::nudge(now);
     const std::uint64_t progress = progress_.load(std::memory_order_relaxed);
-    if (std::exchange(seenProgress_, progress) != progress || progress % 2 == 0 || report_.backedUp)
-      silentAt_ = after(now, kSignalInterval / 2);
+    const bool isBlockedInNextTuple = progress == seenProgress_ && progress % 2 == 1 && !report_.backedUp;
+    seenProgress_ = progress;
+    if (!isBlockedInNextTuple) silentAt_ = after(now, kSignalInterval / 2);
     if (now < silentAt_ || link_.send() != 0) return;
     silentAt_ = after(now, kSignalInterval);
     sendSignal({Signal::State::Silent});
   }
 
-  // For the host. Message ids stay here, so that they may be any value.
+  // The host calls these. Message ids stay here, so that they may be any value.
   std::uint64_t addTree(const Value& messageId) {
-    trees_.emplace(++lastRoot_, Tree{messageId, now_});
+    ++lastRoot_;
+    trees_.emplace(lastRoot_, Tree{messageId, now_});
     if (timeout_ < worker_.messageTimeout) byAge_.push_back(lastRoot_);
     return lastRoot_;
   }
@@ -39,13 +41,16 @@ class BridgedSpout final : public BridgedTask {
     // What a spout has failed to store as it stops must not be seen.
     if (isStopping()) return route.tasks;
     const auto put = [&](const auto& fill) {
-      if (active_ || (root == 0 && held_.empty())) return makeRoom(link_.put(Frame::Emit, fill));
+      if (active_ || (root == 0 && held_.empty())) {
+        makeRoom(link_.put(Frame::Emit, fill));
+        return;
+      }
       Link::append(held_, Frame::Emit, fill);
       report_.backedUp = held_.size() > kMostHeldBytes;  // That holds the user's own threads back.
     };
     frameEmit(
         route, values, root != 0, [root](WireWriter& out) { out.fixed(root); }, put);
-    if (held_.empty()) spendAllowances(route, values);
+    if (held_.empty()) chargeSendWindows(route, values);
     return route.tasks;
   }
   void onFinished(bool /*finished*/) { noteOutput(); }
@@ -147,11 +152,17 @@ class BridgedSpout final : public BridgedTask {
 
   // While it is inactive, the JVM cannot root a tree. Such an emit, and all after it, are held here.
   void setActive(bool active) {
-    if (active) link_.putFrames(std::exchange(held_, {}));
+    if (active) {
+      link_.putFrames(held_);
+      held_.clear();
+      held_.shrink_to_fit();
+    }
     report_.backedUp = false;
-    active_ = wasActive_ = true;
+    active_ = true;
+    wasActive_ = true;
     const auto confirm = [&] {
-      if (active_ = active; !active) link_.put(Frame::Deactivated, [](WireWriter&) {});
+      active_ = active;
+      if (!active) link_.put(Frame::Deactivated, [](WireWriter&) {});
     };
     noteOutput();
     try {
@@ -167,12 +178,18 @@ class BridgedSpout final : public BridgedTask {
     owesFlush_ = true;
     quietAt_ = after(now_, kSignalInterval);
   }
+  Signal::State outputState() const {
+    if (host_.hasFinished()) return Signal::State::Ended;
+    if (!active_ && wasActive_) return Signal::State::Drained;
+    return Signal::State::Running;
+  }
   // Trees that are still open may fail and be replayed, or may be waiting in a window for this very signal.
   void signal() {
-    const Signal::State state = host_.hasFinished()      ? Signal::State::Ended
-                                : !active_ && wasActive_ ? Signal::State::Drained
-                                                         : Signal::State::Running;
-    if (state == Signal::State::Running) return announce({});
+    const Signal::State state = outputState();
+    if (state == Signal::State::Running) {
+      announce({});
+      return;
+    }
     if (owesFlush_ && busy_ == 0 && (trees_.empty() || now_ >= quietAt_)) {
       owesFlush_ = false;
       round_ = seeds_.next();
@@ -185,7 +202,7 @@ class BridgedSpout final : public BridgedTask {
   const std::size_t maxPending_;
   const Duration pollInterval_;
   boost::unordered_flat_map<std::uint64_t, Tree> trees_;
-  /// Only if its timeout is shorter than Storm's. The first is still open.
+  /// The roots are listed here only if the spout's timeout is shorter than Storm's. The first is still open.
   std::deque<std::uint64_t> byAge_;
   std::uint64_t lastRoot_ = 0, round_ = 0;
   TimePoint pollAt_, resetAt_, quietAt_;
@@ -193,7 +210,7 @@ class BridgedSpout final : public BridgedTask {
   std::string held_;
   /// It grows with each call and emit, and is odd inside nextTuple. It orders nothing.
   std::atomic<std::uint64_t> progress_{0};
-  // nudge()'s own.
+  // Only nudge() uses these two.
   std::uint64_t seenProgress_ = 0;
   TimePoint silentAt_ = kNever;
   SpoutHost<BridgedSpout> host_{hostSetting(), *this};

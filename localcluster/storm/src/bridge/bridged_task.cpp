@@ -19,10 +19,10 @@ namespace {
 /// Unwinds a call. It is no std::exception, so that user code does not catch it by mistake.
 struct CallUnwound {};
 
-/// …, its id
+/// A message of this topic returns a probe to its sender. Its second value is the id of the probe.
 constexpr std::string_view kProbeTopic = "probe";
 
-std::uint64_t seedByChance() {
+std::uint64_t randomSeed() {
   std::random_device chance;
   return std::uint64_t{chance()} << 32 | chance();
 }
@@ -33,7 +33,7 @@ BridgedTask::BridgedTask(BridgedWorker& worker, int task, Link& link)
     : StandaloneDriver(worker.layout, task),
       worker_(worker),
       link_(link),
-      seeds_(seedByChance()),
+      seeds_(randomSeed()),
       firstStream_(component().outputs.empty() ? 0 : component().outputs.front()->index) {
   if (isExactlyOnce(layout_.conf()))
     nextNumbers_.assign(static_cast<std::size_t>(layout_.taskCount()) + 1,
@@ -65,7 +65,7 @@ void BridgedTask::run() {
   while (!stopping_) {
     bool hasFailed = false;
     try {
-      runInFiber([this] { live(); });
+      runInFiber([this] { runInstance(); });
     } catch (const CallUnwound&) {
       log(LogLevel::Warn, "it went on waiting or emitting after it was told to stop, so its call was unwound");
     } catch (...) {
@@ -74,10 +74,9 @@ void BridgedTask::run() {
     }
     runInFiber([&] { host().reset(hasFailed || restarting_); });
     // A failure that comes back each time must not take all the processor.
-    for (const TimePoint end = after(now(), std::chrono::seconds(hasFailed ? 1 : 0)); !stopping_ && now() < end;)
-      wait(end, false);
-    while (inbox_.take()) {
-    }
+    const TimePoint end = after(now(), std::chrono::seconds(hasFailed ? 1 : 0));
+    while (!stopping_ && now() < end) wait(end, false);
+    inbox_.clear();
   }
   FiberThread::current().setBell(nullptr);
 }
@@ -90,8 +89,9 @@ bool BridgedTask::awaitStart() {
   return !stopping_;
 }
 
-void BridgedTask::live() {
-  restarting_ = report_.backedUp = false;
+void BridgedTask::runInstance() {
+  restarting_ = false;
+  report_.backedUp = false;
   waitsWhileStopping_ = 0;
   report_.starts.add(1);
   now_ = now();
@@ -111,13 +111,16 @@ void BridgedTask::turn() {
   if (hasCalls()) hosted.externalCalls().runSome(pause_);
   while (hosted.nextTimer() <= now_ && !isStopping()) hosted.runNextTimer();
   runFibers();
-  if (inbox_.hasLetters()) receiveMessages({});
-  if (isStopping() || work() || isStopping() || hasCalls() || inbox_.hasLetters() || link_.next()) return;
+  if (inbox_.hasMessages()) receiveMessages({});
+  if (isStopping()) return;
+  const bool hasWorked = work();
+  if (hasWorked || isStopping() || hasCalls() || inbox_.hasMessages() || link_.next()) return;
   wait(std::min({hosted.nextTimer(), hosted.fibers().nextDue(), nextWork(), announceAt_}), true);
 }
 
 void BridgedTask::runFibers() {
-  if (FiberThread& thread = FiberThread::current(); thread.isDue()) thread.poll();
+  FiberThread& thread = FiberThread::current();
+  if (thread.isDue()) thread.poll();
   host().fibers().run();
 }
 
@@ -131,13 +134,17 @@ void BridgedTask::fail() {
   } catch (...) {
     log(LogLevel::Error, "a task hook threw: " + messageOf(std::current_exception()));
   }
-  if (stopping_) return log(LogLevel::Error, message);
+  if (stopping_) {
+    log(LogLevel::Error, message);
+    return;
+  }
   if (keys::setting(layout_.conf(), keys::kOnError) != Value("restart")) worker_.reporter.die(task_, message);
   worker_.reporter.error(task_, message);
 }
 
 void BridgedTask::stop() {
-  stopping_ = pause_ = true;
+  pause_ = true;
+  stopping_ = true;
   inbox_.ring();
 }
 
@@ -149,8 +156,10 @@ void BridgedTask::nudge(TimePoint /*now*/) {
 
 void BridgedTask::wait(TimePoint deadline, bool wantsInput) {
   completeOutput();
-  const auto events =
-      static_cast<short>((wantsInput && link_.isOpen() ? POLLIN : 0) | (link_.send() != 0 ? POLLOUT : 0));
+  const std::size_t unsent = link_.send();
+  short events = 0;
+  if (wantsInput && link_.isOpen()) events |= POLLIN;
+  if (unsent != 0) events |= POLLOUT;
   std::array<pollfd, 2> wanted{{{inbox_.bell(), POLLIN, 0}, {events != 0 ? link_.descriptor() : -1, events, 0}}};
   FiberThread& thread = FiberThread::current();
   const TimePoint start = now();
@@ -159,16 +168,20 @@ void BridgedTask::wait(TimePoint deadline, bool wantsInput) {
       std::min<Duration>({std::max(deadline, start) - start, std::max(thread.nextPoll(), steadyStart) - steadyStart,
                           std::chrono::minutes(1)});
   const timespec timeout{left / std::chrono::seconds(1), (left % std::chrono::seconds(1)).count()};
-  if (::ppoll(wanted.data(), wanted.size(), &timeout, nullptr) > 0 && wanted[0].revents != 0) inbox_.silence();
+  const int ready = ::ppoll(wanted.data(), wanted.size(), &timeout, nullptr);
+  if (ready > 0 && wanted[0].revents != 0) inbox_.silence();
   if (thread.isDue()) thread.poll();
 }
 
 void BridgedTask::waitInsideCall(TimePoint deadline, bool wantsInput) {
   constexpr std::chrono::milliseconds kLongestLateWait{10};
   constexpr int kMostLateWaits = 100;
-  if (isStopping() && ++waitsWhileStopping_ > kMostLateWaits && !host().isBeingDestroyed() &&
-      !host().fibers().containsCaller() && std::uncaught_exceptions() == 0)
-    throw CallUnwound();
+  if (isStopping()) {
+    ++waitsWhileStopping_;
+    if (waitsWhileStopping_ > kMostLateWaits && !host().isBeingDestroyed() && !host().fibers().containsCaller() &&
+        std::uncaught_exceptions() == 0)
+      throw CallUnwound();
+  }
   const bool isInCycle = component().stage.cycle >= 0;
   if (isInCycle) takeInputOfCycle();
   wait(isStopping() ? std::min(deadline, after(now(), kLongestLateWait)) : deadline, wantsInput || isInCycle);
@@ -187,16 +200,18 @@ void BridgedTask::takeInputOfCycle() {
 }
 
 void BridgedTask::suspend(TimePoint deadline, const std::function<bool()>& done) {
-  for (bool mayWait = true; mayWait && !done() && now() < deadline; mayWait = !isStopping()) {
+  while (!done() && now() < deadline) {
     if (host().runtime().receivesDuringWaits()) receiveMessages({});
     waitInsideCall(std::min(deadline, host().fibers().nextDue()), false);
     runFibers();
+    if (isStopping()) return;
   }
 }
 
 void BridgedTask::sendOrWait() {
   while (link_.send() >= kBatchBytes) {
-    waitedForRoom_ = report_.backedUp = true;
+    waitedForRoom_ = true;
+    report_.backedUp = true;
     if (host().runtime().receivesDuringWaits()) receiveMessages({});
     // wait() would sleep for good if its own send took all.
     waitInsideCall(after(now(), std::chrono::milliseconds(5)), false);
@@ -204,48 +219,63 @@ void BridgedTask::sendOrWait() {
   report_.backedUp = false;
 }
 
-void BridgedTask::sendMessage(int task, std::shared_ptr<const ValueList>&& message, bool /*wakes*/) {
-  const Letter letter{task_, std::move(message)};
-  if (worker_.postHere(task, letter)) return;
-  std::string frames = framesOf(letter, task, seeds_.next());
+void BridgedTask::sendMessage(int task, std::shared_ptr<const ValueList>&& values, bool /*wakes*/) {
+  const TaskMessage message{task_, std::move(values)};
+  if (worker_.postLocally(task, message)) return;
+  std::string frames = framesOf(message, task, seeds_.next());
   const bool isLarge = frames.size() > kBatchBytes;
-  link_.putFrames(std::exchange(frames, {}));
+  link_.putFrames(frames);
+  // The frames may hold a task's whole state, so they are freed before the wait.
+  frames.clear();
+  frames.shrink_to_fit();
   if (isLarge) sendOrWait();
 }
 
-// Storm sends nothing to a task whose input is full, not even a letter, and holds up all that its sender has put
+// Storm sends nothing to a task whose input is full, not even a message, and holds up all that its sender has put
 // after it. So each wait in vain lets more input in.
-void BridgedTask::awaitLetter(Duration patience, const std::function<bool()>& hasCome) {
+void BridgedTask::waitForInbox(Duration patience, const std::function<bool()>& hasCome) {
   constexpr std::size_t kStep = 8 << 20, kMost = 128 << 20;
-  for (const TimePoint deadline = after(now(), patience); now() < deadline;) {
-    if (hasCome()) return static_cast<void>(inputAllowance_ = 0);
-    while (link_.fetched() < inputAllowance_ && link_.fetch()) {
+  const TimePoint deadline = after(now(), patience);
+  while (now() < deadline) {
+    if (hasCome()) {
+      fetchLimit_ = 0;
+      return;
     }
-    waitInsideCall(deadline, link_.fetched() < inputAllowance_);
+    while (link_.fetched() < fetchLimit_) {
+      if (!link_.fetch()) break;
+    }
+    waitInsideCall(deadline, link_.fetched() < fetchLimit_);
     if (isStopping()) return;
   }
   if (link_.fetched() >= kMost) throw Error("its input has piled up while it was waiting for another worker");
-  inputAllowance_ = link_.fetched() + kStep;
+  fetchLimit_ = link_.fetched() + kStep;
 }
 
 void BridgedTask::receiveMessages(Duration patience) {
-  if (patience > Duration::zero()) awaitLetter(patience, [this] { return inbox_.hasLetters(); });
+  if (patience > Duration::zero()) waitForInbox(patience, [this] { return inbox_.hasMessages(); });
   while (!restarting_) {
-    const std::optional<Letter> letter = inbox_.take();
-    if (!letter) return;
-    handle(*letter);
+    const std::optional<TaskMessage> message = inbox_.take();
+    if (!message) return;
+    handle(*message);
   }
 }
 
 std::shared_ptr<const ValueList> BridgedTask::awaitMessage(std::string_view topic, Duration patience) {
-  std::optional<Letter> letter;
-  awaitLetter(patience, [&] { return (letter = inbox_.take(topic)).has_value(); });
-  return letter ? letter->message : nullptr;
+  std::optional<TaskMessage> message;
+  waitForInbox(patience, [&] {
+    message = inbox_.take(topic);
+    return message.has_value();
+  });
+  return message ? message->values : nullptr;
 }
 
-void BridgedTask::handle(const Letter& letter) {
-  if (letter.message->front() != Value(kProbeTopic)) return host().runtime().handle(letter.sender, *letter.message);
-  allowanceFor(letter.sender).onReturn(static_cast<std::uint64_t>(letter.message->at(1).asLong()), now());
+void BridgedTask::handle(const TaskMessage& message) {
+  if (message.values->front() == Value(kProbeTopic)) {
+    const auto probe = static_cast<std::uint64_t>(message.values->at(1).asLong());
+    sendWindowFor(message.sender).onReturn(probe, now());
+  } else {
+    host().runtime().handle(message.sender, *message.values);
+  }
 }
 
 void BridgedTask::returnProbe(int sender, std::uint64_t id) {
@@ -253,10 +283,11 @@ void BridgedTask::returnProbe(int sender, std::uint64_t id) {
               true);
 }
 
-// As a local queue's: its senders share its memory, and a tree's way takes a quarter of its timeout.
-Allowance& BridgedTask::allowanceFor(int receiver) {
+// The limits are those of a local queue. The receiver's senders share its memory, and a tree's whole way through
+// the topology may take a quarter of the message timeout.
+SendWindow& BridgedTask::sendWindowFor(int receiver) {
   constexpr std::size_t kLeastBytes = 256 << 10, kMostTuples = 1 << 16;
-  if (const auto found = allowances_.find(receiver); found != allowances_.end()) return found->second;
+  if (const auto found = sendWindows_.find(receiver); found != sendWindows_.end()) return found->second;
   const ComponentLayout& bolt = layout_.componentOf(receiver);
   std::size_t senders = 0;
   for (const std::string& id : worker_.signalSenders.at(bolt.id)) senders += layout_.find(id)->tasks.size();
@@ -270,36 +301,38 @@ Allowance& BridgedTask::allowanceFor(int receiver) {
   // A full queue of Storm's holds its senders back whatever the edge, so in a cycle these must leave room.
   const auto inCycle =
       static_cast<std::size_t>(keys::setting(layout_.conf(), keys::kReceiveBuffer).asLong()) / 4 / senders;
-  const Allowance::Limits limits{std::max(kLeastBytes, bytes / senders),
-                                 bolt.stage.cycle >= 0 ? inCycle : kMostTuples, timeout / 4 / depth};
-  return allowances_.try_emplace(receiver, limits, seeds_.next()).first->second;
+  const SendWindow::Limits limits{std::max(kLeastBytes, bytes / senders),
+                                  bolt.stage.cycle >= 0 ? inCycle : kMostTuples, timeout / 4 / depth};
+  return sendWindows_.try_emplace(receiver, limits, seeds_.next()).first->second;
 }
 
-void BridgedTask::spendAllowances(const Route& route, ValuesView values) {
+void BridgedTask::chargeSendWindows(const Route& route, ValuesView values) {
   constexpr std::size_t kBytesInJava = 128;
   if (route.stream.origin.system) return;
   std::size_t bytes = kBytesInJava + values.size_bytes();
   for (const Value& value : values) bytes += ValueAccess::heldBytes(value);
   for (const int receiver : route.tasks) {
-    // Waiting on an edge that leads back would close a ring of waits.
+    // A wait on an edge that leads back would close a ring of waits.
     if (component().stage.cycle >= 0 && component().stage.leadsBackTo(layout_.componentOf(receiver).stage))
       continue;
-    Allowance& allowance = allowanceFor(receiver);
-    allowance.spend(bytes);
-    if (allowance.needsProbe()) sendSignal({Signal::State::Probe, allowance.probe(now())}, {&receiver, 1});
-    if (allowance.isSpent()) awaitAllowance(receiver);
+    SendWindow& window = sendWindowFor(receiver);
+    window.charge(bytes);
+    if (window.needsProbe()) sendSignal({Signal::State::Probe, window.probe(now())}, {&receiver, 1});
+    if (window.isFull()) awaitSendWindow(receiver);
   }
 }
 
-void BridgedTask::awaitAllowance(int receiver) {
-  for (TimePoint probeAt = after(now(), kSignalInterval); !isStopping();) {
-    while (const std::optional<Letter> letter = inbox_.take(kProbeTopic)) handle(*letter);
-    if (!allowanceFor(receiver).isSpent()) break;
+void BridgedTask::awaitSendWindow(int receiver) {
+  TimePoint probeAt = after(now(), kSignalInterval);
+  while (!isStopping()) {
+    while (const std::optional<TaskMessage> message = inbox_.take(kProbeTopic)) handle(*message);
+    if (!sendWindowFor(receiver).isFull()) break;
     if (now() >= probeAt) {
       probeAt = after(now(), kSignalInterval);
-      sendSignal({Signal::State::Probe, allowanceFor(receiver).probe(now())}, {&receiver, 1});
+      sendSignal({Signal::State::Probe, sendWindowFor(receiver).probe(now())}, {&receiver, 1});
     }
-    waitedForRoom_ = report_.backedUp = true;
+    waitedForRoom_ = true;
+    report_.backedUp = true;
     waitInsideCall(probeAt, false);
     if (host().runtime().receivesDuringWaits()) receiveMessages({});
   }
@@ -311,8 +344,12 @@ void BridgedTask::sendSignal(Signal signal, std::span<const int> receivers) {
   completeOutput();
   link_.put(Frame::Emit, [&](WireWriter& out) {
     address(out, static_cast<std::uint32_t>(component().outputs.size()), receivers);
-    component().role == ComponentLayout::Role::Spout ? out.fixed(std::uint64_t{0})
-                                                     : out.fixed(std::int32_t{0});  // No trees.
+    // A signal is in no tree: a spout gives it no root, and a bolt no anchors.
+    if (component().role == ComponentLayout::Role::Spout) {
+      out.fixed(std::uint64_t{0});
+    } else {
+      out.fixed(std::int32_t{0});
+    }
     PayloadHeader().write(out);
     out.fixed(signal.state).fixed(signal.round);
   });

@@ -2,8 +2,8 @@
 
 #include <boost/unordered/unordered_flat_map.hpp>
 
-#include "bridge/allowance.hpp"
 #include "bridge/payload.hpp"
+#include "bridge/send_window.hpp"
 #include "bridge/task_inbox.hpp"
 #include "host/standalone_driver.hpp"
 
@@ -16,14 +16,15 @@ class BridgedTask : public StandaloneDriver {
   /// Runs one instance after another, until stop().
   void run();
 
-  // From other threads.
+  // Other threads call these.
   void stop();
   TaskInbox& inbox() { return inbox_; }
   const TaskReport& report() const { return report_; }
-  /// Every few milliseconds: a long call holds no output back, and a run of calls leaves room for timers.
+  /// Must be called every few milliseconds, so that a long call holds no output back, and a run of calls leaves
+  /// room for timers.
   virtual void nudge(TimePoint now);
 
-  // For the host.
+  // The host calls these.
   /// Throws for an opaque value.
   static ValuesView admit(const Route& route, ValuesView values) {
     if (std::ranges::any_of(values, &Value::holdsOpaque)) [[unlikely]]
@@ -36,7 +37,7 @@ class BridgedTask : public StandaloneDriver {
 
  protected:
   static constexpr std::chrono::milliseconds kSignalInterval{1000};
-  /// To a spout whose timeout is shorter than Storm's: some tree has had its timeout reset.
+  /// A message of this topic tells a spout whose timeout is shorter than Storm's that a tree's timeout was reset.
   static constexpr std::string_view kResetTopic = "reset timeouts";
 
   BridgedTask(BridgedWorker& worker, int task, Link& link);
@@ -46,7 +47,7 @@ class BridgedTask : public StandaloneDriver {
   bool isStopping() const final { return stopping_ || restarting_; }
   void setProvenance(const detail::Provenance& provenance) final { provenance_ = provenance; }
 
-  /// The parts of an emit's frame, before and after its trees.
+  /// In an emit's frame, the address comes before the trees, and the header after them.
   void writeAddress(WireWriter& out, const Route& route, std::span<const int> receivers) const {
     address(out, route.stream.index - firstStream_, receivers);
   }
@@ -65,25 +66,30 @@ class BridgedTask : public StandaloneDriver {
         for (const Value& value : values) out.value(value);
       });
     };
-    if (!numbersTuples() || isRoot || route.tasks.empty()) return frame(route.tasks);
+    if (!numbersTuples() || isRoot || route.tasks.empty()) {
+      frame(route.tasks);
+      return;
+    }
     for (const int& task : route.tasks) {
-      header.number = nextNumbers_[static_cast<std::size_t>(task)]++;
+      std::uint32_t& nextNumber = nextNumbers_[static_cast<std::size_t>(task)];
+      header.number = nextNumber;
+      ++nextNumber;
       frame({&task, 1});
     }
   }
-  /// With what the last put() has returned. It waits while the JVM takes no output.
+  /// Waits while the JVM takes no output. `unsent` is what the last put() has returned.
   void makeRoom(std::size_t unsent) {
     if (unsent >= kBatchBytes) [[unlikely]]
       sendOrWait();
   }
-  /// After an emit. It waits while too much is on its way to one of the receivers.
-  void spendAllowances(const Route& route, ValuesView values);
+  /// Must follow each emit. It waits while too much is on its way to one of the receivers.
+  void chargeSendWindows(const Route& route, ValuesView values);
   void returnProbe(int sender, std::uint64_t id);
-  /// From any thread.
+  /// Any thread may call this.
   void sendSignal(Signal signal) { sendSignal(signal, signalReceivers_); }
-  /// Sends it if it is new, or is due again.
+  /// Sends the signal if it differs from the last one, or is due to be repeated.
   void announce(Signal signal);
-  /// Whether the task has waited for room since the last call.
+  /// Returns whether the task has waited for room since the last call.
   bool takeWaitedForRoom() { return std::exchange(waitedForRoom_, false); }
   void sendMessage(int task, std::shared_ptr<const ValueList>&& message, bool wakes) final;
   void onBusy(bool busy) final { busy_ += busy ? 1 : -1; }
@@ -91,7 +97,7 @@ class BridgedTask : public StandaloneDriver {
   BridgedWorker& worker_;
   Link& link_;
   Random seeds_;
-  /// Of this turn.
+  /// The clock is read once, at the start of each turn.
   TimePoint now_;
   int busy_ = 0;
 
@@ -100,12 +106,12 @@ class BridgedTask : public StandaloneDriver {
 
   virtual ComponentHost& host() = 0;
   virtual void begin(const TaskCode& code, const HostSeeds& seeds) = 0;
-  /// A little of what has come from the JVM, or of the component's own work. False if there is none.
+  /// Handles a little of the JVM's input, or of the component's own work. Returns false if there is none.
   virtual bool work() = 0;
-  /// When work() may have more to do, without any input.
+  /// Returns the time at which work() may have more to do, even without input.
   virtual TimePoint nextWork() const = 0;
   virtual void close() { host().close(); }
-  /// From any thread: puts on the link what has been emitted, and is not there yet.
+  /// Puts on the link whatever has been emitted and is not there yet. Any thread may call this.
   virtual void completeOutput() {}
 
   TimePoint now() const final { return std::chrono::system_clock::now(); }
@@ -126,34 +132,34 @@ class BridgedTask : public StandaloneDriver {
     for (const int task : receivers) out.fixed(task);
   }
   bool awaitStart();
-  void live();
+  void runInstance();
   void turn();
   void runFibers();
   /// Reports the exception at hand, and ends the process unless the task may go on.
   void fail();
-  /// Until the bell, the deadline, room for output that is waiting, or if it is wanted, input.
+  /// Sleeps until the bell rings, the deadline passes, unsent output has room, or wanted input comes.
   void wait(TimePoint deadline, bool wantsInput);
-  /// The same inside a call, which is unwound if it goes on waiting after it has been told to stop.
+  /// Waits inside a call of the user's, which is unwound if it goes on waiting after it has been told to stop.
   void waitInsideCall(TimePoint deadline, bool wantsInput);
   void takeInputOfCycle();
-  void awaitLetter(Duration patience, const std::function<bool()>& hasCome);
+  void waitForInbox(Duration patience, const std::function<bool()>& hasCome);
   void sendOrWait();
   void sendSignal(Signal signal, std::span<const int> receivers);
-  Allowance& allowanceFor(int receiver);
-  void awaitAllowance(int receiver);
-  void handle(const Letter& letter);
+  SendWindow& sendWindowFor(int receiver);
+  void awaitSendWindow(int receiver);
+  void handle(const TaskMessage& message);
 
   TaskInbox inbox_;
   std::atomic<bool> stopping_{false};
   bool restarting_ = false, waitedForRoom_ = false;
   int waitsWhileStopping_ = 0;
-  std::size_t inputAllowance_ = 0;
+  std::size_t fetchLimit_ = 0;
   std::uint32_t firstStream_;
   detail::Provenance provenance_;
-  /// By receiver. Empty unless tuples are numbered.
+  /// This is indexed by the receiver's task id, and is empty unless tuples are numbered.
   std::vector<std::uint32_t> nextNumbers_;
   std::vector<int> signalReceivers_;
-  boost::unordered_flat_map<int, Allowance> allowances_;
+  boost::unordered_flat_map<int, SendWindow> sendWindows_;
   std::optional<Signal> announced_;
   TimePoint announceAt_ = kNever;
 };

@@ -3,7 +3,7 @@
 #include <cstdio>
 #include <set>
 
-#include "bridge/letters.hpp"
+#include "bridge/task_message.hpp"
 #include "graph/layout.hpp"
 
 #include "routing/placement.hpp"
@@ -47,14 +47,14 @@ struct BridgedWorker {
   const TopologyLayout& layout;
   Reporter& reporter;
   Log debugLog;
-  /// It knows only whether a task is in this worker.
+  /// This placement tells only whether a task is in this worker.
   std::shared_ptr<const Placement> placement;
-  /// As wiring.hpp's signalSenders().
+
   std::map<std::string, std::set<std::string>> signalSenders;
-  /// The one that Storm has.
+  /// This is the timeout that Storm enforces. A spout's own may be shorter.
   Duration messageTimeout;
-  /// False if the receiver is in another worker.
-  std::function<bool(int receiver, const Letter& letter)> postHere;
+  /// Delivers a message to a task of this worker. Returns false if the receiver is in another worker.
+  std::function<bool(int receiver, const TaskMessage& message)> postLocally;
 };
 
 }  // namespace teacup::storm

@@ -36,10 +36,15 @@ std::size_t Link::send() {
   const std::scoped_lock lock(mutex_);
   if (out_.empty()) return 0;
   const ssize_t took = ::send(socket_.get(), &out_[sent_], out_.size() - sent_, MSG_DONTWAIT | MSG_NOSIGNAL);
-  sent_ = took >= 0                           ? sent_ + static_cast<std::size_t>(took)
-          : errno == EAGAIN || errno == EINTR ? sent_
-                                              : out_.size();
-  if (sent_ >= out_.size() / 2) out_.erase(0, std::exchange(sent_, 0));
+  if (took >= 0) {
+    sent_ += static_cast<std::size_t>(took);
+  } else if (errno != EAGAIN && errno != EINTR) {
+    sent_ = out_.size();  // The JVM has gone, so the output is dropped.
+  }
+  if (sent_ >= out_.size() / 2) {
+    out_.erase(0, sent_);
+    sent_ = 0;
+  }
   if (out_.empty() && out_.capacity() > kLargestKeptBuffer) out_.shrink_to_fit();
   return out_.size() - sent_;
 }
@@ -58,7 +63,8 @@ bool Link::fetch() {
   if (fetched() == 0 && in_.size() > kLargestKeptBuffer) in_ = std::vector<char>();
   if (begin_ >= fetched()) {
     if (fetched() != 0) std::memcpy(in_.data(), &in_[begin_], fetched());
-    end_ -= std::exchange(begin_, 0);
+    end_ -= begin_;
+    begin_ = 0;
   }
   if (in_.size() < end_ + kAtOnce) in_.resize(end_ + kAtOnce);
   const ssize_t got = ::recv(socket_.get(), &in_[end_], kAtOnce, MSG_DONTWAIT);

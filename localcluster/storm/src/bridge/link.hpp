@@ -8,7 +8,8 @@
 
 namespace teacup::storm {
 
-/// Frames on a socket to the worker's JVM. Any thread may write, and one reads. Only the calls that say so wait.
+/// Carries frames on a socket to the worker's JVM. Any thread may write, and one reads. Only the calls that say so
+/// wait.
 class Link {
  public:
   struct Incoming {
@@ -16,7 +17,6 @@ class Link {
     WireReader content;
   };
 
-  /// Connects to the socket at that path.
   explicit Link(const std::string& path);
   int descriptor() const { return socket_.get(); }
 
@@ -27,7 +27,7 @@ class Link {
     append(out_, kind, fill);
     return out_.size() - sent_;
   }
-  /// The same to a string, for putFrames().
+  /// Writes a frame to a string, which putFrames() can add later.
   template <class Fill>
   static void append(std::string& frames, Frame kind, const Fill& fill) {
     const std::size_t start = frames.size();
@@ -42,7 +42,7 @@ class Link {
     const auto length = static_cast<std::int32_t>(frames.size() - start - sizeof(std::int32_t));
     std::memcpy(&frames[start], &length, sizeof length);
   }
-  /// As put().
+  /// Adds frames that append() has written. Returns the bytes that are now unsent.
   std::size_t putFrames(std::string_view frames);
   /// Sends what the socket takes, and returns how much is left. Once the JVM has gone, all is dropped.
   std::size_t send();
@@ -51,11 +51,11 @@ class Link {
 
   /// Reads once, which ends the life of what next() has given. Returns whether anything has come.
   bool fetch();
-  /// False once fetch() has met the end.
+  /// Returns false once fetch() has met the end.
   bool isOpen() const { return open_; }
-  /// The bytes that have been fetched and not popped.
+  /// Returns the number of bytes that have been fetched and not popped.
   std::size_t fetched() const { return end_ - begin_; }
-  /// The first of those frames, if it is whole.
+  /// Returns the first frame that has not been popped, if all of it has been fetched.
   std::optional<Incoming> next() const {
     if (fetched() < sizeof(std::int32_t) || fetched() < sizeOfNext()) return std::nullopt;
     WireReader content(std::string_view(&in_[begin_], sizeOfNext()).substr(sizeof(std::int32_t)));
@@ -63,7 +63,7 @@ class Link {
     return Incoming{kind, content};
   }
   void pop() { begin_ += sizeOfNext(); }
-  /// Waits for next(). Empty if the JVM has gone.
+  /// Waits for the next frame. The result is empty if the JVM has gone.
   std::optional<Incoming> awaitNext();
 
  private:

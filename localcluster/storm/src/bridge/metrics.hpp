@@ -37,7 +37,9 @@ class MetricFeed {
   }
   void set(bool isCounter, const std::string& name, double value) {
     const auto [sent, isNew] = sent_.try_emplace(name, value);
-    if (std::exchange(sent->second, value) != value || isNew) reporter_.metric(task_, isCounter, name, value);
+    const bool hasChanged = isNew || sent->second != value;
+    sent->second = value;
+    if (hasChanged) reporter_.metric(task_, isCounter, name, value);
   }
 
   Reporter& reporter_;

@@ -20,18 +20,19 @@ namespace {
 
 std::atomic<bool> toldToEnd{false};  // Set by the signal handler. It orders nothing.
 
-/// The tasks that letters from other workers can be given to, once there are any.
-class Addresses {
+/// Finds the inboxes of this worker's tasks. A message that comes before its task has been added is lost.
+class InboxRegistry {
  public:
   void add(int task, TaskInbox& inbox) {
     const std::scoped_lock lock(mutex_);
     inboxes_[task] = &inbox;
   }
-  bool post(int task, const Letter& letter) {
+  bool post(int task, const TaskMessage& message) {
     const std::scoped_lock lock(mutex_);
     const auto found = inboxes_.find(task);
-    if (found != inboxes_.end()) found->second->post(letter);
-    return found != inboxes_.end();
+    if (found == inboxes_.end()) return false;
+    found->second->post(message);
+    return true;
   }
 
  private:
@@ -39,18 +40,21 @@ class Addresses {
   std::map<int, TaskInbox*> inboxes_;
 };
 
-/// A worker that has died gets no cleanup.
-[[noreturn]] void readLetters(Link& worker, const std::map<int, Link>& links, Addresses& addresses) {
-  for (LetterAssembly assembly; auto frame = worker.awaitNext(); worker.pop()) {
+/// Ends the process when the JVM has gone, because a worker that has died gets no cleanup.
+[[noreturn]] void readMessages(Link& worker, const std::map<int, Link>& links, InboxRegistry& inboxes) {
+  MessageAssembler assembler;
+  while (std::optional<Link::Incoming> frame = worker.awaitNext()) {
     const auto receiver = frame->content.fixed<std::int32_t>();
-    if (!links.contains(receiver)) continue;  // It was sent to every worker.
-    if (const std::optional<Letter> letter = assembly.add(receiver, frame->content))
-      addresses.post(receiver, *letter);
+    // A sender that does not know the receiver's worker sends the message to every worker.
+    if (links.contains(receiver)) {
+      const std::optional<TaskMessage> message = assembler.add(receiver, frame->content);
+      if (message) inboxes.post(receiver, *message);
+    }
+    worker.pop();
   }
   ::_exit(1);
 }
 
-/// A task with its thread.
 struct RunningTask {
   RunningTask(BridgedWorker& worker, int id, Link& link)
       : task(worker.layout.componentOf(id).role == ComponentLayout::Role::Spout ? bridgedSpout(worker, id, link)
@@ -82,14 +86,18 @@ struct RunningTask {
 };
 
 /// Returns when the worker has told the tasks to end, and they have.
-void lookAfter(std::deque<RunningTask>& tasks) {
+void supervise(std::deque<RunningTask>& tasks) {
   constexpr std::chrono::milliseconds kNudges{5};
   TimePoint metricsAt;
   while (!toldToEnd || !std::ranges::all_of(tasks, [](const RunningTask& one) { return one.hasEnded.load(); })) {
     std::this_thread::sleep_for(kNudges);
     const TimePoint now = std::chrono::system_clock::now();
     for (RunningTask& running : tasks) {
-      toldToEnd ? running.task->stop() : running.task->nudge(now);
+      if (toldToEnd) {
+        running.task->stop();
+      } else {
+        running.task->nudge(now);
+      }
       if (now >= metricsAt) running.metrics.update();
     }
     if (now >= metricsAt) metricsAt = after(now, std::chrono::seconds(1));
@@ -98,7 +106,7 @@ void lookAfter(std::deque<RunningTask>& tasks) {
 
 /// It ends the process, since a user's thread may still hold a tuple or a collector.
 [[noreturn]] void serveTasks(const TopologyLayout& layout, const Value& hello, std::map<int, Link>& links,
-                             Reporter& reporter, Addresses& addresses) {
+                             Reporter& reporter, InboxRegistry& inboxes) {
   WorkerContext context{layout.id(), std::string(hello["worker"].asString()), {}};
   std::vector<int> workerOf(static_cast<std::size_t>(layout.taskCount()) + 1, 1);
   for (const ComponentLayout& component : layout.components()) {
@@ -114,18 +122,21 @@ void lookAfter(std::deque<RunningTask>& tasks) {
                        std::make_shared<Placement>(layout, std::move(workerOf)),
                        signalSenders(layout.topology()),
                        messageTimeoutIn(Config(hello["conf"].asMap())),
-                       std::bind_front(&Addresses::post, &addresses)};
+                       std::bind_front(&InboxRegistry::post, &inboxes)};
   std::vector<std::unique_ptr<IWorkerHook>> hooks;
   std::deque<RunningTask> tasks;
   try {
-    for (const auto& makeHook : layout.topology().worker_hooks)
-      hooks.emplace_back(makeHook())->start(layout.conf(), context);
+    for (const auto& makeHook : layout.topology().worker_hooks) {
+      hooks.push_back(makeHook());
+      hooks.back()->start(layout.conf(), context);
+    }
     for (const int task : context.tasks) {
-      if (layout.componentOf(task).role != ComponentLayout::Role::Acker)
-        addresses.add(task, tasks.emplace_back(worker, task, links.at(task)).task->inbox());
+      if (layout.componentOf(task).role == ComponentLayout::Role::Acker) continue;
+      const RunningTask& running = tasks.emplace_back(worker, task, links.at(task));
+      inboxes.add(task, running.task->inbox());
     }
     for (RunningTask& task : tasks) task.start();
-    lookAfter(tasks);
+    supervise(tasks);
     for (const auto& hook : hooks) hook->shutdown();
   } catch (...) {
     reporter.die(0, "a worker could not start or stop: " + messageOf(std::current_exception()));
@@ -139,7 +150,7 @@ void prepareProcess() {
   static_cast<void>(std::setvbuf(stdout, nullptr, _IOLBF, 0));
   static_cast<void>(std::signal(SIGPIPE, SIG_IGN));
   static_cast<void>(std::signal(SIGTERM, [](int) { toldToEnd = true; }));
-  // As a crash is, so that the JVM finds the task.
+  // A call of exit() is reported in the same form as a crash, so that the JVM finds the task.
   static_cast<void>(std::atexit([] {
     if (const ComponentHost* host = ComponentHost::current()) {
       std::cerr << text::cat("teacup: ", text::quote(host->getThisComponentId()), " (task ", host->getThisTaskId(),
@@ -162,13 +173,13 @@ void serveOverBridge(const std::string& socket, const ProgramBody& body) {
   for (const Value& task : hello["tasks"].asList()) links.try_emplace(static_cast<int>(task.asLong()), socket);
 
   Reporter reporter(worker);
-  Addresses addresses;
-  std::thread(readLetters, std::ref(worker), std::cref(links), std::ref(addresses)).detach();
+  InboxRegistry inboxes;
+  std::thread(readMessages, std::ref(worker), std::cref(links), std::ref(inboxes)).detach();
   Config conf(hello["conf"].asMap());
   conf.putAll(Config(conf.get(kReplacedSettings).asMap()));
-  reporter.die(0, rebuildAndServe(body, conf, hello["components"].asMap(), [&](const TopologyLayout& layout) {
-                 serveTasks(layout, hello, links, reporter, addresses);
-               }));
+  const auto serve = [&](const TopologyLayout& layout) { serveTasks(layout, hello, links, reporter, inboxes); };
+  const std::string failure = rebuildAndServe(body, conf, hello["components"].asMap(), serve);
+  reporter.die(0, failure);
 }
 
 }  // namespace teacup::storm

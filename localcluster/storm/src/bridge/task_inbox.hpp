@@ -8,47 +8,53 @@
 
 namespace teacup::storm {
 
-/// How other threads reach a task: its letters, and the bell that wakes it.
+/// Other threads reach a task through its inbox, which holds its messages and the bell that wakes it.
 class TaskInbox {
  public:
-  // From any thread.
+  // Any thread may call these.
   void ring() {
-    if (!rung_.exchange(true)) ::eventfd_write(bell_.get(), 1);
+    const bool wasRung = rung_.exchange(true);
+    if (!wasRung) ::eventfd_write(bell_.get(), 1);
   }
-  void post(Letter letter) {
+  void post(TaskMessage message) {
     std::unique_lock lock(mutex_);
-    letters_.push_back(std::move(letter));
-    hasLetters_ = true;
+    messages_.push_back(std::move(message));
+    hasMessages_ = true;
     lock.unlock();
     ring();
   }
 
-  // From the task.
+  // Only the task's thread calls these.
   int bell() const { return bell_.get(); }
-  /// After the bell has woken it, and before it looks for the cause.
+  /// The task must call this after the bell has woken it, and before it looks for the cause.
   void silence() {
     eventfd_t count = 0;
     ::eventfd_read(bell_.get(), &count);
     rung_.exchange(false);
   }
-  bool hasLetters() const { return hasLetters_; }
-  /// The first one, or the first of that topic.
-  std::optional<Letter> take(std::optional<std::string_view> topic = {}) {
+  bool hasMessages() const { return hasMessages_; }
+  void clear() {
+    const std::scoped_lock lock(mutex_);
+    messages_.clear();
+    hasMessages_ = false;
+  }
+  /// Takes the oldest message, or the oldest of the topic if one is given.
+  std::optional<TaskMessage> take(std::optional<std::string_view> topic = {}) {
     const std::scoped_lock lock(mutex_);
     const auto found = std::ranges::find_if(
-        letters_, [&](const Letter& letter) { return !topic || letter.message->front() == Value(*topic); });
-    if (found == letters_.end()) return std::nullopt;
-    Letter letter = std::move(*found);
-    letters_.erase(found);
-    hasLetters_ = !letters_.empty();
-    return letter;
+        messages_, [&](const TaskMessage& message) { return !topic || message.values->front() == Value(*topic); });
+    if (found == messages_.end()) return std::nullopt;
+    TaskMessage message = std::move(*found);
+    messages_.erase(found);
+    hasMessages_ = !messages_.empty();
+    return message;
   }
 
  private:
   Descriptor bell_{::eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK)};
-  std::atomic<bool> rung_{false}, hasLetters_{false};
+  std::atomic<bool> rung_{false}, hasMessages_{false};
   std::mutex mutex_;
-  std::deque<Letter> letters_;
+  std::deque<TaskMessage> messages_;
 };
 
 }  // namespace teacup::storm

@@ -6,7 +6,7 @@
 
 namespace teacup::storm {
 
-/// What a bolt task knows of the tasks that send to it.
+/// Follows the signals and the tuple numbers of the tasks that send to one bolt task.
 class Upstream {
  public:
   /// `signalling` are the tasks whose signals it waits for.
@@ -16,7 +16,9 @@ class Upstream {
   void noteTuple(int task, std::optional<std::uint32_t> number) {
     Sender& sender = at(task);
     if (sender.signal.state == Signal::State::Silent) sender.signal = {};
-    if (number && std::exchange(sender.nextNumber, *number + 1) != *number) ++sender.flaws;
+    if (!number) return;
+    if (*number != sender.nextNumber) ++sender.flaws;
+    sender.nextNumber = *number + 1;
   }
   std::uint64_t flawsFrom(int task) const { return senders_.at(static_cast<std::size_t>(task)).flaws; }
 
@@ -24,34 +26,39 @@ class Upstream {
     constexpr std::chrono::seconds kLease{5};  // Its task may die, and the first signal of the next be lost.
     Sender& sender = at(task);
     const bool isOver = signal.state >= Signal::State::Drained;
-    hasNewRound_ |= isOver && std::exchange(sender.lastRound, signal.round) != signal.round;
+    if (isOver && signal.round != sender.lastRound) {
+      sender.lastRound = signal.round;
+      hasNewRound_ = true;
+    }
     sender.signal = signal;
     sender.until = after(now, kLease);
-    lookAt_ = {};
+    recomputeAt_ = {};
   }
   bool isSilent(int task, TimePoint now) {
     return at(task).signal.state == Signal::State::Silent && now < at(task).until;
   }
-  /// The least of their states, where a silent task is a running one.
+  /// Returns the least of the senders' states, where a silent task is a running one.
   Signal::State state(TimePoint now) {
-    if (now < lookAt_) return state_;
+    if (now < recomputeAt_) return state_;
     state_ = Signal::State::Ended;
-    lookAt_ = kNever;
+    recomputeAt_ = kNever;
     for (const int task : signalling_) {
       const Sender& sender = at(task);
-      if (sender.signal.state < Signal::State::Drained || now >= sender.until)
-        return state_ = Signal::State::Running;
+      if (sender.signal.state < Signal::State::Drained || now >= sender.until) {
+        state_ = Signal::State::Running;
+        return state_;
+      }
       state_ = std::min(state_, sender.signal.state);
-      lookAt_ = std::min(lookAt_, sender.until);
+      recomputeAt_ = std::min(recomputeAt_, sender.until);
     }
     return state_;
   }
-  /// Whether any has flushed anew since the last call.
+  /// Returns whether any sender has flushed again since the last call.
   bool takeNewRound() { return std::exchange(hasNewRound_, false); }
-  /// For a task that starts anew.
+  /// A task that restarts must hear its senders' signals again.
   void forgetSignals() {
     for (Sender& sender : senders_) sender.signal = {};
-    lookAt_ = {};
+    recomputeAt_ = {};
   }
 
  private:
@@ -64,10 +71,10 @@ class Upstream {
 
   Sender& at(int task) { return senders_.at(static_cast<std::size_t>(task)); }
 
-  std::vector<Sender> senders_;  // By task id.
+  std::vector<Sender> senders_;  // This is indexed by task id.
   std::vector<int> signalling_;
   Signal::State state_ = Signal::State::Running;
-  TimePoint lookAt_;
+  TimePoint recomputeAt_;
   bool hasNewRound_ = false;
 };
 

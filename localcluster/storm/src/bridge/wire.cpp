@@ -7,7 +7,7 @@
 namespace teacup::storm {
 namespace {
 
-/// Encoder.java has the same.
+/// Encoder.java must have the same tags in the same order.
 enum class Tag : std::uint8_t { Null, False, True, Long, Double, String, Bytes, List, Map };
 
 }  // namespace

@@ -18,9 +18,9 @@ enum class Frame : std::uint8_t {
   HeldBack,  ///< A byte.
   Active,    ///< A byte.
   // Both ways.
-  Ack,     ///< To a spout, i64 root. From a bolt, i32 slot.
-  Fail,    ///< The same. The slot stays taken.
-  Letter,  ///< From a task, or to the worker: i32 receiver, and a part of a letter.
+  Ack,      ///< To a spout, i64 root. From a bolt, i32 slot.
+  Fail,     ///< The same. The slot stays taken.
+  Message,  ///< From a task, or to the worker: i32 receiver, and a part of a message.
   // From the host.
   Streams,  ///< i32 count, and for each name its i32 length and its bytes.
   /// i32 stream, i32 count and receivers; a spout's i64 root or 0, or a bolt's i32 count and slots; payload.
@@ -47,7 +47,7 @@ class WireWriter {
     to_.append(bytes);
     return *this;
   }
-  /// Seven bits in each byte, the lowest first.
+  /// Writes seven bits in each byte, the lowest first.
   WireWriter& count(std::uint64_t number) {
     for (; number > 0x7F; number >>= 7) to_.push_back(static_cast<char>(number | 0x80));
     to_.push_back(static_cast<char>(number));
@@ -75,7 +75,9 @@ class WireReader {
   std::string_view raw(std::size_t size) {
     if (size > rest_.size()) [[unlikely]]
       refuse();
-    return std::exchange(rest_, rest_.substr(size)).substr(0, size);
+    const std::string_view bytes = rest_.substr(0, size);
+    rest_.remove_prefix(size);
+    return bytes;
   }
   std::uint64_t count() {
     std::uint64_t number = 0;

@@ -15,7 +15,7 @@ namespace {
 
 using Problems = std::vector<std::string>;
 
-/// What Java's patterns take for part of a word: letters, digits, marks and joining punctuation of any script.
+/// Java's patterns take these for part of a word: letters, digits, marks and joining punctuation of any script.
 bool isWordCharacter(char32_t character) {
   static const locale_t kUnicode = ::newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
   if (character < 0x80)
@@ -32,7 +32,8 @@ void checkName(std::string_view name, Problems& problems) {
   const std::string subject = "the topology name " + text::quote(name);
   if (name.size() > kLongestName)
     problems.push_back(text::cat(subject, " is too long for Apache Storm: it may have ", kLongestName, " bytes"));
-  if (!text::isUtf8(name) || name.find_first_of("/.:\\") != std::string_view::npos) return;  // Illegal anywhere.
+  if (!text::isUtf8(name) || name.find_first_of("/.:\\") != std::string_view::npos)
+    return;  // Validation refuses these.
   for (std::string_view rest = name; !rest.empty();) {
     const std::string_view from = rest;
     const char32_t character = text::takeCodePoint(rest);
@@ -50,7 +51,7 @@ void forEachComponent(const StormTopology& topology, const Visit& visit) {
   }
 }
 
-/// The megabytes that a config asks for, where `kind` is "onheap" or "offheap". Its map of resources wins.
+/// Returns the megabytes that a config asks for, where `kind` is "onheap" or "offheap". Its map of resources wins.
 Value memoryIn(const Config& conf, std::string_view kind) {
   const std::string key = text::cat("topology.component.resources.", kind, ".memory.mb");
   const Config resources(conf.get("topology.component.resources.map", ValueMap()).asMap());
@@ -64,7 +65,8 @@ void checkMemory(const Config& conf, const StormTopology& topology, const Config
   forEachComponent(topology, [&](const std::string& label, const auto& common) {
     double megabytes = 0;
     for (const std::string_view kind : {"onheap", "offheap"}) {
-      const Value own = memoryIn(common.json_conf, kind), asked = own.isNull() ? memoryIn(conf, kind) : own;
+      const Value own = memoryIn(common.json_conf, kind);
+      const Value asked = own.isNull() ? memoryIn(conf, kind) : own;
       if (!asked.isNull()) megabytes += asked.asDouble();
     }
     if (megabytes > limit.asDouble())

@@ -6,10 +6,10 @@
 // problem that it finds.
 namespace teacup::storm {
 
-/// What needs no connection to tell. Returns `conf`.
+/// Makes the checks that need no connection. Returns `conf`.
 Config admitForStorm(const std::string& name, Config conf, const StormTopology& topology);
 
-/// The limits in Nimbus's own config, for a topology that admitForStorm() has passed.
+/// Checks the limits in Nimbus's own config, for a topology that admitForStorm() has passed.
 void admitForCluster(const Config& conf, const StormTopology& topology, const Config& cluster);
 
 }  // namespace teacup::storm

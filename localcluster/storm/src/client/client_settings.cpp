@@ -7,7 +7,7 @@ namespace {
 
 bool isGiven(const Value& value) { return !value.isNull() && value != Value(""); }
 
-/// Whether it leaves Storm's plugin of that name in place.
+/// Returns whether the setting leaves Storm's plugin of that name in place.
 bool isPlugin(const Value& value, std::string_view name) {
   if (!value.is(Value::Type::String)) return value.isNull();
   return value.asString().substr(value.asString().rfind('.') + 1) == name;

@@ -63,7 +63,7 @@ Connection::Connection(const std::string& address, const Config& conf) {
   retries_ = number(keys::kNimbusRetries);
   timeoutMilliseconds_ = number(keys::kNimbusTimeout);
   interval_ = std::chrono::milliseconds(number(keys::kNimbusRetryInterval));
-  // Well over the 20 s for which ZooKeeper keeps the claim of a leader that has died.
+  // The default is well over the 20 s for which ZooKeeper keeps the claim of a leader that has died.
   leaderWait_ = std::chrono::seconds(conf.get(client::kLeaderWait, 60).asLong());
   const int port = tls_ ? static_cast<int>(conf.get(client::kTlsPort, 0).asLong()) : number(keys::kNimbusPort);
   const Value seeds = address.empty() ? conf.get(keys::kNimbusSeeds, ValueList()) : Value::list({address});
@@ -152,18 +152,24 @@ bool Connection::followSeed(const Address& seed, std::string& problem) {
 
 void Connection::findLeader() {
   constexpr std::chrono::milliseconds kShortestPause(50);
-  for (const TimePoint deadline = now() + leaderWait_;; teacup::sleep(std::max(interval_, kShortestPause))) {
+  const TimePoint deadline = now() + leaderWait_;
+  while (true) {
     std::vector<std::string> problems;
     bool electing = false;
     for (auto seed = seeds_.begin(); seed != seeds_.end(); ++seed) {
       std::string problem;
-      electing |= followSeed(*seed, problem);
-      if (problem.empty()) return static_cast<void>(std::rotate(seeds_.begin(), seed, seed + 1));
+      const bool waitingMayHelp = followSeed(*seed, problem);
+      if (problem.empty()) {
+        std::rotate(seeds_.begin(), seed, seed + 1);
+        return;
+      }
+      if (waitingMayHelp) electing = true;
       problems.push_back(std::move(problem));
     }
     if (!electing) throw ConnectionError(text::join(problems, "; "));
     if (now() >= deadline)
       throw Leaderless(text::cat(text::join(problems, "; "), ", after ", leaderWait_.count(), " s of waiting"));
+    teacup::sleep(std::max(interval_, kShortestPause));
   }
 }
 
@@ -203,14 +209,15 @@ void Connection::retrying(const Call& call) {
 void Connection::once(const Call& call, const Call& prepare) {
   // An idle connection would hold one of the threads with which Nimbus serves TLS.
   const std::shared_ptr<void> closing(nullptr, [this](void*) { client_.reset(); });
-  for (int tries = 1;; ++tries, pause()) {
+  for (int tries = 1;; ++tries) {
     bool sent = false;
     std::string problem;
     try {
       findLeader();
       if (prepare) attempt(prepare);
       sent = true;
-      return attempt(call);
+      attempt(call);
+      return;
     } catch (const Leaderless&) {
       throw;
     } catch (const Unanswered& error) {
@@ -222,6 +229,7 @@ void Connection::once(const Call& call, const Call& prepare) {
     if (tries > retries_)
       throw ConnectionError(
           text::cat(problem, ", after ", text::count(static_cast<std::size_t>(tries), "attempt")));
+    pause();
   }
 }
 

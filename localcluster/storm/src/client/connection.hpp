@@ -21,18 +21,18 @@ class Connection {
 
   Connection(const std::string& address, const Config& conf);
 
-  /// For a call that may safely be repeated: it is, a bounded number of times.
+  /// Makes a call that may safely be repeated, and retries it a bounded number of times.
   void retrying(const Call& call);
-  /// For a call that may not. It is repeated only if Nimbus has turned it down and no longer leads. `prepare` may
-  /// be repeated, and goes first to whichever Nimbus gets the call.
+  /// Makes a call that must not take effect twice. It is repeated only if Nimbus has turned it down and no longer
+  /// leads. `prepare` may be repeated, and goes first to whichever Nimbus gets the call.
   void once(const Call& call, const Call& prepare = {});
   wire::Cluster cluster();
   /// Waits for the retry interval.
   void pause() const;
 
-  /// Within a call: what the Nimbus that gets it calls itself.
+  /// Within a call, returns the name that the answering Nimbus gives itself.
   const std::string& leader() const { return leader_; }
-  /// Within a call: gives Nimbus that much longer to answer. Without a value, there is no limit.
+  /// Within a call, gives Nimbus that much longer to answer. Without a value, there is no limit.
   void allowMore(std::optional<std::chrono::milliseconds> time);
 
  private:
@@ -52,10 +52,10 @@ class Connection {
   int retries_, timeoutMilliseconds_;
   std::chrono::milliseconds interval_;
   std::chrono::seconds leaderWait_;
-  TlsContext tls_;  // Null for plain text.
+  TlsContext tls_;  // This is null for plain text.
 
   std::string current_, leader_;
-  wire::Cluster cluster_;  // As the leader last gave it.
+  wire::Cluster cluster_;  // This is the leader's latest answer.
   std::function<void(int milliseconds)> setTimeout_;
   std::unique_ptr<wire::NimbusClient> client_;
 };

@@ -17,7 +17,7 @@ namespace teacup::storm {
 namespace {
 
 namespace fs = std::filesystem;
-/// By path in the jar's resources/.
+/// Maps a path in the jar's resources/ to the file that is packed there.
 using Files = std::map<std::string, fs::path>;
 
 Files loadedObjects() {
@@ -26,11 +26,10 @@ Files loadedObjects() {
       [](dl_phdr_info* object, std::size_t, void* found) {
         const fs::path path = object->dlpi_name;
         const bool isLoader = object->dlpi_addr == ::getauxval(AT_BASE);
-        if (path.has_parent_path())
-          static_cast<Files*>(found)->emplace(isLoader
-                                                  ? std::string(launch::kLoaderPath)
-                                                  : text::cat(launch::kLibraryFolder, path.filename().string()),
-                                              path);
+        if (!path.has_parent_path()) return 0;
+        const std::string name = isLoader ? std::string(launch::kLoaderPath)
+                                          : text::cat(launch::kLibraryFolder, path.filename().string());
+        static_cast<Files*>(found)->emplace(name, path);
         return 0;
       },
       &files);
@@ -45,7 +44,10 @@ void addResource(const fs::path& given, Files& files) {
     throw Error(text::cat(keys::kStormResources, " names ", text::quote(given.string()),
                           ", but a resource must be below the current folder, and not in teacup/"));
   }
-  if (!fs::is_directory(path)) return static_cast<void>(files.emplace(path, path));
+  if (!fs::is_directory(path)) {
+    files.emplace(path, path);
+    return;
+  }
   for (const fs::directory_entry& entry : fs::recursive_directory_iterator(path)) {
     if (entry.is_regular_file()) files.emplace(entry.path().lexically_normal(), entry.path());
   }
@@ -124,8 +126,8 @@ std::span<const unsigned char> bridgeJar() {
 
 std::string packJar(const std::vector<std::string>& args, const Config& conf) {
   Files files = loadedObjects();
-  const Value libraries = conf.get(keys::kStormLibraries, ValueList()),
-              resources = conf.get(keys::kStormResources, ValueList());
+  const Value libraries = conf.get(keys::kStormLibraries, ValueList());
+  const Value resources = conf.get(keys::kStormResources, ValueList());
   for (const Value& library : libraries.asList())
     files[text::cat(launch::kLibraryFolder, fs::path(library.asString()).filename().string())] = library.asString();
   for (const Value& resource : resources.asList()) addResource(resource.asString(), files);
@@ -135,7 +137,7 @@ std::string packJar(const std::vector<std::string>& args, const Config& conf) {
   const std::string orders(encoded.begin(), encoded.end());
   Archive jar(bridgeJar());
   jar.addText(launch::kScriptPath, launch::kScript);
-  jar.addText(launch::kOrdersPath, orders);
+  jar.addText(launch::kArgumentsPath, orders);
   for (const auto& [name, path] : files) jar.addFile(name, path);
   return jar.finish();
 }

@@ -41,7 +41,7 @@ TopologyInfo infoOf(const wire::Listing& listing, const wire::Details& details) 
     const std::string worker = text::cat(executor.host, ":", executor.port);
     if (std::ranges::count(info.workers, worker, &WorkerInfo::id) == 0)
       info.workers.push_back({worker, executor.host, executor.port});
-    if (executor.component == kPostbox) continue;
+    if (executor.component == kRelayBolt) continue;
     info.executors.push_back({executor.component, executor.tasks.first, executor.tasks.last, worker});
     for (int id = executor.tasks.first; id <= executor.tasks.last; ++id) {
       TaskInfo& task = info.tasks.emplace_back();
@@ -55,9 +55,11 @@ TopologyInfo infoOf(const wire::Listing& listing, const wire::Details& details) 
       task.executed = allTime(role.bolt.executed);
       task.acked = allTime(role.bolt.acked) + allTime(role.spout.acked);
       task.failed = allTime(role.bolt.failed) + allTime(role.spout.failed);
-      for (const wire::Complaint& error : std::exchange(errors[task.component], {})) {
+      for (const wire::Complaint& error : errors[task.component]) {
         task.errors.push_back({TimePoint(std::chrono::seconds(error.epochSeconds)), error.message});
       }
+      // Storm keeps errors by component, so only the component's first task shows them.
+      errors.erase(task.component);
     }
   }
   return info;

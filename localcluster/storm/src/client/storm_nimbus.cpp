@@ -18,7 +18,7 @@
 namespace teacup::storm {
 namespace {
 
-/// For how long Nimbus may hold a submission while other Nimbuses copy it. Without a value, for ever.
+/// Returns how long Nimbus may hold a submission while other Nimbuses copy it. No value means for ever.
 std::optional<std::chrono::milliseconds> replicationWait(const Config& conf, const Config& cluster) {
   constexpr keys::Key kWait = "topology.max.replication.wait.time.sec";
   const Value wait = conf.get(kWait, cluster.get(kWait));
@@ -28,7 +28,7 @@ std::optional<std::chrono::milliseconds> replicationWait(const Config& conf, con
   return std::chrono::seconds(2 * (seconds + 1));
 }
 
-/// Returns its place in the inbox of that Nimbus.
+/// Returns the jar's place in the inbox of that Nimbus.
 std::string uploadJar(wire::NimbusClient& nimbus, const std::string& jar, const SubmitOptions& options) {
   constexpr std::size_t kChunk = 307'200;
   std::string place;
@@ -65,7 +65,7 @@ class StormNimbus final : public Nimbus {
           text::cat("cannot rebalance component ", text::quote(entry.first), ", which does not exist"));
     }
     if (options.num_workers && info.conf.contains(kReplacedSettings))
-      how.executors.emplace(kPostbox, *options.num_workers);
+      how.executors.emplace(kRelayBolt, *options.num_workers);
     connection().once([&](wire::NimbusClient& nimbus) { nimbus.rebalance(info.name, how); });
   }
 
@@ -139,8 +139,8 @@ class StormNimbus final : public Nimbus {
         options.wait_secs ? *options.wait_secs
                           : static_cast<int>(keys::setting(confOf(listing.id), keys::kMessageTimeout).asLong()));
     connection().once([&](wire::NimbusClient& nimbus) { nimbus.killTopologyWithOpts(listing.name, how); });
-    for (const TimePoint deadline = now() + std::chrono::seconds(how.waitSeconds) + std::chrono::minutes(1);
-         find(listing.id);) {
+    const TimePoint deadline = now() + std::chrono::seconds(how.waitSeconds) + std::chrono::minutes(1);
+    while (find(listing.id)) {
       if (now() > deadline)
         throw Error(text::cat("Nimbus has taken the kill of ", text::quote(name), ", but has not removed it"));
       teacup::sleep(std::chrono::milliseconds(200));
@@ -151,7 +151,8 @@ class StormNimbus final : public Nimbus {
                      const SubmitOptions& options) override {
     admitForStorm(name, layers_.merge(topology.conf, submitted, /*withDefaults=*/false), topology);
     adoptSettings(Config(topology.conf).putAll(submitted));
-    const Config given = configToSubmit(layers_, topology.conf, submitted), cluster = clusterConf();
+    const Config given = configToSubmit(layers_, topology.conf, submitted);
+    const Config cluster = clusterConf();
     admitForCluster(given, topology, cluster);
     const bool replaces = given.get(keys::kHotDeploy) == Value(true);
     Translation translation = translate(withoutClientSettings(topology), given, cluster, machineCount());
@@ -173,12 +174,12 @@ class StormNimbus final : public Nimbus {
 
     std::random_device entropy;
     const Value token = text::cat(entropy(), "-", entropy(), "-", entropy());
+    conf.put(kSubmissionToken, token);
     wire::Start start;
     start.status = options.initial_status == TopologyInitialStatus::Active ? 1 : 2;
     const auto send = [&](wire::NimbusClient& nimbus) {
       connection().allowMore(replicationWait(conf, cluster));
-      nimbus.submitTopologyWithOpts(name, place, toJson(conf.put(kSubmissionToken, token).entries()),
-                                    translation.graph, start);
+      nimbus.submitTopologyWithOpts(name, place, toJson(conf.entries()), translation.graph, start);
     };
     try {
       connection().once(send, uploadToLeader);
@@ -193,10 +194,11 @@ class StormNimbus final : public Nimbus {
     constexpr int kLooks = 10;
     std::string outcome = "it has not appeared";
     try {
-      for (int look = 0; look < kLooks; ++look, connection().pause()) {
+      for (int look = 0; look < kLooks; ++look) {
         const std::optional<wire::Listing> listing = find(name);
         if (listing && confOf(listing->id).get(kSubmissionToken) != token) throw alreadyAlive(name);
         if (listing) return listing->id;
+        connection().pause();
       }
     } catch (const ConnectionError&) {
       outcome = "Nimbus cannot be asked whether it arrived";

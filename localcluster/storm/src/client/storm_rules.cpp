@@ -37,13 +37,13 @@ Test mapWith(const Test& item) {
            std::ranges::all_of(value.asMap(), [&](const auto& entry) { return item(entry.second); });
   };
 }
-/// A map that has this entry.
+/// The value must be a map that has this entry.
 Test entry(std::string_view key, const Test& test) {
   return [=](const Value& value) {
     return value.is(Value::Type::Map) && value.asMap().contains(key) && test(value[key]);
   };
 }
-/// A map that may have it.
+/// The value must be a map, which may lack this entry.
 Test optionalEntry(std::string_view key, const Test& test) {
   return [=](const Value& value) {
     return value.is(Value::Type::Map) && (!value.asMap().contains(key) || test(value[key]));
@@ -55,7 +55,7 @@ bool isNumber(const Value& value) { return value.is(Value::Type::Long) || value.
 bool isPositive(const Value& value) { return isNumber(value) && value.asDouble() > 0; }
 bool isNotNegative(const Value& value) { return isNumber(value) && value.asDouble() >= 0; }
 bool isFraction(const Value& value) { return isPositive(value) && value.asDouble() <= 1; }
-/// As Java's int, though it may be written as 2.0.
+/// The value must fit Java's int, though it may be written as 2.0.
 bool isInteger(const Value& value) {
   return isNumber(value) && std::trunc(value.asDouble()) == value.asDouble() && value.asDouble() >= INT32_MIN &&
          value.asDouble() <= INT32_MAX;
@@ -84,7 +84,7 @@ bool isPlacementConstraint(const Value& value) {
 struct Rule {
   std::string_view demand;
   Test test;
-  /// Each without "topology.". With a "!" before it, it may not be null.
+  /// The keys are written without "topology.". A key that starts with "!" may not be null.
   std::vector<std::string_view> keys;
 };
 
@@ -194,7 +194,7 @@ std::vector<std::string> findTopologySettingProblems(const Config& conf) { retur
 
 std::vector<std::string> findComponentSettingProblems(const Config& conf) {
   Config read;
-  // Of the keys that Storm reads there, those for which Teacup has no rule of its own.
+  // These are the keys that Storm reads there, and for which Teacup has no rule of its own.
   for (const keys::Key key :
        {"topology.component.cpu.pcore.percent", "topology.component.resources.map",
         "topology.component.resources.offheap.memory.mb", "topology.component.resources.onheap.memory.mb",

@@ -94,7 +94,7 @@ void dropWithheldSecrets(Config& conf, const Config& all) {
   conf.put(kSubstitutedSecrets, secrets);
 }
 
-/// "NAME:PASSWORD", without white space.
+/// A login has the form "NAME:PASSWORD", without white space.
 bool isZooKeeperLogin(const Value& value) {
   if (!value.is(Value::Type::String)) return false;
   const std::string_view login = value.asString();

@@ -84,7 +84,8 @@ KeyStore parsePkcs12(const std::string& content, const std::string& password, ke
 
 /// Its content decides its format: since Java 9, keytool writes PKCS12 even to a name that ends in ".jks".
 KeyStore loadStore(const Config& conf, keys::Key pathKey, keys::Key passwordKey) {
-  const std::string content = readStoreFile(conf, pathKey), password(conf.get(passwordKey, "").asString());
+  const std::string content = readStoreFile(conf, pathKey);
+  const std::string password(conf.get(passwordKey, "").asString());
   if (content.starts_with("\xFE\xED\xFE\xED") || content.starts_with("\xCE\xCE\xCE\xCE"))
     throw storeError(pathKey, text::cat("is in Java's own format, JKS or JCEKS; convert it with: ", kConversion));
   return content.find("-----BEGIN ") != std::string::npos ? parsePem(content, password, pathKey, passwordKey)
@@ -103,8 +104,8 @@ void addTrust(SSL_CTX* context, const Config& conf) {
 
 void addIdentity(SSL_CTX* context, const Config& conf) {
   const bool apart = !conf.get(client::kKeyFile).isNull() && !conf.get(client::kCertificateFile).isNull();
-  const keys::Key keyFile = apart ? client::kKeyFile : client::kKeystore,
-                  certificateFile = apart ? client::kCertificateFile : client::kKeystore;
+  const keys::Key keyFile = apart ? client::kKeyFile : client::kKeystore;
+  const keys::Key certificateFile = apart ? client::kCertificateFile : client::kKeystore;
   KeyStore store = loadStore(conf, keyFile, client::kKeystorePassword);
   if (apart) store.certificates = loadStore(conf, certificateFile, client::kKeystorePassword).certificates;
   if (!store.key) throw storeError(keyFile, "has no private key");

@@ -57,7 +57,7 @@ class TlsTransport final : public apache::thrift::transport::TVirtualTransport<T
   template <class Step>
   int drive(const Step& step) {
     try {
-      for (;; receive()) {
+      while (true) {
         ERR_clear_error();
         const int result = step();
         const int state = SSL_get_error(session_.get(), result);
@@ -65,6 +65,7 @@ class TlsTransport final : public apache::thrift::transport::TVirtualTransport<T
         if (state != SSL_ERROR_NONE && state != SSL_ERROR_WANT_READ) throw TlsRefusal(failure());
         send();
         if (state == SSL_ERROR_NONE) return result;
+        receive();
       }
     } catch (const TlsRefusal&) {
       throw;
@@ -74,8 +75,11 @@ class TlsTransport final : public apache::thrift::transport::TVirtualTransport<T
   }
 
   void send() {
-    for (int size = 0; (size = BIO_read(SSL_get_wbio(session_.get()), buffer_.data(), kBufferSize)) > 0;)
+    while (true) {
+      const int size = BIO_read(SSL_get_wbio(session_.get()), buffer_.data(), kBufferSize);
+      if (size <= 0) return;
       socket_->write(buffer_.data(), static_cast<std::uint32_t>(size));
+    }
   }
   void receive() {
     const std::uint32_t size = socket_->read(buffer_.data(), kBufferSize);
@@ -109,7 +113,8 @@ class TlsTransport final : public apache::thrift::transport::TVirtualTransport<T
   std::shared_ptr<TTransport> socket_;
   std::string host_;
   std::unique_ptr<SSL, decltype(&SSL_free)> session_;
-  /// From its request for one until its first answer, as TLS 1.3 refuses a client after the handshake.
+  /// This holds from the server's request for a certificate until its first answer, as TLS 1.3 refuses a client
+  /// after the handshake.
   bool mayRefuseCertificate_ = false;
   std::array<std::uint8_t, kBufferSize> buffer_{};
 };

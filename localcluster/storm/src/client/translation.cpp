@@ -16,7 +16,7 @@ namespace {
 
 using Reach = StateProvider::Reach;
 
-/// Empty if it stores nothing, or names a provider that validation refuses.
+/// The result is empty if the topology stores nothing, or names a provider that validation refuses.
 std::optional<Reach> reachOfState(const StormTopology& topology, const Config& conf) {
   const auto stores = [&](const std::string& id) {
     return topology.find(id)->traits.stateful || topology.find(id)->traits.batchSpout;
@@ -64,7 +64,7 @@ wire::Component bridgeComponent(const ComponentCommon& common, std::string_view 
   constexpr keys::Key kKryoClasses = "topology.kryo.register";
   ValueList classes = common.json_conf.get(kKryoClasses, ValueList()).asList();
   classes.emplace_back(bridgeClass("Packet").name);
-  classes.emplace_back(bridgeClass("Letter").name);
+  classes.emplace_back(bridgeClass("TaskMessage").name);
 
   wire::Component component;
   component.wiring.parallelism = common.parallelism_hint;
@@ -74,16 +74,16 @@ wire::Component bridgeComponent(const ComponentCommon& common, std::string_view 
 }
 
 void subscribe(wire::Component& bolt, std::string_view component, std::string_view stream) {
-  bolt.wiring.inputs[sourceOf(component, stream)].__set_custom(bridgeClass("Chosen"));
+  bolt.wiring.inputs[sourceOf(component, stream)].__set_custom(bridgeClass("HostGrouping"));
 }
 
-/// It has an executor for each worker, and tasks to spare for a rebalance to more.
-wire::Component postboxFor(const Config& whole) {
+/// The bolt has an executor for each worker, and tasks to spare for a rebalance to more.
+wire::Component relayBoltFor(const Config& whole) {
   ComponentCommon common;
   common.parallelism_hint = static_cast<int>(keys::setting(whole, keys::kWorkers).asLong());
   const int tasks = std::max(16, 4 * common.parallelism_hint);
   common.json_conf.put(keys::kTasks, tasks).put(keys::kMaxTaskParallelism, tasks);
-  return bridgeComponent(common, "Postbox");
+  return bridgeComponent(common, "RelayBolt");
 }
 
 /// Storm has one message timeout for all spouts, so it gets the longest, and the host keeps the shorter ones.
@@ -110,7 +110,7 @@ std::vector<std::string> findObstacles(const StormTopology& topology, const Conf
   for (const std::string& id : topology.componentIds()) {
     if (const std::string& what = topology.find(id)->traits.onlyLocal; !what.empty())
       refuse(topology.label(id) + " is " + what);
-    if (id == kPostbox) refuse(topology.label(id) + " has the name of the bridge's own bolt");
+    if (id == kRelayBolt) refuse(topology.label(id) + " has the name of the bridge's own bolt");
   }
   const std::optional<Reach> reach = reachOfState(topology, conf);
   if (reach == Reach::Machine && conf.get(keys::kWorkers, 1) > Value(1))
@@ -131,7 +131,7 @@ Translation translate(const StormTopology& topology, Config conf, const Config& 
 
   Config changes;
   for (const std::string_view waiter : {"spout", "bolt", "backpressure"})
-    changes.put(text::cat("topology.", waiter, ".wait.strategy"), bridgeClass("Waiting").name);
+    changes.put(text::cat("topology.", waiter, ".wait.strategy"), bridgeClass("BridgeWaitStrategy").name);
   // Storm never flushes a part of such a batch that has come from another worker, so a checkpoint could stay in it.
   changes.put("topology.producer.batch.size", 1);
   replaceTimeout(topology, whole, changes);
@@ -139,31 +139,34 @@ Translation translate(const StormTopology& topology, Config conf, const Config& 
   for (const auto& entry : changes) replaced[entry.first] = whole.get(entry.first);
 
   wire::Graph graph;
-  wire::Component postbox = postboxFor(whole);
+  wire::Component relay = relayBoltFor(whole);
   const auto signals = signalSenders(topology);
   for (const std::string& id : topology.componentIds()) {
     const bool isBolt = topology.bolts.contains(id);
     ComponentCommon common = topology.find(id)->common;
     common.json_conf.putAll(changes);  // A spout may name a wait strategy of its own.
-    wire::Component& component = (isBolt ? graph.bolts : graph.spouts)[id] =
-        bridgeComponent(common, isBolt ? "Bolt" : "Spout");
+    wire::Component& component = isBolt ? graph.bolts[id] : graph.spouts[id];
+    component = bridgeComponent(common, isBolt ? "Bolt" : "Spout");
     for (const auto& stream : common.streams) component.wiring.outputs[stream.first].fields = {"payload"};
     component.wiring.outputs[std::string(kSignalStream)].fields = {"payload"};
-    component.wiring.outputs[std::string(kLetterStream)].fields = {"tree", "time", "letter"};
-    postbox.wiring.inputs[sourceOf(id, kLetterStream)].__set_custom(bridgeClass("Doors"));
+    component.wiring.outputs[std::string(kMessageStream)].fields = {"tree", "time", "letter"};
+    relay.wiring.inputs[sourceOf(id, kMessageStream)].__set_custom(bridgeClass("MessageGrouping"));
     if (!isBolt) continue;
     for (const auto& input : common.inputs) {
       if (input.first.streamId != kSystemComponent)
         subscribe(component, input.first.componentId, input.first.streamId);
     }
     for (const std::string& sender : signals.at(id)) subscribe(component, sender, kSignalStream);
-    // That gives the coordinators a way to it, so that their letters need not go to every worker.
+    // This gives the coordinators a connection to the bolt's workers, so that their messages need not go to every
+    // worker.
     for (const auto& spout : topology.spouts) {
       if (isSystemId(spout.first)) subscribe(component, spout.first, kSignalStream);
     }
   }
-  graph.bolts[std::string(kPostbox)] = postbox;
-  return {graph, std::move(conf.putAll(changes).put(kReplacedSettings, replaced))};
+  graph.bolts[std::string(kRelayBolt)] = relay;
+  conf.putAll(changes);
+  conf.put(kReplacedSettings, replaced);
+  return {graph, std::move(conf)};
 }
 
 }  // namespace teacup::storm

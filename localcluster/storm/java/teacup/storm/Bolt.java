@@ -19,7 +19,7 @@ public final class Bolt extends Endpoint implements IBolt {
 
     private OutputCollector collector;
     private boolean heldBack;
-    // The tuples of trees that the host has yet to answer, which it knows by their slots.
+    // The host has yet to answer these tuples, and knows each by its slot in this array.
     private Tuple[] kept = new Tuple[0];
     private int[] freeSlots = new int[0];
     private int free;
@@ -38,13 +38,13 @@ public final class Bolt extends Endpoint implements IBolt {
             link.begin(Link.TUPLE, 2 * Integer.BYTES + payload.length).putInt(input.getSourceTask()).putInt(slot)
                 .put(payload);
             if (slot == UNTRACKED) {
-                collector.ack(input); // For Storm's counts.
+                collector.ack(input); // This keeps Storm's counts right.
             }
         }
         if (link.unsent() >= BATCH_BYTES) {
             awaitRoom();
         } else {
-            pump.passTime();
+            exchanger.exchangeIfOverdue();
         }
     }
 
@@ -96,8 +96,12 @@ public final class Bolt extends Endpoint implements IBolt {
     // Storm passes on what a full receiver has refused only between two calls, so after any output this one ends.
     private void awaitRoom() {
         for (int round = 0;; ++round) {
-            boolean received = pump.exchange();
-            if (link.unsent() < (received ? OVERFULL_BYTES : FULL_BYTES) || !received && !Pump.pause(round)) {
+            boolean received = exchanger.exchange();
+            int limit = received ? OVERFULL_BYTES : FULL_BYTES;
+            if (link.unsent() < limit) {
+                return;
+            }
+            if (!received && !BatchExchanger.pause(round)) {
                 return;
             }
         }
@@ -109,10 +113,12 @@ public final class Bolt extends Endpoint implements IBolt {
             kept = Arrays.copyOf(kept, 2 * before + 1);
             freeSlots = new int[kept.length];
             for (int slot = before; slot < kept.length; ++slot) {
-                freeSlots[free++] = slot;
+                freeSlots[free] = slot;
+                ++free;
             }
         }
-        int slot = freeSlots[--free];
+        --free;
+        int slot = freeSlots[free];
         kept[slot] = input;
         return slot;
     }
@@ -120,7 +126,8 @@ public final class Bolt extends Endpoint implements IBolt {
     private Tuple release(int slot) {
         Tuple tuple = kept[slot];
         kept[slot] = null;
-        freeSlots[free++] = slot;
+        freeSlots[free] = slot;
+        ++free;
         return tuple;
     }
 }

@@ -7,7 +7,7 @@ import org.apache.storm.task.TopologyContext;
 /** One task's end of the bridge: what a spout and a bolt share. */
 abstract class Endpoint {
     protected Link link;
-    protected Pump pump;
+    protected BatchExchanger exchanger;
     private final Link.Handler handler = this::dispatch;
     private String[] streams;
 
@@ -15,11 +15,11 @@ abstract class Endpoint {
         link = Host.connect(context, this);
         link.begin(Link.START, 0);
         link.send();
-        pump = Pump.ofThisThread();
-        pump.add(this);
+        exchanger = BatchExchanger.ofThisThread();
+        exchanger.add(this);
     }
 
-    /** Returns whether any of it has left. */
+    /** Sends the waiting output, and returns whether any of it has left. */
     synchronized boolean send() {
         int before = link.unsent();
         link.send();
@@ -34,7 +34,7 @@ abstract class Endpoint {
     void setHeldBack(boolean heldBack) {
     }
 
-    /** From any thread. */
+    /** Any thread may call this. */
     abstract void reportError(Throwable error);
 
     /** Reads the rest of an emit, which starts with its trees and ends with the payload. */
@@ -54,7 +54,7 @@ abstract class Endpoint {
                 }
                 emit(stream, receivers, content);
             }
-            case Link.LETTER -> emitUntracked(Letter.STREAM, Letter.envelope(content));
+            case Link.MESSAGE -> emitUntracked(TaskMessage.STREAM, TaskMessage.envelope(content));
             case Link.STREAMS -> {
                 streams = new String[content.getInt()];
                 for (int i = 0; i < streams.length; ++i) {

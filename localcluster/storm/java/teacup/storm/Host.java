@@ -58,15 +58,17 @@ final class Host {
     /** The first call starts the process. */
     static synchronized Link connect(TopologyContext context, Endpoint endpoint) {
         boolean isFirst = running == null;
-        try {
-            running = isFirst ? new Host(context) : running;
-        } catch (IOException error) {
-            throw new UncheckedIOException("cannot start Teacup's program", error);
+        if (isFirst) {
+            try {
+                running = new Host(context);
+            } catch (IOException error) {
+                throw new UncheckedIOException("cannot start Teacup's program", error);
+            }
         }
         running.reports.add(context, endpoint);
         if (isFirst) {
             running.reports.follow(running.control);
-            if (!Doors.isReachable(context)) {
+            if (!MessageGrouping.isReachable(context)) {
                 running.reports.report(0, "checkpoints and state may not reach this worker, which has neither an acker "
                     + "nor an executor of \"~letters\": rebalance to as many of those as there are workers");
             }
@@ -74,10 +76,10 @@ final class Host {
         return running.links.get(context.getThisTaskId());
     }
 
-    /** One that comes before the process has started is lost, as a letter may be. */
-    static void deliver(byte[] letter) {
+    /** A message that comes before the process has started is lost, as any message may be. */
+    static void deliver(byte[] message) {
         if (running != null) {
-            running.post(Link.LETTER, letter);
+            running.post(Link.MESSAGE, message);
         }
     }
 
@@ -100,7 +102,7 @@ final class Host {
     }
 
     private SocketChannel accept(ServerSocketChannel server) throws IOException {
-        for (int round = 0; process.isAlive() && Pump.pause(round); ++round) {
+        for (int round = 0; process.isAlive() && BatchExchanger.pause(round); ++round) {
             SocketChannel channel = server.accept();
             if (channel != null) {
                 return channel;

@@ -17,7 +17,7 @@ final class Link {
     // Both ways.
     static final byte ACK = 6;
     static final byte FAIL = 7;
-    static final byte LETTER = 8;
+    static final byte MESSAGE = 8;
     // From the host.
     static final byte STREAMS = 9;
     static final byte EMIT = 10;
@@ -79,8 +79,12 @@ final class Link {
     /** Sends what the socket takes. Once the host has gone, all is dropped. */
     void send() {
         try {
-            for (int took = 1; took > 0 && unsent() > 0; sent += took) {
-                took = channel.write(out.slice(sent, Math.min(unsent(), WRITE_BYTES)));
+            while (unsent() > 0) {
+                int took = channel.write(out.slice(sent, Math.min(unsent(), WRITE_BYTES)));
+                if (took == 0) {
+                    break;
+                }
+                sent += took;
             }
         } catch (IOException gone) {
             sent = out.position();

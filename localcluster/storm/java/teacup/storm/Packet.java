@@ -9,12 +9,12 @@ public final class Packet extends ArrayList<Object> {
 
     private final transient int[] receivers;
 
-    /** For Kryo, which meets one only in the event log. */
+    /** Kryo needs this constructor, though it meets a packet only in the event log. */
     public Packet() {
         receivers = new int[0];
     }
 
-    /** One value, which holds all of a tuple of Teacup's. */
+    /** The packet's one value holds a whole tuple of Teacup's. */
     Packet(int[] receivers, byte[] payload) {
         super(1);
         this.receivers = receivers;

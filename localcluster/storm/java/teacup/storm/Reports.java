@@ -111,12 +111,14 @@ final class Reports {
         } else if (kind == Link.METRIC) {
             measure(tasks.get(task), content.get() != 0, content.getDouble(), Link.text(content));
         } else {
-            endIsExplained |= kind == Link.FATAL;
+            if (kind == Link.FATAL) {
+                endIsExplained = true;
+            }
             report(task, Link.text(content));
         }
     }
 
-    /** What belongs to no task stands with any. */
+    /** Storm takes errors only from tasks, so an error that belongs to none is reported by any of them. */
     void report(int task, String message) {
         tasks.getOrDefault(task, tasks.values().iterator().next()).endpoint().reportError(new TaskError(message));
     }
@@ -125,7 +127,10 @@ final class Reports {
         if (isCounter) {
             Counter counter = task.counters().computeIfAbsent(name, task.context()::registerCounter);
             counter.inc((long) value - counter.getCount());
-        } else if (task.gauges().put(name, value) == null) {
+            return;
+        }
+        Double previous = task.gauges().put(name, value);
+        if (previous == null) {
             task.context().registerGauge(name, () -> task.gauges().get(name));
         }
     }

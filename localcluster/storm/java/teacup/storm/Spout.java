@@ -11,11 +11,11 @@ import org.apache.storm.task.TopologyContext;
 /** Stands for a spout that the host runs, and polls by itself. */
 @SuppressWarnings("serial") // Storm makes it by its name.
 public final class Spout extends Endpoint implements ISpout {
-    private static final long STAND_IN_NANOS = 5_000_000;
+    private static final long INACTIVE_POLL_NANOS = 5_000_000;
 
     private SpoutOutputCollector collector;
     private boolean deactivated;
-    private Thread standIn;
+    private Thread inactiveThread;
 
     @Override
     public void open(Map<String, Object> conf, TopologyContext context, SpoutOutputCollector out) {
@@ -25,7 +25,7 @@ public final class Spout extends Endpoint implements ISpout {
 
     @Override
     public void nextTuple() {
-        pump.poll();
+        exchanger.poll();
     }
 
     @Override
@@ -40,12 +40,12 @@ public final class Spout extends Endpoint implements ISpout {
 
     @Override
     public synchronized void activate() {
-        standIn = null;
+        inactiveThread = null;
         link.begin(Link.ACTIVE, 1).put((byte) 1);
     }
 
     /**
-     * Storm does not lend an inactive spout its thread, yet answers, checkpoints and letters go on. So another thread
+     * Storm does not lend an inactive spout its thread, yet answers, checkpoints and messages go on. So another thread
      * stands in. That may not root a tree, and the host sends no such emit after its confirmation.
      */
     @Override
@@ -54,14 +54,14 @@ public final class Spout extends Endpoint implements ISpout {
         link.begin(Link.ACTIVE, 1).put((byte) 0);
         for (int round = 0; !deactivated; ++round) {
             send();
-            if (!receive() && !Pump.pause(round)) {
+            if (!receive() && !BatchExchanger.pause(round)) {
                 return;
             }
         }
         collector.flush();
-        standIn = new Thread(this::standIn, "teacup-inactive-spout");
-        standIn.setDaemon(true);
-        standIn.start();
+        inactiveThread = new Thread(this::serveWhileInactive, "teacup-inactive-spout");
+        inactiveThread.setDaemon(true);
+        inactiveThread.start();
     }
 
     @Override
@@ -90,10 +90,10 @@ public final class Spout extends Endpoint implements ISpout {
         deactivated = true;
     }
 
-    private void standIn() {
+    private void serveWhileInactive() {
         while (true) {
             synchronized (this) {
-                if (standIn != Thread.currentThread()) {
+                if (inactiveThread != Thread.currentThread()) {
                     return;
                 }
                 send();
@@ -101,7 +101,7 @@ public final class Spout extends Endpoint implements ISpout {
                     collector.flush();
                 }
             }
-            LockSupport.parkNanos(STAND_IN_NANOS);
+            LockSupport.parkNanos(INACTIVE_POLL_NANOS);
         }
     }
 }

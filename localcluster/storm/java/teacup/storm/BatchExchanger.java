@@ -5,8 +5,8 @@ import java.util.List;
 import java.util.concurrent.locks.LockSupport;
 
 /** Decides when the tasks of one executor exchange their batches with the host. */
-final class Pump {
-    private static final ThreadLocal<Pump> OF_THREAD = ThreadLocal.withInitial(Pump::new);
+final class BatchExchanger {
+    private static final ThreadLocal<BatchExchanger> OF_THREAD = ThreadLocal.withInitial(BatchExchanger::new);
     /** Each batch wakes a thread of the host, so a small one waits this long after the one before. */
     private static final long GATHERING_NANOS = 250_000;
     private static final long LONGEST_NANOS = 1_000_000;
@@ -18,7 +18,7 @@ final class Pump {
     private long exchangedAt = sentAt;
     private int calls;
 
-    static Pump ofThisThread() {
+    static BatchExchanger ofThisThread() {
         return OF_THREAD.get();
     }
 
@@ -36,9 +36,10 @@ final class Pump {
         return exchange(System.nanoTime() - sentAt >= GATHERING_NANOS);
     }
 
-    /** After each tuple, so that a busy task does not leave the others of its executor unserved. */
-    void passTime() {
-        if (++calls % CALLS_BETWEEN_LOOKS == 0 && System.nanoTime() - exchangedAt >= LONGEST_NANOS) {
+    /** Follows each tuple, so that a busy task does not leave the others of its executor unserved. */
+    void exchangeIfOverdue() {
+        ++calls;
+        if (calls % CALLS_BETWEEN_LOOKS == 0 && System.nanoTime() - exchangedAt >= LONGEST_NANOS) {
             exchange();
         }
     }
@@ -66,7 +67,7 @@ final class Pump {
         }
     }
 
-    /** Waits a little for the host, and longer with each round. False if the executor is to end. */
+    /** Waits a little for the host, and longer with each round. Returns false if the executor is to end. */
     static boolean pause(int round) {
         LockSupport.parkNanos(Math.min(LONGEST_NANOS, SHORT_WAIT_NANOS * (round + 1L)));
         return !Thread.currentThread().isInterrupted();
@@ -80,7 +81,9 @@ final class Pump {
             if (sends && endpoint.send()) {
                 sentAt = exchangedAt;
             }
-            received |= endpoint.receive();
+            if (endpoint.receive()) {
+                received = true;
+            }
         }
         return received;
     }

@@ -8,28 +8,29 @@ import org.apache.storm.grouping.CustomStreamGrouping;
 import org.apache.storm.task.WorkerTopologyContext;
 
 /**
- * The grouping of letters. A worker has a way only to tasks that subscribe to its own, but any task will do that is
- * in the receiver's worker. Postboxes and ackers subscribe to all, and Storm's schedulers give each worker one or both.
+ * Routes messages between tasks. A worker is connected only to tasks that subscribe to its own, but any task in the
+ * receiver's worker will do as a gateway. Relay bolts and ackers subscribe to all components, and Storm's schedulers
+ * give each worker one or both.
  */
-public final class Doors implements CustomStreamGrouping {
+public final class MessageGrouping implements CustomStreamGrouping {
     private static final long serialVersionUID = 1;
-    private static final String POSTBOX = "~letters";
+    private static final String RELAY_BOLT = "~letters";
     private static final String ACKER = "__acker";
 
     private transient WorkerTopologyContext context;
     private transient Map<Integer, Object> workerOfTask;
-    /** For each other worker, a postbox, or else an acker. */
-    private transient Map<Object, Integer> doors;
+    /** Each other worker's gateway is a task of the relay bolt, or else an acker. */
+    private transient Map<Object, Integer> gateways;
 
-    /** Whether every letter can reach this worker. */
+    /** Returns whether every message can reach this worker. */
     static boolean isReachable(WorkerTopologyContext worker) {
         Map<Integer, String> components = worker.getTaskToComponent();
-        return !components.containsValue(POSTBOX) || worker.getThisWorkerTasks().stream().map(components::get)
-            .anyMatch(component -> POSTBOX.equals(component) || ACKER.equals(component));
+        return !components.containsValue(RELAY_BOLT) || worker.getThisWorkerTasks().stream().map(components::get)
+            .anyMatch(component -> RELAY_BOLT.equals(component) || ACKER.equals(component));
     }
 
     @Override
-    public void prepare(WorkerTopologyContext worker, GlobalStreamId stream, List<Integer> postboxes) {
+    public void prepare(WorkerTopologyContext worker, GlobalStreamId stream, List<Integer> relays) {
         context = worker;
     }
 
@@ -38,11 +39,11 @@ public final class Doors implements CustomStreamGrouping {
         followAssignment();
         int receiver = ((Packet) values).receivers()[0];
         if (!workerOfTask.containsKey(receiver)) {
-            return List.copyOf(doors.values());
+            return List.copyOf(gateways.values());
         }
-        // A postbox's queue is never full, and an acker would log the envelope.
-        Integer door = doors.get(workerOfTask.get(receiver));
-        return List.of(door != null && isOf(door, POSTBOX) ? door : receiver);
+        // A relay bolt's queue is never full, and an acker would log the envelope.
+        Integer gateway = gateways.get(workerOfTask.get(receiver));
+        return List.of(gateway != null && isOf(gateway, RELAY_BOLT) ? gateway : receiver);
     }
 
     private void followAssignment() {
@@ -51,11 +52,11 @@ public final class Doors implements CustomStreamGrouping {
             return;
         }
         workerOfTask = latest;
-        doors = new HashMap<>();
+        gateways = new HashMap<>();
         latest.forEach((task, worker) -> {
-            boolean isBetter = isOf(task, POSTBOX) || isOf(task, ACKER) && !doors.containsKey(worker);
+            boolean isBetter = isOf(task, RELAY_BOLT) || isOf(task, ACKER) && !gateways.containsKey(worker);
             if (isBetter && !context.getThisWorkerTasks().contains(task)) {
-                doors.put(worker, task);
+                gateways.put(worker, task);
             }
         });
     }

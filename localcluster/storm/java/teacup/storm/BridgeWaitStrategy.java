@@ -7,14 +7,19 @@ import org.apache.storm.policy.IWaitStrategy;
  * Storm's collectors are safe only on their executor's thread, which a bolt gets only with a tuple. As the wait
  * strategy, this has that thread serve its tasks whenever it has nothing to do. Then it waits as the config asks.
  */
-public final class Waiting implements IWaitStrategy {
+public final class BridgeWaitStrategy implements IWaitStrategy {
     private IWaitStrategy configured;
     private boolean heldBack;
 
     @Override
     public void prepare(Map<String, Object> conf, WaitSituation situation) {
         heldBack = situation == WaitSituation.BACK_PRESSURE_WAIT;
-        String kind = heldBack ? "backpressure" : situation == WaitSituation.BOLT_WAIT ? "bolt" : "spout";
+        String kind = "spout";
+        if (heldBack) {
+            kind = "backpressure";
+        } else if (situation == WaitSituation.BOLT_WAIT) {
+            kind = "bolt";
+        }
         Object name = ((Map<?, ?>) conf.get("teacup.storm.replaced")).get("topology." + kind + ".wait.strategy");
         try {
             configured = (IWaitStrategy) Class.forName((String) name).getConstructor().newInstance();
@@ -26,10 +31,10 @@ public final class Waiting implements IWaitStrategy {
 
     @Override
     public int idle(int count) throws InterruptedException {
-        Pump pump = Pump.ofThisThread();
+        BatchExchanger exchanger = BatchExchanger.ofThisThread();
         if (heldBack) {
-            pump.holdBack();
-        } else if (pump.idle()) {
+            exchanger.holdBack();
+        } else if (exchanger.idle()) {
             return 0;
         }
         return configured.idle(count);

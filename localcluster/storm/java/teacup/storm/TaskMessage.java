@@ -8,24 +8,24 @@ import java.nio.ByteBuffer;
 import java.util.List;
 
 /**
- * A message to a task in another worker. A spout has no input, and a bolt's may be full, so a letter goes to the
+ * A message to a task in another worker. A spout has no input, and a bolt's may be full, so a message goes to the
  * host as soon as its worker reads it from the network. The task that it was sent to gets the empty envelope.
  */
-public final class Letter implements KryoSerializable {
+public final class TaskMessage implements KryoSerializable {
     static final String STREAM = "$letter";
 
     private byte[] content;
 
-    /** For Kryo. */
-    public Letter() {
+    /** Kryo needs this constructor. */
+    public TaskMessage() {
     }
 
     /** A spout takes a tuple of any stream as an answer for a tree, so the first two values name none. */
     static Packet envelope(ByteBuffer frame) {
         int receiver = frame.getInt(frame.position());
-        Letter letter = new Letter();
-        letter.content = Link.rest(frame);
-        return new Packet(receiver, List.of(0L, 0L, letter));
+        TaskMessage message = new TaskMessage();
+        message.content = Link.rest(frame);
+        return new Packet(receiver, List.of(0L, 0L, message));
     }
 
     @Override

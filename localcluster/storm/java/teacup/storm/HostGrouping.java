@@ -7,19 +7,19 @@ import org.apache.storm.generated.GlobalStreamId;
 import org.apache.storm.grouping.CustomStreamGrouping;
 import org.apache.storm.task.WorkerTopologyContext;
 
-/** The grouping of every subscription: those of the subscriber's tasks that the host has chosen. */
-public final class Chosen implements CustomStreamGrouping {
+/** Every subscription has this grouping, which picks those of the subscriber's tasks that the host has chosen. */
+public final class HostGrouping implements CustomStreamGrouping {
     private static final long serialVersionUID = 1;
 
-    /** By task id, a list of that task alone if it may be chosen, and otherwise an empty one. */
-    private transient List<List<Integer>> alone;
+    /** For each task id, this holds a list of that one task if it subscribes, and otherwise an empty list. */
+    private transient List<List<Integer>> singletons;
 
     @Override
     public void prepare(WorkerTopologyContext context, GlobalStreamId stream, List<Integer> subscribers) {
         int lastTask = Collections.max(context.getTaskToComponent().keySet());
-        alone = new ArrayList<>(Collections.nCopies(lastTask + 1, List.of()));
+        singletons = new ArrayList<>(Collections.nCopies(lastTask + 1, List.of()));
         for (int task : subscribers) {
-            alone.set(task, List.of(task));
+            singletons.set(task, List.of(task));
         }
     }
 
@@ -27,11 +27,11 @@ public final class Chosen implements CustomStreamGrouping {
     public List<Integer> chooseTasks(int sender, List<Object> values) {
         int[] receivers = ((Packet) values).receivers();
         if (receivers.length == 1) {
-            return alone.get(receivers[0]);
+            return singletons.get(receivers[0]);
         }
         List<Integer> chosen = new ArrayList<>();
         for (int task : receivers) {
-            chosen.addAll(alone.get(task));
+            chosen.addAll(singletons.get(task));
         }
         return chosen;
     }

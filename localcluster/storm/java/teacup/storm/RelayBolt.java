@@ -6,8 +6,8 @@ import org.apache.storm.task.OutputCollector;
 import org.apache.storm.task.TopologyContext;
 import org.apache.storm.tuple.Tuple;
 
-/** Subscribes to all letters, so that each worker has a way to its worker. It gets only their envelopes. */
-public final class Postbox implements IBolt {
+/** Subscribes to all messages, so that every worker connects to this bolt's. It gets only envelopes. */
+public final class RelayBolt implements IBolt {
     private static final long serialVersionUID = 1;
 
     @Override

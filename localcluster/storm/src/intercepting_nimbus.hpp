@@ -8,11 +8,11 @@
 namespace teacup::storm {
 
 /// Gives submissions to a function, and all else to another Nimbus if there is one.
-class Intercepting final : public Nimbus {
+class InterceptingNimbus final : public Nimbus {
  public:
   using Submit =
       std::function<std::string(const std::string&, const Config&, const StormTopology&, const SubmitOptions&)>;
-  Intercepting(Nimbus* next, Submit submit) : next_(next), submit_(std::move(submit)) {}
+  InterceptingNimbus(Nimbus* next, Submit submit) : next_(next), submit_(std::move(submit)) {}
 
   void activate(const std::string& name) override { next().activate(name); }
   void deactivate(const std::string& name) override { next().deactivate(name); }
@@ -38,10 +38,10 @@ class Intercepting final : public Nimbus {
   Submit submit_;
 };
 
-/// Runs the program with such a Nimbus.
+/// Runs the program's body, whose submissions go to `submit`.
 inline void runBody(const ProgramBody& body, const std::vector<std::string>& args, Nimbus* next,
-                    Intercepting::Submit submit) {
-  Intercepting nimbus(next, std::move(submit));
+                    InterceptingNimbus::Submit submit) {
+  InterceptingNimbus nimbus(next, std::move(submit));
   const ProgramNimbus current(nimbus);
   body(args);
 }
