@@ -15,7 +15,7 @@ target_link_libraries(teacup_bench PRIVATE teacup::kafka PkgConfig::TEACUP_RDKAF
 add_dependencies(teacup_bench wordcount yahoo teacup_program job_engines)
 target_include_directories(teacup_bench SYSTEM PRIVATE ${TEACUP_CONCURRENTQUEUE_DIR})
 if(TARGET teacup::ui)
-  target_link_libraries(teacup_bench PRIVATE teacup::ui teacup_deps::httplib)
+  target_link_libraries(teacup_bench PRIVATE teacup::ui)
   target_compile_definitions(teacup_bench PRIVATE TEACUP_BENCH_UI)
 endif()
 

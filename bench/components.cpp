@@ -10,17 +10,21 @@
 #ifdef TEACUP_BENCH_UI
 #include <teacup/ui.hpp>
 
-#include <httplib.h>
+#include <boost/asio/ip/tcp.hpp>
 #endif
 
 namespace bench {
 namespace {
 
 #ifdef TEACUP_BENCH_UI
-void refreshPage(httplib::Client& client, const std::string& id) {
+void refreshPage(int port, const std::string& id) {
   for (const std::string& path :
-       {std::string("cluster"), "topology?id=" + id, "component?component=count&id=" + id})
-    client.Get("/api/teacup/" + path);
+       {std::string("cluster"), "topology?id=" + id, "component?component=count&id=" + id}) {
+    boost::asio::ip::tcp::iostream server("127.0.0.1", std::to_string(port));
+    server << "GET /api/teacup/" << path << " HTTP/1.1\r\nHost: localhost\r\n\r\n" << std::flush;
+    const std::string response(std::istreambuf_iterator<char>(server), {});
+    if (response.empty()) throw Error("the dashboard has not answered " + path);
+  }
 }
 
 /// Asks for what the page asks for, as often as it does.
@@ -30,12 +34,11 @@ std::shared_ptr<void> openDashboard(LocalCluster& cluster) {
         : dashboard(cluster, {.announce = false}),
           thread([this, &cluster](const std::stop_token& stop) { watch(cluster, stop); }) {}
     void watch(LocalCluster& cluster, const std::stop_token& stop) const {
-      httplib::Client client("127.0.0.1", dashboard.port());
       for (int tenth = 0; !stop.stop_requested(); ++tenth) {
         std::this_thread::sleep_for(100ms);
         if (tenth % 10 != 0) continue;
         for (const TopologySummary& topology : cluster.getClusterInfo().topologies)
-          refreshPage(client, topology.id);
+          refreshPage(dashboard.port(), topology.id);
       }
     }
     ui::Dashboard dashboard;
@@ -53,9 +56,8 @@ Figures dashboardGrowth() {
   LocalCluster cluster;
   const std::string id = cluster.submitTopology("endless", {}, builder.createTopology());
   const ui::Dashboard dashboard(cluster, {.announce = false});
-  httplib::Client client("127.0.0.1", dashboard.port());
   const auto afterRefreshes = [&](std::size_t refreshes) {
-    for (std::size_t i = 0; i < scaled(refreshes); ++i) refreshPage(client, id);
+    for (std::size_t i = 0; i < scaled(refreshes); ++i) refreshPage(dashboard.port(), id);
     return residentMegabytes();
   };
   const double before = afterRefreshes(60);

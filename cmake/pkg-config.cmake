@@ -43,7 +43,7 @@ Libs: -L${libdir} @libs@ -pthread
   install(FILES ${PROJECT_BINARY_DIR}/${name}.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
 endfunction()
 
-teacup_pkg_config(teacup ABOUT "${PROJECT_DESCRIPTION}" OWN teacup executors streams topology topology_core
+teacup_pkg_config(teacup ABOUT "${PROJECT_DESCRIPTION}" OWN teacup executors streams operators windows state topology
                   MODULES spdlog yaml-cpp sqlite3)
 teacup_pkg_config(teacup-testkit ABOUT "Teacup's kit for testing topologies" OWN testkit)
 if(TARGET teacup_storm)

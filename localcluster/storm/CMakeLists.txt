@@ -1,4 +1,4 @@
-teacup_library(storm INTERNALS topology executors localcluster)
+teacup_library(storm INTERNALS topology state executors localcluster)
 
 set(generated ${CMAKE_CURRENT_BINARY_DIR}/generated)
 add_custom_command(

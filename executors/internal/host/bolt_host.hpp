@@ -13,8 +13,6 @@ namespace teacup {
 /// - `admit(route, values)`, which throws if the tuple cannot be sent, and else returns what `deliver` is to carry;
 /// - `trace(id)`, which gives the next tuple's number in the journal, if the task is observed;
 /// - `deliver(route, to, admitted, anchors)`, which anchors to those that mayAnchorTo() allows;
-/// - `knowsReceivers(route, to, values)`, for any thread: whether the route names the tasks that will get the
-/// tuple;
 /// - `answer(input, ack)` and `resetTimeout(input)`;
 /// - `kCompilesVariants`: whether it is worth compiling each variant of an EmitPlan for it;
 /// - `kDefersByEdges` and, if that is true, `defer(input, held)` and `release(held, succeeded)`.
@@ -185,7 +183,7 @@ class BoltHost final : private OutputCollector, public ComponentHost {
   }
   [[gnu::noinline]] TaskIds postEmit(const Destination& to, Anchors anchors, ValuesView values) {
     return postRouted(
-        to, values, {}, driver_,
+        to, values, {},
         [this, kept = std::vector(anchors.begin(), anchors.end())](
             const Route& route, const Destination& same, ValuesView copy) { emitRouted(route, same, kept, copy); });
   }

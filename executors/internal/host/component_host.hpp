@@ -106,20 +106,15 @@ class ComponentHost : public TopologyContext {
     return true;
   }
   /// Another thread's emit. The task calls `emit` with its route, its destination and its values.
-  template <class Driver, class Emit>
-  TaskIds postRouted(const Destination& to, ValuesView values, const Value& messageId, const Driver& driver,
-                     Emit emit) {
-    bool known = true;
-    const TaskIds receivers =
-        externalCalls_.emit(to, values, messageId, [&](const Route& route) -> ExternalCallQueue::Call {
-          known = driver.knowsReceivers(route, to, values);
-          return [emit = std::move(emit), stream = &route.stream,
-                  tasks = std::vector(route.tasks.begin(), route.tasks.end()), directTask = to.directTask,
-                  copy = Values(values)] {
-            emit({*stream, tasks}, {stream->origin.stream, directTask}, copy);
-          };
-        });
-    return known ? receivers : TaskIds::unknown();
+  template <class Emit>
+  TaskIds postRouted(const Destination& to, ValuesView values, const Value& messageId, Emit emit) {
+    return externalCalls_.emit(to, values, messageId, [&](const Route& route) -> ExternalCallQueue::Call {
+      return [emit = std::move(emit), stream = &route.stream,
+              tasks = std::vector(route.tasks.begin(), route.tasks.end()), directTask = to.directTask,
+              copy = Values(values)] {
+        emit({*stream, tasks}, {stream->origin.stream, directTask}, copy);
+      };
+    });
   }
   void reportFromAnywhere(std::string_view message);
   [[gnu::always_inline]] void watchEmit(const Route& route, ValuesView values, Anchors anchors,

@@ -5,7 +5,7 @@
 namespace teacup {
 
 /// Runs a spout, and is its collector. Besides being a HostDriver, its driver has:
-/// - `admit`, `trace`, `knowsReceivers` and `kCompilesVariants`, as for a BoltHost;
+/// - `admit`, `trace` and `kCompilesVariants`, as for a BoltHost;
 /// - `addTree(messageId)`, which returns the id of a new tree;
 /// - `deliver(route, to, admitted, messageId, root)`, where `root` is 0 without a message id;
 /// - `onFinished(finished)`, called at each change, and `waitForWake()`.
@@ -112,7 +112,7 @@ class SpoutHost final : private SpoutOutputCollector, public ComponentHost {
     driver_.trace(observer_.emitted({stream, tasks}, values, {}, messageId, root));
   }
   [[gnu::noinline]] TaskIds postEmit(const Destination& to, ValuesView values, const Value& messageId) {
-    return postRouted(to, values, messageId, driver_,
+    return postRouted(to, values, messageId,
                       [this, messageId](const Route& route, const Destination& same, ValuesView copy) {
                         emitRouted(route, same, copy, messageId);
                       });

@@ -20,9 +20,6 @@ class ComponentTask : public Task, public HostDriver {
       checkCrossings(route.stream, route.tasks, values);
     return payload;
   }
-  static bool knowsReceivers(const Route& /*route*/, const Destination& /*to*/, ValuesView /*values*/) {
-    return true;
-  }
 
  protected:
   HostSetting hostSetting();

@@ -24,8 +24,9 @@ bool answersMatter(const StormTopology& topology, const CompleteOptions& run) {
                                if (isSystemId(spout.first)) return false;
                                return !mocked.contains(spout.first) || limitsPending(spout.second.common.json_conf);
                              }) ||
-         std::ranges::any_of(topology.bolts,
-                             [](const auto& bolt) { return bolt.second.traits.has<marks::BatchSpout>(); });
+         std::ranges::any_of(topology.bolts, [](const ComponentSpecs::value_type& bolt) {
+           return bolt.second.traits.has<marks::BatchSpout>();
+         });
 }
 
 /// The search gives each task an executor. That makes a difference only to those that keep theirs while time

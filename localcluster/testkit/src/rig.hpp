@@ -51,9 +51,6 @@ class Harness::Rig final : public StandaloneDriver {
   void restart() override { restartWanted_ = true; }
 
   static ValuesView admit(const Route& /*route*/, ValuesView values) { return values; }
-  static bool knowsReceivers(const Route& /*route*/, const Destination& /*to*/, ValuesView /*values*/) {
-    return true;
-  }
   TaskIds deliver(const Route& route, const Destination& to, ValuesView values, Anchors anchors);
   void answer(const Tuple& input, bool ack);
   static void resetTimeout(const Tuple& /*input*/) {}

@@ -1,5 +1,4 @@
 #include <teacup/components/component.hpp>
-#include <teacup/config/keys.hpp>
 #include <teacup/errors.hpp>
 #include <teacup/text.hpp>
 
@@ -8,9 +7,7 @@
 namespace teacup {
 
 void TaskIds::throwUnknown() {
-  throw Error(text::cat(
-      "the receivers of this emit are not known. An asynchronous bolt never knows them; on Apache Storm, set ",
-      keys::kStormTaskIds, " to true"));
+  throw Error("the receivers of an asynchronous bolt's emit are not known, since the tuple is sent later");
 }
 
 void OutputFieldsDeclarer::declareStream(std::string_view stream, bool direct, Fields fields) {

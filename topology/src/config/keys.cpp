@@ -92,8 +92,6 @@ const std::vector<Rule>& rules() {
       flag(kDryRun, false),
       flag(kExplain, {}),
       number(kExplainLimit, 100'000, 100),
-      choice(kStormRoute, {}, {"bridge", "multilang"}),
-      flag(kStormTaskIds, false),
       {kStormResources, Value::Type::List},
       {kStormLibraries, Value::Type::List},
   };

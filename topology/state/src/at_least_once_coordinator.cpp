@@ -20,7 +20,9 @@ class AtLeastOnceCoordinator final : public IRichSpout {
     const StormTopology& topology = context.getRawTopology();
     for (const auto& [id, bolt] : topology.bolts)
       statefulTasks_ += bolt.traits.has<marks::Stateful>() ? context.getComponentTasks(id).size() : 0;
-    const auto isStateful = [](const auto& spout) { return spout.second.traits.has<marks::Stateful>(); };
+    const auto isStateful = [](const ComponentSpecs::value_type& spout) {
+      return spout.second.traits.has<marks::Stateful>();
+    };
     if (statefulTasks_ == 0 && std::ranges::none_of(topology.spouts, isStateful)) return;
     committed_ = storage_.emplace(conf, context).committedTxid();
     round_ = context.runtime().starts() << kRoundBits;  // Past those of its earlier starts.

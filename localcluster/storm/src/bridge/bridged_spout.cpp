@@ -2,8 +2,8 @@
 
 #include "bridge/bridged_task.hpp"
 #include "bridge/wiring.hpp"
-#include "guarantee.hpp"
 #include "host/spout_host.hpp"
+#include "state/submission_rules.hpp"
 
 namespace teacup::storm {
 namespace {
@@ -80,7 +80,7 @@ class BridgedSpout final : public BridgedTask {
     noteOutput();
     host_.start(code, seeds);
     host_.runtime().onMessage(kResetTopic, [this](int /*sender*/, const ValueList&) { resetAt_ = now_; });
-    if (isExactlyOnce(*code.conf)) host_.open();  // Its wrapper takes part in checkpoints.
+    if (coordinationFor(*code.conf).opensInactiveSpouts) host_.open();
     host_.setActive(active_);
   }
   void close() override {

@@ -8,8 +8,8 @@
 #include <random>
 
 #include "bridge/wiring.hpp"
-#include "guarantee.hpp"
 #include "scheduling/fiber_thread.hpp"
+#include "state/submission_rules.hpp"
 #include "tracing/fatal_events.hpp"
 #include "values/value_access.hpp"
 
@@ -35,7 +35,7 @@ BridgedTask::BridgedTask(BridgedWorker& worker, int task, Link& link)
       link_(link),
       seeds_(randomSeed()),
       firstStream_(component().outputs.empty() ? 0 : component().outputs.front()->index) {
-  if (isExactlyOnce(layout_.conf()))
+  if (coordinationFor(layout_.conf()).numbersRecords)
     nextNumbers_.assign(static_cast<std::size_t>(layout_.taskCount()) + 1,
                         static_cast<std::uint32_t>(seeds_.next()));
   for (const auto& [bolt, senders] : worker.signalSenders) {

@@ -31,9 +31,6 @@ class BridgedTask : public StandaloneDriver {
       refuseOpaque(route.stream.origin, values);
     return values;
   }
-  static bool knowsReceivers(const Route& /*route*/, const Destination& /*to*/, ValuesView /*values*/) {
-    return true;
-  }
 
  protected:
   static constexpr std::chrono::milliseconds kSignalInterval{1000};

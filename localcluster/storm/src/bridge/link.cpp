@@ -19,7 +19,7 @@ Link::Link(const std::string& path) : socket_(::socket(AF_UNIX, SOCK_STREAM | SO
   sockaddr_un address{.sun_family = AF_UNIX, .sun_path = {}};
   path.copy(address.sun_path, sizeof address.sun_path - 1);
   if (!socket_ || ::connect(socket_.get(), reinterpret_cast<const sockaddr*>(&address), sizeof address) != 0)
-    throw std::system_error(errno, std::generic_category(), "cannot connect to the worker at " + path);
+    throw Error(text::cat("cannot connect to the worker at ", path, ": ", std::generic_category().message(errno)));
 }
 
 void Link::refuseSize(std::size_t bytes) {

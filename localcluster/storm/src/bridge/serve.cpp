@@ -76,7 +76,7 @@ struct RunningTask {
     };
     const int error = ::pthread_create(&thread, &attributes, run, this);
     ::pthread_attr_destroy(&attributes);
-    if (error != 0) throw std::system_error(error, std::generic_category(), "cannot start a task's thread");
+    if (error != 0) throw Error("cannot start a task's thread: " + std::generic_category().message(error));
   }
 
   std::unique_ptr<BridgedTask> task;

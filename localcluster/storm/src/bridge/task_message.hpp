@@ -3,14 +3,14 @@
 #include <map>
 
 #include "bridge/link.hpp"
-#include "operator_runtime.hpp"
+#include "services/message_service.hpp"
 
 // A message may hold a task's whole state, so between workers it goes in parts, of which a JVM holds only so many.
 namespace teacup::storm {
 
 struct TaskMessage {
   int sender;
-  detail::OperatorRuntime::Message values;
+  detail::Message values;
 };
 
 /// Returns a frame for each part of the message. `id` tells the message from the sender's other messages.

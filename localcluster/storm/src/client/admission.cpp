@@ -1,6 +1,5 @@
 #include "client/admission.hpp"
 
-#include <teacup/graph/validation.hpp>
 #include <teacup/text.hpp>
 
 #include <clocale>
@@ -9,6 +8,7 @@
 
 #include "client/client_settings.hpp"
 #include "client/storm_rules.hpp"
+#include "state/submission_rules.hpp"
 
 namespace teacup::storm {
 namespace {
@@ -93,7 +93,7 @@ void checkSize(const Config& conf, const StormTopology& topology, const Config& 
 }  // namespace
 
 Config admitForStorm(const std::string& name, Config conf, const StormTopology& topology) {
-  Problems problems = findProblems(name, conf, topology);
+  Problems problems = findSubmissionProblems(name, conf, topology);
   const auto add = [&](const Problems& more, const std::string& owner = "") {
     for (const std::string& problem : more) problems.push_back(owner + problem);
   };

@@ -8,8 +8,9 @@
 
 #include "bridge/wiring.hpp"
 #include "client/jar.hpp"
-#include "guarantee.hpp"
-#include "named_providers.hpp"
+#include "state/guarantee.hpp"
+#include "state/marks.hpp"
+#include "state/named_providers.hpp"
 
 namespace teacup::storm {
 namespace {
@@ -19,7 +20,8 @@ using Reach = StateProvider::Reach;
 /// The result is empty if the topology stores nothing, or names a provider that validation refuses.
 std::optional<Reach> reachOfState(const StormTopology& topology, const Config& conf) {
   const auto stores = [&](const std::string& id) {
-    return topology.find(id)->traits.stateful || topology.find(id)->traits.batchSpout;
+    const ComponentTraits& traits = topology.find(id)->traits;
+    return traits.has<marks::Stateful>() || traits.has<marks::UsesStorage>();
   };
   if (!isExactlyOnce(conf) && std::ranges::none_of(topology.componentIds(), stores)) return std::nullopt;
   if (topology.state_provider) return topology.state_provider->reach();

@@ -18,7 +18,7 @@ class TaskIds {
   TaskIds() = default;
   /// It does not copy them.
   TaskIds(std::span<const int> ids) : first_(ids.data()), size_(ids.size()) {}
-  /// On Apache Storm, where it has chosen and has not been asked for its choice. Reading it throws teacup::Error.
+  /// For an emit that is sent later, as an asynchronous bolt's is. Reading it throws teacup::Error.
   static TaskIds unknown() {
     TaskIds ids;
     ids.size_ = SIZE_MAX;

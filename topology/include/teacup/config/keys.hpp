@@ -61,8 +61,6 @@ inline constexpr Key kExplain = "teacup.explain";
 inline constexpr Key kExplainLimit = "teacup.explain.limit";
 inline constexpr Key kDryRun = "teacup.dry.run";
 inline constexpr Key kShellLockstep = "teacup.shell.lockstep";
-inline constexpr Key kStormRoute = "teacup.storm.route";
-inline constexpr Key kStormTaskIds = "teacup.storm.task.ids";
 inline constexpr Key kStormResources = "teacup.storm.resources";
 inline constexpr Key kStormLibraries = "teacup.storm.libraries";
 ///@}
