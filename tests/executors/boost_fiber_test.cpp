@@ -246,7 +246,7 @@ TEST_P(BoostFiber, AKillEndsFibersThatSleepAndAbandonsThoseThatNeverEnd) {
   cluster.submitTopology("t", Config().put(keys::kShutdownGrace, 1), pair(numbers(1), bolt).createTopology());
   if (cluster.isSimulated()) cluster.runUntil([&] { return !notes.items().empty(); });
   notes.items(1);
-  EXPECT_THAT(logOf([&] { cluster.shutdown(); }), HasSubstr("it has stopped with 2 fibers still waiting"));
+  EXPECT_THAT(logOf([&] { cluster.shutdown(); }), HasSubstr("has stopped with 2 fibers still waiting"));
   EXPECT_THAT(notes.items(), ElementsAre("waits", "woken"));
 }
 

@@ -146,11 +146,58 @@ TEST(AsyncBolt, ATimeoutFailsATrackedInputAndOtherwiseTheTopology) {
               AllOf(HasSubstr("[1]"), HasSubstr("its timeout of 1000 ms")));
 }
 
-TEST(AsyncBolt, CallsThatNeverReturnAreAnsweredForUntilThereAreTooMany) {
-  const auto neverReturns = [](const Tuple&, auto&) {
-    boost::fibers::promise<void> never;
-    never.get_future().wait();
+void neverReturns(const Tuple& /*input*/, BasicOutputCollector& /*out*/) {
+  boost::fibers::promise<void> never;
+  never.get_future().wait();
+}
+
+testkit::CompleteOptions exactlyOnceWith(int count) {
+  testkit::CompleteOptions options{.conf = quiet().put(keys::kGuarantee, "exactly-once")};
+  for (int n = 0; n < count; ++n) options.mockedSources["spout"].push_back({n});
+  return options;
+}
+
+TEST(AsyncBolt, ExactlyOnceACallThatTimesOutIsMadeAgainInItsPlace) {
+  int calls = 0;
+  const auto sometimesSlow = [&](const Tuple& input, BasicOutputCollector& out) {
+    ++calls;
+    if (calls % 10 == 0) teacup::sleep(1h);
+    out.emit(input.getValues());
   };
+  std::vector<std::int64_t> results;
+  TopologyBuilder builder = pair(numbers(0), asyncBolt({"n"}, sometimesSlow, AsyncOptions().withTimeout(1s)));
+  const auto note = [&](const Tuple& input, auto&) { results.push_back(input.getLong(0)); };
+  builder.setBolt("sink", basicBolt({}, note)).shuffleGrouping("bolt");
+  builder.setBolt("tally", Tally()).globalGrouping("bolt");
+  completeTopology(builder.createTopology(), exactlyOnceWith(90));
+  EXPECT_EQ(results.size(), 90U);
+  EXPECT_TRUE(std::ranges::is_sorted(results));
+  EXPECT_EQ(calls, 99);
+}
+
+TEST(AsyncBolt, RollbacksDoNotHideCallsThatNeverReturn) {
+  TopologyBuilder builder = pair(numbers(0), asyncBolt({"n"}, neverReturns));
+  builder.setBolt("tally", Tally()).globalGrouping("bolt");
+  EXPECT_THAT(
+      thrown<TopologyFailedException>([&] { completeTopology(builder.createTopology(), exactlyOnceWith(100)); }),
+      HasSubstr("have timed out and still do not return"));
+}
+
+TEST(AsyncBolt, CallsThatAreStuckAtTheEndGetOneGraceAndAWarning) {
+  const auto fallback = [](const Tuple&, auto& out) { out.emit({-1}); };
+  const auto bolt = asyncBolt({"n"}, neverReturns, AsyncOptions().withTimeout(20s), fallback);
+  EXPECT_THAT(completeTopology(pair(numbers(2), bolt).createTopology(), {.conf = quiet()}).warnings(),
+              Contains(HasSubstr("2 fibers still waiting, in a deadlock")));
+
+  LocalCluster cluster{Simulation{}};
+  cluster.submitTopology("t", quiet(), pair(numbers(2), bolt).createTopology());
+  cluster.advanceClusterTime(1s);
+  const TimePoint before = cluster.now();
+  cluster.killTopology("t", {.wait_secs = 0});
+  EXPECT_EQ(cluster.now() - before, 3s);
+}
+
+TEST(AsyncBolt, CallsThatNeverReturnAreAnsweredForUntilThereAreTooMany) {
   const auto fallback = [](const Tuple&, auto& out) { out.emit({-1}); };
   const auto bolt = asyncBolt({"n"}, neverReturns, AsyncOptions().withLimit(2).withTimeout(1ms), fallback);
   EXPECT_EQ(completeTopology(pair(numbers(10), bolt).createTopology(), {.conf = quiet()}).readTuples("bolt").size(),

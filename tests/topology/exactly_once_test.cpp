@@ -226,6 +226,43 @@ TEST_P(ExactlyOnce, ABarrierWaitsForWhatAChildStillOwes) {
             eachOnce(30));
 }
 
+/// Keeps each input for `delay`, and then emits it anchored and acks it.
+struct Delaying : IRichBolt {
+  explicit Delaying(Duration length) : delay(length) {}
+  void declareOutputFields(OutputFieldsDeclarer& declarer) const override { declarer.declare({"n"}); }
+  void prepare(const Config&, TopologyContext& given, OutputCollector& collector) override {
+    context = &given;
+    out = &collector;
+  }
+  void execute(const Tuple& input) override {
+    context->schedule(delay, [this, input] {
+      out->emit(input, input.getValues());
+      out->ack(input);
+    });
+  }
+  Duration delay;
+  TopologyContext* context = nullptr;
+  OutputCollector* out = nullptr;
+};
+
+TEST_P(ExactlyOnce, ABarrierWaitsForTheInputsThatABoltKeeps) {
+  forEachSeed(GetParam() ? 30 : 2, [&](std::uint64_t seed) {
+    testkit::CompleteOptions options = withFaults(seed, exactlyOnce().put(keys::kCheckpointInterval, 5));
+    if (!GetParam()) options = {.conf = options.conf, .realThreads = true};
+    EXPECT_EQ(talliesAfter("bolt", pair(Log(30, 1ms), Delaying(20ms), 2), options), eachOnce(30));
+  });
+}
+
+TEST(ExactlyOnceInSimulation, ABoltThatKeepsAnInputTooLongFailsTheJobAndOneThatDropsItDoesNot) {
+  EXPECT_THAT(failureOf(pair(Log(3), Delaying(1h)), exactlyOnce()),
+              AllOf(HasSubstr("bolt \"bolt\""), HasSubstr("3 inputs that the bolt keeps")));
+  struct NeverAcks : Delaying {
+    using Delaying::Delaying;
+    void execute(const Tuple& input) override { out->emit(input.getValues()); }
+  };
+  EXPECT_EQ(talliesAfter("bolt", pair(Log(30, 1ms), NeverAcks(0ms)), {.conf = exactlyOnce()}), eachOnce(30));
+}
+
 TEST_P(ExactlyOnce, AnInactiveTopologyOpensNoSpoutAndIsKilledAtOnce) {
   cluster.submitTopology("t", exactlyOnce().setMessageTimeoutSecs(3600), pair(Log(5), Tally()).createTopology(),
                          {.initial_status = TopologyInitialStatus::Inactive});

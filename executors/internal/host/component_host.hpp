@@ -139,6 +139,7 @@ class ComponentHost : public TopologyContext {
                                      const std::function<std::shared_ptr<void>()>& make) final;
   IRichComponent* makeInstance(const TaskCode& code, const HostSeeds& seeds);
   [[noreturn]] static void refuseInstance();
+  TimePoint endOfGraceFromNow() const;
   void forgetCallbacks();
   void tellWatcher(const detail::StreamOrigin& stream, ValuesView values, Anchors anchors, const Value* messageId);
 
@@ -155,6 +156,8 @@ class ComponentHost : public TopologyContext {
   std::shared_ptr<WakerLink> wakerLink_;
   std::atomic<bool> woken_{false};  // Stored before the driver is notified.
   bool beingDestroyed_ = false;
+  /// The grace of the task's fibers begins with its cleanup, which may wait for them too.
+  std::optional<TimePoint> endOfGrace_;
   detail::Provenance provenance_;
   std::unique_ptr<IRichComponent> instance_;
 };

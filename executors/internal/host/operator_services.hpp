@@ -83,6 +83,7 @@ class OperatorServices final : public detail::OperatorRuntime,
     return fibers_.launch(stackBytes, std::move(body));
   }
   void cancelFiber(std::uint32_t number) override { fibers_.cancel(number); }
+  std::size_t abandonedAfterCancel() const override { return fibers_.abandonedAfterCancel(); }
   void runFibers() override { fibers_.run(); }
   void waitUntil(TimePoint deadline, const std::function<bool()>& done) override {
     if (fibers_.containsCaller()) {
@@ -109,8 +110,8 @@ class OperatorServices final : public detail::OperatorRuntime,
     return time != INT64_MIN ? std::optional(time) : std::nullopt;
   }
   void handle(int sender, const ValueList& message) const {
-    if (const auto found = handlers_.find(message.front()); found != handlers_.end())
-      found->second(sender, message);
+    const auto found = handlers_.find(message.front());
+    if (found != handlers_.end()) found->second(sender, message);
   }
   /// Before the component is destroyed, since its destructor may still emit.
   void detach() {
@@ -125,7 +126,8 @@ class OperatorServices final : public detail::OperatorRuntime,
     blamed_.reset();
     setWorking(false);
     setUserBusy(false);
-    paused_ = receivesDuringWaits_ = false;
+    paused_ = false;
+    receivesDuringWaits_ = false;
     setWatermark(INT64_MIN);
     report_.keepsTuplesOnPurpose = false;
   }
@@ -133,13 +135,18 @@ class OperatorServices final : public detail::OperatorRuntime,
  private:
   std::shared_ptr<void>& localObject(std::type_index type) override { return locals_[type]; }
   void setBusy(bool& flag, bool busy) {
-    if (std::exchange(flag, busy) != busy) driver_.onBusy(busy);
+    if (flag == busy) return;
+    flag = busy;
+    driver_.onBusy(busy);
   }
 
   detail::EmitWatcher* watcher_ = nullptr;
   std::function<void()> onInputDrained_;
   std::function<bool(int)> gate_;
-  bool paused_ = false, receivesDuringWaits_ = false, working_ = false, userBusy_ = false;
+  bool paused_ = false;
+  bool receivesDuringWaits_ = false;
+  bool working_ = false;
+  bool userBusy_ = false;
   HostDriver& driver_;
   TaskReport& report_;
   TaskFibers& fibers_;

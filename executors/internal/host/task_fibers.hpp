@@ -58,6 +58,8 @@ class TaskFibers {
   void finish(TimePoint deadline);
   /// Those that are left will never run again.
   void abandonAll();
+  /// How many of an operator's fibers have been cancelled and later abandoned, in all the task's lives.
+  std::size_t abandonedAfterCancel() const { return abandonedAfterCancel_; }
 
  private:
   struct Child final : FiberOwner, Timed {
@@ -97,6 +99,7 @@ class TaskFibers {
   std::map<Number, Child> children_;
   Number lastNumber_ = 0;
   std::size_t helpers_ = 0;
+  std::size_t abandonedAfterCancel_ = 0;
   std::uint64_t resumes_ = 0;
   std::deque<Child*> ready_;
   TimerQueue<Child> sleepers_;

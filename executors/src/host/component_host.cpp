@@ -58,7 +58,12 @@ void ComponentHost::relocate(Surroundings surroundings, Random& seeds) {
   if (router_) router_.emplace(ownComponent_, getThisTaskId(), surroundings_, seeds.next());
 }
 
+TimePoint ComponentHost::endOfGraceFromNow() const {
+  return after(now(), std::chrono::seconds(keys::setting(*conf_, keys::kShutdownGrace).asLong()));
+}
+
 void ComponentHost::close() {
+  if (!fibers_.empty()) endOfGrace_ = endOfGraceFromNow();
   externalCalls_.liftLimits();
   closeInstance();
   externalCalls_.runAll();
@@ -68,8 +73,8 @@ void ComponentHost::close() {
 void ComponentHost::reset(bool died) {
   externalCalls_.close();
   beingDestroyed_ = true;
-  if (!fibers_.empty())
-    fibers_.finish(after(now(), std::chrono::seconds(keys::setting(*conf_, keys::kShutdownGrace).asLong())));
+  if (!fibers_.empty()) fibers_.finish(endOfGrace_.value_or(endOfGraceFromNow()));
+  endOfGrace_.reset();
   services_.detach();
   instance_.reset();
   fibers_.abandonAll();

@@ -205,7 +205,9 @@ void TaskFibers::finish(TimePoint deadline) {
   const std::function<bool()> isOver = [&] {
     return resumes_ >= mostResumes || (children_.size() == helpers_ && nextDue() != TimePoint::min());
   };
-  while (!isOver() && driver_.now() < deadline) driver_.awaitFibers(deadline, isOver);
+  while (!isOver() && (driver_.now() < deadline || nextDue() == TimePoint::min())) {
+    driver_.awaitFibers(deadline, isOver);
+  }
   // Their code is about to be destroyed, and its destructor may let fibers run.
   abandonThose([](const Child& child) { return child.isOperators; });
 }
@@ -217,6 +219,7 @@ void TaskFibers::abandonThose(const std::function<bool(const Child&)>& isMeant) 
   }
   if (meant.empty()) return;
   for (Child* child : meant) {
+    if (child->isOperators && child->isCancelled) ++abandonedAfterCancel_;
     child->fiber->abandon();
     child->fiber = nullptr;
     sleepers_.set(*child, kNever);
@@ -229,9 +232,9 @@ void TaskFibers::abandonThose(const std::function<bool(const Child&)>& isMeant) 
     std::erase_if(woken_, isAbandoned);
   }
   for (Child* child : meant) remove(*child);
-  driver_.log(LogLevel::Warn,
-              text::cat("it has stopped with ", text::count(meant.size(), "fiber"),
-                        " still waiting. Such a fiber is abandoned, and its memory is never freed"));
+  driver_.warn("abandoned fibers", text::cat("has stopped with ", text::count(meant.size(), "fiber"),
+                                             " still waiting, in a deadlock or for an answer that has not come. "
+                                             "Such a fiber is abandoned, and its memory is never freed"));
 }
 
 void TaskFibers::abandonAll() {

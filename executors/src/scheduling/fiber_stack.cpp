@@ -86,7 +86,8 @@ FiberStack::Mapping FiberStack::map(std::size_t size) {
   }
   const std::string cause = std::generic_category().message(errno);
   if (start != MAP_FAILED) ::munmap(start, guard + size);
-  throw Error(text::cat("the system refuses a stack of ", size >> 10, " KiB (", keys::kStackSize, "): ", cause));
+  throw Error(text::cat("the system refuses a stack of ", size >> 10, " KiB (", keys::kStackSize, "): ", cause,
+                        ". Each fiber's stack also takes two of the mappings that vm.max_map_count allows"));
 }
 
 FiberStack::FiberStack(std::size_t bytes) : mapping_(map(inWholePages(bytes))) {}

@@ -12,6 +12,8 @@ class FiberService {
   virtual std::uint32_t launchFiber(std::size_t stackBytes, std::function<void()> body) = 0;
   /// The fiber no longer counts as work in hand. Its waits are cut short, and it is unwound if it keeps on waiting.
   virtual void cancelFiber(std::uint32_t number) = 0;
+  /// How many cancelled fibers the task's earlier instances have left behind, still waiting.
+  virtual std::size_t abandonedAfterCancel() const = 0;
   /// From the task's own call: resumes each of its fibers that can run now.
   virtual void runFibers() = 0;
   /// Waits until `done` or the deadline, or until the task is being stopped. The task's fibers run meanwhile.

@@ -9,6 +9,7 @@
 #include "services/fiber_service.hpp"
 #include "services/operator_runtime.hpp"
 #include "state/guarantee.hpp"
+#include "warn_once.hpp"
 
 namespace teacup {
 namespace {
@@ -37,12 +38,17 @@ class AsyncAdapter final : public Adapter<IRichBolt, BaseAsyncBolt> {
   }
 
   void prepare(const Config& conf, TopologyContext& context, OutputCollector& out) override {
-    constexpr std::size_t kPartOfStack = 32, kLeastStackKib = 64;
+    constexpr std::size_t kPartOfStack = 32;
+    constexpr std::size_t kLeastStackKib = 64;
     conf_ = &conf;
     context_ = &context;
     runtime_ = &context.runtime();
     out_ = &out;
-    timeout_ = inner().options().timeout().value_or(configuredSeconds(conf, keys::kMessageTimeout) / 3);
+    messageTimeout_ = configuredSeconds(conf, keys::kMessageTimeout);
+    timeout_ = inner().options().timeout().value_or(messageTimeout_ / 3);
+    // Otherwise each rollback would let the task leave as many calls behind again.
+    overdue_ = runtime_->fibers().abandonedAfterCancel();
+    running_ = overdue_;
     const auto stackKib = static_cast<std::size_t>(keys::setting(conf, keys::kStackSize).asLong());
     stackBytes_ = std::max(kLeastStackKib, stackKib / kPartOfStack) << 10;
     inner().prepare(conf, context);
@@ -50,10 +56,8 @@ class AsyncAdapter final : public Adapter<IRichBolt, BaseAsyncBolt> {
 
   void execute(const Tuple& input) override {
     if (!awaitRoom()) return;
-    const auto call = std::make_shared<Call>(input, ++inputs_, after(context_->now(), timeout_));
-    inFlight_.emplace(call->number, call);
-    call->fiber = runtime_->fibers().launchFiber(stackBytes_, [this, call] { runCall(*call); });
-    if (nextTimeout_ == kNever) nextTimeout_ = call->deadline;
+    ++inputs_;
+    startCall(input, inputs_, context_->now());
     setTimer();
   }
 
@@ -73,17 +77,29 @@ class AsyncAdapter final : public Adapter<IRichBolt, BaseAsyncBolt> {
   struct Call {
     enum class Outcome { Running, Succeeded, Failed };
 
-    Call(Tuple given, std::uint64_t place, TimePoint latest)
-        : input(std::move(given)), number(place), deadline(latest) {}
-
     Tuple input;
+    /// The place of its input among the task's inputs.
     std::uint64_t number;
+    /// The first try at this input began then.
+    TimePoint firstStart;
+    /// Its place among the task's calls, which include further tries.
+    std::uint64_t serial;
     TimePoint deadline;
     std::uint32_t fiber = 0;
     Outcome outcome = Outcome::Running;
     bool hasTimedOut = false;
-    std::unique_ptr<HeldEmits> emits;
+    std::unique_ptr<HeldEmits> emits = nullptr;
   };
+
+  void startCall(const Tuple& input, std::uint64_t number, TimePoint firstStart) {
+    ++calls_;
+    const auto call =
+        std::make_shared<Call>(Call{input, number, firstStart, calls_, after(context_->now(), timeout_)});
+    inFlight_[number] = call;
+    awaited_.emplace(call->serial, call);
+    nextTimeout_ = std::min(nextTimeout_, call->deadline);
+    call->fiber = runtime_->fibers().launchFiber(stackBytes_, [this, call] { runCall(*call); });
+  }
 
   bool hasRoom() const { return std::ssize(inFlight_) < inner().options().limit() && overdue_ < kMostOverdue; }
 
@@ -92,12 +108,11 @@ class AsyncAdapter final : public Adapter<IRichBolt, BaseAsyncBolt> {
     TimePoint giveUpAt = kNever;
     while (!hasRoom() && !error_) {
       if (context_->isStopping()) return false;
-      if (overdue_ >= kMostOverdue && giveUpAt == kNever)
-        giveUpAt = after(context_->now(), configuredSeconds(*conf_, keys::kMessageTimeout));
+      if (overdue_ >= kMostOverdue && giveUpAt == kNever) giveUpAt = after(context_->now(), messageTimeout_);
       if (overdue_ >= kMostOverdue && context_->now() >= giveUpAt) {
         throw Error(text::cat(overdue_,
-                              " of its calls have timed out and still do not return: give their waits a limit, "
-                              "as with boost::fibers::future::wait_for"));
+                              " of its calls have timed out and still do not return, so they are deadlocked or "
+                              "their answers never come: give the client that they wait for a timeout of its own"));
       }
       runtime_->fibers().waitUntil(std::min(nextTimeout_, giveUpAt), [this] { return hasRoom() || error_; });
       timeOutLateCalls();
@@ -124,8 +139,12 @@ class AsyncAdapter final : public Adapter<IRichBolt, BaseAsyncBolt> {
     if (call.hasTimedOut) --overdue_;
     // Its waits may have been cut short, so nothing that comes of it can be trusted.
     if (context_->isStopping()) return;
-    if (error) return noteError(call, error);
-    finish(call, outcome, std::move(emits));
+    awaited_.erase(call.serial);
+    if (error) {
+      noteError(call, error);
+    } else {
+      finish(call, outcome, std::move(emits));
+    }
   }
 
   void finish(Call& call, Call::Outcome outcome, std::unique_ptr<HeldEmits> emits) {
@@ -165,9 +184,12 @@ class AsyncAdapter final : public Adapter<IRichBolt, BaseAsyncBolt> {
   }
 
   void answer(const Call& call) {
-    if (call.outcome == Call::Outcome::Failed) return out_->fail(call.input);
-    call.emits->sendAll(call.input);
-    out_->ack(call.input);
+    if (call.outcome == Call::Outcome::Failed) {
+      out_->fail(call.input);
+    } else {
+      call.emits->sendAll(call.input);
+      out_->ack(call.input);
+    }
   }
 
   void setTimer() {
@@ -184,21 +206,13 @@ class AsyncAdapter final : public Adapter<IRichBolt, BaseAsyncBolt> {
   void timeOutLateCalls() {
     const TimePoint now = context_->now();
     if (now < nextTimeout_) return;
-    runtime_->fibers()
-        .runFibers();  // A call is not to blame if its answer has come, and the task was kept from running it.
-    nextTimeout_ = kNever;
-    std::vector<std::shared_ptr<Call>> late;
-    for (const auto& [number, call] : inFlight_) {
-      if (call->outcome != Call::Outcome::Running) continue;
-      if (call->deadline > now) {
-        nextTimeout_ = call->deadline;
-        break;
-      }
-      late.push_back(call);
+    // A call is not to blame if its answer has come, and the task was kept from running it.
+    runtime_->fibers().runFibers();
+    while (!awaited_.empty() && awaited_.begin()->second->deadline <= now) {
+      const std::shared_ptr<Call> late = awaited_.extract(awaited_.begin()).mapped();
+      if (!error_ && !context_->isStopping()) timeOut(*late);
     }
-    for (const std::shared_ptr<Call>& call : late) {
-      if (call->outcome == Call::Outcome::Running && !error_ && !context_->isStopping()) timeOut(*call);
-    }
+    nextTimeout_ = awaited_.empty() ? kNever : awaited_.begin()->second->deadline;
   }
 
   void timeOut(Call& call) {
@@ -211,23 +225,37 @@ class AsyncAdapter final : public Adapter<IRichBolt, BaseAsyncBolt> {
       BasicOutputCollector collector(*emits, {&call.input, 1});
       if (inner().onTimeout(call.input, collector)) {
         outcome = Call::Outcome::Succeeded;
+      } else if (mayTryAgain(call)) {
+        reportTimeout(call.input, "it is made again");
+        startCall(call.input, call.number, call.firstStart);
+        return;
       } else {
-        reportTimeout(call.input);
+        reportTimeout(call.input, "its input is failed");
       }
     } catch (const FailedException&) {
       outcome = Call::Outcome::Failed;
     } catch (...) {
-      return noteError(call, std::current_exception());
+      noteError(call, std::current_exception());
+      return;
     }
     finish(call, outcome, std::move(emits));
   }
 
-  void reportTimeout(const Tuple& input) {
+  // Exactly once, a failed input sends the whole job back, so a job whose calls time out now and then might never
+  // reach its next checkpoint. The barrier waits for an input for as long as the message timeout.
+  bool mayTryAgain(const Call& call) const {
+    const bool endsInTime = after(context_->now(), timeout_) < after(call.firstStart, messageTimeout_);
+    return isExactlyOnce(*conf_) && endsInTime && overdue_ < kMostOverdue;
+  }
+
+  void reportTimeout(const Tuple& input, std::string_view consequence) {
     const std::string report = "a call has not returned within its timeout of " + inMilliseconds(timeout_);
-    if (!input.isTracked() && !isExactlyOnce(*conf_))
+    if (!input.isTracked() && !isExactlyOnce(*conf_)) {
       throw Error(report + ", and no spout would send its input again: raise the timeout, or give a fallback");
-    if (!hasReportedTimeout_) out_->reportError(text::cat(report, ", so its input is failed: ", input.toString()));
-    hasReportedTimeout_ = true;
+    }
+    if (reported_.isFirst(consequence)) {
+      out_->reportError(text::cat(report, ", so ", consequence, ": ", input.toString()));
+    }
   }
 
   // Only the task's own call can fail the task, so the error waits for the next one.
@@ -250,18 +278,25 @@ class AsyncAdapter final : public Adapter<IRichBolt, BaseAsyncBolt> {
   detail::OperatorRuntime* runtime_ = nullptr;
   OutputCollector* out_ = nullptr;
   Duration timeout_{};
+  Duration messageTimeout_{};
   std::size_t stackBytes_ = 0;
 
   std::uint64_t inputs_ = 0;
-  /// In the order of the inputs, and so of the deadlines.
+  std::uint64_t calls_ = 0;
+  /// The latest call for each input that is not answered, by the input's number.
   std::map<std::uint64_t, std::shared_ptr<Call>> inFlight_;
+  /// The calls that have neither returned nor timed out, by their serials, which are in the order of the deadlines.
+  std::map<std::uint64_t, std::shared_ptr<Call>> awaited_;
   /// For unordered results, the calls that have ended, in the order in which they did.
   std::deque<std::uint64_t> finished_;
   /// The calls that are inside the user's code, and those of them that have timed out.
   std::size_t running_ = 0, overdue_ = 0;
   /// No call times out before this.
   TimePoint nextTimeout_ = kNever;
-  bool hasTimer_ = false, isSending_ = false, isCleaningUp_ = false, hasReportedTimeout_ = false;
+  bool hasTimer_ = false;
+  bool isSending_ = false;
+  bool isCleaningUp_ = false;
+  WarnOnce reported_;
   std::exception_ptr error_;
   std::optional<Tuple> failedInput_;
 };

@@ -1,3 +1,4 @@
+#include <teacup/errors.hpp>
 #include <teacup/text.hpp>
 
 #include <boost/unordered/unordered_flat_map.hpp>
@@ -6,7 +7,9 @@
 #include "exactly_once/participant.hpp"
 #include "runtime_timers.hpp"
 #include "services/checkpoint_service.hpp"
+#include "services/event_time_service.hpp"
 #include "state/guarantee.hpp"
+#include "state/kept_inputs.hpp"
 
 namespace teacup::exactly_once {
 namespace {
@@ -22,6 +25,9 @@ class AlignedBolt final : public BoltWrapper {
     };
     if (!isExactlyOnce(conf)) return start();
     context_ = &context;
+    kept_ = &KeptInputs::of(context);
+    kept_->setHoldsBarriers(true);
+    patience_ = std::chrono::seconds(keys::setting(conf, keys::kMessageTimeout).asLong());
     senderCount_ = sendersOn(context, kBarrierStream);
     context.runtime().checkpoints().gateInput(
         [this](int task) { return isSystemId(context_->getComponentId(task)) || passesFrom(task); });
@@ -31,15 +37,24 @@ class AlignedBolt final : public BoltWrapper {
   }
 
   void execute(const Tuple& input) override {
-    if (participant_ && input.isSystem() && input.getSourceStreamId() == kBarrierStream) return onBarrier(input);
-    if (passes(input)) return inner().execute(input);
+    if (participant_ && input.isSystem() && input.getSourceStreamId() == kBarrierStream) {
+      onBarrier(input);
+    } else if (passes(input)) {
+      executeInner(input);
+    } else if (senders_.contains(input.getSourceTask())) {
+      putAside_.push_back(input);
+    }
     // Anything else is left over from an earlier generation.
-    if (senders_.contains(input.getSourceTask())) putAside_.push_back(input);
   }
 
   void executeRun(TupleRun& run) override {
-    const Tuple& first = run.upcoming().front();
-    !first.isSystem() && passes(first) ? inner().executeRun(run) : IRichBolt::executeRun(run);
+    const std::span<const Tuple> offered = run.upcoming();
+    if (offered.front().isSystem() || !passes(offered.front())) {
+      IRichBolt::executeRun(run);
+      return;
+    }
+    inner().executeRun(run);
+    noteKept(offered.first(offered.size() - run.upcoming().size()));
   }
 
   void cleanup() override {
@@ -52,6 +67,22 @@ class AlignedBolt final : public BoltWrapper {
     std::uint64_t flawsBefore;
     bool atBarrier = false;
   };
+
+  /// A barrier that has come from all senders, and waits for the bolt.
+  struct Alignment {
+    std::int64_t txid;
+    std::int64_t attempt;
+    TimePoint lastProgress;
+    std::size_t keptAtLastLook = 0;
+  };
+
+  void executeInner(const Tuple& input) {
+    inner().execute(input);
+    if (!input.isSystem()) noteKept({&input, 1});
+  }
+  void noteKept(std::span<const Tuple> inputs) {
+    if (participant_ && kept_->holdsBarriers()) kept_->note(inputs);
+  }
 
   bool passes(const Tuple& input) const {
     if (!participant_) return true;
@@ -75,22 +106,54 @@ class AlignedBolt final : public BoltWrapper {
     }
     if (txid == kBeginning) return;
     if (participant_->hasPrepared(txid)) return participant_->prepare(txid, attempt);
-    if (!std::exchange(sender->second.atBarrier, true) && ++atBarrier_ == senderCount_) onAligned(txid, attempt);
+    if (sender->second.atBarrier) return;
+    sender->second.atBarrier = true;
+    ++atBarrier_;
+    if (atBarrier_ == senderCount_) onAligned(txid, attempt);
   }
 
-  void onAligned(std::int64_t txid, std::int64_t attempt) {
-    // What a busy component has yet to emit stems from tuples before the barrier.
-    if (!participant_->hasPrepared(txid) && context_->runtime().checkpoints().isUserBusy())
-      return runtimeTimer(*context_, std::chrono::milliseconds(1), [=, this] { onAligned(txid, attempt); });
-    const bool isFirst = !participant_->hasPrepared(txid);
-    participant_->prepare(txid, attempt);
-    if (!isFirst || !participant_->hasPrepared(txid)) return;
+  void onAligned(std::int64_t txid, std::int64_t attempt) { prepareWhenIdle({txid, attempt, context_->now()}); }
+
+  // What a bolt has yet to emit, while it is busy or keeps inputs, stems from tuples before the barrier.
+  void prepareWhenIdle(Alignment alignment) {
+    if (participant_->hasPrepared(alignment.txid)) {
+      participant_->prepare(alignment.txid, alignment.attempt);
+      return;
+    }
+    const std::size_t kept = kept_->holdsBarriers() ? kept_->remaining().size() : 0;
+    if (kept != 0 || context_->runtime().checkpoints().isUserBusy()) {
+      lookAgainLater(alignment, kept);
+      return;
+    }
+    participant_->prepare(alignment.txid, alignment.attempt);
+    if (!participant_->hasPrepared(alignment.txid)) return;
     for (auto& entry : senders_) entry.second.atBarrier = false;
     atBarrier_ = 0;
-    for (const Tuple& input : std::exchange(putAside_, {})) inner().execute(input);
+    const std::vector<Tuple> behindBarrier = std::exchange(putAside_, {});
+    for (const Tuple& input : behindBarrier) executeInner(input);
+  }
+
+  void lookAgainLater(Alignment alignment, std::size_t kept) {
+    constexpr Duration kShortestPause = std::chrono::milliseconds(1);
+    constexpr Duration kLongestPause = std::chrono::milliseconds(100);
+    if (kept != alignment.keptAtLastLook || context_->runtime().eventTime().isHeldBack()) {
+      alignment.lastProgress = context_->now();
+      alignment.keptAtLastLook = kept;
+    }
+    const Duration waited = context_->now() - alignment.lastProgress;
+    if (kept != 0 && waited > patience_) {
+      throw Error(text::cat("a checkpoint has waited longer than ", keys::kMessageTimeout, " for ",
+                            text::count(kept, "input"), " that the bolt keeps and has not answered, such as ",
+                            kept_->remaining().front().tuple.toString(),
+                            ": ack each input without waiting for more, and put what must last into state"));
+    }
+    const Duration pause = std::clamp(waited / 16, kShortestPause, kLongestPause);
+    runtimeTimer(*context_, pause, [this, alignment] { prepareWhenIdle(alignment); });
   }
 
   TopologyContext* context_ = nullptr;
+  KeptInputs* kept_ = nullptr;
+  Duration patience_{};
   std::optional<Participant> participant_;
   bool prepared_ = false;
   boost::unordered_flat_map<int, Sender> senders_;

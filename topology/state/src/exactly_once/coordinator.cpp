@@ -26,7 +26,7 @@ class Coordinator final : public IRichSpout {
       if (std::exchange(overdue_, true)) ask();
     });
     runtime_->messages().onMessage(kHurry, [this](int /*task*/, const ValueList&) {
-      isCrowded_ = true;
+      sinkIsFull_ = true;
       hurry();
     });
     context.onFlush([this](FlushReason) { hurry(); });
@@ -70,7 +70,13 @@ class Coordinator final : public IRichSpout {
           [this] { enter(Phase::Preparing); });
   }
 
-  void hurry() { phase_ == Phase::Running ? enter(Phase::Preparing) : static_cast<void>(anotherWanted_ = true); }
+  void hurry() {
+    if (phase_ == Phase::Running) {
+      enter(Phase::Preparing);
+    } else {
+      anotherWanted_ = true;
+    }
+  }
 
   /// Unless the phase has changed by then.
   void later(Duration delay, std::function<void()> action) {
@@ -128,9 +134,9 @@ class Coordinator final : public IRichSpout {
     if (!takes(Phase::Preparing, committed_ + 1, task, message)) return;
     TaskState::decode(std::span(message).subspan(3), *context_, task, changes_);
     if (!awaited_.empty()) return;
-    // Otherwise a sink would gather more while this one is stored, and so each checkpoint more than the last.
-    if (!std::exchange(isCrowded_, anotherWanted_ && isCrowded_))
-      tell(heads_, {kResume, generation_, committed_ + 1});
+    // A sink that asked for this checkpoint has a full buffer, so the spouts stay paused until it is stored.
+    if (!sinkIsFull_) tell(heads_, {kResume, generation_, committed_ + 1});
+    if (!anotherWanted_) sinkIsFull_ = false;
     storage_->commit(changes_);
     ++committed_;
     fruitless_ = 0;
@@ -153,7 +159,7 @@ class Coordinator final : public IRichSpout {
   std::int64_t generation_ = 0, committed_ = -1, attempts_ = 0, phases_ = 0;
   int fruitless_ = 0;  // Generations in a row without a commit.
   bool overdue_ = false, anotherWanted_ = false;
-  bool isCrowded_ = false;  // A task has asked for a checkpoint.
+  bool sinkIsFull_ = false;  // A task has asked for a checkpoint.
   StateChanges changes_;
 };
 

@@ -5,6 +5,7 @@
 #include "graph/wiring.hpp"
 #include "runtime_timers.hpp"
 #include "services/event_time_service.hpp"
+#include "state/kept_inputs.hpp"
 
 namespace teacup {
 namespace {
@@ -20,6 +21,7 @@ class MarkingBolt final : public BoltWrapper, private detail::EmitWatcher {
     context_ = &context;
     out_ = &out;
     held_ = &HeldOutput::of(context);
+    kept_ = &KeptInputs::of(context);
     patience_ = std::chrono::seconds(keys::setting(conf, keys::kMessageTimeout).asLong());
     const StormTopology& topology = context.getRawTopology();
     takesMarkers_ = topology.find(context.getThisComponentId())->traits.has<marks::OnEventTime>();
@@ -54,30 +56,12 @@ class MarkingBolt final : public BoltWrapper, private detail::EmitWatcher {
 
  private:
   using Kind = detail::Provenance::Kind;
-  /// An input that the bolt has neither answered nor let go of, so that more may come of it.
-  struct Kept {
-    Tuple tuple;
-    Duration since;  // By freeTime_.
-  };
-
-  static bool isKept(const Tuple& tuple) {
-    return !tuple.isAnswered() && tuple.data().references.load(std::memory_order_relaxed) > 1;
-  }
 
   void afterExecuting(std::span<const Tuple> inputs) {
     cause_ = {};
     if (!inputs_ || inputs.empty() || inputs.front().isSystem()) return;
     inputs_->noteTuple(inputs.front());
-    for (const Tuple& input : inputs) {
-      if (isKept(input)) kept_.push_back({input, freeTime_});
-    }
-    if (kept_.size() > 2 * keptAtLastLook_ + 16) forgetSettled();
-  }
-
-  void forgetSettled() {
-    std::erase_if(kept_,
-                  [this](const Kept& kept) { return !isKept(kept.tuple) || freeTime_ - kept.since > patience_; });
-    keptAtLastLook_ = kept_.size();
+    if (!kept_->holdsBarriers()) kept_->note(inputs, freeTime_);
   }
 
   detail::Provenance beforeEmit(const detail::StreamOrigin& stream, ValuesView values, Anchors anchors,
@@ -124,9 +108,9 @@ class MarkingBolt final : public BoltWrapper, private detail::EmitWatcher {
 
   void forward(ValueList entries) {
     if (!due_.empty()) held_->flush();
-    forgetSettled();
+    if (!kept_->holdsBarriers()) kept_->forgetOlderThan(freeTime_ - patience_);
     std::map<std::pair<int, std::uint64_t>, std::int64_t> oldestKept;
-    for (const Kept& kept : kept_) {
+    for (const KeptInputs::Kept& kept : kept_->remaining()) {
       const detail::Provenance& from = kept.tuple.data().provenance;
       std::int64_t& epoch = oldestKept.try_emplace({from.task, from.life}, INT64_MAX).first->second;
       epoch = std::min<std::int64_t>(epoch, from.epoch);
@@ -161,8 +145,7 @@ class MarkingBolt final : public BoltWrapper, private detail::EmitWatcher {
   std::optional<MarkerInputs> inputs_;  // Empty for an origin.
   std::optional<MarkerOutput> output_;
   detail::Provenance cause_;  // That of the input at hand.
-  std::vector<Kept> kept_;
-  std::size_t keptAtLastLook_ = 0;
+  KeptInputs* kept_ = nullptr;
   std::set<int> due_, forwarded_, heldBack_;
   std::map<int, Mark> lastForwarded_;
 };

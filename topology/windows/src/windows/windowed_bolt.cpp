@@ -5,6 +5,7 @@
 #include "runtime_timers.hpp"
 #include "services/window_service.hpp"
 #include "state/guarantee.hpp"
+#include "state/kept_inputs.hpp"
 #include "state/task_state.hpp"
 #include "windows/window_settings.hpp"
 
@@ -48,6 +49,7 @@ class WindowedBoltAdapter : public Adapter<Outer, IWindowedBolt>,
     }
     exactlyOnce_ ? restore(TaskState::opened(conf, context)) : makeWindows();
     context.runtime().windows().keepsTuplesOnPurpose();
+    KeptInputs::of(context).setHoldsBarriers(false);
     context.onFlush([this](FlushReason reason) { flush(reason); });
     this->inner().prepare(conf, context, *this);
   }
