@@ -5,6 +5,7 @@
 
 #include "host/component_host.hpp"
 #include "runtime_timers.hpp"
+#include "warn_once.hpp"
 
 namespace teacup {
 
@@ -188,8 +189,8 @@ class BoltHost final : private OutputCollector, public ComponentHost {
             const Route& route, const Destination& same, ValuesView copy) { emitRouted(route, same, kept, copy); });
   }
   [[gnu::noinline, gnu::cold]] void warnOfLateAnchor(const Tuple& anchor) {
-    if (!observer_.keepsWarnings() && !std::exchange(warnedOfLateAnchor_, true))
-      log(LogLevel::Warn, describeLateAnchor(anchor));
+    if (observer_.keepsWarnings()) return;  // The observer warns through the journal.
+    warnings_.warn(*this, "late anchor", [&] { return describeLateAnchor(anchor); });
   }
 
   /// Whether it was kept from before a hot deploy, or comes from another topology. Its trees' ids would name others
@@ -199,11 +200,10 @@ class BoltHost final : private OutputCollector, public ComponentHost {
   }
   [[gnu::noinline, gnu::cold]] bool warnsOfForeign(const Tuple& input) {
     if (input.data().origin->submission == nullptr) return false;
-    if (!std::exchange(warnedOfForeignTuple_, true)) {
-      log(LogLevel::Warn,
-          "answers or anchors to " + input.toString() +
-              ", a tuple of another topology or from before a hot deploy; all such calls are ignored");
-    }
+    warnings_.warn(*this, "foreign tuple", [&] {
+      return "answers or anchors to " + input.toString() +
+             ", a tuple of another topology or from before a hot deploy; all such calls are ignored";
+    });
     return true;
   }
 
@@ -262,7 +262,7 @@ class BoltHost final : private OutputCollector, public ComponentHost {
   const Run* run_ = nullptr;
   IRichBolt* bolt_ = nullptr;  // Set once prepare() has returned.
   std::optional<Tuple> failedInput_;
-  bool warnedOfLateAnchor_ = false, warnedOfForeignTuple_ = false;
+  WarnOnce warnings_;
 };
 
 }  // namespace teacup

@@ -5,6 +5,7 @@
 #include "host/host_driver.hpp"
 #include "routing/router.hpp"
 #include "tracing/task_report.hpp"
+#include "warn_once.hpp"
 
 namespace teacup {
 
@@ -63,10 +64,11 @@ class ExternalCallQueue {
   std::size_t postedBytes_ = 0;
   Limits limits_{};
   std::size_t stretch_ = 0;  // From 1, a factor on the limits.
-  bool open_ = false, unlimited_ = false, warned_ = false;
+  bool open_ = false, unlimited_ = false;
   Surroundings surroundings_;
   std::optional<Router> router_;  // Its own, made on first use, so that the task's needs no lock.
   std::uint64_t seed_ = 0;
+  WarnOnce warnings_;
 };
 
 }  // namespace teacup

@@ -8,6 +8,7 @@
 
 #include "graph/layout.hpp"
 #include "tracing/log.hpp"
+#include "warn_once.hpp"
 
 namespace teacup {
 
@@ -85,7 +86,7 @@ class Journal {
   std::uint64_t eventCount_ = 0;
   std::map<int, std::uint64_t> executing_;  // Task → the number of its open event.
   std::map<std::string, bool> everAnchors_;
-  std::set<std::pair<std::string, std::string>> warned_;
+  std::map<std::string, WarnOnce> warnedByComponent_;
   std::vector<std::string> warnings_;
   std::deque<std::string> timeouts_;
 };

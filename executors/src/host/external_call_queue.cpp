@@ -17,12 +17,16 @@ void ExternalCallQueue::awaitRoom(std::unique_lock<std::mutex>& lock) {
            (posted_.size() < calls && postedBytes_ < limits_.bytes * std::max<std::size_t>(1, stretch_));
   };
   if (hasRoom() || !driver_.callerMayBlock()) return;
-  for (std::size_t before = stretch_; !room_.wait_for(lock, patience(), hasRoom); before = stretch_) {
-    if (report_.backedUp.load(std::memory_order_relaxed) || stretch_ != before || ++stretch_ == 1) continue;
-    if (std::exchange(warned_, true)) continue;
-    driver_.log(LogLevel::Warn,
-                "another thread's calls of its collector are piling up, since they take effect only between the "
-                "task's own calls, and one of those has not returned for a second");
+  while (true) {
+    const std::size_t stretchBefore = stretch_;
+    if (room_.wait_for(lock, patience(), hasRoom)) return;
+    if (report_.backedUp.load(std::memory_order_relaxed) || stretch_ != stretchBefore) continue;
+    ++stretch_;
+    if (stretch_ == 1) continue;
+    warnings_.warn(driver_, "calls pile up", [] {
+      return "another thread's calls of its collector are piling up, since they take effect only between the "
+             "task's own calls, and one of those has not returned for a second";
+    });
   }
 }
 

@@ -152,9 +152,8 @@ void SpoutTask::readAnswers(std::uint32_t batches) {
 }
 
 void SpoutTask::warnIfStarvedByWindow() {
-  if (pending_.size() < maxPending_ || host_.hasFinished() || now_ - lastAnswerAt_ < pending_.timeout() / 5 ||
-      std::exchange(warnedOfStarving_, true))
-    return;
+  if (pending_.size() < maxPending_ || host_.hasFinished() || now_ - lastAnswerAt_ < pending_.timeout() / 5) return;
+  if (!warnings_.isFirst("starved")) return;
   warn("starved",
        text::cat("is held at ", keys::kMaxSpoutPending, ", ", maxPending_,
                  ", while a window keeps its tuples until it closes: raise that above a window's worth"));

@@ -3,6 +3,7 @@
 #include "acking/pending_trees.hpp"
 #include "host/spout_host.hpp"
 #include "tasks/component_task.hpp"
+#include "warn_once.hpp"
 
 namespace teacup {
 
@@ -56,7 +57,7 @@ class SpoutTask final : public ComponentTask {
 
   bool mayBePolled() const { return host_.isActive() && !host_.isPaused() && pending_.size() < maxPending_; }
   bool mayEmit() const { return mayBePolled() && !host_.hasFinished(); }
-  void warnIfStarvedByWindow();
+  [[gnu::noinline]] void warnIfStarvedByWindow();
   std::uint32_t poll(std::uint32_t calls);
   void idle();
   void announce(std::uint64_t root);
@@ -78,7 +79,7 @@ class SpoutTask final : public ComponentTask {
   std::uint64_t timedRoot_ = 0;
   TimePoint timedSince_;
   TimePoint lastAnswerAt_;
-  bool warnedOfStarving_ = false;
+  WarnOnce warnings_;
   SpoutHost<SpoutTask> host_;
 };
 

@@ -145,7 +145,8 @@ void Journal::noteAnchoring(int task, bool anchored) {
 
 void Journal::warn(int task, std::string_view kind, const std::string& message) {
   const std::scoped_lock lock(mutex_);
-  if (!warned_.emplace(history_.layout.componentOf(task).id, kind).second) return;
+  WarnOnce& warned = warnedByComponent_[history_.layout.componentOf(task).id];
+  if (!warned.isFirst(kind)) return;
   warnings_.push_back(text::cat(history_.layout.label(task), " ", message));
   log_.write(LogLevel::Warn, warnings_.back());
 }
