@@ -75,8 +75,8 @@ class ComponentHost : public TopologyContext {
   /// Whether a waker has fired since the last call.
   bool takeWake() { return woken_.load() && woken_.exchange(false); }
   ExternalCallQueue& externalCalls() { return externalCalls_; }
-  /// Tells the hooks of an exception from the component.
-  void noteError(std::string_view message) { observer_.error(message); }
+  /// Tells the hooks of an exception from the component. An exception from a hook is only logged.
+  void noteError(std::string_view message);
   /// The input at which execute threw, or null.
   virtual const Tuple* failedInput() const { return nullptr; }
 

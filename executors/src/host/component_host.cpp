@@ -109,6 +109,14 @@ void ComponentHost::tellWatcher(const detail::StreamOrigin& stream, ValuesView v
   if (std::exchange(provenance_, next) != next) driver_.setProvenance(next);
 }
 
+void ComponentHost::noteError(std::string_view message) {
+  try {
+    observer_.error(message);
+  } catch (...) {
+    log(LogLevel::Error, "a task hook threw: " + messageOf(std::current_exception()));
+  }
+}
+
 void ComponentHost::reportFromAnywhere(std::string_view message) {
   auto record = [this, copy = std::string(message)] {
     driver_.recordError(copy);

@@ -6,9 +6,6 @@
 
 namespace teacup {
 
-/// Unwinds a call that goes on waiting while its task is being stopped.
-struct TaskInterrupted {};
-
 /// A task's place in a topology, which lasts through its restarts and its moves between executors: its mailbox, its
 /// outbox, and the loop that serves them.
 class Task : public TaskControl {

@@ -3,6 +3,7 @@
 #include <teacup/errors.hpp>
 #include <teacup/text.hpp>
 
+#include "host/task_failure.hpp"
 #include "tasks/task.hpp"
 
 namespace teacup {
@@ -144,24 +145,15 @@ void Task::failWithCurrentException() {
   try {
     throw;
   } catch (const TaskInterrupted&) {
-    environment_.log.write(
-        LogLevel::Warn,
-        text::cat(environment_.layout.label(id_), " went on waiting or emitting after it was told to stop, so its ",
-                  graceEnd_ ? "cleanup" : "call", " was unwound"));
+    const std::string warning = TaskInterrupted::describe(graceEnd_ ? "cleanup" : "call");
+    environment_.log.write(LogLevel::Warn, text::cat(environment_.layout.label(id_), " ", warning));
   } catch (...) {
-    const Tuple* failed = host() != nullptr ? host()->failedInput() : nullptr;
-    const std::string input = failed != nullptr ? failed->toString() : "";
-    const std::string cause = messageOf(std::current_exception());
-    const std::string message = text::cat(environment_.layout.label(id_), " threw",
-                                          input.empty() ? "" : " while executing " + input, ": ", cause);
+    const Tuple* input = host() != nullptr ? host()->failedInput() : nullptr;
+    const TaskFailure failure = TaskFailure::current(environment_.layout.label(id_), input);
     environment_.listener.taskFailed(
-        id_, std::make_exception_ptr(TopologyFailedException(message, component_.id, id_, input)));
-    keepError(cause);
-    try {
-      if (host() != nullptr) host()->noteError(cause);
-    } catch (...) {
-      environment_.log.write(LogLevel::Error, "a task hook threw: " + messageOf(std::current_exception()));
-    }
+        id_, std::make_exception_ptr(TopologyFailedException(failure.message, component_.id, id_, failure.input)));
+    keepError(failure.cause);
+    if (host() != nullptr) host()->noteError(failure.cause);
   }
 }
 

@@ -6,6 +6,7 @@
 #include <teacup/config/keys.hpp>
 #include <teacup/text.hpp>
 
+#include "host/task_failure.hpp"
 #include "tasks/task.hpp"
 
 namespace teacup {

@@ -8,6 +8,7 @@
 #include <random>
 
 #include "bridge/wiring.hpp"
+#include "host/task_failure.hpp"
 #include "scheduling/fiber_thread.hpp"
 #include "state/submission_rules.hpp"
 #include "tracing/fatal_events.hpp"
@@ -15,9 +16,6 @@
 
 namespace teacup::storm {
 namespace {
-
-/// Unwinds a call. It is no std::exception, so that user code does not catch it by mistake.
-struct CallUnwound {};
 
 /// A message of this topic returns a probe to its sender. Its second value is the id of the probe.
 constexpr std::string_view kProbeTopic = "probe";
@@ -66,8 +64,8 @@ void BridgedTask::run() {
     bool hasFailed = false;
     try {
       runInFiber([this] { runInstance(); });
-    } catch (const CallUnwound&) {
-      log(LogLevel::Warn, "it went on waiting or emitting after it was told to stop, so its call was unwound");
+    } catch (const TaskInterrupted&) {
+      log(LogLevel::Warn, "it " + TaskInterrupted::describe("call"));
     } catch (...) {
       fail();
       hasFailed = true;
@@ -125,21 +123,15 @@ void BridgedTask::runFibers() {
 }
 
 void BridgedTask::fail() {
-  const std::string cause = messageOf(std::current_exception());
-  const Tuple* input = host().failedInput();
-  const std::string message = text::cat(
-      layout_.label(task_), " threw", input == nullptr ? "" : " while executing " + input->toString(), ": ", cause);
-  try {
-    host().noteError(cause);
-  } catch (...) {
-    log(LogLevel::Error, "a task hook threw: " + messageOf(std::current_exception()));
-  }
+  const TaskFailure failure = TaskFailure::current(layout_.label(task_), host().failedInput());
+  host().noteError(failure.cause);
   if (stopping_) {
-    log(LogLevel::Error, message);
+    log(LogLevel::Error, failure.message);
     return;
   }
-  if (keys::setting(layout_.conf(), keys::kOnError) != Value("restart")) worker_.reporter.die(task_, message);
-  worker_.reporter.error(task_, message);
+  const bool restarts = keys::setting(layout_.conf(), keys::kOnError) == Value("restart");
+  if (!restarts) worker_.reporter.die(task_, failure.message);
+  worker_.reporter.error(task_, failure.message);
 }
 
 void BridgedTask::stop() {
@@ -180,7 +172,7 @@ void BridgedTask::waitInsideCall(TimePoint deadline, bool wantsInput) {
     ++waitsWhileStopping_;
     if (waitsWhileStopping_ > kMostLateWaits && !host().isBeingDestroyed() && !host().fibers().containsCaller() &&
         std::uncaught_exceptions() == 0)
-      throw CallUnwound();
+      throw TaskInterrupted();
   }
   const bool isInCycle = component().stage.cycle >= 0;
   if (isInCycle) takeInputOfCycle();
