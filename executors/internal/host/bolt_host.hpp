@@ -31,7 +31,7 @@ class BoltHost final : private OutputCollector, public ComponentHost {
       bolt_ = bolt;
     });
   }
-  /// For a driver that gets no ticks from elsewhere.
+  /// A driver calls this if it gets no ticks from elsewhere.
   void scheduleTicks() {
     const Value seconds = conf().get(keys::kTickFrequency);
     if (seconds.isNull()) return;
@@ -48,7 +48,7 @@ class BoltHost final : private OutputCollector, public ComponentHost {
     run_ = nullptr;
     ComponentHost::abandonInstance();
   }
-  /// What the bolt has taken of the run that it is executing.
+  /// Returns what the bolt has taken of the run that it is executing.
   std::span<const Tuple> inputsTaken() const {
     return run_ != nullptr ? run_->allTaken() : std::span<const Tuple>();
   }
@@ -71,7 +71,7 @@ class BoltHost final : private OutputCollector, public ComponentHost {
     taken += run.taken();
     if (run.taken() == 0) throw Error("executeRun must take at least one tuple of its run");
   }
-  /// One tuple, which may have been delivered before.
+  /// Executes one tuple, which may have been delivered before.
   void execute(const Tuple& input) {
     std::size_t taken = 0;
     input.data().answer = Answer::None;
@@ -86,11 +86,12 @@ class BoltHost final : private OutputCollector, public ComponentHost {
     return run_ != nullptr ? run_->inHand() : std::span<const Tuple>();
   }
 
-  /// Whether a new tuple joins the trees of `anchor`.
+  /// Returns whether a new tuple joins the trees of `anchor`.
   [[gnu::always_inline]] bool mayAnchorTo(const Tuple& anchor) {
     if (!anchor.isTracked() || isIgnored(anchor)) return false;
-    if (anchor.isAnswered()) [[unlikely]]
+    if (anchor.isAnswered()) [[unlikely]] {
       warnOfLateAnchor(anchor);
+    }
     return !anchor.isAnswered();
   }
 
@@ -114,7 +115,8 @@ class BoltHost final : private OutputCollector, public ComponentHost {
     std::span<const Tuple> allTaken() const { return {first_, taken()}; }
     std::span<const Tuple> inHand() const { return allTaken().last(std::min(taken(), lastCount_)); }
     void endCall() {
-      for (const Tuple& input : std::exchange(inCall_, {})) host_.observer_.executed(input);
+      const std::span<const Tuple> ended = std::exchange(inCall_, {});
+      for (const Tuple& input : ended) host_.observer_.executed(input);
     }
 
    private:
@@ -131,7 +133,7 @@ class BoltHost final : private OutputCollector, public ComponentHost {
     const Tuple* first_;
     bool observed_;
     std::size_t lastCount_ = 1;
-    std::span<const Tuple> inCall_;  // What the observer has seen begin.
+    std::span<const Tuple> inCall_;  // The observer has seen these begin.
   };
 
   static std::uint64_t countOf(const detail::StreamOrigin& origin) { return origin.system ? 0 : 1; }
@@ -147,8 +149,9 @@ class BoltHost final : private OutputCollector, public ComponentHost {
     return emitOn(router_->planFor(to.stream), anchors, values);
   }
   TaskIds sendOnDefaultStream(Anchors anchors, ValuesView values) override {
-    if (!isClear() || router_->defaultPlan() == nullptr) [[unlikely]]
+    if (!isClear() || router_->defaultPlan() == nullptr) [[unlikely]] {
       return sendByName(anchors, values);
+    }
     return emitOn(*router_->defaultPlan(), anchors, values);
   }
   [[gnu::noinline]] TaskIds sendByName(Anchors anchors, ValuesView values) { return send({}, anchors, values); }
@@ -167,16 +170,17 @@ class BoltHost final : private OutputCollector, public ComponentHost {
                                             ValuesView values) {
     auto admitted = driver_.admit(route, values);
     watchEmit(route, values, anchors, nullptr);
-    if (observer_.active()) [[unlikely]]
+    if (observer_.active()) [[unlikely]] {
       observeEmit(route.stream, route.tasks, anchors, values);
+    }
     report_.emitted.add(countOf(route.stream.origin));
     return driver_.deliver(route, to, admitted, anchors);
   }
   [[gnu::noinline, gnu::cold]] void observeEmit(const StreamLayout& stream, std::span<const int> tasks,
                                                 Anchors anchors, ValuesView values) {
     std::vector<Tuple> own;
-    if (const auto isOwn = [this](const Tuple& anchor) { return !isIgnored(anchor); };
-        !std::ranges::all_of(anchors, isOwn)) {
+    const auto isOwn = [this](const Tuple& anchor) { return !isIgnored(anchor); };
+    if (!std::ranges::all_of(anchors, isOwn)) {
       std::ranges::copy_if(anchors, std::back_inserter(own), isOwn);
       anchors = own;
     }
@@ -193,8 +197,8 @@ class BoltHost final : private OutputCollector, public ComponentHost {
     warnings_.warn(*this, "late anchor", [&] { return describeLateAnchor(anchor); });
   }
 
-  /// Whether it was kept from before a hot deploy, or comes from another topology. Its trees' ids would name others
-  /// here.
+  /// Returns whether the tuple was kept from before a hot deploy, or comes from another topology. Its trees' ids
+  /// would name others here.
   [[gnu::always_inline]] bool isIgnored(const Tuple& input) {
     return input.data().origin->submission != submission_ && warnsOfForeign(input);
   }
@@ -207,12 +211,22 @@ class BoltHost final : private OutputCollector, public ComponentHost {
     return true;
   }
 
-  void ack(const Tuple& input) override { isClear() ? answer(input, true) : answerFromAnywhere(input, true); }
+  void ack(const Tuple& input) override {
+    if (isClear()) {
+      answer(input, true);
+    } else {
+      answerFromAnywhere(input, true);
+    }
+  }
   void fail(const Tuple& input) override { answerFromAnywhere(input, false); }
   [[gnu::noinline]] void answerFromAnywhere(const Tuple& input, bool ack) {
-    enter() ? answer(input, ack) : externalCalls_.post([this, input, ack] { answer(input, ack); });
+    if (enter()) {
+      answer(input, ack);
+    } else {
+      externalCalls_.post([this, input, ack] { answer(input, ack); });
+    }
   }
-  /// Marks the tuple. False if it has had its answer.
+  /// Marks the tuple as answered. Returns false if it already was.
   [[gnu::always_inline]] bool isFirstAnswer(const Tuple& input, bool ack) {
     if (isIgnored(input)) return false;
     if (input.isAnswered()) [[unlikely]] {
@@ -224,12 +238,14 @@ class BoltHost final : private OutputCollector, public ComponentHost {
   }
   [[gnu::always_inline]] void answer(const Tuple& input, bool ack) {
     if (!isFirstAnswer(input, ack)) return;
-    (ack ? report_.acked : report_.failed).add(countOf(*input.data().origin));
-    if (observer_.active()) [[unlikely]]
-      return observeAndAnswer(input, ack);
+    report_.answers(ack).add(countOf(*input.data().origin));
+    if (observer_.active()) [[unlikely]] {
+      observeAndAnswer(input, ack);
+      return;
+    }
     driver_.answer(input, ack);
   }
-  // Apart, so that answer() ends in its calls and has no registers to save.
+  // This stands apart, so that answer() ends in its calls and has no registers to save.
   [[gnu::noinline]] void observeAndAnswer(const Tuple& input, bool ack) {
     observer_.answered(input, ack);
     driver_.answer(input, ack);
@@ -243,8 +259,10 @@ class BoltHost final : private OutputCollector, public ComponentHost {
     if (!Driver::kDefersByEdges || observer_.active()) held.tuples.push_back(input);
   }
   void release(DeferredAcks& held, bool succeeded) override {
-    (succeeded ? report_.acked : report_.failed).add(std::exchange(held.tuplesInEdges, 0));
-    for (const Tuple& input : std::exchange(held.tuples, {})) {
+    report_.answers(succeeded).add(held.tuplesInEdges);
+    held.tuplesInEdges = 0;
+    const auto inputs = std::exchange(held.tuples, {});
+    for (const Tuple& input : inputs) {
       observer_.answered(input, succeeded);
       if constexpr (!Driver::kDefersByEdges) driver_.answer(input, succeeded);
     }
@@ -252,7 +270,10 @@ class BoltHost final : private OutputCollector, public ComponentHost {
   }
 
   void resetTimeout(const Tuple& input) override {
-    if (!enter()) return externalCalls_.post([this, input] { resetTimeout(input); });
+    if (!enter()) {
+      externalCalls_.post([this, input] { resetTimeout(input); });
+      return;
+    }
     if (!isIgnored(input)) driver_.resetTimeout(input);
   }
   void report(std::string_view message) override { reportFromAnywhere(message); }
@@ -260,7 +281,7 @@ class BoltHost final : private OutputCollector, public ComponentHost {
   Driver& driver_;
   const void* submission_;
   const Run* run_ = nullptr;
-  IRichBolt* bolt_ = nullptr;  // Set once prepare() has returned.
+  IRichBolt* bolt_ = nullptr;  // This is set once prepare() has returned.
   std::optional<Tuple> failedInput_;
   WarnOnce warnings_;
 };

@@ -15,7 +15,9 @@ struct TaskCode {
 };
 
 struct HostSeeds {
-  std::uint64_t context, externalRouter, router;
+  std::uint64_t context;
+  std::uint64_t externalRouter;
+  std::uint64_t router;
 };
 
 /// What a driver lends its host. All of it outlives the host.
@@ -39,9 +41,9 @@ class ComponentHost : public TopologyContext {
   explicit ComponentHost(const HostSetting& setting);
   ~ComponentHost() override;
 
-  /// The host whose code this thread is running, or null.
+  /// Returns the host whose code this thread is running, or null.
   static ComponentHost* current() { return running; }
-  /// Returns the one before.
+  /// Returns the host that was current before.
   static ComponentHost* makeCurrent(ComponentHost* host);
 
   std::vector<int> getThisWorkerTasks() const final;
@@ -58,12 +60,12 @@ class ComponentHost : public TopologyContext {
   void log(LogLevel level, std::string_view message) final { driver_.log(level, message); }
   void addTaskHook(std::unique_ptr<ITaskHook> hook) final;
 
-  // For the driver.
+  // The driver calls these.
   /// Calls the component's cleanup or close, if it has got that far, and then the hooks'.
   void close();
   /// Destroys the instance, and forgets all that belongs to it. It does not throw.
   virtual void reset(bool died);
-  /// For an instance whose call will never return: forgets it without destroying it. reset() must follow.
+  /// Forgets an instance whose call will never return, without destroying it. reset() must follow.
   virtual void abandonInstance();
   TaskFibers& fibers() { return fibers_; }
   void relocate(Surroundings surroundings, Random& seeds);
@@ -72,17 +74,17 @@ class ComponentHost : public TopologyContext {
   TimePoint nextTimer() const { return timers_.empty() ? kNever : timers_.begin()->first; }
   void runNextTimer();
   void flush(FlushReason reason);
-  /// Whether a waker has fired since the last call.
+  /// Returns whether a waker has fired since the last call.
   bool takeWake() { return woken_.load() && woken_.exchange(false); }
   ExternalCallQueue& externalCalls() { return externalCalls_; }
   /// Tells the hooks of an exception from the component. An exception from a hook is only logged.
   void noteError(std::string_view message);
-  /// The input at which execute threw, or null.
+  /// Returns the input at which execute threw, or null.
   virtual const Tuple* failedInput() const { return nullptr; }
 
-  // For a report of a crash, from a signal handler.
+  // A signal handler calls these to report a crash.
   const ComponentLayout& component() const { return ownComponent_; }
-  /// What the present call has taken last.
+  /// Returns what the present call has taken last.
   virtual std::span<const Tuple> inputsInHand() const { return {}; }
   bool isBeingDestroyed() const { return beingDestroyed_; }
 
@@ -97,15 +99,16 @@ class ComponentHost : public TopologyContext {
   virtual void closeInstance() = 0;
   const Config& conf() const { return *conf_; }
 
-  /// Whether the caller is the task itself, and no other thread's calls are waiting.
+  /// Returns whether the caller is the task itself, and no other thread's calls are waiting.
   [[gnu::always_inline]] bool isClear() const { return current() == this && !externalCalls_.hasCalls(); }
-  /// Whether the caller is the task itself. If so, what other threads have posted has run, so that it comes first.
+  /// Returns whether the caller is the task itself. If so, what other threads have posted has run, so that it comes
+  /// first.
   bool enter() {
     if (current() != this) return false;
     if (externalCalls_.hasCalls()) externalCalls_.runAll();
     return true;
   }
-  /// Another thread's emit. The task calls `emit` with its route, its destination and its values.
+  /// Posts another thread's emit. The task calls `emit` with its route, its destination and its values.
   template <class Emit>
   TaskIds postRouted(const Destination& to, ValuesView values, const Value& messageId, Emit emit) {
     return externalCalls_.emit(to, values, messageId, [&](const Route& route) -> ExternalCallQueue::Call {
@@ -119,8 +122,9 @@ class ComponentHost : public TopologyContext {
   void reportFromAnywhere(std::string_view message);
   [[gnu::always_inline]] void watchEmit(const Route& route, ValuesView values, Anchors anchors,
                                         const Value* messageId) {
-    if (services_.watcher() != nullptr) [[unlikely]]
+    if (services_.watcher() != nullptr) [[unlikely]] {
       tellWatcher(route.stream.origin, values, anchors, messageId);
+    }
   }
 
   TaskReport& report_;
@@ -154,7 +158,7 @@ class ComponentHost : public TopologyContext {
   std::multimap<TimePoint, std::function<void()>> timers_;
   std::vector<std::function<void(FlushReason)>> flushers_;
   std::shared_ptr<WakerLink> wakerLink_;
-  std::atomic<bool> woken_{false};  // Stored before the driver is notified.
+  std::atomic<bool> woken_{false};  // This is stored before the driver is notified.
   bool beingDestroyed_ = false;
   /// The grace of the task's fibers begins with its cleanup, which may wait for them too.
   std::optional<TimePoint> endOfGrace_;

@@ -22,14 +22,14 @@ class ExternalCallQueue {
   ExternalCallQueue(const ComponentLayout& component, int task, HostDriver& driver, const TaskReport& report)
       : component_(component), task_(task), driver_(driver), report_(report) {}
 
-  // From any thread.
+  // Any thread may call these.
   void post(Call call, std::size_t bytes = 0);
   /// Checks and routes an emit on the caller's thread, and posts the call that `deliver` makes for it.
   TaskIds emit(const Destination& to, ValuesView values, const Value& messageId,
                const std::function<Call(const Route&)>& deliver);
   bool hasCalls() const { return hasCalls_.load(std::memory_order_relaxed); }
 
-  // From the task.
+  // Only the task calls these.
   void open(Limits limits, std::uint64_t seed);
   void relocate(Surroundings surroundings);
   /// Lets waiting and later calls through, so that cleanup can join their thread.
@@ -46,14 +46,15 @@ class ExternalCallQueue {
   void push(Call call, std::size_t bytes, std::unique_lock<std::mutex>& lock);
   void runTaken(const std::atomic<bool>* pause);
 
-  // A hint. A user who orders calls across threads has ordered this too, and the driver's notify() covers the rest.
+  // This is only a hint. A user who orders calls across threads has ordered this too, and the driver's notify()
+  // covers the rest.
   std::atomic<bool> hasCalls_{false};
   const ComponentLayout& component_;
   int task_;
   HostDriver& driver_;
   const TaskReport& report_;
 
-  // The task's own.
+  // Only the task uses these.
   std::vector<Call> taken_;
   std::size_t nextTaken_ = 0;
   bool running_ = false;
@@ -63,10 +64,12 @@ class ExternalCallQueue {
   std::vector<Call> posted_;
   std::size_t postedBytes_ = 0;
   Limits limits_{};
-  std::size_t stretch_ = 0;  // From 1, a factor on the limits.
-  bool open_ = false, unlimited_ = false;
+  std::size_t stretch_ = 0;  // From 1 on, this is a factor on the limits.
+  bool open_ = false;
+  bool unlimited_ = false;
   Surroundings surroundings_;
-  std::optional<Router> router_;  // Its own, made on first use, so that the task's needs no lock.
+  // The queue makes a router of its own on first use, so that the task's router needs no lock.
+  std::optional<Router> router_;
   std::uint64_t seed_ = 0;
   WarnOnce warnings_;
 };

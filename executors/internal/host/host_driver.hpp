@@ -11,15 +11,15 @@ class HostDriver {
  public:
   virtual ~HostDriver() = default;
 
-  // From any thread.
+  // Any thread may call these.
   virtual TimePoint now() const = 0;
   virtual void log(LogLevel level, std::string_view message) = 0;
   /// A waker has fired, or another thread has called the collector.
   virtual void notify() = 0;
-  /// Whether the host would go on being driven if the calling thread blocked.
+  /// Returns whether the host would go on being driven if the calling thread blocked.
   virtual bool callerMayBlock() const = 0;
 
-  // From the component's calls.
+  // These are called from inside the component's calls.
   /// Waits until `done` or the deadline. It runs the host's TaskFibers meanwhile, and is not called from those.
   virtual void suspend(TimePoint deadline, const std::function<bool()>& done) = 0;
   virtual bool isStopping() const = 0;
@@ -28,25 +28,25 @@ class HostDriver {
   /// Throws if the driver has no counterpart for this call of the context.
   virtual void require(std::string_view /*call*/) const {}
 
-  // For TaskFibers.
-  /// Which of `count` fibers goes on. The number of the component's own call is 0.
+  // TaskFibers calls these.
+  /// Chooses which of `count` fibers goes on. The number of the component's own call is 0.
   virtual std::size_t chooseFiber(std::size_t /*count*/,
                                   const std::function<std::uint32_t(std::size_t place)>& /*numberAt*/) {
     return 0;
   }
-  /// As suspend(), for a task that is being stopped and has a little time left for its fibers.
+  /// Waits as suspend() does, for a task that is being stopped and has a little time left for its fibers.
   virtual void awaitFibers(TimePoint deadline, const std::function<bool()>& done) { suspend(deadline, done); }
   virtual void onFiberLaunched() {}
   /// The real clock or another thread has ended a wait inside Boost.Fiber.
   virtual void onOutsideWake() {}
 
-  // For OperatorRuntime, which says what they do. The defaults are those of a task that is alone.
+  // These serve OperatorRuntime, which says what they do. The defaults are those of a task that is alone.
   virtual void sendMessage(int /*task*/, std::shared_ptr<const ValueList>&& /*message*/, bool /*wakes*/) {}
   virtual void receiveMessages(Duration /*patience*/) {}
   virtual std::shared_ptr<const ValueList> awaitMessage(std::string_view /*topic*/, Duration /*patience*/) {
     return nullptr;
   }
-  /// That of the tuples that follow.
+  /// Sets the provenance of the tuples that follow.
   virtual void setProvenance(const detail::Provenance& /*provenance*/) {}
   virtual std::uint64_t flawsInInputFrom(int /*task*/) const { return 0; }
   virtual bool isHeldBack() { return false; }
@@ -59,7 +59,7 @@ class HostDriver {
   virtual bool isAboutToStop() const { return false; }
   virtual void requestFlush() {}
   virtual void keepAlive(const Tuple& /*kept*/) {}
-  /// Of a kind of mistake, for the log and for the test kit.
+  /// Warns of a kind of mistake, for the log and for the test kit.
   virtual void warn(std::string_view /*kind*/, const std::string& message) { log(LogLevel::Warn, message); }
 };
 

@@ -36,7 +36,8 @@ class SpoutHost final : private SpoutOutputCollector, public ComponentHost {
   void reset(bool died) override {
     ComponentHost::reset(died);
     spout_ = nullptr;
-    opened_ = active_ = false;
+    opened_ = false;
+    active_ = false;
     setFinished(false);
   }
 
@@ -52,13 +53,18 @@ class SpoutHost final : private SpoutOutputCollector, public ComponentHost {
   /// `fate` is TreeAcked, TreeFailed or TreeTimedOut.
   void answer(TraceEvent::Kind fate, std::uint64_t root, const Value& messageId) {
     const bool acked = fate == TraceEvent::Kind::TreeAcked;
-    if (observer_.active()) [[unlikely]]
+    if (observer_.active()) [[unlikely]] {
       observer_.treeAnswered(fate, root, messageId);
-    (acked ? report_.acked : report_.failed).add(1);
-    if (acked) return spout_->ack(messageId);
+    }
+    report_.answers(acked).add(1);
+    if (acked) {
+      spout_->ack(messageId);
+      return;
+    }
     setFinished(false);
-    if (services_.watcher() != nullptr)
+    if (services_.watcher() != nullptr) {
       services_.watcher()->beforeFail(messageId, fate == TraceEvent::Kind::TreeTimedOut);
+    }
     spout_->fail(messageId);
   }
 
@@ -78,8 +84,9 @@ class SpoutHost final : private SpoutOutputCollector, public ComponentHost {
     return emitOn(router_->planFor(to.stream), values, messageId);
   }
   TaskIds sendOnDefaultStream(ValuesView values, const Value& messageId) override {
-    if (!isClear() || router_->defaultPlan() == nullptr) [[unlikely]]
+    if (!isClear() || router_->defaultPlan() == nullptr) [[unlikely]] {
       return sendByName(values, messageId);
+    }
     return emitOn(*router_->defaultPlan(), values, messageId);
   }
   [[gnu::noinline]] TaskIds sendByName(ValuesView values, const Value& messageId) {
@@ -102,8 +109,9 @@ class SpoutHost final : private SpoutOutputCollector, public ComponentHost {
     watchEmit(route, values, {}, &messageId);
     emitted_ = true;
     const std::uint64_t root = messageId.isNull() ? 0 : driver_.addTree(messageId);
-    if (observer_.active()) [[unlikely]]
+    if (observer_.active()) [[unlikely]] {
       observeEmit(route.stream, route.tasks, values, messageId, root);
+    }
     report_.emitted.add(route.stream.origin.system ? 0 : 1);
     return driver_.deliver(route, to, admitted, messageId, root);
   }
@@ -119,12 +127,17 @@ class SpoutHost final : private SpoutOutputCollector, public ComponentHost {
   }
 
   void setFinished(bool finished) {
-    if (std::exchange(finished_, finished) == finished) return;
+    if (finished_ == finished) return;
+    finished_ = finished;
     report_.finished = finished;
     driver_.onFinished(finished);
   }
   void finish() override {
-    enter() ? setFinished(true) : externalCalls_.post([this] { setFinished(true); });
+    if (enter()) {
+      setFinished(true);
+    } else {
+      externalCalls_.post([this] { setFinished(true); });
+    }
   }
   void waitForWake() override {
     if (current() == this) driver_.waitForWake();

@@ -7,14 +7,15 @@ namespace teacup {
 /// The base of a driver without a local cluster, which has one task and must own what a cluster would lend.
 class StandaloneDriver : public HostDriver {
  public:
-  static constexpr bool kDefersByEdges = false, kCompilesVariants = false;
+  static constexpr bool kDefersByEdges = false;
+  static constexpr bool kCompilesVariants = false;
   static void trace(std::uint64_t /*id*/) {}
 
  protected:
   StandaloneDriver(const TopologyLayout& layout, int task) : layout_(layout), task_(task) {}
 
   HostSetting setting() { return settingOf(task_); }
-  /// For a system task that runs beside it.
+  /// A system task that runs beside the driver's own gets this setting.
   HostSetting settingOf(int task) { return {layout_, task, *this, report_, shared_, pause_}; }
   /// Starts the host with the layout's own code for the task.
   template <class Host>
@@ -31,7 +32,7 @@ class StandaloneDriver : public HostDriver {
   const TopologyLayout& layout_;
   int task_;
   TaskReport report_;
-  std::atomic<bool> pause_{false};  // A hint, which orders nothing.
+  std::atomic<bool> pause_{false};  // This is a hint, which orders nothing.
 
  private:
   SharedObjects shared_;

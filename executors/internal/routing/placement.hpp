@@ -15,7 +15,7 @@ class Placement {
   int workerOf(int task) const { return workers_[static_cast<std::size_t>(task)]; }
   bool spansWorkers() const { return tasks_.size() > 1; }
   const std::vector<int>& tasksIn(int worker) const { return tasks_.at(worker); }
-  /// The tasks in the same worker as `task`, sorted.
+  /// Returns the tasks in the same worker as `task`, sorted.
   const std::vector<int>& neighbours(int task) const { return tasksIn(workerOf(task)); }
   std::span<const int> neighboursIn(int task, const ComponentLayout& component) const {
     const std::vector<int>& all = neighbours(task);

@@ -8,7 +8,7 @@ namespace teacup {
 
 struct Route {
   const StreamLayout& stream;
-  /// Valid until the router's next call.
+  /// These are valid until the router's next call.
   std::span<const int> tasks;
 };
 
@@ -28,7 +28,7 @@ struct Surroundings {
 struct EmitPlan {
   using Choosers = std::tuple<TaskChooser, ShuffleGrouping, FieldsGrouping, PartialKeyGrouping, NoneGrouping,
                               LowestTasksGrouping>;
-  /// Any number, 1 and 2.
+  /// A variant is for any number of values, for 1, or for 2.
   static constexpr std::size_t kWidths = 3;
   static constexpr std::size_t kVariants = std::tuple_size_v<Choosers> * kWidths;
 
@@ -36,20 +36,21 @@ struct EmitPlan {
   template <std::size_t kVariant>
   [[gnu::always_inline]] Route route(ValuesView values) const {
     constexpr std::size_t kWidth = kVariant % kWidths;
-    if (values.size() != (kWidth != 0 ? kWidth : width)) [[unlikely]]
+    if (values.size() != (kWidth != 0 ? kWidth : width)) [[unlikely]] {
       stream->refuseEmit(values);
+    }
     return {*stream, static_cast<std::tuple_element_t<kVariant / kWidths, Choosers>&>(*chooser).choose(values)};
   }
 
   std::size_t variant;
-  /// The number of values that such an emit must have. On a direct stream, no number fits.
+  /// An emit that names no task must have this many values. On a direct stream, no number fits.
   std::size_t width;
   const StreamLayout* stream;
   std::unique_ptr<TaskChooser> chooser;
   std::string_view name;
 };
 
-/// `Emitter::emitByPlan<variant>` for each variant.
+/// This holds `Emitter::emitByPlan<variant>` for each variant.
 template <class Emitter>
 inline constexpr auto kEmitVariants = []<std::size_t... kVariant>(std::index_sequence<kVariant...>) {
   return std::array{&Emitter::template emitByPlan<kVariant>...};
@@ -67,7 +68,7 @@ class Router {
     }
     return plans_[component_.outputIndex(stream)];
   }
-  /// Null if that stream is not declared.
+  /// Returns null if that stream is not declared.
   const EmitPlan* defaultPlan() const { return default_; }
   /// Checks any emit, and chooses its receivers.
   Route route(const Destination& to, ValuesView values);

@@ -34,11 +34,11 @@ class Chooser {
   std::uint32_t numberOf(const std::string& name);
   std::int64_t initialPriority();
 
-  /// One of the `count` things that a task could do.
+  /// Chooses one of the `count` things that a task could do.
   std::size_t choose(std::size_t count, const ScheduleFollower::Describe& describe);
-  /// Which of the executors that are ready runs next.
+  /// Chooses which of the executors that are ready runs next.
   std::size_t chooseExecutor(const std::vector<Contender*>& ready);
-  /// The place of a move that is possible, or `moves.size()` if there is none.
+  /// Returns the place of a move that is possible, or `moves.size()` if there is none.
   std::size_t chooseMove(std::span<const Move> moves);
   /// Call it before each turn of an executor, however that was chosen.
   void noteTurn(const Contender& executor);

@@ -33,7 +33,7 @@ struct ExceptionState {
   unsigned int uncaught = 0;
 
   static ExceptionState ofThisThread();
-  /// Makes it this thread's, and returns the one before.
+  /// Makes this the thread's state, and returns the state that it replaces.
   ExceptionState install() const;
 };
 
@@ -55,51 +55,52 @@ class DrivenFiber : public std::enable_shared_from_this<DrivenFiber> {
     Ended,
   };
 
-  /// One of Teacup's own. `body` must not throw. When it has ended, resume() runs `body` again in a new fiber.
+  /// Makes one of Teacup's own fibers. `body` must not throw. When it has ended, resume() runs `body` again in a
+  /// new fiber.
   DrivenFiber(FiberOwner& owner, std::unique_ptr<FiberStack> stack, std::function<void()> body);
-  /// One that user code has launched.
+  /// Wraps a fiber that user code has launched.
   explicit DrivenFiber(boost::fibers::context& context) : context_(&context) {}
 
   /// Runs it until it gives up the thread. It must not be waiting.
   State resume();
-  /// From the running fiber: goes back to its driver.
+  /// The running fiber calls this to go back to its driver.
   static void park();
   /// It will never run again, and its owner hears no more of it. Its stack is never freed, since whatever it waits
   /// for points into that.
   void abandon();
 
   bool isReady() const { return state_.load() == State::Ready; }
-  /// Whether the real clock or another thread has ended a wait of it since the last call.
+  /// Returns whether the real clock or another thread has ended a wait of it since the last call.
   bool takeOutsideWake();
-  /// After its end.
+  /// The fiber must have ended.
   std::unique_ptr<FiberStack> takeStack() { return std::move(stack_); }
   FiberOwner* owner() const { return owner_; }
 
-  /// The one that this thread is running, or null. Safe in a signal handler, like currentStack().
+  /// Returns the fiber that this thread is running, or null. It is safe in a signal handler, like currentStack().
   static DrivenFiber* current();
-  /// Null if there is none, or if it is user code's.
+  /// Returns null if there is none, or if it is user code's.
   static const FiberStack* currentStack();
-  /// Whether a fiber that has been suspended can go on on another thread without harm. From version 1.88 on,
-  /// Boost.Context then overwrites the old thread's ExceptionState.
+  /// Returns whether a fiber that has been suspended can go on on another thread without harm. From version 1.88
+  /// on, Boost.Context then overwrites the old thread's ExceptionState.
   static bool canChangeThread();
 
  private:
   friend class FiberAlgorithm;
 
-  /// Returns the one before.
+  /// Returns the fiber that was current before.
   static DrivenFiber* makeCurrent(DrivenFiber* fiber);
   void launch();
   void enter();
-  /// On its own stack, just after a switch to it and just before one from it.
+  /// These run on the fiber's own stack, just after a switch to it and just before one from it.
   void onEntered();
   void onLeaving();
-  /// On its own stack, which it has reached from `parent`'s without a driver's help.
+  /// This runs on the fiber's own stack, which it has reached from `parent`'s without a driver's help.
   void takeOverFrom(DrivenFiber& parent);
   void becomeReady(bool fromOutside);
   void watchEnd();
   void startSwitch(void** savedFakeStack) const;
 
-  std::mutex mutex_;  // Keeps the owner from going while another thread tells it something.
+  std::mutex mutex_;  // It keeps the owner from going while another thread tells it something.
   FiberOwner* owner_ = nullptr;
   std::unique_ptr<FiberStack> stack_;
   std::function<void()> body_;
@@ -107,8 +108,9 @@ class DrivenFiber : public std::enable_shared_from_this<DrivenFiber> {
   boost::fibers::context* driver_ = nullptr;
   std::atomic<State> state_{State::Parked};  // Becoming Ready publishes the rest to the next driver.
   ExceptionState exceptions_;
-  bool isEndWatched_ = false, hasOutsideWake_ = false;
-  // For the sanitizers, which must be told of each switch.
+  bool isEndWatched_ = false;
+  bool hasOutsideWake_ = false;
+  // These are for the sanitizers, which must be told of each switch.
   [[maybe_unused]] const void* driverStack_ = nullptr;
   [[maybe_unused]] std::size_t driverStackSize_ = 0;
   [[maybe_unused]] void* fakeStack_ = nullptr;

@@ -15,19 +15,21 @@ class FiberStack {
 
   char* bottom() const { return mapping_.start + mapping_.guard; }
   std::size_t size() const { return mapping_.size; }
-  /// Safe in a signal handler.
+  /// This is safe in a signal handler.
   bool guards(const void* address) const { return address >= mapping_.start && address < bottom(); }
 
-  /// Before it serves another fiber: has the address sanitizer forget the frames that never returned.
+  /// Has the address sanitizer forget the frames that never returned. Call it before the stack serves another
+  /// fiber.
   void forgetFrames() const;
-  /// For a stack that is never used or freed again. The system limits the number of mappings, so it gives its guard
-  /// up, and can then merge with its neighbours.
+  /// This is for a stack that is never used or freed again. The system limits the number of mappings, so it gives
+  /// its guard up, and can then merge with its neighbours.
   void retire() const;
 
  private:
   struct Mapping {
     char* start;
-    std::size_t guard, size;
+    std::size_t guard;
+    std::size_t size;
   };
   class Spares;
 

@@ -14,10 +14,10 @@ class FiberThread {
 
   /// The first call on a thread gives it Teacup's scheduling algorithm.
   static FiberThread& current();
-  /// Whether this thread is ending, and has already lost its part of Boost.Fiber.
+  /// Returns whether this thread is ending, and has already lost its part of Boost.Fiber.
   static bool hasEnded();
 
-  /// When poll() is due, unless the bell rings first. It is Time::min() if there is work now.
+  /// Returns when poll() is due, unless the bell rings first. It is Time::min() if there is work now.
   virtual Time nextPoll() const = 0;
   bool isDue() const {
     const Time next = nextPoll();
@@ -26,9 +26,9 @@ class FiberThread {
   virtual void poll() = 0;
   /// Blocks the thread until poll() is due.
   virtual void awaitPoll() = 0;
-  /// Another thread calls `bell` when it has made poll() due. Null for none.
+  /// Another thread calls `bell` when it has made poll() due. A null bell removes the last one.
   virtual void setBell(std::function<void()> bell) = 0;
-  /// Whether any DrivenFiber waits inside Boost.Fiber here.
+  /// Returns whether any DrivenFiber waits inside Boost.Fiber here.
   virtual bool hasWaitingFibers() const = 0;
 
  protected:

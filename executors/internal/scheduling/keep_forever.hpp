@@ -6,7 +6,7 @@
 
 namespace teacup {
 
-/// For what an abandoned fiber may still point to, or be pointed to from. It is never destroyed.
+/// Keeps what an abandoned fiber may still point to, or be pointed to from. It is never destroyed.
 inline void keepForever(std::shared_ptr<const void> object) {
   static std::mutex mutex;
   static auto* const kept = new std::vector<std::shared_ptr<const void>>();

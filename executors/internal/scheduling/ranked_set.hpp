@@ -16,8 +16,18 @@ class RankedSet {
   void set(std::size_t number, bool member) {
     if (members_[number] == member) return;
     members_[number] = member;
-    member ? ++size_ : --size_;
-    for (std::size_t at = number + 1; at < sums_.size(); at += at & (0 - at)) member ? ++sums_[at] : --sums_[at];
+    if (member) {
+      ++size_;
+    } else {
+      --size_;
+    }
+    for (std::size_t at = number + 1; at < sums_.size(); at += lowestBitOf(at)) {
+      if (member) {
+        ++sums_[at];
+      } else {
+        --sums_[at];
+      }
+    }
   }
   /// `rank` counts from 0, and is below size().
   std::size_t nth(std::size_t rank) const {
@@ -31,6 +41,8 @@ class RankedSet {
   }
 
  private:
+  static std::size_t lowestBitOf(std::size_t number) { return number & (0 - number); }
+
   std::vector<bool> members_;
   std::vector<std::uint32_t> sums_;
   std::size_t size_ = 0;

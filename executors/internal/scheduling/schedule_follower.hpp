@@ -25,18 +25,18 @@ class ScheduleFollower {
 
   /// Call it for each name of the present run, in order. All other calls use that run's numbers for names.
   void addName(const std::string& name);
-  /// The place in the schedule of the task's next step, or SIZE_MAX if it has none.
+  /// Returns the place in the schedule of the task's next step, or SIZE_MAX if it has none.
   std::size_t nextPlaceOf(std::uint32_t task) const;
   void takeTurn(std::uint32_t task);
-  /// The alternative of one task that comes first in its line, or 0 if none is there.
+  /// Returns the alternative of one task that comes first in its line, or 0 if none is there.
   std::size_t peek(std::size_t count, const Describe& describe) const;
-  /// The same, and it counts that step as taken.
+  /// Returns what peek() does, and counts that step as taken.
   std::size_t take(std::size_t count, const Describe& describe);
   bool has(const Schedule::Strike& strike) const { return strikes_.contains(strike); }
 
  private:
   struct Line {
-    /// Places in the schedule.
+    /// These are places in the schedule.
     std::deque<std::size_t> places;
     int turnsInVain = 0;
   };
@@ -51,9 +51,10 @@ class ScheduleFollower {
   std::vector<Step> steps_;
   std::set<Schedule::Strike> strikes_;
   std::map<std::string, std::uint32_t> recordedNames_;
-  /// By the schedule's numbers. The last line is empty, and serves the names that the schedule lacks.
+  /// This is indexed by the schedule's numbers. The last line is empty, and serves the names that the schedule
+  /// lacks.
   std::vector<Line> lines_;
-  /// The schedule's number for each name of the present run.
+  /// This holds the schedule's number for each name of the present run.
   std::vector<std::uint32_t> recordedNumbers_;
 };
 

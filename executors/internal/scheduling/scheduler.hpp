@@ -40,9 +40,9 @@ using TakeTurn = std::function<std::optional<Pause>()>;
 class BoostWaits {
  public:
   struct Verdict {
-    /// When to ask again, if no wake comes first. Empty if the executor can run.
+    /// The scheduler asks again at this time, if no wake comes first. It is empty if the executor can run.
     std::optional<TimePoint> waitsUntil = {};
-    /// Whether the waiting fiber is given up, so that the next turn begins in a new one.
+    /// This says whether the waiting fiber is given up, so that the next turn begins in a new one.
     bool abandons = false;
   };
 
@@ -50,7 +50,7 @@ class BoostWaits {
   /// Returns when to call whileWaiting(), if no wake comes first.
   virtual TimePoint beginWait() = 0;
   virtual Verdict whileWaiting(DrivenFiber& fiber) = 0;
-  /// As FiberOwner::adopt.
+  /// Does what FiberOwner::adopt does.
   virtual FiberOwner* adopt(const std::shared_ptr<DrivenFiber>& child) = 0;
 };
 
@@ -66,7 +66,7 @@ using DescribeAlternative = std::function<Alternative(std::size_t place)>;
 struct FaultOccasion {
   std::size_t fault;
   int task;
-  /// 0 for a call.
+  /// This is 0 for a call.
   int receiver;
   std::string_view stream;
 };
@@ -77,32 +77,33 @@ class Fiber {
   explicit Fiber(Scheduler& scheduler) : scheduler_(scheduler) {}
   virtual ~Fiber() = default;
 
-  /// From any thread. A wake before a park makes that park return.
+  /// Any thread may call this. A wake before a park makes that park return.
   virtual void wake(Waker waker) = 0;
   void wake() { wake(Waker::Busy); }
 
-  /// From a control fiber. A simulation records an executor's turns under its first task, or 0 if it has none.
+  /// A control fiber calls this. A simulation records an executor's turns under its first task, or 0 if it has
+  /// none.
   virtual void setFirstTask(int /*task*/) {}
 
-  // From another fiber, which is about to end its turn.
+  // Another fiber calls these when it is about to end its turn.
   /// If this one is parked and belongs on the caller's thread, keeps it from running until runNext().
   virtual bool tryClaim() = 0;
   virtual void runNext() = 0;
 
-  // From the fiber itself.
-  /// A Pause in the middle of a turn. A pool keeps the fiber on its thread.
+  // Only the fiber itself calls these.
+  /// Makes a Pause in the middle of a turn. A pool keeps the fiber on its thread.
   virtual void park(TimePoint deadline) = 0;
-  /// One of `count` things that a task could each do next. Only a simulation calls `describe`.
+  /// Chooses one of `count` things that a task could each do next. Only a simulation calls `describe`.
   virtual std::size_t choose(std::size_t count, const DescribeAlternative& describe) = 0;
-  /// Whether a fault with this probability strikes now.
+  /// Returns whether a fault with this probability strikes now.
   virtual bool strikes(const FaultOccasion& /*occasion*/, double /*probability*/) { return false; }
 
   Scheduler& scheduler() const { return scheduler_; }
-  /// The fiber that this thread is running, or null.
+  /// Returns the fiber that this thread is running, or null.
   static Fiber* current();
 
  protected:
-  /// Returns the one before.
+  /// Returns the fiber that was current before.
   static Fiber* makeCurrent(Fiber* fiber);
 
  private:
@@ -117,15 +118,16 @@ struct FiberOptions {
     Control,
   };
   Place place = Place::Control;
-  /// The size of the shared pool; 0 for the cores that the process may use.
+  /// This is the size of the shared pool, where 0 stands for the cores that the process may use.
   int threads = 0;
   std::size_t stackBytes = std::size_t{8} << 20;
-  /// Called now and then, from another thread, while the fiber holds its thread without a break; but not for
-  /// OwnThread.
+  /// This is called now and then, from another thread, while the fiber holds its thread without a break; but not
+  /// for OwnThread.
   std::function<void(Duration held)> onHeld = {};
-  /// For a member of a chain, how far along it is, in [0, 1). Each thread gets one stretch of the chain.
+  /// For a member of a chain, this says how far along it is, in [0, 1). Each thread gets one stretch of the chain.
   std::optional<double> placeInChain = {};
-  /// For an executor, what Scheduler::nameTasks has returned for its topology. It must outlive the fiber's turns.
+  /// For an executor, this is what Scheduler::nameTasks has returned for its topology. It must outlive the fiber's
+  /// turns.
   std::span<const std::uint32_t> taskNames = {};
   /// Without it, a wait inside Boost.Fiber simply lasts until it is over. It must outlive the fiber's turns.
   BoostWaits* waits = nullptr;
@@ -134,15 +136,15 @@ struct FiberOptions {
 /// The parameters of the engine. Its lengths of time are on the scheduler's work clock.
 struct Pacing {
   std::uint32_t batchTuples;
-  /// The most calls of user code between two looks at the clock: a run.
+  /// A run makes at most this many calls of user code between two looks at the clock.
   std::uint32_t calls;
-  /// Zero for a single run.
+  /// If this is zero, a turn is a single run.
   Duration turn;
   Duration batchAge;
   /// A spout that stays idle is polled less and less often, down to once in this time.
   Duration longestIdlePoll;
   bool chaining;
-  /// Whether the order of all that happens must follow from the scheduler's choices alone.
+  /// This says whether the order of all that happens must follow from the scheduler's choices alone.
   bool repeatable = false;
   /// Where simulated time passes while tasks work, a few tuples would still be over before the first checkpoint.
   bool earlyCheckpoints = false;
@@ -154,9 +156,9 @@ struct Pacing {
 class SimulatedTopology {
  public:
   virtual ~SimulatedTopology() = default;
-  /// Up to when the clock may move while tasks are busy.
+  /// Returns the time up to which the clock may move while tasks are busy.
   virtual TimePoint latestBusyTime() = 0;
-  /// Asked when no fiber is ready: the task that has work all the same, or "".
+  /// This is asked when no fiber is ready. It returns the task that has work all the same, or "".
   virtual std::string findUnnoticedWork() = 0;
   /// Adds what each task could do next.
   virtual void listMoves(std::vector<Move>& moves) = 0;
@@ -172,28 +174,29 @@ class Scheduler {
   virtual ~Scheduler() = default;
 
   virtual TimePoint now() const = 0;
-  /// The time at the end of a run of calls. In a simulation, this is what makes work take time.
+  /// Returns the time at the end of a run of calls. In a simulation, this is what makes work take time.
   virtual TimePoint afterRun() = 0;
-  /// The clock for pacing, given a fresh reading of now(). In a simulation it counts runs.
+  /// Returns the clock for pacing, given a fresh reading of now(). In a simulation it counts runs.
   virtual Duration workClock(TimePoint now) const = 0;
   virtual std::uint64_t nextSeed() = 0;
-  /// From a control fiber. In a simulation, the number that its schedule has for each task's name, by task id.
+  /// A control fiber calls this. A simulation returns the number that its schedule has for each task's name, by
+  /// task id.
   virtual std::vector<std::uint32_t> nameTasks(const TopologyLayout& /*layout*/) { return {}; }
   virtual Pacing pacing() const = 0;
   /// The fiber is parked until its first wake, and must have ended before the scheduler is destroyed.
   virtual std::shared_ptr<Fiber> spawn(FiberOptions options, TakeTurn takeTurn) = 0;
 
-  /// From a fiber: the real clock or another thread has ended a wait, which no schedule can repeat.
+  /// A fiber calls this when the real clock or another thread has ended a wait, which no schedule can repeat.
   virtual void noteOutsideWake() {}
   virtual void attach(const std::weak_ptr<SimulatedTopology>& /*topology*/) {}
-  /// Whether the fibers would go on running if the calling thread blocked.
+  /// Returns whether the fibers would go on running if the calling thread blocked.
   virtual bool callerMayBlock() const { return Fiber::current() == nullptr; }
 
-  // From outside the fibers.
+  // These are called from outside the fibers.
   /// False if the deadline came first, or if nothing can happen any more.
   virtual bool await(const Condition& done, TimePoint deadline) = 0;
-  /// Until nothing can run without time passing. A scheduler that cannot see that for itself calls `settle`, which
-  /// waits, until it returns true.
+  /// Waits until nothing can run without time passing. A scheduler that cannot see that for itself calls `settle`,
+  /// which waits, until it returns true.
   virtual void awaitIdle(const Condition& settle) = 0;
   /// Has waiting callers test their conditions again. Hold no lock that a condition takes.
   virtual void signal() = 0;
@@ -204,7 +207,7 @@ class Scheduler {
   bool ownsCaller() const { return Fiber::current() != nullptr && &Fiber::current()->scheduler() == this; }
 };
 
-/// Real threads and the real clock.
+/// The scheduler that this makes uses real threads and the real clock.
 std::unique_ptr<Scheduler> makeThreadScheduler();
 
 }  // namespace teacup

@@ -33,13 +33,14 @@ class SimulatedScheduler final : public Scheduler {
   void signal() override {}
   void stop() override { awaitIdle({}); }
 
-  /// One step of one executor. False if none can run at this time.
+  /// Runs one step of one executor. Returns false if none can run at this time.
   bool step();
-  /// False if the executors run out of work first.
+  /// Returns false if the executors run out of work first.
   bool stepUntil(const Condition& done);
   /// Moves the clock, and runs all that becomes possible on the way.
   void advance(Duration length);
-  /// If nothing can run, moves the clock to the next timer, but by no more than `most`. False if no timer is set.
+  /// If nothing can run, moves the clock to the next timer, but by no more than `most`. Returns false if no timer
+  /// is set.
   bool skipIdleTime(Duration most);
   void pauseFaults(bool paused);
   Schedule schedule();
@@ -48,7 +49,7 @@ class SimulatedScheduler final : public Scheduler {
  private:
   class SimulatedFiber;
 
-  /// On the work clock.
+  /// A run takes this long on the work clock.
   static constexpr std::chrono::nanoseconds kRunLength{100};
 
   bool hasReadyFibers();
@@ -68,20 +69,24 @@ class SimulatedScheduler final : public Scheduler {
 
   std::uint64_t stepLimit_;
   EngineTuning tuning_;
-  std::atomic<TimePoint> now_{};  // Atomic, like the count of steps, only so that other threads may look.
+  // These two are atomic only so that other threads may look.
+  std::atomic<TimePoint> now_{};
   std::atomic<std::uint64_t> steps_{0};
 
-  std::atomic<std::thread::id> drivingThread_ = std::this_thread::get_id();  // The latest. It orders nothing.
+  // This thread has run a fiber last. It orders nothing.
+  std::atomic<std::thread::id> drivingThread_ = std::this_thread::get_id();
 
-  std::mutex driver_;  // Held while a fiber runs, and guards the members down to the next mutex.
+  std::mutex driver_;  // It is held while a fiber runs, and guards the members down to the next mutex.
   Random seeds_;
   Chooser chooser_;
   Random busyTimes_;
-  std::int64_t runs_ = 0, executors_ = 0;
-  TimePoint idleAt_, waitDeadline_ = kNever;
+  std::int64_t runs_ = 0;
+  std::int64_t executors_ = 0;
+  TimePoint idleAt_;
+  TimePoint waitDeadline_ = kNever;
   std::vector<std::weak_ptr<SimulatedTopology>> topologies_;
   SimulatedFiber* handedOver_ = nullptr;
-  /// When the first of Boost.Fiber's timed waits ends, on both clocks.
+  /// The first of Boost.Fiber's timed waits ends at this time, on both clocks.
   struct {
     std::chrono::steady_clock::time_point real;
     TimePoint simulated;

@@ -23,27 +23,27 @@ class Executors {
 
   virtual ~Executors() = default;
 
-  /// The stacks that it has, and those that it lacks for a plan.
+  /// These return the stacks that it has, and those that it lacks for a plan.
   virtual StackDemand held() const = 0;
   virtual StackDemand lackingFor(const Plan& plan) const = 0;
   /// Makes the executors that the plan needs, without tasks. If the system refuses one, it throws, and those that
   /// it has made exit.
   virtual void reserve(const Plan& plan) = 0;
-  /// After reserve(). It does not wait: a task that is in the middle of a call moves when that returns.
+  /// Call it after reserve(). It does not wait: a task that is in the middle of a call moves when that returns.
   virtual void assign(const Plan& plan) = 0;
-  /// Whether a task has yet to reach its executor. The listener hears of progress as it does of commands.
+  /// Returns whether a task has yet to reach its executor. The listener hears of progress as it does of commands.
   virtual bool areMoving() const = 0;
 
-  /// The task whose turn keeps `task` from having one, or null.
+  /// Returns the task whose turn keeps `task` from having one, or null.
   virtual const TaskControl* aheadOf(int task) const = 0;
-  /// The tasks whose present turns began by that time.
+  /// Returns the tasks whose present turns began by that time.
   virtual std::vector<const TaskControl*> inTurnSince(TimePoint time) const = 0;
 
   /// Every task must have stopped.
   virtual void exit() = 0;
-  /// Whether an executor that has been told to exit has yet to. The listener hears of each that does.
+  /// Returns whether an executor that has been told to exit has yet to. The listener hears of each that does.
   virtual bool areExiting() const = 0;
-  /// After exit(), once none is exiting.
+  /// Call it after exit(), once none is exiting.
   virtual void join() = 0;
 };
 

@@ -14,7 +14,7 @@ class FaultInjector {
       : faults_(std::move(faults)), layout_(layout) {}
 
   bool empty() const { return faults_.empty(); }
-  /// The fault that strikes one tuple on its way to `receiver`, or null. A message has "" for its stream.
+  /// Returns the fault that strikes one tuple on its way to `receiver`, or null. A message has "" for its stream.
   const Fault* onEdge(Fiber& fiber, int sender, int receiver, std::string_view stream) {
     const std::string& from = layout_.componentOf(sender).id;
     const std::string& to = layout_.componentOf(receiver).id;
@@ -22,7 +22,7 @@ class FaultInjector {
       return isOnEdge(fault) && matches(fault.from, from) && matches(fault.to, to);
     });
   }
-  /// The fault that strikes in place of one call of the task, or null.
+  /// Returns the fault that strikes in place of one call of the task, or null.
   const Fault* onCall(Fiber& fiber, int task) {
     const std::string& component = layout_.componentOf(task).id;
     return strike(fiber, {0, task, 0, ""}, [&](const Fault& fault) { return isOnCall(fault, component); });

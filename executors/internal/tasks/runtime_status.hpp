@@ -24,17 +24,18 @@ class RuntimeListener {
 
 /// What the tasks of one topology and its control plane tell each other.
 struct RuntimeStatus {
-  // Sequentially consistent with the tasks' signals: a task that settles last sees that this is of interest, or
-  // whoever takes an interest sees it settled.
+  // These are sequentially consistent with the tasks' signals: a task that settles last sees that this is of
+  // interest, or whoever takes an interest sees it settled.
   std::atomic<int> unfinishedSpouts{0};
   std::atomic<int> watchers{0};
-  /// Grows whenever a spout ends its input, or emits after that.
+  /// This grows whenever a spout ends its input, or emits after that.
   std::atomic<std::uint64_t> endings{0};
-  /// Tasks whose components have work in hand that no queue shows. A task changes it before it settles.
+  /// This counts tasks whose components have work in hand that no queue shows. A task changes it before it settles.
   std::atomic<int> busyTasks{0};
-  /// Whether the listener waits for tasks' commands. Sequentially consistent, for the same reason as `watchers`.
+  /// This says whether the listener waits for tasks' commands. It is sequentially consistent, for the same reason
+  /// as `watchers`.
   std::atomic<bool> commandsWatched{false};
-  /// Whether bolts keep samples of their input. It orders nothing.
+  /// This says whether bolts keep samples of their input. It orders nothing.
   std::atomic<bool> sampling{false};
 };
 

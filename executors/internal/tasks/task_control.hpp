@@ -6,9 +6,12 @@ namespace teacup {
 
 /// What has gone into and out of a task.
 struct TaskTraffic {
-  std::uint64_t queued, queueCapacity, crossWorker;
-  /// Tuples by receiving component.
-  std::map<std::string, std::uint64_t> sentTo, systemSentTo;
+  std::uint64_t queued;
+  std::uint64_t queueCapacity;
+  std::uint64_t crossWorker;
+  /// These count tuples by receiving component.
+  std::map<std::string, std::uint64_t> sentTo;
+  std::map<std::string, std::uint64_t> systemSentTo;
 };
 
 /// A task as the control plane sees it.
@@ -16,23 +19,23 @@ class TaskControl {
  public:
   virtual ~TaskControl() = default;
 
-  // From any thread.
+  // Any thread may call these.
   virtual int id() const = 0;
   virtual const ComponentLayout& component() const = 0;
   virtual const TaskReport& report() const = 0;
   virtual TaskTraffic traffic() const = 0;
   virtual bool isDown() const = 0;
-  /// Whether user code holds a copy of a tuple of a tree, which it may yet ack.
+  /// Returns whether user code holds a copy of a tuple of a tree, which it may yet ack.
   virtual bool holdsTuples() const { return false; }
 
-  // Commands. Each is carried out between two calls of user code, in order.
+  // These are the commands. Each is carried out between two calls of user code, in order.
   /// Has a task that is down keep its input until its start. It takes effect at once.
   virtual void holdInput() = 0;
   /// It must be down, or have been asked to stop.
   virtual void start(std::shared_ptr<const TaskCode> code, bool active) = 0;
-  /// With cleanup. `keepInput` holds on to tuples for the next start instead of dropping them.
+  /// Stops the task with its cleanup. `keepInput` holds on to tuples for the next start instead of dropping them.
   virtual void stop(bool keepInput) = 0;
-  /// Without cleanup, and with the loss of all that is queued.
+  /// Stops the task without its cleanup, and drops all that is queued.
   virtual void kill() = 0;
   virtual void setActive(bool active) = 0;
   virtual void flush(FlushReason reason) = 0;

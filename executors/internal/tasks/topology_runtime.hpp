@@ -26,11 +26,12 @@ class TopologyRuntime {
 
   const TopologyLayout& layout() const { return *layout_; }
   RuntimeStatus& status() const;
-  /// Null unless explanations are on.
+  /// Returns null unless explanations are on.
   const Journal* journal() const;
   TaskControl& task(int id) const { return *tasks_[static_cast<std::size_t>(id - 1)]; }
   const std::vector<TaskControl*>& tasks() const { return tasks_; }
-  /// Whether there was a moment during this call at which no task had work. `meanwhile` is tested at that moment.
+  /// Returns whether there was a moment during this call at which no task had work. `meanwhile` is tested at that
+  /// moment.
   bool quiet(const std::function<bool()>& meanwhile = {}) const;
 
   Executors& executors() const;

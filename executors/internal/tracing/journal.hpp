@@ -16,26 +16,26 @@ namespace teacup {
 struct History {
   const TopologyLayout& layout;
   std::deque<TupleRecord> tuples = {};
-  std::deque<TraceEvent> events = {};  // Without their texts, but for an error's message.
-  /// Tree id → its first tuple.
+  std::deque<TraceEvent> events = {};  // They lack their texts, but for an error's message.
+  /// This maps a tree's id to its first tuple.
   std::map<std::uint64_t, std::uint64_t> pending = {};
-  /// By task, the tuple that it is executing.
+  /// This maps a task to the tuple that it is executing.
   std::map<int, std::uint64_t> executing = {};
-  /// By task, when the user's timers are due.
+  /// This maps a task to the times at which the user's timers are due.
   std::map<int, std::multiset<TimePoint>> timers = {};
-  /// The latest tuple at the latest death of a task.
+  /// This was the latest tuple at the latest death of a task.
   std::uint64_t lastTupleBeforeADeath = 0;
   /// Its text lacks the task.
   TaskTurn lastTurn = {};
 
   const TupleRecord* find(std::uint64_t id) const {
-    return !tuples.empty() && id >= tuples.front().id && id <= tuples.back().id ? &tuples[id - tuples.front().id]
-                                                                                : nullptr;
+    if (tuples.empty() || id < tuples.front().id || id > tuples.back().id) return nullptr;
+    return &tuples[id - tuples.front().id];
   }
   TupleRecord* find(std::uint64_t id) { return const_cast<TupleRecord*>(std::as_const(*this).find(id)); }
 };
 
-/// Whether the topology has a Journal.
+/// Returns whether the topology has a Journal.
 bool keepsExplanations(const TopologyLayout& layout);
 
 /// Records what happens to each tuple, when explanations are on. Any thread may call it.
@@ -54,17 +54,17 @@ class Journal {
   void beginTurn(int task, std::string_view deed);
   void timerSet(int task, TimePoint due);
   void timerRuns(int task, TimePoint due, TimePoint now);
-  /// Its component is gone.
+  /// The task's component is gone.
   void forget(int task);
   void lost(int task, std::uint64_t tuple);
   void answered(TraceEvent::Kind kind, std::uint64_t root, const Value& messageId, TimePoint now);
   /// A bolt has emitted while it was executing a tuple of a tree.
   void noteAnchoring(int task, bool anchored);
-  /// Once for each kind of mistake and component.
+  /// Warns once for each kind of mistake and component.
   void warn(int task, std::string_view kind, const std::string& message);
 
   std::vector<std::string> warnings() const;
-  /// Why the latest trees timed out.
+  /// Returns why the latest trees timed out.
   std::vector<std::string> timeouts() const;
   /// Calls `reader` with the history, under the lock.
   template <class Reader>
@@ -81,10 +81,11 @@ class Journal {
   mutable std::mutex mutex_;
   History history_;
   const Log& log_;
-  std::size_t limit_, heldBytes_ = 0;
+  std::size_t limit_;
+  std::size_t heldBytes_ = 0;
   std::uint64_t lastId_ = 0;
   std::uint64_t eventCount_ = 0;
-  std::map<int, std::uint64_t> executing_;  // Task → the number of its open event.
+  std::map<int, std::uint64_t> executing_;  // This maps a task to the number of its open event.
   std::map<std::string, bool> everAnchors_;
   std::map<std::string, WarnOnce> warnedByComponent_;
   std::vector<std::string> warnings_;

@@ -18,7 +18,7 @@ class Log {
   void write(LogLevel level, std::string_view message) const {
     if (enabled(level)) force(level, message);
   }
-  /// Whatever the level.
+  /// Writes the message whatever the log's level is.
   void force(LogLevel level, std::string_view message) const;
 
  private:

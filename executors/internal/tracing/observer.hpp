@@ -18,7 +18,7 @@ class Observer {
   void start(bool debug);
   void addHook(std::unique_ptr<ITaskHook> hook);
   void cleanUpHooks();
-  /// Drops the hooks.
+  /// Drops the hooks, and tells the journal that the component is gone.
   void forget(bool died);
 
   /// Returns the tuple's trace id, or 0.
@@ -31,7 +31,7 @@ class Observer {
   void answeredAgain(const Tuple& input, bool ack);
   void treeAnswered(TraceEvent::Kind kind, std::uint64_t root, const Value& messageId);
   void error(std::string_view message);
-  // Of the user's timers, if it keepsWarnings().
+  // These record the user's timers, and need keepsWarnings().
   void timerSet(TimePoint due) { journal_->timerSet(task_, due); }
   void timerRuns(TimePoint due) { journal_->timerRuns(task_, due, clock_.now()); }
 
@@ -51,7 +51,7 @@ class Observer {
   TimePoint inputSince_;
 };
 
-/// The warning for an anchor to a tuple that has had its answer.
+/// Returns the warning for an anchor to a tuple that has had its answer.
 std::string describeLateAnchor(const Tuple& anchor);
 
 }  // namespace teacup

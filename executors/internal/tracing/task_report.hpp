@@ -24,11 +24,14 @@ class Recent {
  public:
   void add(Item item) {
     const std::scoped_lock lock(mutex_);
-    if (items_.size() < kKept) return items_.push_back(std::move(item));
+    if (items_.size() < kKept) {
+      items_.push_back(std::move(item));
+      return;
+    }
     items_[oldest_] = std::move(item);
     oldest_ = (oldest_ + 1) % kKept;
   }
-  /// Oldest first.
+  /// Returns the oldest first.
   std::vector<Item> items() const {
     const std::scoped_lock lock(mutex_);
     std::vector<Item> copy = items_;
@@ -47,23 +50,37 @@ struct TaskReport {
   struct Sample {
     const detail::StreamOrigin* origin;
     Values values;
-    /// How many tuples it stands for.
+    /// The sample stands for this many tuples.
     double weight;
   };
 
-  SingleWriterCount emitted, executed, acked, failed, late;
-  SingleWriterCount busyNanos, latencyNanos, latencySamples, starts;
-  /// A spout's trees. It is stored before the task settles, which publishes it.
+  SingleWriterCount& answers(bool ack) { return ack ? acked : failed; }
+
+  SingleWriterCount emitted;
+  SingleWriterCount executed;
+  SingleWriterCount acked;
+  SingleWriterCount failed;
+  SingleWriterCount late;
+  SingleWriterCount busyNanos;
+  SingleWriterCount latencyNanos;
+  SingleWriterCount latencySamples;
+  SingleWriterCount starts;
+  /// This counts a spout's trees. It is stored before the task settles, which publishes it.
   SingleWriterCount pending;
-  /// Its fibers that count as work in hand.
+  /// This counts its fibers that count as work in hand.
   SingleWriterCount workingFibers;
-  /// Hints for reports and for the control plane.
-  std::atomic<bool> finished{false}, backedUp{false}, suspended{false}, waitsInBoost{false}, wantsFlush{false},
-      keepsTuplesOnPurpose{false};
-  /// For reports. They order nothing.
-  std::atomic<std::int64_t> watermark{INT64_MIN}, checkpoint{-1};
+  /// These are hints for reports and for the control plane.
+  std::atomic<bool> finished{false};
+  std::atomic<bool> backedUp{false};
+  std::atomic<bool> suspended{false};
+  std::atomic<bool> waitsInBoost{false};
+  std::atomic<bool> wantsFlush{false};
+  std::atomic<bool> keepsTuplesOnPurpose{false};
+  /// These are for reports, and order nothing.
+  std::atomic<std::int64_t> watermark{INT64_MIN};
+  std::atomic<std::int64_t> checkpoint{-1};
   std::atomic<TimePoint> checkpointTime{};
-  /// Of the turn under way, if there is one.
+  /// This is TimePoint::max() between turns.
   std::atomic<TimePoint> turnStart{TimePoint::max()};
   Recent<std::pair<TimePoint, std::string>, 10> errors;
   static constexpr std::size_t kSamples = 256;

@@ -8,16 +8,16 @@ namespace teacup {
 /// What spouts, bolts and ackers tell each other about a tree: three words in a batch.
 struct AckMessage {
   enum class Kind : std::uint64_t {
-    /// To an acker: the tree exists, and `value` is the XOR of its first edges.
+    /// Tells an acker that the tree exists, and `value` is the XOR of its first edges.
     Init,
-    /// To an acker: XOR `value` into the tree. To a spout: the tree is complete.
+    /// Has an acker XOR `value` into the tree, or tells a spout that the tree is complete.
     Ack,
     Fail,
-    /// To a spout.
+    /// Has a spout start the tree's timeout again.
     ResetTimeout,
-    /// The same, from a window.
+    /// Does the same for a tuple that a window keeps.
     KeptByWindow,
-    /// To an acker: this spout's trees below `value` are over, so what is left of them can go.
+    /// Tells an acker that this spout's trees below `value` are over, so what is left of them can go.
     Floor,
   };
   static constexpr std::size_t kWords = 3;

@@ -6,7 +6,9 @@ namespace teacup {
 
 void PendingTrees::restart(Duration timeout, Duration precision) {
   trees_ = {};
-  floor_ = stamped_ = expired_ = next_;
+  floor_ = next_;
+  stamped_ = next_;
+  expired_ = next_;
   timeout_ = timeout;
   precision_ = precision;
   stamps_.clear();
@@ -33,8 +35,9 @@ std::uint64_t PendingTrees::floor() {
 void PendingTrees::stamp(TimePoint now) {
   if (stamped_ == next_) return;
   constexpr std::uint64_t kHeadroom = std::uint64_t{1} << 32;
-  if (tree::spoutOf(next_ + kHeadroom) != tree::spoutOf(floor_))
+  if (tree::spoutOf(next_ + kHeadroom) != tree::spoutOf(floor_)) {
     throw Error("this spout task has used up its 2^48 tree ids");
+  }
   stamped_ = next_;
   if (firstStamp_ == stamps_.size() || now - lastStampOpened_ > precision_) {
     stamps_.emplace_back();
@@ -50,12 +53,16 @@ void PendingTrees::forgetReset(std::uint64_t root) {
 void PendingTrees::resetTimeout(std::uint64_t root, TimePoint now) {
   if (trees_.find(root) == nullptr) return;
   forgetReset(root);
-  resetsByDeadline_.emplace(resets_[root] = after(now, timeout_), root);
+  const TimePoint deadline = after(now, timeout_);
+  resets_[root] = deadline;
+  resetsByDeadline_.emplace(deadline, root);
 }
 
 void PendingTrees::dropFirstStamp() {
-  if (++firstStamp_ * 2 < stamps_.size()) return;
-  stamps_.erase(stamps_.begin(), stamps_.begin() + static_cast<std::ptrdiff_t>(std::exchange(firstStamp_, 0)));
+  ++firstStamp_;
+  if (firstStamp_ * 2 < stamps_.size()) return;
+  stamps_.erase(stamps_.begin(), stamps_.begin() + static_cast<std::ptrdiff_t>(firstStamp_));
+  firstStamp_ = 0;
 }
 
 TimePoint PendingTrees::nextDeadline() {
@@ -67,9 +74,11 @@ TimePoint PendingTrees::nextDeadline() {
 
 std::optional<std::uint64_t> PendingTrees::nextExpired(TimePoint now) {
   while (nextDeadline() <= now) {
-    if (!resetsByDeadline_.empty() && resetsByDeadline_.begin()->first <= now)
+    if (!resetsByDeadline_.empty() && resetsByDeadline_.begin()->first <= now) {
       return resetsByDeadline_.begin()->second;
-    const std::uint64_t root = expired_++;
+    }
+    const std::uint64_t root = expired_;
+    ++expired_;
     if (trees_.find(root) != nullptr && !resets_.contains(root)) return root;
   }
   return std::nullopt;

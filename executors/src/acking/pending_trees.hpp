@@ -22,9 +22,10 @@ class PendingTrees {
   std::size_t size() const { return trees_.size(); }
   std::uint64_t add(const Value& messageId) {
     trees_[next_] = messageId;
-    return next_++;
+    ++next_;
+    return next_ - 1;
   }
-  /// The message id, if the tree was still pending.
+  /// Removes the tree, and returns its message id if it was still pending.
   std::optional<Value> take(std::uint64_t root);
   /// No tree below it is pending.
   std::uint64_t floor();
@@ -46,8 +47,12 @@ class PendingTrees {
   void forgetReset(std::uint64_t root);
 
   TreeTable<Value> trees_;
-  std::uint64_t next_, floor_, stamped_, expired_;
-  Duration timeout_{}, precision_{};
+  std::uint64_t next_;
+  std::uint64_t floor_;
+  std::uint64_t stamped_;
+  std::uint64_t expired_;
+  Duration timeout_{};
+  Duration precision_{};
   std::vector<Stamp> stamps_;
   std::size_t firstStamp_ = 0;
   TimePoint lastStampOpened_;

@@ -48,9 +48,11 @@ class TreeTable {
     Page* page = *link;
     page->entries[root % tree::kPageSize] = Entry();
     --size_;
-    if ((page->used &= ~bitOf(root)) != 0) return;
+    page->used &= ~bitOf(root);
+    if (page->used != 0) return;
     *link = page->next;
-    page->next = std::exchange(spare_, page);
+    page->next = spare_;
+    spare_ = page;
     --pageCount_;
   }
 
@@ -84,17 +86,28 @@ class TreeTable {
     return page;
   }
 
+  void addToBucket(Page& page) {
+    Page*& first = bucketOf(page.number);
+    page.next = first;
+    first = &page;
+  }
+
   Page* addPage(std::uint64_t number) {
-    if (++pageCount_ * 2 > buckets_.size()) {
+    ++pageCount_;
+    if (pageCount_ * 2 > buckets_.size()) {
       buckets_.assign(buckets_.size() * 2, nullptr);
       for (const auto& page : owned_) {
-        if (page->used != 0) page->next = std::exchange(bucketOf(page->number), page.get());
+        if (page->used != 0) addToBucket(*page);
       }
     }
-    Page* page = spare_ != nullptr ? std::exchange(spare_, spare_->next)
-                                   : owned_.emplace_back(std::make_unique<Page>()).get();
+    Page* page = spare_;
+    if (page != nullptr) {
+      spare_ = page->next;
+    } else {
+      page = owned_.emplace_back(std::make_unique<Page>()).get();
+    }
     page->number = number;
-    page->next = std::exchange(bucketOf(number), page);
+    addToBucket(*page);
     return page;
   }
 

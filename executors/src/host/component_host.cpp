@@ -41,7 +41,7 @@ IRichComponent* ComponentHost::makeInstance(const TaskCode& code, const HostSeed
   const auto size = [this](keys::Key key) { return static_cast<std::size_t>(keys::setting(*conf_, key).asLong()); };
   observer_.start(keys::setting(*conf_, keys::kDebug).asBool());
   random_ = Random(seeds.context);
-  // Half of a queue's bytes, since the task may be working through as much again.
+  // The calls get half of a queue's bytes, since the task may be working through as much again.
   externalCalls_.open({size(keys::kEmitCap), size(keys::kQueueSize) << 9}, seeds.externalRouter);
   router_.emplace(ownComponent_, getThisTaskId(), surroundings_, seeds.router);
   for (const auto& makeHook : code.hooks) addTaskHook(makeHook());
@@ -106,7 +106,9 @@ void ComponentHost::tellWatcher(const detail::StreamOrigin& stream, ValuesView v
   if (stream.system) return;
   const detail::Provenance next =
       services_.watcher()->beforeEmit(stream, values, anchors, messageId != nullptr ? *messageId : Value());
-  if (std::exchange(provenance_, next) != next) driver_.setProvenance(next);
+  if (provenance_ == next) return;
+  provenance_ = next;
+  driver_.setProvenance(next);
 }
 
 void ComponentHost::noteError(std::string_view message) {
@@ -122,7 +124,11 @@ void ComponentHost::reportFromAnywhere(std::string_view message) {
     driver_.recordError(copy);
     observer_.error(copy);
   };
-  enter() ? record() : externalCalls_.post(std::move(record), message.size());
+  if (enter()) {
+    record();
+  } else {
+    externalCalls_.post(std::move(record), message.size());
+  }
 }
 
 std::vector<int> ComponentHost::getThisWorkerTasks() const {

@@ -112,12 +112,16 @@ void ExternalCallQueue::runTaken(const std::atomic<bool>* pause) {
     stretch_ = 0;
     room_.notify_all();
   }
-  struct Running {
+  struct ClearOnExit {
     bool& flag;
-    ~Running() { flag = false; }
-  } const running{running_ = true};
+    ~ClearOnExit() { flag = false; }
+  };
+  running_ = true;
+  const ClearOnExit clearRunning{running_};
   while (nextTaken_ != taken_.size()) {
-    std::exchange(taken_[nextTaken_++], nullptr)();
+    const Call call = std::exchange(taken_[nextTaken_], nullptr);
+    ++nextTaken_;
+    call();
     if (pause != nullptr && pause->load(std::memory_order_relaxed)) break;
   }
   const std::scoped_lock lock(mutex_);

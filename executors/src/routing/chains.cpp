@@ -41,8 +41,9 @@ std::map<int, ChainLink> findChains(const TopologyLayout& layout) {
     if (receivers.contains(entry.first)) continue;
     std::vector<ChainLink*> chain;
     for (int task = entry.first; task != 0; task = chain.back()->nextTask) chain.push_back(&links.at(task));
-    for (std::size_t i = 0; i < chain.size(); ++i)
+    for (std::size_t i = 0; i < chain.size(); ++i) {
       chain[i]->place = (static_cast<double>(i) + 0.5) / static_cast<double>(chain.size());
+    }
   }
   return links;
 }

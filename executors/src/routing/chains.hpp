@@ -7,13 +7,13 @@ namespace teacup {
 /// A task's place in a chain: a row of components with one task each, where each is the only subscriber of the one
 /// before it, and has no other source.
 struct ChainLink {
-  /// 0 for the last.
+  /// This is 0 for the last task.
   int nextTask = 0;
-  /// How far along the chain it is, in [0, 1).
+  /// This says how far along the chain it is, in [0, 1).
   double place = 0;
 };
 
-/// By task id, for the tasks that are in a chain.
+/// Returns the link of each task that is in a chain, by task id.
 std::map<int, ChainLink> findChains(const TopologyLayout& layout);
 
 }  // namespace teacup

@@ -34,7 +34,7 @@ class AnyReceiver final : public TaskChooser {
   std::function<std::size_t(std::size_t)> choose_;
 };
 
-/// The tasks among which a grouping picks by chance; none if it does not.
+/// Returns the tasks among which a grouping picks by chance; none if it does not.
 std::span<const int> leftToChance(Grouping::Kind kind, const GroupingContext& context) {
   using Kind = Grouping::Kind;
   if (kind == Kind::LocalOrShuffle && !context.localTasks.empty()) return context.localTasks;
@@ -43,7 +43,7 @@ std::span<const int> leftToChance(Grouping::Kind kind, const GroupingContext& co
   return byChance ? context.targetTasks : std::span<const int>();
 }
 
-/// Its place in EmitPlan::Choosers.
+/// Returns the place of the chooser's class in EmitPlan::Choosers.
 template <std::size_t kPlace = std::tuple_size_v<EmitPlan::Choosers> - 1>
 std::size_t classOf(const TaskChooser& chooser) {
   if constexpr (kPlace == 0) {
@@ -74,8 +74,9 @@ Router::Router(const ComponentLayout& component, int task, Surroundings surround
           placement != nullptr ? placement->neighboursIn(task, *target) : std::span<const int>(),
           seeds.next(),
           surroundings_.isOverloaded};
-      if (const auto open = leftToChance(grouping->kind, context); surroundings_.choose && !open.empty()) {
-        choosers.push_back(std::make_unique<AnyReceiver>(open, surroundings_.choose));
+      const std::span<const int> candidates = leftToChance(grouping->kind, context);
+      if (surroundings_.choose && !candidates.empty()) {
+        choosers.push_back(std::make_unique<AnyReceiver>(candidates, surroundings_.choose));
       } else {
         choosers.push_back(makeChooser(*grouping, context, target->id));
       }
@@ -94,7 +95,8 @@ Route Router::route(const Destination& to, ValuesView values) {
   if (!to.directTask) return plan.route<0>(values);
   plan.stream->checkEmit(to, values);
   directTask_ = *to.directTask;
-  return {*plan.stream, {&directTask_, plan.stream->directSubscription(directTask_) != nullptr ? 1U : 0U}};
+  const bool isSubscribed = plan.stream->directSubscription(directTask_) != nullptr;
+  return {*plan.stream, {&directTask_, isSubscribed ? 1U : 0U}};
 }
 
 }  // namespace teacup

@@ -6,8 +6,9 @@ namespace teacup {
 namespace {
 
 constexpr std::size_t kMostChoices = 1'000'000;
-/// So that a replay file stays below the limit on its size.
-constexpr std::size_t kMostSteps = 750'000, kMostNamedStrikes = 10'000;
+/// These keep a replay file below the limit on its size.
+constexpr std::size_t kMostSteps = 750'000;
+constexpr std::size_t kMostNamedStrikes = 10'000;
 
 }  // namespace
 
@@ -21,8 +22,9 @@ Chooser::Chooser(const Simulation& simulation)
   } else if (simulation.replay) {
     numbered_ = Schedule{simulation.replay->choices, simulation.replay->strikes};
   }
-  for (int i = 1; byPriority_ && i < simulation.depth; ++i)
+  for (int i = 1; byPriority_ && i < simulation.depth; ++i) {
     changePoints_.push_back(choices_.below(simulation.horizon));
+  }
 }
 
 std::uint32_t Chooser::numberOf(const std::string& name) {
@@ -39,8 +41,9 @@ std::int64_t Chooser::initialPriority() {
 }
 
 void Chooser::recordChoice(std::size_t choice, std::size_t count) {
-  if (count > 1 && recorded_.choices.size() < kMostChoices)
+  if (count > 1 && recorded_.choices.size() < kMostChoices) {
     recorded_.choices.push_back(static_cast<std::uint32_t>(choice));
+  }
 }
 
 void Chooser::recordStep(const Step& step) {
@@ -52,7 +55,9 @@ std::size_t Chooser::chooseByNumber(std::size_t count) {
   if (guide_) return guide_->choose(count);
   if (!numbered_) return choices_.below(count);
   if (nextReplayed_ == numbered_->choices.size()) return 0;
-  return numbered_->choices[nextReplayed_++] % count;
+  const std::uint32_t choice = numbered_->choices[nextReplayed_];
+  ++nextReplayed_;
+  return choice % count;
 }
 
 std::size_t Chooser::choose(std::size_t count, const ScheduleFollower::Describe& describe) {
@@ -66,8 +71,10 @@ std::size_t Chooser::chooseByPriority(const std::vector<Contender*>& ready) {
   const auto highest = std::ranges::max_element(ready, {}, &Contender::priority);
   // The top priority also drops now and then in a long run, where an endless task would starve the others for good.
   constexpr std::uint64_t kFairnessSteps = 10'000;
-  if (std::ranges::count(changePoints_, step_) != 0 || step_ % kFairnessSteps == kFairnessSteps - 1)
-    (*highest)->priority = --lowest_;
+  if (std::ranges::count(changePoints_, step_) != 0 || step_ % kFairnessSteps == kFairnessSteps - 1) {
+    --lowest_;
+    (*highest)->priority = lowest_;
+  }
   ++step_;
   return static_cast<std::size_t>(highest - ready.begin());
 }
@@ -136,9 +143,12 @@ Schedule::Strike Chooser::strikeAt(const Occasion& occasion, std::uint32_t numbe
 
 bool Chooser::strikes(const Occasion& occasion, double probability) {
   if (faultsPaused_) return false;
-  const std::uint32_t number = occasions_++;
-  const std::uint32_t numberAtPlace =
-      occasionsByPlace_[{occasion.fault, occasion.task, occasion.receiver, std::string(occasion.stream)}]++;
+  const std::uint32_t number = occasions_;
+  ++occasions_;
+  const Place place{occasion.fault, occasion.task, occasion.receiver, std::string(occasion.stream)};
+  std::uint32_t& occasionsAtPlace = occasionsByPlace_[place];
+  const std::uint32_t numberAtPlace = occasionsAtPlace;
+  ++occasionsAtPlace;
   bool struck = false;
   if (named_) {
     struck = named_->has(strikeAt(occasion, numberAtPlace));
@@ -149,8 +159,9 @@ bool Chooser::strikes(const Occasion& occasion, double probability) {
   }
   if (!struck) return false;
   if (recorded_.strikes.size() < kMostChoices) recorded_.strikes.push_back(number);
-  if (recorded_.namedStrikes.size() < kMostNamedStrikes)
+  if (recorded_.namedStrikes.size() < kMostNamedStrikes) {
     recorded_.namedStrikes.push_back(strikeAt(occasion, numberAtPlace));
+  }
   return true;
 }
 

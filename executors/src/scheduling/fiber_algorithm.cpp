@@ -25,7 +25,7 @@ class AbandonedFibers {
     static auto* const kOnly = new AbandonedFibers();
     return *kOnly;
   }
-  /// On the fiber's present thread. The fiber must be ready.
+  /// Call it on the fiber's present thread. The fiber must be ready.
   void take(context& fiber) {
     const std::scoped_lock lock(mutex_);
     fiber.detach();
@@ -79,8 +79,8 @@ FiberAlgorithm::~FiberAlgorithm() {
   const std::scoped_lock noCallerOfNotify(mutex_);
 }
 
-// A yield, and not a plain suspension, because Boost.Fiber then calls awakened() for the driver on the target's
-// stack.
+// This is a yield, and not a plain suspension, because Boost.Fiber then calls awakened() for the driver on the
+// target's stack.
 void FiberAlgorithm::switchTo(Context& target) {
   target_ = &target;
   boost::this_fiber::yield();
@@ -118,8 +118,10 @@ FiberAlgorithm::Context* FiberAlgorithm::chooseNext() {
     return std::exchange(target_, nullptr);
   }
   // The dispatcher tells its deadline only when it hears that nothing is ready.
-  if (dispatcherCaller_ != nullptr)
-    return hasDispatcherAnswered_ ? std::exchange(dispatcherCaller_, nullptr) : nullptr;
+  if (dispatcherCaller_ != nullptr) {
+    if (!hasDispatcherAnswered_) return nullptr;
+    return std::exchange(dispatcherCaller_, nullptr);
+  }
   if (DrivenFiber* running = DrivenFiber::current()) {
     noteLeaving(*running);
     return running->driver_;
@@ -232,8 +234,9 @@ void FiberAlgorithm::prepareForThreadEnd() {
 }
 
 void FiberAlgorithm::passOnExit() {
-  if (!exiting_) [[likely]]
+  if (!exiting_) [[likely]] {
     return;
+  }
   if (DrivenFiber::current() != nullptr) context::active()->suspend();
   exiting_.resume();
 }

@@ -16,9 +16,9 @@ namespace teacup {
 struct FiberProperties : boost::fibers::fiber_properties {
   using fiber_properties::fiber_properties;
 
-  /// False for a fiber that has just been launched.
+  /// This is false for a fiber that has just been launched.
   bool isKnown = false;
-  /// Null for a fiber that is not Teacup's.
+  /// This is null for a fiber that is not Teacup's.
   std::shared_ptr<DrivenFiber> driven;
 };
 
@@ -35,10 +35,10 @@ class FiberAlgorithm final : public boost::fibers::algo::algorithm_with_properti
   FiberAlgorithm();
   ~FiberAlgorithm() override;
   static FiberAlgorithm& current();
-  /// Null if the thread has none.
+  /// Returns null if the thread has none.
   static FiberAlgorithm* find();
 
-  // For DrivenFiber.
+  // DrivenFiber calls these.
   /// The next fiber that is launched is that one's.
   void expectLaunch(DrivenFiber& fiber) { launching_ = &fiber; }
   /// Returns when something has switched back to the caller.
@@ -47,7 +47,7 @@ class FiberAlgorithm final : public boost::fibers::algo::algorithm_with_properti
   void runDispatcher();
   /// If it waits on this thread, the thread lets go of it for good.
   void release(DrivenFiber& fiber);
-  /// For a driver that has got the thread back. It does not return if the fiber has called exit().
+  /// A driver calls this when it has got the thread back. It does not return if the fiber has called exit().
   void passOnExit();
 
   Time nextPoll() const override;
@@ -56,7 +56,7 @@ class FiberAlgorithm final : public boost::fibers::algo::algorithm_with_properti
   void setBell(std::function<void()> bell) override;
   bool hasWaitingFibers() const override { return !waiting_.empty(); }
 
-  // For Boost.Fiber.
+  // Boost.Fiber calls these.
   void awakened(Context* context, FiberProperties& properties) noexcept override;
   Context* pick_next() noexcept override;
   bool has_ready_fibers() const noexcept override { return !others_.empty(); }
@@ -74,29 +74,31 @@ class FiberAlgorithm final : public boost::fibers::algo::algorithm_with_properti
   void waitForNotice(Time deadline);
   void prepareForThreadEnd();
 
-  /// The fibers that are ready and are not Teacup's. Boost's dispatcher is among them unless it is running.
+  /// These are the fibers that are ready and are not Teacup's. Boost's dispatcher is among them unless it is
+  /// running.
   std::deque<Context*> others_;
   boost::unordered_flat_set<DrivenFiber*> waiting_;
-  /// What pick_next() has returned last. If another fiber is running, launch::dispatch has switched to it.
+  /// This is what pick_next() has returned last. If another fiber is running, launch::dispatch has switched to it.
   Context* picked_;
 
   // Each of these says what the next call from Boost means.
   Context* target_ = nullptr;
-  bool expectsDriver_ = false, isRegistering_ = false;
+  bool expectsDriver_ = false;
+  bool isRegistering_ = false;
   DrivenFiber* launching_ = nullptr;
-  /// The caller of runDispatcher(), and whether the dispatcher has told its deadline yet.
+  /// These are the caller of runDispatcher(), and whether the dispatcher has told its deadline yet.
   Context* dispatcherCaller_ = nullptr;
   bool hasDispatcherAnswered_ = false;
 
-  /// When the first timed wait ends, unless waits have begun or ended since the dispatcher last ran.
+  /// This is when the first timed wait ends, unless waits have begun or ended since the dispatcher last ran.
   Time deadline_ = Time::max();
   bool isDeadlineStale_ = false;
-  /// The call of exit() that a DrivenFiber has made.
+  /// This is the call of exit() that a DrivenFiber has made.
   boost::context::continuation exiting_;
 
   std::mutex mutex_;
   std::condition_variable noticed_;
-  std::atomic<bool> hasNotice_{false};  // Set under the lock, and before the bell rings.
+  std::atomic<bool> hasNotice_{false};  // This is set under the lock, and before the bell rings.
   std::function<void()> bell_;
 };
 

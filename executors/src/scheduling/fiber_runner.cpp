@@ -15,7 +15,9 @@ std::shared_ptr<DrivenFiber> FiberRunner::makeDriven() {
 }
 
 void FiberRunner::takeTurns() {
-  for (pause_ = takeTurn_(); pause_; pause_ = takeTurn_()) {
+  while (true) {
+    pause_ = takeTurn_();
+    if (!pause_) break;
     // The fiber then ends here, and the next turn has a new one on the same stack.
     if (pause_->resume == Resume::Anywhere && !DrivenFiber::canChangeThread()) return;
     DrivenFiber::park();

@@ -12,9 +12,9 @@ class FiberRunner final : private FiberOwner {
   FiberRunner(const FiberRunner&) = delete;
   FiberRunner& operator=(const FiberRunner&) = delete;
 
-  /// Runs it on this thread until it has to pause. Empty once it has ended.
+  /// Runs it on this thread until it has to pause. Returns nothing once it has ended.
   std::optional<Pause> run();
-  /// From the fiber itself.
+  /// Only the fiber itself calls this.
   void park(Pause pause);
 
  private:

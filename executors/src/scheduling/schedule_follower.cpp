@@ -8,8 +8,9 @@ ScheduleFollower::ScheduleFollower(const Schedule& schedule)
     : steps_(schedule.steps),
       strikes_(schedule.namedStrikes.begin(), schedule.namedStrikes.end()),
       lines_(schedule.names.size() + 1) {
-  for (std::uint32_t number = 0; number < schedule.names.size(); ++number)
+  for (std::uint32_t number = 0; number < schedule.names.size(); ++number) {
     recordedNames_[schedule.names[number]] = number;
+  }
   for (std::size_t place = 0; place < steps_.size(); ++place) lines_.at(steps_[place].task).places.push_back(place);
 }
 

@@ -20,7 +20,8 @@ class SimulatedScheduler::SimulatedFiber final : public Fiber, public Timed, pub
         runner(*this, options, std::move(takeTurn)) {
     if (control) return;
     priority = owner.chooser_.initialPriority();
-    ownName = owner.chooser_.numberOf("executor " + std::to_string(++owner.executors_));
+    ++owner.executors_;
+    ownName = owner.chooser_.numberOf("executor " + std::to_string(owner.executors_));
     name = ownName;
   }
 
@@ -61,7 +62,7 @@ class SimulatedScheduler::SimulatedFiber final : public Fiber, public Timed, pub
   std::span<const std::uint32_t> taskNames;
   std::uint32_t ownName = 0;
   FiberRunner runner;
-  std::shared_ptr<SimulatedFiber> self;  // Keeps it alive until its fiber ends.
+  std::shared_ptr<SimulatedFiber> self;  // This keeps it alive until its fiber ends.
   bool parked = true;
   bool notified = false;
 };
@@ -73,8 +74,9 @@ SimulatedScheduler::SimulatedScheduler(const Simulation& simulation)
       chooser_(simulation),
       busyTimes_(simulation.seed ^ 0xB057B057B057B057) {
   if (tuning_.batchTuples < 1 || tuning_.runCalls < 1 || tuning_.turnRuns < 1 ||
-      tuning_.busyTime < Duration::zero())
+      tuning_.busyTime < Duration::zero()) {
     throw Error("a simulation's batches, runs and turns must be at least 1, and its busyTime not negative");
+  }
 }
 
 Pacing SimulatedScheduler::pacing() const {
@@ -240,8 +242,9 @@ void SimulatedScheduler::pollBoostIfIdle() {
 TimePoint SimulatedScheduler::nextBoostDeadline() {
   const FiberThread& thread = FiberThread::current();
   const FiberThread::Time real = thread.nextPoll();
-  if (!thread.hasWaitingFibers() || real == FiberThread::Time::max() || real == FiberThread::Time::min())
+  if (!thread.hasWaitingFibers() || real == FiberThread::Time::max() || real == FiberThread::Time::min()) {
     return kNever;
+  }
   if (real != boostDeadline_.real) {
     const auto left = std::chrono::ceil<std::chrono::milliseconds>(real - std::chrono::steady_clock::now());
     boostDeadline_ = {real, after(now(), left)};
@@ -280,7 +283,7 @@ bool SimulatedScheduler::runNext(bool controlOnly) {
   return true;
 }
 
-// Moves the clock to the next timer, or to `limit` if that comes first. True if there is more to run.
+// Moves the clock to the next timer, or to `limit` if that comes first. Returns true if there is more to run.
 bool SimulatedScheduler::jumpToTimer(TimePoint limit) {
   pollBoostIfIdle();
   {
@@ -299,14 +302,17 @@ bool SimulatedScheduler::jumpToTimer(TimePoint limit) {
 }
 
 void SimulatedScheduler::checkLimit(std::uint64_t taken) const {
-  if (taken >= stepLimit_)
+  if (taken >= stepLimit_) {
     throw TopologyStalledException(text::cat("the simulation has reached its limit of ", stepLimit_, " steps"));
+  }
 }
 
 bool SimulatedScheduler::await(const Condition& done, TimePoint deadline) {
   limitBusyTime(deadline);
-  for (const std::uint64_t start = steps(); !done(); checkLimit(steps() - start)) {
+  const std::uint64_t start = steps();
+  while (!done()) {
     if (!runNext(false) && !jumpToTimer(deadline)) return done();
+    checkLimit(steps() - start);
   }
   return true;
 }
@@ -315,7 +321,8 @@ void SimulatedScheduler::awaitIdle(const Condition&) { runUntilIdle(kNever); }
 
 void SimulatedScheduler::runUntilIdle(TimePoint deadline) {
   limitBusyTime(deadline);
-  for (const std::uint64_t start = steps(); runNext(false);) checkLimit(steps() - start);
+  const std::uint64_t start = steps();
+  while (runNext(false)) checkLimit(steps() - start);
 }
 
 bool SimulatedScheduler::step() {
@@ -331,8 +338,10 @@ bool SimulatedScheduler::step() {
 }
 
 bool SimulatedScheduler::stepUntil(const Condition& done) {
-  for (const std::uint64_t start = steps(); !done(); checkLimit(steps() - start)) {
+  const std::uint64_t start = steps();
+  while (!done()) {
     if (!step()) return done();
+    checkLimit(steps() - start);
   }
   return true;
 }

@@ -25,7 +25,8 @@ class ThreadPool::PoolFiber final : public Fiber, public Timed, public boost::in
         runner(*this, options, std::move(takeTurn)) {}
 
   void wake(Waker waker) override {
-    if (state.exchange(State::Notified) == State::Parked) pool.enqueue(*this, waker);
+    const State before = state.exchange(State::Notified);
+    if (before == State::Parked) pool.enqueue(*this, waker);
   }
   bool tryClaim() override { return pool.tryClaim(*this); }
   void runNext() override { pool.runNext(*this); }
@@ -39,28 +40,30 @@ class ThreadPool::PoolFiber final : public Fiber, public Timed, public boost::in
   std::function<void(Duration)> onHeld;
   Random random;
   FiberRunner runner;
-  std::shared_ptr<PoolFiber> self;  // Keeps it alive until its fiber ends.
+  std::shared_ptr<PoolFiber> self;  // This keeps it alive until its fiber ends.
   std::size_t chainLane = SIZE_MAX;
   // Whoever takes it out of Parked owns the fields below, and enqueues it.
   std::atomic<State> state{State::Parked};
-  std::atomic<TimePoint> armed{kNever};  // A copy of its timer, cleared before the timer wakes it.
+  std::atomic<TimePoint> armed{kNever};  // This copy of its timer is cleared before the timer wakes it.
   Lane* home = nullptr;
   bool pinned = false;
 };
 
+/// One of the pool's threads, with its queue of fibers that are ready.
 struct alignas(64) ThreadPool::Lane {
   /// Returns how many were ahead of it.
   std::size_t push(PoolFiber& fiber, bool first = false) {
     const std::scoped_lock lock(mutex);
     ready.insert(first ? ready.begin() : ready.end(), fiber);
     if (!fiber.pinned) ++stealable;
-    return size++;
+    return size.fetch_add(1);
   }
   PoolFiber* pop(bool stealing) {
-    if ((stealing ? stealable : size).load() == 0) return nullptr;
+    const std::atomic<std::size_t>& available = stealing ? stealable : size;
+    if (available.load() == 0) return nullptr;
     const std::scoped_lock lock(mutex);
-    const auto found =
-        std::find_if(ready.begin(), ready.end(), [&](const PoolFiber& s) { return !stealing || !s.pinned; });
+    const auto mayTake = [&](const PoolFiber& fiber) { return !stealing || !fiber.pinned; };
+    const auto found = std::find_if(ready.begin(), ready.end(), mayTake);
     if (found == ready.end()) return nullptr;
     PoolFiber& fiber = *found;
     ready.erase(found);
@@ -77,15 +80,16 @@ struct alignas(64) ThreadPool::Lane {
   FiberThread* boost = nullptr;  // Only its own thread uses it.
   std::mutex mutex;
   boost::intrusive::list<PoolFiber> ready;
-  std::atomic<std::size_t> size{0}, stealable{0};
+  std::atomic<std::size_t> size{0};
+  std::atomic<std::size_t> stealable{0};
 
-  // For the watchdog. A finished fiber is taken out of `running` under the lane's lock, before it is freed.
+  // The watchdog reads these. A finished fiber is taken out of `running` under the lane's lock, before it is freed.
   std::atomic<PoolFiber*> running{nullptr};
   std::atomic<std::uint64_t> runs{0};
   std::uint64_t runsSeen = 0;
   TimePoint seenAt;
 
-  // Under the pool's lock.
+  // The pool's lock guards these.
   std::condition_variable alarm;
   bool asleep = false;
   TimePoint wakeAt = kNever;
@@ -114,7 +118,8 @@ std::shared_ptr<Fiber> ThreadPool::spawn(FiberOptions options, TakeTurn takeTurn
       lanes_[started_] = std::move(lane);
       ++started_;
     }
-    home = lanes_[spawned_++ % started_].get();
+    home = lanes_[spawned_ % started_].get();
+    ++spawned_;
   }
   const std::optional<double> placeInChain = options.placeInChain;
   auto fiber = std::make_shared<PoolFiber>(*this, std::move(options), std::move(takeTurn));
@@ -150,8 +155,9 @@ ThreadPool::PoolFiber* ThreadPool::take(Lane& lane) {
   PoolFiber* fiber = lane.pop(false);
   // A fiber that moves leaves its cache behind, so work for this thread's own fibers gets a moment to arrive.
   constexpr std::chrono::microseconds kBeforeStealing{100};
-  if (fiber == nullptr && spin(kBeforeStealing, [&] { return lane.size.load() > 0 || lane.boost->isDue(); }))
+  if (fiber == nullptr && spin(kBeforeStealing, [&] { return lane.size.load() > 0 || lane.boost->isDue(); })) {
     fiber = lane.pop(false);
+  }
   for (std::size_t i = 0, count = started_; fiber == nullptr && i < count; ++i) fiber = lanes_[i]->pop(true);
   return fiber;
 }
@@ -170,12 +176,16 @@ void ThreadPool::runOnce(Lane& lane, PoolFiber& fiber) {
   if (!pause) {
     const std::shared_ptr<PoolFiber> last = std::move(fiber.self);
     std::function<void(Duration)> onHeld;
-    for (std::size_t i = 0, count = started_; i < count; ++i) const std::scoped_lock noInspection(lanes_[i]->mutex);
+    // Taking each lane's lock waits out a watchdog that is still looking at the fiber.
+    for (std::size_t i = 0, count = started_; i < count; ++i) {
+      const std::scoped_lock noInspection(lanes_[i]->mutex);
+    }
     onHeld.swap(fiber.onHeld);
     const std::scoped_lock lock(mutex_);
     timers_.set(fiber, kNever);
     earliest_ = timers_.earliest();
-    if (--alive_ == 0 && stopping_) {
+    --alive_;
+    if (alive_ == 0 && stopping_) {
       for (std::size_t i = 0; i < started_; ++i) lanes_[i]->alarm.notify_one();
     }
     return;
@@ -183,9 +193,13 @@ void ThreadPool::runOnce(Lane& lane, PoolFiber& fiber) {
   fiber.pinned = pause->resume == Resume::OnThisThread;
   const bool yielded = pause->until == TimePoint::min();
   if (!yielded && pause->until < fiber.armed.load()) arm(fiber, pause->until);
-  if (State running = State::Running; !yielded && fiber.state.compare_exchange_strong(running, State::Parked))
-    return;
-  if (lane.push(fiber) > 0 && sleepers_.load() > 0) rouse(nullptr, true);
+  if (!yielded) {
+    State expected = State::Running;
+    const bool hasParked = fiber.state.compare_exchange_strong(expected, State::Parked);
+    if (hasParked) return;
+  }
+  const std::size_t fibersAhead = lane.push(fiber);
+  if (fibersAhead > 0 && sleepers_.load() > 0) rouse(nullptr, true);
 }
 
 void ThreadPool::enqueue(PoolFiber& fiber, Waker waker) {
@@ -202,7 +216,8 @@ void ThreadPool::enqueue(PoolFiber& fiber, Waker waker) {
   if (sleepers_.load() > 0) rouse(home, !pinned);
 }
 
-// Only the thread of its own stretch of the chain: a fiber that followed each batch would leave its cache behind.
+// Only the thread of its own stretch of the chain may claim a fiber, since a fiber that followed each batch would
+// leave its cache behind.
 bool ThreadPool::tryClaim(PoolFiber& fiber) {
   const Lane* here = Lane::current;
   PoolFiber::State parked = PoolFiber::State::Parked;
@@ -211,8 +226,11 @@ bool ThreadPool::tryClaim(PoolFiber& fiber) {
 }
 
 void ThreadPool::runNext(PoolFiber& fiber) {
-  if (fiber.pinned) return enqueue(fiber, Waker::Busy);
-  Lane::current->push(fiber, true);
+  if (fiber.pinned) {
+    enqueue(fiber, Waker::Busy);
+  } else {
+    Lane::current->push(fiber, true);
+  }
 }
 
 // A timer that is set for earlier is left alone: the fiber wakes for nothing once, and most parks take no lock.
@@ -232,7 +250,8 @@ void ThreadPool::fireTimers() {
     earliest_ = timers_.earliest();
     if (due == nullptr) return;
     due->armed = kNever;
-    if (due->state.exchange(PoolFiber::State::Notified) != PoolFiber::State::Parked) continue;
+    const PoolFiber::State before = due->state.exchange(PoolFiber::State::Notified);
+    if (before != PoolFiber::State::Parked) continue;
     lock.unlock();
     enqueue(*due, Waker::Leaving);
   }
@@ -245,15 +264,17 @@ bool ThreadPool::hasWorkFor(const Lane& lane) const {
   return lane.size.load() > 0 || lane.boost->isDue();
 }
 
-// Worth it only while another thread is running something that may send work. Threads that sleep and wake each
-// other too readily also end up on one core, where the kernel takes them for a pair that never runs at once.
+// Spinning is worth it only while another thread is running something that may send work. Threads that sleep and
+// wake each other too readily also end up on one core, where the kernel takes them for a pair that never runs at
+// once.
 template <class Condition>
 bool ThreadPool::spin(Duration longest, const Condition& done) const {
   const auto anyRunning = [this] {
     const auto end = lanes_.begin() + static_cast<std::ptrdiff_t>(started_.load());
     return std::any_of(lanes_.begin(), end, [](const auto& other) { return other->running.load() != nullptr; });
   };
-  for (const TimePoint until = scheduler_.now() + longest; anyRunning() && scheduler_.now() < until;) {
+  const TimePoint until = scheduler_.now() + longest;
+  while (anyRunning() && scheduler_.now() < until) {
     if (done()) return true;
     std::this_thread::yield();
   }
@@ -294,7 +315,8 @@ void ThreadPool::rouse(Lane* preferred, bool orAnother) {
 void ThreadPool::markAwake(Lane& lane) {
   lane.asleep = false;
   --sleepers_;
-  if (std::exchange(lane.wakeAt, kNever) == kNever) return;
+  if (lane.wakeAt == kNever) return;
+  lane.wakeAt = kNever;
   TimePoint first = kNever;
   for (std::size_t i = 0; i < started_; ++i) first = std::min(first, lanes_[i]->wakeAt);
   covered_ = first;
@@ -306,7 +328,8 @@ void ThreadPool::inspect(TimePoint now) {
     const std::scoped_lock lock(lane.mutex);
     PoolFiber* running = lane.running.load(std::memory_order_acquire);
     const std::uint64_t runs = lane.runs.load(std::memory_order_relaxed);
-    if (std::exchange(lane.runsSeen, runs) != runs) {
+    if (lane.runsSeen != runs) {
+      lane.runsSeen = runs;
       lane.seenAt = now;
     } else if (running != nullptr && running->onHeld) {
       running->onHeld(now - lane.seenAt);

@@ -18,7 +18,7 @@ class ThreadPool {
   ~ThreadPool();
 
   std::shared_ptr<Fiber> spawn(FiberOptions options, TakeTurn takeTurn);
-  /// Whether every fiber has ended.
+  /// Returns whether every fiber has ended.
   bool isEmpty() {
     const std::scoped_lock lock(mutex_);
     return alive_ == 0;
@@ -48,10 +48,11 @@ class ThreadPool {
   Scheduler& scheduler_;
   std::vector<std::unique_ptr<Lane>> lanes_;
   std::atomic<std::size_t> started_{0};  // Release publishes the lanes below it.
-  // Sequentially consistent with the lanes' counts: a thread going to sleep sees the work, or its sender sees it.
+  // This is sequentially consistent with the lanes' counts: a thread going to sleep sees the work, or its sender
+  // sees it.
   std::atomic<std::size_t> sleepers_{0};
-  std::atomic<TimePoint> earliest_{kNever};  // A copy of the timers' first deadline.
-  std::atomic<TimePoint> covered_{kNever};   // The first time at which a sleeper wakes by itself.
+  std::atomic<TimePoint> earliest_{kNever};  // This is a copy of the timers' first deadline.
+  std::atomic<TimePoint> covered_{kNever};   // This is the first time at which a sleeper wakes by itself.
 
   std::mutex mutex_;
   TimerQueue<PoolFiber> timers_;

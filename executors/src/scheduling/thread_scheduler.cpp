@@ -23,7 +23,7 @@ void ThreadScheduler::stop() {
     }
     stopWatching_.notify_one();
     if (watchdog_.joinable()) watchdog_.join();
-    pools_.clear();  // First, since an executor's last act is to wake a control fiber.
+    pools_.clear();  // These go first, since an executor's last act is to wake a control fiber.
     controlPools_.clear();
   });
 }
@@ -66,13 +66,15 @@ ThreadPool& ThreadScheduler::sharedPool(int threads) {
 
 ThreadPool& ThreadScheduler::controlPool() {
   const auto empty = std::ranges::find_if(controlPools_, [](const auto& pool) { return pool->isEmpty(); });
-  return empty != controlPools_.end() ? **empty
-                                      : *controlPools_.emplace_back(std::make_unique<ThreadPool>(*this, 1));
+  if (empty != controlPools_.end()) return **empty;
+  controlPools_.push_back(std::make_unique<ThreadPool>(*this, 1));
+  return *controlPools_.back();
 }
 
 void ThreadScheduler::watch() {
   constexpr std::chrono::milliseconds kRound{100};
-  for (std::unique_lock lock(poolsMutex_); !stopWatching_.wait_for(lock, kRound, [this] { return stopping_; });) {
+  std::unique_lock lock(poolsMutex_);
+  while (!stopWatching_.wait_for(lock, kRound, [this] { return stopping_; })) {
     for (const auto& entry : pools_) entry.second->inspect(now());
     for (const auto& pool : controlPools_) pool->inspect(now());
   }

@@ -42,7 +42,7 @@ class ThreadScheduler final : public Scheduler {
   std::mutex poolsMutex_;
   // Topologies that ask for the same number of threads share them.
   std::map<int, std::unique_ptr<ThreadPool>> pools_;
-  // A thread for each control fiber, since it runs user code too: worker hooks, and destructors.
+  // Each control fiber has a thread, since it runs user code too: worker hooks, and destructors.
   std::vector<std::unique_ptr<ThreadPool>> controlPools_;
   bool stopping_ = false;
   std::condition_variable stopWatching_;

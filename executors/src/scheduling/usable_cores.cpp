@@ -34,7 +34,9 @@ std::optional<int> cpuQuota(const std::filesystem::path& root) {
   };
   std::ifstream groups(root / "proc/self/cgroup");
   // Each line is "number:controllers:path". Version 2 names no controllers.
-  std::string number, controllers, path;
+  std::string number;
+  std::string controllers;
+  std::string path;
   while (std::getline(groups, number, ':') && std::getline(groups, controllers, ':') &&
          std::getline(groups, path)) {
     if (!controllers.empty() && ("," + controllers + ",").find(",cpu,") == std::string::npos) continue;

@@ -16,7 +16,10 @@ std::uint32_t AckerTask::perform(Work /*work*/, std::uint32_t /*calls*/) {
 
 void AckerTask::apply(const AckMessage& message) {
   using Kind = AckMessage::Kind;
-  if (message.kind == Kind::Floor) return raiseFloor(message.value);
+  if (message.kind == Kind::Floor) {
+    raiseFloor(message.value);
+    return;
+  }
   Tree& tree = trees_[message.root];
   tree.edges ^= message.value;
   tree.initialized |= message.kind == Kind::Init;

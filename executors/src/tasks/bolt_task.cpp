@@ -13,7 +13,9 @@ void BoltTask::open(const TaskCode& code, bool /*active*/) {
 }
 
 unsigned BoltTask::possibleWork(unsigned barred) {
-  return commonWork(barred) | ((barred & Input) == 0 && hasInput() ? Input : 0U);
+  unsigned possible = commonWork(barred);
+  if ((barred & Input) == 0 && hasInput()) possible |= Input;
+  return possible;
 }
 
 std::uint32_t BoltTask::perform(Work work, std::uint32_t calls) {
@@ -57,14 +59,17 @@ void BoltTask::sample(std::span<const Tuple> inputs) {
   if (unsampled_ < stride && now_ < nextSample_) return;
   nextSample_ = now_ + pacing_.batchAge;
   const std::size_t count = std::clamp<std::size_t>(unsampled_ / stride, 1, inputs.size());
-  const double weight = static_cast<double>(std::exchange(unsampled_, 0)) / static_cast<double>(count);
+  const double weight = static_cast<double>(unsampled_) / static_cast<double>(count);
+  unsampled_ = 0;
   for (std::size_t part = 0; part < count; ++part) {
-    const std::size_t from = part * inputs.size() / count, to = (part + 1) * inputs.size() / count;
+    const std::size_t from = part * inputs.size() / count;
+    const std::size_t to = (part + 1) * inputs.size() / count;
     const Tuple& input = inputs[from + samplePlaces_.below(to - from)];
     constexpr std::size_t kLargest = 4096;
     Values kept;
-    for (const Value& value : input.getValues())
+    for (const Value& value : input.getValues()) {
       kept.push_back(ValueAccess::heldBytes(value) > kLargest ? Value(value.toString(200)) : value);
+    }
     report_.samples.add({input.data().origin, std::move(kept), weight});
   }
 }
@@ -89,15 +94,21 @@ record::Trees BoltTask::linkToSeveralTrees(Anchors anchors) {
     if (trees_[i].root == trees_[last].root) {
       trees_[last].id ^= trees_[i].id;
     } else {
-      trees_[++last] = trees_[i];
+      ++last;
+      trees_[last] = trees_[i];
     }
   }
   return {trees_.data(), last + 1};
 }
 
 void BoltTask::answerTrees(const detail::TupleData& input, bool ack) {
-  for (const detail::TreeEdge& tree : input.trees())
-    ack ? acks_.ack(tree.root, tree.id ^ input.children) : acks_.toAcker({AckMessage::Kind::Fail, tree.root});
+  for (const detail::TreeEdge& tree : input.trees()) {
+    if (ack) {
+      acks_.ack(tree.root, tree.id ^ input.children);
+    } else {
+      acks_.toAcker({AckMessage::Kind::Fail, tree.root});
+    }
+  }
   sendIfDedicated();
 }
 
@@ -114,22 +125,29 @@ void BoltTask::resetTimeout(const Tuple& input) {
 }
 
 void BoltTask::keepAlive(const Tuple& kept) {
-  for (const detail::TreeEdge& tree : kept.data().trees())
+  for (const detail::TreeEdge& tree : kept.data().trees()) {
     acks_.toSpout({AckMessage::Kind::KeptByWindow, tree.root});
+  }
 }
 
 // Neighbours of one tree share an entry, unless messages are to go one at a time.
 void BoltTask::defer(const Tuple& input, DeferredAcks& held) const {
   for (const detail::TreeEdge& tree : input.data().trees()) {
-    if (held.edges.empty() || held.edges.back().root != tree.root || pacing_.batchTuples == 1)
+    if (held.edges.empty() || held.edges.back().root != tree.root || pacing_.batchTuples == 1) {
       held.edges.push_back({tree.root, 0});
+    }
     held.edges.back().id ^= tree.id ^ input.data().children;
   }
 }
 
 void BoltTask::release(DeferredAcks& held, bool succeeded) {
-  for (const detail::TreeEdge& tree : held.edges)
-    succeeded ? acks_.ack(tree.root, tree.id) : acks_.toAcker({AckMessage::Kind::Fail, tree.root});
+  for (const detail::TreeEdge& tree : held.edges) {
+    if (succeeded) {
+      acks_.ack(tree.root, tree.id);
+    } else {
+      acks_.toAcker({AckMessage::Kind::Fail, tree.root});
+    }
+  }
   held.edges.clear();
   sendIfDedicated();
 }

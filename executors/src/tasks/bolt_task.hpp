@@ -13,7 +13,7 @@ class BoltTask final : public ComponentTask {
 
   bool holdsTuples() const override { return input_.boltHoldsTuples() && !report_.keepsTuplesOnPurpose; }
 
-  // For the host.
+  // The host uses these.
   static constexpr bool kDefersByEdges = true;
   [[gnu::always_inline]] TaskIds deliver(const Route& route, const Destination& /*to*/, record::Payload payload,
                                          Anchors anchors) {
@@ -48,8 +48,9 @@ class BoltTask final : public ComponentTask {
     if (anchors.empty()) return {};
     detail::TupleData& first = anchors[0].data();
     if (anchors.size() == 1 && first.treeCount == 0) return {};
-    if (anchors.size() > 1 || first.treeCount > 1) [[unlikely]]
+    if (anchors.size() > 1 || first.treeCount > 1) [[unlikely]] {
       return linkToSeveralTrees(anchors);
+    }
     if (!host_.mayAnchorTo(anchors[0])) return {};
     onlyTree_ = {first.firstTree.root, drawEdgeFrom(first)};
     return {&onlyTree_, 1};
@@ -65,7 +66,8 @@ class BoltTask final : public ComponentTask {
   detail::TreeEdge onlyTree_{};
   std::vector<detail::TreeEdge> trees_;
   std::set<std::uint64_t> recentResets_;
-  TimePoint resetsSince_, nextSample_;
+  TimePoint resetsSince_;
+  TimePoint nextSample_;
   std::uint64_t unsampled_ = 0;
   Random samplePlaces_;
   BoltHost<BoltTask> host_;

@@ -32,8 +32,9 @@ void ComponentTask::onRelocate(const std::shared_ptr<const Placement>& placement
     return mailbox.down.load(std::memory_order_relaxed) || mailbox.gate().isOverHalfFull();
   };
   Surroundings surroundings{placement, isOverloaded};
-  if (pacing_.unevenShuffles)
+  if (pacing_.unevenShuffles) {
     surroundings.choose = [this](std::size_t count) { return chooseNumber(Schedule::Event::To, count); };
+  }
   host()->relocate(std::move(surroundings), edgeIds_);
 }
 
@@ -44,10 +45,12 @@ std::size_t ComponentTask::chooseNumber(Schedule::Event event, std::size_t count
 }
 
 unsigned ComponentTask::commonWork(unsigned barred) {
-  return (nextTimer(barred) <= now_ ? Timers : 0U) |
-         (host()->externalCalls().hasCalls() ? ExternalCalls & ~barred : 0U) |
-         (mailbox_.messages().nextDue() <= now_ ? Messages & ~barred : 0U) |
-         (host()->fibers().nextDue() <= now_ ? Fibers : 0U);
+  unsigned possible = 0;
+  if (nextTimer(barred) <= now_) possible |= Timers;
+  if (host()->externalCalls().hasCalls()) possible |= ExternalCalls & ~barred;
+  if (mailbox_.messages().nextDue() <= now_) possible |= Messages & ~barred;
+  if (host()->fibers().nextDue() <= now_) possible |= Fibers;
+  return possible;
 }
 
 void ComponentTask::performCommon(Work work) {
@@ -82,9 +85,10 @@ void ComponentTask::sendMessage(int task, std::shared_ptr<const ValueList>&& mes
 
 void ComponentTask::receiveMessages(Duration patience) {
   MessageInbox& inbox = mailbox_.messages();
-  if (patience > Duration::zero())
+  if (patience > Duration::zero()) {
     host()->runtime().waitUntil(std::min(after(now(), patience), inbox.nextDue()),
                                 [&] { return inbox.nextDue() <= now(); });
+  }
   for (const MessageInbox::Letter& letter : inbox.take(now())) {
     if (!halted()) host()->runtime().handle(letter.sender, *letter.message);
   }
@@ -95,12 +99,17 @@ void ComponentTask::whileSuspended() {
 }
 
 void ComponentTask::warn(std::string_view kind, const std::string& message) {
-  environment_.journal ? environment_.journal->warn(id(), kind, message) : log(LogLevel::Warn, message);
+  if (environment_.journal) {
+    environment_.journal->warn(id(), kind, message);
+  } else {
+    log(LogLevel::Warn, message);
+  }
 }
 
 void ComponentTask::log(LogLevel level, std::string_view message) {
-  if (environment_.log.enabled(level))
+  if (environment_.log.enabled(level)) {
     environment_.log.write(level, text::cat(environment_.layout.label(id()), ": ", message));
+  }
 }
 
 void ComponentTask::recordError(std::string_view message) {
@@ -128,9 +137,9 @@ const Fault* ComponentTask::strike(const StreamLayout& stream, int receiver) {
   const Fault* fault = environment_.faults.onEdge(*fiber_, id(), receiver, stream.origin.stream);
   if (fault == nullptr || !environment_.journal) return fault;
   using Event = TraceEvent::Kind;
-  const Event event = fault->kind == Fault::Kind::Drop    ? Event::Drop
-                      : fault->kind == Fault::Kind::Delay ? Event::Delay
-                                                          : Event::Duplicate;
+  Event event = Event::Duplicate;
+  if (fault->kind == Fault::Kind::Drop) event = Event::Drop;
+  if (fault->kind == Fault::Kind::Delay) event = Event::Delay;
   environment_.journal->note({event, now(), receiver, traceId_});
   return fault;
 }

@@ -10,14 +10,15 @@ class ComponentTask : public Task, public HostDriver {
  public:
   ComponentTask(Environment& environment, int id);
 
-  // For the host.
+  // The host uses these.
   static constexpr bool kCompilesVariants = true;
   void trace(std::uint64_t id) { traceId_ = id; }
   /// Throws if an opaque value would have to cross a process boundary.
   [[gnu::always_inline]] record::Payload admit(const Route& route, ValuesView values) {
     record::Payload payload = record::measure(route.stream.index, values);
-    if (payload.hasShared() && checksCrossings_) [[unlikely]]
+    if (payload.hasShared() && checksCrossings_) [[unlikely]] {
       checkCrossings(route.stream, route.tasks, values);
+    }
     return payload;
   }
 
@@ -28,7 +29,7 @@ class ComponentTask : public Task, public HostDriver {
   void close() override { host()->close(); }
   void onRelocate(const std::shared_ptr<const Placement>& placement) final;
 
-  /// Timers, external calls, messages and fibers.
+  /// Spouts and bolts both have timers, external calls, messages and fibers.
   unsigned commonWork(unsigned barred);
   void performCommon(Work work);
   TimePoint nextCommonDeadline(unsigned barred) {
@@ -49,14 +50,16 @@ class ComponentTask : public Task, public HostDriver {
   }
   /// Returns the receivers.
   [[gnu::always_inline]] std::span<const int> afterEmit(const Route& route) {
-    if (checksEachEmit_ || outbox_.overflows()) [[unlikely]]
+    if (checksEachEmit_ || outbox_.overflows()) [[unlikely]] {
       return sendOrWait(route.tasks);
+    }
     return route.tasks;
   }
   /// A task on a thread of its own may block at any time, so it holds nothing back.
   void sendIfDedicated() {
-    if (dedicated_) [[unlikely]]
+    if (dedicated_) [[unlikely]] {
       sendAll(Waker::Busy);
+    }
   }
 
   Random edgeIds_;
@@ -98,23 +101,28 @@ class ComponentTask : public Task, public HostDriver {
                                     record::Trees trees) {
     Edge& edge = outbox_.edgeTo(task);
     std::uint64_t* place = outbox_.append(edge, record::sizeOf(payload, trees.size()));
-    if (stream.origin.system) [[unlikely]]
+    if (stream.origin.system) [[unlikely]] {
       ++edge.systemRecords;
+    }
     if (!trees.empty()) {
       edge.open->tracked = true;
       if (edge.room != 0) acks_.offerCarrier(trees.front().root, record::firstEdgeOf(place));
     }
-    if (const std::size_t heldBytes = record::write(place, payload, trees); heldBytes != 0) [[unlikely]]
+    const std::size_t heldBytes = record::write(place, payload, trees);
+    if (heldBytes != 0) [[unlikely]] {
       outbox_.addHeldBytes(edge, heldBytes);
+    }
   }
-  /// Before one copy of a tuple is written: lets a fault strike it, and sends its trace id. False if it is dropped.
+  /// Lets a fault strike one copy of a tuple before it is written, and sends its trace id. Returns false if the
+  /// copy is dropped.
   template <class Link>
   [[gnu::noinline, gnu::cold]] bool intercept(const StreamLayout& stream, int task, std::span<const Value> values,
                                               Link link) {
     const Fault* fault = strike(stream, task);
     if (fault != nullptr && fault->kind == Fault::Kind::Drop) {
       if (numbersFaults_) outbox_.misnumber(outbox_.edgeTo(task), 1);
-      return link(), false;
+      link();  // The lost copy still joins its trees, so that they time out.
+      return false;
     }
     Edge& edge = outbox_.edgeTo(task);
     if (edge.traceIds) edge.traceIds->push(traceId_);
@@ -135,13 +143,13 @@ class ComponentTask : public Task, public HostDriver {
   std::uint64_t traceId_ = 0;
   bool intercepts_;
   bool dedicated_;
-  /// Whether it is on a dedicated thread, or has ever had fibers.
+  /// This says whether it is on a dedicated thread, or has ever had fibers.
   bool checksEachEmit_ = dedicated_;
   std::vector<int> receiversAfterWait_;
   bool checksCrossings_ = false;
   bool alwaysCrosses_ = false;
-  /// Whether a fault shows in the numbers of an edge's records. It cuts a batch short, so it does only where
-  /// needed.
+  /// This says whether a fault shows in the numbers of an edge's records. It cuts a batch short, so it does only
+  /// where needed.
   bool numbersFaults_;
 };
 

@@ -11,7 +11,7 @@ struct Environment : TopologyRuntime::Services {
   const TopologyLayout& layout;
   Coordination coordination;
   FaultInjector faults;
-  /// Null unless explanations are on.
+  /// This is null unless explanations are on.
   std::unique_ptr<Journal> journal;
   Network network{layout, scheduler};
   RuntimeStatus status = {};

@@ -41,7 +41,10 @@ void Executor::spawn(std::function<void()> onExit) {
 }
 
 void Executor::notify() {
-  if (!std::exchange(unsettled_, true)) ++destinations_.unsettled;
+  if (!unsettled_) {
+    unsettled_ = true;
+    ++destinations_.unsettled;
+  }
   hasOrders_ = true;
   fiber_->wake();
 }
@@ -98,7 +101,10 @@ void Executor::followOrders() {
   const std::scoped_lock lock(destinations_.mutex);
   hasOrders_ = false;
   std::vector<Task*> unplaced = std::exchange(arrivals_, {});
-  if (leaving_ != nullptr) unplaced.push_back(std::exchange(leaving_, nullptr));
+  if (leaving_ != nullptr) {
+    unplaced.push_back(leaving_);
+    leaving_ = nullptr;
+  }
   if (wanted_ != roster_->range()) {
     std::ranges::copy(roster_->tasks(), std::back_inserter(unplaced));
     roster_ = std::make_unique<TaskRoster>(wanted_, inbox_);
@@ -114,7 +120,8 @@ void Executor::followOrders() {
       destinations_.ofTask[static_cast<std::size_t>(task->id())]->receive(*task);
     }
   }
-  if (leaving_ != nullptr || !std::exchange(unsettled_, false)) return;
+  if (leaving_ != nullptr || !unsettled_) return;
+  unsettled_ = false;
   --destinations_.unsettled;
   environment_.commandDone();
 }
@@ -127,7 +134,7 @@ Task& Executor::chooseTask(Fiber& fiber, std::size_t due) {
   return roster_->nthDue(fiber.choose(due, describe));
 }
 
-// One task's turn. Returns when the next is due.
+// Gives one task a turn. Returns the time at which the next turn is due.
 TimePoint Executor::giveTurn(Fiber& fiber) {
   const TimePoint now = environment_.scheduler.now();
   const std::size_t due = roster_->countDue(now);
@@ -147,8 +154,9 @@ std::string Executor::findUnnoticedWork() {
   // While one task waits inside a call, the others cannot run.
   Task* suspended = running_.load(std::memory_order_relaxed);
   for (Task* task : suspended != nullptr ? std::vector{suspended} : roster_->tasks()) {
-    if (const std::string_view work = task->findUnnoticedWork(); !work.empty())
+    if (const std::string_view work = task->findUnnoticedWork(); !work.empty()) {
       return text::cat(environment_.layout.label(task->id()), " ", work);
+    }
   }
   return "";
 }

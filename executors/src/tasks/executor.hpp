@@ -11,13 +11,13 @@ class Executor;
 /// Which executor each task of a topology is meant for. An executor passes a task on as soon as the task is between
 /// calls, so a move waits for nothing but that task's own call.
 struct Destinations {
-  /// Also guards each executor's orders.
+  /// It also guards each executor's orders.
   std::mutex mutex;
-  /// By task id.
+  /// This is indexed by task id.
   std::vector<Executor*> ofTask;
-  /// By task id: whether some executor has it in hand.
+  /// This says, by task id, whether some executor has the task in hand.
   std::vector<bool> isHeld;
-  /// Executors that have orders to follow, or a task to pass on. Sequentially consistent with
+  /// This counts the executors that have orders to follow, or a task to pass on. It is sequentially consistent with
   /// RuntimeStatus::commandsWatched.
   std::atomic<int> unsettled{0};
 };
@@ -34,21 +34,21 @@ class Executor final : public std::enable_shared_from_this<Executor>, private Bo
   Executor(Environment& environment, const ComponentLayout& component, Destinations& destinations)
       : environment_(environment), component_(component), destinations_(destinations) {}
 
-  /// What one executor of the component needs.
+  /// Returns what one executor of the component needs.
   static StackDemand demandOf(const ComponentLayout& component);
   /// `onExit` is the fiber's last act, and may outlive the environment.
   void spawn(std::function<void()> onExit);
 
-  // Under the lock of the destinations, which must agree.
+  // Call these under the lock of the destinations, which must agree with them.
   void assign(ExecutorRange range);
-  /// For a task that no executor holds.
+  /// No executor may hold the task.
   void receive(Task& task);
 
-  /// From any thread. The task is null between turns.
+  /// Any thread may call this. The task is null between turns.
   Turn turn() const { return {running_.load(), turnStart_.load(std::memory_order_relaxed)}; }
   /// No command may be outstanding.
   void exit();
-  /// After exit(). Joins a dedicated thread.
+  /// Joins a dedicated thread. Call it after exit().
   void join() { fiber_.reset(); }
   /// See SimulatedTopology.
   std::string findUnnoticedWork();
@@ -74,19 +74,21 @@ class Executor final : public std::enable_shared_from_this<Executor>, private Bo
   SignalInbox inbox_;
   std::unique_ptr<TaskRoster> roster_ = std::make_unique<TaskRoster>(ExecutorRange::none(), inbox_);
   const std::function<void()> whileWaiting_ = [this] { followOrders(); };
-  /// A task that is meant for another executor, but is in the middle of a call on this one's stack.
+  /// This is a task that is meant for another executor, but is in the middle of a call on this one's stack.
   Task* leaving_ = nullptr;
   /// The executor stays on its thread while any of its tasks has fibers, so that those do too.
   std::set<Task*> tasksWithFibers_;
 
-  // The orders.
+  // These are the orders.
   ExecutorRange wanted_ = ExecutorRange::none();
   std::vector<Task*> arrivals_;
   bool unsettled_ = false;
-  std::atomic<bool> hasOrders_{false}, exiting_{false};  // Stored before the fiber is woken.
+  // Both are stored before the fiber is woken.
+  std::atomic<bool> hasOrders_{false};
+  std::atomic<bool> exiting_{false};
 
-  std::mutex watchdogMutex_;  // Keeps the fiber from exiting while the watchdog looks at its task.
-  // Sequentially consistent with RuntimeStatus::commandsWatched. Its store publishes the start.
+  std::mutex watchdogMutex_;  // It keeps the fiber from exiting while the watchdog looks at its task.
+  // This is sequentially consistent with RuntimeStatus::commandsWatched. Its store publishes the start.
   std::atomic<Task*> running_{nullptr};
   std::atomic<TimePoint> turnStart_{};
   Duration lastHeld_{};

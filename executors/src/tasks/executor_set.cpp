@@ -45,7 +45,8 @@ StackDemand ExecutorSet::lackingFor(const Plan& plan) const {
 std::shared_ptr<Executor> ExecutorSet::spawn(const ComponentLayout& component) {
   auto executor = std::make_shared<Executor>(environment_, component, destinations_);
   executor->spawn([exiting = exiting_, wake = environment_.listener.waker()] {
-    if (--*exiting == 0) wake();
+    const int before = exiting->fetch_sub(1);
+    if (before == 1) wake();
   });
   return executor;
 }
@@ -61,8 +62,11 @@ void ExecutorSet::reserve(const Plan& plan) {
   try {
     forEachComponent(plan, [&](const ComponentLayout& component, Ranges ranges) {
       Group& group = groups_.at(&component);
-      for (group.reserve(ranges.size()); group.size() < ranges.size(); grown.push_back(&group))
+      group.reserve(ranges.size());
+      while (group.size() < ranges.size()) {
         group.push_back(spawn(component));
+        grown.push_back(&group);
+      }
     });
   } catch (...) {
     for (Group* group : grown) {
@@ -74,8 +78,8 @@ void ExecutorSet::reserve(const Plan& plan) {
   }
 }
 
-// An executor for each range. One that is in a task's turn may be held by it for long, so it either stays with that
-// task, or is given no others.
+// Returns an executor for each range. One that is in a task's turn may be held by it for long, so it either stays
+// with that task, or is given no others.
 std::vector<Executor*> ExecutorSet::match(const ComponentLayout& component, Ranges ranges) {
   Group& group = groups_.at(&component);
   std::vector<Executor*> matched(ranges.size()), free, held;
@@ -87,18 +91,27 @@ std::vector<Executor*> ExecutorSet::match(const ComponentLayout& component, Rang
     }
     const auto own = std::ranges::lower_bound(ranges, running->id(), {}, &ExecutorRange::lastTask);
     Executor*& keeper = matched[static_cast<std::size_t>(own - ranges.begin())];
-    keeper == nullptr ? static_cast<void>(keeper = executor.get()) : held.push_back(executor.get());
+    if (keeper == nullptr) {
+      keeper = executor.get();
+    } else {
+      held.push_back(executor.get());
+    }
   }
   const auto wanted = static_cast<std::size_t>(std::ranges::count(matched, nullptr));
   try {
-    for (group.reserve(group.size() + wanted); free.size() < wanted;)
-      free.push_back(group.emplace_back(spawn(component)).get());
+    group.reserve(group.size() + wanted);
+    while (free.size() < wanted) {
+      group.push_back(spawn(component));
+      free.push_back(group.back().get());
+    }
   } catch (const std::exception&) {
     free.insert(free.end(), held.begin(), held.end());
   }
   auto next = free.begin();
   for (Executor*& executor : matched) {
-    if (executor == nullptr) executor = *next++;
+    if (executor != nullptr) continue;
+    executor = *next;
+    ++next;
   }
   return matched;
 }
@@ -124,8 +137,9 @@ void ExecutorSet::assign(const Plan& plan) {
       matched[i]->assign(ranges[i]);
       for (int task = ranges[i].firstTask; task <= ranges[i].lastTask; ++task) {
         destinationOf(task) = matched[i];
-        if (!destinations_.isHeld[static_cast<std::size_t>(task)])
+        if (!destinations_.isHeld[static_cast<std::size_t>(task)]) {
           matched[i]->receive(*tasks_[static_cast<std::size_t>(task - 1)]);
+        }
       }
     }
     for (const auto& executor : groups_.at(&component)) {
@@ -144,8 +158,9 @@ std::vector<const TaskControl*> ExecutorSet::inTurnSince(TimePoint time) const {
   std::vector<const TaskControl*> tasks;
   for (const auto& entry : groups_) {
     for (const auto& executor : entry.second) {
-      if (const Executor::Turn turn = executor->turn(); turn.task != nullptr && turn.start <= time)
+      if (const Executor::Turn turn = executor->turn(); turn.task != nullptr && turn.start <= time) {
         tasks.push_back(turn.task);
+      }
     }
   }
   return tasks;
@@ -159,7 +174,8 @@ void ExecutorSet::exit() {
 
 void ExecutorSet::join() {
   for (const auto& task : tasks_) task->mailbox().signal().connect(nullptr);
-  for (const auto& entry : std::exchange(groups_, {})) {
+  const auto groups = std::exchange(groups_, {});
+  for (const auto& entry : groups) {
     for (const auto& executor : entry.second) executor->join();
   }
 }

@@ -38,8 +38,8 @@ class ExecutorSet final : public Executors {
   Environment& environment_;
   const std::vector<std::unique_ptr<Task>>& tasks_;
   Destinations destinations_;
-  // One that a rebalance leaves without tasks stays parked: senders may wake it, and a child process lives only as
-  // long as the thread that started it.
+  // An executor that a rebalance leaves without tasks stays parked: senders may wake it, and a child process lives
+  // only as long as the thread that started it.
   std::map<const ComponentLayout*, Group> groups_;
   // Its fall to 0 publishes all that the executors did.
   std::shared_ptr<std::atomic<int>> exiting_ = std::make_shared<std::atomic<int>>(0);

@@ -64,18 +64,24 @@ TimePoint SpoutTask::latestBusyTime() {
 unsigned SpoutTask::possibleWork(unsigned barred) {
   if (host_.takeWake()) pollAt_ = {};
   // An answer that has arrived comes before a timeout. A spout that has a queueful of them roots no more trees.
-  const unsigned answers = !complete_.empty() || hasInput()  ? Input
-                           : pending_.nextDeadline() <= now_ ? Timeouts
-                                                             : 0U;
+  unsigned answers = 0;
+  if (!complete_.empty() || hasInput()) {
+    answers = Input;
+  } else if (pending_.nextDeadline() <= now_) {
+    answers = Timeouts;
+  }
   const bool isBehind = answers == Input && mailbox_.gate().isFull();
   if (isBehind && (barred & Input) == 0) barred |= ExternalCalls;
-  return commonWork(barred) | ((answers | (mayEmit() && !isBehind && pollAt_ <= now_ ? Poll : 0U)) & ~barred);
+  const unsigned common = commonWork(barred);
+  const unsigned polls = mayEmit() && !isBehind && pollAt_ <= now_ ? Poll : 0U;
+  return common | ((answers | polls) & ~barred);
 }
 
 TimePoint SpoutTask::nextDeadline(unsigned barred) {
-  return std::min({nextCommonDeadline(barred),
-                   (barred & (Input | Timeouts)) == 0 ? pending_.nextDeadline() : kNever,
-                   mayEmit() && (barred & Poll) == 0 ? pollAt_ : kNever});
+  const TimePoint common = nextCommonDeadline(barred);
+  const TimePoint nextTimeout = (barred & (Input | Timeouts)) == 0 ? pending_.nextDeadline() : kNever;
+  const TimePoint nextPoll = mayEmit() && (barred & Poll) == 0 ? pollAt_ : kNever;
+  return std::min({common, nextTimeout, nextPoll});
 }
 
 std::uint32_t SpoutTask::perform(Work work, std::uint32_t calls) {
@@ -99,7 +105,8 @@ std::uint32_t SpoutTask::poll(std::uint32_t calls) {
   bool emitted = false;
   do {  // Whatever makes mayEmit() false asks for a pause.
     emitted = host_.nextTuple();
-  } while (--left != 0 && emitted && !mustPause());
+    --left;
+  } while (left != 0 && emitted && !mustPause());
   if (emitted || calls - left > 1) idleSince_ = kNever;
   mayHaveMore_ = emitted && pollAt_ != kNever;
   if (!emitted && pollAt_ != kNever) idle();
@@ -119,7 +126,10 @@ void SpoutTask::idle() {
 }
 
 [[gnu::noinline]] void SpoutTask::announce(std::uint64_t root) {
-  if (!acks_.hasAckers()) return complete_.push_back(root);
+  if (!acks_.hasAckers()) {
+    complete_.push_back(root);
+    return;
+  }
   acks_.toAcker({AckMessage::Kind::Init, root, firstEdges_});
   if (root % tree::kPageSize == 0) acks_.toAcker({AckMessage::Kind::Floor, root, pending_.floor()});
   if (timedRoot_ == 0) {
@@ -145,7 +155,10 @@ void SpoutTask::readAnswers(std::uint32_t batches) {
         answer(message.root,
                message.kind == AckMessage::Kind::Ack ? TraceEvent::Kind::TreeAcked : TraceEvent::Kind::TreeFailed);
       }
-      if (mustPause()) return mailbox_.advanceTo(at + AckMessage::kWords);
+      if (mustPause()) {
+        mailbox_.advanceTo(at + AckMessage::kWords);
+        return;
+      }
     }
     mailbox_.advanceTo(end);
   }

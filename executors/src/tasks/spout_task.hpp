@@ -12,15 +12,16 @@ class SpoutTask final : public ComponentTask {
   SpoutTask(Environment& environment, int id);
   ~SpoutTask() override;
 
-  /// When its oldest tree will have used a tenth of its timeout.
+  /// Returns when its oldest tree will have used a tenth of its timeout.
   TimePoint latestBusyTime();
 
-  // For the host.
+  // The host calls these.
   std::uint64_t addTree(const Value& messageId);
   [[gnu::always_inline]] TaskIds deliver(const Route& route, const Destination& /*to*/, record::Payload payload,
                                          const Value& /*messageId*/, std::uint64_t root) {
-    if (host_.hasFinished() && !route.stream.origin.system) [[unlikely]]
+    if (host_.hasFinished() && !route.stream.origin.system) [[unlikely]] {
       ++environment_.status.endings;
+    }
     writeToEach(
         route, payload, [ this, root ]() __attribute__((always_inline))->record::Trees {
           if (root == 0 || !acks_.hasAckers()) return {};
@@ -68,13 +69,14 @@ class SpoutTask final : public ComponentTask {
   Duration pollInterval_{};
   TimePoint pollAt_;
   TimePoint idleSince_ = kNever;
-  bool mayHaveMore_ = true;  // By its last poll.
+  bool mayHaveMore_ = true;  // The last poll decides this.
   PendingTrees pending_;
-  // Of the emit at hand.
+  // These belong to the emit at hand.
   detail::TreeEdge onlyTree_{};
   std::uint64_t firstEdges_ = 0;
   /// Without ackers a tree is complete at once, but its ack waits until the emitting call has returned.
-  std::vector<std::uint64_t> complete_, completing_;
+  std::vector<std::uint64_t> complete_;
+  std::vector<std::uint64_t> completing_;
   // One tree at a time is timed.
   std::uint64_t timedRoot_ = 0;
   TimePoint timedSince_;

@@ -33,10 +33,12 @@ bool Task::takeTurn(Fiber& fiber, TimePoint start, const std::function<void()>& 
   signal.unsettle();
   now_ = start;
   report_.turnStart.store(start, std::memory_order_relaxed);
-  const Duration turnStart = workTime_ = scheduler().workClock(start);
+  workTime_ = scheduler().workClock(start);
+  const Duration turnStart = workTime_;
 
   bool more = true;
-  for (bool mayWork = true; more;) {
+  bool mayWork = true;
+  while (more) {
     seen_ = signal.raised();
     bool handedOver = false;
     try {
@@ -117,8 +119,10 @@ unsigned Task::barredWork() {
 }
 
 Task::Work Task::choose(unsigned possible) {
-  if ((directedWork_ & possible) != 0) [[unlikely]]
-    possible = std::exchange(directedWork_, 0);
+  if ((directedWork_ & possible) != 0) [[unlikely]] {
+    possible = directedWork_;
+    directedWork_ = 0;
+  }
   const auto nth = [possible](std::size_t place) {
     unsigned left = possible;
     for (; place > 0; --place) left &= left - 1;
@@ -132,14 +136,19 @@ Task::Work Task::choose(unsigned possible) {
 // Returns whether a batch was handed over to the next task of a chain.
 bool Task::endRun() {
   now_ = scheduler().afterRun();
-  const Duration runStart = std::exchange(workTime_, scheduler().workClock(now_));
+  const Duration runStart = workTime_;
+  workTime_ = scheduler().workClock(now_);
   // Reading the clock costs as much as a quick call, so runs grow while they stay short.
   constexpr std::chrono::microseconds kShortRun{50};
-  if (const std::uint64_t made = std::exchange(callsMade_, 0); made != 0) {
+  if (callsMade_ != 0) {
+    const std::uint64_t made = callsMade_;
+    callsMade_ = 0;
     const bool wasShort = workTime_ - runStart < kShortRun && !hasSuspended_;
-    runCalls_ = wasShort
-                    ? static_cast<std::uint32_t>(std::clamp<std::uint64_t>(made * 4, runCalls_ / 2, pacing_.calls))
-                    : 1;
+    if (wasShort) {
+      runCalls_ = static_cast<std::uint32_t>(std::clamp<std::uint64_t>(made * 4, runCalls_ / 2, pacing_.calls));
+    } else {
+      runCalls_ = 1;
+    }
   }
   onClock();
   if (!outbox_.holdsBatches() && !acks_.holdsAck()) return false;
@@ -165,7 +174,8 @@ void Task::settle() {
   const TimePoint release = mailbox_.nextRelease();
   wakeAt_ = kNever;
   if (isWorking()) {
-    const unsigned barred = barredWork();  // Afresh, since the last batches may have met a full gate.
+    // This is asked afresh, since the last batches may have met a full gate.
+    const unsigned barred = barredWork();
     wakeAt_ = std::min(nextDeadline(barred), (barred & Input) != 0 ? kNever : release);
     if (timersDebt_ > 0) wakeAt_ = std::min(wakeAt_, debtLapsesAt_);
   }

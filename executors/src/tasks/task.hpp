@@ -36,25 +36,25 @@ class Task : public TaskControl {
   void expectStop(bool expected) final { expectsStop_ = expected; }
   bool isHalted() const final { return haltedUpTo_.load() >= starts_; }
   bool hasCommands() const final { return commands_.any(); }
-  /// From any thread: has the task look up from its run after the current call.
+  /// Has the task look up from its run after the current call. Any thread may call this.
   void nudge() { pause_.store(true, std::memory_order_relaxed); }
 
-  // From its executor.
+  // The task's executor calls these.
   /// Whether a turn would find anything to do.
   bool isDue(TimePoint now) const { return now >= wakeAt_ || mailbox_.signal().raised() != seen_; }
   TimePoint wakeAt() const { return wakeAt_; }
   /// Returns whether a call of user code has suspended. While one is, each wake calls `whileWaiting`.
   bool takeTurn(Fiber& fiber, TimePoint start, const std::function<void()>& whileWaiting);
-  // While user code keeps the executor's fiber waiting inside Boost.Fiber. See BoostWaits.
+  // These are called while user code keeps the executor's fiber waiting inside Boost.Fiber. See BoostWaits.
   TimePoint beginBoostWait();
   BoostWaits::Verdict serveBoostWait(DrivenFiber& fiber);
   FiberOwner* adopt(const std::shared_ptr<DrivenFiber>& child) { return host()->fibers().adopt(child); }
   bool hasFibers() { return host() != nullptr && !host()->fibers().empty(); }
   /// Frees what is still queued.
   void discardInput();
-  /// While nothing runs: what the task should be doing, or "".
+  /// Returns what the task should be doing, or "". Call it only while nothing runs.
   std::string_view findUnnoticedWork();
-  // Between the steps of a simulation. See SimulatedTopology.
+  // These are called between the steps of a simulation. See SimulatedTopology.
   void listMoves(Fiber& fiber, std::vector<Move>& moves);
   void direct(const Move& move) {
     directedWork_ = move.work;
@@ -72,7 +72,7 @@ class Task : public TaskControl {
     Fibers = 64
   };
 
-  /// The host of its component; null for an acker.
+  /// Returns the host of its component, or null for an acker.
   virtual ComponentHost* host() { return nullptr; }
   virtual void open(const TaskCode& code, bool active) = 0;
   /// Runs cleanup.
@@ -82,17 +82,17 @@ class Task : public TaskControl {
   virtual void onActive(bool /*active*/) {}
   virtual void onRelocate(const std::shared_ptr<const Placement>& /*placement*/) {}
 
-  /// Which kinds of Work, apart from those in `barred`, are possible at now_.
+  /// Returns which kinds of Work, apart from those in `barred`, are possible at now_.
   virtual unsigned possibleWork(unsigned barred) = 0;
-  /// Those that must never run while the task is backed up.
+  /// Returns the kinds of Work that must never run while the task is backed up.
   virtual unsigned workThatNeedsRoom() const { return 0; }
   /// Makes up to `calls` calls of user code. If it is Input or Poll, returns how many; otherwise 0.
   virtual std::uint32_t perform(Work work, std::uint32_t calls) = 0;
-  /// When time alone will make work possible that is not barred.
+  /// Returns when time alone will make work possible that is not barred.
   virtual TimePoint nextDeadline(unsigned /*barred*/) { return kNever; }
-  /// After each reading of the clock.
+  /// This is called after each reading of the clock.
   virtual void onClock() {}
-  /// Whenever a call that waits is woken.
+  /// This is called whenever a call that waits is woken.
   virtual void whileSuspended() {}
   /// The call in progress will never return, so this puts right what its stack would have.
   virtual void forgetCall() {}
@@ -104,13 +104,13 @@ class Task : public TaskControl {
   Scheduler& scheduler() const { return environment_.scheduler; }
   bool hasInput() { return mailbox_.hasInput(now_, pacing_.turn == Duration::zero()); }
   bool backedUp();
-  /// Whether a run of calls has to stop after this one.
+  /// Returns whether a run of calls has to stop after this one.
   bool mustPause() const { return pause_.load(std::memory_order_relaxed); }
   bool halted() const { return haltedUpTo_.load() >= life_; }
   bool isBeingStopped() const { return halted() && (!graceEnd_ || scheduler().now() >= *graceEnd_); }
   /// Waits until `done` or the deadline, in the middle of a call of user code.
   void waitInsideCall(TimePoint deadline, const std::function<bool()>& done);
-  /// The same, and a halt does not cut it short.
+  /// Waits likewise, but a halt does not cut it short.
   void waitDespiteHalt(TimePoint deadline, const std::function<bool()>& done);
   void noteOutsideWake();
   /// An exception from `action` fails the task.
@@ -129,8 +129,8 @@ class Task : public TaskControl {
   Fiber* fiber_ = nullptr;
   TimePoint now_;
   TaskReport report_;
-  std::atomic<bool> pause_{false};        // Only a hint to come out of a run of calls.
-  std::atomic<bool> expectsStop_{false};  // Stored before the flush that reads it is asked for.
+  std::atomic<bool> pause_{false};        // This is only a hint to come out of a run of calls.
+  std::atomic<bool> expectsStop_{false};  // This is stored before the flush that reads it is asked for.
   Outbox outbox_;
   AckChannel acks_;
 
@@ -147,7 +147,7 @@ class Task : public TaskControl {
   bool isTimeToAbandon();
   void abandonCall();
   void forgetHalt();
-  /// For the debugger of a simulation.
+  /// Records the turn for the debugger of a simulation.
   void noteTurn(std::string_view deed) const {
     if (pacing_.repeatable && environment_.journal) environment_.journal->beginTurn(id_, deed);
   }
@@ -169,38 +169,43 @@ class Task : public TaskControl {
   int id_;
   const ComponentLayout& component_;
   // Starts are numbered, so that one can be asked for while the halt of the one before has yet to take effect.
-  std::uint64_t starts_ = 0;                  // The control fiber's.
-  std::atomic<std::uint64_t> haltedUpTo_{0};  // Stored before the signal is raised.
-  std::atomic<bool> keepsInput_{false};       // Stored before any tuple that it is meant to keep is sent.
-  std::atomic<bool> timersHeld_{false};       // Stored before the control fiber looks whether the task has settled.
+  std::uint64_t starts_ = 0;                  // Only the control fiber uses this.
+  std::atomic<std::uint64_t> haltedUpTo_{0};  // This is stored before the signal is raised.
+  std::atomic<bool> keepsInput_{false};       // This is stored before any tuple that it is meant to keep is sent.
+  std::atomic<bool> timersHeld_{
+      false};  // This is stored before the control fiber looks whether the task has settled.
   TaskCommands commands_;
 
-  std::uint64_t life_ = 0;  // The start that is in effect.
+  std::uint64_t life_ = 0;  // This is the start that is in effect.
   bool live_ = false;
-  /// Set during a cleanup: until then, a halt does not disturb it.
+  /// This is set during a cleanup: until then, a halt does not disturb it.
   std::optional<TimePoint> graceEnd_;
   bool destroying_ = false;
   const std::function<void()>* whileWaiting_ = nullptr;
   bool hasSuspended_ = false;
   int interruptions_ = 0;
   const std::function<bool()>* awaited_ = nullptr;
-  /// Whether the task's fibers have run during the present wait, and whether they have in its latest round.
-  bool hasLetFibersRun_ = false, haveFibersJustRun_ = false;
-  /// When a halted task gives up a call that waits inside Boost.Fiber.
+  /// These say whether the task's fibers have run during the present wait, and whether they have in its latest
+  /// round.
+  bool hasLetFibersRun_ = false;
+  bool haveFibersJustRun_ = false;
+  /// This is when a halted task gives up a call that waits inside Boost.Fiber.
   TimePoint abandonAt_ = kNever;
   int roundsInNoTime_ = 0;
   bool isInCommand_ = false;
-  /// The kinds of work that have emitted since the task last had room.
+  /// These are the kinds of work that have emitted since the task last had room.
   unsigned emitters_ = 0;
   unsigned directedWork_ = 0;
-  /// How many tuples or calls its input is owed before timers compete with it again.
+  /// The task's input is owed this many tuples or calls before timers compete with it again.
   std::uint64_t timersDebt_ = 0;
   TimePoint debtLapsesAt_ = kNever;
-  std::uint32_t runCalls_ = 1, callsMade_ = 0;
+  std::uint32_t runCalls_ = 1;
+  std::uint32_t callsMade_ = 0;
   std::uint64_t seen_ = 0;
   TimePoint wakeAt_ = kNever;
-  // On the work clock.
-  Duration workTime_{}, oldestBatch_ = Duration::max();
+  // These are on the work clock.
+  Duration workTime_{};
+  Duration oldestBatch_ = Duration::max();
 };
 
 }  // namespace teacup

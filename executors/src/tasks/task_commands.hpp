@@ -12,16 +12,16 @@ class TaskCommands {
  public:
   using Command = std::function<void()>;
 
-  // From any thread.
+  // Any thread may call these.
   void add(Command command) {
     const std::scoped_lock lock(mutex_);
     waiting_.push_back(std::move(command));
     ++unfinished_;
   }
-  /// Whether any is waiting or being carried out.
+  /// Returns whether any is waiting or being carried out.
   bool any() const { return unfinished_.load() > 0; }
 
-  // From the task.
+  // Only the task calls these.
   Command take() {
     const std::scoped_lock lock(mutex_);
     Command first = std::move(waiting_.front());

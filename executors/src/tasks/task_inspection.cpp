@@ -1,4 +1,4 @@
-// What a task tells a simulator about itself.
+// A task tells a simulator these things about itself.
 #include "tasks/task.hpp"
 
 namespace teacup {
@@ -7,8 +7,9 @@ std::string_view Task::findUnnoticedWork() {
   if (outbox_.holdsBatches() || acks_.holdsAck()) return "holds a batch or an ack";
   if (outbox_.waitsAtAnEmptyGate()) return "is held back by an empty queue";
   if (report_.waitsInBoost) return "";
-  if (awaited_ != nullptr)
+  if (awaited_ != nullptr) {
     return nextInterruption() == kRunnable || (*awaited_)() ? "waits for what has happened" : "";
+  }
   if (hasCommands()) return "has a command";
   if (!isWorking()) return "";
   now_ = scheduler().now();
@@ -20,8 +21,11 @@ std::string_view Task::findUnnoticedWork() {
 
 void Task::listMoves(Fiber& fiber, std::vector<Move>& moves) {
   using Role = ComponentLayout::Role;
-  const bool isBolt = component_.role == Role::Bolt, isAcker = component_.role == Role::Acker;
-  Move move{.task = id_, .depth = isBolt ? component_.stage.depth : isAcker ? INT32_MAX : -1, .fiber = &fiber};
+  const bool isBolt = component_.role == Role::Bolt;
+  const bool isAcker = component_.role == Role::Acker;
+  Move move{.task = id_, .depth = -1, .fiber = &fiber};
+  if (isBolt) move.depth = component_.stage.depth;
+  if (isAcker) move.depth = INT32_MAX;
   unsigned possible = 0;
   if (awaited_ != nullptr) {
     move.heldBack = outbox_.overflows();
@@ -31,7 +35,7 @@ void Task::listMoves(Fiber& fiber, std::vector<Move>& moves) {
     possible = possibleWork(barredWork());
     move.heldBack = report_.backedUp && possible != possibleWork(0);
   }
-  // So that the input cannot be taken to be over while a timer is due.
+  // The input must not be taken to be over while a timer is due.
   if (possible != 0) mailbox_.signal().unsettle();
   const auto add = [&](unsigned work, bool isPossible) -> Move& {
     move.work = work;

@@ -1,4 +1,4 @@
-// How a task starts, stops and fails. task.cpp has its turns, and task_waits.cpp its waits.
+// This file has how a task starts, stops and fails. task.cpp has its turns, and task_waits.cpp its waits.
 #include <teacup/config/keys.hpp>
 #include <teacup/errors.hpp>
 #include <teacup/text.hpp>
@@ -36,8 +36,9 @@ void Task::guarded(const std::function<void()>& action) {
 }
 
 void Task::haltUpTo(std::uint64_t start) {
-  for (std::uint64_t before = haltedUpTo_.load();
-       before < start && !haltedUpTo_.compare_exchange_weak(before, start);) {
+  std::uint64_t before = haltedUpTo_.load();
+  while (before < start) {
+    if (haltedUpTo_.compare_exchange_weak(before, start)) return;
   }
 }
 
@@ -48,11 +49,13 @@ void Task::halt() {
 }
 
 void Task::holdTimers(bool hold) {
-  if (timersHeld_.exchange(hold) && !hold) mailbox_.signal().raise();
+  const bool wereHeld = timersHeld_.exchange(hold);
+  if (wereHeld && !hold) mailbox_.signal().raise();
 }
 
 void Task::start(std::shared_ptr<const TaskCode> code, bool active) {
-  command([this, code = std::move(code), active, life = ++starts_] {
+  ++starts_;
+  command([this, code = std::move(code), active, life = starts_] {
     noteTurn("starts");
     life_ = life;
     mailbox_.down.store(false, std::memory_order_relaxed);

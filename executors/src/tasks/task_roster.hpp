@@ -16,13 +16,13 @@ class TaskRoster {
   std::vector<Task*> tasks() const;
   /// Its signal must be connected to the inbox.
   void add(Task& task, TimePoint now);
-  /// After its turn. Does nothing for a task that it lacks.
+  /// Call it after the task's turn. It does nothing for a task that the roster lacks.
   void review(int task, TimePoint now);
   /// Takes note of signals and of the time, and returns how many tasks are due.
   std::size_t countDue(TimePoint now);
-  /// In the order of their ids.
+  /// The tasks that are due are ranked by their ids.
   Task& nthDue(std::size_t rank) const { return *places_[due_.nth(rank)].task; }
-  /// When time alone will make another task due.
+  /// Returns when time alone will make another task due.
   TimePoint nextDeadline() const { return timers_.earliest(); }
 
  private:

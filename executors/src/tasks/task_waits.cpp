@@ -1,4 +1,5 @@
-// How a task waits in the middle of a call of user code, and how such a wait ends when the task has to stop.
+// This file has how a task waits in the middle of a call of user code, and how such a wait ends when the task has
+// to stop.
 //
 // A wait through Teacup parks the executor's fiber in waitInsideCall(). A wait inside Boost.Fiber passes Teacup by,
 // so the scheduler notices it and calls beginBoostWait() and serveBoostWait(). Both kinds send what the task holds,
@@ -56,7 +57,8 @@ TimePoint Task::nextLookAtWait() { return haveFibersJustRun_ ? kRunnable : host(
 void Task::waitInsideCall(TimePoint deadline, const std::function<bool()>& done) {
   beginWait(done);
   bool isDone = done();  // It may hold only once, as for a wake.
-  for (bool goesOn = isDone; !goesOn;) {
+  bool goesOn = isDone;
+  while (!goesOn) {
     whileSuspended();
     const TimePoint until = std::min({deadline, nextInterruption(), nextLookAtWait()});
     ComponentHost::makeCurrent(nullptr);
@@ -77,18 +79,22 @@ void Task::waitDespiteHalt(TimePoint deadline, const std::function<bool()>& done
   graceEnd_ = before;
 }
 
-// When a wait inside a call is cut short. A cleanup that polls for something goes on doing so at a fair pace.
+// Returns when a wait inside a call is cut short. A cleanup that polls for something goes on doing so at a fair
+// pace.
 TimePoint Task::nextInterruption() const {
   constexpr std::chrono::milliseconds kLongestLateWait{10};
   if (!halted()) return kNever;
   return graceEnd_ ? std::max(*graceEnd_, after(scheduler().now(), kLongestLateWait)) : kRunnable;
 }
 
-// Whether to unwind a call that has been told to stop, and has waited again.
+// Returns whether to unwind a call that has been told to stop, and has waited again.
 bool Task::isOutOfPatience() {
   constexpr int kMostWaits = 100;
   if (destroying_ || std::uncaught_exceptions() != 0) return false;
-  if (!graceEnd_) return ++interruptions_ > kMostWaits;
+  if (!graceEnd_) {
+    ++interruptions_;
+    return interruptions_ > kMostWaits;
+  }
   interruptions_ = scheduler().now() == now_ ? interruptions_ + 1 : 0;
   return interruptions_ > kMostWaitsInNoTime ||
          scheduler().now() >= after(*graceEnd_, secondsOf(keys::kMessageTimeout));

@@ -61,7 +61,8 @@ TopologyRuntime::TopologyRuntime(std::shared_ptr<const TopologyLayout> layout, C
       case ComponentLayout::Role::Bolt: task = std::make_unique<BoltTask>(environment, id, layout_); break;
       case ComponentLayout::Role::Acker: task = std::make_unique<AckerTask>(environment, id); break;
     }
-    tasks_.push_back(parts_->tasks.emplace_back(std::move(task)).get());
+    parts_->tasks.push_back(std::move(task));
+    tasks_.push_back(parts_->tasks.back().get());
   }
   services.scheduler.attach(parts_);
 }

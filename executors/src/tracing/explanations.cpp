@@ -19,11 +19,13 @@ std::string withSource(const TupleRecord* tuple) {
                           : text::cat(valuesOf(*tuple), " from ", text::quote(tuple->component));
 }
 
-/// `start` and all that is anchored to it, parents first.
+/// Returns `start` and all that is anchored to it, parents first.
 std::vector<const TupleRecord*> descendants(const History& history, std::uint64_t start, std::size_t limit) {
   std::vector<const TupleRecord*> found;
-  for (std::set<std::uint64_t> waiting{start}; !waiting.empty() && found.size() < limit;) {
-    const TupleRecord* tuple = history.find(waiting.extract(waiting.begin()).value());
+  std::set<std::uint64_t> waiting{start};
+  while (!waiting.empty() && found.size() < limit) {
+    const TupleRecord* tuple = history.find(*waiting.begin());
+    waiting.erase(waiting.begin());
     if (tuple == nullptr) continue;
     found.push_back(tuple);
     waiting.insert(tuple->children.begin(), tuple->children.end());
@@ -32,8 +34,9 @@ std::vector<const TupleRecord*> descendants(const History& history, std::uint64_
 }
 
 std::string describeHolding(const History& history, int task, std::uint64_t tuple, const std::string& what) {
-  if (const auto found = history.executing.find(task); found != history.executing.end() && found->second == tuple)
+  if (const auto found = history.executing.find(task); found != history.executing.end() && found->second == tuple) {
     return " is still executing " + what;
+  }
   const ComponentTraits& traits = history.layout.componentOf(task).spec->traits;
   if (!traits.holdsInputs.empty()) return text::cat(" holds ", what, " ", traits.holdsInputs);
   return text::cat(" received ", what, " and never acked it");
@@ -100,8 +103,9 @@ std::string whyPending(const History& history, std::uint64_t tuple) {
   std::size_t open = 0;
   for (const TupleRecord* member : descendants(history, tuple, SIZE_MAX)) {
     for (const auto& delivery : member->deliveries) {
-      if (delivery.state != TupleRecord::State::Acked && ++open <= kShown)
-        reasons.push_back(describeDelivery(history, *member, delivery));
+      if (delivery.state == TupleRecord::State::Acked) continue;
+      ++open;
+      if (open <= kShown) reasons.push_back(describeDelivery(history, *member, delivery));
     }
   }
   if (open > kShown) reasons.push_back(text::cat("and ", open - kShown, " more"));
@@ -114,7 +118,8 @@ std::string lineageOf(const History& history, std::uint64_t tuple) {
   constexpr std::size_t kDeepestIndent = 40;
   std::string lines;
   std::set<std::uint64_t> seen;
-  for (std::vector<std::pair<std::uint64_t, std::size_t>> stack{{tuple, 0}}; !stack.empty();) {
+  std::vector<std::pair<std::uint64_t, std::size_t>> stack{{tuple, 0}};
+  while (!stack.empty()) {
     const auto [id, depth] = stack.back();
     stack.pop_back();
     lines += std::string(2 * std::min(depth, kDeepestIndent), ' ') + (depth > 0 ? "from " : "");
@@ -128,14 +133,16 @@ std::string lineageOf(const History& history, std::uint64_t tuple) {
     if (!record->anchored && !record->parents.empty()) lines += " without an anchor";
     const bool first = seen.insert(id).second;
     lines += first ? "\n" : " (as above)\n";
-    for (auto parent = record->parents.rbegin(); first && parent != record->parents.rend(); ++parent)
+    for (auto parent = record->parents.rbegin(); first && parent != record->parents.rend(); ++parent) {
       stack.emplace_back(*parent, depth + 1);
+    }
   }
   return lines;
 }
 
 std::vector<TupleRecord> treeAround(const History& history, std::uint64_t tuple, std::size_t limit) {
-  for (const TupleRecord* at = history.find(tuple); at != nullptr && at->anchored;) {
+  const TupleRecord* at = history.find(tuple);
+  while (at != nullptr && at->anchored) {
     at = history.find(at->parents.front());
     if (at != nullptr) tuple = at->id;
   }
@@ -158,10 +165,13 @@ std::vector<PendingTree> pendingTreesOf(const History& history, std::size_t limi
 std::vector<TraceEvent> findEventsIn(const History& history, const EventQuery& query) {
   std::vector<TraceEvent> events;
   for (auto at = history.events.rbegin(); at != history.events.rend() && events.size() < query.most; ++at) {
-    if (at->number >= query.before || (!query.kinds.empty() && std::ranges::count(query.kinds, at->kind) == 0))
+    if (at->number >= query.before || (!query.kinds.empty() && std::ranges::count(query.kinds, at->kind) == 0)) {
       continue;
+    }
     std::string sentence = describeEvent(history, *at);
-    if (sentence.find(query.containing) != std::string::npos) events.emplace_back(*at).text = std::move(sentence);
+    if (sentence.find(query.containing) == std::string::npos) continue;
+    events.push_back(*at);
+    events.back().text = std::move(sentence);
   }
   std::ranges::reverse(events);
   return events;

@@ -26,24 +26,29 @@ std::array<FatalSignal, 6> fatalSignals = {{{SIGSEGV, "SIGSEGV"},
                                             {SIGABRT, "SIGABRT"}}};
 std::mutex reportersMutex;
 std::atomic<int> reporters{0};  // It orders nothing.
-thread_local bool exitingFromAFiber = false, hasNamedTheTask = false;
+thread_local bool exitingFromAFiber = false;
+thread_local bool hasNamedTheTask = false;
 
 void nameTheTask(LastWords& out) {
   out << "teacup: ";
   const ComponentHost* host = ComponentHost::current();
-  if (host == nullptr) return static_cast<void>(out << "a worker hook or a destructor");
+  if (host == nullptr) {
+    out << "a worker hook or a destructor";
+    return;
+  }
   out << (host->component().role == ComponentLayout::Role::Spout ? "spout " : "bolt ");
   out.quoted(host->getThisComponentId()) << " (task " << host->getThisTaskId() << ") of topology ";
   out.quoted(host->getStormId());
 }
 
-// Last, and after a flush, since the crash may have damaged it.
+// The input comes last, and after a flush, since the crash may have damaged it.
 void describeTheCall(LastWords& out) {
   out.flush();
   const ComponentHost* host = ComponentHost::current();
   if (host == nullptr) return;
-  if (host->isBeingDestroyed())
+  if (host->isBeingDestroyed()) {
     out << " while it was being destroyed (a dead worker gets no cleanup, so join threads in a destructor)";
+  }
   const std::span<const Tuple> inputs = host->inputsInHand();
   if (inputs.empty()) return;
   out << " while executing ";
@@ -56,7 +61,8 @@ void onFatalSignal(int number, siginfo_t* info, void* /*context*/) {
   const FatalSignal& signal = *std::ranges::find(fatalSignals, number, &FatalSignal::number);
   const FiberStack* stack = DrivenFiber::currentStack();
   ::sigaction(number, &signal.before, nullptr);
-  if ((ComponentHost::current() != nullptr || stack != nullptr) && !std::exchange(hasNamedTheTask, true)) {
+  if ((ComponentHost::current() != nullptr || stack != nullptr) && !hasNamedTheTask) {
+    hasNamedTheTask = true;
     LastWords out;
     nameTheTask(out);
     if (number == SIGSEGV && stack != nullptr && stack->guards(info->si_addr)) {
@@ -96,8 +102,9 @@ class WatchedThread {
   void provideSignalStack() {
     constexpr std::size_t kBytes = 128 << 10;
     stack_t stack{};
-    if (std::exchange(provided_, true) || ::sigaltstack(nullptr, &stack) != 0 || stack.ss_flags != SS_DISABLE)
-      return;
+    if (provided_) return;
+    provided_ = true;
+    if (::sigaltstack(nullptr, &stack) != 0 || stack.ss_flags != SS_DISABLE) return;
     signalStack_.reset(::operator new(kBytes, std::nothrow));
     stack = {.ss_sp = signalStack_.get(), .ss_flags = 0, .ss_size = kBytes};
     if (signalStack_) ::sigaltstack(&stack, nullptr);
@@ -130,7 +137,8 @@ void abortNamingTheTask(std::string_view deed) {
 
 CrashReporter::CrashReporter() {
   const std::scoped_lock lock(reportersMutex);
-  if (reporters++ == 0) {
+  ++reporters;
+  if (reporters == 1) {
     struct sigaction action {};
     action.sa_sigaction = onFatalSignal;
     action.sa_flags = SA_SIGINFO | SA_ONSTACK;
@@ -141,7 +149,8 @@ CrashReporter::CrashReporter() {
 
 CrashReporter::~CrashReporter() {
   const std::scoped_lock lock(reportersMutex);
-  if (--reporters > 0) return;
+  --reporters;
+  if (reporters > 0) return;
   for (const FatalSignal& signal : fatalSignals) {
     struct sigaction present {};
     ::sigaction(signal.number, nullptr, &present);

@@ -27,7 +27,9 @@ Journal::~Journal() {
 }
 
 void Journal::append(const TraceEvent& event) {
-  history_.events.emplace_back(event).number = ++eventCount_;
+  ++eventCount_;
+  history_.events.push_back(event);
+  history_.events.back().number = eventCount_;
   if (history_.events.size() > limit_) history_.events.pop_front();
 }
 
@@ -41,10 +43,12 @@ void Journal::move(int task, std::uint64_t tuple, TupleRecord::State from, Tuple
 
 std::uint64_t Journal::emitted(TupleRecord tuple, std::uint64_t root, TimePoint now) {
   const std::scoped_lock lock(mutex_);
-  tuple.id = ++lastId_;
+  ++lastId_;
+  tuple.id = lastId_;
   for (const std::uint64_t parent : tuple.parents) {
-    if (TupleRecord* record = history_.find(parent); record != nullptr && tuple.anchored)
+    if (TupleRecord* record = history_.find(parent); record != nullptr && tuple.anchored) {
       record->children.push_back(tuple.id);
+    }
   }
   if (root != 0) history_.pending.emplace(root, tuple.id);
   append({TraceEvent::Kind::Emit, now, tuple.task, tuple.id});

@@ -3,7 +3,6 @@
 #include <unistd.h>
 
 #include <charconv>
-#include <utility>
 
 namespace teacup {
 namespace {
@@ -18,13 +17,15 @@ void writeNumber(LastWords& out, Number number) {
 
 void LastWords::flush() {
   // A failure could be reported nowhere.
-  [[maybe_unused]] const ssize_t written = ::write(STDERR_FILENO, buffer_.data(), std::exchange(size_, 0));
+  [[maybe_unused]] const ssize_t written = ::write(STDERR_FILENO, buffer_.data(), size_);
+  size_ = 0;
 }
 
 LastWords& LastWords::operator<<(std::string_view words) {
   for (const char letter : words) {
     if (size_ == buffer_.size()) flush();
-    buffer_[size_++] = letter;
+    buffer_[size_] = letter;
+    ++size_;
   }
   return *this;
 }
@@ -54,8 +55,13 @@ template <class Range, class Write>
 void LastWords::join(const Range& items, const Write& write) {
   std::string_view separator;
   for (const auto& item : items) {
-    *this << std::exchange(separator, ", ");
-    if (--valuesLeft_ < 0) return static_cast<void>(*this << "...");
+    *this << separator;
+    separator = ", ";
+    --valuesLeft_;
+    if (valuesLeft_ < 0) {
+      *this << "...";
+      return;
+    }
     write(item);
   }
 }

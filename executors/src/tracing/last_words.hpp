@@ -16,7 +16,7 @@ class LastWords {
 
   LastWords& operator<<(std::string_view words);
   LastWords& operator<<(std::int64_t number);
-  /// With escapes, and cut short if it is long.
+  /// Writes the text with escapes, and cuts it short if it is long.
   LastWords& quoted(std::string_view text);
   LastWords& values(std::span<const Value> items);
   void flush();

@@ -87,7 +87,8 @@ void Observer::answeredAgain(const Tuple& input, bool ack) {
   if (journal_ == nullptr || input.isTick()) return;
   const std::string verb = ack ? "acks " : "fails ";
   const bool wasAck = input.data().answer == detail::TupleData::Answer::Acked;
-  const std::string mistake = wasAck == ack ? " twice" : wasAck ? " after acking it" : " after failing it";
+  std::string mistake = " twice";
+  if (wasAck != ack) mistake = wasAck ? " after acking it" : " after failing it";
   journal_->warn(task_, verb + mistake,
                  text::cat(verb, input.toString(), mistake, "; only the first answer counts"));
 }
@@ -97,22 +98,35 @@ void Observer::answered(const Tuple& input, bool ack) {
     journal_->note({ack ? TraceEvent::Kind::Ack : TraceEvent::Kind::Fail, clock_.now(), task_, input.data().id});
   }
   if (debug_) debug((ack ? "acks " : "fails ") + input.toString());
-  for (const auto& hook : hooks_) ack ? hook->boltAck(input) : hook->boltFail(input);
+  for (const auto& hook : hooks_) {
+    if (ack) {
+      hook->boltAck(input);
+    } else {
+      hook->boltFail(input);
+    }
+  }
 }
 
 void Observer::treeAnswered(TraceEvent::Kind kind, std::uint64_t root, const Value& messageId) {
   const bool acked = kind == TraceEvent::Kind::TreeAcked;
   if (journal_ != nullptr) journal_->answered(kind, root, messageId, clock_.now());
   if (debug_) debug(text::cat("gets the ", acked ? "ack" : "fail", " of message ", messageId.toString(200)));
-  for (const auto& hook : hooks_) acked ? hook->spoutAck(messageId) : hook->spoutFail(messageId);
+  for (const auto& hook : hooks_) {
+    if (acked) {
+      hook->spoutAck(messageId);
+    } else {
+      hook->spoutFail(messageId);
+    }
+  }
 }
 
 void Observer::error(std::string_view message) {
-  if (journal_ != nullptr)
+  if (journal_ != nullptr) {
     journal_->note({.kind = TraceEvent::Kind::Error,
                     .time = clock_.now(),
                     .task = task_,
                     .text = text::shorten(std::string(message), 300)});
+  }
   for (const auto& hook : hooks_) hook->error(message);
 }
 

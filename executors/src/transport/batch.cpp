@@ -13,7 +13,11 @@ std::size_t sizeClassOf(std::size_t capacity) {
 BatchPool::~BatchPool() {
   collectReturned();
   for (Batch* batch : free_) {
-    while (batch != nullptr) ::operator delete(std::exchange(batch, batch->next));
+    while (batch != nullptr) {
+      Batch* next = batch->next;
+      ::operator delete(batch);
+      batch = next;
+    }
   }
 }
 
@@ -22,14 +26,21 @@ Batch* BatchPool::take(std::size_t words) {
   if (capacity <= kLargest) {
     Batch*& first = free_[sizeClassOf(capacity)];
     if (first == nullptr) collectReturned();
-    if (first != nullptr) return new (std::exchange(first, first->next)) Batch{.capacity = capacity};
+    if (first != nullptr) {
+      Batch* reused = first;
+      first = reused->next;
+      return new (reused) Batch{.capacity = capacity};
+    }
   }
-  return new (::operator new(sizeof(Batch) + capacity * sizeof(std::uint64_t) + Batch::kSlackBytes))
-      Batch{.capacity = capacity};
+  void* memory = ::operator new(sizeof(Batch) + capacity * sizeof(std::uint64_t) + Batch::kSlackBytes);
+  return new (memory) Batch{.capacity = capacity};
 }
 
 void BatchPool::giveBack(Batch* batch) {
-  if (batch->capacity > kLargest) return ::operator delete(batch);
+  if (batch->capacity > kLargest) {
+    ::operator delete(batch);
+    return;
+  }
   batch->next = returned_.load(std::memory_order_relaxed);
   while (
       !returned_.compare_exchange_weak(batch->next, batch, std::memory_order_release, std::memory_order_relaxed)) {
@@ -37,9 +48,13 @@ void BatchPool::giveBack(Batch* batch) {
 }
 
 void BatchPool::collectReturned() {
-  for (Batch* batch = returned_.exchange(nullptr, std::memory_order_acquire); batch != nullptr;) {
+  Batch* batch = returned_.exchange(nullptr, std::memory_order_acquire);
+  while (batch != nullptr) {
     Batch*& first = free_[sizeClassOf(batch->capacity)];
-    first = std::exchange(batch, std::exchange(batch->next, first));
+    Batch* next = batch->next;
+    batch->next = first;
+    first = batch;
+    batch = next;
   }
 }
 

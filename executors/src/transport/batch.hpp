@@ -17,7 +17,7 @@ struct Edge;
 
 /// Records on their way from one task to another: a header followed by 64-bit words.
 struct Batch {
-  /// After its last word, so that strings can be copied in whole steps.
+  /// These follow its last word, so that strings can be copied in whole steps.
   static constexpr std::size_t kSlackBytes = 32;
 
   Batch* next = nullptr;
@@ -25,21 +25,21 @@ struct Batch {
   std::size_t capacity = 0;
   std::size_t size = 0;
   std::uint32_t records = 0;
-  /// Whether any of its tuples is in a tree.
+  /// This says whether any of its tuples is in a tree.
   bool tracked = false;
-  /// The memory of values that it only refers to.
+  /// This is the memory of values that it only refers to.
   std::int64_t heldBytes = 0;
   TimePoint notBefore = {};
-  /// The number, on its edge, of its first record.
+  /// This is the number, on its edge, of its first record.
   std::uint64_t sequence = 0;
-  /// That of all its tuples.
+  /// All its tuples have this provenance.
   detail::Provenance provenance = {};
-  // For Gate::measure.
+  // Gate::measure reads these.
   TimePoint postedAt = {};
   std::int64_t removedAtPost = 0;
 
   std::uint64_t* words() { return reinterpret_cast<std::uint64_t*>(this + 1); }
-  /// All the memory that it keeps from other use.
+  /// Returns all the memory that it keeps from other use.
   std::int64_t bytes() const {
     return static_cast<std::int64_t>(sizeof(Batch) + capacity * sizeof(std::uint64_t)) + heldBytes;
   }
@@ -74,9 +74,9 @@ class BatchPool {
   BatchPool& operator=(const BatchPool&) = delete;
   ~BatchPool();
 
-  /// From the sender. It has room for at least `words`.
+  /// Only the sender calls this. The batch has room for at least `words`.
   Batch* take(std::size_t words);
-  /// From any thread.
+  /// Any thread may call this.
   void giveBack(Batch* batch);
 
  private:

@@ -19,7 +19,7 @@ struct Entrance {
 /// What one task has sent to all tasks of one component.
 struct Link {
   SingleWriterCount tuples;
-  /// Those of them that were the runtime's own.
+  /// This counts those of them that were the runtime's own.
   SingleWriterCount systemTuples;
 };
 
@@ -27,7 +27,7 @@ struct Link {
 struct Edge {
   Edge(int sender, WorkSignal& senderSignal, BatchPool& batches, Mailbox& receiver);
 
-  // The sender's.
+  // Only the sender uses these.
   bool fits(std::size_t words) const {
     return room != 0 &&
            std::bit_cast<std::uintptr_t>(cursor) + words * sizeof *cursor <= std::bit_cast<std::uintptr_t>(end);
@@ -35,35 +35,37 @@ struct Edge {
   std::uint64_t* take(std::size_t words) {
     prefetchToWrite(ahead(cursor));
     --room;
-    return std::exchange(cursor, cursor + words);
+    std::uint64_t* record = cursor;
+    cursor += words;
+    return record;
   }
   std::uint64_t* cursor = nullptr;
   std::uint64_t* end = nullptr;
-  std::uint32_t room = 0;  // In records.
+  std::uint32_t room = 0;  // The open batch may take this many more records.
   std::uint32_t recordLimit = 0;
   Batch* open = nullptr;
   std::size_t nextSize = BatchPool::kSmallest;
-  std::uint64_t sent = 0;           // In records.
-  std::uint32_t systemRecords = 0;  // In the open batch.
+  std::uint64_t sent = 0;           // This counts records.
+  std::uint32_t systemRecords = 0;  // This counts those in the open batch.
   bool listed = false;
   bool chained = false;
   bool insideCycle = false;
-  /// Whether it is in its outbox's list of those that have met a full gate.
+  /// This says whether it is in its outbox's list of those that have met a full gate.
   bool held = false;
-  /// The one that may hold the sender back, or null.
+  /// This gate may hold the sender back. It is null if none may.
   Gate* gate = nullptr;
-  Link* link = nullptr;  // Null on an edge that carries acks.
+  Link* link = nullptr;  // This is null on an edge that carries acks.
   Mailbox& mailbox;
   Entrance* entrance = nullptr;
   Gate::Account account;
 
-  // The receiver's.
+  // Only the receiver uses these.
   alignas(64) int sourceTask;
-  /// Among the edges to its mailbox, by age.
+  /// The edges to one mailbox are numbered in the order in which they were made.
   std::size_t ordinal = 0;
   std::uint64_t received = 0;
   BatchPool& pool;
-  /// Null unless the topology keeps explanations.
+  /// This is null unless the topology keeps explanations.
   std::unique_ptr<TraceIds> traceIds;
   Batch* head = nullptr;
   Batch* tail = nullptr;

@@ -23,8 +23,8 @@ std::int64_t Gate::batchLimit() const {
   if (limits_.work != Duration::zero()) {
     const std::int64_t measured = measured_.load(std::memory_order_relaxed);
     const bool cautious = tracked_.load() || measured == kUnmeasured;
-    tuples =
-        std::min(tuples, (cautious ? static_cast<std::int64_t>(workLimit_.load()) : measured) / limits_.senders);
+    const std::int64_t fitting = cautious ? static_cast<std::int64_t>(workLimit_.load()) : measured;
+    tuples = std::min(tuples, fitting / limits_.senders);
   }
   return std::max<std::int64_t>(1, tuples / 4);
 }
@@ -40,7 +40,10 @@ bool Gate::charge(Account& account, const Batch& batch) {
   const std::scoped_lock lock(mutex_);
   // A round's credit cannot be saved up, and the debt of a sender that had the gate to itself is not held against
   // it.
-  if (std::exchange(account.round, round_) != round_) account.credit = std::min(account.credit, 0.0) + share_;
+  if (account.round != round_) {
+    account.round = round_;
+    account.credit = std::min(account.credit, 0.0) + share_;
+  }
   if (!contended_.load(std::memory_order_relaxed)) account.credit = std::max(account.credit, -0.5);
   account.credit -= partOf(batch.records, batch.bytes());
   if (account.waiting.load()) return true;
@@ -88,7 +91,10 @@ void Gate::endRound(double removed) {
   const std::scoped_lock lock(mutex_);
   // While only debtors wait, the gate may stay below half, and a round lasts until the others have had their share.
   const bool othersGoOn = waiters_.size() < competitors_ && depth() != 0;
-  if (othersGoOn && waiters_.size() == debtors_ && (removedInRound_ += removed) < 0.25) return;
+  if (othersGoOn && waiters_.size() == debtors_) {
+    removedInRound_ += removed;
+    if (removedInRound_ < 0.25) return;
+  }
   removedInRound_ = 0;
   ++round_;
   if (waiters_.size() > 1) contended_.store(true, std::memory_order_relaxed);

@@ -18,11 +18,11 @@ class Gate {
   struct Limits {
     std::int64_t tuples;
     std::int64_t bytes;
-    /// Zero for no limit.
+    /// Zero means no limit.
     Duration work = {};
-    /// How many tasks can send to it.
+    /// This many tasks can send to the gate.
     std::int64_t senders = 1;
-    /// How many queues a tree may pass.
+    /// A tree may pass this many queues.
     int stages = 1;
   };
   /// One edge's standing with a gate. The gate's lock guards it.
@@ -30,19 +30,19 @@ class Gate {
     explicit Account(WorkSignal& ofSender) : sender(ofSender) {}
 
     WorkSignal& sender;
-    /// As a part of the whole gate.
+    /// The credit is a fraction of the whole gate.
     double credit = 0;
     std::uint64_t round = 0;
-    std::atomic<bool> waiting{false};  // Cleared before the sender's signal is raised.
+    std::atomic<bool> waiting{false};  // This is cleared before the sender's signal is raised.
   };
 
   explicit Gate(const Limits& limits) : limits_(limits) {}
 
-  // From any thread.
+  // Any thread may call these.
   std::int64_t depth() const { return depth_.load(); }
   std::int64_t bytes() const { return bytes_.load(); }
   const Limits& limits() const { return limits_; }
-  /// The most tuples that it holds, as far as that is known to be less than the setting.
+  /// Returns the most tuples that it holds, as far as that is known to be less than the setting.
   std::int64_t capacity() const;
   bool isOverHalfFull() const { return depth() * 2 > capacity() || bytes() * 2 > limits_.bytes; }
   bool isFull() const { return fill() >= 1; }
@@ -51,24 +51,24 @@ class Gate {
   /// It is known to hold several times as much tracked work as it should.
   bool isFarBehind() const { return tracked_.load() && depth() / 4 >= measured_.load(); }
 
-  // From a sender.
-  /// The most tuples to put in a batch.
+  // Senders call these.
+  /// Returns the most tuples to put in a batch.
   std::int64_t batchLimit() const;
   void add(const Batch& batch);
-  /// After add(). Whether the sender has to stop. If so, its signal is raised when it may go on.
+  /// Call it after add(). Returns whether the sender has to stop. If so, its signal is raised when it may go on.
   bool charge(Account& account, const Batch& batch);
-  /// Whether a sender that had to stop still has to.
+  /// Returns whether a sender that had to stop still has to.
   static bool holdsBack(const Account& account) { return account.waiting.load(); }
 
-  // From a receiver.
+  // Receivers call these.
   /// Notes on a batch what measure() needs.
   void stamp(Batch& batch, TimePoint now) const;
-  /// Before remove(), for a batch that has been executed: fits the limit to how fast the gate drained meanwhile.
+  /// Fits the limit to how fast the gate drained while an executed batch was in it. Call it before remove().
   void measure(const Batch& batch, TimePoint now);
   void remove(std::int64_t tuples, std::int64_t bytes);
 
  private:
-  /// Until the receiver has shown its speed.
+  /// This limit holds until the receiver has shown its speed.
   static constexpr double kFirstWorkLimit = 8;
   static constexpr std::int64_t kUnmeasured = INT64_MAX;
 
@@ -77,21 +77,27 @@ class Gate {
   double fill() const { return partOf(depth(), bytes()); }
   void endRound(double removed);
 
-  // Sequentially consistent with watched_: a sender sees the gate half empty, or the receiver sees it watched.
-  std::atomic<std::int64_t> depth_{0}, bytes_{0};
+  // These are sequentially consistent with watched_: a sender sees the gate half empty, or the receiver sees it
+  // watched.
+  std::atomic<std::int64_t> depth_{0};
+  std::atomic<std::int64_t> bytes_{0};
   std::atomic<double> workLimit_{kFirstWorkLimit};
-  std::atomic<bool> watched_{false}, tracked_{false};
-  // Measurements and hints, which order nothing.
-  std::atomic<std::int64_t> removed_{0}, measured_{kUnmeasured};
+  std::atomic<bool> watched_{false};
+  std::atomic<bool> tracked_{false};
+  // These are measurements and hints, which order nothing.
+  std::atomic<std::int64_t> removed_{0};
+  std::atomic<std::int64_t> measured_{kUnmeasured};
   std::atomic<bool> contended_{false};
   Limits limits_;
 
   std::mutex mutex_;
   std::vector<Account*> waiters_;
   std::uint64_t round_ = 1;
-  double share_ = 0.25, removedInRound_ = 0;
-  /// How many were waiting when a round last ended, and how many of those it has not let go.
-  std::size_t competitors_ = 0, debtors_ = 0;
+  double share_ = 0.25;
+  double removedInRound_ = 0;
+  /// These count how many were waiting when a round last ended, and how many of those it has not let go.
+  std::size_t competitors_ = 0;
+  std::size_t debtors_ = 0;
 };
 
 }  // namespace teacup

@@ -16,7 +16,8 @@ std::span<const Tuple> InputRun::peek(Fiber& fiber, std::size_t most) {
     readUpTo_ = mailbox_.cursor();
     end_ = reader_.readRun(readUpTo_, batch.words() + batch.size, batch.edge->sourceTask, {tuples_.data(), most});
     next_ = 0;
-    if (hasProvenances_ |= batch.provenance.life != 0; hasProvenances_) {
+    hasProvenances_ |= batch.provenance.life != 0;
+    if (hasProvenances_) {
       for (const Tuple& tuple : std::span(tuples_).first(end_)) tuple.data().provenance = batch.provenance;
     }
     if (TraceIds* ids = batch.edge->traceIds.get()) {
@@ -36,7 +37,8 @@ void InputRun::pop(std::size_t count) {
       ValueAccess::disown(tuple.data().values);
     }
   }
-  if ((next_ += count) == end_) mailbox_.advanceTo(readUpTo_);
+  next_ += count;
+  if (next_ == end_) mailbox_.advanceTo(readUpTo_);
 }
 
 void InputRun::replace(Tuple& kept) {
@@ -49,8 +51,9 @@ void InputRun::discard(const std::function<void(std::uint64_t)>& lost) {
   pop(end_ - next_);
   mailbox_.discard([&](Batch& batch, const std::uint64_t* from) {
     TraceIds* ids = batch.edge->traceIds.get();
-    for (std::size_t left = reader_.discard(from, batch.words() + batch.size); ids != nullptr && left > 0; --left)
-      lost(ids->pop());
+    const std::size_t dropped = reader_.discard(from, batch.words() + batch.size);
+    if (ids == nullptr) return;
+    for (std::size_t i = 0; i < dropped; ++i) lost(ids->pop());
   });
 }
 

@@ -14,7 +14,8 @@ void Mailbox::connect(Edge& edge) {
     if (!entrance->token.valid()) throw std::bad_alloc();
     entrances_.push_back(std::move(entrance));
   }
-  edge.ordinal = edges_++;
+  edge.ordinal = edges_;
+  ++edges_;
   edge.entrance = entrances_[edge.ordinal % kMostEntrances].get();
 }
 
@@ -46,12 +47,20 @@ bool Mailbox::handOver(Batch* batch) {
 
 void Mailbox::collect() {
   // Polling an empty queue costs a visit to each producer, so the signal says whether to look.
-  if (const std::uint64_t raised = signal_.raised(); std::exchange(collectedAt_, raised) == raised) return;
+  const std::uint64_t raised = signal_.raised();
+  if (collectedAt_ == raised) return;
+  collectedAt_ = raised;
   std::array<Batch*, 64> arrived;  // NOLINT(cppcoreguidelines-pro-type-member-init)
   for (std::size_t count = arrived.size(); count == arrived.size();) {
     count = queue_.try_dequeue_bulk(arrived.begin(), arrived.size());
     for (std::size_t i = 0; i < count; ++i) __builtin_prefetch(arrived[i]);
-    for (std::size_t i = 0; i < count; ++i) sortsArrivals_ ? arrivals_.push_back(arrived[i]) : append(arrived[i]);
+    for (std::size_t i = 0; i < count; ++i) {
+      if (sortsArrivals_) {
+        arrivals_.push_back(arrived[i]);
+      } else {
+        append(arrived[i]);
+      }
+    }
   }
   // A recorded schedule counts on the youngest edge coming first, whichever way the queue goes round its producers.
   const auto byEdge = [](const Batch* a, const Batch* b) { return a->edge->ordinal > b->edge->ordinal; };
@@ -63,14 +72,19 @@ void Mailbox::collect() {
 void Mailbox::append(Batch* batch) {
   Edge& edge = *batch->edge;
   if (edge.head == nullptr) {
-    edge.head = edge.tail = batch;
+    edge.tail = batch;
+    edge.head = batch;
     enlist(edge);
   } else {
-    edge.tail = edge.tail->next = batch;
+    edge.tail->next = batch;
+    edge.tail = batch;
   }
 }
 
-void Mailbox::enlist(Edge& edge) { (edge.head->notBefore == TimePoint{} ? lines_ : delayed_).push_back(&edge); }
+void Mailbox::enlist(Edge& edge) {
+  std::vector<Edge*>& list = edge.head->notBefore == TimePoint{} ? lines_ : delayed_;
+  list.push_back(&edge);
+}
 
 void Mailbox::releaseDelayed(TimePoint now) {
   std::erase_if(delayed_, [&](Edge* edge) {
@@ -107,7 +121,8 @@ std::size_t Mailbox::chooseLine(Fiber& fiber) {
     return Alternative{signal_.task(), Schedule::Event::From, lines_[line]->sourceTask};
   };
   if (directedSender_ != 0) [[unlikely]] {
-    const auto found = std::ranges::find(lines_, std::exchange(directedSender_, 0), &Edge::sourceTask);
+    const auto found = std::ranges::find(lines_, directedSender_, &Edge::sourceTask);
+    directedSender_ = 0;
     const auto line = static_cast<std::size_t>(found - lines_.begin());
     if (found != lines_.end()) {
       fiber.choose(1, [&](std::size_t) { return describe(line); });  // The schedule still has to record it.
@@ -121,13 +136,16 @@ Batch& Mailbox::open(std::size_t line) {
   Edge& edge = *lines_[line];
   lines_[line] = lines_.back();
   lines_.pop_back();
-  current_ = std::exchange(edge.head, edge.head->next);
+  current_ = edge.head;
+  edge.head = current_->next;
   if (edge.head != nullptr) enlist(edge);
-  if (std::exchange(edge.received, current_->sequence + current_->records) != current_->sequence)
-    ++flaws_[edge.sourceTask];
+  const bool followsTheLast = edge.received == current_->sequence;
+  edge.received = current_->sequence + current_->records;
+  if (!followsTheLast) ++flaws_[edge.sourceTask];
   cursor_ = current_->words();
-  for (std::size_t word = 0; word < std::min(kPrefetchWords, current_->size); word += 8)
+  for (std::size_t word = 0; word < std::min(kPrefetchWords, current_->size); word += 8) {
     __builtin_prefetch(cursor_ + word);
+  }
   return *current_;
 }
 
@@ -139,9 +157,10 @@ void Mailbox::advanceTo(const std::uint64_t* cursor) {
 }
 
 void Mailbox::recycleCurrent() {
-  const std::int64_t records = current_->records, bytes = current_->bytes();
-  BatchPool& pool = current_->edge->pool;
-  pool.giveBack(std::exchange(current_, nullptr));
+  const std::int64_t records = current_->records;
+  const std::int64_t bytes = current_->bytes();
+  Batch* batch = std::exchange(current_, nullptr);
+  batch->edge->pool.giveBack(batch);
   gate_.remove(records, bytes);
   if (cycle_ != nullptr) cycle_->remove(records, bytes);
 }

@@ -12,30 +12,30 @@ class Mailbox {
   Mailbox(int task, const Gate::Limits& limits, Gate* cycle, const Scheduler& scheduler)
       : signal_(task), gate_(limits), cycle_(cycle), scheduler_(scheduler) {}
 
-  // From any thread.
+  // Any thread may call these.
   WorkSignal& signal() { return signal_; }
   const WorkSignal& signal() const { return signal_; }
   Gate& gate() { return gate_; }
   MessageInbox& messages() { return messages_; }
   const Gate& gate() const { return gate_; }
-  /// The gate that holds back senders from outside the task's cycle.
+  /// Returns the gate that holds back senders from outside the task's cycle.
   Gate& entryGate() { return cycle_ != nullptr ? *cycle_ : gate_; }
 
-  // From a sender.
+  // Senders call these.
   /// Counts a batch as queued. post() or handOver() must follow.
   void admit(Batch& batch);
   void post(Batch* batch, Waker waker);
   /// If the task is parked on the caller's thread, puts the batch straight into its hands, and has it run next.
   bool handOver(Batch* batch);
 
-  /// Where the task runs, and whether it does. Senders take both as hints, so they order nothing.
+  /// These say where the task runs, and whether it does. Senders take both as hints, so they order nothing.
   std::atomic<int> worker{-1};
   std::atomic<bool> down{true};
 
-  /// Whether a spout is inside nextTuple, and not held back there.
+  /// Returns whether a spout is inside nextTuple, and not held back there.
   bool isPolling() const { return polling_.load(std::memory_order_relaxed); }
 
-  // From the task.
+  // Only the task uses these.
   /// Sets what isPolling() says, for as long as it lives.
   class Polling {
    public:
@@ -51,28 +51,29 @@ class Mailbox {
     bool before_;
   };
 
-  /// For a call whose Polling will never be destroyed.
+  /// This is for a call whose Polling will never be destroyed.
   void stopPolling() { polling_.store(false, std::memory_order_relaxed); }
   /// Sorts what has arrived into the lines.
   void collect();
-  /// Whether a batch can be read. `thorough` collects even if one already can.
+  /// Returns whether a batch can be read. `thorough` collects even if one already can.
   bool hasInput(TimePoint now, bool thorough) {
     if (current_ != nullptr) return true;
     if (thorough || lines_.empty()) collect();
     if (!delayed_.empty()) releaseDelayed(now);
     return !lines_.empty();
   }
-  /// Also of a batch that is delayed, or being read.
+  /// A batch that is delayed, or is being read, counts as unread.
   bool hasUnreadFrom(int task);
-  /// When the first delayed batch can be read.
+  /// Returns when the first delayed batch can be read.
   TimePoint nextRelease() const;
-  /// The batch being read. hasInput() must hold.
+  /// Returns the batch being read. hasInput() must hold.
   Batch& read(Fiber& fiber) { return current_ != nullptr ? *current_ : open(chooseLine(fiber)); }
   bool isReading() const { return current_ != nullptr; }
   const std::uint64_t* cursor() const { return cursor_; }
   /// Recycles the batch when the cursor reaches its end.
   void advanceTo(const std::uint64_t* cursor);
-  /// How many of the batches from that task, up to the one being read, did not begin where the last had ended.
+  /// Returns how many of the batches from that task, up to the one being read, did not begin where the last had
+  /// ended.
   std::uint64_t flawsFrom(int task) const {
     const auto found = flaws_.find(task);
     return found != flaws_.end() ? found->second : 0;
@@ -80,16 +81,16 @@ class Mailbox {
   /// Passes each collected batch and its first unread word to `release`, and drops it.
   void discard(const std::function<void(Batch&, const std::uint64_t* from)>& release);
 
-  // Between the steps of a simulation.
-  /// How many batches can be read from each task.
+  // These are called between the steps of a simulation.
+  /// Returns how many batches can be read from each task.
   std::map<int, std::uint32_t> waitingBySender();
-  /// Has the next batch come from that task; 0 for any.
+  /// Has the next batch come from that task, or from any if `sender` is 0.
   void direct(int sender) { directedSender_ = sender; }
 
  private:
   friend struct Edge;
 
-  /// Small blocks and indices, since there is a producer for each entrance.
+  /// Blocks and indices are small, since there is a producer for each entrance.
   struct QueueTraits : moodycamel::ConcurrentQueueDefaultTraits {
     static const std::size_t BLOCK_SIZE = 8;
     static const std::size_t EXPLICIT_INITIAL_INDEX_SIZE = 4;
@@ -117,7 +118,7 @@ class Mailbox {
   const Scheduler& scheduler_;
 
   alignas(64) std::uint64_t collectedAt_ = 0;
-  std::atomic<bool> polling_{false};  // A hint, which orders nothing.
+  std::atomic<bool> polling_{false};  // This is a hint, which orders nothing.
   bool sortsArrivals_ = scheduler_.pacing().repeatable;
   std::vector<Batch*> arrivals_;
   std::vector<Edge*> lines_;

@@ -15,19 +15,19 @@ class MessageInbox {
   struct Letter {
     int sender;
     std::shared_ptr<const ValueList> message;
-    /// Whether it counts as work for the receiver.
+    /// This says whether it counts as work for the receiver.
     bool wakes;
     TimePoint notBefore = TimePoint::min();
   };
 
-  /// From any thread, before the task's signal is raised.
+  /// Any thread may call this, before the task's signal is raised.
   void add(Letter letter) {
     const std::scoped_lock lock(mutex_);
     if (letter.wakes && letter.notBefore < nextDue()) nextDue_ = letter.notBefore;
     letters_.push_back(std::move(letter));
   }
 
-  // From the task.
+  // Only the task calls these.
   TimePoint nextDue() const { return nextDue_.load(); }
   /// Removes those that are due, and returns them in their order.
   std::list<Letter> take(TimePoint now) {
@@ -36,7 +36,9 @@ class MessageInbox {
     TimePoint next = kNever;
     for (auto letter = letters_.begin(); letter != letters_.end();) {
       if (letter->notBefore <= now) {
-        due.splice(due.end(), letters_, letter++);
+        const auto following = std::next(letter);
+        due.splice(due.end(), letters_, letter);
+        letter = following;
       } else {
         if (letter->wakes) next = std::min(next, letter->notBefore);
         ++letter;
@@ -47,7 +49,7 @@ class MessageInbox {
   }
 
  private:
-  std::atomic<TimePoint> nextDue_{kNever};  // Written under the lock. The signal publishes it.
+  std::atomic<TimePoint> nextDue_{kNever};  // This is written under the lock. The signal publishes it.
   std::mutex mutex_;
   std::list<Letter> letters_;
 };

@@ -5,20 +5,23 @@
 namespace teacup {
 namespace {
 
-/// What all the bolts' gates of a topology have in common.
+/// Returns what all the bolts' gates of a topology have in common.
 Gate::Limits commonLimitsOf(const TopologyLayout& layout) {
   Gate::Limits limits{.tuples = 0, .bytes = 0};
   std::optional<Duration> timeout;
   for (const ComponentLayout& component : layout.components()) {
-    if (component.role == ComponentLayout::Role::Bolt)
+    if (component.role == ComponentLayout::Role::Bolt) {
       limits.stages = std::max(limits.stages, component.stage.depth + 1);
+    }
     if (component.role != ComponentLayout::Role::Spout ||
-        !keys::setting(*component.conf, keys::kEnableTimeouts).asBool())
+        !keys::setting(*component.conf, keys::kEnableTimeouts).asBool()) {
       continue;
+    }
     const Duration own = std::chrono::seconds(keys::setting(*component.conf, keys::kMessageTimeout).asLong());
     timeout = std::min(timeout.value_or(own), own);
   }
-  // So little that a tree which meets every stage's queue full has still used only a quarter of its timeout.
+  // The limit is so low that a tree which meets every stage's queue full has still used only a quarter of its
+  // timeout.
   if (timeout && layout.find(kAckerComponent) != nullptr) limits.work = *timeout / (4 * limits.stages);
   return limits;
 }
@@ -27,8 +30,9 @@ Gate::Limits limitsOf(const TopologyLayout& layout, const ComponentLayout& compo
   limits.tuples = keys::setting(*component.conf, keys::kReceiveBuffer).asLong();
   limits.bytes = keys::setting(*component.conf, keys::kQueueSize).asLong() << 10;
   std::int64_t senders = 0;
-  for (const auto& input : component.spec->common.inputs)
+  for (const auto& input : component.spec->common.inputs) {
     senders += std::ssize(layout.find(input.first.componentId)->tasks);
+  }
   limits.senders = std::max<std::int64_t>(1, senders);
   // In a cycle, the cycle's gate minds the work.
   if (component.role != ComponentLayout::Role::Bolt || component.stage.cycle >= 0) limits.work = {};
@@ -57,8 +61,9 @@ Network::Network(const TopologyLayout& layout, const Scheduler& scheduler) : lay
   for (const ComponentLayout& component : layout.components()) {
     Gate* cycle = component.stage.cycle >= 0 ? &cycles_.at(component.stage.cycle) : nullptr;
     const Gate::Limits limits = limitsOf(layout, component, common);
-    for (const int task : component.tasks)
+    for (const int task : component.tasks) {
       mailboxes_.push_back(std::make_unique<Mailbox>(task, limits, cycle, scheduler));
+    }
   }
 }
 

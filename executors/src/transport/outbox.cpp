@@ -52,17 +52,23 @@ std::unique_ptr<Edge> Outbox::connect(int task) {
 void Outbox::renew(Edge& edge, std::size_t words) {
   if (edge.open != nullptr && edge.room > 0) edge.nextSize = std::min(edge.open->capacity * 2, BatchPool::kLargest);
   close(edge, Waker::Busy);
-  if (!std::exchange(edge.listed, true)) listed_.push_back(&edge);
+  if (!edge.listed) {
+    edge.listed = true;
+    listed_.push_back(&edge);
+  }
   edge.open = pool_.take(std::max(edge.nextSize, words));
   edge.open->edge = &edge;
-  edge.open->notBefore = std::exchange(nextNotBefore_, {});
+  edge.open->notBefore = nextNotBefore_;
+  nextNotBefore_ = {};
   edge.open->provenance = provenance_;
   edge.cursor = edge.open->words();
   edge.end = edge.cursor + edge.open->capacity;
-  edge.room = edge.recordLimit = static_cast<std::uint32_t>(
+  edge.recordLimit = static_cast<std::uint32_t>(
       std::min<std::int64_t>(edge.mailbox.entryGate().batchLimit(), pacing_.batchTuples));
-  for (std::size_t word = 0; word < std::min(kPrefetchWords, edge.open->capacity); word += 8)
+  edge.room = edge.recordLimit;
+  for (std::size_t word = 0; word < std::min(kPrefetchWords, edge.open->capacity); word += 8) {
     prefetchToWrite(edge.cursor + word);
+  }
 }
 
 void Outbox::delayNextBatch(Edge& edge, TimePoint notBefore) {
@@ -91,9 +97,12 @@ void Outbox::addHeldBytes(Edge& edge, std::size_t bytes) {
 void Outbox::close(Edge& edge, Waker waker) {
   if (edge.open == nullptr) return;
   ++departures_;
-  Batch& batch = *std::exchange(edge.open, nullptr);
-  batch.records = edge.recordLimit - std::exchange(edge.room, 0);
-  batch.sequence = std::exchange(edge.sent, edge.sent + batch.records);
+  Batch& batch = *edge.open;
+  edge.open = nullptr;
+  batch.records = edge.recordLimit - edge.room;
+  edge.room = 0;
+  batch.sequence = edge.sent;
+  edge.sent += batch.records;
   batch.size = static_cast<std::size_t>(edge.cursor - batch.words());
   // An edge that has gone quiet should not fill its queue's bytes with empty room.
   if (batch.size * 4 <= edge.nextSize) edge.nextSize = std::max(edge.nextSize / 2, BatchPool::kSmallest);
@@ -112,10 +121,12 @@ void Outbox::close(Edge& edge, Waker waker) {
 
 void Outbox::count(Edge& edge, const Batch& batch) {
   edge.link->tuples.add(batch.records);
-  edge.link->systemTuples.add(std::exchange(edge.systemRecords, 0));
+  edge.link->systemTuples.add(edge.systemRecords);
+  edge.systemRecords = 0;
   if (edge.mailbox.worker.load(std::memory_order_relaxed) !=
-      network_.mailbox(task_).worker.load(std::memory_order_relaxed))
+      network_.mailbox(task_).worker.load(std::memory_order_relaxed)) {
     crossWorker_.add(batch.records);
+  }
 }
 
 void Outbox::holdAt(Edge& edge, const Batch& batch) {
@@ -156,8 +167,10 @@ void Outbox::discard() {
     if (edge->open == nullptr) continue;
     const std::size_t tuples = edge->link != nullptr ? reader.discard(edge->open->words(), edge->cursor) : 0;
     if (edge->traceIds) edge->traceIds->dropLast(tuples);
-    pool_.giveBack(std::exchange(edge->open, nullptr));
-    edge->room = edge->systemRecords = 0;
+    pool_.giveBack(edge->open);
+    edge->open = nullptr;
+    edge->room = 0;
+    edge->systemRecords = 0;
   }
   listed_.clear();
 }
@@ -174,10 +187,11 @@ void Outbox::checkCycle(const Gate& cycle) const {
   for (const ComponentLayout& other : network_.layout().components()) {
     if (other.stage.sharesCycleWith(component_.stage)) members.push_back(text::quote(other.id));
   }
-  throw Error(text::cat("the cycle through ", text::list(members), " grows without end: it holds more than ",
-                        tooMany
-                            ? text::cat(cycleLimit_, " tuples beyond its queues' size (", keys::kCycleLimit, ")")
-                            : text::cat(mostBytes >> 20, " MiB (", keys::kQueueSize, ")")));
+  const std::string limit =
+      tooMany ? text::cat(cycleLimit_, " tuples beyond its queues' size (", keys::kCycleLimit, ")")
+              : text::cat(mostBytes >> 20, " MiB (", keys::kQueueSize, ")");
+  throw Error(
+      text::cat("the cycle through ", text::list(members), " grows without end: it holds more than ", limit));
 }
 
 }  // namespace teacup

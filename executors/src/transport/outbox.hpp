@@ -17,13 +17,15 @@ class Outbox {
     const Recent& recent = recent_[static_cast<unsigned>(task) % kRecent];
     return recent.task == task ? *recent.edge : findEdge(task);
   }
-  /// Room for one record, which the caller must fill.
+  /// Returns room for one record, which the caller must fill.
   [[gnu::always_inline]] std::uint64_t* append(Edge& edge, std::size_t words) {
-    if (!edge.fits(words)) [[unlikely]]
+    if (!edge.fits(words)) [[unlikely]] {
       renew(edge, words);
+    }
     return edge.take(words);
   }
-  /// After the record is filled, for memory that it only refers to. A batch that holds much of that leaves.
+  /// Counts memory that a record only refers to. Call it after the record is filled. A batch that holds much of
+  /// that leaves.
   void addHeldBytes(Edge& edge, std::size_t bytes);
 
   /// Sends the edge's open batch, if it has one.
@@ -39,32 +41,33 @@ class Outbox {
   void discard();
   bool holdsBatches() const { return !listed_.empty() || undispatched_ != nullptr; }
   std::size_t openBatches() const { return listed_.size(); }
-  /// Grows whenever a record that has been appended may have left.
+  /// This count grows whenever a record that has been appended may have left.
   std::uint64_t departures() const { return departures_; }
 
-  /// That of the tuples that follow.
+  /// Sets the provenance of the tuples that follow.
   void setProvenance(const detail::Provenance& provenance);
-  /// For a fault: leaves the gap of a record that was lost on the edge, or with -1 repeats the last one's number.
+  /// A fault uses this to leave the gap of a record that was lost on the edge, or with -1 to repeat the last one's
+  /// number.
   void misnumber(Edge& edge, int records);
 
-  /// Whether a gate holds the task back. If so, its signal is raised when that ends.
+  /// Returns whether a gate holds the task back. If so, its signal is raised when that ends.
   bool backedUp() {
     while (!heldAt_.empty() && !heldAt_.back()->gate->holdsBack(heldAt_.back()->account)) forgetLastHold();
     return !heldAt_.empty();
   }
-  /// For a simulator's checks: it never should.
+  /// A simulator checks that this never holds.
   bool waitsAtAnEmptyGate() { return backedUp() && heldAt_.back()->gate->depth() == 0; }
-  /// Whether the current call has sent so much into full queues that its emits have to wait.
+  /// Returns whether the current call has sent so much into full queues that its emits have to wait.
   bool overflows() const { return overflows_; }
-  /// At the start of a run of calls, and after a wait.
+  /// Call it at the start of a run of calls, and after a wait.
   void resetOverflow() {
     overflow_ = 0;
     overflows_ = false;
   }
   void setEmitCap(std::uint64_t tuples) { emitCap_ = tuples; }
 
-  // For any thread.
-  /// Tuples sent, by receiving component.
+  // Any thread may call these.
+  /// Returns the tuples that have been sent, by receiving component.
   const std::map<const ComponentLayout*, Link>& links() const { return links_; }
   std::uint64_t crossWorker() const { return crossWorker_.get(); }
 
@@ -92,8 +95,10 @@ class Outbox {
   detail::Provenance provenance_;
   bool overflows_ = false;
   std::uint64_t departures_ = 0;
-  std::uint64_t overflow_ = 0, emitCap_ = UINT64_MAX;
-  std::vector<Edge*> listed_, heldAt_;
+  std::uint64_t overflow_ = 0;
+  std::uint64_t emitCap_ = UINT64_MAX;
+  std::vector<Edge*> listed_;
+  std::vector<Edge*> heldAt_;
   Batch* undispatched_ = nullptr;
   TimePoint nextNotBefore_;
   const Network& network_;

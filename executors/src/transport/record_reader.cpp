@@ -39,8 +39,10 @@ struct ReadPlace {
 [[gnu::always_inline]] inline ReadPlace readAlike(ReadPlace place, RecordShape shape) {
   const std::uint64_t header = *place.at;
   do {
-    __builtin_prefetch(ahead(place.at++));
-    detail::TupleData& tuple = place.tuple++->data();
+    __builtin_prefetch(ahead(place.at));
+    ++place.at;
+    detail::TupleData& tuple = place.tuple->data();
+    ++place.tuple;
     tuple.origin = place.origin;
     tuple.sourceTask = place.sourceTask;
     tuple.answer = detail::TupleData::Answer::None;
@@ -52,17 +54,24 @@ struct ReadPlace {
       std::memcpy(tuple.allTrees.data(), place.at, shape.trees * sizeof(detail::TreeEdge));
     }
     place.at += 2 * shape.trees;
-    for (Value& value : std::span(ValueAccess::resize(tuple.values, shape.width), shape.width))
+    for (Value& value : std::span(ValueAccess::resize(tuple.values, shape.width), shape.width)) {
       place.at = readValue(place.at, shape.hasShared, value);
+    }
   } while (place.tuple != place.lastTuple && place.at != place.end && *place.at == header);
   return place;
 }
 
-template <RecordShape... kCommon>
-ReadPlace readAlikeKnowing(const ReadPlace& from, RecordShape shape) {
-  ReadPlace to;
-  const bool wasCommon = ((shape == kCommon && (to = readAlike(from, kCommon), true)) || ...);
-  return wasCommon ? to : readAlike(from, shape);
+/// Each of the common shapes gets a loop of its own.
+ReadPlace readAlikeByShape(const ReadPlace& from, RecordShape shape) {
+  constexpr RecordShape kSingle{.width = 1, .trees = 0, .hasShared = false};
+  constexpr RecordShape kTrackedSingle{.width = 1, .trees = 1, .hasShared = false};
+  constexpr RecordShape kPair{.width = 2, .trees = 0, .hasShared = false};
+  constexpr RecordShape kTrackedPair{.width = 2, .trees = 1, .hasShared = false};
+  if (shape == kSingle) return readAlike(from, kSingle);
+  if (shape == kTrackedSingle) return readAlike(from, kTrackedSingle);
+  if (shape == kPair) return readAlike(from, kPair);
+  if (shape == kTrackedPair) return readAlike(from, kTrackedPair);
+  return readAlike(from, shape);
 }
 
 }  // namespace
@@ -77,8 +86,7 @@ std::size_t Reader::readRun(const std::uint64_t*& cursor, const std::uint64_t* e
     const RecordShape shape{place.origin->fields.size(), static_cast<std::uint32_t>(*place.at >> 32),
                             (*place.at & kHasShared) != 0};
     readShared_ |= shape.hasShared;
-    place = readAlikeKnowing<RecordShape{1, 0, false}, RecordShape{1, 1, false}, RecordShape{2, 0, false},
-                             RecordShape{2, 1, false}>(place, shape);
+    place = readAlikeByShape(place, shape);
   } while (place.tuple != place.lastTuple && place.at != end && (*place.at & kStreamMask) == stream);
   cursor = place.at;
   return static_cast<std::size_t>(place.tuple - tuples.data());
@@ -86,8 +94,11 @@ std::size_t Reader::readRun(const std::uint64_t*& cursor, const std::uint64_t* e
 
 std::size_t Reader::discard(const std::uint64_t* from, const std::uint64_t* to) {
   std::size_t count = 0;
-  for (const Tuple tuple(new detail::TupleData); from != to; ValueAccess::disown(tuple.data().values))
+  const Tuple tuple(new detail::TupleData);
+  while (from != to) {
     count += readRun(from, to, 0, {&tuple, 1});
+    ValueAccess::disown(tuple.data().values);
+  }
   return count;
 }
 

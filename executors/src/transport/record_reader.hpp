@@ -14,7 +14,7 @@ class Reader {
   /// stream. Returns how many.
   std::size_t readRun(const std::uint64_t*& cursor, const std::uint64_t* end, int sourceTask,
                       std::span<const Tuple> tuples);
-  /// Whether any value of the last run owns something.
+  /// Returns whether any value of the last run owns something.
   bool readShared() const { return readShared_; }
   /// Frees the values of records that nobody will execute. Returns their number.
   std::size_t discard(const std::uint64_t* from, const std::uint64_t* to);

@@ -10,7 +10,7 @@ namespace teacup {
 /// them, so that explanations change nothing about when a batch or a queue is full.
 class TraceIds {
  public:
-  // From the sender.
+  // The sender calls these.
   void push(std::uint64_t id) {
     const std::scoped_lock lock(mutex_);
     ids_.push_back(id);
@@ -20,7 +20,7 @@ class TraceIds {
     ids_.resize(ids_.size() - count);
   }
 
-  /// From the receiver.
+  /// The receiver calls this.
   std::uint64_t pop() {
     const std::scoped_lock lock(mutex_);
     const std::uint64_t first = ids_.front();

@@ -10,7 +10,7 @@ namespace teacup::record {
 
 using Trees = std::span<const detail::TreeEdge>;
 
-// The header: the number of trees in its upper half, then this bit, and then the stream.
+// The header has the number of trees in its upper half, then this bit, and then the stream.
 inline constexpr std::uint64_t kHasShared = std::uint64_t{1} << 31;
 inline constexpr std::uint64_t kStreamMask = kHasShared - 1;
 
@@ -18,7 +18,7 @@ inline constexpr std::uint64_t kStreamMask = kHasShared - 1;
 struct Payload {
   const Value* first;
   std::size_t count;
-  /// The stream, and kHasShared.
+  /// This holds the stream, and kHasShared.
   std::uint64_t header;
   std::size_t words;
 
@@ -26,14 +26,14 @@ struct Payload {
   bool hasShared() const { return (header & kHasShared) != 0; }
 };
 
-/// Of a shared value.
+/// Returns whether a shared value's content is copied into the batch.
 inline bool isCopied(const std::uint64_t* value) {
   return (value[2] >> 56 & 0x7F) <= static_cast<std::uint64_t>(Value::Type::Binary) &&
          value[1] <= BlockCache::kLargest;
 }
 inline std::size_t wordsFor(std::size_t bytes) { return (bytes + 7) / 8; }
 
-/// In whole steps, for which both a value and a batch have room. `fetch` is called for each step.
+/// Copies in whole steps, for which both a value and a batch have room. `fetch` is called for each step.
 template <class Fetch>
 [[gnu::always_inline]] inline void copyContent(char* to, const char* from, std::size_t bytes, const Fetch& fetch) {
   static_assert(BlockCache::kStep <= Batch::kSlackBytes);
@@ -46,8 +46,9 @@ template <class Fetch>
 [[gnu::always_inline]] inline Payload measure(std::uint32_t stream, std::span<const Value> values) {
   Payload payload{values.data(), values.size(), stream, ValueAccess::kWords * values.size()};
   for (const Value& value : values) {
-    if (!ValueAccess::isShared(value)) [[likely]]
+    if (!ValueAccess::isShared(value)) [[likely]] {
       continue;
+    }
     payload.header |= kHasShared;
     if (isCopied(ValueAccess::words(value))) payload.words += wordsFor(ValueAccess::words(value)[1]);
   }
@@ -56,21 +57,25 @@ template <class Fetch>
 
 inline std::size_t sizeOf(Payload payload, std::size_t trees) { return 1 + 2 * trees + payload.words; }
 
-/// The place of the edge id of a record's first tree.
+/// Returns the place of the edge id of a record's first tree.
 inline std::uint64_t* firstEdgeOf(std::uint64_t* record) { return record + 2; }
 
 /// Returns the memory of the values that go as references.
 [[gnu::always_inline]] inline std::size_t write(std::uint64_t* to, Payload payload, Trees trees) {
-  *to++ = payload.header | trees.size() << 32;
+  *to = payload.header | trees.size() << 32;
+  ++to;
   for (const detail::TreeEdge& tree : trees) {
-    *to++ = tree.root;
-    *to++ = tree.id;
+    to[0] = tree.root;
+    to[1] = tree.id;
+    to += 2;
   }
   std::size_t heldBytes = 0;
   for (const Value& value : payload.values()) {
-    ValueAccess::copyWords(value, std::exchange(to, to + ValueAccess::kWords));
-    if (!payload.hasShared() || !ValueAccess::isShared(value)) [[likely]]
+    ValueAccess::copyWords(value, to);
+    to += ValueAccess::kWords;
+    if (!payload.hasShared() || !ValueAccess::isShared(value)) [[likely]] {
       continue;
+    }
     const std::size_t bytes = ValueAccess::words(value)[1];
     if (isCopied(ValueAccess::words(value))) {
       copyContent(reinterpret_cast<char*>(to), ValueAccess::content(value), bytes,

@@ -11,7 +11,7 @@ namespace teacup {
 /// Where the signals of one executor's tasks report, so that it need not look at each of them.
 class SignalInbox {
  public:
-  /// Set before any signal is connected.
+  /// This is set before any signal is connected.
   Fiber* fiber = nullptr;
 
   void add(int task) {
@@ -36,28 +36,30 @@ class WorkSignal {
   explicit WorkSignal(int task = 0) : task_(task) {}
 
   int task() const { return task_; }
-  /// From any thread, after the work has been put where the task will find it.
+  /// Any thread may call this, after the work has been put where the task will find it.
   void raise(Waker waker = Waker::Busy) {
     raiseWithoutWake();
     if (Fiber* woken = fiber()) woken->wake(waker);
   }
-  /// For a caller that has claimed the task's fiber.
+  /// This is for a caller that has claimed the task's fiber.
   void raiseWithoutWake() {
     ++raised_;
-    if (reported_.load() || reported_.exchange(true)) return;
+    if (reported_.load()) return;
+    const bool wasReported = reported_.exchange(true);
+    if (wasReported) return;
     if (SignalInbox* inbox = inbox_.load()) inbox->add(task_);
   }
-  /// From the task, for work that it is about to do anyway.
+  /// The task calls this for work that it is about to do anyway.
   void unsettle() {
     if (raised() == settled()) ++raised_;
   }
   std::uint64_t raised() const { return raised_.load(); }
-  /// From the task: all work up to that count is done, and its output has been sent.
+  /// The task calls this when all work up to that count is done, and its output has been sent.
   void settle(std::uint64_t raised) { settled_.store(raised); }
   std::uint64_t settled() const { return settled_.load(); }
 
   void connect(SignalInbox* inbox) { inbox_.store(inbox); }
-  /// From its executor, which must then look at raised(). Has the next raise report to the inbox.
+  /// Has the next raise report to the inbox. The task's executor calls this, and must then look at raised().
   void rearm() { reported_.store(false); }
 
   Fiber* fiber() const {
@@ -66,8 +68,8 @@ class WorkSignal {
   }
 
  private:
-  // All sequentially consistent: of two tasks that settle at once, at least one sees both settled; and a raise is
-  // either reported to the new inbox, or seen by the executor that rearms.
+  // All are sequentially consistent: of two tasks that settle at once, at least one sees both settled; and a raise
+  // is either reported to the new inbox, or seen by the executor that rearms.
   std::atomic<std::uint64_t> raised_{0};
   std::atomic<std::uint64_t> settled_{0};
   std::atomic<SignalInbox*> inbox_{nullptr};

@@ -66,7 +66,8 @@ TEST(Gate, FitsItsLimitToHowFastTrackedWorkDrains) {
         sender.send(gate);
       }
       if (executed > 10'000) deepest = std::max(deepest, gate.depth());
-      gate.measure(queued.front(), now += perTuple);
+      now += perTuple;
+      gate.measure(queued.front(), now);
       gate.remove(1, queued.front().bytes());
       queued.pop_front();
     }
@@ -81,7 +82,8 @@ TEST(Gate, IsSharedEvenlyWhateverTheSendersBatchesAndEagerness) {
   for (std::uint64_t seed = 0; seed < 60; ++seed) {
     SCOPED_TRACE(seed);
     Random random(seed);
-    constexpr std::int64_t kLimit = 256, kLargestBatch = 64;
+    constexpr std::int64_t kLimit = 256;
+    constexpr std::int64_t kLargestBatch = 64;
     Gate gate({.tuples = kLimit, .bytes = 1 << 30});
     std::deque<GateSender> senders;
     for (std::size_t count = 2 + random.below(12); count > 0; --count) senders.emplace_back(1U << random.below(7));
@@ -89,7 +91,10 @@ TEST(Gate, IsSharedEvenlyWhateverTheSendersBatchesAndEagerness) {
     for (std::int64_t executed = 0; executed < 100'000;) {
       // Earlier senders always get their chance first.
       for (GateSender& sender : senders) {
-        while (!gate.holdsBack(sender.account)) sender.send(gate), queued.push_back(sender.batch);
+        while (!gate.holdsBack(sender.account)) {
+          sender.send(gate);
+          queued.push_back(sender.batch);
+        }
       }
       ASSERT_LE(gate.depth(), 2 * kLimit + kLargestBatch * std::ssize(senders));
       ASSERT_FALSE(queued.empty()) << "all senders wait at an empty gate";

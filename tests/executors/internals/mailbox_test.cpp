@@ -29,11 +29,12 @@ class MailboxTest : public testing::Test {
  protected:
   struct Sender {
     Sender(int task, Mailbox& mailbox) : edge(task, signal, pool, mailbox) {}
-    /// A batch of one word, counted as queued.
+    /// Returns a batch of one word, counted as queued.
     Batch* pack(std::uint64_t word) {
       Batch* batch = pool.take(1 + word % 100);
       batch->edge = &edge;
-      batch->size = batch->records = 1;
+      batch->size = 1;
+      batch->records = 1;
       batch->words()[0] = word;
       edge.mailbox.admit(*batch);
       return batch;
@@ -47,7 +48,7 @@ class MailboxTest : public testing::Test {
     inbox.fiber = &fiber;
     mailbox.signal().connect(&inbox);
   }
-  /// The next batch's sender and word.
+  /// Returns the next batch's sender and word.
   std::pair<int, std::uint64_t> receive() {
     Batch& batch = mailbox.read(fiber);
     const std::pair next(batch.edge->sourceTask, batch.words()[0]);
@@ -67,7 +68,8 @@ TEST_F(MailboxTest, KeepsEachSendersOrderAcrossThreads) {
   constexpr std::uint64_t kEach = 5000;
   std::vector<std::jthread> threads(kSenders);
   for (int task = 0; task < kSenders; ++task) {
-    threads[static_cast<std::size_t>(task)] = std::jthread([this, &sender = senders.emplace_back(task, mailbox)] {
+    Sender& sender = senders.emplace_back(task, mailbox);
+    threads[static_cast<std::size_t>(task)] = std::jthread([this, &sender] {
       for (std::uint64_t word = 0; word < kEach; ++word) mailbox.post(sender.pack(word), Waker::Busy);
     });
   }
@@ -75,7 +77,8 @@ TEST_F(MailboxTest, KeepsEachSendersOrderAcrossThreads) {
   for (std::uint64_t left = kSenders * kEach; left > 0; --left) {
     while (!mailbox.hasInput({}, false)) std::this_thread::yield();
     const auto [task, word] = receive();
-    ASSERT_EQ(word, next[task]++);
+    ASSERT_EQ(word, next[task]);
+    ++next[task];
   }
   threads.clear();
   EXPECT_EQ(fiber.wakes, kSenders * kEach);
@@ -99,7 +102,8 @@ TEST_F(MailboxTest, ABatchThatIsHandedOverComesAfterThoseThatWereQueued) {
 }
 
 TEST_F(MailboxTest, ADelayedBatchHoldsBackOnlyItsOwnSender) {
-  Sender &slow = senders.emplace_back(1, mailbox), &quick = senders.emplace_back(2, mailbox);
+  Sender& slow = senders.emplace_back(1, mailbox);
+  Sender& quick = senders.emplace_back(2, mailbox);
   const TimePoint later(std::chrono::seconds(1));
   Batch* delayed = slow.pack(10);
   delayed->notBefore = later;

@@ -19,7 +19,11 @@ TEST(RankedSet, AgreesWithAnOrderedSet) {
       const std::size_t number = random.below(bound);
       const bool member = random.below(2) == 0;
       ranked.set(number, member);
-      member ? static_cast<void>(model.insert(number)) : static_cast<void>(model.erase(number));
+      if (member) {
+        model.insert(number);
+      } else {
+        model.erase(number);
+      }
       std::vector<std::size_t> inOrder(ranked.size());
       for (std::size_t rank = 0; rank < inOrder.size(); ++rank) inOrder[rank] = ranked.nth(rank);
       ASSERT_EQ(inOrder, std::vector(model.begin(), model.end()));

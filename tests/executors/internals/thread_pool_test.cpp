@@ -17,7 +17,7 @@ class ThreadPoolTest : public testing::TestWithParam<std::size_t> {
     options.stackBytes = 256 << 10;
     return pool->spawn(std::move(options), std::move(takeTurn));
   }
-  /// A fiber with a single turn.
+  /// Spawns a fiber with a single turn.
   std::shared_ptr<Fiber> spawn(std::function<void()> body, FiberOptions options = {}) {
     const auto takeTurn = [body = std::move(body)] {
       body();
@@ -37,9 +37,10 @@ class ThreadPoolTest : public testing::TestWithParam<std::size_t> {
 INSTANTIATE_TEST_SUITE_P(With, ThreadPoolTest, testing::Values(1, 2, 8), testing::PrintToStringParamName());
 
 TEST_P(ThreadPoolTest, ATokenGoesRoundARingByEveryKindOfWake) {
-  constexpr std::size_t kFibers = 7, kLaps = 1000;
+  constexpr std::size_t kFibers = 7;
+  constexpr std::size_t kLaps = 1000;
   std::atomic<std::size_t> holder{SIZE_MAX};
-  std::size_t passes = 0;  // Plain, so that the sanitizer sees whether the token orders it.
+  std::size_t passes = 0;  // It is plain, so that the sanitizer sees whether the token orders it.
   std::array<std::shared_ptr<Fiber>, kFibers> ring;
   for (std::size_t own = 0; own < kFibers; ++own) {
     const auto takeTurn = [&, own, lap = std::size_t{0}]() mutable -> std::optional<Pause> {
@@ -66,7 +67,8 @@ TEST_P(ThreadPoolTest, ATokenGoesRoundARingByEveryKindOfWake) {
 
 TEST_P(ThreadPoolTest, AWakeFromOutsideIsNeverLostToAParkOrASleepingThread) {
   constexpr int kRounds = 3000;
-  std::atomic<int> asked{0}, answered{0};
+  std::atomic<int> asked{0};
+  std::atomic<int> answered{0};
   const auto fiber = spawn([&] {
     while (answered < kRounds) {
       parkUntil([&] { return asked > answered; });
@@ -83,13 +85,14 @@ TEST_P(ThreadPoolTest, AWakeFromOutsideIsNeverLostToAParkOrASleepingThread) {
 }
 
 TEST_P(ThreadPoolTest, AParkEndsAtItsDeadlineOnTheThreadThatItAskedFor) {
-  std::atomic<int> moves{0}, done{0};
+  std::atomic<int> moves{0};
+  std::atomic<int> done{0};
   for (int i = 0; i < 12; ++i) {
     spawn([&, i] {
       for (int round = 0; round < 30; ++round) {
         const pid_t thread = ::gettid();
-        for (const TimePoint deadline = clock->now() + i * 10us; clock->now() < deadline;)
-          Fiber::current()->park(deadline);
+        const TimePoint deadline = clock->now() + i * 10us;
+        while (clock->now() < deadline) Fiber::current()->park(deadline);
         moves += thread == ::gettid() ? 0 : 1;
       }
       ++done;

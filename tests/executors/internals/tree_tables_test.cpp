@@ -26,7 +26,9 @@ TEST(TreeTable, BehavesAsAMap) {
         table.erase(root);
         model.erase(root);
       } else {
-        ASSERT_EQ(table[root]++, model[root]++);
+        ASSERT_EQ(table[root], model[root]);
+        ++table[root];
+        ++model[root];
       }
       ASSERT_EQ(table.size(), model.size());
     }

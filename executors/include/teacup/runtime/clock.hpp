@@ -4,7 +4,7 @@
 
 namespace teacup {
 
-/// Inside a task, the clock of its cluster; anywhere else, the system's.
+/// Reads the cluster's clock inside a task, and the system's clock anywhere else.
 TimePoint now();
 
 /// Inside a task, waits on the cluster's clock without holding a thread. It returns early when the task is being

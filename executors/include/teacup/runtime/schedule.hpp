@@ -38,55 +38,52 @@ struct Schedule {
   };
   /// One decision by name.
   struct Step {
-    /// A place in `names`.
+    /// This is a place in `names`.
     std::uint32_t task = 0;
-    /// What it has done.
     Event event = Event::Turn;
     /// The event says what this means.
     std::uint32_t detail = 0;
 
-    /// Whether `detail` is a place in `names`.
+    /// Returns whether `detail` is a place in `names`.
     bool namesAnotherTask() const { return event == Event::Serve || event == Event::From; }
     /// Steps of different schedules can be compared only if those have the same names.
     bool operator==(const Step&) const = default;
   };
   /// Where a fault has struck.
   struct Strike {
-    /// The fault's place among those of its topology.
+    /// This is the fault's place among those of its topology.
     std::uint32_t fault = 0;
-    /// The name of the task that was sending, or that was about to be called.
+    /// This is the name of the task that was sending, or that was about to be called.
     std::string task;
-    /// The name of the receiver, or "" for a call.
+    /// This is the name of the receiver, or "" for a call.
     std::string receiver;
-    /// The stream of the tuple, or "" for a call or a message of the runtime.
+    /// This is the stream of the tuple, or "" for a call or a message of the runtime.
     std::string stream;
-    /// How many chances that fault had let pass at this place.
+    /// The fault had let this many chances pass at this place.
     std::uint32_t occasion = 0;
 
-    /// So that they can be looked up.
     auto operator<=>(const Strike&) const = default;
   };
 
-  /// By number: which alternative ran, wherever there were several. Past its end, the first does.
+  /// By number, this says which alternative ran, wherever there were several. Past its end, the first does.
   std::vector<std::uint32_t> choices = {};
-  /// By number: the occasions for a fault, counted from 0, at which one struck. Sorted.
+  /// By number, these are the occasions for a fault at which one struck. They count from 0, and are sorted.
   std::vector<std::uint32_t> strikes = {};
 
-  /// The tasks, as "topology/component[index]", and the executors that have been without one.
+  /// These name the tasks, as "topology/component[index]", and the executors that have been without one.
   std::vector<std::string> names = {};
-  /// By name: what the tasks did, in order.
+  /// By name, this says what the tasks did, in order.
   std::vector<Step> steps = {};
-  /// By name: where the faults struck.
+  /// By name, this says where the faults struck.
   std::vector<Strike> namedStrikes = {};
 
-  /// Which of the two forms a simulation follows.
+  /// This says which of the two forms a simulation follows.
   bool isFollowedByName = false;
-  /// False if the real clock or another thread has woken a fiber, so that no schedule can repeat the run.
+  /// This is false if the real clock or another thread has woken a fiber, so that no schedule can repeat the run.
   bool repeats = true;
 
-  /// Whether both have the same steps and strikes by name.
+  /// Returns whether both have the same steps and strikes by name.
   bool tellsTheSameAs(const Schedule& other) const;
-  /// Whether both forms are equal.
   bool operator==(const Schedule&) const = default;
 };
 

@@ -20,19 +20,18 @@ struct Fault {
   /// The first three strike a tuple on an edge, and the others a call.
   enum class Kind { Drop, Delay, Duplicate, Crash, KillWorker, KillSupervisor };
 
-  /// What goes wrong.
   Kind kind = Kind::Drop;
-  /// The edge's sender; "" for any. Unused by the last three kinds.
+  /// This is the edge's sender, or "" for any. The last three kinds ignore it.
   std::string from = {};
-  /// The edge's receiver, or the component that crashes; "" for any.
+  /// This is the edge's receiver or the component that crashes, or "" for any.
   std::string to = {};
-  /// For each tuple on the edge, or each call of execute() or nextTuple().
+  /// The probability applies to each tuple on the edge, or each call of execute() or nextTuple().
   double probability = 0;
-  /// How often it may strike.
+  /// The fault strikes at most this many times.
   int limit = INT32_MAX;
-  /// How long a delay is.
+  /// A delay lasts this long.
   Duration lateness = {};
-  /// "" for every topology.
+  /// If this is "", the fault applies to every topology.
   std::string topology = {};
 
   /// The tuple never arrives.
@@ -52,11 +51,11 @@ struct Fault {
   static Fault crash(std::string component, double probability, int limit = 1) {
     return {Kind::Crash, {}, std::move(component), probability, limit};
   }
-  /// The same for every task in the worker of a task of `component`.
+  /// Every task in the worker of a task of `component` crashes.
   static Fault killWorker(std::string component, double probability, int limit = 1) {
     return {Kind::KillWorker, {}, std::move(component), probability, limit};
   }
-  /// The same for every worker of that task's supervisor.
+  /// Every task under the supervisor of a task of `component` crashes.
   static Fault killSupervisor(std::string component, double probability, int limit = 1) {
     return {Kind::KillSupervisor, {}, std::move(component), probability, limit};
   }
@@ -65,68 +64,63 @@ struct Fault {
 /// The parameters of the engine in a simulation. By default tuples go one at a time, which is easy to follow; on
 /// real threads they go in batches, and time passes while tasks work.
 struct EngineTuning {
-  /// Each from the seed, between a plain simulation's and those of real threads, with `checksIdle` on. A quarter of
-  /// the seeds keep single tuples and the usual queues.
+  /// Draws each parameter from the seed, between a plain simulation's and those of real threads, with `checksIdle`
+  /// on. A quarter of the seeds keep single tuples and the usual queues.
   static EngineTuning drawn(std::uint64_t seed, bool timePassesWhileBusy = false);
 
-  /// The most tuples in a batch.
+  /// A batch holds at most this many tuples.
   std::uint32_t batchTuples = 1;
-  /// The most calls of user code in one run.
+  /// One run makes at most this many calls of user code.
   std::uint32_t runCalls = 1;
   /// A task is preempted after this many runs.
   std::uint32_t turnRuns = 1;
   /// A batch that is not full leaves when it is this many runs old.
   std::uint32_t batchAgeRuns = 0;
-  /// In place of the defaults of topology.executor.receive.buffer.size and teacup.queue.kib.
+  /// These two replace the defaults of topology.executor.receive.buffer.size and teacup.queue.kib.
   std::optional<int> queueTuples = {};
-  /// See queueTuples.
   std::optional<int> queueKib = {};
-  /// Whether chains are run as such, where teacup.chaining allows it.
+  /// This says whether chains are run as such, where teacup.chaining allows it.
   bool chaining = false;
   /// Each run moves the clock by up to this much. The clock stands still once that has added up to 3 s since all
   /// tasks were idle, or a pending tree has used a tenth of its timeout.
   Duration busyTime = {};
   /// Whenever nothing can run, throws teacup::Error if some task has work all the same.
   bool checksIdle = false;
-  /// Whether a shuffle may choose any task for each tuple, as Storm's does under load, in place of going round
-  /// them.
+  /// This says whether a shuffle may choose any task for each tuple, as Storm's does under load, in place of going
+  /// round them.
   bool unevenShuffles = false;
-  /// For testkit::exhaust(): each task has an executor, and each step is one choice among all that any task could
-  /// do next.
+  /// testkit::exhaust() sets this. Each task has an executor, and each step is one choice among all that any task
+  /// could do next.
   bool singleMoves = false;
 
-  /// Parameter by parameter.
   bool operator==(const EngineTuning&) const = default;
 };
 
 /// Makes a LocalCluster run on its caller's thread, under a seeded scheduler and a virtual clock.
 struct Simulation {
-  /// How it chooses what runs next.
+  /// A strategy chooses what runs next.
   enum class Strategy {
     /// Any executor that can run is as likely as any other.
     Uniform,
-    /// Probabilistic concurrency testing: random priorities, lowered at `depth - 1` of the first `horizon` steps.
+    /// Probabilistic concurrency testing gives random priorities, and lowers one at `depth - 1` of the first
+    /// `horizon` steps.
     Pct,
   };
 
   /// One seed always gives the same run.
   std::uint64_t seed = 0;
-  /// What may go wrong.
   std::vector<Fault> faults = {};
   /// One wait may take this many steps before it throws TopologyStalledException.
   std::uint64_t stepLimit = 2'000'000;
-  /// How it chooses what runs next.
   Strategy strategy = Strategy::Uniform;
-  ///@{
-  /// For Strategy::Pct.
+  /// Only Strategy::Pct uses these two.
   int depth = 3;
   std::uint32_t horizon = 100;
-  ///@}
-  /// Decides in place of the strategy and the faults' probabilities.
+  /// This decides in place of the strategy and the faults' probabilities.
   std::optional<Schedule> replay = {};
-  /// By default, single tuples.
+  /// By default, tuples go one at a time.
   EngineTuning tuning = {};
-  /// For Teacup's own searches: it decides in place of the strategy.
+  /// Teacup's own searches set this, and it decides in place of the strategy.
   std::shared_ptr<detail::Guide> guide = {};
 };
 

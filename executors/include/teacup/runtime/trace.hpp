@@ -14,31 +14,26 @@ struct TupleRecord {
   enum class State { Queued, Received, Acked, Failed, Dropped, Lost };
   /// Its way to one receiver.
   struct Delivery {
-    /// The receiver.
     int task;
-    /// How far it has come.
     State state = State::Queued;
   };
 
-  /// Its number among the topology's tuples, from 1.
+  /// A topology's tuples are numbered from 1.
   std::uint64_t id = 0;
-  ///@{
-  /// Where it was emitted.
+  /// This task has emitted the tuple.
   int task = 0;
   std::string component;
   std::string stream;
-  ///@}
-  /// What it holds.
   Values values;
-  /// Null unless it roots a tree.
+  /// This is null unless it roots a tree.
   Value messageId = {};
-  /// Its anchors or, if it has none, the tuple that was being executed.
+  /// These are its anchors or, if it has none, the tuple that was being executed.
   std::vector<std::uint64_t> parents = {};
-  /// Whether its parents are anchors.
+  /// This says whether its parents are anchors.
   bool anchored = false;
-  /// The tuples that are anchored to it.
+  /// These are the tuples that are anchored to it.
   std::vector<std::uint64_t> children = {};
-  /// One for each receiver, and one more for each duplicate.
+  /// There is one for each receiver, and one more for each duplicate.
   std::vector<Delivery> deliveries = {};
 };
 
@@ -58,50 +53,46 @@ struct TraceEvent {
     Delay,
     Duplicate,
     Death,
-    /// One of the user's.
+    /// One of the user's timers has run.
     Timer,
-    /// An exception, or reportError().
+    /// The component has thrown, or has called reportError().
     Error
   };
 
-  /// What has happened.
   Kind kind;
-  /// On the cluster's clock.
+  /// The time is on the cluster's clock.
   TimePoint time;
-  /// The task that it has happened to.
   int task;
-  /// A TupleRecord's id, or 0.
+  /// This is a TupleRecord's id, or 0.
   std::uint64_t tuple = 0;
-  /// How long an Execute or a Tick took.
+  /// This is how long an Execute or a Tick took.
   Duration duration = {};
-  /// The event as a sentence.
+  /// This is the event as a sentence.
   std::string text = {};
-  /// Its place among all events of its topology, from 1.
+  /// A topology's events are numbered from 1.
   std::uint64_t number = 0;
 
-  /// Member by member.
   bool operator==(const TraceEvent&) const = default;
 };
 
 /// Which events LocalCluster::findEvents() is to give.
 struct EventQuery {
-  /// It gives the latest so many.
+  /// It gives at most this many events, the latest ones.
   std::size_t most = SIZE_MAX;
-  /// Only those with a lower number.
+  /// It gives only events with a lower number.
   std::uint64_t before = UINT64_MAX;
-  /// Only those whose text has this in it.
+  /// It gives only events whose text contains this.
   std::string containing = {};
-  /// Only those of these kinds; if there is none, of all.
+  /// It gives only events of these kinds, unless the list is empty.
   std::vector<TraceEvent::Kind> kinds = {};
 };
 
 /// What a task did in one step of a simulation.
 struct TaskTurn {
-  /// Counts the turns of its topology in which a task had something to do. 0 before the first.
+  /// This counts the turns of its topology in which a task had something to do. It is 0 before the first.
   std::uint64_t number = 0;
-  /// The task's id.
   int task = 0;
-  /// The turn as a sentence.
+  /// This is the turn as a sentence.
   std::string text = {};
   /// The events from this number on are the turn's.
   std::uint64_t firstEvent = 0;
@@ -109,13 +100,11 @@ struct TaskTurn {
 
 /// A spout tuple that has had neither ack nor fail.
 struct PendingTree {
-  /// The task that has emitted it.
   int spoutTask;
-  /// As the spout gave it.
   Value messageId;
-  /// The TupleRecord at its root.
+  /// This is the TupleRecord at its root.
   std::uint64_t tuple;
-  /// What it waits for.
+  /// This says what the tree waits for.
   std::string reason;
 };
 
