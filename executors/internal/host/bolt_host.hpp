@@ -193,16 +193,16 @@ class BoltHost final : private OutputCollector, public ComponentHost {
             const Route& route, const Destination& same, ValuesView copy) { emitRouted(route, same, kept, copy); });
   }
   [[gnu::noinline, gnu::cold]] void warnOfLateAnchor(const Tuple& anchor) {
-    if (observer_.keepsWarnings()) return;  // The observer warns through the journal.
+    if (observer_.hasJournal()) return;  // The observer warns through the journal.
     warnings_.warn(*this, "late anchor", [&] { return describeLateAnchor(anchor); });
   }
 
   /// Returns whether the tuple was kept from before a hot deploy, or comes from another topology. Its trees' ids
   /// would name others here.
   [[gnu::always_inline]] bool isIgnored(const Tuple& input) {
-    return input.data().origin->submission != submission_ && warnsOfForeign(input);
+    return input.data().origin->submission != submission_ && warnIfForeign(input);
   }
-  [[gnu::noinline, gnu::cold]] bool warnsOfForeign(const Tuple& input) {
+  [[gnu::noinline, gnu::cold]] bool warnIfForeign(const Tuple& input) {
     if (input.data().origin->submission == nullptr) return false;
     warnings_.warn(*this, "foreign tuple", [&] {
       return "answers or anchors to " + input.toString() +

@@ -68,8 +68,8 @@ class ComponentHost : public TopologyContext {
   /// Forgets an instance whose call will never return, without destroying it. reset() must follow.
   virtual void abandonInstance();
   TaskFibers& fibers() { return fibers_; }
-  void relocate(Surroundings surroundings, Random& seeds);
-  const Placement& placement() const { return *surroundings_.placement; }
+  void relocate(ClusterView cluster, Random& seeds);
+  const Placement& placement() const { return *cluster_.placement; }
 
   TimePoint nextTimer() const { return timers_.empty() ? kNever : timers_.begin()->first; }
   void runNextTimer();
@@ -153,7 +153,7 @@ class ComponentHost : public TopologyContext {
   const ComponentLayout& ownComponent_;
   SharedObjects& shared_;
   std::shared_ptr<const Config> conf_;
-  Surroundings surroundings_;
+  ClusterView cluster_;
   Random random_;
   std::multimap<TimePoint, std::function<void()>> timers_;
   std::vector<std::function<void(FlushReason)>> flushers_;

@@ -31,7 +31,7 @@ class ExternalCallQueue {
 
   // Only the task calls these.
   void open(Limits limits, std::uint64_t seed);
-  void relocate(Surroundings surroundings);
+  void relocate(ClusterView cluster);
   /// Lets waiting and later calls through, so that cleanup can join their thread.
   void liftLimits();
   /// Drops waiting and later calls.
@@ -67,7 +67,7 @@ class ExternalCallQueue {
   std::size_t stretch_ = 0;  // From 1 on, this is a factor on the limits.
   bool open_ = false;
   bool unlimited_ = false;
-  Surroundings surroundings_;
+  ClusterView cluster_;
   // The queue makes a router of its own on first use, so that the task's router needs no lock.
   std::optional<Router> router_;
   std::uint64_t seed_ = 0;

@@ -13,7 +13,7 @@ struct Route {
 };
 
 /// What the local groupings know about the cluster. Outside one, they know nothing.
-struct Surroundings {
+struct ClusterView {
   std::shared_ptr<const Placement> placement = {};
   std::function<bool(int task)> isOverloaded = [](int) { return false; };
   /// If it is set, it picks the receiver wherever a grouping leaves that to chance.
@@ -59,7 +59,7 @@ inline constexpr auto kEmitVariants = []<std::size_t... kVariant>(std::index_seq
 /// One task's plans.
 class Router {
  public:
-  Router(const ComponentLayout& component, int task, Surroundings surroundings, std::uint64_t seed);
+  Router(const ComponentLayout& component, int task, ClusterView cluster, std::uint64_t seed);
 
   /// Throws if the stream is not declared.
   [[gnu::always_inline]] const EmitPlan& planFor(std::string_view stream) const {
@@ -78,7 +78,7 @@ class Router {
   std::vector<EmitPlan> plans_;
   int directTask_ = 0;
   const ComponentLayout& component_;
-  Surroundings surroundings_;  // The choosers point into its placement.
+  ClusterView cluster_;  // The choosers point into its placement.
 };
 
 }  // namespace teacup

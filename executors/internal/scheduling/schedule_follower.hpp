@@ -38,7 +38,7 @@ class ScheduleFollower {
   struct Line {
     /// These are places in the schedule.
     std::deque<std::size_t> places;
-    int turnsInVain = 0;
+    int unmatchedTurns = 0;
   };
   struct Match {
     std::size_t alternative;

@@ -10,6 +10,6 @@ void watchThisThread();
 /// Returns whether user code on one of this thread's fibers has called exit().
 bool isExitingFromAFiber();
 /// Prints what the running task has done, and aborts.
-[[noreturn]] void abortNamingTheTask(std::string_view deed);
+[[noreturn]] void abortNamingTheTask(std::string_view action);
 
 }  // namespace teacup

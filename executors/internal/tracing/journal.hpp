@@ -51,7 +51,7 @@ class Journal {
   void note(const TraceEvent& event);
   /// An Execute or a Tick is over.
   void finished(int task, TimePoint now);
-  void beginTurn(int task, std::string_view deed);
+  void beginTurn(int task, std::string_view action);
   void timerSet(int task, TimePoint due);
   void timerRuns(int task, TimePoint due, TimePoint now);
   /// The task's component is gone.

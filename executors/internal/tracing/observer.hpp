@@ -13,7 +13,7 @@ class Observer {
   Observer(const TopologyLayout& layout, int task, const TopologyContext& clock, const Log* log, Journal* journal)
       : layout_(layout), task_(task), clock_(clock), log_(log), journal_(journal) {}
 
-  bool keepsWarnings() const { return journal_ != nullptr; }
+  bool hasJournal() const { return journal_ != nullptr; }
   bool active() const { return active_; }
   void start(bool debug);
   void addHook(std::unique_ptr<ITaskHook> hook);
@@ -31,7 +31,7 @@ class Observer {
   void answeredAgain(const Tuple& input, bool ack);
   void treeAnswered(TraceEvent::Kind kind, std::uint64_t root, const Value& messageId);
   void error(std::string_view message);
-  // These record the user's timers, and need keepsWarnings().
+  // These record the user's timers, and need hasJournal().
   void timerSet(TimePoint due) { journal_->timerSet(task_, due); }
   void timerRuns(TimePoint due) { journal_->timerRuns(task_, due, clock_.now()); }
 

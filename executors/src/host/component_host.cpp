@@ -43,7 +43,7 @@ IRichComponent* ComponentHost::makeInstance(const TaskCode& code, const HostSeed
   random_ = Random(seeds.context);
   // The calls get half of a queue's bytes, since the task may be working through as much again.
   externalCalls_.open({size(keys::kEmitCap), size(keys::kQueueSize) << 9}, seeds.externalRouter);
-  router_.emplace(ownComponent_, getThisTaskId(), surroundings_, seeds.router);
+  router_.emplace(ownComponent_, getThisTaskId(), cluster_, seeds.router);
   for (const auto& makeHook : code.hooks) addTaskHook(makeHook());
   instance_ = code.factory();
   return instance_.get();
@@ -51,11 +51,11 @@ IRichComponent* ComponentHost::makeInstance(const TaskCode& code, const HostSeed
 
 void ComponentHost::refuseInstance() { throw Error("its factory made no component, or one of another kind"); }
 
-void ComponentHost::relocate(Surroundings surroundings, Random& seeds) {
-  surroundings_ = surroundings;
-  surroundings.choose = nullptr;  // Only the task's own fiber may ask.
-  externalCalls_.relocate(surroundings);
-  if (router_) router_.emplace(ownComponent_, getThisTaskId(), surroundings_, seeds.next());
+void ComponentHost::relocate(ClusterView cluster, Random& seeds) {
+  cluster_ = cluster;
+  cluster.choose = nullptr;  // Only the task's own fiber may ask.
+  externalCalls_.relocate(cluster);
+  if (router_) router_.emplace(ownComponent_, getThisTaskId(), cluster_, seeds.next());
 }
 
 TimePoint ComponentHost::endOfGraceFromNow() const {
@@ -133,18 +133,18 @@ void ComponentHost::reportFromAnywhere(std::string_view message) {
 
 std::vector<int> ComponentHost::getThisWorkerTasks() const {
   driver_.require("TopologyContext::getThisWorkerTasks");
-  return surroundings_.placement ? placement().neighbours(getThisTaskId()) : std::vector{getThisTaskId()};
+  return cluster_.placement ? placement().neighbours(getThisTaskId()) : std::vector{getThisTaskId()};
 }
 
 void ComponentHost::schedule(Duration delay, std::function<void()> callback) {
   const TimePoint due = after(now(), delay);
-  if (observer_.keepsWarnings() && !isRuntimeTimer(callback)) observer_.timerSet(due);
+  if (observer_.hasJournal() && !isRuntimeTimer(callback)) observer_.timerSet(due);
   timers_.emplace(due, std::move(callback));
 }
 
 void ComponentHost::runNextTimer() {
   const auto timer = timers_.extract(timers_.begin());
-  if (observer_.keepsWarnings() && !isRuntimeTimer(timer.mapped())) observer_.timerRuns(timer.key());
+  if (observer_.hasJournal() && !isRuntimeTimer(timer.mapped())) observer_.timerRuns(timer.key());
   timer.mapped()();
 }
 

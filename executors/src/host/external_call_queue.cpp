@@ -54,7 +54,7 @@ TaskIds ExternalCallQueue::emit(const Destination& to, ValuesView values, const 
   std::unique_lock lock(mutex_);
   awaitRoom(lock);
   if (!open_) return {};
-  if (!router_) router_.emplace(component_, task_, surroundings_, seed_);
+  if (!router_) router_.emplace(component_, task_, cluster_, seed_);
   const Route route = router_->route(to, values);
   receivers.assign(route.tasks.begin(), route.tasks.end());
   push(deliver(route), bytes, lock);
@@ -69,9 +69,9 @@ void ExternalCallQueue::open(Limits limits, std::uint64_t seed) {
   seed_ = seed;
 }
 
-void ExternalCallQueue::relocate(Surroundings surroundings) {
+void ExternalCallQueue::relocate(ClusterView cluster) {
   const std::scoped_lock lock(mutex_);
-  surroundings_ = std::move(surroundings);
+  cluster_ = std::move(cluster);
   router_.reset();
 }
 

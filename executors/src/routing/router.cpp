@@ -57,10 +57,10 @@ std::size_t classOf(const TaskChooser& chooser) {
 
 }  // namespace
 
-Router::Router(const ComponentLayout& component, int task, Surroundings surroundings, std::uint64_t seed)
-    : component_(component), surroundings_(std::move(surroundings)) {
+Router::Router(const ComponentLayout& component, int task, ClusterView cluster, std::uint64_t seed)
+    : component_(component), cluster_(std::move(cluster)) {
   Random seeds(seed);
-  const Placement* placement = surroundings_.placement.get();
+  const Placement* placement = cluster_.placement.get();
   plans_.reserve(component.outputs.size());
   for (const StreamLayout* stream : component.outputs) {
     const detail::StreamOrigin& origin = stream->origin;
@@ -73,10 +73,10 @@ Router::Router(const ComponentLayout& component, int task, Surroundings surround
           target->tasks,
           placement != nullptr ? placement->neighboursIn(task, *target) : std::span<const int>(),
           seeds.next(),
-          surroundings_.isOverloaded};
+          cluster_.isOverloaded};
       const std::span<const int> candidates = leftToChance(grouping->kind, context);
-      if (surroundings_.choose && !candidates.empty()) {
-        choosers.push_back(std::make_unique<AnyReceiver>(candidates, surroundings_.choose));
+      if (cluster_.choose && !candidates.empty()) {
+        choosers.push_back(std::make_unique<AnyReceiver>(candidates, cluster_.choose));
       } else {
         choosers.push_back(makeChooser(*grouping, context, target->id));
       }

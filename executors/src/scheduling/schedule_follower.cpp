@@ -26,14 +26,14 @@ std::size_t ScheduleFollower::nextPlaceOf(std::uint32_t task) const {
 }
 
 void ScheduleFollower::takeTurn(std::uint32_t task) {
-  constexpr int kMostTurnsInVain = 8;
+  constexpr int kMostUnmatchedTurns = 8;
   Line& line = lines_[recordedNumbers_[task]];
   if (line.places.empty()) return;
   const bool wasExpected = steps_[line.places.front()].event == Schedule::Event::Turn;
-  ++line.turnsInVain;
-  if (!wasExpected && line.turnsInVain <= kMostTurnsInVain) return;
+  ++line.unmatchedTurns;
+  if (!wasExpected && line.unmatchedTurns <= kMostUnmatchedTurns) return;
   line.places.pop_front();
-  line.turnsInVain = 0;
+  line.unmatchedTurns = 0;
 }
 
 bool ScheduleFollower::isSame(const Step& recorded, const Step& offered) const {
@@ -62,7 +62,7 @@ std::size_t ScheduleFollower::take(std::size_t count, const Describe& describe) 
   if (!match) return 0;
   Line& line = lines_[recordedNumbers_[describe(0).task]];
   line.places.erase(line.places.begin() + static_cast<std::ptrdiff_t>(match->placeInLine));
-  line.turnsInVain = 0;
+  line.unmatchedTurns = 0;
   for (std::size_t skipped = 0; skipped < match->placeInLine; ++skipped) {
     if (steps_[line.places.front()].event != Schedule::Event::Turn) break;
     line.places.pop_front();

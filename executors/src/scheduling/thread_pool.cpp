@@ -138,11 +138,11 @@ void ThreadPool::serve(Lane& lane) {
   constexpr std::chrono::microseconds kBeforeSleeping{300};
   Lane::current = &lane;
   lane.boost = &FiberThread::current();
-  lane.boost->setBell([this, &lane] { rouse(&lane, false); });
+  lane.boost->setBell([this, &lane] { wakeSleeper(&lane, false); });
   do {
     while (PoolFiber* fiber = take(lane)) {
       // This thread may now be held for long, so a sleeper has to mind the timers.
-      if (sleepers_.load() > 0 && earliest_.load() < covered_.load()) rouse(nullptr, true);
+      if (sleepers_.load() > 0 && earliest_.load() < firstSleeperWake_.load()) wakeSleeper(nullptr, true);
       runOnce(lane, *fiber);
     }
   } while (spin(kBeforeSleeping, [&] { return hasWorkFor(lane); }) || sleep(lane));
@@ -199,7 +199,7 @@ void ThreadPool::runOnce(Lane& lane, PoolFiber& fiber) {
     if (hasParked) return;
   }
   const std::size_t fibersAhead = lane.push(fiber);
-  if (fibersAhead > 0 && sleepers_.load() > 0) rouse(nullptr, true);
+  if (fibersAhead > 0 && sleepers_.load() > 0) wakeSleeper(nullptr, true);
 }
 
 void ThreadPool::enqueue(PoolFiber& fiber, Waker waker) {
@@ -213,7 +213,7 @@ void ThreadPool::enqueue(PoolFiber& fiber, Waker waker) {
   }
   Lane* home = fiber.home;
   home->push(fiber);
-  if (sleepers_.load() > 0) rouse(home, !pinned);
+  if (sleepers_.load() > 0) wakeSleeper(home, !pinned);
 }
 
 // Only the thread of its own stretch of the chain may claim a fiber, since a fiber that followed each batch would
@@ -289,9 +289,9 @@ bool ThreadPool::sleep(Lane& lane) {
   if (!hasWorkFor(lane)) {
     const FiberThread::Time now = std::chrono::steady_clock::now();
     Duration length = std::chrono::hours(1);
-    if (timers_.earliest() < covered_.load()) {
+    if (timers_.earliest() < firstSleeperWake_.load()) {
       lane.wakeAt = timers_.earliest();
-      covered_ = lane.wakeAt;
+      firstSleeperWake_ = lane.wakeAt;
       length = std::min(length, lane.wakeAt - scheduler_.now());
     }
     lane.alarm.wait_until(lock, std::min(now + length, std::max(now, lane.boost->nextPoll())));
@@ -300,7 +300,7 @@ bool ThreadPool::sleep(Lane& lane) {
   return true;
 }
 
-void ThreadPool::rouse(Lane* preferred, bool orAnother) {
+void ThreadPool::wakeSleeper(Lane* preferred, bool orAnother) {
   std::unique_lock lock(mutex_);
   Lane* sleeper = preferred != nullptr && preferred->asleep ? preferred : nullptr;
   for (std::size_t i = 0; orAnother && sleeper == nullptr && i < started_; ++i) {
@@ -319,7 +319,7 @@ void ThreadPool::markAwake(Lane& lane) {
   lane.wakeAt = kNever;
   TimePoint first = kNever;
   for (std::size_t i = 0; i < started_; ++i) first = std::min(first, lanes_[i]->wakeAt);
-  covered_ = first;
+  firstSleeperWake_ = first;
 }
 
 void ThreadPool::inspect(TimePoint now) {

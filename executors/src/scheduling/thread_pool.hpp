@@ -42,7 +42,7 @@ class ThreadPool {
   template <class Condition>
   bool spin(Duration longest, const Condition& done) const;
   bool sleep(Lane& lane);
-  void rouse(Lane* preferred, bool orAnother);
+  void wakeSleeper(Lane* preferred, bool orAnother);
   void markAwake(Lane& lane);
 
   Scheduler& scheduler_;
@@ -51,8 +51,8 @@ class ThreadPool {
   // This is sequentially consistent with the lanes' counts: a thread going to sleep sees the work, or its sender
   // sees it.
   std::atomic<std::size_t> sleepers_{0};
-  std::atomic<TimePoint> earliest_{kNever};  // This is a copy of the timers' first deadline.
-  std::atomic<TimePoint> covered_{kNever};   // This is the first time at which a sleeper wakes by itself.
+  std::atomic<TimePoint> earliest_{kNever};          // This is a copy of the timers' first deadline.
+  std::atomic<TimePoint> firstSleeperWake_{kNever};  // This is the first time at which a sleeper wakes by itself.
 
   std::mutex mutex_;
   TimerQueue<PoolFiber> timers_;

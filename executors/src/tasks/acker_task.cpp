@@ -6,7 +6,7 @@ std::uint32_t AckerTask::perform(Work /*work*/, std::uint32_t /*calls*/) {
   Batch& batch = mailbox_.read(*fiber_);
   const std::uint64_t* end = batch.words() + batch.size;
   for (const std::uint64_t* at = batch.words(); at != end; at += AckMessage::kWords) {
-    __builtin_prefetch(ahead(at));
+    __builtin_prefetch(prefetchAddress(at));
     apply(AckMessage::read(at));
   }
   report_.executed.add(batch.records);

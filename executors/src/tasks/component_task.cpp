@@ -31,11 +31,11 @@ void ComponentTask::onRelocate(const std::shared_ptr<const Placement>& placement
     const Mailbox& mailbox = network.mailbox(task);
     return mailbox.down.load(std::memory_order_relaxed) || mailbox.gate().isOverHalfFull();
   };
-  Surroundings surroundings{placement, isOverloaded};
+  ClusterView cluster{placement, isOverloaded};
   if (pacing_.unevenShuffles) {
-    surroundings.choose = [this](std::size_t count) { return chooseNumber(Schedule::Event::To, count); };
+    cluster.choose = [this](std::size_t count) { return chooseNumber(Schedule::Event::To, count); };
   }
-  host()->relocate(std::move(surroundings), edgeIds_);
+  host()->relocate(std::move(cluster), edgeIds_);
 }
 
 std::size_t ComponentTask::chooseNumber(Schedule::Event event, std::size_t count) {
@@ -74,12 +74,12 @@ std::size_t ComponentTask::chooseFiber(std::size_t count,
 
 void ComponentTask::sendMessage(int task, std::shared_ptr<const ValueList>&& message, bool wakes) {
   Mailbox& receiver = environment_.network.mailbox(task);
-  MessageInbox::Letter letter{id(), std::move(message), wakes};
+  MessageInbox::Envelope envelope{id(), std::move(message), wakes};
   const Fault* fault = environment_.faults.empty() ? nullptr : environment_.faults.onEdge(*fiber_, id(), task, "");
   if (receiver.down.load() || (fault != nullptr && fault->kind == Fault::Kind::Drop)) return;
-  if (fault != nullptr && fault->kind == Fault::Kind::Duplicate) receiver.messages().add(letter);
-  if (fault != nullptr && fault->kind == Fault::Kind::Delay) letter.notBefore = after(now(), fault->lateness);
-  receiver.messages().add(std::move(letter));
+  if (fault != nullptr && fault->kind == Fault::Kind::Duplicate) receiver.messages().add(envelope);
+  if (fault != nullptr && fault->kind == Fault::Kind::Delay) envelope.notBefore = after(now(), fault->lateness);
+  receiver.messages().add(std::move(envelope));
   if (wakes) receiver.signal().raise();
 }
 
@@ -89,8 +89,8 @@ void ComponentTask::receiveMessages(Duration patience) {
     host()->runtime().waitUntil(std::min(after(now(), patience), inbox.nextDue()),
                                 [&] { return inbox.nextDue() <= now(); });
   }
-  for (const MessageInbox::Letter& letter : inbox.take(now())) {
-    if (!halted()) host()->runtime().handle(letter.sender, *letter.message);
+  for (const MessageInbox::Envelope& envelope : inbox.take(now())) {
+    if (!halted()) host()->runtime().handle(envelope.sender, *envelope.message);
   }
 }
 

@@ -80,7 +80,7 @@ class ComponentTask : public Task, public HostDriver {
   void sendMessage(int task, std::shared_ptr<const ValueList>&& message, bool wakes) final;
   void receiveMessages(Duration patience) final;
   void setProvenance(const detail::Provenance& provenance) final { outbox_.setProvenance(provenance); }
-  std::uint64_t flawsInInputFrom(int task) const final { return mailbox_.flawsFrom(task); }
+  std::uint64_t flawsInInputFrom(int task) const final { return mailbox_.sequenceGapsFrom(task); }
   bool hasQueuedInput() const final { return mailbox_.gate().depth() != 0; }
   bool isSilent(int spoutTask) final {
     return environment_.network.mailbox(spoutTask).isPolling() && !mailbox_.hasUnreadFrom(spoutTask);
@@ -120,7 +120,7 @@ class ComponentTask : public Task, public HostDriver {
                                               Link link) {
     const Fault* fault = strike(stream, task);
     if (fault != nullptr && fault->kind == Fault::Kind::Drop) {
-      if (numbersFaults_) outbox_.misnumber(outbox_.edgeTo(task), 1);
+      if (numbersFaults_) outbox_.shiftSequence(outbox_.edgeTo(task), 1);
       link();  // The lost copy still joins its trees, so that they time out.
       return false;
     }
@@ -132,7 +132,7 @@ class ComponentTask : public Task, public HostDriver {
     } else {
       write(stream, task, record::measure(stream.index, values), link());
       if (edge.traceIds) edge.traceIds->push(traceId_);
-      if (numbersFaults_) outbox_.misnumber(edge, -1);
+      if (numbersFaults_) outbox_.shiftSequence(edge, -1);
     }
     return true;
   }

@@ -43,7 +43,7 @@ void Executor::spawn(std::function<void()> onExit) {
 void Executor::notify() {
   if (!unsettled_) {
     unsettled_ = true;
-    ++destinations_.unsettled;
+    ++assignments_.unsettled;
   }
   hasOrders_ = true;
   fiber_->wake();
@@ -57,7 +57,7 @@ void Executor::assign(ExecutorRange range) {
 }
 
 void Executor::receive(Task& task) {
-  destinations_.isHeld[static_cast<std::size_t>(task.id())] = true;
+  assignments_.isHeld[static_cast<std::size_t>(task.id())] = true;
   task.mailbox().signal().connect(&inbox_);
   arrivals_.push_back(&task);
   if (arrivals_.size() == 1) notify();
@@ -98,7 +98,7 @@ void Executor::endTurnOf(Task& task, TimePoint start) {
 void Executor::followOrders() {
   Task* inCall = running_.load(std::memory_order_relaxed);
   if (!hasOrders_.load() && (leaving_ == nullptr || leaving_ == inCall)) return;
-  const std::scoped_lock lock(destinations_.mutex);
+  const std::scoped_lock lock(assignments_.mutex);
   hasOrders_ = false;
   std::vector<Task*> unplaced = std::exchange(arrivals_, {});
   if (leaving_ != nullptr) {
@@ -117,12 +117,12 @@ void Executor::followOrders() {
       leaving_ = task;
     } else {
       tasksWithFibers_.erase(task);
-      destinations_.ofTask[static_cast<std::size_t>(task->id())]->receive(*task);
+      assignments_.ofTask[static_cast<std::size_t>(task->id())]->receive(*task);
     }
   }
   if (leaving_ != nullptr || !unsettled_) return;
   unsettled_ = false;
-  --destinations_.unsettled;
+  --assignments_.unsettled;
   environment_.commandDone();
 }
 

@@ -10,7 +10,7 @@ class Executor;
 
 /// Which executor each task of a topology is meant for. An executor passes a task on as soon as the task is between
 /// calls, so a move waits for nothing but that task's own call.
-struct Destinations {
+struct TaskAssignments {
   /// It also guards each executor's orders.
   std::mutex mutex;
   /// This is indexed by task id.
@@ -31,15 +31,15 @@ class Executor final : public std::enable_shared_from_this<Executor>, private Bo
     TimePoint start;
   };
 
-  Executor(Environment& environment, const ComponentLayout& component, Destinations& destinations)
-      : environment_(environment), component_(component), destinations_(destinations) {}
+  Executor(Environment& environment, const ComponentLayout& component, TaskAssignments& assignments)
+      : environment_(environment), component_(component), assignments_(assignments) {}
 
   /// Returns what one executor of the component needs.
   static StackDemand demandOf(const ComponentLayout& component);
   /// `onExit` is the fiber's last act, and may outlive the environment.
   void spawn(std::function<void()> onExit);
 
-  // Call these under the lock of the destinations, which must agree with them.
+  // Call these under the lock of the assignments, which must agree with them.
   void assign(ExecutorRange range);
   /// No executor may hold the task.
   void receive(Task& task);
@@ -69,7 +69,7 @@ class Executor final : public std::enable_shared_from_this<Executor>, private Bo
 
   Environment& environment_;
   const ComponentLayout& component_;
-  Destinations& destinations_;
+  TaskAssignments& assignments_;
   std::shared_ptr<Fiber> fiber_;
   SignalInbox inbox_;
   std::unique_ptr<TaskRoster> roster_ = std::make_unique<TaskRoster>(ExecutorRange::none(), inbox_);

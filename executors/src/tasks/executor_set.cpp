@@ -13,8 +13,8 @@ void addTo(StackDemand& total, const ComponentLayout& component, std::int64_t ex
 
 ExecutorSet::ExecutorSet(Environment& environment, const std::vector<std::unique_ptr<Task>>& tasks)
     : environment_(environment), tasks_(tasks) {
-  destinations_.ofTask.resize(static_cast<std::size_t>(environment.layout.taskCount()) + 1);
-  destinations_.isHeld.resize(destinations_.ofTask.size());
+  assignments_.ofTask.resize(static_cast<std::size_t>(environment.layout.taskCount()) + 1);
+  assignments_.isHeld.resize(assignments_.ofTask.size());
   for (const ComponentLayout& component : environment.layout.components()) groups_.try_emplace(&component);
 }
 
@@ -43,7 +43,7 @@ StackDemand ExecutorSet::lackingFor(const Plan& plan) const {
 }
 
 std::shared_ptr<Executor> ExecutorSet::spawn(const ComponentLayout& component) {
-  auto executor = std::make_shared<Executor>(environment_, component, destinations_);
+  auto executor = std::make_shared<Executor>(environment_, component, assignments_);
   executor->spawn([exiting = exiting_, wake = environment_.listener.waker()] {
     const int before = exiting->fetch_sub(1);
     if (before == 1) wake();
@@ -118,26 +118,26 @@ std::vector<Executor*> ExecutorSet::match(const ComponentLayout& component, Rang
 
 void ExecutorSet::assign(const Plan& plan) {
   forEachComponent(plan, [&](const ComponentLayout& component, Ranges ranges) {
-    const auto destinationOf = [this](int task) -> Executor*& {
-      return destinations_.ofTask[static_cast<std::size_t>(task)];
+    const auto executorOf = [this](int task) -> Executor*& {
+      return assignments_.ofTask[static_cast<std::size_t>(task)];
     };
     std::map<Executor*, ExecutorRange> assigned;
     const auto isInPlace = [&](const ExecutorRange& range) {
-      Executor* executor = destinationOf(range.firstTask);
-      return executor != nullptr && executor == destinationOf(range.lastTask) &&
+      Executor* executor = executorOf(range.firstTask);
+      return executor != nullptr && executor == executorOf(range.lastTask) &&
              assigned.emplace(executor, range).second;
     };
     if (std::ranges::all_of(ranges, isInPlace)) return;
 
     const std::vector<Executor*> matched = match(component, ranges);
     assigned.clear();
-    const std::scoped_lock lock(destinations_.mutex);
+    const std::scoped_lock lock(assignments_.mutex);
     for (std::size_t i = 0; i < ranges.size(); ++i) {
       assigned.emplace(matched[i], ranges[i]);
       matched[i]->assign(ranges[i]);
       for (int task = ranges[i].firstTask; task <= ranges[i].lastTask; ++task) {
-        destinationOf(task) = matched[i];
-        if (!destinations_.isHeld[static_cast<std::size_t>(task)]) {
+        executorOf(task) = matched[i];
+        if (!assignments_.isHeld[static_cast<std::size_t>(task)]) {
           matched[i]->receive(*tasks_[static_cast<std::size_t>(task - 1)]);
         }
       }
@@ -149,7 +149,7 @@ void ExecutorSet::assign(const Plan& plan) {
 }
 
 const TaskControl* ExecutorSet::aheadOf(int task) const {
-  const Executor* executor = destinations_.ofTask[static_cast<std::size_t>(task)];
+  const Executor* executor = assignments_.ofTask[static_cast<std::size_t>(task)];
   const Task* running = executor != nullptr ? executor->turn().task : nullptr;
   return running != nullptr && running->id() != task ? running : nullptr;
 }

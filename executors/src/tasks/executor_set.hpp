@@ -14,7 +14,7 @@ class ExecutorSet final : public Executors {
   StackDemand lackingFor(const Plan& plan) const override;
   void reserve(const Plan& plan) override;
   void assign(const Plan& plan) override;
-  bool areMoving() const override { return destinations_.unsettled.load() != 0; }
+  bool areMoving() const override { return assignments_.unsettled.load() != 0; }
   const TaskControl* aheadOf(int task) const override;
   std::vector<const TaskControl*> inTurnSince(TimePoint time) const override;
   void exit() override;
@@ -37,7 +37,7 @@ class ExecutorSet final : public Executors {
 
   Environment& environment_;
   const std::vector<std::unique_ptr<Task>>& tasks_;
-  Destinations destinations_;
+  TaskAssignments assignments_;
   // An executor that a rebalance leaves without tasks stays parked: senders may wake it, and a child process lives
   // only as long as the thread that started it.
   std::map<const ComponentLayout*, Group> groups_;

@@ -146,7 +146,7 @@ void SpoutTask::readAnswers(std::uint32_t batches) {
     Batch& batch = mailbox_.read(*fiber_);
     const std::uint64_t* end = batch.words() + batch.size;
     for (const std::uint64_t* at = mailbox_.cursor(); at != end; at += AckMessage::kWords) {
-      __builtin_prefetch(ahead(at));
+      __builtin_prefetch(prefetchAddress(at));
       const AckMessage message = AckMessage::read(at);
       if (message.kind >= AckMessage::Kind::ResetTimeout) {
         pending_.resetTimeout(message.root, now_);

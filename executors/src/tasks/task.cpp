@@ -18,9 +18,9 @@ TaskTraffic Task::traffic() const {
                       outbox_.crossWorker(),
                       {},
                       {}};
-  for (const auto& [target, link] : outbox_.links()) {
-    traffic.systemSentTo[target->id] = link.systemTuples.get();
-    traffic.sentTo[target->id] = link.tuples.get();
+  for (const auto& [target, counts] : outbox_.sentCounts()) {
+    traffic.systemSentTo[target->id] = counts.systemTuples.get();
+    traffic.sentTo[target->id] = counts.tuples.get();
   }
   return traffic;
 }
@@ -39,7 +39,7 @@ bool Task::takeTurn(Fiber& fiber, TimePoint start, const std::function<void()>& 
   bool more = true;
   bool mayWork = true;
   while (more) {
-    seen_ = signal.raised();
+    signalsSeen_ = signal.raised();
     bool handedOver = false;
     try {
       more = advance(mayWork);
@@ -82,10 +82,10 @@ bool Task::advance(bool mayWork) {
   if (possible != 0 && mayWork) {
     outbox_.resetOverflow();
     const Work work = choose(possible);
-    if (pacing_.repeatable) noteTurn(deedOf(work));
+    if (pacing_.repeatable) noteTurn(describeWork(work));
     const std::uint64_t emitted = report_.emitted.get();
     callsMade_ = perform(work, runCalls_);
-    if (report_.emitted.get() != emitted) emitters_ |= work & ~Fibers;
+    if (report_.emitted.get() != emitted) workThatEmitted_ |= work & ~Fibers;
     if (work == Timers || timersDebt_ > 0) chargeTimers(work, report_.emitted.get() - emitted);
   }
   return possible != 0;
@@ -113,8 +113,8 @@ bool Task::timersAreInDebt() {
 // Fibers always go on, since each can wait inside its own emit.
 unsigned Task::barredWork() {
   const unsigned held = timersAreInDebt() || timersHeld_.load() ? Timers : 0U;
-  if (backedUp()) return workThatNeedsRoom() | emitters_ | held;
-  emitters_ = 0;
+  if (backedUp()) return workThatNeedsRoom() | workThatEmitted_ | held;
+  workThatEmitted_ = 0;
   return held;
 }
 
@@ -180,7 +180,7 @@ void Task::settle() {
     if (timersDebt_ > 0) wakeAt_ = std::min(wakeAt_, debtLapsesAt_);
   }
   if (release != kNever) return;  // A delayed tuple is still to be executed.
-  mailbox_.signal().settle(seen_);
+  mailbox_.signal().settle(signalsSeen_);
   const RuntimeStatus& status = environment_.status;
   const bool ofInterest = status.unfinishedSpouts.load() == 0 || status.watchers.load() > 0;
   if (ofInterest && environment_.network.quiet()) environment_.listener.changed();

@@ -41,7 +41,7 @@ class Task : public TaskControl {
 
   // The task's executor calls these.
   /// Whether a turn would find anything to do.
-  bool isDue(TimePoint now) const { return now >= wakeAt_ || mailbox_.signal().raised() != seen_; }
+  bool isDue(TimePoint now) const { return now >= wakeAt_ || mailbox_.signal().raised() != signalsSeen_; }
   TimePoint wakeAt() const { return wakeAt_; }
   /// Returns whether a call of user code has suspended. While one is, each wake calls `whileWaiting`.
   bool takeTurn(Fiber& fiber, TimePoint start, const std::function<void()>& whileWaiting);
@@ -106,7 +106,7 @@ class Task : public TaskControl {
   bool backedUp();
   /// Returns whether a run of calls has to stop after this one.
   bool mustPause() const { return pause_.load(std::memory_order_relaxed); }
-  bool halted() const { return haltedUpTo_.load() >= life_; }
+  bool halted() const { return haltedUpTo_.load() >= currentStart_; }
   bool isBeingStopped() const { return halted() && (!graceEnd_ || scheduler().now() >= *graceEnd_); }
   /// Waits until `done` or the deadline, in the middle of a call of user code.
   void waitInsideCall(TimePoint deadline, const std::function<bool()>& done);
@@ -139,19 +139,19 @@ class Task : public TaskControl {
   Duration secondsOf(std::string_view key) const;
   void haltUpTo(std::uint64_t start);
   TimePoint nextInterruption() const;
-  bool isOutOfPatience();
+  bool shouldUnwind();
   void beginWait(const std::function<bool()>& done);
   void endWait();
   bool serveFibers(bool callCanGoOn);
-  TimePoint nextLookAtWait();
+  TimePoint nextWaitCheck();
   bool isTimeToAbandon();
   void abandonCall();
   void forgetHalt();
   /// Records the turn for the debugger of a simulation.
-  void noteTurn(std::string_view deed) const {
-    if (pacing_.repeatable && environment_.journal) environment_.journal->beginTurn(id_, deed);
+  void noteTurn(std::string_view action) const {
+    if (pacing_.repeatable && environment_.journal) environment_.journal->beginTurn(id_, action);
   }
-  std::string_view deedOf(Work work) const;
+  std::string_view describeWork(Work work) const;
   static Schedule::Event eventOf(Work work);
   void command(std::function<void()> action);
   void runCommand();
@@ -176,7 +176,7 @@ class Task : public TaskControl {
       false};  // This is stored before the control fiber looks whether the task has settled.
   TaskCommands commands_;
 
-  std::uint64_t life_ = 0;  // This is the start that is in effect.
+  std::uint64_t currentStart_ = 0;  // This is the start that is in effect.
   bool live_ = false;
   /// This is set during a cleanup: until then, a halt does not disturb it.
   std::optional<TimePoint> graceEnd_;
@@ -194,14 +194,14 @@ class Task : public TaskControl {
   int roundsInNoTime_ = 0;
   bool isInCommand_ = false;
   /// These are the kinds of work that have emitted since the task last had room.
-  unsigned emitters_ = 0;
+  unsigned workThatEmitted_ = 0;
   unsigned directedWork_ = 0;
   /// The task's input is owed this many tuples or calls before timers compete with it again.
   std::uint64_t timersDebt_ = 0;
   TimePoint debtLapsesAt_ = kNever;
   std::uint32_t runCalls_ = 1;
   std::uint32_t callsMade_ = 0;
-  std::uint64_t seen_ = 0;
+  std::uint64_t signalsSeen_ = 0;
   TimePoint wakeAt_ = kNever;
   // These are on the work clock.
   Duration workTime_{};

@@ -71,7 +71,7 @@ Schedule::Event Task::eventOf(Work work) {
   return Schedule::Event::Input;
 }
 
-std::string_view Task::deedOf(Work work) const {
+std::string_view Task::describeWork(Work work) const {
   switch (work) {
     case Input: break;
     case Timers: return "runs a timer";

@@ -1,4 +1,4 @@
-// This file has how a task starts, stops and fails. task.cpp has its turns, and task_waits.cpp its waits.
+// This file covers how a task starts, stops and fails. task.cpp has its turns, and task_waits.cpp its waits.
 #include <teacup/config/keys.hpp>
 #include <teacup/errors.hpp>
 #include <teacup/text.hpp>
@@ -55,9 +55,9 @@ void Task::holdTimers(bool hold) {
 
 void Task::start(std::shared_ptr<const TaskCode> code, bool active) {
   ++starts_;
-  command([this, code = std::move(code), active, life = starts_] {
+  command([this, code = std::move(code), active, number = starts_] {
     noteTurn("starts");
-    life_ = life;
+    currentStart_ = number;
     mailbox_.down.store(false, std::memory_order_relaxed);
     keepsInput_ = false;
     forgetHalt();
@@ -134,7 +134,7 @@ std::uint32_t Task::callsBeforeCrash(std::uint32_t calls) {
 }
 
 void Task::crash(Fault::Kind kind) {
-  haltUpTo(life_);
+  haltUpTo(currentStart_);
   nudge();
   environment_.listener.faultStruck(id_, kind);
 }
@@ -144,7 +144,7 @@ void Task::keepError(std::string_view message) {
 }
 
 void Task::failWithCurrentException() {
-  haltUpTo(life_);
+  haltUpTo(currentStart_);
   try {
     throw;
   } catch (const TaskInterrupted&) {

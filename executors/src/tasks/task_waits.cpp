@@ -1,5 +1,5 @@
-// This file has how a task waits in the middle of a call of user code, and how such a wait ends when the task has
-// to stop.
+// This file covers how a task waits in the middle of a call of user code, and how such a wait ends when the task
+// has to stop.
 //
 // A wait through Teacup parks the executor's fiber in waitInsideCall(). A wait inside Boost.Fiber passes Teacup by,
 // so the scheduler notices it and calls beginBoostWait() and serveBoostWait(). Both kinds send what the task holds,
@@ -52,7 +52,7 @@ bool Task::serveFibers(bool callCanGoOn) {
 }
 
 // A fiber that has just run may have brought what the call is waiting for.
-TimePoint Task::nextLookAtWait() { return haveFibersJustRun_ ? kRunnable : host()->fibers().nextDue(); }
+TimePoint Task::nextWaitCheck() { return haveFibersJustRun_ ? kRunnable : host()->fibers().nextDue(); }
 
 void Task::waitInsideCall(TimePoint deadline, const std::function<bool()>& done) {
   beginWait(done);
@@ -60,7 +60,7 @@ void Task::waitInsideCall(TimePoint deadline, const std::function<bool()>& done)
   bool goesOn = isDone;
   while (!goesOn) {
     whileSuspended();
-    const TimePoint until = std::min({deadline, nextInterruption(), nextLookAtWait()});
+    const TimePoint until = std::min({deadline, nextInterruption(), nextWaitCheck()});
     ComponentHost::makeCurrent(nullptr);
     fiber_->park(until);
     (*whileWaiting_)();
@@ -69,7 +69,7 @@ void Task::waitInsideCall(TimePoint deadline, const std::function<bool()>& done)
     goesOn = serveFibers(isDone);
   }
   endWait();
-  if (halted() && isOutOfPatience()) throw TaskInterrupted();
+  if (halted() && shouldUnwind()) throw TaskInterrupted();
 }
 
 void Task::waitDespiteHalt(TimePoint deadline, const std::function<bool()>& done) {
@@ -88,7 +88,7 @@ TimePoint Task::nextInterruption() const {
 }
 
 // Returns whether to unwind a call that has been told to stop, and has waited again.
-bool Task::isOutOfPatience() {
+bool Task::shouldUnwind() {
   constexpr int kMostWaits = 100;
   if (destroying_ || std::uncaught_exceptions() != 0) return false;
   if (!graceEnd_) {
@@ -104,7 +104,7 @@ TimePoint Task::beginBoostWait() {
   static const std::function<bool()> kNeverDone = [] { return false; };
   guarded([this] { beginWait(kNeverDone); });
   report_.waitsInBoost = true;
-  const TimePoint next = halted() ? kRunnable : nextLookAtWait();
+  const TimePoint next = halted() ? kRunnable : nextWaitCheck();
   ComponentHost::makeCurrent(nullptr);
   return next;
 }
@@ -126,7 +126,7 @@ BoostWaits::Verdict Task::serveBoostWait(DrivenFiber& fiber) {
     endWait();
     return {};
   }
-  const TimePoint next = std::min(abandonAt_, nextLookAtWait());
+  const TimePoint next = std::min(abandonAt_, nextWaitCheck());
   ComponentHost::makeCurrent(nullptr);
   return {.waitsUntil = next};
 }

@@ -8,7 +8,7 @@
 #include "host/component_host.hpp"
 #include "scheduling/driven_fiber.hpp"
 #include "scheduling/scheduler.hpp"
-#include "tracing/last_words.hpp"
+#include "tracing/signal_safe_writer.hpp"
 
 namespace teacup {
 namespace {
@@ -29,7 +29,7 @@ std::atomic<int> reporters{0};  // It orders nothing.
 thread_local bool exitingFromAFiber = false;
 thread_local bool hasNamedTheTask = false;
 
-void nameTheTask(LastWords& out) {
+void nameTheTask(SignalSafeWriter& out) {
   out << "teacup: ";
   const ComponentHost* host = ComponentHost::current();
   if (host == nullptr) {
@@ -42,7 +42,7 @@ void nameTheTask(LastWords& out) {
 }
 
 // The input comes last, and after a flush, since the crash may have damaged it.
-void describeTheCall(LastWords& out) {
+void describeTheCall(SignalSafeWriter& out) {
   out.flush();
   const ComponentHost* host = ComponentHost::current();
   if (host == nullptr) return;
@@ -63,7 +63,7 @@ void onFatalSignal(int number, siginfo_t* info, void* /*context*/) {
   ::sigaction(number, &signal.before, nullptr);
   if ((ComponentHost::current() != nullptr || stack != nullptr) && !hasNamedTheTask) {
     hasNamedTheTask = true;
-    LastWords out;
+    SignalSafeWriter out;
     nameTheTask(out);
     if (number == SIGSEGV && stack != nullptr && stack->guards(info->si_addr)) {
       out << " overflowed its stack of " << static_cast<std::int64_t>(stack->size() >> 10) << " KiB ("
@@ -88,7 +88,7 @@ class WatchedThread {
   ~WatchedThread() {
     if (Fiber::current() != nullptr) {
       exitingFromAFiber = true;
-      LastWords out;
+      SignalSafeWriter out;
       nameTheTask(out);
       out << " called exit()";
       describeTheCall(out);
@@ -125,12 +125,12 @@ class WatchedThread {
 
 bool isExitingFromAFiber() { return exitingFromAFiber; }
 
-void abortNamingTheTask(std::string_view deed) {
+void abortNamingTheTask(std::string_view action) {
   hasNamedTheTask = true;
   {
-    LastWords out;
+    SignalSafeWriter out;
     nameTheTask(out);
-    out << " " << deed << "\n";
+    out << " " << action << "\n";
   }
   std::abort();
 }

@@ -95,12 +95,12 @@ void Journal::finished(int task, TimePoint now) {
   event.duration = now - event.time;
 }
 
-void Journal::beginTurn(int task, std::string_view deed) {
+void Journal::beginTurn(int task, std::string_view action) {
   const std::scoped_lock lock(mutex_);
   TaskTurn& turn = history_.lastTurn;
   ++turn.number;
   turn.task = task;
-  turn.text = deed;
+  turn.text = action;
   turn.firstEvent = eventCount_ + 1;
 }
 

@@ -58,7 +58,7 @@ inline constexpr std::size_t kPrefetchWords = 96;
 }
 
 /// Fetching past the end of a batch does no harm, though a pointer may not go there.
-[[gnu::always_inline]] inline const std::uint64_t* ahead(const std::uint64_t* cursor) {
+[[gnu::always_inline]] inline const std::uint64_t* prefetchAddress(const std::uint64_t* cursor) {
   return std::bit_cast<const std::uint64_t*>(std::bit_cast<std::uintptr_t>(cursor) +
                                              kPrefetchWords * sizeof *cursor);
 }

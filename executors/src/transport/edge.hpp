@@ -11,13 +11,13 @@ namespace teacup {
 class Mailbox;
 
 /// A way into a mailbox's queue. The token keeps the order when a sender changes thread.
-struct Entrance {
+struct Producer {
   moodycamel::ProducerToken token;
   std::mutex mutex = {};
 };
 
 /// What one task has sent to all tasks of one component.
-struct Link {
+struct SentCounts {
   SingleWriterCount tuples;
   /// This counts those of them that were the runtime's own.
   SingleWriterCount systemTuples;
@@ -33,7 +33,7 @@ struct Edge {
            std::bit_cast<std::uintptr_t>(cursor) + words * sizeof *cursor <= std::bit_cast<std::uintptr_t>(end);
   }
   std::uint64_t* take(std::size_t words) {
-    prefetchToWrite(ahead(cursor));
+    prefetchToWrite(prefetchAddress(cursor));
     --room;
     std::uint64_t* record = cursor;
     cursor += words;
@@ -54,9 +54,9 @@ struct Edge {
   bool held = false;
   /// This gate may hold the sender back. It is null if none may.
   Gate* gate = nullptr;
-  Link* link = nullptr;  // This is null on an edge that carries acks.
+  SentCounts* counts = nullptr;  // This is null on an edge that carries acks.
   Mailbox& mailbox;
-  Entrance* entrance = nullptr;
+  Producer* producer = nullptr;
   Gate::Account account;
 
   // Only the receiver uses these.

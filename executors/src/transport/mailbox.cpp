@@ -8,15 +8,15 @@ Edge::Edge(int sender, WorkSignal& senderSignal, BatchPool& batches, Mailbox& re
 }
 
 void Mailbox::connect(Edge& edge) {
-  const std::scoped_lock lock(entrancesMutex_);
-  if (entrances_.size() < kMostEntrances) {
-    std::unique_ptr<Entrance> entrance(new Entrance{moodycamel::ProducerToken(queue_)});
-    if (!entrance->token.valid()) throw std::bad_alloc();
-    entrances_.push_back(std::move(entrance));
+  const std::scoped_lock lock(producersMutex_);
+  if (producers_.size() < kMostProducers) {
+    std::unique_ptr<Producer> producer(new Producer{moodycamel::ProducerToken(queue_)});
+    if (!producer->token.valid()) throw std::bad_alloc();
+    producers_.push_back(std::move(producer));
   }
   edge.ordinal = edges_;
   ++edges_;
-  edge.entrance = entrances_[edge.ordinal % kMostEntrances].get();
+  edge.producer = producers_[edge.ordinal % kMostProducers].get();
 }
 
 void Mailbox::admit(Batch& batch) {
@@ -27,9 +27,9 @@ void Mailbox::admit(Batch& batch) {
 
 void Mailbox::post(Batch* batch, Waker waker) {
   {
-    Entrance& entrance = *batch->edge->entrance;
-    const std::scoped_lock lock(entrance.mutex);
-    if (!queue_.enqueue(entrance.token, batch)) throw std::bad_alloc();
+    Producer& producer = *batch->edge->producer;
+    const std::scoped_lock lock(producer.mutex);
+    if (!queue_.enqueue(producer.token, batch)) throw std::bad_alloc();
   }
   signal_.raise(waker);
 }
@@ -141,7 +141,7 @@ Batch& Mailbox::open(std::size_t line) {
   if (edge.head != nullptr) enlist(edge);
   const bool followsTheLast = edge.received == current_->sequence;
   edge.received = current_->sequence + current_->records;
-  if (!followsTheLast) ++flaws_[edge.sourceTask];
+  if (!followsTheLast) ++sequenceGaps_[edge.sourceTask];
   cursor_ = current_->words();
   for (std::size_t word = 0; word < std::min(kPrefetchWords, current_->size); word += 8) {
     __builtin_prefetch(cursor_ + word);

@@ -74,9 +74,9 @@ class Mailbox {
   void advanceTo(const std::uint64_t* cursor);
   /// Returns how many of the batches from that task, up to the one being read, did not begin where the last had
   /// ended.
-  std::uint64_t flawsFrom(int task) const {
-    const auto found = flaws_.find(task);
-    return found != flaws_.end() ? found->second : 0;
+  std::uint64_t sequenceGapsFrom(int task) const {
+    const auto found = sequenceGaps_.find(task);
+    return found != sequenceGaps_.end() ? found->second : 0;
   }
   /// Passes each collected batch and its first unread word to `release`, and drops it.
   void discard(const std::function<void(Batch&, const std::uint64_t* from)>& release);
@@ -90,7 +90,7 @@ class Mailbox {
  private:
   friend struct Edge;
 
-  /// Blocks and indices are small, since there is a producer for each entrance.
+  /// Blocks and indices are small, since each producer has its own.
   struct QueueTraits : moodycamel::ConcurrentQueueDefaultTraits {
     static const std::size_t BLOCK_SIZE = 8;
     static const std::size_t EXPLICIT_INITIAL_INDEX_SIZE = 4;
@@ -98,7 +98,7 @@ class Mailbox {
   };
 
   /// The queue visits all its producers to add one, and to find itself empty. So further edges share these.
-  static constexpr std::size_t kMostEntrances = 64;
+  static constexpr std::size_t kMostProducers = 64;
 
   void connect(Edge& edge);
   void append(Batch* batch);
@@ -109,8 +109,8 @@ class Mailbox {
   void releaseDelayed(TimePoint now);
 
   moodycamel::ConcurrentQueue<Batch*, QueueTraits> queue_{0};
-  std::mutex entrancesMutex_;
-  std::vector<std::unique_ptr<Entrance>> entrances_;
+  std::mutex producersMutex_;
+  std::vector<std::unique_ptr<Producer>> producers_;
   std::size_t edges_ = 0;
   alignas(64) WorkSignal signal_;
   Gate gate_;
@@ -126,7 +126,7 @@ class Mailbox {
   int directedSender_ = 0;
   Batch* current_ = nullptr;
   const std::uint64_t* cursor_ = nullptr;
-  std::map<int, std::uint64_t> flaws_;
+  std::map<int, std::uint64_t> sequenceGaps_;
   MessageInbox messages_;
 };
 

@@ -12,7 +12,7 @@ namespace teacup {
 /// The messages that operators have sent to one task. Their protocols keep it short.
 class MessageInbox {
  public:
-  struct Letter {
+  struct Envelope {
     int sender;
     std::shared_ptr<const ValueList> message;
     /// This says whether it counts as work for the receiver.
@@ -21,27 +21,27 @@ class MessageInbox {
   };
 
   /// Any thread may call this, before the task's signal is raised.
-  void add(Letter letter) {
+  void add(Envelope envelope) {
     const std::scoped_lock lock(mutex_);
-    if (letter.wakes && letter.notBefore < nextDue()) nextDue_ = letter.notBefore;
-    letters_.push_back(std::move(letter));
+    if (envelope.wakes && envelope.notBefore < nextDue()) nextDue_ = envelope.notBefore;
+    envelopes_.push_back(std::move(envelope));
   }
 
   // Only the task calls these.
   TimePoint nextDue() const { return nextDue_.load(); }
   /// Removes those that are due, and returns them in their order.
-  std::list<Letter> take(TimePoint now) {
+  std::list<Envelope> take(TimePoint now) {
     const std::scoped_lock lock(mutex_);
-    std::list<Letter> due;
+    std::list<Envelope> due;
     TimePoint next = kNever;
-    for (auto letter = letters_.begin(); letter != letters_.end();) {
-      if (letter->notBefore <= now) {
-        const auto following = std::next(letter);
-        due.splice(due.end(), letters_, letter);
-        letter = following;
+    for (auto envelope = envelopes_.begin(); envelope != envelopes_.end();) {
+      if (envelope->notBefore <= now) {
+        const auto following = std::next(envelope);
+        due.splice(due.end(), envelopes_, envelope);
+        envelope = following;
       } else {
-        if (letter->wakes) next = std::min(next, letter->notBefore);
-        ++letter;
+        if (envelope->wakes) next = std::min(next, envelope->notBefore);
+        ++envelope;
       }
     }
     nextDue_ = next;
@@ -51,7 +51,7 @@ class MessageInbox {
  private:
   std::atomic<TimePoint> nextDue_{kNever};  // This is written under the lock. The signal publishes it.
   std::mutex mutex_;
-  std::list<Letter> letters_;
+  std::list<Envelope> envelopes_;
 };
 
 }  // namespace teacup

@@ -17,14 +17,14 @@ Outbox::Outbox(const Network& network, int task, const Pacing& pacing, std::atom
       pause_(pause),
       cycleLimit_(keys::setting(*component_.conf, keys::kCycleLimit).asLong()) {
   for (const StreamLayout* stream : component_.outputs) {
-    for (const Subscription& subscription : stream->subscriptions) links_.try_emplace(subscription.target);
+    for (const Subscription& subscription : stream->subscriptions) sentCounts_.try_emplace(subscription.target);
   }
 }
 
 Edge& Outbox::findEdge(int task) {
   std::unique_ptr<Edge>& edge = edges_[task];
   if (!edge) edge = connect(task);
-  recent_[static_cast<unsigned>(task) % kRecent] = {task, edge.get()};
+  edgeCache_[static_cast<unsigned>(task) % kCachedEdges] = {task, edge.get()};
   return *edge;
 }
 
@@ -36,8 +36,8 @@ std::unique_ptr<Edge> Outbox::connect(int task) {
   const ChainLink* chain = network_.chainLink(task_);
   edge.chained = chain != nullptr && chain->nextTask == task;
   edge.insideCycle = component_.stage.sharesCycleWith(target.stage);
-  if (target.role == Role::Bolt) edge.link = &links_.at(&target);
-  if (edge.link != nullptr && keepsExplanations(network_.layout())) edge.traceIds = std::make_unique<TraceIds>();
+  if (target.role == Role::Bolt) edge.counts = &sentCounts_.at(&target);
+  if (edge.counts != nullptr && keepsExplanations(network_.layout())) edge.traceIds = std::make_unique<TraceIds>();
   // Waiting for a spout would close a ring of waits. Its answers are bounded by the trees that it roots instead.
   if (target.role == Role::Spout) return made;
   // So would waiting on the way back in a cycle.
@@ -78,12 +78,12 @@ void Outbox::delayNextBatch(Edge& edge, TimePoint notBefore) {
 
 void Outbox::setProvenance(const detail::Provenance& provenance) {
   for (Edge* edge : listed_) {
-    if (edge->link != nullptr) close(*edge, Waker::Busy);
+    if (edge->counts != nullptr) close(*edge, Waker::Busy);
   }
   provenance_ = provenance;
 }
 
-void Outbox::misnumber(Edge& edge, int records) {
+void Outbox::shiftSequence(Edge& edge, int records) {
   close(edge, Waker::Busy);
   edge.sent += static_cast<std::uint64_t>(records);
 }
@@ -106,7 +106,7 @@ void Outbox::close(Edge& edge, Waker waker) {
   batch.size = static_cast<std::size_t>(edge.cursor - batch.words());
   // An edge that has gone quiet should not fill its queue's bytes with empty room.
   if (batch.size * 4 <= edge.nextSize) edge.nextSize = std::max(edge.nextSize / 2, BatchPool::kSmallest);
-  if (edge.link != nullptr) count(edge, batch);
+  if (edge.counts != nullptr) count(edge, batch);
   edge.mailbox.admit(batch);
   if (edge.gate != nullptr && edge.gate->charge(edge.account, batch)) holdAt(edge, batch);
   if (edge.chained) {
@@ -120,8 +120,8 @@ void Outbox::close(Edge& edge, Waker waker) {
 }
 
 void Outbox::count(Edge& edge, const Batch& batch) {
-  edge.link->tuples.add(batch.records);
-  edge.link->systemTuples.add(edge.systemRecords);
+  edge.counts->tuples.add(batch.records);
+  edge.counts->systemTuples.add(edge.systemRecords);
   edge.systemRecords = 0;
   if (edge.mailbox.worker.load(std::memory_order_relaxed) !=
       network_.mailbox(task_).worker.load(std::memory_order_relaxed)) {
@@ -138,7 +138,7 @@ void Outbox::holdAt(Edge& edge, const Batch& batch) {
   pause_.store(true, std::memory_order_relaxed);
   // A spout that waits roots no more trees that could only time out. A bolt's trees would time out all the same.
   const bool rootsDoomedTrees = component_.role == ComponentLayout::Role::Spout && gate.isFarBehind();
-  if (edge.link != nullptr) overflow_ += batch.records;
+  if (edge.counts != nullptr) overflow_ += batch.records;
   overflows_ |= overflow_ > emitCap_ || gate.isOverflowing() || rootsDoomedTrees;
 }
 
@@ -165,7 +165,7 @@ void Outbox::discard() {
   for (Edge* edge : listed_) {
     edge->listed = false;
     if (edge->open == nullptr) continue;
-    const std::size_t tuples = edge->link != nullptr ? reader.discard(edge->open->words(), edge->cursor) : 0;
+    const std::size_t tuples = edge->counts != nullptr ? reader.discard(edge->open->words(), edge->cursor) : 0;
     if (edge->traceIds) edge->traceIds->dropLast(tuples);
     pool_.giveBack(edge->open);
     edge->open = nullptr;

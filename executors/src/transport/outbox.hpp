@@ -14,8 +14,8 @@ class Outbox {
   ~Outbox() { discard(); }
 
   [[gnu::always_inline]] Edge& edgeTo(int task) {
-    const Recent& recent = recent_[static_cast<unsigned>(task) % kRecent];
-    return recent.task == task ? *recent.edge : findEdge(task);
+    const CachedEdge& cached = edgeCache_[static_cast<unsigned>(task) % kCachedEdges];
+    return cached.task == task ? *cached.edge : findEdge(task);
   }
   /// Returns room for one record, which the caller must fill.
   [[gnu::always_inline]] std::uint64_t* append(Edge& edge, std::size_t words) {
@@ -48,7 +48,7 @@ class Outbox {
   void setProvenance(const detail::Provenance& provenance);
   /// A fault uses this to leave the gap of a record that was lost on the edge, or with -1 to repeat the last one's
   /// number.
-  void misnumber(Edge& edge, int records);
+  void shiftSequence(Edge& edge, int records);
 
   /// Returns whether a gate holds the task back. If so, its signal is raised when that ends.
   bool backedUp() {
@@ -68,16 +68,16 @@ class Outbox {
 
   // Any thread may call these.
   /// Returns the tuples that have been sent, by receiving component.
-  const std::map<const ComponentLayout*, Link>& links() const { return links_; }
+  const std::map<const ComponentLayout*, SentCounts>& sentCounts() const { return sentCounts_; }
   std::uint64_t crossWorker() const { return crossWorker_.get(); }
 
  private:
   /// Saves an emit the look-up in the table.
-  struct Recent {
+  struct CachedEdge {
     int task = 0;
     Edge* edge = nullptr;
   };
-  static constexpr std::size_t kRecent = 64;
+  static constexpr std::size_t kCachedEdges = 64;
 
   [[gnu::noinline]] Edge& findEdge(int task);
   std::unique_ptr<Edge> connect(int task);
@@ -90,7 +90,7 @@ class Outbox {
   }
   void checkCycle(const Gate& cycle) const;
 
-  std::array<Recent, kRecent> recent_;
+  std::array<CachedEdge, kCachedEdges> edgeCache_;
   boost::unordered_flat_map<int, std::unique_ptr<Edge>> edges_;
   detail::Provenance provenance_;
   bool overflows_ = false;
@@ -107,7 +107,7 @@ class Outbox {
   Pacing pacing_;
   std::atomic<bool>& pause_;
   std::int64_t cycleLimit_;
-  std::map<const ComponentLayout*, Link> links_;
+  std::map<const ComponentLayout*, SentCounts> sentCounts_;
   SingleWriterCount crossWorker_;
   BatchPool pool_;
 };

@@ -31,7 +31,7 @@ struct ReadPlace {
   }
   const std::size_t bytes = from[1];
   copyContent(ValueAccess::allocateLike(from, value), reinterpret_cast<const char*>(content), bytes,
-              [content](std::size_t word) { __builtin_prefetch(ahead(content + word)); });
+              [content](std::size_t word) { __builtin_prefetch(prefetchAddress(content + word)); });
   return content + wordsFor(bytes);
 }
 
@@ -39,7 +39,7 @@ struct ReadPlace {
 [[gnu::always_inline]] inline ReadPlace readAlike(ReadPlace place, RecordShape shape) {
   const std::uint64_t header = *place.at;
   do {
-    __builtin_prefetch(ahead(place.at));
+    __builtin_prefetch(prefetchAddress(place.at));
     ++place.at;
     detail::TupleData& tuple = place.tuple->data();
     ++place.tuple;

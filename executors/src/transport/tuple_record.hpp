@@ -79,7 +79,7 @@ inline std::uint64_t* firstEdgeOf(std::uint64_t* record) { return record + 2; }
     const std::size_t bytes = ValueAccess::words(value)[1];
     if (isCopied(ValueAccess::words(value))) {
       copyContent(reinterpret_cast<char*>(to), ValueAccess::content(value), bytes,
-                  [to](std::size_t word) { prefetchToWrite(ahead(to + word)); });
+                  [to](std::size_t word) { prefetchToWrite(prefetchAddress(to + word)); });
       to += wordsFor(bytes);
     } else {
       ValueAccess::addReference(value);

@@ -1,4 +1,4 @@
-#include "tracing/last_words.hpp"
+#include "tracing/signal_safe_writer.hpp"
 
 #include <unistd.h>
 
@@ -8,20 +8,20 @@ namespace teacup {
 namespace {
 
 template <class Number>
-void writeNumber(LastWords& out, Number number) {
+void writeNumber(SignalSafeWriter& out, Number number) {
   std::array<char, 32> digits{};
   out << std::string_view(digits.data(), std::to_chars(digits.data(), digits.data() + digits.size(), number).ptr);
 }
 
 }  // namespace
 
-void LastWords::flush() {
+void SignalSafeWriter::flush() {
   // A failure could be reported nowhere.
   [[maybe_unused]] const ssize_t written = ::write(STDERR_FILENO, buffer_.data(), size_);
   size_ = 0;
 }
 
-LastWords& LastWords::operator<<(std::string_view words) {
+SignalSafeWriter& SignalSafeWriter::operator<<(std::string_view words) {
   for (const char letter : words) {
     if (size_ == buffer_.size()) flush();
     buffer_[size_] = letter;
@@ -30,12 +30,12 @@ LastWords& LastWords::operator<<(std::string_view words) {
   return *this;
 }
 
-LastWords& LastWords::operator<<(std::int64_t number) {
+SignalSafeWriter& SignalSafeWriter::operator<<(std::int64_t number) {
   writeNumber(*this, number);
   return *this;
 }
 
-LastWords& LastWords::quoted(std::string_view text) {
+SignalSafeWriter& SignalSafeWriter::quoted(std::string_view text) {
   constexpr std::size_t kLongest = 200;
   constexpr std::string_view kDigits = "0123456789abcdef";
   std::size_t shown = std::min(text.size(), kLongest);
@@ -52,7 +52,7 @@ LastWords& LastWords::quoted(std::string_view text) {
 }
 
 template <class Range, class Write>
-void LastWords::join(const Range& items, const Write& write) {
+void SignalSafeWriter::join(const Range& items, const Write& write) {
   std::string_view separator;
   for (const auto& item : items) {
     *this << separator;
@@ -66,13 +66,13 @@ void LastWords::join(const Range& items, const Write& write) {
   }
 }
 
-LastWords& LastWords::values(std::span<const Value> items) {
+SignalSafeWriter& SignalSafeWriter::values(std::span<const Value> items) {
   *this << "[";
   join(items, [this](const Value& item) { value(item); });
   return *this << "]";
 }
 
-void LastWords::value(const Value& item) {
+void SignalSafeWriter::value(const Value& item) {
   switch (item.type()) {
     case Value::Type::Null: *this << "null"; break;
     case Value::Type::Bool: *this << (item.asBool() ? "true" : "false"); break;

@@ -7,18 +7,18 @@
 namespace teacup {
 
 /// Writes to standard error without a lock or an allocation, as a signal handler must.
-class LastWords {
+class SignalSafeWriter {
  public:
-  LastWords() = default;
-  LastWords(const LastWords&) = delete;
-  LastWords& operator=(const LastWords&) = delete;
-  ~LastWords() { flush(); }
+  SignalSafeWriter() = default;
+  SignalSafeWriter(const SignalSafeWriter&) = delete;
+  SignalSafeWriter& operator=(const SignalSafeWriter&) = delete;
+  ~SignalSafeWriter() { flush(); }
 
-  LastWords& operator<<(std::string_view words);
-  LastWords& operator<<(std::int64_t number);
+  SignalSafeWriter& operator<<(std::string_view words);
+  SignalSafeWriter& operator<<(std::int64_t number);
   /// Writes the text with escapes, and cuts it short if it is long.
-  LastWords& quoted(std::string_view text);
-  LastWords& values(std::span<const Value> items);
+  SignalSafeWriter& quoted(std::string_view text);
+  SignalSafeWriter& values(std::span<const Value> items);
   void flush();
 
  private:
