@@ -2,14 +2,13 @@
 
 #include <teacup/text.hpp>
 
+#include "host/task_failure.hpp"
+
 namespace teacup {
 namespace {
 
 /// How many waits of one fiber are cut short. It is the same number as for a component's own call.
 constexpr int kMostInterruptions = 100;
-
-/// Unwinds an operator's fiber. It is no std::exception, so that user code does not catch it by mistake.
-struct FiberUnwound {};
 
 }  // namespace
 
@@ -112,7 +111,7 @@ void TaskFibers::wait(TimePoint deadline, const std::function<bool()>& done) {
     ++child.interruptions;
     ready_.push_back(&child);
   } else if (isInterrupted(child) && child.isOperators && std::uncaught_exceptions() == 0) {
-    throw FiberUnwound();
+    throw TaskInterrupted();
   } else {
     child.isAsleep = true;
     sleepers_.set(child, deadline);

@@ -2,6 +2,7 @@
 
 #include <teacup/errors.hpp>
 
+#include "change_encoding.hpp"
 #include "components/wrappers.hpp"
 #include "services/message_service.hpp"
 #include "state/checkpoint_barrier.hpp"
@@ -14,7 +15,7 @@ namespace {
 // After its topic, each message has the life of the task that asks, and the number of its request.
 /// …, component, index, whether to load the task's entries, and whether the runtime's
 constexpr std::string_view kLoadTopic = "load state";
-/// …, and for each change: component, index, key, whether it puts, and what
+/// …, and for each change: component, index, and the change
 constexpr std::string_view kWriteTopic = "write state";
 /// For a load: …, txid, the number of the task's entries, and the keys and values of those and then of the
 /// runtime's
@@ -22,6 +23,7 @@ constexpr std::string_view kStorageAnswerTopic = "state";
 /// In place of the txid, for a load that has been answered before. It follows that answer, so that one was lost.
 constexpr std::string_view kLoadedBefore = "answered";
 constexpr std::size_t kStorageHeader = 3;
+constexpr std::size_t kValuesOfOwner = 2;
 
 struct StorageRequests {
   std::int64_t life = 0, last = 0;
@@ -73,8 +75,11 @@ void serveStorage(TopologyContext& context, StateStorage& storage) {
         if (StorageRequests& known = written[task];
             known.life != request[1].asLong() || known.last < request[2].asLong()) {
           StateChanges changes;
-          for (auto rest = std::span(request).subspan(kStorageHeader); !rest.empty(); rest = rest.subspan(5))
-            changes[ownerAt(rest)].push_back({rest[2], rest[3].asBool() ? std::optional(rest[4]) : std::nullopt});
+          std::span<const Value> rest = std::span(request).subspan(kStorageHeader);
+          while (!rest.empty()) {
+            changes[ownerAt(rest)].push_back(readChange(rest.subspan(kValuesOfOwner)));
+            rest = rest.subspan(kValuesOfOwner + kValuesOfChange);
+          }
           storage.write(changes);
           known = {request[1].asLong(), request[2].asLong()};
         }
@@ -115,9 +120,10 @@ std::int64_t RemoteStorage::load(const StateOwner& task, const StateStorage::Add
 void RemoteStorage::write(const StateChanges& changes) {
   ValueList arguments;
   for (const auto& [owner, changed] : changes) {
-    for (const auto& [key, value] : changed)
-      arguments.insert(arguments.end(),
-                       {owner.component, owner.taskIndex, key, value.has_value(), value.value_or(Value())});
+    for (const auto& [key, value] : changed) {
+      arguments.insert(arguments.end(), {owner.component, owner.taskIndex});
+      appendChange(arguments, key, value ? &*value : nullptr);
+    }
   }
   ask(kWriteTopic, std::move(arguments));
 }

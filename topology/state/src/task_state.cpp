@@ -1,5 +1,6 @@
 #include "state/task_state.hpp"
 
+#include "change_encoding.hpp"
 #include "state/guarantee.hpp"
 #include "state/marks.hpp"
 
@@ -37,18 +38,14 @@ void TaskState::reload() {
   run(afterReload, loadedTxid_);
 }
 
-// For each of the two tables: how many values follow, and then for each change its key, whether it puts, and what.
+// For each of the two tables: how many values follow, and then its changes.
 detail::Message TaskState::prepare(std::int64_t txid, ValueList header) {
   run(beforePrepare, txid);
   watcher_->onPrepare(txid);
   for (TrackedState* state : {&user, &own}) {
-    header.reserve(header.size() + 2 + 3 * state->changeCount());
-    header.emplace_back(3 * state->changeCount());
-    state->takeChanges([&header](Value key, const Value* value) {
-      header.push_back(std::move(key));
-      header.emplace_back(value != nullptr);
-      header.push_back(value != nullptr ? *value : Value());
-    });
+    header.reserve(header.size() + 2 + kValuesOfChange * state->changeCount());
+    header.emplace_back(kValuesOfChange * state->changeCount());
+    state->takeChanges([&header](Value key, const Value* value) { appendChange(header, std::move(key), value); });
   }
   return std::make_shared<const ValueList>(std::move(header));
 }
@@ -63,9 +60,10 @@ void TaskState::decode(std::span<const Value> encoded, const TopologyContext& co
     if (values.empty() && !(users && context.getRawTopology().find(component)->traits.has<marks::Stateful>()))
       continue;
     std::vector<StateChange>& changes = all[users ? owner : StateStorage::runtimeOwner(owner)];
-    changes.reserve(changes.size() + values.size() / 3);
-    for (auto at = values.begin(); at != values.end(); at += 3)
-      changes.push_back({at[0], at[1].asBool() ? std::optional(at[2]) : std::nullopt});
+    changes.reserve(changes.size() + values.size() / kValuesOfChange);
+    for (auto rest = values; !rest.empty(); rest = rest.subspan(kValuesOfChange)) {
+      changes.push_back(readChange(rest));
+    }
   }
 }
 
