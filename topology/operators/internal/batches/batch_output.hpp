@@ -10,9 +10,9 @@
 namespace teacup {
 
 inline constexpr std::string_view kBatchCoordinatorPrefix = "$batch:";
-/// From the coordinator to the spout's tasks: (batch, oldest open batch).
+/// The coordinator sends (batch, oldest open batch) to the spout's tasks on this stream.
 inline constexpr std::string_view kBatchStartStream = "$batch";
-/// From each task to each task of the batch bolts after it: (batch, oldest open batch, digest of the tuples sent).
+/// Each task sends (batch, oldest open batch, digest of the tuples sent) to each task of the batch bolts after it.
 inline constexpr std::string_view kBatchEndStream = "$coord";
 
 /// Stands for a bag of tuples. Unlike their count, it changes when one is lost and another is doubled.

@@ -16,38 +16,40 @@ class Server {
 
   explicit Server(std::function<TimePoint()> clock) : clock_(std::move(clock)) {}
 
-  // For callers.
+  // Callers use these.
   Id submit(std::string function, std::string args, Duration timeout);
-  /// How long it may still take; zero once it has ended.
+  /// Returns how long the call may still take, or zero once it has ended.
   Duration timeLeft(Id call);
-  /// On the real clock, for at most `most`.
+  /// Waits for the call to end, for at most `most` on the real clock.
   void await(Id call, Duration most);
-  /// Of a call that has ended. Throws DRPCExecutionException.
+  /// Returns the result of a call that has ended, or throws DRPCExecutionException.
   std::string resultOf(Id call);
   void forget(Id call);
-  /// It does not read the clock again.
+  /// Fails the open calls. The server does not read the clock after this.
   void shutDown();
 
-  // For topologies. What is said of a call that has ended is ignored.
+  // Topologies use these. What is said of a call that has ended is ignored.
   /// Returns a number for that start of the spout's task.
   int join(const std::string& function, TaskWaker wake);
-  /// Fails the calls that it has taken.
+  /// Fails the calls that the spout has taken.
   void leave(int spout);
-  /// The id and the arguments of the oldest that waits.
+  /// Returns the id and the arguments of the oldest call that waits.
   std::optional<std::pair<Id, std::string>> take(int spout);
   bool isShutDown();
-  /// Returns whether anybody was waiting for it.
+  /// Returns whether anybody was waiting for the result.
   bool answer(Id call, std::string result);
   void fail(Id call);
   void noteAcked(Id call);
-  /// No call before it is open.
+  /// Returns an id below which no call is open.
   Id oldestOpen();
 
  private:
   struct Request {
-    std::string function, args;
-    TimePoint since, deadline;
-    int spout = 0;  // That has taken it.
+    std::string function;
+    std::string args;
+    TimePoint since;
+    TimePoint deadline;
+    int spout = 0;  // It is 0 until a spout has taken the call.
     bool isAcked = false;
     std::optional<Failure> failure = {};
     std::string outcome = {};
@@ -57,8 +59,8 @@ class Server {
     TaskWaker wake;
   };
 
-  // Under the lock.
-  /// Ends it if its time is up.
+  // These need the lock to be held.
+  /// Also ends the call if its time is up.
   bool isOpen(Id call);
   TimePoint deadlineOf(const Request& request) const;
   std::string whyUnanswered(const Request& request) const;

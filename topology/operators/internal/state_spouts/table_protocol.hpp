@@ -12,9 +12,10 @@ extern const WiringPass kStateSubscriberWiring;
 
 namespace teacup::table_protocol {
 
-/// (topic, request)
+/// A subscriber asks for the table with the message (topic, request).
 inline constexpr std::string_view kRequest = "send table";
-/// (topic, request, version, key, value, key, value…); or the topic alone, from a spout that has just opened.
+/// The answer is (topic, request, version, key, value, key, value…). A spout that has just opened sends the topic
+/// alone.
 inline constexpr std::string_view kTable = "table";
 
 /// A version counts up from a number that stands for one start of the spout's task.
@@ -22,12 +23,12 @@ inline constexpr int kCountBits = 40;
 inline std::int64_t lifeOf(std::int64_t version) { return version >> kCountBits; }
 inline std::int64_t firstVersion(TopologyContext& context) { return (lifeOf(drawLife(context)) | 1) << kCountBits; }
 
-/// One task's copies. The bolt finds them through its context.
+/// Holds one task's copies of tables. The bolt finds them through its context.
 struct TableCopies {
   static TableCopies& of(TopologyContext& context) { return context.runtime().local<TableCopies>(); }
 
   std::map<std::string, SubscribedState> byStateSpout;
-  /// For a bolt that runs alone, and so has no subscriptions.
+  /// It is set for a bolt that runs alone, and so has no subscriptions.
   bool takesAnyName = false;
 };
 

@@ -5,26 +5,25 @@
 
 namespace teacup {
 
-/// How an asynchronous bolt, or a stream's mapAsync(), runs its calls.
+/// Says how an asynchronous bolt, or a stream's mapAsync(), runs its calls.
 class AsyncOptions {
  public:
   /// Each call in flight has a stack, and the system limits the number of those.
   static constexpr int kLargestLimit = 10'000;
 
-  /// How many inputs each task may have in flight: by default 100, and at most kLargestLimit. An input is in flight
-  /// until its results have left. A task that is at its limit takes no more input, and so holds its senders back.
+  /// Sets how many inputs each task may have in flight: by default 100, and at most kLargestLimit. An input is in
+  /// flight until its results have left. A task that is at its limit takes no more input, and so holds its senders
+  /// back.
   AsyncOptions& withLimit(int inputs);
-  /// How long one call may take. It must be less than the message timeout, and by default it is a third of that.
+  /// Sets how long one call may take. It must be less than the message timeout, and by default it is a third of
+  /// that.
   AsyncOptions& withTimeout(Duration timeout);
   /// Lets the results of each call leave as soon as it returns. By default they leave in the order of the inputs.
   AsyncOptions& withUnorderedResults();
 
-  ///@{
-  /// What the setters have set.
   int limit() const { return limit_; }
   std::optional<Duration> timeout() const { return timeout_; }
   bool isOrdered() const { return isOrdered_; }
-  ///@}
 
  private:
   int limit_ = 100;
@@ -42,34 +41,32 @@ class BaseAsyncBolt : public IComponent {
   /// Without options, 100 inputs may be in flight, and their results keep their order.
   explicit BaseAsyncBolt(AsyncOptions options = {}) : options_(options) {}
 
-  /// Before any tuple. Both arguments outlive the bolt.
+  /// Called before any tuple. Both arguments outlive the bolt.
   virtual void prepare(const Config& /*conf*/, TopologyContext& /*context*/) {}
-  /// For each input. What it emits leaves after it has returned, so an emit cannot tell its receivers.
+  /// Called for each input. What it emits leaves after it has returned, so an emit cannot tell its receivers.
   virtual void execute(const Tuple& input, BasicOutputCollector& collector) = 0;
-  /// For a call that has taken too long, and whose emits are dropped. Return true after emitting something in their
-  /// place, or nothing, to have the input acked. Otherwise the input is failed, so that it comes again; and if it
-  /// could not come again, the topology fails.
+  /// Called when execute() has taken too long. The emits of that call are dropped. Return true after emitting
+  /// something in their place, or nothing, to have the input acked. Otherwise the input is failed, so that it comes
+  /// again; and if it could not come again, the topology fails.
   virtual bool onTimeout(const Tuple& /*input*/, BasicOutputCollector& /*collector*/) { return false; }
-  /// When its task stops, unless it is killed.
+  /// Called when the task stops, unless it is killed.
   virtual void cleanup() {}
 
-  /// What it was made with.
   const AsyncOptions& options() const { return options_; }
 
  private:
   AsyncOptions options_;
 };
 
-/// How the builder makes a rich bolt of it.
+/// TopologyBuilder calls this to run the bolt as a rich bolt.
 std::unique_ptr<IRichBolt> adapt(std::unique_ptr<BaseAsyncBolt> bolt);
 
-/// What asyncBolt() returns.
+/// asyncBolt() makes this bolt from functions.
 class AsyncLambdaBolt final : public BaseAsyncBolt {
  public:
   /// It is given one input, and emits what comes of it.
   using Function = std::function<void(const Tuple&, BasicOutputCollector&)>;
 
-  /// As for asyncBolt().
   AsyncLambdaBolt(Fields fields, Function function, AsyncOptions options, Function fallback)
       : BaseAsyncBolt(options),
         fields_(std::move(fields)),
@@ -87,11 +84,12 @@ class AsyncLambdaBolt final : public BaseAsyncBolt {
 
  private:
   Fields fields_;
-  Function function_, fallback_;
+  Function function_;
+  Function fallback_;
 };
 
-/// An asynchronous bolt that emits `fields` on the default stream. If there is a `fallback`, it answers in place of
-/// a call that has timed out. Each task has its own copy of both functions.
+/// Returns an asynchronous bolt that emits `fields` on the default stream. If there is a `fallback`, it answers in
+/// place of a call that has timed out. Each task has its own copy of both functions.
 inline AsyncLambdaBolt asyncBolt(Fields fields, AsyncLambdaBolt::Function function, AsyncOptions options = {},
                                  AsyncLambdaBolt::Function fallback = {}) {
   return {std::move(fields), std::move(function), options, std::move(fallback)};

@@ -9,29 +9,26 @@ namespace detail {
 class Server;
 }
 
-/// A call that has no result.
+/// Thrown by a call that has ended without a result.
 class DRPCExecutionException : public Error {
  public:
-  /// Storm's names for why.
+  /// The reasons have Storm's names.
   enum class Type { SERVER_TIMEOUT, FAILED_REQUEST, SERVER_SHUTDOWN };
 
-  /// For the server.
   DRPCExecutionException(Type type, const std::string& message) : Error(message), type_(type) {}
-  /// Why.
   Type type() const { return type_; }
 
  private:
   Type type_;
 };
 
-/// What a topology needs of a LocalDRPC.
+/// The part of a LocalDRPC that a topology needs.
 class ILocalDRPC {
  public:
-  /// For the spout, which may outlive this.
+  /// The server is shared, since a spout may outlive this object.
   const std::shared_ptr<detail::Server>& server() const { return server_; }
 
  protected:
-  /// For LocalDRPC.
   explicit ILocalDRPC(std::shared_ptr<detail::Server> server) : server_(std::move(server)) {}
   ~ILocalDRPC() = default;
 

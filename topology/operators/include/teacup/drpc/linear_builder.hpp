@@ -11,24 +11,21 @@ namespace detail {
 struct LinearStep {
   ComponentObject bolt;
   int parallelism;
-  /// By the streams of the bolt before it.
+  /// The keys are streams of the bolt before this one.
   std::map<std::string, Grouping> inputs = {};
   Config conf = {};
 };
 }  // namespace detail
 
-/// Subscribes a bolt to the one before it, as a BoltDeclarer does. By default that is by shuffle. Valid while its
-/// builder lives.
+/// Subscribes a bolt to the one before it, with the methods of a BoltDeclarer. The default is a shuffle grouping. A
+/// declarer is valid while its builder lives.
 class LinearDRPCInputDeclarer {
   using Self = LinearDRPCInputDeclarer;
   using Kind = Grouping::Kind;
 
  public:
-  /// For the builder.
   explicit LinearDRPCInputDeclarer(detail::LinearStep& step) : step_(&step) {}
 
-  ///@{
-  /// As for a BoltDeclarer.
   Self& shuffleGrouping(std::string_view stream = kDefaultStream) { return grouping(stream, {Kind::Shuffle}); }
   Self& localOrShuffleGrouping(std::string_view stream = kDefaultStream) {
     return grouping(stream, {Kind::LocalOrShuffle});
@@ -57,7 +54,6 @@ class LinearDRPCInputDeclarer {
     step_->conf.put(key, std::move(value));
     return *this;
   }
-  ///@}
 
  private:
   detail::LinearStep* step_;
@@ -68,16 +64,17 @@ class LinearDRPCInputDeclarer {
 /// request is a batch. Misuse throws UsageError.
 class LinearDRPCTopologyBuilder {
  public:
-  /// The name that callers give.
+  /// `function` is the name that callers give.
   explicit LinearDRPCTopologyBuilder(std::string function) : function_(std::move(function)) {}
 
-  /// A basic, rich, stateful or batch bolt. If the last is a batch bolt it has one task, so that it answers once.
+  /// Adds a basic, rich, stateful or batch bolt. If the last is a batch bolt it has one task, so that it answers
+  /// once.
   template <class Bolt>
   LinearDRPCInputDeclarer addBolt(Bolt&& bolt, int parallelism = 1) {
     steps_.push_back({componentObject(std::forward<Bolt>(bolt)), parallelism});
     return LinearDRPCInputDeclarer(steps_.back());
   }
-  /// For that server.
+  /// Returns a topology that answers the calls made through `drpc`.
   StormTopology createLocalTopology(const ILocalDRPC& drpc) const;
 
  private:

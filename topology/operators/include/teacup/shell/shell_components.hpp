@@ -9,9 +9,9 @@ class ShellSession;
 namespace detail {
 struct ChildLaunch {
   std::vector<std::string> command;
-  /// "" for the program's own.
+  /// If it is empty, the child starts in the program's own folder.
   std::string folder = {};
-  /// On top of the program's own.
+  /// These variables are added to the program's own.
   std::map<std::string, std::string> environment = {};
 };
 }  // namespace detail
@@ -19,30 +19,27 @@ struct ChildLaunch {
 /// A child process that speaks Storm's multi-language protocol. Each task starts its own, on a dedicated thread.
 class ShellComponent : public detail::RunsCommand {
  public:
-  /// The program and its arguments; no shell sees them. `fields` are those of the default stream.
+  /// `command` is the program and its arguments; no shell sees them. `fields` are those of the default stream.
   explicit ShellComponent(std::vector<std::string> command, Fields fields = {});
 
-  /// The program and its arguments.
   const std::vector<std::string>& command() const override { return launch_.command; }
-  /// A further stream that the child emits on.
+  /// Declares a further stream that the child emits on.
   void declareStream(std::string_view stream, Fields fields, bool direct = false) {
     streams_.declareStream(stream, direct, std::move(fields));
   }
-  /// The folder that the child starts in, in place of the program's.
+  /// Sets the folder that the child starts in, in place of the program's.
   void setFolder(std::string folder) { launch_.folder = std::move(folder); }
-  /// "" if it has not been set.
+  /// Returns "" if no folder has been set.
   const std::string& folder() const { return launch_.folder; }
-  /// Variables for the child, on top of the program's own and of `topology.environment`.
+  /// Sets variables for the child, on top of the program's own and of `topology.environment`.
   void setEnv(std::map<std::string, std::string> variables) { launch_.environment = std::move(variables); }
-  /// Whether its command says all that it takes to start it.
+  /// Returns whether the command alone is enough to start the child.
   bool isBareCommand() const override { return launch_.folder.empty() && launch_.environment.empty(); }
 
  protected:
-  /// How to start the child.
   const detail::ChildLaunch& launch() const { return launch_; }
-  /// Declares those.
   void declareTo(OutputFieldsDeclarer& declarer) const;
-  /// What every shell component sets for itself.
+  /// Returns the config that every shell component sets for itself.
   static Config configuration();
 
  private:

@@ -15,39 +15,38 @@ class SynchronizeOutputCollector {
 /// Takes the changes to a table.
 class StateSpoutOutputCollector : public SynchronizeOutputCollector {
  public:
-  /// Takes an entry out of it.
   virtual void remove(const Value& key) = 0;
-  /// As for any spout.
+  /// Says that no more changes will come, as SpoutOutputCollector::finish() does.
   virtual void finish() = 0;
-  /// As for any spout.
+  /// Pauses the calls of nextTuple(), as SpoutOutputCollector::waitForWake() does.
   virtual void waitForWake() = 0;
 };
 
 /// Publishes a keyed table. With several tasks, each publishes keys of its own.
 class IStateSpout : public IComponent {
  public:
-  /// Before any other call. Both arguments outlive the spout.
+  /// Called before any other method. Both arguments outlive the spout.
   virtual void open(const Config& /*conf*/, TopologyContext& /*context*/) {}
-  /// When its task stops, unless it is killed.
+  /// Called when the task stops, unless it is killed.
   virtual void close() {}
   /// Gives the whole table, after each open(). It replaces what an earlier instance of the task has published.
   virtual void synchronize(SynchronizeOutputCollector& collector) = 0;
   /// Gives the changes. By default there are none.
   virtual void nextTuple(StateSpoutOutputCollector& collector) { collector.finish(); }
 };
-/// Named as Storm names its base classes.
+/// This name follows those of Storm's base classes.
 using BaseStateSpout = IStateSpout;
 
-/// How the builder makes a rich spout of it.
+/// TopologyBuilder calls this to run the spout as a rich spout.
 std::unique_ptr<IRichSpout> adapt(std::unique_ptr<IStateSpout> spout);
 
 /// Hears of each change to a task's copy of a table.
 class ISubscribedState {
  public:
   virtual ~ISubscribedState() = default;
-  /// An entry is new, or has a new value.
+  /// Called when an entry is new, or has a new value.
   virtual void set(const Value& key, const Value& value) = 0;
-  /// An entry has gone.
+  /// Called when an entry has been removed.
   virtual void remove(const Value& key) = 0;
 };
 
@@ -57,11 +56,9 @@ class SubscribedState final : public ISubscribedState {
   void set(const Value& key, const Value& value) override;
   void remove(const Value& key) override;
 
-  /// Null if there is no such key.
+  /// Returns null if there is no such key.
   Value get(const Value& key) const;
-  /// Whether there is such a key.
   bool contains(const Value& key) const { return entries_.contains(key); }
-  /// All of it.
   const std::map<Value, Value>& entries() const { return entries_; }
   /// `listener` must live as long as the bolt.
   void listen(ISubscribedState& listener) { listeners_.push_back(&listener); }
@@ -71,7 +68,8 @@ class SubscribedState final : public ISubscribedState {
   std::vector<ISubscribedState*> listeners_;
 };
 
-/// For a bolt whose declarer has called subscribeState(stateSpout). Call it in prepare(); it outlives the bolt.
+/// Returns the task's copy of a table, for a bolt whose declarer has called subscribeState(stateSpout). Call it in
+/// prepare(). The copy outlives the bolt.
 SubscribedState& subscribedState(TopologyContext& context, const std::string& stateSpout);
 
 }  // namespace teacup

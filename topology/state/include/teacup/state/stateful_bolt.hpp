@@ -9,11 +9,11 @@ class KeyValueState {
  public:
   virtual ~KeyValueState() = default;
 
-  /// Null if there is no such key. Valid until the state next changes.
+  /// Returns null if there is no such key. The pointer is valid until the state next changes.
   virtual const Value* find(const Value& key) const = 0;
   /// Sets an entry, in place of any earlier one.
   virtual void put(const Value& key, Value value) = 0;
-  /// It only says what the struct lacks.
+  /// This overload only gives a clear compile error for a struct that TEACUP_STRUCT has not declared.
   template <class Key, class Item>
     requires(detail::IsUndeclared<Key> || detail::IsUndeclared<Item>)
   void put(const Key& /*key*/, const Item& /*value*/) {
@@ -21,25 +21,23 @@ class KeyValueState {
   }
   /// Does nothing if there is no such key.
   virtual void remove(const Value& key) = 0;
-  /// The number of entries.
   virtual std::size_t size() const = 0;
-  /// In no particular order. `visit` must not change the state.
+  /// Visits the entries in no particular order. `visit` must not change the state.
   virtual void forEach(const std::function<void(const Value& key, const Value& value)>& visit) const = 0;
 
-  /// Whether there is such a key.
   bool contains(const Value& key) const { return find(key) != nullptr; }
-  /// A copy of the key's value, or `fallback`.
+  /// Returns a copy of the key's value, or `fallback` if there is no such key.
   Value get(const Value& key, const Value& fallback = {}) const {
     const Value* found = find(key);
     return found != nullptr ? *found : fallback;
   }
 };
 
-/// What a component with checkpointed state is told.
+/// A component with checkpointed state receives these calls.
 class IStateful {
  public:
   virtual ~IStateful() = default;
-  /// After prepare() and before any tuple, with the last commit. `state` outlives the component.
+  /// Called after prepare() and before any tuple, with the last commit. `state` outlives the component.
   virtual void initState(KeyValueState& state) = 0;
   /// What the state holds when it returns goes into that checkpoint.
   virtual void prePrepare(std::int64_t /*txid*/) {}
@@ -50,46 +48,41 @@ class IStateful {
   virtual void preRollback() {}
 };
 
-/// Like a rich bolt, but at least once its acks leave only after the next commit. Ack from the task's own calls.
+/// A bolt with checkpointed state, which is called as an IRichBolt is. Under the at-least-once guarantee, its acks
+/// leave only after the next commit. Ack from the task's own calls.
 class IStatefulBolt : public IComponent, public IStateful {
  public:
-  ///@{
-  /// As for an IRichBolt.
   virtual void prepare(const Config& /*conf*/, TopologyContext& /*context*/, OutputCollector& /*collector*/) {}
   virtual void execute(const Tuple& input) = 0;
   virtual void cleanup() {}
-  ///@}
-  /// For implementers of kinds of bolt.
+  /// Only those who implement a new kind of bolt need to override this.
   virtual ComponentTraits traits() const { return {}; }
 };
-/// Storm's name for it.
+/// This is Storm's name for the same class.
 using BaseStatefulBolt = IStatefulBolt;
 
-/// How the builder makes a rich bolt of it.
+/// TopologyBuilder calls this to run the bolt as a rich bolt.
 std::unique_ptr<IRichBolt> adapt(std::unique_ptr<IStatefulBolt> bolt);
 
 /// A spout whose position is part of each checkpoint. After a failure it is made anew, and gets the last commit, so
 /// it needs no message ids and no replays of its own. Between its calls, or once prePrepare() has returned, the
-/// state must say where to go on after all that it has emitted.
+/// state must say where to go on after all that it has emitted. Otherwise it is called as an IRichSpout is.
 class IStatefulSpout : public IComponent, public IStateful {
  public:
-  ///@{
-  /// As for an IRichSpout.
   virtual void open(const Config& /*conf*/, TopologyContext& /*context*/, SpoutOutputCollector& /*collector*/) {}
   virtual void close() {}
   virtual void activate() {}
   virtual void deactivate() {}
   virtual void nextTuple() = 0;
-  ///@}
-  /// Only at least once, for a tuple that it has given a message id.
+  /// Called only under the at-least-once guarantee, for a tuple that was emitted with a message id.
   virtual void ack(const Value& /*messageId*/) {}
-  /// Only at least once, for such a tuple, just before the spout is made anew.
+  /// Called on the same terms as ack(), just before the spout is made anew.
   virtual void fail(const Value& /*messageId*/) {}
 };
-/// Named as Storm names its base classes.
+/// This name follows those of Storm's base classes.
 using BaseStatefulSpout = IStatefulSpout;
 
-/// How the builder makes a rich spout of it.
+/// TopologyBuilder calls this to run the spout as a rich spout.
 std::unique_ptr<IRichSpout> adapt(std::unique_ptr<IStatefulSpout> spout);
 
 }  // namespace teacup

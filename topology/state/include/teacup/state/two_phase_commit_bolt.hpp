@@ -8,7 +8,7 @@ namespace teacup {
 /// it makes durable in the first phase and visible in the second. Its inputs are acked for it.
 class BaseTwoPhaseCommitBolt : public IComponent {
  public:
-  /// Before any other call. Both arguments outlive the bolt.
+  /// Called before any other method. Both arguments outlive the bolt.
   virtual void prepare(const Config& /*conf*/, TopologyContext& /*context*/) {}
   /// Writes into the open transaction.
   virtual void execute(const Tuple& input) = 0;
@@ -16,17 +16,17 @@ class BaseTwoPhaseCommitBolt : public IComponent {
   /// it: or null if there is nothing to commit. The next may be written to before that call. An id is used again
   /// only after abortTransactions().
   virtual Value prepareTransaction(std::int64_t txid) = 0;
-  /// Once the checkpoint is stored. After a crash it is called again, on a new instance, and must then do nothing
-  /// if it had already succeeded.
+  /// Called once the checkpoint is stored. After a crash it is called again, on a new instance, and must then do
+  /// nothing if it had already succeeded.
   virtual void commitTransaction(const Value& handle) = 0;
   /// Drops all that this task, in any of its starts, has written and not committed. It is called at each start,
   /// after any commit that was owed, and at each rollback.
   virtual void abortTransactions() = 0;
-  /// When its task stops, unless it is killed.
+  /// Called when the task stops, unless it is killed.
   virtual void cleanup() {}
 };
 
-/// How the builder makes a rich bolt of it.
+/// TopologyBuilder calls this to run the bolt as a rich bolt.
 std::unique_ptr<IRichBolt> adapt(std::unique_ptr<BaseTwoPhaseCommitBolt> bolt);
 
 }  // namespace teacup

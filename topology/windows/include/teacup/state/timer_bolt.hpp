@@ -4,9 +4,9 @@
 
 namespace teacup {
 
-/// A timer is its domain, its time and its key.
+/// A timer is identified by its domain, its time and its key.
 struct KeyedTimer {
-  /// Which time it follows.
+  /// Says which kind of time a timer follows.
   enum class Domain {
     /// It fires when the cluster's clock reaches its time.
     Clock,
@@ -14,14 +14,12 @@ struct KeyedTimer {
     EventTime,
   };
 
-  /// Which time it follows.
   Domain domain;
-  /// In milliseconds.
+  /// The time is in milliseconds.
   std::int64_t time;
-  /// Any value that a state can hold.
+  /// The key may be any value that a state can hold.
   Value key;
 
-  /// Member by member.
   bool operator==(const KeyedTimer&) const = default;
 };
 
@@ -30,41 +28,38 @@ struct KeyedTimer {
 class KeyedTimers {
  public:
   virtual ~KeyedTimers() = default;
-  /// Throws teacup::Error for one on event time, unless the bolt has that.
+  /// Throws teacup::Error for a timer on event time, unless the bolt's getEventTime() gives it event time.
   virtual void set(const KeyedTimer& timer) = 0;
-  /// So that it does not fire.
   virtual void cancel(const KeyedTimer& timer) = 0;
 };
 
-/// A stateful bolt with timers. They fire between its other calls, in the order of their times and keys.
+/// A stateful bolt with timers. They fire between its other calls, in the order of their times and keys. Its
+/// prepare(), execute() and cleanup() are called as those of an IRichBolt are.
 class BaseTimerBolt : public IComponent, public IStateful {
  public:
-  /// As for a window on event time.
+  /// These settings mean the same as for a window on event time.
   struct EventTime {
-    /// It holds milliseconds.
+    /// This field of each input holds its time, in milliseconds.
     std::string field;
-    /// How far out of order tuples may come.
+    /// Tuples may come this far out of order.
     std::chrono::milliseconds lag{0};
-    /// How often the watermark moves.
+    /// The watermark moves this often.
     std::chrono::milliseconds watermarkInterval{1000};
   };
 
-  /// Where its inputs have their times, for timers on event time and TopologyContext::getWatermark. It is given
-  /// late tuples too.
+  /// Says where the inputs have their times, for timers on event time and for TopologyContext::getWatermark. The
+  /// bolt is given late tuples too.
   virtual std::optional<EventTime> getEventTime() const { return std::nullopt; }
-  /// As for an IRichBolt.
   virtual void prepare(const Config& /*conf*/, TopologyContext& /*context*/, OutputCollector& /*collector*/) {}
-  /// After prepare(), and before initState(). `timers` outlives the bolt.
+  /// Called after prepare(), and before initState(). `timers` outlives the bolt.
   virtual void initTimers(KeyedTimers& timers) = 0;
-  /// As for an IRichBolt.
   virtual void execute(const Tuple& input) = 0;
-  /// Once for each timer, which is then no longer set.
+  /// Called once for each timer, which is then no longer set.
   virtual void onTimer(const KeyedTimer& timer) = 0;
-  /// As for an IRichBolt.
   virtual void cleanup() {}
 };
 
-/// How the builder makes a rich bolt of it.
+/// TopologyBuilder calls this to run the bolt as a rich bolt.
 std::unique_ptr<IRichBolt> adapt(std::unique_ptr<BaseTimerBolt> bolt);
 
 }  // namespace teacup

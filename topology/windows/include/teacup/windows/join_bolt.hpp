@@ -12,27 +12,27 @@ class FiredWindows;
 /// A field may reach into maps with dots. A null matches nothing. Each result is anchored to its own tuples.
 class JoinBolt : public IWindowedBolt, public WindowSetters<JoinBolt> {
  public:
-  /// What the names of its inputs are those of.
+  /// Says whether the inputs are named by their streams or by their source components.
   enum class Selector { STREAM, SOURCE };
 
-  /// The first input is that component's, and `field` is its key.
+  /// The first input comes from the component `source`, and `field` is its key.
   JoinBolt(const std::string& source, std::string_view field) : JoinBolt(Selector::SOURCE, source, field) {}
-  /// With Selector::Stream, inputs are named by their streams.
+  /// With Selector::STREAM, inputs are named by their streams.
   JoinBolt(Selector selector, const std::string& input, std::string_view field);
 
   /// Matches `field` of a further input with the field that `priorInput` is joined by. A wrong name throws
-  /// std::invalid_argument.
+  /// UsageError.
   JoinBolt& join(const std::string& input, std::string_view field, const std::string& priorInput) {
     return add(input, field, priorInput, false);
   }
-  /// The same, but a result without a match is kept, with nulls.
+  /// Works like join(), but a result without a match is kept, with nulls.
   JoinBolt& leftJoin(const std::string& input, std::string_view field, const std::string& priorInput) {
     return add(input, field, priorInput, true);
   }
-  /// The output's fields, with commas between. Each comes from the input before its colon, or else from the first
-  /// that has it.
+  /// Names the output's fields, with commas between. Each comes from the input before its colon, or else from the
+  /// first that has it.
   JoinBolt& select(std::string_view fields);
-  /// In place of the default stream.
+  /// Emits on that stream in place of the default stream.
   JoinBolt& withOutputStream(std::string stream);
 
   void declareOutputFields(OutputFieldsDeclarer& declarer) const override;
@@ -42,7 +42,7 @@ class JoinBolt : public IWindowedBolt, public WindowSetters<JoinBolt> {
 
  private:
   friend WindowSetters<JoinBolt>;
-  /// A field, and the keys that lead into its maps.
+  /// A path is a field, followed by the keys that lead into its maps.
   using Path = std::vector<std::string>;
   struct Input {
     std::string name;
@@ -56,10 +56,10 @@ class JoinBolt : public IWindowedBolt, public WindowSetters<JoinBolt> {
   };
   struct Member {
     const Tuple* tuple = nullptr;
-    /// That of an earlier firing; null for the one at hand.
+    /// Points to the group of an earlier firing, or is null for a tuple of the present firing.
     const std::vector<Tuple>* group = nullptr;
   };
-  /// A member of each input so far; one without a tuple for none.
+  /// A row has a member for each input so far. A member without a tuple means that the input had no match.
   using Row = std::vector<Member>;
   using Index = std::map<Value, std::vector<Member>>;
 

@@ -6,37 +6,36 @@ namespace teacup {
 
 /// A window's length or slide, in tuples.
 struct Count {
-  /// From 1.
+  /// It must be at least 1.
   std::int64_t value;
 };
 
-/// The tuples of one window, in the order of their times but for replays. Valid during execute().
+/// The tuples of one window, in the order of their times but for replays. They are valid during execute().
 class TupleWindow {
  public:
-  /// For tests. The last `fresh` of `all` are new.
+  /// Tests can make a window with this. The last `fresh` of `all` are new.
   TupleWindow(std::span<const Tuple> all, std::size_t fresh, std::span<const Tuple> expired,
               std::optional<std::int64_t> start, std::int64_t end)
       : all_(all), fresh_(fresh), expired_(expired), start_(start), end_(end) {}
 
-  /// All of them.
   std::span<const Tuple> get() const { return all_; }
-  /// Those that were not in the last window.
+  /// Returns the tuples that were not in the last window.
   std::span<const Tuple> getNew() const { return all_.last(fresh_); }
-  /// Those of the last window that are not in this one.
+  /// Returns the tuples of the last window that are not in this one.
   std::span<const Tuple> getExpired() const { return expired_; }
-  /// In milliseconds. A window of a duration holds the times after its start, up to and with its end.
+  /// Start and end are in milliseconds. A window of a duration holds the times after its start, up to and with its
+  /// end.
   std::optional<std::int64_t> getStartTimestamp() const { return start_; }
-  /// See getStartTimestamp().
   std::int64_t getEndTimestamp() const { return end_; }
-  /// With withKeyFields: the value of the one field, or the list of several. Otherwise null.
+  /// Returns the value of the one key field, or a list if there are several. It is null without withKeyFields().
   const Value& getKey() const { return key_; }
-  /// What a BaseAggregatingWindowedBolt has made of the tuples.
+  /// Returns what a BaseAggregatingWindowedBolt has made of the tuples.
   const Value& getAggregate() const { return aggregate_; }
-  /// Whether its time had already passed. It then holds only what has come since, to be added to the earlier
-  /// result.
+  /// Returns whether the window's time had already passed. The window then holds only what has come since, which is
+  /// to be added to the earlier result.
   bool isFurtherFiring() const { return further_; }
 
-  /// For tests, and for implementers of windows.
+  /// Tests and implementers of windows set the remaining properties with this.
   TupleWindow with(Value key, Value aggregate, bool further) && {
     key_ = std::move(key);
     aggregate_ = std::move(aggregate);
@@ -54,30 +53,23 @@ class TupleWindow {
   std::int64_t end_;
 };
 
-/// What WindowSetters have set.
+/// Holds what WindowSetters have set. Each setter describes its setting.
 struct WindowSettings {
-  /// A number of tuples, or of milliseconds.
+  /// An extent is a Count of tuples or a duration. Its amount is in milliseconds if `isTime` is set.
   struct Extent {
     /// Anything below 1 throws UsageError.
     Extent(Count tuples) : Extent(tuples.value, false) {}
-    ///@{
-    /// A duration.
     Extent(std::chrono::milliseconds duration) : Extent(duration.count(), true) {}
     template <class Rep, class Period>
     Extent(std::chrono::duration<Rep, Period> duration) : Extent(std::chrono::milliseconds(duration)) {}
-    ///@}
 
-    /// Tuples, or milliseconds.
     std::int64_t amount;
-    /// Which of the two.
     bool isTime;
 
    private:
     Extent(std::int64_t size, bool time);
   };
 
-  ///@{
-  /// Each as the setter of that name describes it.
   std::optional<Extent> length;
   Extent slide = Count{1};
   std::string timestampField;
@@ -86,8 +78,7 @@ struct WindowSettings {
   std::string lateTupleStream;
   bool anchorsOnNewTuples = false;
   Fields keyFields = {};
-  ///@}
-  /// Then `length` is the gap.
+  /// For sessions, `length` is the gap.
   bool sessions = false;
 };
 
@@ -95,16 +86,15 @@ struct WindowSettings {
 template <class Self>
 class WindowSetters {
  public:
-  /// A Count, or a duration.
   using Extent = WindowSettings::Extent;
 
-  /// It slides with every tuple unless told otherwise.
+  /// The window slides with every tuple unless told otherwise.
   Self& withWindow(Extent length, Extent slide = Count{1}) {
     set(&WindowSettings::sessions, false);
     set(&WindowSettings::length, std::optional(length));
     return set(&WindowSettings::slide, slide);
   }
-  /// Windows that follow each other, and do not overlap.
+  /// Tumbling windows follow each other, and do not overlap.
   Self& withTumblingWindow(Extent length) { return withWindow(length, length); }
   /// A session takes tuples until none has come for more than `gap`. It starts at its first, and ends a gap after
   /// its last.
@@ -112,13 +102,13 @@ class WindowSetters {
     withTumblingWindow(gap);
     return set(&WindowSettings::sessions, true);
   }
-  /// Keeps windows for each key apart. Subscribe with a fields grouping by the same.
+  /// Keeps separate windows for each key. Subscribe with a fields grouping on the same fields.
   Self& withKeyFields(Fields key) { return set(&WindowSettings::keyFields, std::move(key)); }
   /// Uses event time: the field holds milliseconds.
   Self& withTimestampField(std::string field) { return set(&WindowSettings::timestampField, std::move(field)); }
-  /// How far out of order tuples may come.
+  /// Sets how far out of order tuples may come.
   Self& withLag(std::chrono::milliseconds lag) { return set(&WindowSettings::lag, lag); }
-  /// How often the watermark moves. By default, each second.
+  /// Sets how often the watermark moves. By default it moves each second.
   Self& withWatermarkInterval(std::chrono::milliseconds interval) {
     return set(&WindowSettings::watermarkInterval, interval);
   }
@@ -138,20 +128,19 @@ class WindowSetters {
 };
 
 /// A bolt that is given windows. What it emits is anchored to the window, and its inputs are acked as they expire.
+/// Its prepare() and cleanup() are called as those of an IRichBolt are.
 class IWindowedBolt : public IComponent {
  public:
-  /// As for an IRichBolt.
   virtual void prepare(const Config& /*conf*/, TopologyContext& /*context*/, OutputCollector& /*collector*/) {}
-  /// For each window that fires.
+  /// Called for each window that fires.
   virtual void execute(const TupleWindow& window) = 0;
-  /// As for an IRichBolt.
   virtual void cleanup() {}
-  /// They must be the same for each instance.
+  /// The settings must be the same for each instance.
   virtual const WindowSettings& getWindowSettings() const = 0;
 };
 
-/// Storm's setters. They return the base class, which cannot be copied as the bolt that it is, so call them in the
-/// bolt's constructor or on a named bolt, or chain them on `windowed(Sum())`.
+/// A windowed bolt with Storm's setters. They return the base class, which cannot be copied as the bolt that it is,
+/// so call them in the bolt's constructor or on a named bolt, or chain them on `windowed(Sum())`.
 class BaseWindowedBolt : public IWindowedBolt, public WindowSetters<BaseWindowedBolt> {
  public:
   const WindowSettings& getWindowSettings() const override { return settings_; }
@@ -174,7 +163,8 @@ class BaseAggregatingWindowedBolt : public BaseWindowedBolt {
  public:
   /// `aggregate` starts as null. Tuples come in the order of their arrival.
   virtual void add(Value& aggregate, const Tuple& input) = 0;
-  /// For sessions on event time, when a tuple bridges the gap between two. By default it throws teacup::Error.
+  /// Called for sessions on event time, when a tuple bridges the gap between two. By default it throws
+  /// teacup::Error.
   virtual void merge(Value& aggregate, const Value& later);
 };
 
@@ -182,9 +172,7 @@ class BaseAggregatingWindowedBolt : public BaseWindowedBolt {
 template <class Bolt>
 class Windowed : public WindowSetters<Windowed<Bolt>> {
  public:
-  /// See windowed().
   explicit Windowed(Bolt prototype) : prototype_(std::move(prototype)) {}
-  /// A copy of the bolt.
   Bolt operator()() const { return prototype_; }
 
  private:
@@ -194,13 +182,13 @@ class Windowed : public WindowSetters<Windowed<Bolt>> {
   Bolt prototype_;
 };
 
-/// `builder.setBolt("sum", windowed(Sum()).withTumblingWindow(Count{5}))`
+/// Lets setters be chained on a bolt, as in `builder.setBolt("sum", windowed(Sum()).withTumblingWindow(Count{5}))`.
 template <std::derived_from<BaseWindowedBolt> Bolt>
 Windowed<Bolt> windowed(Bolt bolt) {
   return Windowed<Bolt>(std::move(bolt));
 }
 
-/// How the builder makes a rich bolt of it.
+/// TopologyBuilder calls this to run the bolt as a rich bolt.
 std::unique_ptr<IRichBolt> adapt(std::unique_ptr<IWindowedBolt> bolt);
 
 }  // namespace teacup
