@@ -38,23 +38,26 @@ class BatchOutput final : private ForwardingCollector {
   BatchOutputCollector& collector() { return collector_; }
   void anchorTo(Anchors anchors) { anchors_ = anchors; }
   void end(const std::vector<int>& receivers, std::int64_t oldestOpen) {
-    for (const int task : receivers)
+    for (const int task : receivers) {
       next().emitDirect(task, kBatchEndStream, anchors_, {id_, oldestOpen, sent_[task].value()});
+    }
   }
 
   static std::vector<int> receiversOf(const TopologyContext& context) {
     std::vector<int> receivers;
     auto targets = context.getThisTargets();
-    for (const auto& target : targets[std::string(kBatchEndStream)])
+    for (const auto& target : targets[std::string(kBatchEndStream)]) {
       std::ranges::copy(context.getComponentTasks(target.first), std::back_inserter(receivers));
+    }
     return receivers;
   }
 
  private:
   TaskIds send(const Destination& to, Anchors /*anchors*/, ValuesView values) override {
-    if (values.empty() || values[0] != id_)
+    if (values.empty() || values[0] != id_) {
       throw Error(
           text::cat("the first value of a batch's tuple must be its BatchId, but it emits ", values.toString(200)));
+    }
     const TaskIds receivers = next().send(to, anchors_, values);
     for (const int task : receivers) sent_[task].add(to.stream, values);
     return receivers;

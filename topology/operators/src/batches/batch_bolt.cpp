@@ -23,14 +23,28 @@ class BatchBoltAdapter final : public Adapter<IRichBolt, IBatchBolt> {
   }
 
   void execute(const Tuple& input) override {
-    if (input.isTick()) return out_->ack(input);
+    if (input.isTick()) {
+      out_->ack(input);
+      return;
+    }
     const BatchId id = BatchId::of(input.getValue(0));
-    if (id.number < oldestOpen_) return out_->ack(input);
+    if (id.number < oldestOpen_) {
+      out_->ack(input);
+      return;
+    }
     Attempt& attempt = batches_[id.number];
-    if (id.attempt < attempt.number || (id.attempt == attempt.number && !attempt.bolt)) return out_->ack(input);
+    const bool attemptIsOver = id.attempt < attempt.number || (id.attempt == attempt.number && !attempt.bolt);
+    if (attemptIsOver) {
+      out_->ack(input);
+      return;
+    }
     try {
       if (id.attempt > attempt.number) begin(attempt, id, input);
-      input.isSystem() ? onEnd(attempt, input) : onTuple(attempt, input);
+      if (input.isSystem()) {
+        onEnd(attempt, input);
+      } else {
+        onTuple(attempt, input);
+      }
     } catch (const FailedException&) {
       out_->fail(input);
       drop(attempt, false);
@@ -50,7 +64,13 @@ class BatchBoltAdapter final : public Adapter<IRichBolt, IBatchBolt> {
   };
 
   void drop(Attempt& attempt, bool succeeded) {
-    for (const Tuple& end : attempt.ends) succeeded ? out_->ack(end) : out_->fail(end);
+    for (const Tuple& end : attempt.ends) {
+      if (succeeded) {
+        out_->ack(end);
+      } else {
+        out_->fail(end);
+      }
+    }
     attempt.bolt.reset();
     attempt = {attempt.number, {}, {}, {}, {}, {}};
   }
@@ -76,7 +96,11 @@ class BatchBoltAdapter final : public Adapter<IRichBolt, IBatchBolt> {
   // Tuples between two tasks keep their order, so all of that sender's have come.
   void onEnd(Attempt& attempt, const Tuple& end) {
     oldestOpen_ = std::max(oldestOpen_, end.getLong(1));
-    if (!attempt.ended.insert(end.getSourceTask()).second) return out_->ack(end);
+    if (attempt.ended.contains(end.getSourceTask())) {
+      out_->ack(end);
+      return;
+    }
+    attempt.ended.insert(end.getSourceTask());
     if (attempt.received[end.getSourceTask()].value() != end.getValue(2)) throw FailedException();
     attempt.ends.push_back(end);
     if (attempt.ended.size() < senders_) return;

@@ -26,14 +26,18 @@ class BatchEmitter final : public Adapter<IRichBolt, IBatchSpout> {
     inner().open(conf, context);
   }
   void execute(const Tuple& start) override {
-    if (start.isTick()) return out_->ack(start);
+    if (start.isTick()) {
+      out_->ack(start);
+      return;
+    }
     const BatchId id = BatchId::of(start.getValue(0));
     BatchOutput output(*out_, id);
     output.anchorTo({&start, 1});
     try {
       inner().emitBatch(id, output.collector());
     } catch (const FailedException&) {
-      return out_->fail(start);
+      out_->fail(start);
+      return;
     }
     output.end(receivers_, start.getLong(1));
     out_->ack(start);
@@ -62,10 +66,17 @@ class BatchCoordinator final : public IRichSpout {
   }
 
   void nextTuple() override {
-    if (!replays_.empty()) return start(replays_.extract(replays_.begin()).value());
-    if (!spout().hasBatch(ledger_->next())) return out_->finish();
-    if (ledger_->openBatches().size() >= overlap_) return out_->waitForWake();
-    if (spout().isReady(ledger_->next())) start(ledger_->next());
+    if (!replays_.empty()) {
+      const std::int64_t oldest = *replays_.begin();
+      replays_.erase(replays_.begin());
+      start(oldest);
+    } else if (!spout().hasBatch(ledger_->next())) {
+      out_->finish();
+    } else if (ledger_->openBatches().size() >= overlap_) {
+      out_->waitForWake();
+    } else if (spout().isReady(ledger_->next())) {
+      start(ledger_->next());
+    }
   }
   void ack(const Value& number) override {
     ledger_->finish(number.asLong());
@@ -79,8 +90,9 @@ class BatchCoordinator final : public IRichSpout {
   IBatchSpout& spout() const { return emitter_->inner(); }
   void start(std::int64_t number) {
     const BatchId id{number, ledger_->attempt(number)};
-    if (id.attempt == BatchId::kAttempts)
+    if (id.attempt == BatchId::kAttempts) {
       throw Error(text::cat("batch ", number, " has failed ", id.attempt, " times"));
+    }
     out_->emit(kBatchStartStream, {id, ledger_->openBatches().begin()->first}, number);
   }
 
@@ -108,13 +120,14 @@ void wireBatchBolts(StormTopology& topology) {
     };
     if (stages.at(id).cycle >= 0) refuse("is in a cycle, where a batch could never end");
     Inputs& inputs = topology.bolts.at(id).common.inputs;
-    spoutOf[id];
+    spoutOf.try_emplace(id);
     for (const auto& input : Inputs(inputs)) {
       const std::string& source = input.first.componentId;
       if (input.first.streamId == kStateStream || topology.find(source) == nullptr) continue;
-      if (!spoutOf.contains(source))
+      if (!spoutOf.contains(source)) {
         refuse(
             text::cat("subscribes to ", text::quote(source), ", which is neither a batch spout nor a batch bolt"));
+      }
       if (!spoutOf[id].empty() && spoutOf[id] != spoutOf[source]) refuse("has the batches of two batch spouts");
       spoutOf[id] = spoutOf[source];
       inputs[{source, std::string(kBatchEndStream)}] = {Grouping::Kind::Direct};

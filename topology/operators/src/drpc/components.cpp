@@ -3,6 +3,7 @@
 #include <charconv>
 
 #include "drpc/return_info.hpp"
+#include "warn_once.hpp"
 
 namespace teacup::drpc {
 namespace detail {
@@ -24,10 +25,11 @@ ReturnInfo ReturnInfo::of(const Value& given) {
   const std::size_t mark = written.rfind('#');
   const std::string_view digits = mark == std::string_view::npos ? "" : written.substr(mark + 1);
   Server::Id call = 0;
-  if (const auto [end, error] = std::from_chars(digits.begin(), digits.end(), call);
-      error != std::errc() || end != digits.end())
+  const auto [end, error] = std::from_chars(digits.begin(), digits.end(), call);
+  if (error != std::errc() || end != digits.end()) {
     throw Error(
         text::cat("the second value of a result must be a DRPCSpout's return-info, but is ", given.toString(80)));
+  }
   return {std::string(written.substr(0, mark)), call};
 }
 
@@ -35,20 +37,20 @@ std::shared_ptr<Server> serverOf(TopologyContext& context, const std::string& sp
   const auto known = ServersBySpout::of(context);
   const std::scoped_lock lock(known->mutex);
   const auto found = known->servers.find(spout);
-  if (found == known->servers.end())
+  if (found == known->servers.end()) {
     throw Error(text::cat("a result is for ", text::quote(spout), ", which is no DRPCSpout of this topology"));
+  }
   return found->second;
 }
 
 void returnResult(TopologyContext& context, Server& server, Server::Id call, const Value& result) {
-  if (server.answer(call, result.is(Value::Type::String) ? std::string(result.asString()) : result.toString()))
-    return;
-  Counter& stale = context.registerCounter("stale_results");
-  stale.inc();
-  if (stale.value() == 1) {
-    context.log(LogLevel::Warn, text::cat("has the result ", result.toString(80),
-                                          " for a call that has ended; such results are counted, and dropped"));
-  }
+  std::string written = result.is(Value::Type::String) ? std::string(result.asString()) : result.toString();
+  const bool wasAwaited = server.answer(call, std::move(written));
+  if (wasAwaited) return;
+  countAndWarnOnce(context, "stale_results", [&] {
+    return text::cat("has the result ", result.toString(80),
+                     " for a call that has ended; such results are counted, and dropped");
+  });
 }
 
 }  // namespace detail
@@ -75,8 +77,14 @@ void DRPCSpout::open(const Config& /*conf*/, TopologyContext& context, SpoutOutp
 
 void DRPCSpout::nextTuple() {
   const auto call = server_->take(session_->number);
-  if (!call) return server_->isShutDown() ? session_->out.finish() : session_->out.waitForWake();
-  session_->out.emit({call->second, detail::ReturnInfo{session_->id, call->first}.toText()}, call->first);
+  if (call) {
+    const auto& [id, args] = *call;
+    session_->out.emit({args, detail::ReturnInfo{session_->id, id}.toText()}, id);
+  } else if (server_->isShutDown()) {
+    session_->out.finish();
+  } else {
+    session_->out.waitForWake();
+  }
 }
 
 void DRPCSpout::ack(const Value& messageId) { server_->noteAcked(messageId.asLong()); }

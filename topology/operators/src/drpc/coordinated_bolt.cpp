@@ -32,61 +32,79 @@ class CoordinatedBolt final : public BoltWrapper, private ForwardingCollector {
   }
 
   void execute(const Tuple& input) override {
-    if (input.isSystem())
-      return input.getSourceStreamId() == kBatchEndStream ? onEnd(input) : inner().execute(input);
-    {
-      const std::scoped_lock lock(mutex_);
-      Request& request = requests_[input.getLong(0)];
-      request.received[input.getSourceTask()].add(input.getSourceStreamId(), input.getValues());
-      request.unanswered.emplace(&input.data(), input);
+    if (input.isSystem() && input.getSourceStreamId() == kBatchEndStream) {
+      onEnd(input);
+      return;
     }
+    if (!input.isSystem()) noteInput(input);
     inner().execute(input);
   }
 
  private:
   struct Request {
-    std::map<int, BatchDigest> received, sent;
+    std::map<int, BatchDigest> received;
+    std::map<int, BatchDigest> sent;
     std::map<const teacup::detail::TupleData*, Tuple> unanswered;
     std::set<int> ended;
     std::vector<Tuple> ends;
     bool hasFailed = false;
   };
 
+  void noteInput(const Tuple& input) {
+    const std::scoped_lock lock(mutex_);
+    Request& request = requests_[input.getLong(0)];
+    request.received[input.getSourceTask()].add(input.getSourceStreamId(), input.getValues());
+    request.unanswered.emplace(&input.data(), input);
+  }
+
   void onEnd(const Tuple& end) {
     std::unique_lock lock(mutex_);
     oldestOpen_ = std::max(oldestOpen_, end.getLong(1));
     Request& request = requests_[end.getLong(0)];
-    if (request.ended.insert(end.getSourceTask()).second)
-      request.hasFailed |= request.received[end.getSourceTask()].value() != end.getValue(2);
+    const bool isFirstFromSender = request.ended.insert(end.getSourceTask()).second;
+    if (isFirstFromSender) request.hasFailed |= request.received[end.getSourceTask()].value() != end.getValue(2);
     request.ends.push_back(end);
-    endIfDone(end.getLong(0), lock);
-    lock.lock();
-    // Nobody waits for these any more.
-    std::vector<Tuple> abandoned;
-    for (const std::int64_t oldest = oldestOpen_ * BatchId::kAttempts;
-         !requests_.empty() && requests_.begin()->first < oldest;)
-      std::ranges::move(requests_.extract(requests_.begin()).mapped().ends, std::back_inserter(abandoned));
-    lock.unlock();
-    for (const Tuple& tuple : abandoned) next().ack(tuple);
+    endIfDone(end.getLong(0), std::move(lock));
+    for (const Tuple& abandoned : dropAbandonedRequests()) next().ack(abandoned);
   }
 
-  /// It unlocks.
-  void endIfDone(std::int64_t id, std::unique_lock<std::mutex>& lock) {
+  /// Forgets the requests that nobody waits for any more, and returns the end markers that they held.
+  std::vector<Tuple> dropAbandonedRequests() {
+    const std::scoped_lock lock(mutex_);
+    const std::int64_t oldest = oldestOpen_ * BatchId::kAttempts;
+    std::vector<Tuple> ends;
+    while (!requests_.empty() && requests_.begin()->first < oldest) {
+      std::ranges::move(requests_.begin()->second.ends, std::back_inserter(ends));
+      requests_.erase(requests_.begin());
+    }
+    return ends;
+  }
+
+  /// Takes the lock over, so that it can release it before it emits.
+  void endIfDone(std::int64_t id, std::unique_lock<std::mutex> lock) {
     const auto found = requests_.find(id);
-    if (found->second.ended.size() < senders_ || !found->second.unanswered.empty()) return lock.unlock();
-    Request request = std::move(requests_.extract(found).mapped());
+    if (found->second.ended.size() < senders_ || !found->second.unanswered.empty()) return;
+    Request request = std::move(found->second);
+    requests_.erase(found);
     const std::int64_t oldestOpen = oldestOpen_;
     lock.unlock();
-    for (const int task : request.hasFailed ? std::vector<int>() : receivers_)
+
+    if (request.hasFailed) {
+      for (const Tuple& end : request.ends) next().fail(end);
+      return;
+    }
+    for (const int task : receivers_) {
       next().emitDirect(task, kBatchEndStream, request.ends, {id, oldestOpen, request.sent[task].value()});
-    for (const Tuple& end : request.ends) request.hasFailed ? next().fail(end) : next().ack(end);
+    }
+    for (const Tuple& end : request.ends) next().ack(end);
   }
 
   TaskIds send(const Destination& to, Anchors anchors, ValuesView values) override {
     if (isSystemId(to.stream)) return next().send(to, anchors, values);
-    if (values.empty() || !values[0].is(Value::Type::Long))
+    if (values.empty() || !values[0].is(Value::Type::Long)) {
       throw Error(text::cat("the first value of a DRPC bolt's tuple must be its request, but it emits ",
                             values.toString(200)));
+    }
     const TaskIds receivers = next().send(to, anchors, values);
     const std::scoped_lock lock(mutex_);
     if (const auto request = requests_.find(values[0].asLong()); request != requests_.end()) {
@@ -111,9 +129,11 @@ class CoordinatedBolt final : public BoltWrapper, private ForwardingCollector {
     if (input.isSystem()) return;
     std::unique_lock lock(mutex_);
     const auto request = requests_.find(input.getLong(0));
-    if (request == requests_.end() || request->second.unanswered.erase(&input.data()) == 0) return;
+    if (request == requests_.end()) return;
+    const bool wasUnanswered = request->second.unanswered.erase(&input.data()) != 0;
+    if (!wasUnanswered) return;
     request->second.hasFailed |= failed;
-    endIfDone(request->first, lock);
+    endIfDone(request->first, std::move(lock));
   }
 
   std::size_t senders_ = 0;

@@ -10,7 +10,8 @@
 namespace teacup::drpc {
 namespace {
 
-constexpr std::string_view kSpoutId = "spout", kPrepareId = "prepare-request";
+constexpr std::string_view kSpoutId = "spout";
+constexpr std::string_view kPrepareId = "prepare-request";
 
 class ServerBolt : public IRichBolt {
  public:
@@ -46,7 +47,8 @@ class PrepareRequest final : public ServerBolt {
  private:
   void take(const Tuple& call) override {
     const BatchId id{detail::ReturnInfo::of(call.getValue(1)).call, 0};
-    if (id.number == std::exchange(lastCall_, id.number)) return;  // It has come twice.
+    if (id.number == lastCall_) return;  // The call has come twice.
+    lastCall_ = id.number;
     BatchOutput output(*out_, id);
     output.anchorTo({&call, 1});
     output.collector().emit({id, call.getValue(0)});
@@ -64,8 +66,9 @@ class ReturnByRequest final : public ServerBolt {
  private:
   void take(const Tuple& result) override {
     const Value& request = result.getValue(0);
-    if (!request.is(Value::Type::Long) || BatchId::of(request).attempt != 0)
+    if (!request.is(Value::Type::Long) || BatchId::of(request).attempt != 0) {
       throw Error(text::cat("the first value of a result must be its request, but is ", request.toString(80)));
+    }
     detail::returnResult(*context_, *server_, BatchId::of(request).number, result.getValue(1));
   }
 };
@@ -74,10 +77,11 @@ std::string resultStreamOf(const IRichComponent& last) {
   OutputFieldsDeclarer declarer;
   last.declareOutputFields(declarer);
   const Streams& streams = declarer.streams();
-  if (streams.size() != 1 || streams.begin()->second.output_fields.size() != 2)
+  if (streams.size() != 1 || streams.begin()->second.output_fields.size() != 2) {
     throw UsageError(
         "the last bolt of a linear DRPC topology must declare one stream, with two fields: the request and the "
         "result");
+  }
   return streams.begin()->first;
 }
 
@@ -86,7 +90,7 @@ std::string resultStreamOf(const IRichComponent& last) {
 StormTopology LinearDRPCTopologyBuilder::createLocalTopology(const ILocalDRPC& drpc) const {
   if (steps_.empty()) throw UsageError("a linear DRPC topology needs a bolt");
   std::vector<std::unique_ptr<IRichComponent>> probes;
-  std::size_t inBatches = 0;  // Up to the last batch bolt.
+  std::size_t inBatches = 0;  // Counts the steps up to and with the last batch bolt.
   for (const detail::LinearStep& step : steps_) {
     probes.push_back(step.bolt.factory ? step.bolt.factory() : nullptr);
     if (!probes.back()) throw UsageError("the factory of a DRPC bolt makes no component");

@@ -13,7 +13,8 @@ constexpr std::chrono::seconds kPatienceForUnknownFunction{10};
 Server::Id Server::submit(std::string function, std::string args, Duration timeout) {
   const std::scoped_lock lock(mutex_);
   if (isShutDown_) throw DRPCExecutionException(Failure::SERVER_SHUTDOWN, "the DRPC server has been shut down");
-  const Id id = nextId_++;
+  const Id id = nextId_;
+  ++nextId_;
   const TimePoint now = clock_();
   open_.insert(id);
   waiting_[function].insert(id);
@@ -34,8 +35,9 @@ std::string Server::whyUnanswered(const Request& request) const {
   if (request.spout != 0) return "its topology is still at work on it";
   if (served_.contains(request.function)) return "no spout has taken it: its topology is busy, inactive or gone";
   const std::vector<std::string> served(served_.begin(), served_.end());
-  if (served.empty())
+  if (served.empty()) {
     return "no topology serves any function; for a simulated cluster, write LocalDRPC drpc(cluster)";
+  }
   return text::cat("the functions that are served are ", text::list(served),
                    text::didYouMean(request.function, served));
 }
@@ -49,7 +51,8 @@ bool Server::isOpen(Id call) {
 }
 
 void Server::end(Id call, std::optional<Failure> failure, std::string outcome) {
-  if (open_.erase(call) == 0) return;
+  const bool wasOpen = open_.erase(call) != 0;
+  if (!wasOpen) return;
   Request& request = requests_.at(call);
   if (const auto queue = waiting_.find(request.function); queue != waiting_.end()) {
     queue->second.erase(call);
@@ -94,7 +97,8 @@ void Server::shutDown() {
 int Server::join(const std::string& function, TaskWaker wake) {
   const std::scoped_lock lock(mutex_);
   served_.insert(function);
-  spouts_[++lastSpout_] = {function, std::move(wake)};
+  ++lastSpout_;
+  spouts_[lastSpout_] = {function, std::move(wake)};
   return lastSpout_;
 }
 
@@ -111,7 +115,8 @@ std::optional<std::pair<Server::Id, std::string>> Server::take(int spout) {
   for (;;) {
     const auto queue = waiting_.find(spouts_.at(spout).function);
     if (queue == waiting_.end() || queue->second.empty()) return std::nullopt;
-    const Id call = queue->second.extract(queue->second.begin()).value();
+    const Id call = *queue->second.begin();
+    queue->second.erase(queue->second.begin());
     if (!isOpen(call)) continue;
     Request& request = requests_.at(call);
     request.spout = spout;
@@ -133,8 +138,9 @@ bool Server::answer(Id call, std::string result) {
 
 void Server::fail(Id call) {
   const std::scoped_lock lock(mutex_);
-  if (isOpen(call))
+  if (isOpen(call)) {
     end(call, Failure::FAILED_REQUEST, "has failed: one of its tuples was failed, or has timed out");
+  }
 }
 
 void Server::noteAcked(Id call) {
@@ -144,9 +150,12 @@ void Server::noteAcked(Id call) {
 
 Server::Id Server::oldestOpen() {
   const std::scoped_lock lock(mutex_);
-  while (!open_.empty() && !isOpen(*open_.begin())) {
+  while (!open_.empty()) {
+    // If the call's time is up, isOpen() removes it from open_.
+    const Id oldest = *open_.begin();
+    if (isOpen(oldest)) return oldest;
   }
-  return open_.empty() ? nextId_ : *open_.begin();
+  return nextId_;
 }
 
 }  // namespace teacup::drpc::detail

@@ -24,8 +24,12 @@ namespace {
   throw Error("cannot be started: " + std::generic_category().message(error));
 }
 
-/// The parent's end and the child's.
-std::pair<Descriptor, Descriptor> channel(bool parentWrites) {
+struct ChildPipe {
+  Descriptor parentEnd;
+  Descriptor childEnd;
+};
+
+ChildPipe openPipe(bool parentWrites) {
   std::array<int, 2> ends{};
   if (::pipe2(ends.data(), O_CLOEXEC) != 0) cannotStart(errno);
   if (!parentWrites) return {Descriptor(ends[0]), Descriptor(ends[1])};
@@ -50,7 +54,7 @@ std::vector<std::string> environmentWith(const std::map<std::string, std::string
   return variables;
 }
 
-/// As exec takes them.
+/// Returns the strings as exec takes them, with a null at the end.
 std::vector<char*> pointersTo(const std::vector<std::string>& strings) {
   std::vector<char*> pointers(strings.size() + 1);
   std::ranges::transform(strings, pointers.begin(),
@@ -71,12 +75,17 @@ std::string readAvailable(Descriptor& from) {
 
 ChildProcess::ChildProcess(const detail::ChildLaunch& launch, LineSink onErrorLine)
     : onErrorLine_(std::move(onErrorLine)) {
-  if (!launch.folder.empty() && ::access(launch.folder.c_str(), X_OK) != 0)
+  if (!launch.folder.empty() && ::access(launch.folder.c_str(), X_OK) != 0) {
     throw Error(text::cat("cannot be started in ", text::quote(launch.folder), ": ",
                           std::generic_category().message(errno)));
+  }
   const std::vector<std::string> variables = environmentWith(launch.environment);
-  const std::vector<char*> arguments = pointersTo(launch.command), environment = pointersTo(variables);
-  auto input = channel(true), output = channel(false), errors = channel(false), failure = channel(false);
+  const std::vector<char*> arguments = pointersTo(launch.command);
+  const std::vector<char*> environment = pointersTo(variables);
+  ChildPipe input = openPipe(true);
+  ChildPipe output = openPipe(false);
+  ChildPipe errors = openPipe(false);
+  ChildPipe failure = openPipe(false);  // It carries errno if the exec fails.
   const pid_t parent = ::getpid();
   pid_ = ::fork();
   if (pid_ < 0) cannotStart(errno);
@@ -84,27 +93,29 @@ ChildProcess::ChildProcess(const detail::ChildLaunch& launch, LineSink onErrorLi
     ::setpgid(0, 0);
     ::prctl(PR_SET_PDEATHSIG, SIGKILL);
     if (::getppid() != parent) ::_exit(1);
-    ::dup2(input.second.get(), STDIN_FILENO);
-    ::dup2(output.second.get(), STDOUT_FILENO);
-    ::dup2(errors.second.get(), STDERR_FILENO);
+    ::dup2(input.childEnd.get(), STDIN_FILENO);
+    ::dup2(output.childEnd.get(), STDOUT_FILENO);
+    ::dup2(errors.childEnd.get(), STDERR_FILENO);
     keepDescriptorsBack();
-    if (launch.folder.empty() || ::chdir(launch.folder.c_str()) == 0)
+    if (launch.folder.empty() || ::chdir(launch.folder.c_str()) == 0) {
       ::execvpe(arguments[0], arguments.data(), environment.data());
+    }
     const int error = errno;
-    ::_exit(::write(failure.second.get(), &error, sizeof error) > 0 ? 127 : 126);
+    const bool hasReported = ::write(failure.childEnd.get(), &error, sizeof error) > 0;
+    ::_exit(hasReported ? 127 : 126);
   }
-  failure.second = Descriptor();
+  failure.childEnd = Descriptor();
   int error = 0;
-  while (::read(failure.first.get(), &error, sizeof error) < 0 && errno == EINTR) {
+  while (::read(failure.parentEnd.get(), &error, sizeof error) < 0 && errno == EINTR) {
   }
   if (error != 0) {
     stop(0);
     cannotStart(error);
   }
-  input_ = std::move(input.first);
-  inputsOtherEnd_ = std::move(input.second);
-  output_ = std::move(output.first);
-  errors_ = std::move(errors.first);
+  input_ = std::move(input.parentEnd);
+  inputsOtherEnd_ = std::move(input.childEnd);
+  output_ = std::move(output.parentEnd);
+  errors_ = std::move(errors.parentEnd);
 }
 
 bool ChildProcess::awaitsInput() const {
@@ -113,15 +124,30 @@ bool ChildProcess::awaitsInput() const {
          isBlockedOnPipe(pid_, input_.get());
 }
 
+void ChildProcess::writeInput() {
+  const ssize_t sent = ::write(input_.get(), unwritten_.data() + written_, unwritten_.size() - written_);
+  const bool hasFailed = sent < 0 && errno != EAGAIN && errno != EINTR;
+  if (sent >= 0) written_ += static_cast<std::size_t>(sent);
+  if (written_ == unwritten_.size() || hasFailed) {
+    unwritten_.clear();
+    written_ = 0;
+  }
+}
+
+void ChildProcess::reportErrorLine() {
+  const std::string line = std::exchange(errorLine_, {});
+  onErrorLine_(line);
+}
+
 void ChildProcess::readErrors() {
-  constexpr std::size_t kTail = 2048, kLongestLine = 4096;
+  constexpr std::size_t kTail = 2048;
+  constexpr std::size_t kLongestLine = 4096;
   const std::string piece = readAvailable(errors_);
   errorTail_ += piece;
   if (errorTail_.size() > kTail) errorTail_.erase(0, errorTail_.size() - kTail);
   for (const char byte : piece) {
     if (byte != '\n' && byte != '\r') errorLine_ += byte;
-    if ((byte == '\n' && !errorLine_.empty()) || errorLine_.size() == kLongestLine)
-      onErrorLine_(std::exchange(errorLine_, {}));
+    if ((byte == '\n' && !errorLine_.empty()) || errorLine_.size() == kLongestLine) reportErrorLine();
   }
 }
 
@@ -130,12 +156,7 @@ std::string ChildProcess::exchange(int milliseconds) {
                                    {output_.get(), POLLIN, 0},
                                    {errors_.get(), POLLIN, 0}}};
   if (::poll(wanted.data(), wanted.size(), milliseconds) <= 0) return "";
-  if (wanted[0].revents != 0) {
-    const ssize_t sent = ::write(input_.get(), unwritten_.data() + written_, unwritten_.size() - written_);
-    if (sent >= 0) written_ += static_cast<std::size_t>(sent);
-    if (written_ == unwritten_.size() || (sent < 0 && errno != EAGAIN && errno != EINTR))
-      unwritten_.erase(written_ = 0);
-  }
+  if (wanted[0].revents != 0) writeInput();
   if (wanted[2].revents != 0) readErrors();
   return wanted[1].revents != 0 ? readAvailable(output_) : "";
 }
@@ -151,7 +172,7 @@ std::string ChildProcess::stop(int milliseconds) {
   };
   for (int waited = 0; waited < milliseconds && !hasExited(); waited += kSlice) exchange(kSlice);
   exchange(0);
-  if (!errorLine_.empty()) onErrorLine_(std::exchange(errorLine_, {}));
+  if (!errorLine_.empty()) reportErrorLine();
   ::kill(-pid_, SIGKILL);
   ::kill(pid_, SIGKILL);
   int status = 0;

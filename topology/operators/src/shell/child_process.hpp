@@ -28,23 +28,28 @@ class ChildProcess {
   /// Writes what it can, and returns what it can read, waiting up to `milliseconds` for either.
   std::string exchange(int milliseconds);
   bool hasClosedOutput() const { return !output_; }
-  /// Whether it is known to have read all its input, and to do nothing until there is more.
+  /// Returns whether the child is known to have read all its input, and to do nothing until there is more.
   bool awaitsInput() const;
-  /// The last 2 KiB of its standard error.
+  /// Returns the last 2 KiB of its standard error.
   const std::string& errorTail() const { return errorTail_; }
   /// Closes its input, gives it up to `milliseconds` to exit, and kills its group. Returns how it ended.
   std::string stop(int milliseconds);
 
  private:
+  void writeInput();
   void readErrors();
+  void reportErrorLine();
 
   pid_t pid_ = -1;
-  Descriptor input_, output_, errors_;
+  Descriptor input_;
+  Descriptor output_;
+  Descriptor errors_;
   Descriptor inputsOtherEnd_;  // While a pipe has a reader, writing to it raises no SIGPIPE.
   LineSink onErrorLine_;
   std::string unwritten_;
   std::size_t written_ = 0;
-  std::string errorTail_, errorLine_;
+  std::string errorTail_;
+  std::string errorLine_;
 };
 
 }  // namespace teacup

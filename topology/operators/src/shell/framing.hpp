@@ -9,7 +9,7 @@
 
 namespace teacup {
 
-/// A message of the multi-language protocol: JSON, and a line "end".
+/// Writes a message of the multi-language protocol, which is JSON followed by a line "end".
 inline std::string frame(const Value& message) { return toJson(message) + "\nend\n"; }
 
 /// Cuts a stream of bytes into messages. What is not the protocol throws teacup::Error as soon as that is plain.
@@ -18,24 +18,30 @@ class MessageReader {
   void append(std::string_view bytes) {
     buffer_.erase(0, start_);
     line_ -= start_;
-    searched_ -= std::exchange(start_, 0);
+    searched_ -= start_;
+    start_ = 0;
     buffer_ += bytes;
   }
 
-  /// After next() has found none: whether a message has begun.
+  /// Once next() has found no whole message, this says whether one has begun.
   bool holdsPart() const { return start_ < buffer_.size(); }
 
   std::optional<Value> next() {
     if (line_ == start_) {
-      line_ = start_ = std::min(buffer_.find_first_not_of(" \t\r\n", start_), buffer_.size());
+      start_ = std::min(buffer_.find_first_not_of(" \t\r\n", start_), buffer_.size());
+      line_ = start_;
       searched_ = std::max(searched_, start_);
     }
     const std::string_view all = buffer_;
-    if (start_ < all.size() && all[start_] != '{' && all[start_] != '[')
+    if (start_ < all.size() && all[start_] != '{' && all[start_] != '[') {
       refuse(all.substr(start_, all.find('\n', start_) - start_), "");
-    for (std::size_t end = 0; (end = all.find('\n', searched_)) != std::string_view::npos;) {
-      const std::string_view line = all.substr(line_, end - line_), json = all.substr(start_, line_ - start_);
-      searched_ = line_ = end + 1;
+    }
+    for (std::size_t end = all.find('\n', searched_); end != std::string_view::npos;
+         end = all.find('\n', searched_)) {
+      const std::string_view line = all.substr(line_, end - line_);
+      const std::string_view json = all.substr(start_, line_ - start_);
+      line_ = end + 1;
+      searched_ = line_;
       if (line != "end" && line != "end\r") continue;
       start_ = line_;
       checkSize(json.size());
@@ -52,8 +58,9 @@ class MessageReader {
 
  private:
   static void checkSize(std::size_t size) {
-    if (size > limits::kShellMessageBytes)
+    if (size > limits::kShellMessageBytes) {
       throw Error(text::cat("sent a message past the limit of ", limits::kShellMessageBytes >> 20, " MiB"));
+    }
   }
   [[noreturn]] static void refuse(std::string_view printed, const std::string& cause) {
     throw Error(
@@ -61,8 +68,9 @@ class MessageReader {
   }
 
   std::string buffer_;
-  std::size_t start_ = 0, line_ = 0,
-              searched_ = 0;  // Of the message, of its last line, and of the search for a newline.
+  std::size_t start_ = 0;     // The next message starts here.
+  std::size_t line_ = 0;      // Its last line so far starts here.
+  std::size_t searched_ = 0;  // The search for a newline goes on from here.
 };
 
 }  // namespace teacup

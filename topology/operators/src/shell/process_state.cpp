@@ -22,13 +22,14 @@ ThreadWait waitOf(const std::filesystem::path& thread, const struct stat& pipe) 
   file >> call >> std::hex;
   for (std::uint64_t& argument : arguments) file >> argument;
   if (!file) return ThreadWait::ForNothingKnown;
-  if (call == SYS_wait4 || call == SYS_waitid || (call == SYS_futex && arguments[3] == 0))
+  if (call == SYS_wait4 || call == SYS_waitid || (call == SYS_futex && arguments[3] == 0)) {
     return ThreadWait::ForAnotherThread;
+  }
   struct stat source {};
   const bool reads =
       call == SYS_read && ::stat((thread / "fd" / std::to_string(arguments[0])).c_str(), &source) == 0;
-  return reads && source.st_dev == pipe.st_dev && source.st_ino == pipe.st_ino ? ThreadWait::ForThePipe
-                                                                               : ThreadWait::ForNothingKnown;
+  const bool readsThePipe = reads && source.st_dev == pipe.st_dev && source.st_ino == pipe.st_ino;
+  return readsThePipe ? ThreadWait::ForThePipe : ThreadWait::ForNothingKnown;
 }
 
 }  // namespace
@@ -37,10 +38,12 @@ bool isBlockedOnPipe(pid_t process, int pipe) {
   struct stat status {};
   if (::fstat(pipe, &status) != 0) return false;
   bool anyReads = false;
-  for (std::vector<pid_t> left{process}; !left.empty();) {
+  std::vector<pid_t> left{process};
+  while (!left.empty()) {
     std::error_code error;
     std::filesystem::directory_iterator thread(text::cat("/proc/", left.back(), "/task"), error);
-    for (left.pop_back(); !error && thread != std::filesystem::directory_iterator(); thread.increment(error)) {
+    left.pop_back();
+    for (; !error && thread != std::filesystem::directory_iterator(); thread.increment(error)) {
       const ThreadWait wait = waitOf(thread->path(), status);
       if (wait == ThreadWait::ForNothingKnown) return false;
       anyReads |= wait == ThreadWait::ForThePipe;

@@ -2,6 +2,7 @@
 #include <teacup/shell/shell_components.hpp>
 
 #include <charconv>
+#include <set>
 
 #include "runtime_timers.hpp"
 #include "shell/shell_session.hpp"
@@ -24,32 +25,31 @@ class ShellBolt::Running {
         session_(launch, conf, context, out, std::bind_front(&Running::handle, this)) {
     if (inLockstep_) return;
     runtimeTimerEvery(context, std::chrono::seconds(1), [this] { synchronize(); });
-    runtimeTimerEvery(context, std::chrono::milliseconds(50),
-                      [this] { session_.poll(); });  // For what it sends unasked.
+    // The child may send messages without being asked.
+    runtimeTimerEvery(context, std::chrono::milliseconds(50), [this] { session_.poll(); });
   }
 
   void execute(const Tuple& input) {
-    constexpr std::size_t kMostUntracked = 1024, kMostAwaited = 1'000'000;
-    const Id id = ++lastId_;
+    constexpr std::size_t kMostUntracked = 1024;
+    constexpr std::size_t kMostAwaited = 1'000'000;
+    const Id id = nextId();
     session_.send(tupleMessage(id, input.getSourceComponent(), input.getSourceStreamId(), input.getSourceTask(),
                                listOf(input.getValues())));
-    (input.isTracked() ? tracked_ : untracked_).emplace(id, input);
+    std::map<Id, Tuple>& inputs = input.isTracked() ? tracked_ : untracked_;
+    inputs.emplace(id, input);
     if (!input.isSystem()) {
       awaited_.insert(awaited_.end(), id);
       lastInputAt_ = context_.now();
     }
-    // Their answers may never come.
+    // Answers may never come, so the oldest entries make room.
     if (untracked_.size() > kMostUntracked) untracked_.erase(untracked_.begin());
     if (awaited_.size() > kMostAwaited) awaited_.erase(awaited_.begin());
 
-    if (inLockstep_) return settle(id);
-    if (++run_ >= longestRun_) return synchronize();
-    if (!answersEachTuple_) sendHeartbeat();  // Its only sign of life, however long the run takes.
-    if (std::exchange(runEndScheduled_, true)) return;
-    runtimeTimer(context_, {}, [this] {
-      runEndScheduled_ = false;
-      if (run_ > 0) synchronize();
-    });
+    if (inLockstep_) {
+      settle(id);
+    } else {
+      extendRun();
+    }
   }
   void close() { session_.close(); }
 
@@ -61,23 +61,45 @@ class ShellBolt::Running {
     return ValueMap{
         {"id", std::to_string(id)}, {"comp", component}, {"stream", stream}, {"task", task}, {"tuple", values}};
   }
-  /// 0 for what it has not sent.
+  /// Returns 0, which is no tuple's id, for text that is not a number.
   static Id idOf(const Value& given) {
     const std::string_view digits = given.asString();
     Id id = 0;
-    return std::from_chars(digits.data(), digits.data() + digits.size(), id).ptr == digits.data() + digits.size()
-               ? id
-               : 0;
+    const char* const end = digits.data() + digits.size();
+    const std::from_chars_result parsed = std::from_chars(digits.data(), end, id);
+    return parsed.ptr == end ? id : 0;
+  }
+
+  Id nextId() {
+    ++lastId_;
+    return lastId_;
   }
 
   void sendHeartbeat() {
-    session_.ask(tupleMessage(++lastId_, kSystemComponent, "__heartbeat", kSystemTask, ValueList()));
+    session_.ask(tupleMessage(nextId(), kSystemComponent, "__heartbeat", kSystemTask, ValueList()));
+  }
+
+  /// Counts a tuple into the run, and ends the run now if it is full, or else as soon as the task's timers fire.
+  void extendRun() {
+    ++run_;
+    if (run_ >= longestRun_) {
+      synchronize();
+      return;
+    }
+    if (!answersEachTuple_) sendHeartbeat();  // This is the child's only sign of life, however long the run takes.
+    if (runEndScheduled_) return;
+    runEndScheduled_ = true;
+    runtimeTimer(context_, {}, [this] {
+      runEndScheduled_ = false;
+      if (run_ > 0) synchronize();
+    });
   }
 
   void synchronize() {
     sendHeartbeat();
     session_.awaitSyncs();
-    if (std::exchange(run_, 0) > 0) answersEachTuple_ = awaited_.empty();
+    if (run_ > 0) answersEachTuple_ = awaited_.empty();
+    run_ = 0;
     followAnswers();
   }
 
@@ -88,8 +110,11 @@ class ShellBolt::Running {
     sendHeartbeat();
     session_.awaitSyncs();
     if (!awaited_.contains(input)) return;
-    for (int quiet = 0; quiet < kQuietLooks && awaited_.contains(input) && !session_.isIdle();)
-      quiet = session_.poll(kLook) ? 0 : quiet + 1;
+    int quietLooks = 0;
+    while (quietLooks < kQuietLooks && awaited_.contains(input) && !session_.isIdle()) {
+      const bool heard = session_.poll(kLook);
+      quietLooks = heard ? 0 : quietLooks + 1;
+    }
     sendHeartbeat();  // It may emit after its answer.
     session_.awaitSyncs();
   }
@@ -97,13 +122,15 @@ class ShellBolt::Running {
   void followAnswers() {
     static constexpr std::chrono::milliseconds kPollInterval{5};
     context_.setBusy(!awaited_.empty());
-    if (awaited_.empty() || std::exchange(following_, true)) return;
+    if (awaited_.empty() || following_) return;
+    following_ = true;
     runtimeTimer(context_, kPollInterval, [this, due = std::chrono::steady_clock::now() + kPollInterval] {
       following_ = false;
       // A simulated clock would otherwise run ahead of the child, and time its tuples out.
       const auto early = std::chrono::ceil<std::chrono::milliseconds>(due - std::chrono::steady_clock::now());
       const bool mayWait = early.count() > 0 && !session_.isIdle();
-      if (!session_.poll(mayWait ? early : std::chrono::milliseconds()) && !awaited_.empty()) giveUpIfIdle();
+      const bool heard = session_.poll(mayWait ? early : std::chrono::milliseconds());
+      if (!heard && !awaited_.empty()) giveUpIfIdle();
       followAnswers();
     });
   }
@@ -143,15 +170,28 @@ class ShellBolt::Running {
   }
 
   void answer(Id id, bool ack) {
-    if (const Tuple* input = find(id)) ack ? out_.ack(*input) : out_.fail(*input);
+    if (const Tuple* input = find(id)) {
+      if (ack) {
+        out_.ack(*input);
+      } else {
+        out_.fail(*input);
+      }
+    }
     tracked_.erase(id);
     untracked_.erase(id);
     awaited_.erase(id);
   }
 
-  void emit(const Value& message) {
+  /// A child may give a list of anchors, a single one, or none.
+  static Value anchorIdsOf(const Value& message) {
     const Value& given = message["anchors"];
-    const Value ids = given.is(Value::Type::String) ? Value::list({given}) : given.isNull() ? ValueList() : given;
+    if (given.isNull()) return ValueList();
+    if (given.is(Value::Type::String)) return Value::list({given});
+    return given;
+  }
+
+  void emit(const Value& message) {
+    const Value ids = anchorIdsOf(message);
     std::vector<Tuple> anchors;
     for (const Value& id : ids.asList()) {
       if (const Tuple* anchor = find(idOf(id))) anchors.push_back(*anchor);
@@ -163,13 +203,17 @@ class ShellBolt::Running {
 
   TopologyContext& context_;
   OutputCollector& out_;
-  std::int64_t longestRun_, run_ = 0;
+  std::int64_t longestRun_;
+  std::int64_t run_ = 0;
   std::chrono::seconds patienceWithTicks_;
   bool inLockstep_;
   TimePoint lastInputAt_;
   Id lastId_ = 0;
-  bool runEndScheduled_ = false, following_ = false, answersEachTuple_ = false;
-  std::map<Id, Tuple> tracked_, untracked_;
+  bool runEndScheduled_ = false;
+  bool following_ = false;
+  bool answersEachTuple_ = false;
+  std::map<Id, Tuple> tracked_;
+  std::map<Id, Tuple> untracked_;
   std::set<Id> awaited_;
   ShellSession session_;
 };

@@ -12,8 +12,9 @@ ShellComponent::ShellComponent(std::vector<std::string> command, Fields fields) 
 }
 
 void ShellComponent::declareTo(OutputFieldsDeclarer& declarer) const {
-  for (const auto& [stream, info] : streams_.streams())
+  for (const auto& [stream, info] : streams_.streams()) {
     declarer.declareStream(stream, info.direct, info.output_fields);
+  }
 }
 
 Config ShellComponent::configuration() { return Config().put(keys::kDedicatedThread, true); }
@@ -22,8 +23,11 @@ void ShellSpout::open(const Config& conf, TopologyContext& context, SpoutOutputC
   session_ = std::make_shared<ShellSession>(
       launch(), conf, context, collector,
       [&collector](ShellSession& session, std::string_view name, const Value& message) {
-        if (name == "finish") collector.finish();  // Teacup's one addition to the protocol.
-        if (name != "emit") return name == "finish";
+        if (name == "finish") {  // This is Teacup's one addition to the protocol.
+          collector.finish();
+          return true;
+        }
+        if (name != "emit") return false;
         const ShellEmit emit(message);
         const TaskIds receivers = collector.send(emit.to, emit.values, message["id"]);
         if (emit.wantsTaskIds) session.send(listOf(receivers));

@@ -24,8 +24,11 @@ Value groupingForChild(const Grouping& grouping) {
 }
 
 Value contextForChild(const TopologyContext& context) {
-  ValueMap components, outputs;
-  std::map<std::string, ValueMap> targets, groupings, fields;
+  ValueMap components;
+  ValueMap outputs;
+  std::map<std::string, ValueMap> targets;
+  std::map<std::string, ValueMap> groupings;
+  std::map<std::string, ValueMap> fields;
   for (const std::string& id : context.getComponentIds()) {
     for (const int task : context.getComponentTasks(id)) components[std::to_string(task)] = id;
   }
@@ -58,15 +61,16 @@ std::string textOf(const Value& value) {
 
 ShellEmit::ShellEmit(const Value& message) : values(message["tuple"].asList()) {
   if (!message["stream"].isNull()) to.stream = message["stream"].asString();
-  if (const std::int64_t task = message["task"].isNull() ? 0 : message["task"].asLong(); task != 0)
-    to.directTask = static_cast<int>(std::clamp<std::int64_t>(task, -1, INT32_MAX));
+  const std::int64_t task = message["task"].isNull() ? 0 : message["task"].asLong();
+  if (task != 0) to.directTask = static_cast<int>(std::clamp<std::int64_t>(task, -1, INT32_MAX));
   wantsTaskIds = !to.directTask && message["need_task_ids"] != Value(false);
 }
 
 ShellSession::PidDirectory::PidDirectory() {
   std::string pattern = std::filesystem::temp_directory_path() / "teacup-pids-XXXXXX";
-  if (::mkdtemp(pattern.data()) == nullptr)
+  if (::mkdtemp(pattern.data()) == nullptr) {
     throw Error(text::cat("cannot make ", pattern, ": ", std::generic_category().message(errno)));
+  }
   path = pattern;
 }
 
@@ -135,7 +139,7 @@ bool ShellSession::poll(std::chrono::milliseconds wait) {
 bool ShellSession::isIdle() { return !child_ || (child_->awaitsInput() && !poll() && !reader_.holdsPart()); }
 
 void ShellSession::warnOnce(std::string_view kind, const std::string& warning) {
-  if (warned_.insert(kind).second) context_.log(LogLevel::Warn, "its child " + warning);
+  warnings_.warn(context_, kind, [&] { return "its child " + warning; });
 }
 
 void ShellSession::close() {
@@ -147,14 +151,16 @@ void ShellSession::close() {
 
 void ShellSession::await(const std::function<bool()>& done) {
   constexpr int kSliceMilliseconds = 20;
-  constexpr std::chrono::milliseconds kDoubt{900};  // Below the shortest timeout.
-  for (auto heardAt = Clock::now(); child_ && !done();) {
+  constexpr std::chrono::milliseconds kDoubt{900};  // It must be below the shortest timeout.
+  auto heardAt = Clock::now();
+  while (child_ && !done()) {
     const bool heard = receive(kSliceMilliseconds);
     const auto now = Clock::now();
     if (heard) heardAt = now;
-    if (!heard && doubtfulSyncs_ > 0 && doubtfulSyncs_ >= syncsOwed_ &&
-        (now - heardAt > kDoubt || (child_->awaitsInput() && !receive(0))))
-      syncsOwed_ = 0;
+    if (!heard && doubtfulSyncs_ > 0 && doubtfulSyncs_ >= syncsOwed_) {
+      const bool noMoreWillCome = now - heardAt > kDoubt || (child_->awaitsInput() && !receive(0));
+      if (noMoreWillCome) syncsOwed_ = 0;
+    }
     if (now - heardAt > timeout_) {
       throw Error(text::cat("hangs: it has sent nothing for ", timeout_.count(), " s (", keys::kSubprocessTimeout,
                             ")", lastAsked_.isNull() ? "" : ", and owes the sync for " + lastAsked_.toString()));
@@ -167,7 +173,8 @@ bool ShellSession::receive(int milliseconds) {
   constexpr int kExitMilliseconds = 500;
   reader_.append(child_->exchange(milliseconds));
   bool heard = false;
-  for (std::optional<Value> message; (message = reader_.next()); heard = true) {
+  while (const std::optional<Value> message = reader_.next()) {
+    heard = true;
     try {
       handle(*message);
     } catch (const Error& error) {
@@ -187,9 +194,14 @@ void ShellSession::handle(const Value& message) {
   const std::string_view command = message["command"].asString();
   // pystorm follows each error with a sync of its own, and other libraries do not. So those are taken for answers
   // only if no others come.
-  const bool followsError = std::exchange(afterError_, command == "error");
+  const bool followsError = afterError_;
+  afterError_ = command == "error";
   if (command == "sync") {
-    followsError ? ++doubtfulSyncs_ : syncsOwed_ = std::max<std::int64_t>(0, syncsOwed_ - 1);
+    if (followsError) {
+      ++doubtfulSyncs_;
+    } else if (syncsOwed_ > 0) {
+      --syncsOwed_;
+    }
     return;
   }
   lastTraffic_ = Clock::now();
@@ -209,11 +221,16 @@ void ShellSession::handle(const Value& message) {
 void ShellSession::updateMetric(const Value& message) {
   const std::string name(message["name"].asString());
   const Value& amount = message["params"];
-  if (amount.is(Value::Type::Double)) return context_.registerGauge(name).set(amount.asDouble());
-  if (amount.isNull() || amount.is(Value::Type::Long))
-    return context_.registerCounter(name).inc(amount.isNull() ? 1 : amount.asLong());
-  warnOnce("metric",
-           text::cat("sets metric ", text::quote(name), " to ", amount.toString(200), "; only numbers are kept"));
+  if (amount.is(Value::Type::Double)) {
+    context_.registerGauge(name).set(amount.asDouble());
+  } else if (amount.is(Value::Type::Long)) {
+    context_.registerCounter(name).inc(amount.asLong());
+  } else if (amount.isNull()) {
+    context_.registerCounter(name).inc();
+  } else {
+    warnOnce("metric",
+             text::cat("sets metric ", text::quote(name), " to ", amount.toString(200), "; only numbers are kept"));
+  }
 }
 
 }  // namespace teacup

@@ -3,14 +3,14 @@
 #include <teacup/components/context.hpp>
 
 #include <filesystem>
-#include <set>
 
 #include "shell/child_process.hpp"
 #include "shell/framing.hpp"
+#include "warn_once.hpp"
 
 namespace teacup {
 
-/// What a child asks to emit.
+/// Holds what a child asks to emit.
 struct ShellEmit {
   explicit ShellEmit(const Value& message);
 
@@ -23,7 +23,7 @@ struct ShellEmit {
 /// syncs. Whatever goes wrong ends the child, and throws teacup::Error with the end of its standard error.
 class ShellSession {
  public:
-  /// Takes any other command. False if it does not know it.
+  /// Takes any other command. Returns false if it does not know the command.
   using Handler = std::function<bool(ShellSession&, std::string_view command, const Value& message)>;
 
   ShellSession(detail::ChildLaunch launch, const Config& conf, TopologyContext& context, Collector& collector,
@@ -39,11 +39,11 @@ class ShellSession {
   void awaitSyncs();
   /// Handles what comes within that time. Returns whether anything did.
   bool poll(std::chrono::milliseconds wait = {});
-  /// Whether the child is known to have said all that it will say until it is sent more.
+  /// Returns whether the child is known to have said all that it will say until it is sent more.
   bool isIdle();
-  /// Whether the subprocess timeout has passed since the last message, either way, that was no heartbeat.
+  /// Returns whether the subprocess timeout has passed since the last message, either way, that was no heartbeat.
   bool hasFallenSilent() const { return Clock::now() - lastTraffic_ > timeout_; }
-  /// Logs the first of each kind.
+  /// Logs the first warning of each kind, as a sentence about the child.
   void warnOnce(std::string_view kind, const std::string& warning);
   void close();
 
@@ -71,13 +71,16 @@ class ShellSession {
   PidDirectory pids_;
   MessageReader reader_;
   bool greeted_ = false;
-  bool afterError_ = false, closing_ = false;
-  std::int64_t syncsOwed_ = 0, doubtfulSyncs_ = 0;
+  bool afterError_ = false;
+  bool closing_ = false;
+  std::int64_t syncsOwed_ = 0;
+  std::int64_t doubtfulSyncs_ = 0;
   Clock::time_point lastTraffic_;
-  std::set<std::string_view> warned_;
-  Value lastAsked_;  // A spout's command.
+  WarnOnce warnings_;
+  Value lastAsked_;  // This is the last command that a spout was sent.
   std::string lastError_;
-  std::unique_ptr<ChildProcess> child_;  // Null once it has ended. Last, since it logs as it goes.
+  // It is null once the child has ended. It is the last member, since it logs while it is destroyed.
+  std::unique_ptr<ChildProcess> child_;
 };
 
 }  // namespace teacup

@@ -20,7 +20,7 @@ class StateSpoutAdapter final : public Adapter<IRichSpout, IStateSpout>, private
   void open(const Config& conf, TopologyContext& context, SpoutOutputCollector& out) override {
     out_ = &out;
     inner().open(conf, context);
-    Whole whole;
+    WholeTable whole;
     inner().synchronize(whole);
     entries_ = std::move(whole.entries);
     version_ = table_protocol::firstVersion(context);
@@ -33,11 +33,12 @@ class StateSpoutAdapter final : public Adapter<IRichSpout, IStateSpout>, private
           runtime.messages().send(subscriber, std::make_shared<const ValueList>(std::move(table)));
         });
     runtime.messages().receiveDuringWaits();
-    // Those that have asked before now ask again.
+    // Subscribers that asked before this task had opened are told to ask again.
     auto targets = context.getThisTargets();
     for (const auto& target : targets[std::string(kStateStream)]) {
-      for (const int task : context.getComponentTasks(target.first))
+      for (const int task : context.getComponentTasks(target.first)) {
         runtime.messages().send(task, {table_protocol::kTable});
+      }
     }
     out.emit(kStateStream, {version_, nullptr, nullptr, true});
   }
@@ -45,7 +46,7 @@ class StateSpoutAdapter final : public Adapter<IRichSpout, IStateSpout>, private
   void close() override { inner().close(); }
 
  private:
-  struct Whole final : SynchronizeOutputCollector {
+  struct WholeTable final : SynchronizeOutputCollector {
     void add(const Value& key, const Value& value) override { entries.insert_or_assign(key, value); }
     std::map<Value, Value> entries;
   };
@@ -56,7 +57,8 @@ class StateSpoutAdapter final : public Adapter<IRichSpout, IStateSpout>, private
     } else {
       entries_.insert_or_assign(key, value);
     }
-    out_->emit(kStateStream, {++version_, key, value, removed});
+    ++version_;
+    out_->emit(kStateStream, {version_, key, value, removed});
   }
   void add(const Value& key, const Value& value) override { publish(key, value, false); }
   void remove(const Value& key) override { publish(key, {}, true); }

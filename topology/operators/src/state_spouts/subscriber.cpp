@@ -19,8 +19,9 @@ class StateSubscriber final : public BoltWrapper {
     auto& copies = table_protocol::TableCopies::of(context).byStateSpout;
     for (const auto& input : context.getThisSources()) {
       if (input.first.streamId != kStateStream) continue;
-      for (const int task : context.getComponentTasks(input.first.componentId))
+      for (const int task : context.getComponentTasks(input.first.componentId)) {
         parts_.emplace(task, Part{task, &copies[input.first.componentId]});
+      }
     }
     inner().prepare(conf, context, out);
     context.runtime().messages().onMessage(
@@ -29,8 +30,10 @@ class StateSubscriber final : public BoltWrapper {
   }
 
   void execute(const Tuple& input) override {
-    if (input.isSystem() && input.getSourceStreamId() == kStateStream)
-      return apply(parts_.at(input.getSourceTask()), input);
+    if (input.isSystem() && input.getSourceStreamId() == kStateStream) {
+      apply(parts_.at(input.getSourceTask()), input);
+      return;
+    }
     if (!synchronized_) {
       for (auto& entry : parts_) {
         if (!awaitTable(entry.second)) return;
@@ -41,7 +44,7 @@ class StateSubscriber final : public BoltWrapper {
   }
 
  private:
-  /// What one task of a state spout publishes.
+  /// A part is the share of a table that one task of a state spout publishes.
   struct Part {
     int task;
     SubscribedState* state;
@@ -52,14 +55,18 @@ class StateSubscriber final : public BoltWrapper {
   };
 
   void request(Part& part) {
-    if (part.openRequest == 0) part.openRequest = ++requests_;
+    if (part.openRequest == 0) {
+      ++requests_;
+      part.openRequest = requests_;
+    }
     context_->runtime().messages().send(part.task, {table_protocol::kRequest, part.openRequest});
   }
 
-  /// False if the task is stopped first.
+  /// Returns false if the task is stopped first.
   bool awaitTable(Part& part) {
     constexpr std::chrono::seconds kPatience{1};
-    for (TimePoint askAt = after(context_->now(), kPatience); part.openRequest != 0;) {
+    TimePoint askAt = after(context_->now(), kPatience);
+    while (part.openRequest != 0) {
       if (context_->isStopping()) return false;
       context_->runtime().messages().receive(kPatience);
       if (part.openRequest == 0 || context_->now() < askAt) continue;
@@ -84,7 +91,8 @@ class StateSubscriber final : public BoltWrapper {
     part.version = version;
     const Value& key = change.getValue(1);
     if (change.getBoolean(3)) {
-      if (part.keys.erase(key) != 0) part.state->remove(key);
+      const bool wasPresent = part.keys.erase(key) != 0;
+      if (wasPresent) part.state->remove(key);
     } else {
       part.keys.insert(key);
       part.state->set(key, change.getValue(2));
@@ -92,13 +100,17 @@ class StateSubscriber final : public BoltWrapper {
   }
 
   void onTable(Part& part, const ValueList& table) {
-    if (table.size() == 1) return part.openRequest != 0 ? request(part) : void();
+    const bool spoutHasJustOpened = table.size() == 1;
+    if (spoutHasJustOpened) {
+      if (part.openRequest != 0) request(part);
+      return;
+    }
     if (table[1] != Value(part.openRequest)) return;
     part.openRequest = 0;
     part.version = table[2].asLong();
-    std::set<Value> keys;
-    for (auto at = table.begin() + 3; at != table.end(); at += 2) keys.insert(keys.end(), *at);
-    for (const Value& key : std::exchange(part.keys, std::move(keys))) {
+    const std::set<Value> oldKeys = std::exchange(part.keys, {});
+    for (auto at = table.begin() + 3; at != table.end(); at += 2) part.keys.insert(part.keys.end(), *at);
+    for (const Value& key : oldKeys) {
       if (!part.keys.contains(key)) part.state->remove(key);
     }
     for (auto at = table.begin() + 3; at != table.end(); at += 2) {
@@ -115,8 +127,9 @@ class StateSubscriber final : public BoltWrapper {
 void wireStateSubscribers(StormTopology& topology) {
   for (auto& entry : topology.bolts) {
     const auto isState = [](const auto& input) { return input.first.streamId == kStateStream; };
-    if (std::ranges::any_of(entry.second.common.inputs, isState))
+    if (std::ranges::any_of(entry.second.common.inputs, isState)) {
       wrapInstances<StateSubscriber, IRichBolt>(entry.second);
+    }
   }
 }
 
