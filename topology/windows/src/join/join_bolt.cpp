@@ -11,14 +11,16 @@
 namespace teacup {
 namespace {
 
-/// Each without the spaces around it.
+/// Splits the text, and trims the spaces around each piece.
 std::vector<std::string> piecesOf(std::string_view whole, char separator) {
   std::vector<std::string> pieces;
-  for (std::size_t start = 0, end = 0; start <= whole.size(); start = end + 1) {
-    end = std::min(whole.find(separator, start), whole.size());
+  std::size_t start = 0;
+  while (start <= whole.size()) {
+    const std::size_t end = std::min(whole.find(separator, start), whole.size());
     std::string_view piece = whole.substr(start, end - start);
     piece.remove_prefix(std::min(piece.find_first_not_of(" \t\r\n"), piece.size()));
     pieces.emplace_back(piece.substr(0, piece.find_last_not_of(" \t\r\n") + 1));
+    start = end + 1;
   }
   return pieces;
 }
@@ -41,10 +43,12 @@ std::size_t JoinBolt::placeOf(std::string_view input) const {
 
 JoinBolt& JoinBolt::add(const std::string& input, std::string_view field, const std::string& priorInput,
                         bool optional) {
-  if (placeOf(input) != inputs_.size())
+  if (placeOf(input) != inputs_.size()) {
     throw UsageError(text::cat(text::quote(input), " is already part of the join"));
-  if (placeOf(priorInput) == inputs_.size())
+  }
+  if (placeOf(priorInput) == inputs_.size()) {
     throw UsageError(text::cat(text::quote(priorInput), " is not yet part of the join"));
+  }
   inputs_.push_back({input, piecesOf(field, '.'), placeOf(priorInput), optional});
   return *this;
 }
@@ -68,8 +72,9 @@ void JoinBolt::declareOutputFields(OutputFieldsDeclarer& declarer) const {
   if (outputs_.empty()) throw UsageError("a JoinBolt needs select");
   std::vector<std::string> names;
   for (const Output& output : outputs_) {
-    if (!output.input.empty() && placeOf(output.input) == inputs_.size())
+    if (!output.input.empty() && placeOf(output.input) == inputs_.size()) {
       throw UsageError(text::cat("it selects from ", text::quote(output.input), ", which is not part of the join"));
+    }
     names.push_back(output.name);
   }
   declarer.declareStream(stream_, Fields(std::move(names)));
@@ -79,20 +84,25 @@ void JoinBolt::declareOutputFields(OutputFieldsDeclarer& declarer) const {
 void JoinBolt::prepare(const Config& conf, TopologyContext& context, OutputCollector& collector) {
   context_ = &context;
   out_ = &collector;
-  // They are in no checkpoint, so exactly once the rows would depend on the faults.
-  if (!settings_.timestampField.empty() && settings_.length && settings_.length->isTime && settings_.slide.isTime &&
-      !isExactlyOnce(conf))
+  const bool slidesByEventTime =
+      !settings_.timestampField.empty() && settings_.length && settings_.length->isTime && settings_.slide.isTime;
+  // Fired windows are in no checkpoint, so under exactly-once the rows would depend on the faults.
+  if (slidesByEventTime && !isExactlyOnce(conf)) {
     fired_ = std::make_shared<detail::FiredWindows>(settings_.sessions);
+  }
   for (const auto& entry : context.getThisSources()) {
     const auto& [source, stream] = entry.first;
     if (isSystemId(stream)) continue;
     const std::string& name = selector_ == Selector::SOURCE ? source : stream;
-    if (placeOf(name) == inputs_.size())
+    if (placeOf(name) == inputs_.size()) {
       throw Error(text::cat("its input ", text::quote(name), " is not part of the join"));
+    }
     const Fields& fields = context.getComponentOutputFields(source, stream);
-    if (const std::string& key = inputs_[placeOf(name)].key[0]; !fields.contains(key))
+    const std::string& key = inputs_[placeOf(name)].key[0];
+    if (!fields.contains(key)) {
       throw Error(text::cat("it joins ", text::quote(name), " by ", text::quote(key), ", but that has ",
                             text::list(fields.toList())));
+    }
   }
 }
 
@@ -106,7 +116,9 @@ void JoinBolt::execute(const TupleWindow& window) {
       });
     }
   }
-  fired_ ? fired_->add(window, [&](auto earlier) { joinWith(window, earlier); }) : joinWith(window, {});
+  std::vector<detail::FiredWindows::Group> earlier;
+  if (fired_) earlier = fired_->add(window);
+  joinWith(window, earlier);
 }
 
 void JoinBolt::joinWith(const TupleWindow& window, std::span<const std::vector<Tuple>> earlier) {
@@ -116,8 +128,9 @@ void JoinBolt::joinWith(const TupleWindow& window, std::span<const std::vector<T
     const std::string& name =
         selector_ == Selector::SOURCE ? tuple.getSourceComponent() : tuple.getSourceStreamId();
     const std::size_t place = placeOf(name);
-    if (place == inputs_.size())
+    if (place == inputs_.size()) {
       throw Error(text::cat("its input ", text::quote(name), " is not part of the join"));
+    }
     if (place == 0) {
       firsts.push_back({&tuple, group});
     } else if (Value key = valueAt(&tuple, inputs_[place].key); !key.isNull()) {
@@ -135,13 +148,17 @@ void JoinBolt::joinWith(const TupleWindow& window, std::span<const std::vector<T
 }
 
 void JoinBolt::extend(Row& row, const std::vector<Index>& indexes) {
-  if (row.size() == inputs_.size()) return emit(row);
+  if (row.size() == inputs_.size()) {
+    emit(row);
+    return;
+  }
   static const Row kNoMatch(1);
   const Input& input = inputs_[row.size()];
   const Index& index = indexes[row.size()];
   const auto matches = index.find(valueAt(row[input.prior].tuple, inputs_[input.prior].key));
   if (matches == index.end() && !input.optional) return;
-  for (const Member& match : matches != index.end() ? matches->second : kNoMatch) {
+  const Row& partners = matches != index.end() ? matches->second : kNoMatch;
+  for (const Member& match : partners) {
     row.push_back(match);
     extend(row, indexes);
     row.pop_back();
