@@ -15,7 +15,7 @@ struct BoltPlan {
     /// It aggregates the results of windows, for each of those.
     ResultsOfWindows,
     /// It is an ordinary bolt, which has no stages.
-    Given,
+    Ordinary,
   };
 
   std::string id;
@@ -26,18 +26,19 @@ struct BoltPlan {
   std::shared_ptr<Fork> entry = std::make_shared<Fork>();
 
   std::unique_ptr<const Accumulators> accumulators = {};
-  /// Where the answers to each input of queries go.
+  /// Says where the answers to each input of queries go.
   std::map<GlobalStreamId, std::shared_ptr<Fork>> queries = {};
   WindowSpec window = {};
-  /// Whether it is a join, which makes rows of each key's two groups.
-  bool pairsRows = false;
-  /// Whether a bolt of the kind ResultsOfWindows follows it, and has to be told which windows it has closed.
+  /// A join makes rows of each key's two groups.
+  bool isJoin = false;
+  /// It is set if a bolt of the kind ResultsOfWindows follows, which has to be told what windows have closed.
   bool reportsProgress = false;
-  ComponentObject given = {};
+  ComponentObject ordinaryBolt = {};
 };
 
-inline constexpr std::string_view kKeyField = "key", kTimeField = "time";
-/// The places in a tuple from a Combiner.
+inline constexpr std::string_view kKeyField = "key";
+inline constexpr std::string_view kTimeField = "time";
+/// These are the places in a tuple from a Combiner.
 enum PartialField : std::size_t { kKey, kPartial, kFirstTime, kLastTime, kCount };
 
 inline void declareOutputs(const BoltPlan& plan, OutputFieldsDeclarer& declarer) {

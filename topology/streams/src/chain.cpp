@@ -2,7 +2,7 @@
 
 namespace teacup::streams::detail {
 
-std::shared_ptr<Tap> own(Tap* tap) { return std::shared_ptr<Tap>(tap); }
+std::shared_ptr<Tap> takeOwnership(Tap* tap) { return std::shared_ptr<Tap>(tap); }
 
 Taps::Taps(std::shared_ptr<const Fork> fork) : fork_(std::move(fork)) {}
 Taps::Taps(const Taps& other) : fork_(other.fork_) {}

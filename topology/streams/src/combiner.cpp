@@ -17,12 +17,19 @@ class Combiner::Table {
         hasTimes_(settings.by == Settings::By::Time || settings.by == Settings::By::Window) {}
 
   std::size_t slotFor(const Value& key) {
-    const bool byWindow = settings_.by == Settings::By::Window;
-    const std::int64_t last = byWindow ? context_.window.end : hasTimes_ ? context_.time : 0;
-    const std::int64_t first = byWindow ? context_.window.start : last;
+    std::int64_t first = 0;
+    std::int64_t last = 0;
+    if (settings_.by == Settings::By::Window) {
+      first = context_.window.start;
+      last = context_.window.end;
+    } else if (hasTimes_) {
+      first = context_.time;
+      last = context_.time;
+    }
     const bool goesApart =
         settings_.by == Settings::By::Nothing || (settings_.sendsTrackedApart && context_.isTracked());
-    if (entries_.size() >= (goesApart ? 1 : kMostEntries) || buckets_.size() >= kMostBuckets) context_.flush();
+    const std::size_t mostEntries = goesApart ? 1 : kMostEntries;
+    if (entries_.size() >= mostEntries || buckets_.size() >= kMostBuckets) context_.flush();
     Bucket& bucket = bucketFor(context_.provenance(), last);
     const auto found = bucket.slots.find(key);
     const std::size_t slot = found != bucket.slots.end() ? found->second : insert(bucket, key, first, last);
@@ -51,19 +58,27 @@ class Combiner::Table {
       context_.emitCombined(settings_.stream, {}, {}, {std::move(key), std::move(partial)});
     }
     keysOfWords_.clear();
-    isWorthKeeping(words_) ? words_.clear() : static_cast<void>(words_ = Words());
+    if (isWorthKeeping(words_)) {
+      words_.clear();
+    } else {
+      words_ = Words();
+    }
 
     for (std::size_t slot = 0; slot < entries_.size(); ++slot) {
       Entry& entry = entries_[slot];
       anchors_.clear();
-      for (std::uint32_t link = entry.lastLink; link != kNone; link = links_[link].before)
-        std::ranges::copy(context_.held(links_[link].cause), std::back_inserter(anchors_));
+      for (std::uint32_t link = entry.lastLink; link != kNone; link = links_[link].before) {
+        std::ranges::copy(context_.held(links_[link].range), std::back_inserter(anchors_));
+      }
       const auto emit = [&](ValuesView values) {
         context_.emitCombined(settings_.stream, anchors_, entry.bucket->from, values);
       };
-      hasTimes_ ? emit({std::move(entry.key), owner.partialAt(slot), times_[slot].first, times_[slot].last,
-                        times_[slot].count})
-                : emit({std::move(entry.key), owner.partialAt(slot)});
+      if (hasTimes_) {
+        const Times& times = times_[slot];
+        emit({std::move(entry.key), owner.partialAt(slot), times.first, times.last, times.count});
+      } else {
+        emit({std::move(entry.key), owner.partialAt(slot)});
+      }
     }
     anchors_.clear();
     entries_.clear();
@@ -76,7 +91,9 @@ class Combiner::Table {
 
  private:
   static constexpr std::uint32_t kNone = UINT32_MAX;
-  static constexpr std::size_t kMostEntries = 1 << 17, kMostBuckets = 1024, kMostSpare = 4;
+  static constexpr std::size_t kMostEntries = 1 << 17;
+  static constexpr std::size_t kMostBuckets = 1024;
+  static constexpr std::size_t kMostSpare = 4;
   using Slots = boost::unordered_flat_map<Value, std::uint32_t, std::hash<Value>>;
   using Words = boost::unordered_flat_map<Value, Word, std::hash<Value>>;
   using Provenance = teacup::detail::Provenance;
@@ -88,7 +105,8 @@ class Combiner::Table {
     }
 
     Provenance from;
-    std::int64_t start, end;
+    std::int64_t start;
+    std::int64_t end;
     Slots slots;
   };
   struct Entry {
@@ -97,11 +115,13 @@ class Combiner::Table {
     std::uint32_t lastLink = kNone;
   };
   struct Times {
-    std::int64_t first, last, count;
+    std::int64_t first;
+    std::int64_t last;
+    std::int64_t count;
   };
   /// A partial is anchored to just the inputs that it stems from, so the anchors are no more than the elements.
   struct Link {
-    StageContext::Cause cause;
+    StageContext::AnchorRange range;
     std::uint32_t before;
   };
 
@@ -114,9 +134,9 @@ class Combiner::Table {
   }
 
   [[gnu::noinline]] void link(Entry& entry) {
-    const StageContext::Cause cause = context_.holdAnchors();
-    if (entry.lastLink != kNone && links_[entry.lastLink].cause.from == cause.from) return;
-    links_.push_back({cause, entry.lastLink});
+    const StageContext::AnchorRange range = context_.holdAnchors();
+    if (entry.lastLink != kNone && links_[entry.lastLink].range.from == range.from) return;
+    links_.push_back({range, entry.lastLink});
     entry.lastLink = static_cast<std::uint32_t>(links_.size() - 1);
   }
 
@@ -145,7 +165,8 @@ class Combiner::Table {
 
   // Clearing a table takes as long as it is large, so one that a burst has left nearly empty goes.
   static bool isWorthKeeping(const auto& table) {
-    constexpr std::size_t kSmall = 1024, kSparse = 32;
+    constexpr std::size_t kSmall = 1024;
+    constexpr std::size_t kSparse = 32;
     return table.bucket_count() <= kSmall + kSparse * table.size();
   }
   void recycle(Slots slots) {
@@ -178,7 +199,7 @@ Combiner::~Combiner() = default;
 void Combiner::open(StageContext& context) {
   table_ = std::make_unique<Table>(settings_, context);
   context_ = &context;
-  context.enlist(*this);
+  context.addCombiner(*this);
 }
 
 [[gnu::flatten]] std::size_t Combiner::slotFor(const Value& key) { return table_->slotFor(key); }

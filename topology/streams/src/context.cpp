@@ -8,7 +8,8 @@ namespace teacup::streams::detail {
 namespace {
 
 // These bound what a task that never runs out of input holds. Tracked inputs cost memory, and their trees time.
-constexpr std::chrono::milliseconds kLongestHold{500}, kLongestHoldOfTracked{50};
+constexpr std::chrono::milliseconds kLongestHold{500};
+constexpr std::chrono::milliseconds kLongestHoldOfTracked{50};
 constexpr std::size_t kMostTrackedInputs = 8192;
 
 }  // namespace
@@ -19,7 +20,7 @@ void StageContext::open(const Config& conf, TopologyContext& context, OutputColl
   out_ = &out;
 }
 
-void StageContext::enlist(Combiner& combiner) {
+void StageContext::addCombiner(Combiner& combiner) {
   combiners_.push_back(&combiner);
   if (combiners_.size() > 1) return;
   HeldOutput& output = HeldOutput::of(*context_);
@@ -32,10 +33,13 @@ void StageContext::anchorToRow(std::array<std::size_t, 2> places) {
   row_.clear();
   for (const std::size_t index : {0U, 1U}) {
     const JoinSide& side = sides[index];
-    if (places[index] < side.old) continue;
-    const std::size_t place = places[index] - side.old;
-    if (!side.isByPlace) row_.insert(row_.end(), side.tuples.begin(), side.tuples.end());
-    if (side.isByPlace && place < side.tuples.size()) row_.push_back(side.tuples[place]);
+    if (places[index] < side.alreadyJoined) continue;
+    const std::size_t place = places[index] - side.alreadyJoined;
+    if (!side.isByPlace) {
+      row_.insert(row_.end(), side.tuples.begin(), side.tuples.end());
+    } else if (place < side.tuples.size()) {
+      row_.push_back(side.tuples[place]);
+    }
   }
   std::erase_if(row_, std::mem_fn(&Tuple::isAnswered));
   begin(row_, !row_.empty(), {});
@@ -43,7 +47,11 @@ void StageContext::anchorToRow(std::array<std::size_t, 2> places) {
 
 void StageContext::ack(const Tuple& input) {
   if (input.isAnswered()) return;
-  held_.empty() || !input.isTracked() ? out_->ack(input) : unacked_.push_back(input);
+  if (held_.empty() || !input.isTracked()) {
+    out_->ack(input);
+  } else {
+    unacked_.push_back(input);
+  }
 }
 
 void StageContext::failAnchors() {
@@ -54,19 +62,19 @@ void StageContext::failAnchors() {
 }
 
 void StageContext::flush() {
-  if (std::exchange(holdsSince_, kNever) == kNever) return;
+  if (holdsSince_ == kNever) return;
+  holdsSince_ = kNever;
   for (Combiner* combiner : combiners_) combiner->flush();
   held_.clear();
-  cause_.reset();
+  heldRange_.reset();
   for (const Tuple& input : unacked_) ack(input);
   unacked_.clear();
 }
 
 void StageContext::flushIfDue() {
   if (holdsSince_ == kNever) return;
-  if (unacked_.size() >= kMostTrackedInputs ||
-      context_->now() - holdsSince_ >= (held_.empty() ? kLongestHold : kLongestHoldOfTracked))
-    flush();
+  const std::chrono::milliseconds longestHold = held_.empty() ? kLongestHold : kLongestHoldOfTracked;
+  if (unacked_.size() >= kMostTrackedInputs || context_->now() - holdsSince_ >= longestHold) flush();
 }
 
 void StageContext::noteHolding() {
@@ -75,11 +83,12 @@ void StageContext::noteHolding() {
   context_->runtime().windows().onInputDrained([this] { flush(); });
 }
 
-StageContext::Cause StageContext::holdAnchors() {
-  if (cause_) return *cause_;
+StageContext::AnchorRange StageContext::holdAnchors() {
+  if (heldRange_) return *heldRange_;
   const auto from = static_cast<std::uint32_t>(held_.size());
   held_.insert(held_.end(), anchors_.begin(), anchors_.end());
-  return cause_.emplace(Cause{from, static_cast<std::uint32_t>(held_.size())});
+  heldRange_ = AnchorRange{from, static_cast<std::uint32_t>(held_.size())};
+  return *heldRange_;
 }
 
 void StageContext::emitCombined(std::string_view stream, Anchors anchors, const teacup::detail::Provenance& from,

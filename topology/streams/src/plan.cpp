@@ -14,7 +14,7 @@ ComponentObject objectFor(const std::shared_ptr<const BoltPlan>& bolt) {
   switch (bolt->kind) {
     case BoltPlan::Kind::Stages: return stagesBolt(bolt);
     case BoltPlan::Kind::State: return stateBolt(bolt);
-    case BoltPlan::Kind::Given: return bolt->given;
+    case BoltPlan::Kind::Ordinary: return bolt->ordinaryBolt;
     default: return windowBolt(bolt);
   }
 }
@@ -34,16 +34,21 @@ void Plan::requireUnbuilt() const {
 
 void Plan::checkUses() const {
   for (const auto& [fork, operation] : std::vector(steps_.rbegin(), steps_.rend())) {
-    if (!fork->isFused)
+    if (!fork->isFused) {
       throw UsageError(text::cat("the stream after a ", operation,
                                  " leads nowhere, so that would never run: end it with forEach, to or emitAs"));
+    }
   }
-  if (!std::ranges::all_of(windowsInUse_, [](const auto& isInUse) { return *isInUse; }))
+  if (!std::ranges::all_of(windowsInUse_, [](const auto& isInUse) { return *isInUse; })) {
     throw UsageError("a window has no aggregate or join after it, so it would do nothing");
+  }
 }
 
 StormTopology Plan::build() {
-  for (; !finishers_.empty(); finishers_.pop_back()) finishers_.back()();
+  while (!finishers_.empty()) {
+    finishers_.back()();
+    finishers_.pop_back();
+  }
   checkUses();
   isBuilt_ = true;
   TopologyBuilder whole = builder;

@@ -4,16 +4,20 @@
 
 namespace teacup::streams::detail {
 
-/// All that a StreamBuilder has been told.
+/// Holds all that a StreamBuilder has been told.
 class Plan {
  public:
-  /// Without an id, it is named after `operation`.
+  /// Without an id, the bolt is named after `operation`.
   BoltPlan& addBolt(std::string_view operation, BoltPlan::Kind kind, int parallelism, std::string id = "");
-  /// "spout1", "join-2"
-  std::string nextId(const std::string& prefix) { return prefix + std::to_string(++numbers_[prefix]); }
-  /// Returns what is to be set once an aggregate has the window.
+  /// Numbers the ids of each prefix from 1, as in "spout1" or "join-2".
+  std::string nextId(const std::string& prefix) {
+    int& number = numbers_[prefix];
+    ++number;
+    return prefix + std::to_string(number);
+  }
+  /// Returns a flag for a new window. The build fails unless an aggregate has set the flag.
   std::shared_ptr<bool> expectAggregate() { return windowsInUse_.emplace_back(std::make_shared<bool>()); }
-  void expectTaker(std::shared_ptr<const Fork> fork, std::string_view operation) {
+  void expectConsumer(std::shared_ptr<const Fork> fork, std::string_view operation) {
     steps_.emplace_back(std::move(fork), operation);
   }
   void atBuild(std::function<void()> finish) { finishers_.push_back(std::move(finish)); }

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "bolt_plan.hpp"
-#include "fired_groups.hpp"
+#include "windows/fired_window_cache.hpp"
 
 namespace teacup::streams::detail {
 
@@ -11,7 +11,7 @@ class Results {
   Results(const BoltPlan& plan, Accumulators& accumulators, StageContext& stages);
 
   void open(TopologyContext& context);
-  /// One key's, which stems from `anchors`.
+  /// Emits one key's result, which stems from `anchors`.
   void fire(const Value& key, Accumulators::Slot slot, const Bounds& window, Anchors anchors);
 
  private:
@@ -22,9 +22,10 @@ class Results {
   Accumulators& accumulators_;
   StageContext& stages_;
   Taps taps_;
-  bool pairsRows_;
+  bool isJoin_;
   TopologyContext* context_ = nullptr;
-  std::optional<FiredGroups> fired_;  // For a join on event time.
+  // Only a join on event time has it. Each entry is a list of the left values and the right values.
+  std::optional<FiredWindowCache<Value>> fired_;
   bool expectsReplays_ = false;
 };
 

@@ -24,7 +24,11 @@ class StagesBolt final : public IRichBolt {
 
  private:
   void take(const Tuple& input) {
-    input.isSystem() ? stages_.ack(input) : stages_.execute(input, [&] { taps_.push(&input); });
+    if (input.isSystem()) {
+      stages_.ack(input);
+    } else {
+      stages_.execute(input, [&] { taps_.push(&input); });
+    }
   }
 
   std::shared_ptr<const BoltPlan> plan_;

@@ -17,7 +17,10 @@ class StateBolt final : public IStatefulBolt {
   void prepare(const Config& conf, TopologyContext& context, OutputCollector& out) override {
     stages_.open(conf, context, out);
     results_.open(stages_);
-    for (const auto& [input, fork] : plan_->queries) answers_.try_emplace(input, fork).first->second.open(stages_);
+    for (const auto& [input, fork] : plan_->queries) {
+      Taps& answers = answers_.try_emplace(input, fork).first->second;
+      answers.open(stages_);
+    }
   }
   void initState(KeyValueState& state) override {
     state_ = &state;
@@ -25,8 +28,16 @@ class StateBolt final : public IStatefulBolt {
   }
 
   void execute(const Tuple& input) override {
-    if (input.isSystem()) return stages_.ack(input);
-    input.size() > kPartial ? update(input) : answer(input);
+    if (input.isSystem()) {
+      stages_.ack(input);
+      return;
+    }
+    const bool isQuery = input.size() <= kPartial;  // A query has only a key.
+    if (isQuery) {
+      answer(input);
+    } else {
+      update(input);
+    }
     stages_.flushIfDue();
   }
 
@@ -45,12 +56,18 @@ class StateBolt final : public IStatefulBolt {
   using Slot = Accumulators::Slot;
 
   void update(const Tuple& input) {
-    const Value &key = input.getValue(kKey), &partial = input.getValue(kPartial);
+    const Value& key = input.getValue(kKey);
+    const Value& partial = input.getValue(kPartial);
     const auto [entry, isNew] = changed_.try_emplace(key);
-    const Value* stored = isNew ? state_->find(key) : nullptr;
-    if (isNew) entry->second = stored != nullptr ? accumulators_->load(*stored) : accumulators_->start(partial);
-    const Slot slot = entry->second;
-    if (!isNew || stored != nullptr) accumulators_->absorb(slot, partial);
+    Slot& slot = entry->second;
+    if (!isNew) {
+      accumulators_->absorb(slot, partial);
+    } else if (const Value* stored = state_->find(key)) {
+      slot = accumulators_->load(*stored);
+      accumulators_->absorb(slot, partial);
+    } else {
+      slot = accumulators_->start(partial);
+    }
     stages_.execute(input, [&] {
       if (results_.any()) accumulators_->emit(key, slot, results_);
     });
@@ -58,11 +75,13 @@ class StateBolt final : public IStatefulBolt {
 
   void answer(const Tuple& query) {
     const Value& key = query.getValue(kKey);
-    std::optional<Slot> slot, loaded;
+    std::optional<Slot> slot;
+    std::optional<Slot> loaded;
     if (const auto found = changed_.find(key); found != changed_.end()) {
       slot = found->second;
     } else if (const Value* stored = state_->find(key)) {
-      slot = loaded = accumulators_->load(*stored);
+      loaded = accumulators_->load(*stored);
+      slot = loaded;
     }
     const Taps& to = answers_.at({query.getSourceComponent(), query.getSourceStreamId()});
     stages_.execute(query, [&] { accumulators_->answer(key, slot, to); });

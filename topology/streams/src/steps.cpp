@@ -14,7 +14,8 @@ void printLine(const Value& value) {
   static std::mutex mutex;
   const std::string line = value.toString() + '\n';
   const std::scoped_lock lock(mutex);
-  if (!(std::cout << line << std::flush)) throw Error("cannot write to standard output");
+  std::cout << line << std::flush;
+  if (!std::cout) throw Error("cannot write to standard output");
 }
 
 void requireNeutral(const Value& initial, const Value& mergedWithItself) {

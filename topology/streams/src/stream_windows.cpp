@@ -4,8 +4,9 @@
 
 namespace teacup::streams::detail {
 namespace {
-constexpr std::string_view kClosedKey = "closed", kWindowKey = "window";
-}
+constexpr std::string_view kClosedKey = "closed";
+constexpr std::string_view kWindowKey = "window";
+}  // namespace
 
 StreamWindows::Time StreamWindows::timeOf(const BoltPlan& plan) {
   if (plan.kind == BoltPlan::Kind::ResultsOfWindows) return Time::Upstream;
@@ -18,9 +19,13 @@ StreamWindows::StreamWindows(const BoltPlan& plan, const WindowStore::Tools& too
       panes_{plan.window.length, plan.window.slide},
       time_(timeOf(plan)),
       onAdvance_(std::move(onAdvance)) {
-  store_ = time_ == Time::Upstream                         ? paneStore(tools, {1, 1}, true)
-           : plan.window.kind == WindowSpec::Kind::Session ? sessionStore(tools, plan.window.length)
-                                                           : paneStore(tools, panes_, false);
+  if (time_ == Time::Upstream) {
+    store_ = paneStore(tools, {1, 1}, true);
+  } else if (plan.window.kind == WindowSpec::Kind::Session) {
+    store_ = sessionStore(tools, plan.window.length);
+  } else {
+    store_ = paneStore(tools, panes_, false);
+  }
   if (time_ == Time::Count) store_->closedUpTo = 0;
   constexpr std::array kTimes = {"event time", "clock", "count", "results"};
   shape_ = Value::list({kTimes.at(static_cast<std::size_t>(time_)), panes_.length,
@@ -28,8 +33,10 @@ StreamWindows::StreamWindows(const BoltPlan& plan, const WindowStore::Tools& too
 }
 
 void StreamWindows::add(const Tuple& tuple, std::int64_t time) {
-  if (time_ == Time::Events || time_ == Time::Upstream)
-    return store_->add(tuple, tuple.getLong(kFirstTime), tuple.getLong(kLastTime));
+  if (time_ == Time::Events || time_ == Time::Upstream) {
+    store_->add(tuple, tuple.getLong(kFirstTime), tuple.getLong(kLastTime));
+    return;
+  }
   time = time_ == Time::Count ? store_->closedUpTo + 1 : std::max(time, store_->closedUpTo + 1);
   store_->advanceTo(time - 1);
   store_->add(tuple, time, time);
@@ -51,7 +58,7 @@ void StreamWindows::fireGathered() {
 std::int64_t StreamWindows::finish() {
   const std::int64_t before = store_->closedUpTo;
   if (time_ == Time::Count) {
-    // The window that is being filled, if anything is new in it.
+    // The window that is being filled fires, if anything is new in it.
     store_->advanceTo(panes_.windowEnd(before));
     store_->discard();
   } else if (const std::optional<std::int64_t> end = store_->lastEnd()) {
@@ -63,7 +70,8 @@ std::int64_t StreamWindows::finish() {
 }
 
 void StreamWindows::restore(KeyValueState& state, std::vector<HeldTuple> /*tuples*/) {
-  if (const Value stored = state.get(kWindowKey, shape_); stored != shape_) {
+  const Value stored = state.get(kWindowKey, shape_);
+  if (stored != shape_) {
     throw Error(text::cat("its stored windows are ", stored.toString(),
                           " by time, length and slide, but it now has ", shape_.toString(),
                           ": keep the window, or give the aggregate a new id"));
@@ -71,12 +79,13 @@ void StreamWindows::restore(KeyValueState& state, std::vector<HeldTuple> /*tuple
   if (!state.contains(kWindowKey)) state.put(kWindowKey, shape_);
   store_->state = &state;
   store_->closedUpTo = state.get(kClosedKey, store_->closedUpTo).asLong();
-  std::map<Value, Value> entries;  // In an order that is the same in every build.
+  std::map<Value, Value> entries;  // A map gives an order that is the same in every build.
   state.forEach([&](const Value& key, const Value& value) {
     if (key.is(Value::Type::List)) entries.emplace(key, value);
   });
   for (const auto& entry : entries) {
-    const ValueList &id = entry.first.asList(), &saved = entry.second.asList();
+    const ValueList& id = entry.first.asList();
+    const ValueList& saved = entry.second.asList();
     requireSameKey(tools_.accumulators, id.at(2));
     store_->restore(
         {id[0].asString(), id[2], saved.at(0).asLong(), id[1].asLong(), tools_.accumulators.load(saved.at(1))});

@@ -33,7 +33,7 @@ class StreamWindows final : public Windows {
   WindowStore::Tools tools_;
   Panes panes_;
   Time time_;
-  Value shape_;  // As it is stored.
+  Value shape_;  // It is kept in the form in which it is stored.
   std::function<void()> onAdvance_;
   std::unique_ptr<WindowStore> store_;
 };

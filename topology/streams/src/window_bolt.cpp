@@ -15,11 +15,12 @@ WindowSettings settingsOf(const BoltPlan& plan) {
     return std::chrono::milliseconds(amount);
   };
   // The bolt itself tells such windows the time.
-  if (plan.kind == BoltPlan::Kind::ResultsOfWindows)
+  if (plan.kind == BoltPlan::Kind::ResultsOfWindows) {
     return {.length = Count{1},
             .timestampField = "",
             .watermarkInterval = window.watermarkInterval,
             .lateTupleStream = ""};
+  }
   return {.length = extent(window.length),
           .slide = extent(window.slide),
           .timestampField = std::string(window.onEventTime ? kTimeField : ""),
@@ -56,8 +57,13 @@ class WindowBolt final : public IWindowedBolt, public BringsWindows {
     out_ = &out;
     stages_.open(conf, context, out);
     results_.open(context);
-    // A report may have been lost, or its receiver may have restarted.
-    if (plan_->reportsProgress) runtimeTimerEvery(context, std::chrono::seconds(1), [this] { reportProgress(); });
+    if (plan_->reportsProgress) {
+      // Reports are repeated, since one may have been lost, or its receiver may have restarted.
+      runtimeTimerEvery(context, std::chrono::seconds(1), [this] {
+        stages_.flush();
+        reportProgress();
+      });
+    }
     if (!followsWindows()) return;
     upstream_.emplace(context);
     if (plan_->window.onEventTime || isExactlyOnce(conf)) return;
@@ -80,10 +86,11 @@ class WindowBolt final : public IWindowedBolt, public BringsWindows {
  private:
   bool followsWindows() const { return plan_->kind == BoltPlan::Kind::ResultsOfWindows; }
 
+  /// The stages must have been flushed, since a report has to follow the results that it covers.
   void reportProgress() {
     if (!plan_->reportsProgress || out_ == nullptr) return;
-    stages_.flush();
-    const bool isIdle = (upstream_ ? upstream_->isIdle() : owner_->isIdle()) && !windows_->hasUnseenTuples();
+    const bool sourcesAreIdle = upstream_ ? upstream_->isIdle() : owner_->isIdle();
+    const bool isIdle = sourcesAreIdle && !windows_->hasUnseenTuples();
     out_->emit(kProgressStream, {windows_->closedUpTo(), isIdle});
   }
 

@@ -5,11 +5,11 @@
 
 namespace teacup::streams {
 
-/// For StreamBuilder::newStream(): one field of each tuple.
+/// A mapper for StreamBuilder::newStream() that takes one field of each tuple.
 template <class T>
 class ValueMapper {
  public:
-  /// By its place, from 0.
+  /// Fields are counted from 0.
   explicit ValueMapper(std::size_t index = 0) : index_(index) {}
   /// A std::string_view is valid until the element has been through the stages of its bolt.
   T operator()(const Tuple& input) const { return input.get<T>(index_); }
@@ -18,13 +18,13 @@ class ValueMapper {
   std::size_t index_;
 };
 
-/// Two fields of each tuple, as a key and a value.
+/// A mapper that takes two fields of each tuple, as a key and a value.
 template <class Key, class Item>
 class PairValueMapper {
  public:
-  /// By their places, from 0.
+  /// Fields are counted from 0.
   explicit PairValueMapper(std::size_t key = 0, std::size_t value = 1) : key_(key), value_(value) {}
-  /// As for a ValueMapper.
+  /// A std::string_view is valid as long as one from a ValueMapper is.
   std::pair<Key, Item> operator()(const Tuple& input) const { return {key_(input), value_(input)}; }
 
  private:
@@ -32,7 +32,7 @@ class PairValueMapper {
   ValueMapper<Item> value_;
 };
 
-/// A struct that TEACUP_STRUCT has declared, from the fields that have its members' names.
+/// A mapper that fills a struct, which TEACUP_STRUCT has declared, from the fields that have its members' names.
 template <class Struct>
 struct StructMapper {
   /// A field that the tuple lacks throws teacup::Error.

@@ -5,214 +5,213 @@
 
 namespace teacup::streams {
 
-template <class T, class Chain = detail::Port>
+template <class T, class Chain = detail::ChainStart>
 class Stream;
 template <class Key, class Item>
 class StreamState;
 
 /// A stream of keys with values.
-template <class Key, class Item, class Chain = detail::Port>
+template <class Key, class Item, class Chain = detail::ChainStart>
 using PairStream = Stream<std::pair<Key, Item>, Chain>;
 
 namespace detail {
 template <class Step>
-auto readFrom(const Site& site, Step step) {
-  using Chain = Link<Tuple, Step, Port>;
-  return Stream<typename Step::Out, Chain>(site, Chain{{site.entry()}, std::move(step), site.addFork()});
+auto readFrom(const StreamNode& node, Step step) {
+  using Chain = Link<Tuple, Step, ChainStart>;
+  return Stream<typename Step::Out, Chain>(node, Chain{{node.entry()}, std::move(step), node.addFork()});
 }
 
 template <class Chain>
 inline constexpr bool kOnlyReads = false;
 template <class Mapper>
-inline constexpr bool kOnlyReads<Link<Tuple, Read<Mapper>, Port>> = true;
+inline constexpr bool kOnlyReads<Link<Tuple, Read<Mapper>, ChainStart>> = true;
 
-/// Stands for the key and the value of what is no pair, until that is refused.
+/// Gives the types of a pair's key and value. Any other element gets placeholders, so that Stream still compiles.
 template <class T>
-using Halves = std::conditional_t<IsPair<T>, T, std::pair<std::monostate, T>>;
+using KeyAndValue = std::conditional_t<IsPair<T>, T, std::pair<std::monostate, T>>;
 }  // namespace detail
 
-/// Elements of type `T`. Each operation returns a new stream, and any stream may be used several times. Each task
-/// has its own copy of a function. One that takes a pair may take its two halves instead.
+/// A stream of elements of type `T`. Each operation returns a new stream, and any stream may be used several times.
+/// Each task has its own copy of a function. One that takes a pair may take its two halves instead.
 ///
 /// `Chain` lists the stages since the last shuffle, so that they call each other directly: keep a stream in `auto`.
 /// It also converts to a plain `Stream<T>`, for one virtual call with each element.
 template <class T, class Chain>
 class Stream {
-  using Key = typename detail::Halves<T>::first_type;
-  using Item = typename detail::Halves<T>::second_type;
-  using Mistake = detail::AfterAMistake;
+  using Key = typename detail::KeyAndValue<T>::first_type;
+  using Item = typename detail::KeyAndValue<T>::second_type;
 
  public:
-  /// The type of its elements.
   using value_type = T;
 
-  /// For the builder.
-  Stream(detail::Site site, Chain chain) : site_(std::move(site)), chain_(std::move(chain)) {}
+  Stream(detail::StreamNode node, Chain chain) : node_(std::move(node)), chain_(std::move(chain)) {}
   /// Forgets the stages' types.
   template <class Other>
-    requires(std::same_as<Chain, detail::Port> && !std::same_as<Other, Chain>)
-  Stream(const Stream<T, Other>& stream) : site_(stream.site_), chain_{stream.chain_.fork} {
-    site_.requireUnbuilt();
+    requires(std::same_as<Chain, detail::ChainStart> && !std::same_as<Other, Chain>)
+  Stream(const Stream<T, Other>& stream) : node_(stream.node_), chain_{stream.chain_.fork} {
+    node_.requireUnbuilt();
     detail::keepRunning<T>(stream.chain_);
   }
 
-  /// What `function` returns for each element.
+  /// Returns a stream of what `function` returns for each element.
   template <class Function>
   auto map(Function function) const {
     if constexpr (detail::Maps<Function, T>) {
-      return then<detail::ResultOf<Function, T>>(site_, "map", detail::Map<Function>{std::move(function)});
+      return then<detail::ResultOf<Function, T>>(node_, "map", detail::Map<Function>{std::move(function)});
     } else {
-      static_assert(detail::kRefused<Function>,
+      static_assert(detail::kAlwaysFalse<Function>,
                     "map needs a function that takes the stream's element, and returns something");
-      return Mistake();
+      return detail::InvalidStream();
     }
   }
-  /// The same, where that is a std::pair of a key and a value.
+  /// Works like map(), for a function that returns a std::pair of a key and a value.
   template <class Function>
   auto mapToPair(Function function) const {
     if constexpr (detail::MapsToPair<Function, T>) {
-      return then<detail::ResultOf<Function, T>>(site_, "mapToPair", detail::Map<Function>{std::move(function)});
+      return then<detail::ResultOf<Function, T>>(node_, "mapToPair", detail::Map<Function>{std::move(function)});
     } else {
-      static_assert(detail::kRefused<Function>,
+      static_assert(detail::kAlwaysFalse<Function>,
                     "mapToPair needs a function that takes the stream's element, and returns a std::pair");
-      return Mistake();
+      return detail::InvalidStream();
     }
   }
-  /// As map(), for a slow look-up. `function` runs in a fiber for each element, and may sleep or wait on a
+  /// Works like map(), for a slow look-up. `function` runs in a fiber for each element, and may sleep or wait on a
   /// boost::fibers::future. If there is a `fallback`, it gives the result in place of a call that has timed out.
   /// The elements and the results must be of types that a Value can hold. See BaseAsyncBolt.
   template <class Function, class Fallback = std::nullptr_t>
   auto mapAsync(Function function, const AsyncOptions& options = {}, Fallback fallback = nullptr) const {
     if constexpr (detail::Maps<Function, T> && (std::is_null_pointer_v<Fallback> || detail::Maps<Fallback, T>)) {
       using Out = detail::ResultOf<Function, T>;
-      const bool withTime = site_.carriesTime();
+      const bool withTime = node_.carriesTime();
       AsyncLambdaBolt::Function onTimeout;
-      if constexpr (!std::is_null_pointer_v<Fallback>)
+      if constexpr (!std::is_null_pointer_v<Fallback>) {
         onTimeout = detail::MapRow<T, Out, Fallback>{std::move(fallback), withTime};
-      const detail::Hop hop = site_.throughAsyncBolt(
+      }
+      const detail::Edge edge = node_.throughAsyncBolt(
           detail::fieldsOf<T>(), detail::fieldsOf<Out>(), options,
           detail::MapRow<T, Out, Function>{std::move(function), withTime}, std::move(onTimeout));
-      endIn(detail::EmitRow{hop.outlets[0]});
-      return detail::readFrom(hop.next, detail::ReadRow<Out>{withTime});
+      endIn(detail::EmitRow{edge.outlets[0]});
+      return detail::readFrom(edge.next, detail::ReadRow<Out>{withTime});
     } else {
-      static_assert(detail::kRefused<Function>,
+      static_assert(detail::kAlwaysFalse<Function>,
                     "mapAsync needs functions that take the stream's element, and return something");
-      return Mistake();
+      return detail::InvalidStream();
     }
   }
-  /// The elements for which `predicate` holds.
+  /// Keeps the elements for which `predicate` holds.
   template <class Predicate>
   auto filter(Predicate predicate) const {
     if constexpr (detail::Tests<Predicate, T>) {
-      return then<T>(site_.afterSifting("filter"), "filter", detail::Filter<Predicate>{std::move(predicate)});
+      return then<T>(node_.afterCountChange("filter"), "filter", detail::Filter<Predicate>{std::move(predicate)});
     } else {
-      static_assert(detail::kRefused<Predicate>,
+      static_assert(detail::kAlwaysFalse<Predicate>,
                     "filter needs a function that takes the stream's element, and returns a bool");
-      return Mistake();
+      return detail::InvalidStream();
     }
   }
-  /// The items of the range that `function` returns. Or, as `flatMap<Out>([](const T& element, auto& emit) { … })`,
-  /// each `Out` that it gives to `emit`, which needs no container.
+  /// Replaces each element with the items of the range that `function` returns. To do without a container, write
+  /// `flatMap<Out>([](const T& element, auto& emit) { … })`, and give each `Out` to `emit`.
   template <class Out = void, class Function>
   auto flatMap(Function function) const {
     if constexpr (std::is_void_v<Out>) {
       if constexpr (detail::MapsToRange<Function, T>) {
-        return then<detail::ItemOfResult<Function, T>>(site_.afterSifting("flatMap"), "flatMap",
+        return then<detail::ItemOfResult<Function, T>>(node_.afterCountChange("flatMap"), "flatMap",
                                                        detail::EachOfRange<Function>{std::move(function)});
       } else {
-        static_assert(detail::kRefused<Function>,
+        static_assert(detail::kAlwaysFalse<Function>,
                       "flatMap needs a function that takes the stream's element, and returns a range; or write "
                       "flatMap<Out>([](const auto& element, auto& emit) { ... })");
-        return Mistake();
+        return detail::InvalidStream();
       }
     } else if constexpr (detail::Takes<Function, T, detail::AnyEmit<Out>>) {
-      return then<Out>(site_.afterSifting("flatMap"), "flatMap",
+      return then<Out>(node_.afterCountChange("flatMap"), "flatMap",
                        detail::EachEmitted<Function>{std::move(function)});
     } else {
-      static_assert(detail::kRefused<Function>,
+      static_assert(detail::kAlwaysFalse<Function>,
                     "flatMap<Out> needs a function that takes the stream's element and `auto& emit`");
-      return Mistake();
+      return detail::InvalidStream();
     }
   }
-  /// Storm's name for a flatMap() that gives pairs.
+  /// This is Storm's name for a flatMap() that gives pairs.
   template <class Out = void, class Function>
   auto flatMapToPair(Function function) const {
     return flatMap<Out>(std::move(function));
   }
-  /// Each key, with what `function` returns for its value.
+  /// Pairs each key with what `function` returns for its value.
   template <class Function>
   auto mapValues(Function function) const {
     if constexpr (detail::IsPair<T> && detail::Maps<Function, Item>) {
       return then<std::pair<Key, detail::ResultOf<Function, Item>>>(
-          site_, "mapValues", detail::MapValue<Function>{std::move(function)});
+          node_, "mapValues", detail::MapValue<Function>{std::move(function)});
     } else {
-      static_assert(detail::kRefused<Function>,
+      static_assert(detail::kAlwaysFalse<Function>,
                     "mapValues needs a stream of pairs, and a function that takes a value and returns something");
-      return Mistake();
+      return detail::InvalidStream();
     }
   }
-  /// Each key, with each item of the range that `function` returns for its value.
+  /// Pairs each key with each item of the range that `function` returns for its value.
   template <class Function>
   auto flatMapValues(Function function) const {
     if constexpr (detail::IsPair<T> && detail::MapsToRange<Function, Item>) {
       return then<std::pair<Key, detail::ItemOfResult<Function, Item>>>(
-          site_.afterSifting("flatMapValues"), "flatMapValues",
+          node_.afterCountChange("flatMapValues"), "flatMapValues",
           detail::EachValueOfRange<Function>{std::move(function)});
     } else {
-      static_assert(detail::kRefused<Function>,
+      static_assert(detail::kAlwaysFalse<Function>,
                     "flatMapValues needs a stream of pairs, and a function that takes a value and returns a range");
-      return Mistake();
+      return detail::InvalidStream();
     }
   }
-  /// The same elements, each after `action` has seen it.
+  /// Passes each element on after `action` has seen it.
   template <class Action>
   auto peek(Action action) const {
     if constexpr (detail::Takes<Action, T>) {
-      auto seen = then<T>(site_, "peek", detail::Peek<Action>{std::move(action)});
-      site_.atBuild([chain = seen.chain_] { detail::keepRunning<T>(chain); });
+      auto seen = then<T>(node_, "peek", detail::Peek<Action>{std::move(action)});
+      node_.atBuild([chain = seen.chain_] { detail::keepRunning<T>(chain); });
       return seen;
     } else {
-      static_assert(detail::kRefused<Action>, "peek needs a function that takes the stream's element");
-      return Mistake();
+      static_assert(detail::kAlwaysFalse<Action>, "peek needs a function that takes the stream's element");
+      return detail::InvalidStream();
     }
   }
 
-  /// A std::array with a stream for each predicate. An element goes to the first that holds for it, if any does.
+  /// Returns a std::array with a stream for each predicate. An element goes to the first that holds for it, if any
+  /// does.
   template <class... Predicates>
   auto branch(Predicates... predicates) const {
     if constexpr (sizeof...(Predicates) > 0 && (detail::Tests<Predicates, T> && ...)) {
-      const auto chosen = then<detail::Chosen<T>>(site_.afterSifting("branch"), "branch",
-                                                  detail::Choose<Predicates...>{{std::move(predicates)...}});
-      return [&]<std::size_t... kArms>(std::index_sequence<kArms...>) {
-        return std::array{chosen.template then<T>(chosen.site_, {}, detail::Arm{kArms})...};
+      const auto chosen = then<detail::Chosen<T>>(node_.afterCountChange("branch"), "branch",
+                                                  detail::ChooseBranch<Predicates...>{{std::move(predicates)...}});
+      return [&]<std::size_t... kBranches>(std::index_sequence<kBranches...>) {
+        return std::array{chosen.template then<T>(chosen.node_, {}, detail::SelectBranch{kBranches})...};
       }(std::index_sequence_for<Predicates...>());
     } else {
-      static_assert(detail::kRefused<Predicates...>,
+      static_assert(detail::kAlwaysFalse<Predicates...>,
                     "branch needs functions that take the stream's element, and return a bool");
-      return std::array<Mistake, sizeof...(Predicates)>();
+      return std::array<detail::InvalidStream, sizeof...(Predicates)>();
     }
   }
-  /// The elements of both, by shuffle, in a new bolt with as many tasks as this stream has.
+  /// Shuffles the elements of both streams to a new bolt with as many tasks as this stream has.
   template <class Other, class OtherChain>
   auto merge(const Stream<Other, OtherChain>& other) const {
     if constexpr (std::same_as<Other, T>) {
-      const detail::Hop hop = site_.hop(&other.site_, detail::fieldsOf<T>(), {});
-      endIn(detail::EmitRow{hop.outlets[0]});
-      other.endIn(detail::EmitRow{hop.outlets[1]});
-      return detail::readFrom(hop.next, detail::ReadRow<T>{hop.outlets[0].withTime});
+      const detail::Edge edge = node_.shuffleToNewBolt(&other.node_, detail::fieldsOf<T>(), {});
+      endIn(detail::EmitRow{edge.outlets[0]});
+      other.endIn(detail::EmitRow{edge.outlets[1]});
+      return detail::readFrom(edge.next, detail::ReadRow<T>{edge.outlets[0].withTime});
     } else {
-      static_assert(detail::kRefused<Other>, "merge needs two streams with the same type of element");
-      return Mistake();
+      static_assert(detail::kAlwaysFalse<Other>, "merge needs two streams with the same type of element");
+      return detail::InvalidStream();
     }
   }
-  /// The same elements, by shuffle, in a new bolt with that many tasks.
+  /// Shuffles the elements to a new bolt with that many tasks.
   auto repartition(int parallelism) const {
     if constexpr (detail::kOnlyReads<Chain>) {
-      return detail::readFrom(site_.sibling(parallelism), chain_.step);
+      return detail::readFrom(node_.addBoltWithSameInput(parallelism), chain_.step);
     } else {
-      const detail::Hop hop = site_.hop(nullptr, detail::fieldsOf<T>(), parallelism);
-      endIn(detail::EmitRow{hop.outlets[0]});
-      return detail::readFrom(hop.next, detail::ReadRow<T>{hop.outlets[0].withTime});
+      const detail::Edge edge = node_.shuffleToNewBolt(nullptr, detail::fieldsOf<T>(), parallelism);
+      endIn(detail::EmitRow{edge.outlets[0]});
+      return detail::readFrom(edge.next, detail::ReadRow<T>{edge.outlets[0].withTime});
     }
   }
 
@@ -221,143 +220,139 @@ class Stream {
   template <class Timestamp>
   auto window(const Window<Timestamp>& window) const {
     if constexpr (std::same_as<Timestamp, detail::NoTimestamp>) {
-      return Stream(site_.inWindow(window.spec_), chain_);
+      return Stream(node_.inWindow(window.spec_), chain_);
     } else if constexpr (detail::MapsToTime<Timestamp, T>) {
-      return then<T>(site_.inWindow(window.spec_), "window", detail::Stamp<Timestamp>{window.timestamp_});
+      return then<T>(node_.inWindow(window.spec_), "window", detail::AssignTimestamp<Timestamp>{window.timestamp_});
     } else {
-      static_assert(detail::kRefused<Timestamp>,
+      static_assert(detail::kAlwaysFalse<Timestamp>,
                     "withTimestamp needs a function that takes the stream's element, and returns whole "
                     "milliseconds, a duration or a time point");
-      return Mistake();
+      return detail::InvalidStream();
     }
   }
-  /// Each result of a window, as an InWindow.
+  /// Wraps each result of a window in an InWindow, which says what window it is of.
   auto withWindow() const {
-    site_.requireResults();
-    return then<InWindow<T>>(site_, "withWindow", detail::AddWindow());
+    node_.requireResults();
+    return then<InWindow<T>>(node_, "withWindow", detail::AddWindow());
   }
-  /// The same results, so that a further aggregate runs across the windows.
-  Stream withoutWindow() const { return {site_.withoutWindow(), chain_}; }
+  /// Takes the results out of their windows, so that a further aggregate runs across the windows.
+  Stream withoutWindow() const { return {node_.withoutWindow(), chain_}; }
 
-  /// Each key with the number of its pairs. Like all aggregates, it is combined before the shuffle. Without a
+  /// Pairs each key with the number of its pairs. Like all aggregates, it is combined before the shuffle. Without a
   /// window it gives a key's result so far whenever more has come, and so may skip some; the last is the whole.
   auto countByKey(const BoltOptions& options = {}) const {
     return byKey("countByKey", detail::Counting(), options);
   }
-  /// Each key with a std::vector of its values. Those of one task keep their order, but for their times.
+  /// Pairs each key with a std::vector of its values. The values from one task keep their order, but for their
+  /// times.
   auto groupByKey(const BoltOptions& options = {}) const {
     return byKey("groupByKey", detail::Collecting<Item>(), options);
   }
-  /// Each key with what `reducer`, which must be associative and commutative, makes of its values. It returns the
-  /// result of two, or changes the first through a reference.
+  /// Pairs each key with what `reducer`, which must be associative and commutative, makes of its values. The
+  /// reducer returns the result of two, or changes the first through a reference.
   template <class Reducer>
   auto reduceByKey(Reducer reducer, const BoltOptions& options = {}) const {
     if constexpr (detail::Folds<Reducer, Item, Item>) {
       return byKey("reduceByKey", detail::Reducing<Item, Reducer>{std::move(reducer)}, options);
     } else {
-      static_assert(detail::kRefused<Reducer>,
+      static_assert(detail::kAlwaysFalse<Reducer>,
                     "reduceByKey needs a function that takes two values, and returns one");
-      return Mistake();
+      return detail::InvalidStream();
     }
   }
-  /// Each key with an aggregate. `accumulator` adds a value to one, and `combiner` merges two; each returns the
-  /// result, or changes its first argument through a reference. Each part starts from `initial`, which must be
+  /// Pairs each key with an aggregate. `accumulator` adds a value to one, and `combiner` merges two; each returns
+  /// the result, or changes its first argument through a reference. Each part starts from `initial`, which must be
   /// neutral.
   template <class Initial, class Accumulator, class Merger>
   auto aggregateByKey(Initial initial, Accumulator accumulator, Merger combiner,
                       const BoltOptions& options = {}) const {
-    using Aggregate = typename detail::Widened<Initial, Accumulator, Item>::Type;
-    if constexpr (detail::Folds<Accumulator, Aggregate, Item> && detail::Folds<Merger, Aggregate, Aggregate>) {
-      using Fold = detail::Aggregating<Aggregate, Accumulator, Merger>;
-      return byKey(
-          "aggregateByKey",
-          detail::checked(Fold{Aggregate(std::move(initial)), std::move(accumulator), std::move(combiner)}),
-          options);
+    if constexpr (detail::AggregatesWith<Item, Initial, Accumulator, Merger>) {
+      return byKey("aggregateByKey",
+                   detail::foldOf<Item>(std::move(initial), std::move(accumulator), std::move(combiner)), options);
     } else {
-      static_assert(detail::kRefused<Accumulator>,
+      static_assert(detail::kAlwaysFalse<Accumulator>,
                     "aggregateByKey needs an initial aggregate, a function of an aggregate and a value, and a "
                     "function of two aggregates; each returns an aggregate");
-      return Mistake();
+      return detail::InvalidStream();
     }
   }
-  /// The same by an object with the functions of Storm's CombinerAggregator: init, apply, merge and result.
+  /// Aggregates each key's values with an object that has the functions of Storm's CombinerAggregator: init, apply,
+  /// merge and result.
   template <class Aggregator>
   auto aggregateByKey(Aggregator aggregator, const BoltOptions& options = {}) const {
     if constexpr (detail::Aggregates<Aggregator, Item>) {
-      return byKey("aggregateByKey", detail::checked(detail::foldOf<Item>(std::move(aggregator))), options);
+      return byKey("aggregateByKey", detail::foldOf<Item>(std::move(aggregator)), options);
     } else {
-      static_assert(detail::kRefused<Aggregator>,
+      static_assert(detail::kAlwaysFalse<Aggregator>,
                     "aggregateByKey needs an object with init(), apply(aggregate, value), merge(aggregate, "
                     "aggregate) and result(aggregate)");
-      return Mistake();
+      return detail::InvalidStream();
     }
   }
 
-  /// As countByKey(), of all elements, in one task.
+  /// Works like countByKey(), over all elements, in one task.
   auto count(const BoltOptions& options = {}) const { return ofAll("count", detail::Counting(), options); }
-  /// As reduceByKey(), of all elements, in one task.
+  /// Works like reduceByKey(), over all elements, in one task.
   template <class Reducer>
   auto reduce(Reducer reducer, const BoltOptions& options = {}) const {
     if constexpr (detail::Folds<Reducer, T, T>) {
       return ofAll("reduce", detail::Reducing<T, Reducer>{std::move(reducer)}, options);
     } else {
-      static_assert(detail::kRefused<Reducer>, "reduce needs a function that takes two elements, and returns one");
-      return Mistake();
+      static_assert(detail::kAlwaysFalse<Reducer>,
+                    "reduce needs a function that takes two elements, and returns one");
+      return detail::InvalidStream();
     }
   }
-  ///@{
-  /// As aggregateByKey(), of all elements, in one task.
+  /// Works like aggregateByKey(), over all elements, in one task.
   template <class Initial, class Accumulator, class Merger>
   auto aggregate(Initial initial, Accumulator accumulator, Merger combiner, const BoltOptions& options = {}) const {
-    using Aggregate = typename detail::Widened<Initial, Accumulator, T>::Type;
-    if constexpr (detail::Folds<Accumulator, Aggregate, T> && detail::Folds<Merger, Aggregate, Aggregate>) {
-      using Fold = detail::Aggregating<Aggregate, Accumulator, Merger>;
-      return ofAll(
-          "aggregate",
-          detail::checked(Fold{Aggregate(std::move(initial)), std::move(accumulator), std::move(combiner)}),
-          options);
+    if constexpr (detail::AggregatesWith<T, Initial, Accumulator, Merger>) {
+      return ofAll("aggregate", detail::foldOf<T>(std::move(initial), std::move(accumulator), std::move(combiner)),
+                   options);
     } else {
-      static_assert(detail::kRefused<Accumulator>,
+      static_assert(detail::kAlwaysFalse<Accumulator>,
                     "aggregate needs an initial aggregate, a function of an aggregate and an element, and a "
                     "function of two aggregates; each returns an aggregate");
-      return Mistake();
+      return detail::InvalidStream();
     }
   }
+  /// Works like aggregateByKey() with an aggregator object, over all elements, in one task.
   template <class Aggregator>
   auto aggregate(Aggregator aggregator, const BoltOptions& options = {}) const {
     if constexpr (detail::Aggregates<Aggregator, T>) {
-      return ofAll("aggregate", detail::checked(detail::foldOf<T>(std::move(aggregator))), options);
+      return ofAll("aggregate", detail::foldOf<T>(std::move(aggregator)), options);
     } else {
-      static_assert(detail::kRefused<Aggregator>,
+      static_assert(detail::kAlwaysFalse<Aggregator>,
                     "aggregate needs an object with init(), apply(aggregate, element), merge(aggregate, aggregate) "
                     "and result(aggregate)");
-      return Mistake();
+      return detail::InvalidStream();
     }
   }
-  ///@}
 
-  /// For each window, each key with a pair of vectors: its values here and in `other`. One stream's window serves
-  /// both, but on event time each needs its own, with the same length and slide.
+  /// For each window, gives each key with a pair of vectors: its values here and in `other`. One stream's window
+  /// serves both, but on event time each needs its own, with the same length and slide.
   template <class Other, class OtherChain>
   auto coGroupByKey(const Stream<Other, OtherChain>& other, const BoltOptions& options = {}) const {
     return coGroup("coGroupByKey", other, options, false);
   }
-  /// As coGroupByKey(), each key with each pair of a value from here and one from `other`.
+  /// Works like coGroupByKey(), but gives each key with each pair of a value from here and one from `other`.
   template <class Other, class OtherChain>
   auto join(const Stream<Other, OtherChain>& other, const BoltOptions& options = {}) const {
     return joined<false, false>("join", other, options);
   }
-  /// The same, and each value from here that has no partner. The second of a pair is a std::optional.
+  /// Works like join(), and also keeps each value from here that has no partner. The second of a pair is a
+  /// std::optional.
   template <class Other, class OtherChain>
   auto leftOuterJoin(const Stream<Other, OtherChain>& other, const BoltOptions& options = {}) const {
     return joined<true, false>("leftOuterJoin", other, options);
   }
-  /// The same the other way round.
+  /// Works like join(), and also keeps each value from `other` that has no partner. The first of a pair is a
+  /// std::optional.
   template <class Other, class OtherChain>
   auto rightOuterJoin(const Stream<Other, OtherChain>& other, const BoltOptions& options = {}) const {
     return joined<false, true>("rightOuterJoin", other, options);
   }
-  /// Both of those.
+  /// Works like join(), and keeps the values of both streams that have no partner. Both halves are optional.
   template <class Other, class OtherChain>
   auto fullOuterJoin(const Stream<Other, OtherChain>& other, const BoltOptions& options = {}) const {
     return joined<true, true>("fullOuterJoin", other, options);
@@ -370,15 +365,15 @@ class Stream {
     using State = typename detail::Widened<Initial, Updater, Item>::Type;
     if constexpr (detail::IsPair<T> && detail::Folds<Updater, State, Item>) {
       using Fold = detail::Updating<State, Item, Updater>;
-      const detail::Hop hop = site_.update(options, new detail::AccumulatorsOf<Key, Fold>(
-                                                        Fold{{State(std::move(initial)), std::move(updater), {}}}));
-      endIn(detail::EmitKeyed<Key, true>{hop.outlets[0].stream});
-      return StreamState<Key, State>(hop.next);
+      const Fold fold{{State(std::move(initial)), std::move(updater), {}}};
+      const detail::Edge edge = node_.update(options, new detail::AccumulatorsOf<Key, Fold>(fold));
+      endIn(detail::EmitKeyed<Key, true>{edge.outlets[0].stream});
+      return StreamState<Key, State>(edge.next);
     } else {
-      static_assert(detail::kRefused<Updater>,
+      static_assert(detail::kAlwaysFalse<Updater>,
                     "updateStateByKey needs a stream of pairs, an initial state, and a function of a state and a "
                     "value that returns a state");
-      return Mistake();
+      return detail::InvalidStream();
     }
   }
   /// Takes each element as a key, and gives it with a std::optional of its state at that moment.
@@ -386,12 +381,13 @@ class Stream {
   auto stateQuery(const StreamState<StateKey, State>& state) const {
     if constexpr (std::constructible_from<StateKey, const T&> &&
                   (!std::is_arithmetic_v<T> || requires(T key) { StateKey{key}; })) {
-      const detail::Hop hop = site_.query(state.site_);
-      endIn(detail::EmitKeyed<StateKey, false>{hop.outlets[0].stream});
-      return PairStream<StateKey, std::optional<State>>(hop.next, {hop.next.entry()});
+      const detail::Edge edge = node_.query(state.node_);
+      endIn(detail::EmitKeyed<StateKey, false>{edge.outlets[0].stream});
+      return PairStream<StateKey, std::optional<State>>(edge.next, {edge.next.entry()});
     } else {
-      static_assert(detail::kRefused<StateKey>, "stateQuery needs a stream whose elements are the state's keys");
-      return Mistake();
+      static_assert(detail::kAlwaysFalse<StateKey>,
+                    "stateQuery needs a stream whose elements are the state's keys");
+      return detail::InvalidStream();
     }
   }
 
@@ -401,7 +397,7 @@ class Stream {
     if constexpr (detail::Takes<Action, T>) {
       endIn(detail::ForEach<Action>{std::move(action)});
     } else {
-      static_assert(detail::kRefused<Action>, "forEach needs a function that takes the stream's element");
+      static_assert(detail::kAlwaysFalse<Action>, "forEach needs a function that takes the stream's element");
     }
   }
   /// Writes each element to standard output, on a line of its own.
@@ -414,31 +410,34 @@ class Stream {
   BoltDeclarer to(std::string_view id, Bolt&& bolt, int parallelism = 1) const {
     return sink(id, componentObject(std::forward<Bolt>(bolt)), parallelism);
   }
-  /// The same, with the ids "sink1", "sink2" and so on.
+  /// Without an id, the bolts are named "sink1", "sink2" and so on.
   template <class Bolt>
     requires(!std::convertible_to<Bolt, std::string_view>)
   BoltDeclarer to(Bolt&& bolt, int parallelism = 1) const {
     return to("", std::forward<Bolt>(bolt), parallelism);
   }
-  /// Has a bolt with that id emit those tuples, for a test's readTuples() or for other bolts to subscribe to.
-  BoltDeclarer emitAs(std::string_view id) const { return sink(id, detail::Site::relay(detail::fieldsOf<T>()), 1); }
+  /// Has a bolt with that id emit the tuples that to() would send, for a test's readTuples() or for other bolts to
+  /// subscribe to.
+  BoltDeclarer emitAs(std::string_view id) const {
+    return sink(id, detail::StreamNode::passThroughBolt(detail::fieldsOf<T>()), 1);
+  }
 
  private:
   template <class, class>
   friend class Stream;
 
   template <class Out, class Step>
-  auto then(const detail::Site& site, std::string_view operation, Step step) const {
+  auto then(const detail::StreamNode& node, std::string_view operation, Step step) const {
     using Longer = detail::Link<T, Step, Chain>;
-    return Stream<Out, Longer>(site, Longer{chain_, std::move(step), site_.addFork(operation)});
+    return Stream<Out, Longer>(node, Longer{chain_, std::move(step), node_.addFork(operation)});
   }
-  template <class Taker>
-  void endIn(const Taker& taker) const {
-    site_.requireUnbuilt();
-    chain_.template attach<T>(taker);
+  template <class Consumer>
+  void endIn(const Consumer& consumer) const {
+    node_.requireUnbuilt();
+    chain_.template attach<T>(consumer);
   }
   BoltDeclarer sink(std::string_view id, const ComponentObject& bolt, int parallelism) const {
-    const auto [declarer, outlet] = site_.addSink(id, bolt, parallelism, detail::fieldsOf<T>(), detail::IsPair<T>);
+    const auto [declarer, outlet] = node_.addSink(id, bolt, parallelism, detail::fieldsOf<T>(), detail::IsPair<T>);
     endIn(detail::EmitRow{outlet});
     return declarer;
   }
@@ -447,19 +446,20 @@ class Stream {
   auto byKey(std::string_view operation, const Fold& fold, const BoltOptions& options) const {
     if constexpr (detail::IsPair<T>) {
       const detail::Shuffle shuffle =
-          site_.aggregate(operation, nullptr, true, options, new detail::AccumulatorsOf<Key, Fold>(fold));
+          node_.aggregate(operation, nullptr, true, options, new detail::AccumulatorsOf<Key, Fold>(fold));
       endIn(detail::CombinerOf<Fold, true>(shuffle.combiners[0], fold));
       return PairStream<Key, detail::FoldResult<Fold>>(shuffle.next, {shuffle.next.entry()});
     } else {
-      static_assert(detail::kRefused<Fold>, "an operation by key needs a stream of pairs: call mapToPair first");
-      return Mistake();
+      static_assert(detail::kAlwaysFalse<Fold>,
+                    "an operation by key needs a stream of pairs: call mapToPair first");
+      return detail::InvalidStream();
     }
   }
   template <class Fold>
   auto ofAll(std::string_view operation, const Fold& fold, const BoltOptions& options) const {
     using Result = std::pair<std::monostate, detail::FoldResult<Fold>>;
     const detail::Shuffle shuffle =
-        site_.aggregate(operation, nullptr, false, options, new detail::AccumulatorsOf<std::monostate, Fold>(fold));
+        node_.aggregate(operation, nullptr, false, options, new detail::AccumulatorsOf<std::monostate, Fold>(fold));
     endIn(detail::CombinerOf<Fold, false>(shuffle.combiners[0], fold));
     return Stream<Result>(shuffle.next, {shuffle.next.entry()})
         .template then<typename Result::second_type>(shuffle.next, {},
@@ -467,24 +467,24 @@ class Stream {
   }
 
   template <class Other>
-  static constexpr bool kJoinsWith =
-      detail::IsPair<T> && detail::IsPair<Other> && std::same_as<Key, typename detail::Halves<Other>::first_type>;
+  static constexpr bool kJoinsWith = detail::IsPair<T> && detail::IsPair<Other> &&
+                                     std::same_as<Key, typename detail::KeyAndValue<Other>::first_type>;
 
   template <class Other, class OtherChain>
   auto coGroup(std::string_view operation, const Stream<Other, OtherChain>& other, const BoltOptions& options,
-               bool pairsRows) const {
+               bool isJoin) const {
     if constexpr (kJoinsWith<Other>) {
       using Left = detail::CoGrouping<Item, typename Other::second_type, 0>;
       using Right = detail::CoGrouping<Item, typename Other::second_type, 1>;
       detail::Shuffle shuffle =
-          site_.aggregate(operation, &other.site_, true, options, new detail::AccumulatorsOf<Key, Left>(Left()));
-      if (pairsRows) detail::Site::pairRows(shuffle);
+          node_.aggregate(operation, &other.node_, true, options, new detail::AccumulatorsOf<Key, Left>(Left()));
+      if (isJoin) detail::StreamNode::markAsJoin(shuffle);
       endIn(detail::CombinerOf<Left, true>(shuffle.combiners[0], {}));
       other.endIn(detail::CombinerOf<Right, true>(shuffle.combiners[1], {}));
       return PairStream<Key, typename Left::Aggregate>(shuffle.next, {shuffle.next.entry()});
     } else {
-      static_assert(detail::kRefused<Other>, "a join needs two streams of pairs with the same type of key");
-      return Mistake();
+      static_assert(detail::kAlwaysFalse<Other>, "a join needs two streams of pairs with the same type of key");
+      return detail::InvalidStream();
     }
   }
   template <bool kKeepsLeft, bool kKeepsRight, class Other, class OtherChain>
@@ -495,31 +495,30 @@ class Stream {
       using Partner = typename Other::second_type;
       using Row = std::pair<std::conditional_t<kKeepsRight, std::optional<Item>, Item>,
                             std::conditional_t<kKeepsLeft, std::optional<Partner>, Partner>>;
-      return groups.template then<std::pair<Key, Row>>(groups.site_, operation,
-                                                       detail::Pairings<kKeepsLeft, kKeepsRight>());
+      return groups.template then<std::pair<Key, Row>>(groups.node_, operation,
+                                                       detail::JoinRows<kKeepsLeft, kKeepsRight>());
     } else {
       return groups;
     }
   }
 
-  detail::Site site_;
+  detail::StreamNode node_;
   Chain chain_;
 };
 
-/// What Stream::updateStateByKey() keeps. It is checkpointed, as a stateful bolt's state is.
+/// The state that Stream::updateStateByKey() keeps. It is checkpointed, as a stateful bolt's state is.
 template <class Key, class Item>
 class StreamState {
  public:
-  /// For Stream.
-  explicit StreamState(detail::Site site) : site_(std::move(site)) {}
-  /// Each key with its state, after each update.
-  PairStream<Key, Item> toPairStream() const { return {site_, {site_.entry()}}; }
+  explicit StreamState(detail::StreamNode node) : node_(std::move(node)) {}
+  /// Returns a stream that has each key with its state, after each update.
+  PairStream<Key, Item> toPairStream() const { return {node_, {node_.entry()}}; }
 
  private:
   template <class, class>
   friend class Stream;
 
-  detail::Site site_;
+  detail::StreamNode node_;
 };
 
 }  // namespace teacup::streams

@@ -13,21 +13,23 @@ struct WindowSpec {
   static WindowSpec of(WindowSettings::Extent length, WindowSettings::Extent slide);
 
   Kind kind;
-  /// For a session, both are the gap.
-  std::int64_t length, slide;
+  /// For a session, the length and the slide are both the gap.
+  std::int64_t length;
+  std::int64_t slide;
   bool onEventTime = false;
-  std::chrono::milliseconds lag{0}, watermarkInterval{1000};
+  std::chrono::milliseconds lag{0};
+  std::chrono::milliseconds watermarkInterval{1000};
 };
 
 struct NoTimestamp {};
 
 }  // namespace detail
 
-/// What Stream::window() takes. It goes by the cluster's clock, unless it has a timestamp.
+/// Describes the windows for Stream::window(). A window goes by the cluster's clock, unless it has a timestamp.
 template <class Timestamp = detail::NoTimestamp>
 class Window {
  public:
-  /// See TumblingWindows, SlidingWindows and SessionWindows.
+  /// Make a window with TumblingWindows, SlidingWindows or SessionWindows.
   explicit Window(detail::WindowSpec spec, Timestamp timestamp = {})
       : spec_(spec), timestamp_(std::move(timestamp)) {}
 
@@ -39,13 +41,13 @@ class Window {
     spec.onEventTime = true;
     return Window<Function>(spec, std::move(timestamp));
   }
-  /// How far out of order elements may come.
+  /// Sets how far out of order elements may come.
   [[nodiscard]] Window withLag(std::chrono::milliseconds lag) const {
     Window changed = *this;
     changed.spec_.lag = lag;
     return changed;
   }
-  /// How often the watermark moves. By default, each second.
+  /// Sets how often the watermark moves. By default it moves each second.
   [[nodiscard]] Window withWatermarkInterval(std::chrono::milliseconds interval) const {
     Window changed = *this;
     changed.spec_.watermarkInterval = interval;
@@ -60,13 +62,13 @@ class Window {
   Timestamp timestamp_;
 };
 
-/// Windows that follow each other, and do not overlap.
+/// Tumbling windows follow each other, and do not overlap.
 struct TumblingWindows {
   /// `length` is a duration or a Count.
   static Window<> of(WindowSettings::Extent length) { return Window<>(detail::WindowSpec::of(length, length)); }
 };
 
-/// Windows of which one ends after each slide.
+/// One sliding window ends after each slide, so these windows may overlap.
 struct SlidingWindows {
   /// Both are durations, or both are Counts.
   static Window<> of(WindowSettings::Extent length, WindowSettings::Extent slide) {
@@ -74,7 +76,7 @@ struct SlidingWindows {
   }
 };
 
-/// For each key, a window that goes on until no element has come for more than the gap.
+/// A session is a window for one key, which goes on until no element has come for more than the gap.
 struct SessionWindows {
   /// A session starts at its first element, and ends a gap after its last.
   static Window<> of(std::chrono::milliseconds gap) {
@@ -87,22 +89,18 @@ struct SessionWindows {
 /// A result with its window: see Stream::withWindow().
 template <class T>
 struct InWindow {
-  ///@{
   /// The window holds the milliseconds, or for a count the places from 1, after `start` and up to and with `end`.
   /// A session holds its start too.
   std::int64_t start = 0;
   std::int64_t end = 0;
-  ///@}
-  /// Whether the window's time had already passed. The result is then of what has come since.
+  /// Says whether the window's time had already passed. The result is then of what has come since.
   bool further = false;
-  /// The result.
   T value = {};
 
-  /// Member by member.
   friend bool operator==(const InWindow&, const InWindow&) = default;
 };
 
-/// What TEACUP_STRUCT would write.
+/// Declares the members of an InWindow, as TEACUP_STRUCT does for a struct that is no template.
 template <class T>
 constexpr auto teacupMembers(std::type_identity<InWindow<T>>) {
   using teacup::detail::member;

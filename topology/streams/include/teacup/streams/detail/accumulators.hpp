@@ -14,7 +14,7 @@ class Accumulators {
   virtual ~Accumulators() = default;
   virtual std::unique_ptr<Accumulators> clone() const = 0;
 
-  // From what has crossed the shuffle.
+  // The input of these two is what has crossed the shuffle: a partial aggregate, or a value for a state.
   virtual Slot start(const Value& input) = 0;
   virtual void absorb(Slot slot, const Value& input) = 0;
 
@@ -24,12 +24,12 @@ class Accumulators {
 
   virtual Value save(Slot slot) const = 0;
   virtual Slot load(const Value& saved) = 0;
-  /// A stored key, as this program would write it.
+  /// Returns a stored key as this program would write it.
   virtual Value rewrite(const Value& key) const = 0;
 
   /// Pushes a pair of the key and the result.
   virtual void emit(const Value& key, Slot slot, const Taps& to) = 0;
-  /// The same with an optional result, for a query.
+  /// Answers a query with a pair of the key and an optional result.
   virtual void answer(const Value& key, std::optional<Slot> slot, const Taps& to) = 0;
 };
 

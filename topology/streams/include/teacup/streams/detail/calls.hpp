@@ -4,7 +4,7 @@
 
 #include <functional>
 
-// How the user's functions are called, and what stands in for a stream after a wrong one.
+// This header says how the user's functions are called, and what replaces a stream after a wrong function.
 namespace teacup::streams::detail {
 
 using teacup::detail::Codec;
@@ -12,7 +12,7 @@ using teacup::detail::Form;
 using teacup::detail::kIsA;
 
 template <class...>
-inline constexpr bool kRefused = false;
+inline constexpr bool kAlwaysFalse = false;
 
 template <class T>
 concept IsPair = kIsA<T, std::pair>;
@@ -68,12 +68,12 @@ concept IsTime =
 template <class Function, class T>
 concept MapsToTime = Maps<Function, T> && IsTime<ResultOf<Function, T>>;
 
-/// It returns the new aggregate.
+/// The function returns the new aggregate.
 template <class Function, class Aggregate, class Item>
 concept FoldsByValue = std::is_invocable_r_v<Aggregate, Function&, Aggregate&&, const Item&>;
 template <class Function, class Aggregate, class Item>
 concept FoldsByReference = std::is_invocable_r_v<Aggregate, Function&, Aggregate&, const Item&>;
-/// It changes the aggregate where it is. One that took a copy and returned nothing would do nothing.
+/// The function changes the aggregate where it is. One that took a copy and returned nothing would do nothing.
 template <class Function, class Aggregate, class Item>
 concept FoldsInPlace = !std::is_invocable_v<Function&, Aggregate&&, const Item&> &&
                        std::is_void_v<std::invoke_result_t<Function&, Aggregate&, const Item&>>;
@@ -87,8 +87,8 @@ void fold(Function& function, Aggregate& aggregate, const Item& item) {
     Aggregate next = function(std::move(aggregate), item);
     aggregate = std::move(next);
   } else if constexpr (FoldsByReference<Function, Aggregate, Item>) {
-    if (const Aggregate& next = function(aggregate, item); std::addressof(next) != std::addressof(aggregate))
-      aggregate = next;
+    const Aggregate& next = function(aggregate, item);
+    if (std::addressof(next) != std::addressof(aggregate)) aggregate = next;
   } else {
     function(aggregate, item);
   }
@@ -117,12 +117,13 @@ struct Widened<Initial, Function, Item> {
 // NOLINTBEGIN(bugprone-macro-parentheses): it declares a name
 #define TEACUP_DETAIL_ABSORB(name)                \
   template <class = void, class... Arguments>     \
-  AfterAMistake name(const Arguments&...) const { \
+  InvalidStream name(const Arguments&...) const { \
     return {};                                    \
   }
 
-/// It takes any call, so that the compiler reports the mistake alone.
-struct AfterAMistake {
+/// An operation returns this after its static_assert has failed. It takes any call, so that the compiler reports
+/// only the first mistake.
+struct InvalidStream {
   template <class Any>
   operator Any() const;
   // clang-format off

@@ -2,20 +2,20 @@
 
 #include <teacup/streams/detail/context.hpp>
 
-// A stream's type lists the steps since the start of its bolt. When something takes its elements, those steps are
-// put around that from the last to the first, which makes one object with direct calls all the way. Any further
-// taker of a stream becomes a tap there.
+// A stream's type lists the steps since the start of its bolt. When a consumer takes its elements, those steps are
+// wrapped around the consumer from the last to the first, which makes one object with direct calls all the way. Any
+// further consumer of the same stream becomes a tap there.
 namespace teacup::streams::detail {
 
-/// Stages that are reached by a virtual call.
+/// A tap is a run of stages that is reached by a virtual call.
 class Tap {
  public:
   virtual ~Tap() = default;
-  /// One task's own.
+  /// Returns an open copy for one task.
   virtual std::shared_ptr<Tap> openCopy(StageContext& context) const = 0;
   virtual void push(const void* element) = 0;
 };
-std::shared_ptr<Tap> own(Tap* tap);
+std::shared_ptr<Tap> takeOwnership(Tap* tap);
 
 template <class T, class Stages>
 class TapOf final : public Tap {
@@ -23,7 +23,7 @@ class TapOf final : public Tap {
   explicit TapOf(const Stages& stages) : stages_(stages) {}
   std::shared_ptr<Tap> openCopy(StageContext& context) const override {
     auto* copy = new TapOf(stages_);
-    std::shared_ptr<Tap> owner = own(copy);
+    std::shared_ptr<Tap> owner = takeOwnership(copy);
     copy->stages_.open(context);
     return owner;
   }
@@ -33,9 +33,9 @@ class TapOf final : public Tap {
   Stages stages_;
 };
 
-/// The takers of one stream.
+/// A fork holds the consumers of one stream.
 struct Fork {
-  /// Whether one of them has been joined to the steps before it.
+  /// It is set once a consumer has been fused with the steps before it. The others are taps.
   bool isFused = false;
   std::vector<std::shared_ptr<const Tap>> taps;
 };
@@ -44,7 +44,7 @@ struct Fork {
 class Taps {
  public:
   explicit Taps(std::shared_ptr<const Fork> fork);
-  /// It is not open.
+  /// The copy is not open.
   Taps(const Taps& other);
   Taps& operator=(const Taps&) = delete;
   ~Taps();
@@ -71,8 +71,9 @@ struct Stage {
   void operator()(const In& element) {
     step(element, *context, [this](const Out& out) {
       next(out);
-      if (taps.any()) [[unlikely]]
+      if (taps.any()) [[unlikely]] {
         taps.push(std::addressof(out));
+      }
     });
   }
 
@@ -88,11 +89,11 @@ struct Discard {
   void operator()(const In& /*element*/) const {}
 };
 
-/// The start of a chain.
-struct Port {
+/// A chain starts with this. It has no step to fuse with, so each consumer becomes a tap.
+struct ChainStart {
   template <class T, class Next>
   void attach(const Next& next) const {
-    fork->taps.push_back(own(new TapOf<T, Next>(next)));
+    fork->taps.push_back(takeOwnership(new TapOf<T, Next>(next)));
   }
 
   std::shared_ptr<Fork> fork;
@@ -102,7 +103,11 @@ template <class In, class Step, class Before>
 struct Link {
   template <class T, class Next>
   void attach(const Next& next) const {
-    if (std::exchange(fork->isFused, true)) return Port{fork}.attach<T>(next);
+    if (fork->isFused) {
+      ChainStart{fork}.attach<T>(next);
+      return;
+    }
+    fork->isFused = true;
     before.template attach<In>(Stage<T, Step, Next>{step, Taps(fork), next});
   }
 
@@ -114,7 +119,7 @@ struct Link {
 /// Makes the steps run, although all that takes their elements may be taps.
 template <class T, class Chain>
 void keepRunning(const Chain& chain) {
-  if constexpr (!std::same_as<Chain, Port>) {
+  if constexpr (!std::same_as<Chain, ChainStart>) {
     if (!chain.fork->isFused) chain.template attach<T>(Discard());
   }
 }

@@ -11,10 +11,11 @@ class Combiner {
  public:
   struct Settings {
     enum class By {
+      /// Elements with the same key are combined.
       Key,
-      /// And by the stretch of event time between two edges of windows.
+      /// They must also lie in the same pane: the stretch of event time between two edges of windows.
       Time,
-      /// And by the window that the element is a result of.
+      /// They must also be results of the same window.
       Window,
       /// Each element leaves by itself, to be counted.
       Nothing,
@@ -22,13 +23,14 @@ class Combiner {
 
     std::string stream;
     By by = By::Key;
-    std::int64_t length = 1, slide = 1;
-    /// For a join, so that each row can be anchored to its own two values alone.
+    std::int64_t length = 1;
+    std::int64_t slide = 1;
+    /// A join sets it, so that each row can be anchored to its own two values alone.
     bool sendsTrackedApart = false;
   };
 
   explicit Combiner(Settings settings);
-  /// It is not open.
+  /// The copy is not open.
   Combiner(const Combiner& other);
   Combiner& operator=(const Combiner&) = delete;
 
@@ -41,13 +43,14 @@ class Combiner {
 
   ~Combiner();
 
-  /// The number of the element's aggregate. They count up from 0 after each flush, which this may bring about.
+  /// Returns the number of the element's aggregate. The numbers count up from 0 after each flush, which this may
+  /// bring about.
   std::size_t slotFor(const Value& key);
 
-  /// Whether the element at hand has no time, no provenance and no tree. An aggregate of such that fits a word can
-  /// lie beside its key, which saves a cache miss.
+  /// Returns whether the element at hand has no time, no provenance and no tree. An aggregate of such elements that
+  /// fits a word can lie beside its key, which saves a cache miss.
   bool isPlain() const { return byKeyAlone_ && !context_->isTracked() && context_->provenance().life == 0; }
-  /// Null if the key is new.
+  /// Returns null if the key is new.
   Word* findWord(const Value& key);
   void addWord(const Value& key, Word word);
 
@@ -86,9 +89,13 @@ class CombinerOf final : public Combiner {
   [[gnu::always_inline]] void add(const Value& key, const auto& value) {
     try {
       if constexpr (kFitsAWord) {
-        if (isPlain()) return addToWord(key, value);
+        if (isPlain()) {
+          addToWord(key, value);
+          return;
+        }
       }
-      if (const std::size_t slot = slotFor(key); slot < cells_.size()) {
+      const std::size_t slot = slotFor(key);
+      if (slot < cells_.size()) {
         fold_.add(cells_[slot].aggregate, value);
       } else {
         cells_.push_back({fold_.first(value)});
@@ -99,7 +106,10 @@ class CombinerOf final : public Combiner {
   }
   [[gnu::always_inline]] void addToWord(const Value& key, const auto& value) {
     Word* word = findWord(key);
-    if (word == nullptr) return addWord(key, wordOf(fold_.first(value)));
+    if (word == nullptr) {
+      addWord(key, wordOf(fold_.first(value)));
+      return;
+    }
     Aggregate aggregate = aggregateIn(*word);
     fold_.add(aggregate, value);
     *word = wordOf(aggregate);

@@ -10,37 +10,39 @@ namespace teacup::streams::detail {
 class Combiner;
 
 struct Bounds {
-  std::int64_t start = 0, end = 0;
+  std::int64_t start = 0;
+  std::int64_t end = 0;
   bool further = false;
 };
 
 /// One side of the join at hand.
 struct JoinSide {
-  /// How many of its first values an earlier firing has had.
-  std::size_t old = 0;
-  /// The tracked tuples of the others; with `isByPlace`, one for each.
+  /// This many of its first values were joined in an earlier firing.
+  std::size_t alreadyJoined = 0;
+  /// These are the tracked tuples of the other values. With `isByPlace`, there is one for each value.
   std::vector<Tuple> tuples = {};
   bool isByPlace = false;
 };
 
-/// What the stages of one task share: where they emit, what the element at hand stems from, and the inputs that
-/// wait for the combiners.
+/// Holds what the stages of one task share: where they emit, what the element at hand stems from, and the inputs
+/// that wait for the combiners.
 class StageContext {
  public:
   /// A stretch of the tuples that are held.
-  struct Cause {
-    std::uint32_t from, to;
+  struct AnchorRange {
+    std::uint32_t from;
+    std::uint32_t to;
   };
 
   void open(const Config& conf, TopologyContext& context, OutputCollector& out);
-  void enlist(Combiner& combiner);
+  void addCombiner(Combiner& combiner);
 
-  /// The elements that follow stem from these.
+  /// The elements that follow stem from these anchors.
   void begin(Anchors anchors, bool areTracked, const teacup::detail::Provenance& provenance) {
     anchors_ = anchors;
     isTracked_ = areTracked;
     provenance_ = provenance;
-    cause_.reset();
+    heldRange_.reset();
   }
   /// The next row of a join stems from the values at these places. One past its side's last stands for none.
   void beginRow(std::size_t left, std::size_t right) {
@@ -53,33 +55,34 @@ class StageContext {
     try {
       stages();
     } catch (const FailedException&) {
-      return failAnchors();
+      failAnchors();
+      return;
     }
     ack(input);
   }
   void emit(std::string_view stream, ValuesView values) { out_->emit(stream, anchors_, values); }
-  /// Once all that may stem from it has been emitted.
+  /// Acks the input once all that may stem from it has been emitted.
   void ack(const Tuple& input);
   void failAnchors();
 
   /// Has the combiners emit.
   void flush();
-  /// The same, if they have held anything for long.
+  /// Flushes if the combiners have held anything for long.
   void flushIfDue();
 
-  // For the combiners.
+  // The combiners use these.
   bool isTracked() const { return isTracked_; }
   const teacup::detail::Provenance& provenance() const { return provenance_; }
   void noteHolding();
   /// Keeps the present anchors until the next flush.
-  Cause holdAnchors();
-  Anchors held(Cause cause) const { return Anchors(held_).subspan(cause.from, cause.to - cause.from); }
+  AnchorRange holdAnchors();
+  Anchors held(AnchorRange range) const { return Anchors(held_).subspan(range.from, range.to - range.from); }
   void emitCombined(std::string_view stream, Anchors anchors, const teacup::detail::Provenance& from,
                     ValuesView values);
 
-  /// Of the element at hand, on its way to a window on event time.
+  /// This is the time of the element at hand, on its way to a window on event time.
   std::int64_t time = 0;
-  /// Of the result at hand.
+  /// This is the window of the result at hand.
   Bounds window;
   std::array<JoinSide, 2> sides;
 
@@ -94,8 +97,10 @@ class StageContext {
   Anchors anchors_;
   bool isTracked_ = false;
   teacup::detail::Provenance provenance_;
-  std::optional<Cause> cause_;
-  std::vector<Tuple> held_, unacked_, row_;
+  std::optional<AnchorRange> heldRange_;
+  std::vector<Tuple> held_;
+  std::vector<Tuple> unacked_;
+  std::vector<Tuple> row_;
   TimePoint holdsSince_ = kNever;
 };
 

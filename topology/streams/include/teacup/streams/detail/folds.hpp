@@ -47,13 +47,25 @@ struct Updating : Aggregating<T, Updater, std::monostate> {
   using Input = Item;
 };
 
-/// Storm's CombinerAggregator.
+/// An aggregator has the functions of Storm's CombinerAggregator.
 template <class Aggregator, class Item>
 concept Aggregates = requires(Aggregator aggregator, decltype(aggregator.init()) aggregate, const Item& item) {
   aggregate = aggregator.apply(std::move(aggregate), item);
   aggregate = aggregator.merge(std::move(aggregate), std::as_const(aggregate));
   aggregator.result(std::as_const(aggregate));
 };
+
+/// Throws UsageError unless they are equal.
+void requireNeutral(const Value& initial, const Value& mergedWithItself);
+
+/// It merges with a copy of the fold, since the user's functions may have state.
+template <class Fold>
+void requireNeutralInitial(const Fold& given) {
+  Fold copy = given;
+  typename Fold::Aggregate twice = copy.initial;
+  copy.merge(twice, given.initial);
+  requireNeutral(Value::of(given.initial), Value::of(twice));
+}
 
 template <class Item, class Aggregator>
 auto foldOf(Aggregator aggregator) {
@@ -65,19 +77,20 @@ auto foldOf(Aggregator aggregator) {
     return aggregator.merge(std::move(aggregate), later);
   };
   auto finish = [aggregator](const T& aggregate) mutable { return aggregator.result(aggregate); };
-  return Aggregating<T, decltype(add), decltype(merge), decltype(finish)>{aggregator.init(), add, merge, finish};
+  Aggregating<T, decltype(add), decltype(merge), decltype(finish)> made{aggregator.init(), add, merge, finish};
+  requireNeutralInitial(made);
+  return made;
 }
 
-/// Throws UsageError unless they are equal.
-void requireNeutral(const Value& initial, const Value& mergedWithItself);
+template <class Item, class Initial, class Add, class Merge, class T = typename Widened<Initial, Add, Item>::Type>
+concept AggregatesWith = Folds<Add, T, Item> && Folds<Merge, T, T>;
 
-template <class Fold>
-Fold checked(const Fold& given) {
-  Fold copy = given;
-  typename Fold::Aggregate twice = copy.initial;
-  copy.merge(twice, given.initial);
-  requireNeutral(Value::of(given.initial), Value::of(twice));
-  return given;
+template <class Item, class Initial, class Add, class Merge>
+auto foldOf(Initial initial, Add add, Merge merge) {
+  using T = typename Widened<Initial, Add, Item>::Type;
+  Aggregating<T, Add, Merge> made{T(std::move(initial)), std::move(add), std::move(merge)};
+  requireNeutralInitial(made);
+  return made;
 }
 
 template <class T>
@@ -94,7 +107,7 @@ struct Collecting {
   static const Aggregate& result(const Aggregate& group) { return group; }
 };
 
-/// As one side of a join, 0 or 1, has it.
+/// Collects the values of both sides of a join. Values that are added go to the side `kSide`, which is 0 or 1.
 template <class Left, class Right, std::size_t kSide>
 struct CoGrouping {
   using Aggregate = std::pair<std::vector<Left>, std::vector<Right>>;
@@ -115,7 +128,7 @@ template <class Fold>
 using FoldResult =
     std::decay_t<decltype(std::declval<Fold&>().result(std::declval<const typename Fold::Aggregate&>()))>;
 
-/// So that a vector of them has references, even to booleans.
+/// Wraps an aggregate, so that a vector gives real references even if the aggregate is a bool.
 template <class Aggregate>
 struct Cell {
   Aggregate aggregate;

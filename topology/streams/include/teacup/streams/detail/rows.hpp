@@ -3,7 +3,8 @@
 #include <teacup/streams/detail/calls.hpp>
 #include <teacup/streams/detail/context.hpp>
 
-// An element as a tuple: a field for each member of a struct, "key" and "value" for a pair, and otherwise "value".
+// As a tuple, an element has a field for each member of a struct, "key" and "value" for a pair, and otherwise
+// "value".
 namespace teacup::streams::detail {
 
 template <class T>
@@ -40,11 +41,11 @@ template <class Key>
   }
 }
 
-/// Where a bolt's stages emit.
+/// Says on which stream, and in which form, a bolt's stages emit.
 struct Outlet {
   std::string stream;
   Form form = Form::InTransit;
-  /// Whether the element's event time follows its fields.
+  /// If it is set, the element's event time follows its fields.
   bool withTime = false;
 };
 
@@ -67,8 +68,8 @@ void writeRow(const T& element, Form form, Values& row) {
 template <class T>
 void readRow(const Tuple& input, bool withTime, const auto& take) {
   if constexpr (teacup::detail::IsDeclared<T>) {
-    take(Codec<T>::template decodeMembers<false>(
-        ValuesView(input.getValues()).first(input.size() - (withTime ? 1 : 0))));
+    const std::size_t members = withTime ? input.size() - 1 : input.size();
+    take(Codec<T>::template decodeMembers<false>(ValuesView(input.getValues()).first(members)));
   } else if constexpr (IsPair<T>) {
     take({input.get<typename T::first_type>(0), input.get<typename T::second_type>(1)});
   } else if constexpr (!std::same_as<T, Tuple>) {
@@ -100,7 +101,7 @@ struct ReadRow {
   bool withTime;
 };
 
-/// For an asynchronous bolt: emits the row of what `function` returns for the input's element.
+/// An asynchronous bolt runs this. It emits the row of what `function` returns for the input's element.
 template <class In, class Out, class Function>
 struct MapRow {
   void operator()(const Tuple& input, BasicOutputCollector& out) {
@@ -116,7 +117,7 @@ struct MapRow {
   bool withTime;
 };
 
-/// For a bolt that looks keys up: ("key"), or ("key", "value").
+/// Emits ("key") or ("key", "value"), for a bolt that looks keys up.
 template <class Key, bool kWithValue>
 struct EmitKeyed {
   void open(StageContext& given) { context = &given; }

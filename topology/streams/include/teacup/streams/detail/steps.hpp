@@ -4,7 +4,7 @@
 #include <teacup/streams/detail/context.hpp>
 #include <teacup/streams/windows.hpp>
 
-// What each stage does with one element.
+// A step says what its stage does with one element.
 namespace teacup::streams::detail {
 
 template <class Function>
@@ -78,25 +78,30 @@ struct EachValueOfRange {
 
 template <class T>
 struct Chosen {
-  std::size_t arm;
+  std::size_t branch;
   const T* element;
 };
 
 template <class... Predicates>
-struct Choose {
+struct ChooseBranch {
   void operator()(const auto& element, StageContext& /*context*/, const auto& emit) {
-    std::size_t arm = 0;
-    const auto passes = [&](auto&... each) { return ((call(each, element) ? true : (++arm, false)) || ...); };
-    if (std::apply(passes, predicates)) emit({arm, std::addressof(element)});
+    std::size_t branch = 0;
+    const auto accepts = [&](auto& predicate) {
+      if (call(predicate, element)) return true;
+      ++branch;
+      return false;
+    };
+    const bool isAccepted = std::apply([&](auto&... each) { return (accepts(each) || ...); }, predicates);
+    if (isAccepted) emit({branch, std::addressof(element)});
   }
   std::tuple<Predicates...> predicates;
 };
 
-struct Arm {
+struct SelectBranch {
   void operator()(const auto& chosen, StageContext& /*context*/, const auto& emit) const {
-    if (chosen.arm == arm) emit(*chosen.element);
+    if (chosen.branch == branch) emit(*chosen.element);
   }
-  std::size_t arm;
+  std::size_t branch;
 };
 
 [[noreturn]] void throwTooFar(const std::string& time);
@@ -116,10 +121,11 @@ std::int64_t millisecondsOf(Time time) {
 }
 
 template <class Timestamp>
-struct Stamp {
+struct AssignTimestamp {
   void operator()(const auto& element, StageContext& context, const auto& emit) {
-    // Another taker of the same stream may still need the time that it had.
-    const std::int64_t before = std::exchange(context.time, millisecondsOf(call(timestamp, element)));
+    // Another consumer of the same stream may still need the time that it had.
+    const std::int64_t before = context.time;
+    context.time = millisecondsOf(call(timestamp, element));
     emit(element);
     context.time = before;
   }
@@ -132,14 +138,16 @@ struct AddWindow {
   }
 };
 
-/// The rows of a join, from both sides' values for one key.
+/// Makes the rows of a join from both sides' values for one key.
 template <bool kKeepsLeft, bool kKeepsRight>
-struct Pairings {
+struct JoinRows {
   void operator()(const auto& groups, StageContext& context, const auto& emit) const {
     const auto& [lefts, rights] = groups.second;
-    const std::size_t oldLefts = context.sides[0].old, oldRights = context.sides[1].old;
+    const std::size_t oldLefts = context.sides[0].alreadyJoined;
+    const std::size_t oldRights = context.sides[1].alreadyJoined;
     for (std::size_t left = 0; left < lefts.size(); ++left) {
-      for (std::size_t right = left < oldLefts ? oldRights : 0; right < rights.size(); ++right) {
+      const std::size_t firstNewPartner = left < oldLefts ? oldRights : 0;
+      for (std::size_t right = firstNewPartner; right < rights.size(); ++right) {
         context.beginRow(left, right);
         emit({groups.first, {lefts[left], rights[right]}});
       }

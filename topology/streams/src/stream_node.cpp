@@ -45,77 +45,90 @@ Combiner::Settings combinerFor(const Windowing* windowing) {
   return {"", window.kind == WindowSpec::Kind::Count ? By::Nothing : By::Key};
 }
 
+BoltPlan::Kind aggregateKindFor(const Windowing* windowing) {
+  if (windowing == nullptr) return BoltPlan::Kind::State;
+  return windowing->phase == Phase::Before ? BoltPlan::Kind::Windows : BoltPlan::Kind::ResultsOfWindows;
+}
+
 }  // namespace
 
-Site::Site(std::shared_ptr<Plan> plan, BoltPlan& bolt) : plan_(std::move(plan)), bolt_(&bolt), entry_(bolt.entry) {}
+StreamNode::StreamNode(std::shared_ptr<Plan> plan, BoltPlan& bolt)
+    : plan_(std::move(plan)), bolt_(&bolt), entry_(bolt.entry) {}
 
-Site Site::reading(const std::shared_ptr<Plan>& plan, const GlobalStreamId& source, int parallelism) {
+StreamNode StreamNode::subscribe(const std::shared_ptr<Plan>& plan, const GlobalStreamId& source, int parallelism) {
   BoltPlan& bolt = plan->addBolt("stages", BoltPlan::Kind::Stages, parallelism);
   bolt.inputs[source] = {Grouping::Kind::Shuffle};
   return {plan, bolt};
 }
 
-std::shared_ptr<Fork> Site::addFork(std::string_view operation) const {
+std::shared_ptr<Fork> StreamNode::addFork(std::string_view operation) const {
   requireUnbuilt();
   auto fork = std::make_shared<Fork>();
-  if (!operation.empty()) plan_->expectTaker(fork, operation);
+  if (!operation.empty()) plan_->expectConsumer(fork, operation);
   return fork;
 }
 
-void Site::atBuild(std::function<void()> finish) const { plan_->atBuild(std::move(finish)); }
-void Site::requireUnbuilt() const { plan_->requireUnbuilt(); }
+void StreamNode::atBuild(std::function<void()> finish) const { plan_->atBuild(std::move(finish)); }
+void StreamNode::requireUnbuilt() const { plan_->requireUnbuilt(); }
 
-void Site::requireSameBuilder(const Site& other) const {
+void StreamNode::requireSameBuilder(const StreamNode& other) const {
   if (plan_ != other.plan_) throw UsageError("the two streams are of different builders");
 }
 
-Site Site::afterSifting(std::string_view operation) const {
-  Site next = *this;
+StreamNode StreamNode::afterCountChange(std::string_view operation) const {
+  StreamNode next = *this;
   if (!windowing_) return next;
-  Windowing sifted = *windowing_;
-  sifted.siftedBy = operation;
-  next.windowing_ = std::make_shared<Windowing>(std::move(sifted));
+  Windowing changed = *windowing_;
+  changed.countChangedBy = operation;
+  next.windowing_ = std::make_shared<Windowing>(std::move(changed));
   return next;
 }
 
-Site Site::inWindow(const WindowSpec& window) const {
+StreamNode StreamNode::inWindow(const WindowSpec& window) const {
   requireUnbuilt();
-  Site next = *this;
+  StreamNode next = *this;
   next.windowing_ = Windowing::before(window, plan_->expectAggregate());
   return next;
 }
 
-Site Site::withoutWindow() const {
-  Site next = *this;
+StreamNode StreamNode::withoutWindow() const {
+  StreamNode next = *this;
   next.windowing_ = nullptr;
   return next;
 }
 
-void Site::requireResults() const {
-  if (!windowing_ || windowing_->phase != Phase::Results)
+void StreamNode::requireResults() const {
+  if (!windowing_ || windowing_->phase != Phase::Results) {
     throw UsageError(
         "withWindow needs the results of a window's aggregate or join, before any repartition, merge or mapAsync");
+  }
 }
 
-void Site::pairRows(Shuffle& shuffle) {
-  shuffle.next.bolt_->pairsRows = true;
+void StreamNode::markAsJoin(Shuffle& shuffle) {
+  shuffle.next.bolt_->isJoin = true;
   for (Combiner::Settings& side : shuffle.combiners) side.sendsTrackedApart = true;
 }
 
-std::string Site::feed(BoltPlan& receiver, std::vector<std::string> fields, Grouping grouping) const {
+std::string StreamNode::addOutput(std::vector<std::string> fields) const {
   std::string stream = text::cat("s", bolt_->outputs.size() + 1);
   bolt_->outputs.emplace(stream, Fields(std::move(fields)));
+  return stream;
+}
+
+std::string StreamNode::feed(BoltPlan& receiver, std::vector<std::string> fields, Grouping grouping) const {
+  std::string stream = addOutput(std::move(fields));
   receiver.inputs[{bolt_->id, stream}] = std::move(grouping);
   return stream;
 }
 
-Site Site::sibling(int parallelism) const {
-  Site next = reading(plan_, bolt_->inputs.begin()->first, parallelism);
+StreamNode StreamNode::addBoltWithSameInput(int parallelism) const {
+  StreamNode next = subscribe(plan_, bolt_->inputs.begin()->first, parallelism);
   next.windowing_ = windowing_;
   return next;
 }
 
-Hop Site::hop(const Site* other, std::vector<std::string> fields, std::optional<int> parallelism) const {
+Edge StreamNode::shuffleToNewBolt(const StreamNode* other, std::vector<std::string> fields,
+                                  std::optional<int> parallelism) const {
   if (other != nullptr) requireSameBuilder(*other);
   const Windowing::Pointer windowing =
       other != nullptr ? Windowing::common("merge", windowing_, other->windowing_) : windowing_;
@@ -123,38 +136,39 @@ Hop Site::hop(const Site* other, std::vector<std::string> fields, std::optional<
   if (withTime) fields.emplace_back(kCarriedTimeField);
 
   BoltPlan& bolt = plan_->addBolt("stages", BoltPlan::Kind::Stages, parallelism.value_or(bolt_->parallelism));
-  Hop hop{{plan_, bolt}, {}};
-  hop.next.windowing_ = inAnotherBolt(windowing);
-  hop.outlets[0] = {feed(bolt, fields, {Grouping::Kind::Shuffle}), Form::InTransit, withTime};
-  if (other != nullptr)
-    hop.outlets[1] = {other->feed(bolt, fields, {Grouping::Kind::Shuffle}), Form::InTransit, withTime};
-  return hop;
+  Edge edge{{plan_, bolt}, {}};
+  edge.next.windowing_ = inAnotherBolt(windowing);
+  edge.outlets[0] = {feed(bolt, fields, {Grouping::Kind::Shuffle}), Form::InTransit, withTime};
+  if (other != nullptr) {
+    edge.outlets[1] = {other->feed(bolt, fields, {Grouping::Kind::Shuffle}), Form::InTransit, withTime};
+  }
+  return edge;
 }
 
-bool Site::carriesTime() const { return isBeforeEventTime(windowing_); }
+bool StreamNode::carriesTime() const { return isBeforeEventTime(windowing_); }
 
-Hop Site::throughAsyncBolt(std::vector<std::string> inputFields, std::vector<std::string> outputFields,
-                           const AsyncOptions& options, AsyncLambdaBolt::Function function,
-                           AsyncLambdaBolt::Function fallback) const {
+Edge StreamNode::throughAsyncBolt(std::vector<std::string> inputFields, std::vector<std::string> outputFields,
+                                  const AsyncOptions& options, AsyncLambdaBolt::Function function,
+                                  AsyncLambdaBolt::Function fallback) const {
   if (carriesTime()) {
     inputFields.emplace_back(kCarriedTimeField);
     outputFields.emplace_back(kCarriedTimeField);
   }
   const Grouping oneToOne = Grouping::of(OneToOneGrouping());
-  BoltPlan& calls = plan_->addBolt("mapAsync", BoltPlan::Kind::Given, bolt_->parallelism);
-  calls.given = componentObject(
+  BoltPlan& calls = plan_->addBolt("mapAsync", BoltPlan::Kind::Ordinary, bolt_->parallelism);
+  calls.ordinaryBolt = componentObject(
       asyncBolt(Fields(std::move(outputFields)), std::move(function), options, std::move(fallback)));
   BoltPlan& after = plan_->addBolt("afterAsync", BoltPlan::Kind::Stages, bolt_->parallelism);
   after.inputs[{calls.id}] = oneToOne;
 
-  Hop hop{{plan_, after}, {}};
-  hop.next.windowing_ = inAnotherBolt(windowing_);
-  hop.outlets[0] = {feed(calls, std::move(inputFields), oneToOne), Form::InTransit, carriesTime()};
-  return hop;
+  Edge edge{{plan_, after}, {}};
+  edge.next.windowing_ = inAnotherBolt(windowing_);
+  edge.outlets[0] = {feed(calls, std::move(inputFields), oneToOne), Form::InTransit, carriesTime()};
+  return edge;
 }
 
-Shuffle Site::aggregate(std::string_view operation, const Site* other, bool isKeyed, const BoltOptions& options,
-                        Accumulators* prototype) const {
+Shuffle StreamNode::aggregate(std::string_view operation, const StreamNode* other, bool isKeyed,
+                              const BoltOptions& options, Accumulators* prototype) const {
   std::unique_ptr<const Accumulators> accumulators(prototype);
   if (other != nullptr) requireSameBuilder(*other);
   const Windowing::Pointer windowing =
@@ -165,59 +179,63 @@ Shuffle Site::aggregate(std::string_view operation, const Site* other, bool isKe
   using By = Combiner::Settings::By;
   const Combiner::Settings combiner = combinerFor(windowing.get());
   const bool hasOneTask = !isKeyed || combiner.by == By::Nothing;
-  if (hasOneTask && options.parallelism.value_or(1) != 1)
+  if (hasOneTask && options.parallelism.value_or(1) != 1) {
     throw UsageError(text::cat(operation, isKeyed ? " over a count of elements" : "",
                                " runs in one task, and can have no other parallelism"));
-  const auto kind = !windowing                  ? BoltPlan::Kind::State
-                    : combiner.by == By::Window ? BoltPlan::Kind::ResultsOfWindows
-                                                : BoltPlan::Kind::Windows;
-  BoltPlan& bolt = plan_->addBolt(operation, kind,
-                                  hasOneTask ? 1 : options.parallelism.value_or(bolt_->parallelism), options.id);
+  }
+  const int parallelism = hasOneTask ? 1 : options.parallelism.value_or(bolt_->parallelism);
+  BoltPlan& bolt = plan_->addBolt(operation, aggregateKindFor(windowing.get()), parallelism, options.id);
   bolt.accumulators = std::move(accumulators);
   if (windowing) bolt.window = windowing->window;
 
   std::vector<std::string> fields{std::string(kKeyField), "partial"};
-  if (combiner.by == By::Time || combiner.by == By::Window)
+  if (combiner.by == By::Time || combiner.by == By::Window) {
     fields.insert(fields.end(), {"first", std::string(kTimeField), "count"});
+  }
   Shuffle shuffle{{plan_, bolt}, {combiner, combiner}};
   shuffle.next.windowing_ = results;
-  for (std::size_t side = 0; side < (other != nullptr ? 2 : 1); ++side) {
-    const Site& from = side == 0 ? *this : *other;
-    shuffle.combiners[side].stream =
-        from.feed(bolt, fields, hasOneTask ? Grouping{Grouping::Kind::Global} : groupingByKey());
-    from.bolt_->reportsProgress |= combiner.by == By::Window;
-  }
+  const Grouping grouping = hasOneTask ? Grouping{Grouping::Kind::Global} : groupingByKey();
+  const auto connect = [&](const StreamNode& from, Combiner::Settings& settings) {
+    settings.stream = from.feed(bolt, fields, grouping);
+    if (combiner.by == By::Window) from.bolt_->reportsProgress = true;
+  };
+  connect(*this, shuffle.combiners[0]);
+  if (other != nullptr) connect(*other, shuffle.combiners[1]);
   return shuffle;
 }
 
-Hop Site::update(const BoltOptions& options, Accumulators* prototype) const {
+Edge StreamNode::update(const BoltOptions& options, Accumulators* prototype) const {
   std::unique_ptr<const Accumulators> accumulators(prototype);
   BoltPlan& bolt = plan_->addBolt("updateStateByKey", BoltPlan::Kind::State,
                                   options.parallelism.value_or(bolt_->parallelism), options.id);
   bolt.accumulators = std::move(accumulators);
-  return {{plan_, bolt}, {Outlet{feed(bolt, {std::string(kKeyField), "value"}, groupingByKey())}, {}}};
+  Edge edge{{plan_, bolt}, {}};
+  edge.outlets[0].stream = feed(bolt, {std::string(kKeyField), "value"}, groupingByKey());
+  return edge;
 }
 
-Hop Site::query(const Site& state) const {
+Edge StreamNode::query(const StreamNode& state) const {
   requireUnbuilt();
   requireSameBuilder(state);
-  Hop hop{state, {Outlet{feed(*state.bolt_, {std::string(kKeyField)}, groupingByKey())}, {}}};
-  hop.next.entry_ = state.bolt_->queries[{bolt_->id, hop.outlets[0].stream}] = std::make_shared<Fork>();
-  return hop;
+  const std::string stream = feed(*state.bolt_, {std::string(kKeyField)}, groupingByKey());
+  Edge edge{state, {}};
+  edge.outlets[0].stream = stream;
+  edge.next.entry_ = std::make_shared<Fork>();
+  state.bolt_->queries[{bolt_->id, stream}] = edge.next.entry_;
+  return edge;
 }
 
-std::pair<BoltDeclarer, Outlet> Site::addSink(std::string_view id, const ComponentObject& bolt, int parallelism,
-                                              std::vector<std::string> fields, bool byKey) const {
+std::pair<BoltDeclarer, Outlet> StreamNode::addSink(std::string_view id, const ComponentObject& bolt,
+                                                    int parallelism, std::vector<std::string> fields,
+                                                    bool byKey) const {
   requireUnbuilt();
   BoltDeclarer declarer = plan_->builder.setBolt(id.empty() ? plan_->nextId("sink") : id, bolt, parallelism);
-  BoltPlan sink{};
-  const std::string stream =
-      feed(sink, std::move(fields), byKey ? groupingByKey() : Grouping{Grouping::Kind::Shuffle});
-  declarer.grouping(sink.inputs.begin()->first, sink.inputs.begin()->second);
+  const std::string stream = addOutput(std::move(fields));
+  declarer.grouping({bolt_->id, stream}, byKey ? groupingByKey() : Grouping{Grouping::Kind::Shuffle});
   return {declarer, {stream, Form::Named}};
 }
 
-ComponentObject Site::relay(std::vector<std::string> fields) {
+ComponentObject StreamNode::passThroughBolt(std::vector<std::string> fields) {
   return componentObject(basicBolt(Fields(std::move(fields)), [](const Tuple& input, BasicOutputCollector& out) {
     if (!input.isSystem()) out.emit(input.getValues());
   }));
