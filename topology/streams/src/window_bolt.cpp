@@ -30,7 +30,7 @@ WindowSettings settingsOf(const BoltPlan& plan) {
           .sessions = window.kind == WindowSpec::Kind::Session};
 }
 
-class WindowBolt final : public IWindowedBolt, public BringsWindows {
+class WindowBolt final : public IWindowedBolt, public WindowsProvider {
  public:
   explicit WindowBolt(std::shared_ptr<const BoltPlan> plan)
       : plan_(std::move(plan)),

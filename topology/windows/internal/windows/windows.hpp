@@ -66,7 +66,7 @@ class Windows {
 
 /// A windowed bolt that keeps and fires its windows itself. It is still told the time, and which tuples are late.
 /// On the clock, its windows end at multiples of the slide, so that its tasks agree on them.
-class BringsWindows {
+class WindowsProvider {
  public:
   virtual std::unique_ptr<Windows> makeWindows(Windows::Owner& owner) = 0;
   virtual ComponentTraits amend(ComponentTraits traits) const = 0;
@@ -76,7 +76,7 @@ class BringsWindows {
   virtual void onSystemTuple(const Tuple& input) = 0;
 
  protected:
-  ~BringsWindows() = default;
+  ~WindowsProvider() = default;
 };
 
 /// Each window is a span of one buffer for its key.

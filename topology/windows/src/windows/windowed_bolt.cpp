@@ -23,7 +23,7 @@ class WindowedBoltAdapter : public Adapter<Outer, IWindowedBolt>,
       : Adapter<Outer, IWindowedBolt>(std::move(bolt)),
         settings_(this->inner().getWindowSettings()),
         aggregator_(dynamic_cast<BaseAggregatingWindowedBolt*>(&this->inner())),
-        bringsWindows_(dynamic_cast<BringsWindows*>(&this->inner())),
+        windowsProvider_(dynamic_cast<WindowsProvider*>(&this->inner())),
         shape_(shapeOf(settings_, aggregator_ != nullptr)) {}
   ~WindowedBoltAdapter() override { this->destroyInner(); }
 
@@ -33,7 +33,7 @@ class WindowedBoltAdapter : public Adapter<Outer, IWindowedBolt>,
   }
   ComponentTraits traits() const override {
     const ComponentTraits traits = traitsOf(settings_, shape_);
-    return bringsWindows_ != nullptr ? bringsWindows_->amend(traits) : traits;
+    return windowsProvider_ != nullptr ? windowsProvider_->amend(traits) : traits;
   }
 
   void prepare(const Config& conf, TopologyContext& context, OutputCollector& out) override {
@@ -59,7 +59,7 @@ class WindowedBoltAdapter : public Adapter<Outer, IWindowedBolt>,
     if (input.isTracked() && !keepsAlive_) keepAlive();
     if (!eventClock_) {
       windows_->add(input, std::max(clockMilliseconds(*context_), closedUpTo_ + 1));
-      if (bringsWindows_ != nullptr && windows_->hasGathered()) openRound(false);
+      if (windowsProvider_ != nullptr && windows_->hasGathered()) openRound(false);
       return;
     }
     const std::int64_t time = eventClock_->admit(input);
@@ -82,7 +82,7 @@ class WindowedBoltAdapter : public Adapter<Outer, IWindowedBolt>,
  protected:
   /// Drops what the windows held without a word.
   void makeWindows() {
-    windows_ = bringsWindows_ != nullptr                   ? bringsWindows_->makeWindows(*this)
+    windows_ = windowsProvider_ != nullptr                 ? windowsProvider_->makeWindows(*this)
                : aggregator_ != nullptr || shape_.sessions ? separateWindows(shape_, *this, aggregator_)
                                                            : bufferedWindows(shape_, *this);
     windows_->advanceTo(eventClock_ ? eventClock_->closedUpTo() : closedUpTo_);
@@ -94,13 +94,13 @@ class WindowedBoltAdapter : public Adapter<Outer, IWindowedBolt>,
 
   void onSystemTuple(const Tuple& input) {
     if (isMarker(input)) return eventClock_->onMarker(input);
-    if (bringsWindows_ != nullptr) bringsWindows_->onSystemTuple(input);
+    if (windowsProvider_ != nullptr) windowsProvider_->onSystemTuple(input);
     next().ack(input);
   }
 
   void followTheClock() {
     const std::int64_t now = clockMilliseconds(*context_);
-    const bool isAligned = exactlyOnce_ || bringsWindows_ != nullptr;
+    const bool isAligned = exactlyOnce_ || windowsProvider_ != nullptr;
     shape_.origin = isAligned ? 0 : now;  // After a restart it must be the same.
     if (!shape_.slide.isTime && !shape_.length.isTime) return;
     constexpr std::int64_t kLooksInAGap = 10;
@@ -111,7 +111,7 @@ class WindowedBoltAdapter : public Adapter<Outer, IWindowedBolt>,
     const auto look = [this] {
       windows_->advanceTo(closedUpTo_ = std::max(closedUpTo_, clockMilliseconds(*context_)));
     };
-    if (shape_.slide.isTime && (!exactlyOnce_ || bringsWindows_ != nullptr)) closedUpTo_ = now;
+    if (shape_.slide.isTime && (!exactlyOnce_ || windowsProvider_ != nullptr)) closedUpTo_ = now;
     if (!isAligned) return runtimeTimerEvery(*context_, period, look);
     runtimeTimer(*context_, period - std::chrono::milliseconds(now) % period, [this, period, look] {
       runtimeTimerEvery(*context_, period, look);
@@ -177,7 +177,7 @@ class WindowedBoltAdapter : public Adapter<Outer, IWindowedBolt>,
                        " ms behind the watermark; such tuples are counted, and ",
                        settings_.lateTupleStream.empty() ? "dropped" : "go to its stream for them");
     };
-    for (std::int64_t left = bringsWindows_ != nullptr ? bringsWindows_->weightOf(input) : 1; left > 0; --left)
+    for (std::int64_t left = windowsProvider_ != nullptr ? windowsProvider_->weightOf(input) : 1; left > 0; --left)
       context_->runtime().windows().noteLate(describe);
     if (!settings_.lateTupleStream.empty())
       next().emit(settings_.lateTupleStream, input, {listOf(input.getValues())});
@@ -203,7 +203,7 @@ class WindowedBoltAdapter : public Adapter<Outer, IWindowedBolt>,
 
   WindowSettings settings_;
   BaseAggregatingWindowedBolt* aggregator_;
-  BringsWindows* bringsWindows_;
+  WindowsProvider* windowsProvider_;
   Windows::Shape shape_;
   TopologyContext* context_ = nullptr;
   bool exactlyOnce_ = false, keepsAlive_ = false, owesFinish_ = false;
