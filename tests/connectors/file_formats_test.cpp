@@ -8,27 +8,42 @@ namespace {
 /// A table, and one of the ways in which people save it.
 struct SavedTable {
   explicit SavedTable(std::uint64_t seed) : random(seed), format(static_cast<FileFormat>(seed % 3)) {
-    const std::string end = pick({"\n", "\r\n", "\r"}), separator = pick({",", ";", "\t", "|"});
+    const std::string end = pick({"\n", "\r\n", "\r"});
+    const std::string separator = pick({",", ";", "\t", "|"});
     const bool isLarge = seed % 40 < 3;  // Records then straddle the reader's pieces.
     std::string text;
-    if (format == FileFormat::Csv)
+    if (format == FileFormat::Csv) {
       text = text::cat(pick({"", "Sales, 2026" + end + end, "sep=" + separator + end}), "extra", separator,
                        pick({"id", "ID", "\"id\""}), separator, "name", end);
-    for (std::size_t row = 0, count = random.below(25); row < count; ++row) {
-      if (random.below(5) == 0)
+    }
+    const std::size_t count = random.below(25);
+    for (std::size_t row = 0; row < count; ++row) {
+      if (random.below(5) == 0) {
         text += pick({"", "  ", format == FileFormat::Csv ? std::string(2, separator[0]) : "\t"}) + end;
+      }
       std::string name = "n";
-      for (std::size_t parts = random.below(isLarge ? 9000 : 5); parts > 0; --parts)
+      for (std::size_t parts = random.below(isLarge ? 9000 : 5); parts > 0; --parts) {
         name += pick(
             {"a", "é", "€", "😀", ",", ";", "\t", "|", "\"", " ", "\\", format == FileFormat::Lines ? "=" : "\n"});
+      }
       rows.push_back(format == FileFormat::Lines ? Values{name} : Values{row, name});
-      text += format == FileFormat::Lines ? name
-              : format == FileFormat::Csv ? text::cat("x", separator, row, separator, cellOf(name, separator, end))
-                                          : toJson(ValueMap{{"a", ValueList{1}}, {"id", row}, {"name", name}});
+      if (format == FileFormat::Lines) {
+        text += name;
+      } else if (format == FileFormat::Csv) {
+        text += text::cat("x", separator, row, separator, cellOf(name, separator, end));
+      } else {
+        text += toJson(ValueMap{{"a", ValueList{1}}, {"id", row}, {"name", name}});
+      }
       if (row + 1 < count || random.below(2) == 0) text += end;
     }
     const std::size_t encoding = random.below(4);
-    bytes = encoding == 0 ? text : encoding == 1 ? "\xEF\xBB\xBF" + text : utf16Of(text, encoding == 2);
+    if (encoding == 0) {
+      bytes = text;
+    } else if (encoding == 1) {
+      bytes = "\xEF\xBB\xBF" + text;
+    } else {
+      bytes = utf16Of(text, encoding == 2);
+    }
   }
 
   FileSpout spout(const std::string& path) const {
@@ -40,7 +55,15 @@ struct SavedTable {
   std::string cellOf(const std::string& plain, const std::string& separator, const std::string& end) {
     if (plain.find_first_of(separator + "\n") == std::string::npos && random.below(2) == 0) return plain;
     std::string cell = "\"";
-    for (const char letter : plain) cell += letter == '"' ? "\"\"" : letter == '\n' ? end : std::string(1, letter);
+    for (const char letter : plain) {
+      if (letter == '"') {
+        cell += "\"\"";
+      } else if (letter == '\n') {
+        cell += end;
+      } else {
+        cell += letter;
+      }
+    }
     return cell + '"';
   }
   static std::string utf16Of(std::string_view text, bool isLittle) {
@@ -48,7 +71,8 @@ struct SavedTable {
     const auto add = [&](char32_t unit) {
       raw += {static_cast<char>(isLittle ? unit : unit >> 8), static_cast<char>(isLittle ? unit >> 8 : unit)};
     };
-    for (add(0xFEFF); !text.empty();) {
+    add(0xFEFF);
+    while (!text.empty()) {
       const char32_t point = text::takeCodePoint(text);
       if (point >= 0x10000) add(0xD800 + ((point - 0x10000) >> 10));
       add(point >= 0x10000 ? 0xDC00 + (point & 0x3FF) : point);
@@ -87,20 +111,23 @@ TEST(FileFormats, ASpoutGoesOnFromAnyRecordAndAnyByteMayBeTheLastSoFar) {
     testkit::SpoutHarness harness(table.spout(path).following(), exactlyOnce());
     const auto readOn = [&] {
       harness.advanceTime(100ms);
-      for (std::size_t before = SIZE_MAX;
-           std::exchange(before, harness.emitted().size()) != harness.emitted().size();) {
+      std::size_t before = SIZE_MAX;
+      while (before != harness.emitted().size()) {
+        before = harness.emitted().size();
         harness.nextTuple();
         if (table.random.below(3) != 0) continue;
         harness.checkpoint();
         harness.restore();
       }
     };
-    for (std::string_view rest = table.bytes; !rest.empty(); readOn()) {
+    std::string_view rest = table.bytes;
+    while (!rest.empty()) {
       const std::size_t piece = 1 + table.random.below(std::min(rest.size(), 1 + table.bytes.size() / 10));
       append(path, rest.substr(0, piece));
       rest.remove_prefix(piece);
+      readOn();
     }
-    fs::rename(path, folder.path("rotated"));  // So a last line needs no end.
+    fs::rename(path, folder.path("rotated"));  // Then a last line needs no end.
     for (int looks = 0; looks < 3; ++looks) {
       harness.advanceTime(6s);
       harness.nextTuple();
@@ -111,7 +138,7 @@ TEST(FileFormats, ASpoutGoesOnFromAnyRecordAndAnyByteMayBeTheLastSoFar) {
 
 class BadRecords : public testing::Test {
  protected:
-  /// What the spout emits, followed by the line and the message of each bad record.
+  /// Returns what the spout emits, followed by the line and the message of each bad record.
   std::vector<Values> read(FileSpout spout, std::string_view content) {
     testkit::SpoutHarness harness(spout.withFiles({folder.write("f", content)}).withErrorStream("bad"),
                                   exactlyOnce());
@@ -119,9 +146,9 @@ class BadRecords : public testing::Test {
       harness.nextTuple();
       harness.checkpoint();
       harness.restore();
-      if (const std::size_t before = harness.emitted().size();
-          harness.nextTuple(), before == harness.emitted().size())
-        break;
+      const std::size_t before = harness.emitted().size();
+      harness.nextTuple();
+      if (harness.emitted().size() == before) break;
     }
     std::vector<Values> all = harness.readTuples();
     for (const Values& bad : harness.readTuples("bad")) all.push_back({bad[1], bad[2]});
@@ -134,7 +161,8 @@ class BadRecords : public testing::Test {
   }
 
   TemporaryFolder folder;
-  FileSpout csv = FileSpout::csv("-", {"a", "b"}), json = FileSpout::jsonLines("-", {"a"});
+  FileSpout csv = FileSpout::csv("-", {"a", "b"});
+  FileSpout json = FileSpout::jsonLines("-", {"a"});
 };
 
 TEST_F(BadRecords, FailTheJobWithTheirFileAndLine) {

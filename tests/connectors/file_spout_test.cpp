@@ -9,7 +9,7 @@ namespace {
 
 class FileRuns : public testing::Test {
  protected:
-  /// The lines that one more run emits, from the state of those before.
+  /// Returns the lines that one more run emits, from the state of those before.
   std::vector<Values> run(const std::string& pattern = "*.txt") {
     return completeTopology(pair(FileSpout::lines(folder.path(pattern)), sink()).createTopology(),
                             {.conf = withStateIn(folder)})
@@ -29,7 +29,7 @@ TEST_F(FileRuns, ANewRunReadsWhatIsNew) {
   folder.write("a.txt", "1\n");
   run();
   append(folder.path("a.txt"), "2\n");
-  folder.write("b.txt", "1\n");  // Alike, but another file.
+  folder.write("b.txt", "1\n");  // This is another file with the same content.
   EXPECT_THAT(run(), TuplesAre({{"2"}, {"1"}}));
   fs::rename(folder.path("a.txt"), folder.path("c.txt"));
   EXPECT_THAT(run(), IsEmpty());
@@ -39,10 +39,13 @@ TEST_F(FileRuns, ALastLineThatGrowsAfterItWasReadIsABadRecord) {
   for (const std::string_view mark : {"", "\xFF\xFE", "\xFE\xFF"}) {
     const std::string path = folder.write(text::cat(std::hash<std::string_view>()(mark), ".txt"), mark);
     const auto add = [&](std::string_view letters) {
-      for (const char letter : letters)
-        append(path, mark.empty()        ? std::string{letter}
-                     : mark[0] == '\xFF' ? std::string{letter, 0}
-                                         : std::string{0, letter});
+      for (const char letter : letters) {
+        if (mark.empty()) {
+          append(path, std::string{letter});
+        } else {
+          append(path, mark[0] == '\xFF' ? std::string{letter, 0} : std::string{0, letter});
+        }
+      }
     };
     add("a");
     EXPECT_THAT(run(), TuplesAre({{"a"}}));
@@ -61,7 +64,7 @@ TEST_F(FileRuns, ALastLineThatGrowsAfterItWasReadIsABadRecord) {
 TEST_F(FileRuns, AnEditPastThePositionKeepsItAndOtherContentDoesNot) {
   folder.write("a.txt", "1\n");
   run();
-  folder.write("a.txt", "1\n2\n");  // A new inode, as from an editor.
+  folder.write("a.txt", "1\n2\n");  // The file gets a new inode, as from an editor.
   EXPECT_THAT(run(), TuplesAre({{"2"}}));
   std::ofstream(folder.path("a.txt")) << "1\n3\n4\n";
   EXPECT_THAT(run(), TuplesAre({{"1"}, {"3"}, {"4"}}));
@@ -131,8 +134,9 @@ TEST(FileSpouts, EachTaskGetsItsShareOfRecordsThatComeInARhythm) {
 TEST(FileSpouts, EveryFilterApplies) {
   const TemporaryFolder folder;
   FileSpout spout = FileSpout::lines(folder.write("a", "2\n3\n6\n")).withIntegers({"line"});
-  for (const int divisor : {2, 3})
+  for (const int divisor : {2, 3}) {
     spout.withFilter([divisor](ValuesView line) { return line[0].asLong() % divisor == 0; });
+  }
   EXPECT_THAT(completeTopology(pair(spout, sink()).createTopology()).readTuples("spout"), TuplesAre({{6}}));
 }
 
@@ -152,8 +156,10 @@ TEST(FileSpouts, APipeIsReadAgainAfterAFault) {
     ASSERT_EQ(::pipe(ends.data()), 0);
     std::string text = "n\n";
     std::vector<Values> expected;
-    for (int n = 0; n < 30; ++n)
-      text += std::string(expected.emplace_back(Values{std::to_string(n)})[0].asString()) + '\n';
+    for (int n = 0; n < 30; ++n) {
+      expected.push_back({std::to_string(n)});
+      text += text::cat(n, "\n");
+    }
     ASSERT_EQ(::write(ends[1], text.data(), text.size()), std::ssize(text));
     const Ledger ledger;
     TopologyBuilder builder;
@@ -173,7 +179,7 @@ TEST(FileSpouts, APipeIsReadAgainAfterAFault) {
 class Following : public testing::TestWithParam<const char*> {
  protected:
   void start() { harness.emplace(FileSpout::lines(folder.path(GetParam())).following(), exactlyOnce()); }
-  /// What it emits in the next seconds.
+  /// Returns what the spout emits in the next seconds.
   std::string next(int seconds = 1) {
     const std::size_t before = harness->emitted().size();
     for (int looks = 0; looks < seconds * 10; ++looks) {
@@ -181,13 +187,15 @@ class Following : public testing::TestWithParam<const char*> {
       for (int polls = 0; polls < 5; ++polls) harness->nextTuple();
     }
     std::string lines;
-    for (const auto& tuple : std::span(harness->emitted()).subspan(before))
+    for (const auto& tuple : std::span(harness->emitted()).subspan(before)) {
       lines += text::cat(tuple.values[0].asString(), " ");
+    }
     return lines;
   }
 
   TemporaryFolder folder;
-  const std::string log = folder.path("app.log"), rotated = log + ".1";
+  const std::string log = folder.path("app.log");
+  const std::string rotated = log + ".1";
   std::optional<testkit::SpoutHarness> harness;
 };
 INSTANTIATE_TEST_SUITE_P(Of, Following, testing::Values("app.log", "app.log*"),
@@ -233,7 +241,7 @@ TEST_P(Following, FilesThatRotateWhileItIsHeldBackAreAllRead) {
   start();
   for (const char* line : {"b\n", "c\n"}) {
     harness->advanceTime(10s);
-    fs::rename(log, rotated);  // In place of the one before.
+    fs::rename(log, rotated);  // This replaces the file that was rotated before.
     append(log, line);
   }
   EXPECT_EQ(next(20), "a b c ");

@@ -17,8 +17,9 @@ struct Greeter : BaseBasicBolt {
   void setSuffix(std::string text) { suffix = std::move(text); }
   void declareOutputFields(OutputFieldsDeclarer& declarer) const override { declarer.declare({"text"}); }
   void execute(const Tuple& input, BasicOutputCollector& out) override {
-    for (const Greeting& greeting : greetings)
+    for (const Greeting& greeting : greetings) {
       out.emit({text::cat(greeting.word, " ", input.getString(0), suffix)});
+    }
   }
   std::vector<Greeting> greetings;
   int repeats;
@@ -228,9 +229,10 @@ TEST_F(Flux, NoMessageShowsASecret) {
       "    className: org.apache.storm.kafka.bolt.KafkaBolt\n    configMethods:\n      - name: setProp\n        "
       "args: ";
   for (const char* args : {"{sasl.password: hunter2}", "[sasl.password, hunter2, 1]", "${kafka.password}",
-                           "[linger.ms, '${kafka.password}']"})
+                           "[linger.ms, '${kafka.password}']"}) {
     EXPECT_THAT(refusalOf(bolt(writer + args), "kafka.password=hunter2"),
                 AllOf(HasSubstr("bolts/0/configMethods/0"), testing::Not(HasSubstr("hunter2"))));
+  }
 }
 
 TEST_F(Flux, ASecretStaysHiddenUnderAnotherKey) {
@@ -261,9 +263,10 @@ TEST(RedisAddresses, AreReadAsUrlsAndAsStormsJson) {
   EXPECT_EQ(partsOf(R"({"jedisPoolConfig": {"host": "h", "port": 7, "password": "p", "timeout": 2000}})"),
             (Values{"h", 7, 0, "", "p", ""}));
   for (const char* wrong :
-       {"redis://:hunter2", "rediss://:hunter2@h", "hunter2", R"({"jedisPoolConfig": {"password": hunter2}})"})
+       {"redis://:hunter2", "rediss://:hunter2@h", "hunter2", R"({"jedisPoolConfig": {"password": hunter2}})"}) {
     EXPECT_THAT(thrown([&] { partsOf(wrong); }),
                 AllOf(HasSubstr("the address of Redis"), testing::Not(HasSubstr("hunter2"))));
+  }
 }
 
 }  // namespace

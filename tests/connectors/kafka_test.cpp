@@ -43,7 +43,7 @@ class Kafka : public testing::TestWithParam<Backend> {
     for (const Record& record : records) on([&](auto& kafka) { kafka.send(name, record); });
     if (real) real->flush();
   }
-  /// The values from `first` on, dealt out over the partitions, each with its number as its time.
+  /// Sends the values from `first` on, dealt out over the partitions, each with its number as its time.
   void sendNumbers(int first, int count, int partitions = 1) {
     std::vector<Record> records;
     for (int n = first; n < first + count; ++n) records.push_back({{}, std::to_string(n), n + 1, n % partitions});
@@ -54,9 +54,10 @@ class Kafka : public testing::TestWithParam<Backend> {
   }
   std::vector<Values> read(const std::string& name) {
     std::vector<Values> rows;
-    for (const Record& record : on([&](auto& kafka) { return kafka.read(name); }))
+    for (const Record& record : on([&](auto& kafka) { return kafka.read(name); })) {
       rows.push_back({record.key ? Value(*record.key) : Value(), record.value ? Value(*record.value) : Value(),
                       *record.partition});
+    }
     return rows;
   }
 
@@ -66,11 +67,12 @@ class Kafka : public testing::TestWithParam<Backend> {
         .setOutputFields({"value"})
         .setPartitionRefreshPeriodMs(100);
   }
-  /// Those of one run up to the topic's end.
+  /// Returns the values of one run up to the topic's end.
   std::string valuesOf(KafkaSpoutConfig given) {
     std::string values;
-    for (const Values& tuple : complete(pair(KafkaSpout(given.setStopAtEnd()), sink())).readTuples("spout"))
+    for (const Values& tuple : complete(pair(KafkaSpout(given.setStopAtEnd()), sink())).readTuples("spout")) {
       values += tuple[0].asString();
+    }
     return values;
   }
   testkit::CompletedTopology complete(const TopologyBuilder& builder, const Config& conf = quiet()) {
@@ -80,9 +82,20 @@ class Kafka : public testing::TestWithParam<Backend> {
   }
   Bolt noting(const std::function<bool(const Tuple&)>& acks = {}) {
     return {{"n"}, [this, acks](const Tuple& input, OutputCollector& out) {
-              !acks || acks(input) ? out.ack(input) : out.fail(input);
+              if (!acks || acks(input)) {
+                out.ack(input);
+              } else {
+                out.fail(input);
+              }
               notes.add(input.getValues());
             }};
+  }
+  void letTimePass() {
+    if (cluster.isSimulated()) {
+      cluster.advanceClusterTime(10ms);
+    } else {
+      std::this_thread::yield();
+    }
   }
   std::vector<Values> noted(std::size_t count) {
     while (cluster.isSimulated() && notes.items().size() < count) cluster.advanceClusterTime(1ms);
@@ -109,9 +122,8 @@ std::vector<Backend> backends() {
                                                 : std::vector{Backend::Simulated, Backend::Threads};
 }
 std::string nameOf(const testing::TestParamInfo<Backend>& backend) {
-  return backend.param == Backend::Real      ? "ARealBroker"
-         : backend.param == Backend::Threads ? "MemoryOnThreads"
-                                             : "MemorySimulated";
+  if (backend.param == Backend::Real) return "ARealBroker";
+  return backend.param == Backend::Threads ? "MemoryOnThreads" : "MemorySimulated";
 }
 INSTANTIATE_TEST_SUITE_P(On, Kafka, testing::ValuesIn(backends()), nameOf);
 
@@ -134,7 +146,8 @@ TEST_P(Kafka, EachPartitionHasOneTaskAndKeepsItsOrder) {
   std::map<Value, std::int64_t> counts;
   for (const auto& tuple : result.captured("spout")) {
     partitionsByTask[tuple.task].insert(tuple.values[0]);
-    EXPECT_EQ(tuple.values[1], Value(counts[tuple.values[0]]++));
+    EXPECT_EQ(tuple.values[1], Value(counts[tuple.values[0]]));
+    ++counts[tuple.values[0]];
   }
   EXPECT_THAT(partitionsByTask,
               AllOf(testing::SizeIs(3), testing::Each(testing::Pair(testing::_, testing::SizeIs(2)))));
@@ -203,7 +216,9 @@ TEST_P(Kafka, ReadsNoFurtherThanItsLimitPastAFailingRecord) {
   sendNumbers(0, 9);
   complete(pair(KafkaSpout(config().setMaxUncommittedOffsets(3).setStopAtEnd()),
                 noting([fails = std::make_shared<int>(0)](const Tuple& input) {
-                  return input.getString(0) != "0" || ++*fails > 7;
+                  if (input.getString(0) != "0") return true;
+                  ++*fails;
+                  return *fails > 7;
                 })));
   std::string order;
   for (const Values& tuple : notes.items()) order += tuple[0].asString();
@@ -245,7 +260,7 @@ TEST_P(Kafka, NewPartitionsAndTopicsAreReadFromTheirStartEvenAfterLatest) {
   latest.setGroupId(topic).setOutputFields({"value"}).setPartitionRefreshPeriodMs(100).setFirstPollOffsetStrategy(
       LATEST);
   cluster.submitTopology("t", quiet(), pair(KafkaSpout(latest), noting()).createTopology());
-  while (!committed()) cluster.isSimulated() ? cluster.advanceClusterTime(10ms) : std::this_thread::yield();
+  while (!committed()) letTimePass();
   for (const std::string& name : {topic + "-other", topic + "-more", topic}) {
     create(name, 2);
     send(name, {{{}, name, 1, 1}});
@@ -257,7 +272,7 @@ TEST_P(Kafka, ARestartedTaskDoesNotChooseItsStartAgain) {
   create(topic, 1);
   cluster.submitTopology("t", quiet(),
                          pair(KafkaSpout(config().setFirstPollOffsetStrategy(LATEST)), noting()).createTopology());
-  while (!committed()) cluster.isSimulated() ? cluster.advanceClusterTime(10ms) : std::this_thread::yield();
+  while (!committed()) letTimePass();
   cluster.deactivate("t");
   sendNumbers(0, 2);
   cluster.killWorker(cluster.getTopologyInfo("t").workers[0].id);
@@ -382,7 +397,7 @@ TEST_P(Kafka, ASecondProgramWithTheSameTransactionalIdStopsTheFirst) {
   const std::string lines = folder.write("in", "a\n");
   cluster.submitTopology("first", exactlyOnce().put(keys::kCheckpointInterval, 20),
                          writer(componentObject(FileSpout(lines, FileFormat::Lines, {"message"}).following())));
-  while (read(topic).empty()) cluster.isSimulated() ? cluster.advanceClusterTime(10ms) : std::this_thread::yield();
+  while (read(topic).empty()) letTimePass();
   cluster.submitTopology("second", exactlyOnce(), writer(componentObject(FixedTupleSpout({"message"}, {{"b"}}))));
   cluster.awaitCompletion("second");
   append(lines, "c\n");
@@ -395,9 +410,11 @@ TEST(MemoryKafkas, KeepEachGuaranteeUnderFaultsAndOutages) {
     const MemoryKafka kafka;
     kafka.createTopic("in", 3);
     kafka.createTopic("out", 2);
-    std::vector<Values> expected, found;
-    for (int n = 0; n < 40; ++n)
-      kafka.send("in", {{}, std::string(expected.emplace_back(Values{std::to_string(n)})[0].asString())});
+    std::vector<Values> expected;
+    for (int n = 0; n < 40; ++n) {
+      expected.push_back({std::to_string(n)});
+      kafka.send("in", {{}, std::to_string(n)});
+    }
     TopologyBuilder builder;
     builder.setSpout("spout",
                      KafkaSpout(KafkaSpoutConfig(kafka, {"in"})
@@ -414,6 +431,7 @@ TEST(MemoryKafkas, KeepEachGuaranteeUnderFaultsAndOutages) {
       kafka.setAvailable(available);
     }
     cluster.awaitCompletion("t");
+    std::vector<Values> found;
     for (const Record& record : kafka.read("out")) found.push_back({*record.value});
     EXPECT_EQ(seed % 2 == 0 ? sorted(found) : distinct(found), sorted(expected));
   });
@@ -471,15 +489,18 @@ TEST(MemoryKafkas, TheCommitFollowsAcksAndFailsInAnyOrder) {
     for (std::size_t seen = 0; unacked.size() > 1;) {
       for (std::size_t polls = random.below(4); polls > 0; --polls) harness.nextTuple();
       for (; seen < harness.emitted().size(); ++seen) pending.push_back(harness.emitted()[seen]);
-      // Mostly the latest, so that old ones straggle.
+      // Mostly the latest tuple is answered, so that old ones straggle.
       for (std::size_t answers = random.below(5); answers > 0 && pending.size() > (seen < 250 ? 2U : 0U);
            --answers) {
         if (random.below(30) == 0) std::swap(pending.front(), pending.back());
         const testkit::Emitted& tuple = pending.back();
         ASSERT_EQ(tuple.values[1], Value(tuple.values[0].toString()));
-        const bool acks = random.below(8) != 0;
-        acks ? harness.ack(tuple.messageId) : harness.fail(tuple.messageId);
-        ASSERT_EQ(acks ? unacked.erase(tuple.values[0].asLong()) : 1, 1U);
+        if (random.below(8) != 0) {
+          harness.ack(tuple.messageId);
+          ASSERT_EQ(unacked.erase(tuple.values[0].asLong()), 1U);
+        } else {
+          harness.fail(tuple.messageId);
+        }
         pending.pop_back();
       }
       harness.advanceTime(50ms);

@@ -37,7 +37,7 @@ class RealKafka {
     for (int partition = 0; partition < partitions; ++partition) awaitLeader(topic, partition);
   }
 
-  /// It has arrived after the next flush().
+  /// The record has arrived after the next flush().
   void send(const std::string& topic, Record record) {
     const auto bytesOf = [](std::optional<std::string>& part) { return part ? part->data() : nullptr; };
     check(rd_kafka_producev(producer_.get(), RD_KAFKA_VTYPE_TOPIC, topic.c_str(), RD_KAFKA_VTYPE_MSGFLAGS,
@@ -118,8 +118,10 @@ class RealKafka {
   }
   void awaitLeader(const std::string& topic, int partition) const {
     std::int64_t begin = 0, end = 0;
-    while (rd_kafka_query_watermark_offsets(client(RD_KAFKA_PRODUCER, {}).get(), topic.c_str(), partition, &begin,
-                                            &end, 1000) != RD_KAFKA_RESP_ERR_NO_ERROR) {
+    rd_kafka_resp_err_t error = RD_KAFKA_RESP_ERR_LEADER_NOT_AVAILABLE;
+    while (error != RD_KAFKA_RESP_ERR_NO_ERROR) {
+      const Client asker = client(RD_KAFKA_PRODUCER, {});
+      error = rd_kafka_query_watermark_offsets(asker.get(), topic.c_str(), partition, &begin, &end, 1000);
     }
   }
 

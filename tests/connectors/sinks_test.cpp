@@ -25,7 +25,8 @@ class Sinks : public testing::Test {
   }
 
   TemporaryFolder folder;
-  const std::string file = folder.path("out.csv"), database = folder.path("out.db");
+  const std::string file = folder.path("out.csv");
+  const std::string database = folder.path("out.db");
 };
 
 TEST_F(Sinks, LoseNothingUnderFaultsAndExactlyOnceDoubleNothing) {
@@ -48,8 +49,9 @@ TEST_F(Sinks, LoseNothingUnderFaultsAndExactlyOnceDoubleNothing) {
     FileSpout::csv(own.path("out/n-?.csv"), {"line"}).withIntegers({"line"}).forEach([&](ValuesView row) {
       inFiles.emplace_back(row);
     });
-    for (const auto& found : {inFiles, query(own.path("n.db"), "SELECT line FROM n")})
+    for (const auto& found : {inFiles, query(own.path("n.db"), "SELECT line FROM n")}) {
       EXPECT_EQ(isExact ? sorted(found) : distinct(found), rows);
+    }
     EXPECT_EQ(std::distance(fs::directory_iterator(own.path("out")), {}), 2);
   });
 }
@@ -69,8 +71,8 @@ TEST_F(Sinks, ExactlyOnceShowNothingBeforeItsCheckpoint) {
   for (testkit::BoltHarness* harness : {&files, &table}) {
     harness->execute(rowOf({1, "kept"}));
     harness->checkpoint();
-    for (int i = 0; i < 3; ++i)
-      harness->execute(rowOf({2, std::string(1 << 20, 'x')}));  // More than it keeps in memory.
+    // These rows are more than a sink keeps in memory.
+    for (int i = 0; i < 3; ++i) harness->execute(rowOf({2, std::string(1 << 20, 'x')}));
     harness->restore();
     harness->execute(rowOf({3, "new"}));
     harness->checkpoint();
@@ -194,11 +196,13 @@ TEST(Yahoo, CountsEachCampaignsViewsUnderAnyFault) {
   forEachSeed(40, [](std::uint64_t seed) {
     const TemporaryFolder folder;
     Random random(seed);
-    std::string events, ads = "ad_id,campaign_id\n";
+    std::string events;
+    std::string ads = "ad_id,campaign_id\n";
     for (int ad = 0; ad < 6; ++ad) ads += text::cat("ad", ad, ",c", ad / 2, "\n");
     std::map<Values, int> views;
     for (std::int64_t i = 0; i < 150; ++i) {
-      const std::size_t ad = random.below(7), type = random.below(2);
+      const std::size_t ad = random.below(7);
+      const std::size_t type = random.below(2);
       const std::int64_t time = 20'000 + i * 500 - static_cast<std::int64_t>(random.below(5)) * 500;
       events += text::cat(R"({"ad_id":"ad)", ad, R"(","event_type":")", type == 0 ? "view" : "click",
                           R"(","event_time":)", time, "}\n");

@@ -38,7 +38,18 @@ inline std::vector<Values> distinct(const std::vector<Values>& tuples) {
   return {set.begin(), set.end()};
 }
 
-/// The rows that a query gives, read without Teacup.
+inline Value valueInColumn(sqlite3_stmt* statement, int column) {
+  const int type = sqlite3_column_type(statement, column);
+  if (type == SQLITE_NULL) return {};
+  if (type == SQLITE_INTEGER) return sqlite3_column_int64(statement, column);
+  if (type == SQLITE_FLOAT) return sqlite3_column_double(statement, column);
+  const auto* first = static_cast<const char*>(sqlite3_column_blob(statement, column));
+  const std::string_view bytes(first, static_cast<std::size_t>(sqlite3_column_bytes(statement, column)));
+  if (type == SQLITE_TEXT) return bytes;
+  return Bytes(bytes.begin(), bytes.end());
+}
+
+/// Returns the rows that a query gives, read without Teacup.
 inline std::vector<Values> query(const std::string& path, const std::string& sql) {
   sqlite3* database = nullptr;
   sqlite3_stmt* statement = nullptr;
@@ -48,18 +59,7 @@ inline std::vector<Values> query(const std::string& path, const std::string& sql
   std::vector<Values> rows;
   while (sqlite3_step(statement) == SQLITE_ROW) {
     Values& row = rows.emplace_back();
-    for (int i = 0; i < sqlite3_column_count(statement); ++i) {
-      const int type = sqlite3_column_type(statement, i);
-      if (type == SQLITE_INTEGER || type == SQLITE_FLOAT || type == SQLITE_NULL) {
-        row.push_back(type == SQLITE_NULL    ? Value()
-                      : type == SQLITE_FLOAT ? Value(sqlite3_column_double(statement, i))
-                                             : Value(sqlite3_column_int64(statement, i)));
-        continue;
-      }
-      const auto* first = static_cast<const char*>(sqlite3_column_blob(statement, i));
-      const std::string_view bytes(first, static_cast<std::size_t>(sqlite3_column_bytes(statement, i)));
-      row.push_back(type == SQLITE_TEXT ? Value(bytes) : Value(Bytes(bytes.begin(), bytes.end())));
-    }
+    for (int i = 0; i < sqlite3_column_count(statement); ++i) row.push_back(valueInColumn(statement, i));
   }
   sqlite3_finalize(statement);
   sqlite3_close(database);
@@ -70,7 +70,11 @@ inline std::vector<Values> query(const std::string& path, const std::string& sql
 class Ledger : public BaseTwoPhaseCommitBolt {
  public:
   void execute(const Tuple& input) override { open_.push_back(listOf(input.getValues())); }
-  Value prepareTransaction(std::int64_t txid) override { return Value::list({txid, std::exchange(open_, {})}); }
+  Value prepareTransaction(std::int64_t txid) override {
+    Value handle = Value::list({txid, open_});
+    open_.clear();
+    return handle;
+  }
   void commitTransaction(const Value& handle) override {
     const std::scoped_lock lock(books_->mutex);
     books_->byTransaction[handle.asList()[0]] = handle.asList()[1];
@@ -95,7 +99,7 @@ class Ledger : public BaseTwoPhaseCommitBolt {
   ValueList open_;
 };
 
-/// Crashes anywhere, and lost and doubled tuples, about that often in a run of so many tuples.
+/// Tasks crash anywhere, and tuples are lost and doubled. Each happens about once in a run of so many tuples.
 inline Simulation faultySimulation(std::uint64_t seed, std::size_t tuples) {
   Simulation simulation = variedSimulation(seed);
   const double probability = 1.0 / static_cast<double>(tuples + 8);

@@ -53,17 +53,24 @@ void FlushingSink::execute(const Tuple& input) {
   constexpr std::chrono::milliseconds kGathering{20};
   const bool isEnough = write(input);
   out_->deferAck(input, acks_);
-  if (!std::exchange(hasGathered_, true)) context_->setBusy(true);
-  if (isEnough) return settle();
-  if (std::exchange(hasTimer_, true)) return;
-  runtimeTimer(*context_, kGathering, [this] {
-    hasTimer_ = false;
-    settle();
-  });
+  if (!hasGathered_) {
+    hasGathered_ = true;
+    context_->setBusy(true);
+  }
+  if (isEnough) {
+    flushAndAck();
+  } else if (!hasTimer_) {
+    hasTimer_ = true;
+    runtimeTimer(*context_, kGathering, [this] {
+      hasTimer_ = false;
+      flushAndAck();
+    });
+  }
 }
 
-void FlushingSink::settle() {
-  if (!std::exchange(hasGathered_, false)) return;
+void FlushingSink::flushAndAck() {
+  if (!hasGathered_) return;
+  hasGathered_ = false;
   flush();
   out_->release(acks_, true);
   context_->setBusy(false);
@@ -72,8 +79,9 @@ void FlushingSink::settle() {
 SinkColumns::SinkColumns(const Fields& chosen, const TopologyContext& context)
     : areChosen_(!chosen.empty()), names_(chosen) {
   for (const auto& [input, grouping] : context.getThisSources()) {
-    if (!isSystemId(input.streamId))
+    if (!isSystemId(input.streamId)) {
       fit(context.getComponentOutputFields(input.componentId, input.streamId), input.componentId);
+    }
   }
 }
 
@@ -93,6 +101,12 @@ void SinkColumns::fit(const Fields& fields, std::string_view component) {
                           " sends ", text::list(fields.toList())));
   }
   lastFields_ = fields;
+}
+
+const ValueList& partsOfHandle(const Value& handle, std::int64_t version, std::string_view sink) {
+  const ValueList& parts = handle.asList();
+  if (parts.at(0) != Value(version)) throw Error(text::cat("its state is not that of ", sink, " of this Teacup"));
+  return parts;
 }
 
 // A call that goes on waiting after it has been told to stop is unwound.

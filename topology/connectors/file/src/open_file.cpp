@@ -10,18 +10,20 @@
 namespace teacup::connectors {
 namespace {
 
+FileStatus::Kind kindOf(unsigned mode) {
+  if (S_ISREG(mode)) return FileStatus::Kind::Regular;
+  if (S_ISDIR(mode)) return FileStatus::Kind::Folder;
+  return FileStatus::Kind::Stream;
+}
+
 std::optional<FileStatus> statusAt(int folder, const char* path, int flags) {
   struct statx found {};
   if (::statx(folder, path, flags, STATX_BASIC_STATS | STATX_BTIME, &found) != 0) return std::nullopt;
   const auto nanoseconds = [](const statx_timestamp& time) { return time.tv_sec * 1'000'000'000 + time.tv_nsec; };
-  using Kind = FileStatus::Kind;
-  return FileStatus{S_ISREG(found.stx_mode)   ? Kind::Regular
-                    : S_ISDIR(found.stx_mode) ? Kind::Folder
-                                              : Kind::Stream,
-                    {static_cast<std::int64_t>(found.stx_ino),
-                     (found.stx_mask & STATX_BTIME) != 0 ? nanoseconds(found.stx_btime) : 0},
-                    found.stx_size,
-                    nanoseconds(found.stx_mtime)};
+  const bool hasBirth = (found.stx_mask & STATX_BTIME) != 0;
+  const FileIdentity identity{static_cast<std::int64_t>(found.stx_ino),
+                              hasBirth ? nanoseconds(found.stx_btime) : 0};
+  return FileStatus{kindOf(found.stx_mode), identity, found.stx_size, nanoseconds(found.stx_mtime)};
 }
 
 Descriptor openPath(const std::string& path, int flags) {

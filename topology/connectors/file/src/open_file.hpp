@@ -8,16 +8,17 @@
 
 namespace teacup::connectors {
 
-/// What stays the same when a file is renamed. The system reuses inodes, but not with the same time of birth.
+/// This stays the same when a file is renamed. The system reuses inodes, but not with the same time of birth.
 struct FileIdentity {
-  std::int64_t inode = 0, birth = 0;
+  std::int64_t inode = 0;
+  std::int64_t birth = 0;
   auto operator<=>(const FileIdentity&) const = default;
 };
 
 struct FileStatus {
   enum class Kind { Regular, Folder, Stream };
 
-  /// Empty, with errno set, if it cannot be had.
+  /// Returns nothing, with errno set, if the system does not tell the status.
   static std::optional<FileStatus> of(const std::string& path);
 
   Kind kind;
@@ -32,7 +33,7 @@ class OpenFile {
   /// `flags` are those of open(2).
   OpenFile(std::string path, int flags);
   OpenFile(std::string name, Descriptor descriptor) : name_(std::move(name)), descriptor_(std::move(descriptor)) {}
-  /// Empty if there is no such file.
+  /// Returns nothing if there is no such file.
   static std::optional<OpenFile> ifPresent(const std::string& path, int flags);
 
   const std::string& name() const { return name_; }
@@ -41,13 +42,13 @@ class OpenFile {
   /// Returns how many bytes it has read, which is less only at the end.
   std::size_t read(std::uint64_t offset, char* to, std::size_t length) const;
   std::string read(std::uint64_t offset, std::size_t length) const;
-  /// Without an offset, at the descriptor's own.
+  /// Without an offset, it writes at the descriptor's own position.
   void write(std::optional<std::uint64_t> offset, std::string_view bytes) const;
   void truncate(std::uint64_t length) const;
   void sync() const;
-  /// Makes its name durable.
+  /// Makes the file's name durable.
   void syncFolder() const;
-  /// For a call that has set errno.
+  /// Throws the error of a call that has just set errno.
   [[noreturn]] void refuse(std::string_view action) const;
 
  private:
@@ -55,7 +56,7 @@ class OpenFile {
   Descriptor descriptor_;
 };
 
-/// "." for a bare name.
+/// Returns "." for a bare name.
 std::filesystem::path folderOf(const std::filesystem::path& path);
 
 }  // namespace teacup::connectors

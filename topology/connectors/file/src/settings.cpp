@@ -4,8 +4,6 @@
 
 #include <strings.h>
 
-#include <stdexcept>
-
 namespace teacup::connectors {
 namespace {
 
@@ -15,8 +13,9 @@ bool hasExtension(std::string_view path, std::string_view extension) {
 }
 
 char checkedSeparator(char separator) {
-  if (separator == '"' || separator == '\r' || separator == '\n' || static_cast<unsigned char>(separator) > 0x7F)
+  if (separator == '"' || separator == '\r' || separator == '\n' || static_cast<unsigned char>(separator) > 0x7F) {
     throw UsageError("a separator must be an ASCII character, and neither a quote nor a line's end");
+  }
   return separator;
 }
 
@@ -90,8 +89,9 @@ FileSpout& FileSpout::withErrorStream(std::string stream) {
 }
 
 FileSpout& FileSpout::withMaxRecordBytes(std::size_t bytes) {
-  if (bytes < 1 || bytes > std::size_t{1} << 30)
+  if (bytes < 1 || bytes > std::size_t{1} << 30) {
     throw UsageError("the limit of a record's size must be from 1 byte to 1 GiB");
+  }
   settings_.maxRecordBytes = bytes;
   return *this;
 }
@@ -100,8 +100,9 @@ void FileSpout::declareOutputFields(OutputFieldsDeclarer& declarer) const {
   std::vector<std::string> names = settings_.fields.toList();
   if (settings_.tellsOrigin) names.insert(names.end(), {"file", "line_number"});
   declarer.declare(Fields(names));
-  if (!settings_.errorStream.empty())
+  if (!settings_.errorStream.empty()) {
     declarer.declareStream(settings_.errorStream, {"file", "line_number", "error", "text"});
+  }
 }
 
 FileSink::FileSink(std::string path, FileFormat format) : settings_{std::move(path), format} {

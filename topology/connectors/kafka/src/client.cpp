@@ -8,8 +8,9 @@ namespace teacup::connectors {
 namespace {
 
 void requireRealTime(TopologyContext& context) {
-  if (context.runtime().isSimulated())
+  if (context.runtime().isSimulated()) {
     throw Error("real brokers follow neither a seed nor a simulated clock: use a MemoryKafka, or mock the spout");
+  }
 }
 
 }  // namespace
@@ -18,9 +19,8 @@ std::string problemWith(const KafkaBrokers& brokers) {
   const auto isSet = [&](const char* name) {
     return brokers.props().contains(name) && !brokers.props().at(name).empty();
   };
-  return brokers.memory() || isSet("bootstrap.servers") || isSet("metadata.broker.list")
-             ? ""
-             : "it needs Kafka's bootstrap.servers";
+  if (brokers.memory() || isSet("bootstrap.servers") || isSet("metadata.broker.list")) return "";
+  return "it needs Kafka's bootstrap.servers";
 }
 
 std::unique_ptr<KafkaConsumer> makeConsumer(const KafkaBrokers& brokers, KafkaProps props,

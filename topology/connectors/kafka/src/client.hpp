@@ -18,6 +18,8 @@ inline Error fencedOff(const std::string& id) {
                          " over: stop one, or give each its own")};
 }
 
+inline Error badTopicName(std::string_view name) { return Error{text::quote(name) + " cannot be a topic's name"}; }
+
 using KafkaProps = std::map<std::string, std::string>;
 
 struct TopicPartition {
@@ -40,24 +42,24 @@ class KafkaConsumer {
   };
   struct Fetched {
     std::span<const KafkaRecord> records = {};
-    /// If the partition has nothing after those: where the next record will be.
+    /// If the partition has nothing after those records, its next record will be at this offset.
     std::optional<std::int64_t> end = {};
   };
 
   virtual ~KafkaConsumer() = default;
 
   // These wait for the brokers, for some seconds at most. One other thread at a time may call them.
-  /// Of those topics, or without any, of all.
+  /// Without any topics, it returns the partitions of all.
   virtual std::vector<TopicPartition> partitionsOf(const std::vector<std::string>& topics) = 0;
   virtual Extent extentOf(const TopicPartition& partition) = 0;
-  /// Of the first record from that time on.
+  /// Returns the offset of the first record from that time on.
   virtual std::optional<std::int64_t> offsetAt(const TopicPartition& partition, std::int64_t time) = 0;
   virtual std::optional<CommittedOffset> committed(const TopicPartition& partition) = 0;
   virtual void commit(const std::map<TopicPartition, std::int64_t>& offsets, const std::string& metadata) = 0;
 
   // These do not wait.
   virtual void assign(const TopicPartition& partition, std::int64_t offset) = 0;
-  /// From the partition that was assigned as the `index`-th. It is valid until the next call.
+  /// Reads the partition that was assigned as the `index`-th. The result is valid until the next call.
   virtual Fetched fetch(std::size_t index, std::size_t most) = 0;
   /// Passes the client's log on.
   virtual void serve() = 0;
@@ -74,12 +76,12 @@ class KafkaProducer {
   using OnDelivery = std::function<void(std::int64_t id, const std::string& failure)>;
 
   virtual ~KafkaProducer() = default;
-  /// False if it has no room until a poll.
+  /// Returns false if the producer has no room until a poll.
   virtual bool send(const OutgoingRecord& record, std::int64_t id) = 0;
   virtual void poll(std::chrono::milliseconds wait, const OnDelivery& onDelivery) = 0;
 
-  // With a "transactional.id". After KafkaUnavailable it takes a new producer, which can tell what has become of
-  // the transaction by its marker.
+  // These need a "transactional.id". After KafkaUnavailable it takes a new producer, which can tell what has
+  // become of the transaction by its marker.
   /// Shuts out the earlier producers with that id, and settles their transactions.
   virtual void fence() = 0;
   virtual std::optional<std::string> lastMarker(const std::string& topic) = 0;
@@ -88,7 +90,7 @@ class KafkaProducer {
   virtual void commit(const std::string& topic, const std::string& marker) = 0;
 };
 
-/// Why they cannot be used, or "".
+/// Returns why the brokers cannot be used, or "".
 std::string problemWith(const KafkaBrokers& brokers);
 /// `props` are all that the client is to have.
 std::unique_ptr<KafkaConsumer> makeConsumer(const KafkaBrokers& brokers, KafkaProps props,

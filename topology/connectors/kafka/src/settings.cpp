@@ -1,4 +1,5 @@
 #include <teacup/errors.hpp>
+
 #include "librdkafka/handle.hpp"
 #include "spout/topic_filter.hpp"
 #include "spout/translation.hpp"
@@ -23,25 +24,28 @@ void KafkaBrokers::set(const std::string& name, const Value& value) {
     return one.is(Value::Type::String) ? std::string(one.asString()) : one.toString();
   };
   std::vector<std::string> parts;
-  for (const Value& part : value.is(Value::Type::List) ? value.asList() : ValueList{value})
+  for (const Value& part : value.is(Value::Type::List) ? value.asList() : ValueList{value}) {
     parts.push_back(written(part));
+  }
   const std::string setting = text::join(parts, ",");
   if (value.isNull()) throw UsageError(text::cat("the Kafka setting ", text::quote(name), " has no value"));
   if (isJavasCodec(name)) {
     if (setting.find(".serialization.String") != std::string::npos ||
-        setting.find(".serialization.ByteArray") != std::string::npos)
+        setting.find(".serialization.ByteArray") != std::string::npos) {
       return;
+    }
     throw UsageError(text::cat(name, " names a Java class; keys and values are text here, whatever their bytes"));
   }
-  if (name == "enable.auto.commit" && setting != "false")
+  if (name == "enable.auto.commit" && setting != "false") {
     throw UsageError("enable.auto.commit would commit records that have not been acked");
+  }
   if (const std::string problem = problemWithProp(name, setting); !problem.empty()) throw UsageError(problem);
   props_[name] = setting;
 }
 
 KafkaSpoutConfig::KafkaSpoutConfig(KafkaBrokers brokers, std::vector<std::string> topics)
     : settings_{std::move(brokers), std::move(topics)} {
-  const TopicFilter isSound(settings_.topics);
+  const TopicFilter checked(settings_.topics);  // Its constructor refuses a wrong topic.
 }
 
 KafkaSpoutConfig& KafkaSpoutConfig::setProp(const std::string& name, const Value& value) {
@@ -66,8 +70,9 @@ KafkaSpoutConfig& KafkaSpoutConfig::setProcessingGuarantee(ProcessingGuarantee g
 }
 
 KafkaSpoutConfig& KafkaSpoutConfig::setRetry(const KafkaSpoutRetryExponentialBackoff& retry) {
-  if (std::min({retry.initialDelay, retry.delayPeriod, retry.maxDelay}) < Duration() || retry.maxRetries < 0)
+  if (std::min({retry.initialDelay, retry.delayPeriod, retry.maxDelay}) < Duration() || retry.maxRetries < 0) {
     throw UsageError("the retries and their delays must not be negative");
+  }
   settings_.retry = retry;
   return *this;
 }
@@ -98,9 +103,10 @@ KafkaSpoutConfig& KafkaSpoutConfig::setRecordTranslator(RecordTranslator transla
 
 KafkaSpoutConfig& KafkaSpoutConfig::setOutputFields(Fields fields) {
   for (const std::string& field : fields) {
-    if (!recordFields().contains(field))
+    if (!recordFields().contains(field)) {
       throw UsageError(
           text::cat("a record has ", text::list(recordFields().toList()), ", but no ", text::quote(field)));
+    }
   }
   settings_.translator = nullptr;
   settings_.fields = std::move(fields);

@@ -26,7 +26,8 @@ class WithoutSigpipe {
   }
 
  private:
-  sigset_t pipe_{}, before_{};
+  sigset_t pipe_{};
+  sigset_t before_{};
 };
 
 }  // namespace
@@ -37,13 +38,16 @@ std::string RedisConnection::nameOf(const RedisSettings& settings) {
 
 RedisConnection::RedisConnection(const RedisSettings& settings)
     : name_(nameOf(settings)), password_(settings.password) {
-  constexpr timeval kToConnect{2, 0}, kToAnswer{10, 0};
+  constexpr timeval kToConnect{2, 0};
+  constexpr timeval kToAnswer{10, 0};
   context_.reset(redisConnectWithTimeout(settings.host.c_str(), settings.port, kToConnect));
   if (!context_) throw std::bad_alloc();
-  if (context_->err != 0 || redisSetTimeout(context_.get(), kToAnswer) != REDIS_OK)
+  if (context_->err != 0 || redisSetTimeout(context_.get(), kToAnswer) != REDIS_OK) {
     throw RedisUnavailable(text::cat("cannot reach ", name_, ": ", context_->errstr));
-  if (!password_.empty())
+  }
+  if (!password_.empty()) {
     call(settings.user.empty() ? Command{"AUTH", password_} : Command{"AUTH", settings.user, password_});
+  }
   if (settings.database != 0) call({"SELECT", std::to_string(settings.database)});
 }
 
@@ -55,28 +59,33 @@ void RedisConnection::send(const Command& command) {
     lengths.push_back(word.size());
   }
   if (redisAppendCommandArgv(context_.get(), static_cast<int>(words.size()), words.data(), lengths.data()) !=
-      REDIS_OK)
+      REDIS_OK) {
     throw std::bad_alloc();
+  }
 }
 
 RedisConnection::Reply RedisConnection::receive() {
   const WithoutSigpipe guard;
   void* received = nullptr;
-  if (redisGetReply(context_.get(), &received) != REDIS_OK)
+  if (redisGetReply(context_.get(), &received) != REDIS_OK) {
     throw RedisUnavailable(text::cat("has lost ", name_, ": ", context_->errstr));
+  }
   Reply reply(static_cast<redisReply*>(received), freeReplyObject);
   check(*reply);
   return reply;
 }
 
 void RedisConnection::check(const redisReply& reply) const {
-  for (std::size_t i = 0; reply.type == REDIS_REPLY_ARRAY && i < reply.elements; ++i) check(*reply.element[i]);
+  if (reply.type == REDIS_REPLY_ARRAY) {
+    for (std::size_t i = 0; i < reply.elements; ++i) check(*reply.element[i]);
+  }
   if (reply.type != REDIS_REPLY_ERROR) return;
   const std::string_view cause = textOf(reply);
   const std::string message =
       text::cat(name_, " answers: ", withoutSecrets(std::string(cause), std::vector{password_}));
-  if (cause.starts_with("LOADING") || cause.starts_with("BUSY") || cause.starts_with("MASTERDOWN"))
+  if (cause.starts_with("LOADING") || cause.starts_with("BUSY") || cause.starts_with("MASTERDOWN")) {
     throw RedisUnavailable(message);
+  }
   throw Error(message);
 }
 

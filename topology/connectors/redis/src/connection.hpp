@@ -25,20 +25,21 @@ class RedisConnection {
     send(command);
     return receive();
   }
-  /// It leaves with the next receive().
+  /// The command leaves with the next receive().
   void send(const Command& command);
   Reply receive();
 
   static std::string_view textOf(const redisReply& reply) {
     return reply.str == nullptr ? "" : std::string_view(reply.str, reply.len);
   }
-  /// "Redis at HOST:PORT"
+  /// Returns "Redis at HOST:PORT".
   static std::string nameOf(const RedisSettings& settings);
 
  private:
   void check(const redisReply& reply) const;
 
-  std::string name_, password_;
+  std::string name_;
+  std::string password_;
   std::unique_ptr<redisContext, void (*)(redisContext*)> context_{nullptr, redisFree};
 };
 

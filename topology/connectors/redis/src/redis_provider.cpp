@@ -33,20 +33,23 @@ class RedisProvider final : public StateProvider {
   Commit open() override {
     Head head;
     // A server that was never reached is more likely a wrong address than one that is restarting.
-    withConnection(hasReached_ ? settings_.patience : std::min(settings_.patience, std::chrono::milliseconds(2000)),
-                   [&] {
-                     head = readHead();
-                     if (!hasReached_) warnUnlessDurable();
-                   });
+    constexpr std::chrono::milliseconds kFirstPatience{2000};
+    const auto patience = hasReached_ ? settings_.patience : std::min(settings_.patience, kFirstPatience);
+    withConnection(patience, [&] {
+      head = readHead();
+      if (!hasReached_) warnUnlessDurable();
+    });
     hasReached_ = true;
-    if (head.contains("version") && numberIn(head, "version") > kVersion)
+    if (head.contains("version") && numberIn(head, "version") > kVersion) {
       refuse(text::cat("has format version ", head["version"], ", but this Teacup reads up to version ", kVersion));
+    }
     if (!head.empty() && !head.contains("version")) refuse("is not Teacup's");
     head_ = std::move(head);
     Commit last{head_.empty() ? -1 : numberIn(head_, "txid")};
     for (const auto& [field, value] : head_) {
-      if (field.starts_with(kTasksOf))
+      if (field.starts_with(kTasksOf)) {
         last.shape[field.substr(kTasksOf.size())] = static_cast<int>(numberIn(head_, field));
+      }
     }
     return last;
   }
@@ -67,8 +70,9 @@ class RedisProvider final : public StateProvider {
       } while (cursor != "0");
       requireUnchanged(readHead());
     });
-    if (entries.erase("") == 0)
+    if (entries.erase("") == 0) {
       refuse(text::cat("has lost the key ", text::quote(key), ", which was deleted or evicted"));
+    }
     for (const auto& [field, value] : entries) add(decoded(field), decoded(value));
   }
 
@@ -78,14 +82,15 @@ class RedisProvider final : public StateProvider {
                 {"txid", std::to_string(commit.txid)},
                 {"writes", std::to_string(head_.empty() ? 1 : numberIn(head_, "writes") + 1)},
                 {"write", text::cat(chance(), "-", chance())}};
-    for (const auto& [component, tasks] : commit.shape)
+    for (const auto& [component, tasks] : commit.shape) {
       update[text::cat(kTasksOf, component)] = std::to_string(tasks);
+    }
     for (const auto& [owner, changed] : changes) {
       if (!changed.empty()) update[text::cat(kHas, keyOf(owner))] = "1";
     }
     withConnection(settings_.patience, [&] {
-      while (!tryCommit(update, changes)) {
-      }
+      bool isCommitted = false;
+      while (!isCommitted) isCommitted = tryCommit(update, changes);
     });
     update.merge(head_);
     head_ = std::move(update);
@@ -94,7 +99,8 @@ class RedisProvider final : public StateProvider {
  private:
   using Head = std::map<std::string, std::string>;
   static constexpr std::int64_t kVersion = 1;
-  static constexpr std::string_view kTasksOf = "tasks:", kHas = "has:";
+  static constexpr std::string_view kTasksOf = "tasks:";
+  static constexpr std::string_view kHas = "has:";
 
   [[noreturn]] void refuse(std::string_view problem) const {
     throw Error(text::cat("the state ", text::quote(settings_.prefix), " in ", RedisConnection::nameOf(settings_),
@@ -106,13 +112,15 @@ class RedisProvider final : public StateProvider {
   std::int64_t numberIn(const Head& head, const std::string& field) const {
     const std::string digits = head.contains(field) ? head.at(field) : "";
     std::int64_t number = 0;
-    if (std::from_chars(digits.data(), digits.data() + digits.size(), number).ec != std::errc())
+    if (std::from_chars(digits.data(), digits.data() + digits.size(), number).ec != std::errc()) {
       refuse(text::cat("is damaged: it has no number for ", text::quote(field)));
+    }
     return number;
   }
   static void addPairs(const redisReply& list, Head& to) {
-    for (std::size_t i = 0; i + 1 < list.elements; i += 2)
+    for (std::size_t i = 0; i + 1 < list.elements; i += 2) {
       to[std::string(RedisConnection::textOf(*list.element[i]))] = RedisConnection::textOf(*list.element[i + 1]);
+    }
   }
   Head readHead() {
     Head head;
@@ -121,10 +129,12 @@ class RedisProvider final : public StateProvider {
   }
 
   void withConnection(std::chrono::milliseconds patience, const std::function<void()>& work) {
-    for (const auto deadline = std::chrono::steady_clock::now() + patience;;) {
+    const auto deadline = std::chrono::steady_clock::now() + patience;
+    while (true) {
       try {
         if (!connection_) connection_.emplace(settings_);
-        return work();
+        work();
+        return;
       } catch (const RedisUnavailable&) {
         connection_.reset();
         if (std::chrono::steady_clock::now() >= deadline) throw;
@@ -159,8 +169,8 @@ class RedisProvider final : public StateProvider {
                : "is in use by another process or topology");
   }
 
-  // False if a key has changed between the look and the write. Redis does not undo a transaction of which one
-  // command fails, so the types are checked first.
+  // Returns false if a key has changed between the look and the write. Redis does not undo a transaction of which
+  // one command fails, so the types are checked first.
   bool tryCommit(const Head& update, const StateChanges& changes) {
     connection_->call({"WATCH", headKey_});
     const Head found = readHead();
@@ -176,8 +186,9 @@ class RedisProvider final : public StateProvider {
       connection_->send({"TYPE", key});
       connection_->receive();
       const std::string_view expected = head_.contains(text::cat(kHas, key)) ? "hash" : "none";
-      if (RedisConnection::textOf(*connection_->receive()) != expected)
+      if (RedisConnection::textOf(*connection_->receive()) != expected) {
         refuse(text::cat("is damaged: the key ", text::quote(key), " was changed, deleted or evicted"));
+      }
     }
     connection_->call({"MULTI"});
     for (const auto& [owner, changed] : changes) queueChanges(keyOf(owner), changed);
@@ -191,11 +202,16 @@ class RedisProvider final : public StateProvider {
   void queueChanges(const std::string& key, std::span<const StateChange> changes) {
     constexpr std::size_t kAtOnce = 4096;
     while (!changes.empty()) {
-      std::vector<std::string> puts{"HSET", key, "", ""}, removals{"HDEL", key};
+      std::vector<std::string> puts{"HSET", key, "", ""};
+      std::vector<std::string> removals{"HDEL", key};
       const std::size_t taken = std::min(changes.size(), kAtOnce);
       for (const auto& [field, value] : changes.first(taken)) {
-        (value ? puts : removals).push_back(encoded(field));
-        if (value) puts.push_back(encoded(*value));
+        if (value) {
+          puts.push_back(encoded(field));
+          puts.push_back(encoded(*value));
+        } else {
+          removals.push_back(encoded(field));
+        }
       }
       if (removals.size() > 2) connection_->call({removals.begin(), removals.end()});
       connection_->call({puts.begin(), puts.end()});
@@ -206,7 +222,7 @@ class RedisProvider final : public StateProvider {
   RedisSettings settings_;
   std::string headKey_;
   std::optional<RedisConnection> connection_;
-  Head head_;  // As this provider has last read or written it.
+  Head head_;  // This provider has last read or written this head.
   bool hasReached_ = false;
 };
 

@@ -17,8 +17,9 @@ namespace {
 int numberIn(std::string_view digits, int least, int most, std::string_view what, int base = 10) {
   int number = 0;
   const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), number, base);
-  if (error != std::errc() || end != digits.data() + digits.size() || number < least || number > most)
+  if (error != std::errc() || end != digits.data() + digits.size() || number < least || number > most) {
     refuseSetting(text::cat("has a wrong ", what));
+  }
   return number;
 }
 
@@ -57,10 +58,12 @@ RedisSettings fromUrl(std::string_view url) {
     if (name == "prefix") settings.prefix = percentDecoded(value);
     if (name == "patience") settings.patience = std::chrono::seconds(numberIn(value, 0, INT32_MAX, "patience"));
   }
-  if (const auto database = cutAt(url, '/'); database && !database->empty())
+  if (const auto database = cutAt(url, '/'); database && !database->empty()) {
     settings.database = numberIn(*database, 0, INT32_MAX, "database");
-  if (const auto port = cutAt(url, ':', url.starts_with('[') ? url.find(']') : 0))
+  }
+  if (const auto port = cutAt(url, ':', url.starts_with('[') ? url.find(']') : 0)) {
     settings.port = numberIn(*port, 1, 65535, "port");
+  }
   if (url.starts_with('[') && url.ends_with(']')) url = url.substr(1, url.size() - 2);
   if (url.empty()) refuseSetting("has no host");
   settings.host = url;
@@ -92,8 +95,9 @@ RedisSettings RedisSettings::parse(std::string_view setting) {
   setting.remove_prefix(std::min(setting.find_first_not_of(" \t\r\n"), setting.size()));
   if (setting.starts_with('{')) return fromStormsJson(setting);
   if (setting.starts_with("rediss://")) refuseSetting("asks for TLS, which the provider lacks: use a tunnel");
-  if (!setting.starts_with(kScheme))
+  if (!setting.starts_with(kScheme)) {
     refuseSetting("in topology.state.provider.config must be like redis://HOST:PORT");
+  }
   return fromUrl(setting.substr(kScheme.size()));
 }
 

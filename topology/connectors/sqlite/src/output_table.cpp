@@ -22,7 +22,7 @@ std::string identifiers(const Fields& names) {
   return text::join(quoted, ", ");
 }
 
-const std::string& inItsFolder(const std::string& path) {
+const std::string& withFolderMade(const std::string& path) {
   std::error_code reportedByOpen;
   std::filesystem::create_directories(std::filesystem::path(path).parent_path(), reportedByOpen);
   return path;
@@ -34,10 +34,11 @@ OutputTable::OutputTable(SqliteSink::Settings settings, TopologyContext& context
     : settings_(std::move(settings)),
       context_(context),
       columns_(settings_.fields, context),
-      database_(inItsFolder(settings_.path), SqliteDatabase::Role::Output) {
+      database_(withFolderMade(settings_.path), SqliteDatabase::Role::Output) {
   // In that mode readers do not hold a writer up. The mode of someone else's database is left as it is.
-  if (std::error_code unknown; std::filesystem::file_size(settings_.path, unknown) == 0)
+  if (std::error_code unknown; std::filesystem::file_size(settings_.path, unknown) == 0) {
     waitToRun("PRAGMA journal_mode = WAL");
+  }
   waitToRun("PRAGMA synchronous = FULL");
   if (!columns().empty()) transact([this] { create(columns()); });
 }
@@ -47,9 +48,10 @@ void OutputTable::waitToRun(const char* sql) {
   constexpr int kTriesBeforeWarning = 50;
   for (int tries = 1; !database_.tryRun(sql, kTry); ++tries) {
     unwindIfStopping(context_);
-    if (tries == kTriesBeforeWarning)
+    if (tries == kTriesBeforeWarning) {
       context_.log(LogLevel::Warn,
                    text::cat("waits for ", text::quote(settings_.path), ", which something else has locked"));
+    }
     std::this_thread::sleep_for(kTry / 20);  // Where it sees a deadlock, SQLite does not wait by itself.
   }
 }
@@ -69,9 +71,10 @@ void OutputTable::transact(const std::function<void()>& work) {
 void OutputTable::create(const Fields& columns) const {
   for (const Fields* chosen : {&settings_.key, &settings_.sums}) {
     for (const std::string& name : *chosen) {
-      if (!columns.contains(name))
+      if (!columns.contains(name)) {
         throw Error(text::cat(text::quote(name), " is not among the fields that it writes, ",
                               text::list(columns.toList())));
+      }
     }
   }
   database_.run("CREATE TABLE IF NOT EXISTS " + definition(columns));
@@ -84,7 +87,7 @@ std::string OutputTable::definition(const Fields& columns) const {
   return text::cat(identifier(settings_.table), " (", identifiers(columns), key, ")");
 }
 
-bool OutputTable::isSomeoneElses() const {
+bool OutputTable::mayRefuseRows() const {
   const std::string own = "CREATE TABLE " + definition(columns());
   return SqliteDatabase::Statement(database_,
                                    "SELECT 1 FROM sqlite_master WHERE tbl_name = ? COLLATE NOCASE AND sql != ?")
@@ -116,13 +119,20 @@ void OutputTable::pack(const Tuple& input, PackedRows& rows) {
     const Value& value = input.getValue(places[i]);
     const std::string& name = columns()[i];
     const bool isNumber = value.is(Value::Type::Long) || value.is(Value::Type::Double);
-    if (value.is(Value::Type::Double) && std::isnan(value.asDouble()))
+    if (value.is(Value::Type::Double) && std::isnan(value.asDouble())) {
       throw Error(text::quote(name) + " is not a number, which SQLite would store as null");
-    if (value.isNull() && settings_.key.contains(name))
+    }
+    if (value.isNull() && settings_.key.contains(name)) {
       throw Error(text::cat("the key ", text::quote(name), " is null, which in SQL matches no row"));
-    if (!isNumber && !value.isNull() && settings_.sums.contains(name))
+    }
+    if (!isNumber && !value.isNull() && settings_.sums.contains(name)) {
       throw Error(text::cat("the sum ", text::quote(name), " must be a number, but is ", value.toString(60)));
-    value.type() < Value::Type::List ? rows.add(value) : rows.add(toJson(value));
+    }
+    if (value.type() < Value::Type::List) {
+      rows.add(value);
+    } else {
+      rows.add(toJson(value));
+    }
   }
 }
 

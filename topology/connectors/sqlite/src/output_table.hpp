@@ -15,18 +15,19 @@ class OutputTable {
   OutputTable(SqliteSink::Settings settings, TopologyContext& context);
 
   const SqliteDatabase& database() const { return database_; }
-  /// Those that pack() writes.
+  /// Returns the columns that pack() writes.
   const Fields& columns() const { return columns_.names(); }
   /// Throws teacup::Error for a value that the table cannot hold.
   void pack(const Tuple& input, PackedRows& rows);
 
   /// Runs `work` as one transaction, once it has the file's lock.
   void transact(const std::function<void()>& work);
-  // Inside a transaction.
+  // Call these two inside a transaction.
   void insert(const Fields& columns, std::span<const std::uint8_t> packed) const;
   void clear() const;
-  /// Whether it has more to it than this sink would make, such as a constraint, so that it may refuse a row.
-  bool isSomeoneElses() const;
+  /// Returns whether the table has more to it than this sink would make, such as a constraint, so that it may
+  /// refuse a row.
+  bool mayRefuseRows() const;
 
  private:
   void waitToRun(const char* sql);

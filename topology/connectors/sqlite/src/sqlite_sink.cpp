@@ -41,7 +41,8 @@ class StagedInsertingSink final : public BaseTwoPhaseCommitBolt {
   void prepare(const Config& conf, TopologyContext& context) override {
     owner_ = toJson(Value::list({conf.get(keys::kName), context.getThisComponentId(), context.getThisTaskIndex()}));
     const bool empties = settings_.startsEmpty && !startsFromCheckpoint(context);
-    table_.emplace(settings_, context).transact([&] {
+    table_.emplace(settings_, context);
+    table_->transact([&] {
       table_->database().run(
           "CREATE TABLE IF NOT EXISTS teacup_staged (owner TEXT NOT NULL, txid INTEGER NOT NULL, rows BLOB)");
       if (empties) table_->clear();
@@ -58,7 +59,7 @@ class StagedInsertingSink final : public BaseTwoPhaseCommitBolt {
       stage();
       statement("UPDATE teacup_staged SET txid = ? WHERE owner = ? AND txid = ?").with(txid, owner_, kOpen).step();
       // A row that the table refuses must not get into a checkpoint, where mending the input would not reach it.
-      if (!table_->isSomeoneElses()) return;
+      if (!table_->mayRefuseRows()) return;
       table_->database().run("SAVEPOINT rehearsal");
       insertStaged(txid, table_->columns());
       table_->database().run("ROLLBACK TO rehearsal");
@@ -68,8 +69,7 @@ class StagedInsertingSink final : public BaseTwoPhaseCommitBolt {
   }
 
   void commitTransaction(const Value& handle) override {
-    const ValueList& parts = handle.asList();
-    if (parts.at(0) != Value(kHandleVersion)) throw Error("its state is not that of an SQLite sink of this Teacup");
+    const ValueList& parts = partsOfHandle(handle, kHandleVersion, "an SQLite sink");
     const std::int64_t txid = parts.at(1).asLong();
     std::vector<std::string> columns;
     for (const Value& name : parts.at(2).asList()) columns.emplace_back(name.asString());
@@ -88,7 +88,9 @@ class StagedInsertingSink final : public BaseTwoPhaseCommitBolt {
   }
 
  private:
-  static constexpr std::int64_t kHandleVersion = 1, kOpen = -1;
+  static constexpr std::int64_t kHandleVersion = 1;
+  /// Rows are staged under this txid until their transaction is prepared.
+  static constexpr std::int64_t kOpen = -1;
 
   SqliteDatabase::Statement statement(const char* sql) const { return {table_->database(), sql}; }
   void stage() {
@@ -100,12 +102,15 @@ class StagedInsertingSink final : public BaseTwoPhaseCommitBolt {
     SqliteDatabase::Statement staged =
         statement("SELECT rows FROM teacup_staged WHERE owner = ? AND txid = ? ORDER BY rowid");
     bool isKnown = false;
-    for (staged.with(owner_, txid); staged.step(); isKnown = true) {
+    staged.with(owner_, txid);
+    while (staged.step()) {
+      isKnown = true;
       if (!staged.bytes(0).empty()) table_->insert(columns, staged.bytes(0));
     }
-    if (!isKnown)
+    if (!isKnown) {
       table_->database().refuse(
           "was removed or replaced while a commit was owed: put it back, or start from an empty state");
+    }
   }
 
   SqliteSink::Settings settings_;
@@ -118,21 +123,25 @@ class StagedInsertingSink final : public BaseTwoPhaseCommitBolt {
 std::string problemWith(const SqliteSink::Settings& settings, const Config& conf) {
   if (!settings.sums.empty() && settings.key.empty()) return "sums need a key";
   if (settings.startsEmpty && !isExactlyOnce(conf)) return "only exactly once can it know when to start empty";
-  const auto whole = [](std::string_view path) {
+  const auto canonical = [](std::string_view path) {
     std::error_code unknown;
     return std::filesystem::weakly_canonical(std::filesystem::absolute(path, unknown), unknown);
   };
-  const bool holdsState = conf.get(keys::kStateProvider) == Value("sqlite") &&
-                          whole(conf.get(keys::kStateProviderConfig, "").asString()) == whole(settings.path);
-  return holdsState ? text::quote(settings.path) + " holds the topology's state: give the sink a file of its own"
-                    : "";
+  const bool holdsState =
+      conf.get(keys::kStateProvider) == Value("sqlite") &&
+      canonical(conf.get(keys::kStateProviderConfig, "").asString()) == canonical(settings.path);
+  if (holdsState) {
+    return text::quote(settings.path) + " holds the topology's state: give the sink a file of its own";
+  }
+  return "";
 }
 
 }  // namespace
 
 SqliteSink::SqliteSink(std::string path, std::string table) : settings_{std::move(path), std::move(table)} {
-  if (settings_.path.empty() || settings_.table.empty())
+  if (settings_.path.empty() || settings_.table.empty()) {
     throw UsageError("an SQLite sink needs a path and a table");
+  }
 }
 
 SqliteSink& SqliteSink::withFields(Fields fields) {

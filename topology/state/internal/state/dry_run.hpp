@@ -13,8 +13,8 @@ inline bool isDryRun(const Config& conf) { return conf.get(keys::kDryRun) == Val
 struct WriteWatcher {
   static WriteWatcher& of(TopologyContext& context) { return context.runtime().local<WriteWatcher>(); }
 
-  /// The rows have become visible. Exactly once they come with their checkpoint's number, and a task that has
-  /// crashed may report that checkpoint again. It is null if nobody watches.
+  /// Is called when the rows would have become visible. Under exactly once they come with their checkpoint's
+  /// number, and a task that has crashed may report that checkpoint again. The function is empty if nobody watches.
   std::function<void(std::span<const Value> rows, std::optional<std::int64_t> txid)> onWrite;
 };
 

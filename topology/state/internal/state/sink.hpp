@@ -13,21 +13,22 @@ using RowMakerFactory = std::function<RowMaker(const Config&, TopologyContext&)>
 /// For a sink that writes those fields, or all if none are given.
 RowMakerFactory rowsOfFields(Fields fields);
 
+/// The bolts that a sink can run as, of which sinkOf() chooses one when its task starts.
 struct SinkForms {
   std::function<std::unique_ptr<IRichBolt>()> atLeastOnce;
   std::function<std::unique_ptr<BaseTwoPhaseCommitBolt>()> exactlyOnce;
-  /// As in ComponentTraits.
+  /// Returns why the sink cannot run under that config, or "". It is asked at submission.
   std::function<std::string(const Config&)> check = {};
-  /// As in ComponentTraits. A sink that has it writes inside the process, and so does that in a dry run too.
+  /// Names a sink that writes only inside the process. Such a sink writes in a dry run too.
   std::string onlyLocal = {};
-  /// What it would write, for a dry run.
+  /// In a dry run, this takes the place of both forms.
   RowMakerFactory rows = {};
 };
 
 /// The forms of a sink in a dry run. They tell the task's WriteWatcher of each row, and write nothing.
 SinkForms dryRunForms(const RowMakerFactory& rows);
 
-/// It runs on a dedicated thread, so its forms may block.
+/// The sink runs on a dedicated thread, so its forms may block.
 std::unique_ptr<IRichBolt> sinkOf(SinkForms forms);
 
 /// The plain way to be at least once: inputs are gathered for a moment, made durable together, and then acked.
@@ -35,20 +36,21 @@ class FlushingSink : public IRichBolt {
  public:
   void prepare(const Config& conf, TopologyContext& context, OutputCollector& out) final;
   void execute(const Tuple& input) final;
-  void cleanup() final { settle(); }
+  void cleanup() final { flushAndAck(); }
 
  private:
   virtual void open(TopologyContext& context) = 0;
-  /// Returns whether it has gathered enough.
+  /// Returns whether the sink has gathered enough to flush at once.
   virtual bool write(const Tuple& input) = 0;
   virtual void flush() = 0;
 
-  void settle();
+  void flushAndAck();
 
   TopologyContext* context_ = nullptr;
   OutputCollector* out_ = nullptr;
   DeferredAcks acks_;
-  bool hasGathered_ = false, hasTimer_ = false;
+  bool hasGathered_ = false;
+  bool hasTimer_ = false;
 };
 
 /// The fields that a sink writes: those chosen, or else all, which must then be the same for each of its inputs.
@@ -57,18 +59,23 @@ class SinkColumns {
   /// Throws teacup::Error if an input does not fit.
   SinkColumns(const Fields& chosen, const TopologyContext& context);
 
-  /// Empty while a bolt without subscriptions, as in a harness, has had no input.
+  /// The names are empty while a bolt without subscriptions, as in a harness, has had no input.
   const Fields& names() const { return names_; }
-  /// Valid until the next call.
+  /// Returns the index of each column among the input's values. The result is valid until the next call.
   std::span<const std::size_t> placesIn(const Tuple& input);
 
  private:
   void fit(const Fields& fields, std::string_view component);
 
   bool areChosen_;
-  Fields names_, lastFields_;
+  Fields names_;
+  Fields lastFields_;
   std::vector<std::size_t> places_;
 };
+
+/// Returns the parts of a transaction's handle, of which the first is its format's version. Throws teacup::Error if
+/// that is not `version`. `sink` names the kind of sink, with its article.
+const ValueList& partsOfHandle(const Value& handle, std::int64_t version, std::string_view sink);
 
 /// Leaves a call whose task is being stopped, and which must not seem to have succeeded. Otherwise it returns.
 void unwindIfStopping(TopologyContext& context);

@@ -3,7 +3,6 @@
 
 #include <fcntl.h>
 
-#include <array>
 #include <mutex>
 
 #include "shared_if_local.hpp"
@@ -16,9 +15,37 @@ namespace {
 
 constexpr std::size_t kGatheredBytes = std::size_t{1} << 20;
 
-class StreamSink final : public FlushingSink {
+/// At least once, gathers the text of the records that are to be flushed together.
+class TextSink : public FlushingSink {
  public:
-  explicit StreamSink(FileSink::Settings settings) : settings_(std::move(settings)) {}
+  explicit TextSink(FileSink::Settings settings) : settings_(std::move(settings)) {}
+
+ private:
+  virtual void openOutput(const std::string& path, TopologyContext& context) = 0;
+  /// `header` is what an empty output must start with.
+  virtual void writeOut(const std::string& header, std::string& records) = 0;
+
+  void open(TopologyContext& context) final {
+    writer_.emplace(settings_, context);
+    openOutput(settings_.path, context);
+  }
+  bool write(const Tuple& input) final {
+    writer_->append(input, text_);
+    return text_.size() >= kGatheredBytes;
+  }
+  void flush() final {
+    writeOut(writer_->header(), text_);
+    text_.clear();
+  }
+
+  FileSink::Settings settings_;
+  std::optional<RecordWriter> writer_;
+  std::string text_;
+};
+
+class StreamSink final : public TextSink {
+ public:
+  using TextSink::TextSink;
 
  private:
   /// The tasks write to one stream, so they take turns, and only the first writes the header.
@@ -27,9 +54,7 @@ class StreamSink final : public FlushingSink {
     bool hasHeader = false;
   };
 
-  void open(TopologyContext& context) override {
-    const std::string& path = settings_.path;
-    writer_.emplace(settings_, context);
+  void openOutput(const std::string& path, TopologyContext& context) override {
     if (path == "-" || path == "/dev/stdout") {
       stream_.emplace("standard output", Descriptor(::fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0)));
     } else {
@@ -37,65 +62,56 @@ class StreamSink final : public FlushingSink {
     }
     turns_ = sharedIfLocal<Turns>(context, "output to " + path);
   }
-  bool write(const Tuple& input) override {
-    writer_->append(input, text_);
-    return text_.size() >= kGatheredBytes;
-  }
-  void flush() override {
+  void writeOut(const std::string& header, std::string& records) override {
     const std::scoped_lock lock(turns_->mutex);
-    if (!std::exchange(turns_->hasHeader, true)) text_.insert(0, writer_->header());
-    stream_->write(std::nullopt, std::exchange(text_, {}));
+    if (!turns_->hasHeader) records.insert(0, header);
+    turns_->hasHeader = true;
+    stream_->write(std::nullopt, records);
   }
 
-  FileSink::Settings settings_;
-  std::optional<RecordWriter> writer_;
   std::optional<OpenFile> stream_;
   std::shared_ptr<Turns> turns_;
-  std::string text_;
 };
 
 /// The range of each append is noted beside the file first, so that one which a kill has cut short can be undone.
-class AppendingSink final : public FlushingSink {
+class AppendingSink final : public TextSink {
  public:
-  explicit AppendingSink(FileSink::Settings settings) : settings_(std::move(settings)) {}
+  using TextSink::TextSink;
   ~AppendingSink() override {
     if (note_ && !isAppending_) ::unlink(note_->name().c_str());
   }
 
  private:
-  using Range = std::array<std::uint64_t, 3>;  // The file's inode, the start and the end.
+  /// The note holds the bytes of this struct.
+  struct Range {
+    std::uint64_t inode;
+    std::uint64_t start;
+    std::uint64_t end;
+  };
 
-  void open(TopologyContext& context) override {
-    writer_.emplace(settings_, context);
-    const FileStatus status = output_.emplace(OutputFile::pathFor(settings_.path, context)).file().status();
-    Range last{};
-    note_.emplace(output_->sidePath("append"), O_RDWR | O_CREAT)
-        .read(0, reinterpret_cast<char*>(&last), sizeof last);
-    if (std::cmp_equal(last[0], status.identity.inode) && last[1] < status.size && status.size < last[2])
-      output_->file().truncate(last[1]);
-  }
-  bool write(const Tuple& input) override {
-    writer_->append(input, text_);
-    return text_.size() >= kGatheredBytes;
-  }
-  void flush() override {
-    text_.insert(0, output_->preamble(writer_->header()));
+  void openOutput(const std::string& path, TopologyContext& context) override {
+    output_.emplace(OutputFile::pathFor(path, context));
     const FileStatus status = output_->file().status();
-    const Range range{static_cast<std::uint64_t>(status.identity.inode), status.size, status.size + text_.size()};
+    note_.emplace(output_->sidePath("append"), O_RDWR | O_CREAT);
+    Range last{};
+    note_->read(0, reinterpret_cast<char*>(&last), sizeof last);
+    const bool wasCutShort = last.start < status.size && status.size < last.end;
+    if (wasCutShort && std::cmp_equal(last.inode, status.identity.inode)) output_->file().truncate(last.start);
+  }
+  void writeOut(const std::string& header, std::string& records) override {
+    records.insert(0, output_->preamble(header));
+    const FileStatus status = output_->file().status();
+    const Range range{static_cast<std::uint64_t>(status.identity.inode), status.size, status.size + records.size()};
     note_->write(0, {reinterpret_cast<const char*>(&range), sizeof range});
     isAppending_ = true;
-    output_->file().write(status.size, text_);
+    output_->file().write(status.size, records);
     output_->file().sync();
     isAppending_ = false;
-    text_.clear();
   }
 
-  FileSink::Settings settings_;
-  std::optional<RecordWriter> writer_;
   std::optional<OutputFile> output_;
   std::optional<OpenFile> note_;
   bool isAppending_ = false;
-  std::string text_;
 };
 
 /// A transaction is a hidden file. Its commit copies that to a fixed place at the output's end, which may be done
@@ -116,7 +132,8 @@ class StagingSink final : public BaseTwoPhaseCommitBolt {
   Value prepareTransaction(std::int64_t txid) override {
     if (!text_.empty()) stage();
     if (!open_) return {};
-    const OpenFile staged = *std::exchange(open_, std::nullopt);
+    const OpenFile staged = std::move(*open_);
+    open_.reset();
     const std::string preamble = output_->preamble(writer_->header());
     staged.sync();
     if (::rename(staged.name().c_str(), preparedPath(txid).c_str()) != 0) staged.refuse("rename");
@@ -125,11 +142,10 @@ class StagingSink final : public BaseTwoPhaseCommitBolt {
   }
 
   void commitTransaction(const Value& handle) override {
-    const ValueList& parts = handle.asList();
-    if (parts.at(0) != Value(kHandleVersion)) throw Error("its state is not that of a file sink of this Teacup");
+    const ValueList& parts = partsOfHandle(handle, kHandleVersion, "a file sink");
     const std::string_view preamble = parts.at(3).asString();
-    const auto start = static_cast<std::uint64_t>(parts.at(2).asLong()),
-               length = static_cast<std::uint64_t>(parts.at(4).asLong());
+    const auto start = static_cast<std::uint64_t>(parts.at(2).asLong());
+    const auto length = static_cast<std::uint64_t>(parts.at(4).asLong());
     const std::uint64_t first = start + preamble.size();
     const OpenFile& file = output_->file();
     const std::optional<OpenFile> staged = OpenFile::ifPresent(preparedPath(parts.at(1).asLong()), O_RDONLY);
@@ -140,8 +156,9 @@ class StagingSink final : public BaseTwoPhaseCommitBolt {
     }
     if (!staged) return;
     file.write(start, preamble);
-    for (std::uint64_t done = 0; done < length; done += kGatheredBytes)
+    for (std::uint64_t done = 0; done < length; done += kGatheredBytes) {
       file.write(first + done, staged->read(done, std::min<std::uint64_t>(kGatheredBytes, length - done)));
+    }
     file.sync();
     ::unlink(staged->name().c_str());
   }

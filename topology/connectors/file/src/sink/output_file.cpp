@@ -33,14 +33,14 @@ bool OutputFile::isStream(const std::string& path) {
 }
 
 OutputFile::OutputFile(const std::string& path) : file_(openInItsFolder(path)) {
-  if (::flock(file_.descriptor(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
+  if (::flock(file_.descriptor(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
     throw Error(text::cat("cannot write ", text::quote(path), ": another sink is writing it"));
+  }
   file_.syncFolder();
 }
 
-OutputFile::~OutputFile() {
-  ::flock(file_.descriptor(), LOCK_UN);
-}  // A child that is starting shares the descriptor.
+// Closing would not release the lock while a child process that is starting shares the descriptor.
+OutputFile::~OutputFile() { ::flock(file_.descriptor(), LOCK_UN); }
 
 std::string OutputFile::sidePath(std::string_view suffix) const {
   std::filesystem::path path = file_.name();
@@ -48,10 +48,12 @@ std::string OutputFile::sidePath(std::string_view suffix) const {
 }
 
 std::string OutputFile::preamble(const std::string& header) const {
-  const std::string name = text::quote(file_.name()), head = file_.read(0, header.size() + 4);
+  const std::string name = text::quote(file_.name());
+  const std::string head = file_.read(0, header.size() + 4);
   const TextEncoding encoding = *TextEncoding::of(head, true, name);
-  if (encoding.kind != TextEncoding::Kind::Utf8)
+  if (encoding.kind != TextEncoding::Kind::Utf8) {
     throw Error(text::cat("cannot append to ", name, ": it is UTF-16"));
+  }
   if (head.size() == encoding.markLength) return header;
   std::string first = head.substr(encoding.markLength, header.size());
   if (first.ends_with('\r')) first.pop_back();

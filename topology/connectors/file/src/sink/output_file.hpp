@@ -9,19 +9,19 @@ namespace teacup::connectors {
 /// The regular file that one task of a sink appends to. It is locked while it is open.
 class OutputFile {
  public:
-  /// That of this task.
+  /// Returns the path that this task writes, which has its index if the sink has several tasks.
   static std::string pathFor(const std::string& path, const TopologyContext& context);
-  /// Whether it is standard output, a pipe or a device.
+  /// Returns whether the path names standard output, a pipe or a device.
   static bool isStream(const std::string& path);
 
   explicit OutputFile(const std::string& path);
   ~OutputFile();
 
   const OpenFile& file() const { return file_; }
-  /// A hidden name beside it, for the sink's own use.
+  /// Returns a hidden name beside the file, for the sink's own use.
   std::string sidePath(std::string_view suffix) const;
-  /// What must come before the next records: the header in an empty file, or the end of an unfinished line. Throws
-  /// teacup::Error if the file has another header.
+  /// Returns what must come before the next records: the header in an empty file, or the end of an unfinished line.
+  /// Throws teacup::Error if the file has another header.
   std::string preamble(const std::string& header) const;
 
  private:

@@ -12,7 +12,9 @@ void appendJson(const Value& value, std::string& text) {
   if (value.is(Value::Type::Long)) {
     text += std::to_string(value.asLong());
   } else if (value.is(Value::Type::String) && std::ranges::all_of(value.asString(), isPlain)) {
-    text.append(1, '"').append(value.asString()) += '"';
+    text += '"';
+    text += value.asString();
+    text += '"';
   } else {
     text += toJson(value);
   }
@@ -28,29 +30,38 @@ bool looksLikeFormula(std::string_view cell) {
 
 void RecordWriter::append(const Tuple& input, std::string& text) {
   const std::span<const std::size_t> places = columns_.placesIn(input);
-  for (std::size_t i = jsonKeys_.size(); settings_.format == FileFormat::JsonLines && i < places.size(); ++i)
-    jsonKeys_.push_back((i == 0 ? "{" : ",") + toJson(columns_.names()[i]) + ":");
+  if (settings_.format == FileFormat::JsonLines) {
+    for (std::size_t i = jsonKeys_.size(); i < places.size(); ++i) {
+      jsonKeys_.push_back((i == 0 ? "{" : ",") + toJson(columns_.names()[i]) + ":");
+    }
+  }
   std::string record;  // Nothing of it is kept if a value is refused.
   for (std::size_t i = 0; i < places.size(); ++i) {
     const Value& value = input.getValue(places[i]);
     if (settings_.format == FileFormat::JsonLines) {
-      appendJson(value, record += jsonKeys_[i]);
+      record += jsonKeys_[i];
+      appendJson(value, record);
     } else if (settings_.format == FileFormat::Csv) {
-      appendCell(value, i == 0 ? record : record += settings_.separator);
+      if (i > 0) record += settings_.separator;
+      appendCell(value, record);
     } else {
-      appendToLine(value, i == 0 ? record : record += '\t');
+      if (i > 0) record += '\t';
+      appendToLine(value, record);
     }
   }
-  if (settings_.format == FileFormat::Csv && record.find_first_not_of(settings_.separator) == std::string::npos)
-    record.insert(0, "\"\"");  // Or it would be read as a blank row.
+  if (settings_.format == FileFormat::Csv && record.find_first_not_of(settings_.separator) == std::string::npos) {
+    record.insert(0, "\"\"");  // Otherwise it would be read as a blank row.
+  }
   text.append(record).append(settings_.format == FileFormat::JsonLines ? "}\n" : "\n");
 }
 
 std::string RecordWriter::header() const {
   std::string text;
   if (settings_.format != FileFormat::Csv) return text;
-  for (const std::string& name : columns_.names())
-    appendCell(name, text.empty() ? text : text += settings_.separator);
+  for (const std::string& name : columns_.names()) {
+    if (!text.empty()) text += settings_.separator;
+    appendCell(name, text);
+  }
   return text + '\n';
 }
 
@@ -62,11 +73,12 @@ void RecordWriter::appendCell(const Value& value, std::string& text) const {
   const std::string_view cell = isText ? value.asString() : written;
   const bool isGuarded = isText && settings_.guardsFormulas && looksLikeFormula(cell);
   // A spreadsheet may split at any of the usual separators.
+  const auto needsQuotes = [this](char letter) {
+    return letter == settings_.separator || letter == '"' || letter == ',' || letter == ';' ||
+           static_cast<unsigned char>(letter) < ' ';
+  };
   const bool isQuoted =
-      isGuarded || cell.starts_with(' ') || cell.ends_with(' ') || std::ranges::any_of(cell, [this](char letter) {
-        return letter == settings_.separator || letter == '"' || letter == ',' || letter == ';' ||
-               static_cast<unsigned char>(letter) < ' ';
-      });
+      isGuarded || cell.starts_with(' ') || cell.ends_with(' ') || std::ranges::any_of(cell, needsQuotes);
   if (!isQuoted) {
     text += cell;
     return;
@@ -77,10 +89,17 @@ void RecordWriter::appendCell(const Value& value, std::string& text) const {
 }
 
 void RecordWriter::appendToLine(const Value& value, std::string& text) const {
-  if (!value.is(Value::Type::String)) return appendJson(value, text);
+  if (!value.is(Value::Type::String)) {
+    appendJson(value, text);
+    return;
+  }
   for (const char letter : value.asString()) {
-    if (letter == '\n' || letter == '\r' || (letter == '\t' && columns_.names().size() > 1)) {
-      text += letter == '\n' ? "\\n" : letter == '\r' ? "\\r" : "\\t";
+    if (letter == '\n') {
+      text += "\\n";
+    } else if (letter == '\r') {
+      text += "\\r";
+    } else if (letter == '\t' && columns_.names().size() > 1) {
+      text += "\\t";
     } else {
       text += letter;
     }

@@ -14,7 +14,7 @@ class RecordWriter {
 
   /// Throws teacup::Error for a value that the format cannot hold.
   void append(const Tuple& input, std::string& text);
-  /// What an empty file starts with, once an input has been appended.
+  /// Returns what an empty file starts with. Call it once an input has been appended.
   std::string header() const;
 
  private:

@@ -11,12 +11,13 @@ namespace {
 constexpr std::string_view kSeparators = ",;\t|";
 constexpr int kRowsSearched = 50;
 
-/// "Ad ID" is "ad_id".
+/// Turns "Ad ID" into "ad_id".
 std::string comparableName(std::string_view name) {
   std::string plain(trimmed(name));
-  for (char& letter : plain)
-    letter =
-        letter == ' ' || letter == '-' ? '_' : static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+  for (char& letter : plain) {
+    const bool separatesWords = letter == ' ' || letter == '-';
+    letter = separatesWords ? '_' : static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+  }
   return plain;
 }
 
@@ -24,8 +25,10 @@ std::string comparableName(std::string_view name) {
 struct Candidate {
   CsvLayout layout;
   std::int64_t line = 0;
-  std::vector<std::string> names = {}, missing = {};
-  std::size_t cells = 0, found = 0;
+  std::vector<std::string> names = {};
+  std::vector<std::string> missing = {};
+  std::size_t cells = 0;
+  std::size_t found = 0;
   std::string repeated = {};
 
   bool fits() const { return missing.empty() && found > 0; }
@@ -49,10 +52,13 @@ Candidate candidateOf(const RecordReader::Record& row, char separator, const Fil
     const std::vector<std::string>& names = isExact ? candidate.names : loose;
     const std::string wanted = isExact ? field : comparableName(field);
     const auto column = std::ranges::find(names, wanted);
-    candidate.layout.columns.push_back(column == names.end() ? SIZE_MAX
-                                                             : static_cast<std::size_t>(column - names.begin()));
-    if (column != names.end()) ++candidate.found;
-    if (column == names.end() && !settings.optional.contains(field)) candidate.missing.push_back(field);
+    if (column != names.end()) {
+      candidate.layout.columns.push_back(static_cast<std::size_t>(column - names.begin()));
+      ++candidate.found;
+    } else {
+      candidate.layout.columns.push_back(SIZE_MAX);
+      if (!settings.optional.contains(field)) candidate.missing.push_back(field);
+    }
     if (std::ranges::count(names, wanted) > 1) candidate.repeated = field;
   }
   return candidate;
@@ -71,8 +77,10 @@ std::optional<CsvLayout> layoutWithoutHeader(const std::shared_ptr<const OpenFil
     RecordReader::Record row{};
     if (!reader.next(row, isWhole)) continue;
     hasRow = true;
-    if (row.flaw != RecordReader::Flaw::None || CsvCells().split(row.text, separator, false).size() != layout.width)
+    if (row.flaw != RecordReader::Flaw::None ||
+        CsvCells().split(row.text, separator, false).size() != layout.width) {
       continue;
+    }
     layout.separator = separator;
     break;
   }
@@ -80,6 +88,12 @@ std::optional<CsvLayout> layoutWithoutHeader(const std::shared_ptr<const OpenFil
 }
 
 }  // namespace
+
+RecordReader readerAtFirstRecord(std::shared_ptr<const OpenFile> file, const std::optional<CsvLayout>& layout,
+                                 std::size_t maxRecordBytes) {
+  if (!layout) return {std::move(file), Position(), maxRecordBytes, std::nullopt};
+  return {std::move(file), layout->firstRow, maxRecordBytes, layout->separator};
+}
 
 std::string_view trimmed(std::string_view text) {
   text.remove_prefix(std::min(text.find_first_not_of(" \t"), text.size()));
@@ -89,11 +103,14 @@ std::string_view trimmed(std::string_view text) {
 const std::vector<std::string_view>& CsvCells::split(std::string_view row, char separator, bool trims) {
   cells_.clear();
   unquoted_.clear();
-  unquoted_.reserve(row.size());  // So that the views into it stay valid.
+  unquoted_.reserve(row.size());  // The views into it must stay valid.
   while (true) {
     const std::size_t first = separator == ' ' ? 0 : row.find_first_not_of(' ');
     const bool isQuoted = first < row.size() && row[first] == '"';
-    if (isQuoted) cells_.push_back(takeQuoted(row = row.substr(first + 1)));
+    if (isQuoted) {
+      row.remove_prefix(first + 1);
+      cells_.push_back(takeQuoted(row));
+    }
     const std::size_t end = row.find(separator);
     if (!isQuoted) cells_.push_back(trims ? trimmed(row.substr(0, end)) : row.substr(0, end));
     if (end == std::string_view::npos) return cells_;
@@ -106,7 +123,8 @@ std::string_view CsvCells::takeQuoted(std::string_view& row) {
   const std::size_t begin = unquoted_.size();
   std::size_t at = 0;
   for (; at < row.size(); ++at) {
-    const char letter = row[at], following = at + 1 < row.size() ? row[at + 1] : '\0';
+    const char letter = row[at];
+    const char following = at + 1 < row.size() ? row[at + 1] : '\0';
     if (letter == '"' && following != '"') break;
     if (letter == '"' || (letter == '\r' && following == '\n')) ++at;
     unquoted_ += letter == '\r' ? '\n' : letter;
@@ -140,8 +158,9 @@ std::optional<CsvLayout> CsvLayout::find(const std::shared_ptr<const OpenFile>& 
   if (best && best->fits() && best->repeated.empty()) return best->layout;
   const std::string where = text::cat(file->name(), ":", best ? best->line : 1, ": ");
   if (best && best->fits()) throw Error(text::cat(where, "the header has ", text::quote(best->repeated), " twice"));
-  if (anyTooLong)
+  if (anyTooLong) {
     throw Error(text::cat(where, "no header comes before a row of over ", settings.maxRecordBytes, " bytes"));
+  }
   // A row with some of the columns is the header, and no better one will come.
   if (mostRows == 0 || (!isWhole && mostRows < kRowsSearched && (!best || best->found == 0))) return std::nullopt;
   if (!best) throw Error(where + "a quote in the header is not closed where its cell ends");

@@ -9,7 +9,8 @@ namespace teacup::connectors {
 /// The cells of a row that a RecordReader has found sound.
 class CsvCells {
  public:
-  /// Valid while the row is, until the next call. With `trims`, spaces around a cell without quotes are dropped.
+  /// The cells are valid while the row is, until the next call. With `trims`, spaces around a cell without quotes
+  /// are dropped.
   const std::vector<std::string_view>& split(std::string_view row, char separator, bool trims);
 
  private:
@@ -21,8 +22,8 @@ class CsvCells {
 
 /// What one file's header says about its rows.
 struct CsvLayout {
-  /// Empty if the file has no rows, or if it is not whole and its header may yet come. Throws teacup::Error if it
-  /// has no header with the spout's fields.
+  /// Returns nothing if the file has no rows, or if it is not whole and its header may yet come. Throws
+  /// teacup::Error if it has no header with the spout's fields.
   static std::optional<CsvLayout> find(const std::shared_ptr<const OpenFile>& file,
                                        const FileSpout::Settings& settings, bool isWhole);
 
@@ -30,11 +31,15 @@ struct CsvLayout {
   /// The header has spaces around its names, so the rows are taken to have them too.
   bool isPadded = false;
   std::size_t width = 0;
-  /// Of each of the spout's fields; SIZE_MAX for an optional one that the file lacks.
+  /// Each of the spout's fields has its column here, or SIZE_MAX if it is optional and the file lacks it.
   std::vector<std::size_t> columns = {};
   std::string header = {};
   Position firstRow = {};
 };
+
+/// Returns a reader at the file's first record, which in CSV comes after the header.
+RecordReader readerAtFirstRecord(std::shared_ptr<const OpenFile> file, const std::optional<CsvLayout>& layout,
+                                 std::size_t maxRecordBytes);
 
 std::string_view trimmed(std::string_view text);
 

@@ -6,6 +6,7 @@
 #include "runtime_timers.hpp"
 #include "spout/input_list.hpp"
 #include "spout/record_parser.hpp"
+#include "warn_once.hpp"
 
 namespace teacup::connectors {
 namespace {
@@ -24,7 +25,7 @@ class ReadingSpout final : public IStatefulSpout {
     out_ = &out;
     turn_ = context.getThisTaskIndex();
     tasks_ = std::ssize(context.getComponentTasks(context.getThisComponentId()));
-    badRecords_ = &context.registerCounter("bad_records");
+    context.registerCounter(kBadRecords);  // The metric shows even while it is 0.
   }
   void initState(KeyValueState& state) override {
     list_.emplace(settings_, state, *conf_, *context_);
@@ -44,7 +45,11 @@ class ReadingSpout final : public IStatefulSpout {
       leaveCurrent();
     }
     if (waitsForPipe_) return;
-    settings_.follows ? out_->waitForWake() : out_->finish();
+    if (settings_.follows) {
+      out_->waitForWake();
+    } else {
+      out_->finish();
+    }
   }
 
   void prePrepare(std::int64_t txid) override {
@@ -55,11 +60,15 @@ class ReadingSpout final : public IStatefulSpout {
     }
   }
   void preCommit(std::int64_t txid) override {
-    for (; !releases_.empty() && releases_.front().txid <= txid; releases_.pop_front())
+    while (!releases_.empty() && releases_.front().txid <= txid) {
       releases_.front().spool->release(context_->getThisTaskIndex(), releases_.front().offset);
+      releases_.pop_front();
+    }
   }
 
  private:
+  static constexpr const char* kBadRecords = "bad_records";
+
   struct Release {
     std::int64_t txid;
     std::shared_ptr<PipeSpool> spool;
@@ -77,7 +86,8 @@ class ReadingSpout final : public IStatefulSpout {
   }
 
   bool chooseInput() {
-    if (std::exchange(waitsForPipe_, false)) searchFrom_ = 0;
+    if (waitsForPipe_) searchFrom_ = 0;
+    waitsForPipe_ = false;
     for (auto at = list_->inputs().lower_bound(searchFrom_); at != list_->inputs().end(); ++at) {
       Input& input = at->second;
       if (input.spool && !input.hasMore) input.hasMore = list_->pump(input);
@@ -102,7 +112,8 @@ class ReadingSpout final : public IStatefulSpout {
   void leaveCurrent() {
     notePosition();
     reader_.reset();
-    list_->close(*std::exchange(current_, nullptr));
+    list_->close(*current_);
+    current_ = nullptr;
   }
 
   bool startReading() {
@@ -116,27 +127,34 @@ class ReadingSpout final : public IStatefulSpout {
     }
     reader_.emplace(input.file, input.position, settings_.maxRecordBytes, separator);
     round_ = input.position.records / tasks_;
-    if ((nextOwn_ = ownIn(round_)) < input.position.records) nextOwn_ = ownIn(++round_);
+    nextOwn_ = ownIn(round_);
+    if (nextOwn_ < input.position.records) startNextRound();
     name_ = input.spool ? input.file->name() : input.path;
     return true;
   }
 
-  /// The index of its record in a round, which has one for each task. The turns shift by the golden ratio, so that
-  /// no rhythm in the file leaves a task with only what is filtered out, which would hold event time back.
+  void startNextRound() {
+    ++round_;
+    nextOwn_ = ownIn(round_);
+  }
+
+  /// Returns the index of this task's record in a round, which has one record for each task. The turns shift by the
+  /// golden ratio, so that no rhythm in the file leaves a task with only what is filtered out, which would hold
+  /// event time back.
   std::int64_t ownIn(std::int64_t round) const {
     const std::uint32_t fraction = static_cast<std::uint32_t>(round) * 0x9E3779B9U;
     const std::int64_t place = turn_ + (fraction * tasks_ >> 32);
     return round * tasks_ + (place < tasks_ ? place : place - tasks_);
   }
 
-  /// False at the present end of the input.
+  /// Returns false at the present end of the input.
   bool emitFromCurrent() {
     constexpr int kMostFilteredInACall = 10'000;
     if (!reader_ && !startReading()) return false;
     int filtered = 0;
     for (RecordReader::Record record{}; reader_->next(record, current_->isWhole);) {
       if (record.index == nextOwn_) {
-        nextOwn_ = ownIn(++round_);
+        startNextRound();
       } else if (record.flaw != RecordReader::Flaw::Grown || record.index != ownIn(record.index / tasks_)) {
         continue;
       }
@@ -144,9 +162,9 @@ class ReadingSpout final : public IStatefulSpout {
         reject(record);
       } else if (!settings_.filter || settings_.filter(parser_.values())) {
         out_->emit(parser_.values());
-      } else if (++filtered < kMostFilteredInACall) {
-        continue;
       } else {
+        ++filtered;
+        if (filtered < kMostFilteredInACall) continue;
         context_->waker()();  // It is not idle, although it has not emitted.
       }
       return true;
@@ -157,14 +175,13 @@ class ReadingSpout final : public IStatefulSpout {
   void reject(const RecordReader::Record& record) {
     const std::string report = text::cat(name_.asString(), ":", record.line, ": ", parser_.problem());
     if (settings_.errorStream.empty()) throw Error(report);
-    badRecords_->inc();
-    if (badRecords_->value() == 1)
-      context_->log(LogLevel::Warn, text::cat(report, "; such records are counted, and go to ",
-                                              text::quote(settings_.errorStream)));
+    countAndWarnOnce(*context_, kBadRecords, [&] {
+      return text::cat(report, "; such records are counted, and go to ", text::quote(settings_.errorStream));
+    });
     out_->emit(settings_.errorStream, {name_, record.line, parser_.problem(), excerptOf(record.text)});
   }
 
-  /// As UTF-8, so that any sink can take it.
+  /// The excerpt is UTF-8, so that any sink can take it.
   static std::string excerptOf(std::string_view record) {
     constexpr std::size_t kLongest = 4096;
     std::string excerpt;
@@ -181,14 +198,15 @@ class ReadingSpout final : public IStatefulSpout {
   const Config* conf_ = nullptr;
   TopologyContext* context_ = nullptr;
   SpoutOutputCollector* out_ = nullptr;
-  Counter* badRecords_ = nullptr;
-  std::int64_t turn_ = 0, tasks_ = 1;
+  std::int64_t turn_ = 0;
+  std::int64_t tasks_ = 1;
   std::optional<InputList> list_;
   std::int64_t searchFrom_ = 0;
   bool waitsForPipe_ = false;
   Input* current_ = nullptr;
   std::optional<RecordReader> reader_;
-  std::int64_t round_ = 0, nextOwn_ = 0;  // The round and the index of its next record in that file.
+  std::int64_t round_ = 0;
+  std::int64_t nextOwn_ = 0;  // This is the index of the task's next record in the current file.
   Value name_;
   std::deque<Release> releases_;
 };

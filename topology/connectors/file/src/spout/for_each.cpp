@@ -15,12 +15,12 @@ void readWhole(const std::shared_ptr<const OpenFile>& file, const FileSpout::Set
   const bool isCsv = settings.format == FileFormat::Csv;
   const std::optional<CsvLayout> layout = isCsv ? CsvLayout::find(file, settings, true) : std::nullopt;
   if (isCsv && !layout) return;
-  RecordReader reader(file, layout ? layout->firstRow : Position(), settings.maxRecordBytes,
-                      layout ? std::optional(layout->separator) : std::nullopt);
+  RecordReader reader = readerAtFirstRecord(file, layout, settings.maxRecordBytes);
   RecordParser parser(settings);
   for (RecordReader::Record record{}; reader.next(record, true);) {
-    if (!parser.parse(record, layout, file->name()))
+    if (!parser.parse(record, layout, file->name())) {
       throw Error(text::cat(file->name(), ":", record.line, ": ", parser.problem()));
+    }
     if (!settings.filter || settings.filter(parser.values())) take(parser.values());
   }
 }
@@ -32,12 +32,14 @@ void FileSpout::forEach(const std::function<void(ValuesView)>& take) const {
     if (isPipe(pattern)) {
       PipeSpool spool;
       spool.open(pattern, 1);
-      for (PipeSpool::Extent extent; !extent.isWhole;) extent = spool.extendPast(extent.size, true);
+      PipeSpool::Extent extent;
+      while (!extent.isWhole) extent = spool.extendPast(extent.size, true);
       readWhole(spool.file(), settings_, take);
       continue;
     }
-    for (const FoundFile& found : filesMatching(pattern, true))
+    for (const FoundFile& found : filesMatching(pattern, true)) {
       readWhole(std::make_shared<const OpenFile>(found.path, O_RDONLY), settings_, take);
+    }
   }
 }
 

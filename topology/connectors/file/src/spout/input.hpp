@@ -10,18 +10,19 @@ namespace teacup::connectors {
 
 /// One file or pipe that a task reads, or has read.
 struct Input {
-  /// From the task's state; docs/connectors.md has the format.
+  /// Reads an entry of the task's state, whose format docs/connectors.md gives.
   static Input of(std::int64_t key, const Value& stored);
   Value toValue() const;
 
-  /// In the task's state. Inputs are read in the order of their keys.
+  /// This is its key in the task's state. Inputs are read in the order of their keys.
   std::int64_t key;
   std::string path;
   FileIdentity identity = {};
   Position position = {};
 
   // What follows is not stored.
-  /// While it is read, and for one that is followed, so that it can be read to its end after it is deleted.
+  /// The file is open while it is read. One that is followed stays open, so that it can be read to its end after it
+  /// is deleted.
   std::shared_ptr<const OpenFile> file = {};
   std::optional<CsvLayout> layout = {};
   std::optional<FileStatus> seen = {};
@@ -30,7 +31,8 @@ struct Input {
   bool hasMore = false;
   /// Nothing more is to be appended, so a last line needs no end.
   bool isWhole = false;
-  bool isListed = false, wasRenamed = false;
+  bool isListed = false;
+  bool wasRenamed = false;
   bool needsSaving = false;
 
   std::shared_ptr<PipeSpool> spool = {};
@@ -41,12 +43,18 @@ struct Input {
 
 inline Input Input::of(std::int64_t key, const Value& stored) {
   const ValueList& list = stored.asList();
-  return {key,
-          std::string(list.at(0).asString()),
-          {list.at(1).asLong(), list.at(2).asLong()},
-          {static_cast<std::uint64_t>(list.at(3).asLong()), list.at(4).asLong(), list.at(5).asLong(),
-           list.at(6).asBool(), std::string(list.at(7).asBytes().begin(), list.at(7).asBytes().end()),
-           std::string(list.at(8).asBytes().begin(), list.at(8).asBytes().end())}};
+  const auto textOf = [](const Value& bytes) {
+    return std::string(bytes.asBytes().begin(), bytes.asBytes().end());
+  };
+  return {.key = key,
+          .path = std::string(list.at(0).asString()),
+          .identity = {.inode = list.at(1).asLong(), .birth = list.at(2).asLong()},
+          .position = {.offset = static_cast<std::uint64_t>(list.at(3).asLong()),
+                       .line = list.at(4).asLong(),
+                       .records = list.at(5).asLong(),
+                       .skipsLine = list.at(6).asBool(),
+                       .head = textOf(list.at(7)),
+                       .tail = textOf(list.at(8))}};
 }
 
 inline Value Input::toValue() const {

@@ -5,6 +5,8 @@
 
 #include <fcntl.h>
 
+#include <set>
+
 #include "services/operator_runtime.hpp"
 #include "spout/mended_file.hpp"
 #include "spout/patterns.hpp"
@@ -15,7 +17,7 @@ namespace {
 namespace fs = std::filesystem;
 constexpr std::string_view kFormatKey = "format";
 constexpr std::int64_t kFormatVersion = 1;
-/// How long a writer may go on appending to a file after it was rotated.
+/// A writer may go on appending to a file for this long after it was rotated.
 constexpr std::chrono::seconds kRotationGrace{5};
 /// Of more files than this, none is kept open.
 constexpr std::size_t kMostHeld = 256;
@@ -29,8 +31,9 @@ bool isCompressed(std::string_view path) {
 InputList::InputList(const FileSpout::Settings& settings, KeyValueState& state, const Config& conf,
                      TopologyContext& context)
     : settings_(settings), state_(state), conf_(conf), context_(context) {
-  if (state.size() != 0 && state.get(kFormatKey) != Value(kFormatVersion))
+  if (state.size() != 0 && state.get(kFormatKey) != Value(kFormatVersion)) {
     throw Error("its state is not that of a file spout of this Teacup: give it another id, or an empty state");
+  }
   state.put(kFormatKey, kFormatVersion);
   state.forEach([this](const Value& key, const Value& stored) {
     if (key.is(Value::Type::Long)) inputs_.emplace(key.asLong(), Input::of(key.asLong(), stored));
@@ -42,12 +45,20 @@ InputList::InputList(const FileSpout::Settings& settings, KeyValueState& state, 
 
 void InputList::warnOnce(const std::string& warning) {
   constexpr std::size_t kMostRemembered = 1000;
-  if (warned_.size() == kMostRemembered) warned_.clear();
-  if (context_.getThisTaskIndex() == 0 && warned_.insert(warning).second) context_.log(LogLevel::Warn, warning);
+  if (context_.getThisTaskIndex() != 0) return;
+  // Each file has warnings of its own, and a spout that follows meets new files without end.
+  if (rememberedWarnings_ == kMostRemembered) {
+    warnings_ = WarnOnce();
+    rememberedWarnings_ = 0;
+  }
+  if (!warnings_.isFirst(warning)) return;
+  ++rememberedWarnings_;
+  context_.log(LogLevel::Warn, warning);
 }
 
 Input& InputList::add(const std::string& path) {
-  const std::int64_t key = nextKey_++;
+  const std::int64_t key = nextKey_;
+  ++nextKey_;
   Input& input = inputs_.emplace(key, Input{key, path}).first->second;
   input.needsSaving = true;
   return input;
@@ -60,7 +71,9 @@ void InputList::forget(std::int64_t key) {
 
 void InputList::save() {
   for (auto& [key, input] : inputs_) {
-    if (std::exchange(input.needsSaving, false)) state_.put(key, input.toValue());
+    if (!input.needsSaving) continue;
+    input.needsSaving = false;
+    state_.put(key, input.toValue());
   }
 }
 
@@ -70,7 +83,10 @@ bool InputList::isWanted(const std::string& path) const {
 }
 
 void InputList::expand(const std::string& pattern, std::vector<Listed>& files) {
-  if (isPipe(pattern)) return addPipe(pattern);
+  if (isPipe(pattern)) {
+    addPipe(pattern);
+    return;
+  }
   const std::vector<FoundFile> found = filesMatching(pattern, !settings_.follows);
   if (found.empty() && isFirstScan_) warnOnce(text::cat("waits for ", text::quote(pattern), " to appear"));
   for (const auto& [path, status] : found) {
@@ -90,8 +106,9 @@ std::vector<InputList::Listed> InputList::list() {
     return !distinct.emplace(file.status.identity, file.status.modified).second;
   });
   // A rotated file comes before the one that has its old name.
-  if (settings_.follows)
+  if (settings_.follows) {
     std::ranges::stable_sort(files, {}, [](const Listed& file) { return file.status.modified; });
+  }
   return files;
 }
 
@@ -109,7 +126,8 @@ bool InputList::pump(Input& input) {
   if (input.isWhole) return false;
   // A simulated clock would run on without the pipe.
   const PipeSpool::Extent extent = input.spool->extendPast(input.spooled, context_.runtime().isSimulated());
-  const bool hasGrown = std::exchange(input.spooled, extent.size) != extent.size;
+  const bool hasGrown = input.spooled != extent.size;
+  input.spooled = extent.size;
   input.isWhole = extent.isWhole;
   if (input.awaitsProof) {
     const bool beginsAlike = input.position.head.starts_with(input.file->read(0, input.position.head.size()));
@@ -154,7 +172,14 @@ bool InputList::claim(Input& input, const std::string& path, const FileStatus& s
   return true;
 }
 
-// For a followed file that has lost its name.
+bool InputList::claimListed(Input& input, Listed& file) {
+  if (file.isClaimed || !claim(input, file.path, file.status)) return false;
+  file.isClaimed = true;
+  input.isListed = true;
+  return true;
+}
+
+// Looks for a followed file that has lost its name.
 bool InputList::keepFollowing(Input& input) {
   if (!input.file && !isWanted(input.path) && !input.seen) return false;
   if (input.wasRenamed && input.file) return claim(input, input.path, input.file->status());
@@ -164,15 +189,20 @@ bool InputList::keepFollowing(Input& input) {
   return false;
 }
 
-// For a followed file that was copied, and then emptied.
+// Looks for the copy of a followed file that was copied, and then emptied.
 bool InputList::findCopy(Input& input, std::vector<Listed>& listed) {
   if (input.position.offset == 0) return false;
   const std::string stem = fs::path(input.path).stem();
   for (const auto& [path, status] : neighboursOf(input.path)) {
     const auto known = std::ranges::find(listed, path, &Listed::path);
     if (path == input.path || !fs::path(path).filename().string().starts_with(stem)) continue;
-    if ((known != listed.end() && known->isClaimed) || !claim(input, path, status)) continue;
-    if (known != listed.end()) known->isClaimed = input.isListed = true;
+    const bool isListed = known != listed.end();
+    if (isListed && known->isClaimed) continue;
+    if (!claim(input, path, status)) continue;
+    if (isListed) {
+      known->isClaimed = true;
+      input.isListed = true;
+    }
     return true;
   }
   return false;
@@ -182,33 +212,37 @@ void InputList::scan() {
   std::vector<Listed> listed = list();
   std::multimap<FileIdentity, Listed*> byIdentity;
   std::map<std::string_view, Listed*> byPath;
-  for (Listed& file : listed) byIdentity.emplace(file.status.identity, byPath[file.path] = &file);
-  const auto take = [this](Input& input, Listed& file) {
-    if (file.isClaimed || !claim(input, file.path, file.status)) return false;
-    return file.isClaimed = input.isListed = true;
-  };
+  for (Listed& file : listed) {
+    byIdentity.emplace(file.status.identity, &file);
+    byPath[file.path] = &file;
+  }
 
   std::vector<Input*> unmatched;
   for (auto& [key, input] : inputs_) {
     if (input.spool) continue;
     input.isListed = false;
     const auto [first, last] = byIdentity.equal_range(input.identity);
-    if (std::none_of(first, last, [&, own = &input](const auto& same) { return take(*own, *same.second); }))
-      unmatched.push_back(&input);
+    for (auto same = first; same != last; ++same) {
+      if (claimListed(input, *same->second)) break;
+    }
+    if (!input.isListed) unmatched.push_back(&input);
   }
   for (Input* input : unmatched) {
     const bool isRewritten = byIdentity.contains(input->identity);
     if (settings_.follows && (isRewritten ? findCopy(*input, listed) : keepFollowing(*input))) continue;
     const auto namesake = byPath.find(input->path);
-    if (namesake != byPath.end() && take(*input, *namesake->second))
-      continue;  // Edited past the position, or restored.
+    // The file of that name may have been edited past the position, or restored.
+    if (namesake != byPath.end() && claimListed(*input, *namesake->second)) continue;
     if (isFirstScan_ && namesake != byPath.end() && !namesake->second->isClaimed) {
-      if (auto mended = positionInMendedFile(*input, settings_, conf_, context_))
+      if (auto mended = positionInMendedFile(*input, settings_, conf_, context_)) {
         input->position = std::move(*mended);
-      if ((input->needsSaving = take(*input, *namesake->second))) continue;
+      }
+      const bool isClaimed = claimListed(*input, *namesake->second);
+      input->needsSaving = isClaimed;
+      if (isClaimed) continue;
     }
     if (settings_.follows && !isRewritten && input->file && claim(*input, input->path, input->file->status())) {
-      input->wasRenamed = true;  // Deleted.
+      input->wasRenamed = true;  // The file was deleted, but it is still open.
       continue;
     }
     if (namesake == byPath.end() && !(settings_.follows && (input->seen || isWanted(input->path)))) continue;
@@ -220,11 +254,17 @@ void InputList::scan() {
     forget(input->key);
   }
   addNew(listed);
+  if (settings_.follows) finishRotated();
+}
 
+// A rotated file that has stopped growing is read to its end, and then forgotten.
+void InputList::finishRotated() {
   for (auto at = inputs_.begin(); at != inputs_.end();) {
-    Input& input = at++->second;
-    if (!input.wasRenamed || !settings_.follows || context_.now() - input.changedAt < kRotationGrace) continue;
-    if (!std::exchange(input.isWhole, true)) input.hasMore = true;
+    Input& input = at->second;
+    ++at;
+    if (!input.wasRenamed || context_.now() - input.changedAt < kRotationGrace) continue;
+    if (!input.isWhole) input.hasMore = true;
+    input.isWhole = true;
     if (!input.hasMore && !input.isListed) forget(input.key);
   }
 }
@@ -236,8 +276,10 @@ bool InputList::mayBeCopyInProgress(const Listed& file) {
     return entry.second.isListed && file.path != entry.second.path && file.path.starts_with(entry.second.path);
   });
   const TimePoint now = context_.now();
-  if (extendsName && now - copiesSince_.try_emplace(file.status.identity, now).first->second < kRotationGrace)
-    return true;
+  if (extendsName) {
+    const TimePoint since = copiesSince_.try_emplace(file.status.identity, now).first->second;
+    if (now - since < kRotationGrace) return true;
+  }
   copiesSince_.erase(file.status.identity);
   return false;
 }

@@ -3,9 +3,8 @@
 #include <teacup/components/context.hpp>
 #include <teacup/state/stateful_bolt.hpp>
 
-#include <set>
-
 #include "spout/input.hpp"
+#include "warn_once.hpp"
 
 namespace teacup::connectors {
 
@@ -20,9 +19,9 @@ class InputList {
   Inputs& inputs() { return inputs_; }
   /// Looks at the files again. None may have a reader meanwhile.
   void scan();
-  /// Gives the input its file. False if that has changed since the last scan.
+  /// Gives the input its file. Returns false if the file has changed since the last scan.
   bool open(Input& input);
-  /// When its reader is dropped.
+  /// Call it when the input's reader is dropped.
   void close(Input& input) const;
   /// Takes what has come through a pipe. Returns whether there may be more records.
   bool pump(Input& input);
@@ -39,8 +38,10 @@ class InputList {
   void expand(const std::string& pattern, std::vector<Listed>& files);
   void addPipe(const std::string& path);
   bool claim(Input& input, const std::string& path, const FileStatus& status);
+  bool claimListed(Input& input, Listed& file);
   bool keepFollowing(Input& input);
   bool findCopy(Input& input, std::vector<Listed>& listed);
+  void finishRotated();
   void addNew(const std::vector<Listed>& listed);
   bool mayBeCopyInProgress(const Listed& file);
   void forget(std::int64_t key);
@@ -56,7 +57,8 @@ class InputList {
   std::int64_t nextKey_ = 0;
   bool isFirstScan_ = true;
   std::map<FileIdentity, TimePoint> copiesSince_;
-  std::set<std::string> warned_;
+  WarnOnce warnings_;
+  std::size_t rememberedWarnings_ = 0;
 };
 
 }  // namespace teacup::connectors

@@ -22,12 +22,12 @@ std::optional<Position> positionInMendedFile(const Input& input, const FileSpout
 
   const std::optional<CsvLayout> layout =
       settings.format == FileFormat::Csv ? CsvLayout::find(file, settings, true) : std::nullopt;
-  RecordReader reader(file, layout ? layout->firstRow : Position(), settings.maxRecordBytes,
-                      layout ? std::optional(layout->separator) : std::nullopt);
+  RecordReader reader = readerAtFirstRecord(file, layout, settings.maxRecordBytes);
   const Position& before = input.position;
   RecordReader::Record record{};
-  for (std::int64_t passed = reader.position().records; passed < before.records && reader.next(record, true);)
-    ++passed;
+  for (std::int64_t passed = reader.position().records; passed < before.records; ++passed) {
+    if (!reader.next(record, true)) break;
+  }
   if (reader.position().tail != before.tail) reader.next(record, true);  // It may have been past blank lines.
   Position now = reader.position();
   if (now.records == before.records && now.tail == before.tail) return now;

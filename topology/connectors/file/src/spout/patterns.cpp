@@ -15,8 +15,9 @@ namespace {
 std::vector<FoundFile> regularAmong(const std::vector<std::string>& paths) {
   std::vector<FoundFile> files;
   for (const std::string& path : paths) {
-    if (const auto status = FileStatus::of(path); status && status->kind == FileStatus::Kind::Regular)
+    if (const auto status = FileStatus::of(path); status && status->kind == FileStatus::Kind::Regular) {
       files.push_back({path, *status});
+    }
   }
   return files;
 }
@@ -39,10 +40,12 @@ bool isPipe(const std::string& pattern) {
 
 std::vector<FoundFile> filesMatching(const std::string& pattern, bool isNeeded) {
   const std::optional<FileStatus> literal = FileStatus::of(pattern);
-  const std::string cause = std::generic_category().message(errno), name = text::quote(pattern);
-  if (literal && literal->kind == FileStatus::Kind::Folder)
+  const std::string cause = std::generic_category().message(errno);
+  const std::string name = text::quote(pattern);
+  if (literal && literal->kind == FileStatus::Kind::Folder) {
     throw Error(text::cat(name, " is a folder; for its files, give ",
                           text::quote((std::filesystem::path(pattern) / "*").string())));
+  }
   std::vector<FoundFile> files = regularAmong(literal ? std::vector{pattern} : globbed(pattern));
   if (!files.empty() || !isNeeded) return files;
   const bool isGlob = pattern.find_first_of("*?[") != std::string::npos;
@@ -58,8 +61,9 @@ std::vector<FoundFile> neighboursOf(const std::string& path) {
   std::vector<std::string> paths;
   std::error_code error;
   for (fs::directory_iterator at(folderOf(path), error); !error && at != fs::directory_iterator();
-       at.increment(error))
+       at.increment(error)) {
     paths.push_back(fs::path(path).replace_filename(at->path().filename()));
+  }
   std::vector<FoundFile> files = regularAmong(paths);
   std::ranges::sort(files, std::greater(), [](const FoundFile& file) { return file.status.modified; });
   return files;

@@ -11,13 +11,13 @@ struct FoundFile {
   FileStatus status;
 };
 
-/// Whether it names standard input, a pipe or a device.
+/// Returns whether the pattern names standard input, a pipe or a device.
 bool isPipe(const std::string& pattern);
-/// The regular files that it names, with numbers in their names sorted by value. Throws teacup::Error for a folder,
-/// and if there is none although one `isNeeded`.
+/// Returns the regular files that the pattern names, with numbers in their names sorted by value. Throws
+/// teacup::Error for a folder, and if there is none although one `isNeeded`.
 std::vector<FoundFile> filesMatching(const std::string& pattern, bool isNeeded);
 bool matches(const std::string& pattern, const std::string& path);
-/// The regular files in its folder, the latest first.
+/// Returns the regular files in the same folder, the latest first.
 std::vector<FoundFile> neighboursOf(const std::string& path);
 
 }  // namespace teacup::connectors

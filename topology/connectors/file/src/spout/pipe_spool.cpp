@@ -12,8 +12,11 @@ void PipeSpool::open(const std::string& path, std::size_t tasks) {
   tasks_ = tasks;
   if (file_) return;
   const std::string name = path == "-" ? "standard input" : path;
-  path == "-" ? pipe_.emplace(name, Descriptor(::fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)))
-              : pipe_.emplace(path, O_RDONLY | O_NONBLOCK);
+  if (path == "-") {
+    pipe_.emplace(name, Descriptor(::fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)));
+  } else {
+    pipe_.emplace(path, O_RDONLY | O_NONBLOCK);
+  }
   if (pipe_->descriptor() < 0) pipe_->refuse("read");
   std::string pattern = std::filesystem::temp_directory_path() / "teacup-pipe-XXXXXX";
   auto copy = std::make_shared<const OpenFile>(name, Descriptor(::mkostemp(pattern.data(), O_CLOEXEC)));
@@ -23,12 +26,14 @@ void PipeSpool::open(const std::string& path, std::size_t tasks) {
 }
 
 PipeSpool::Extent PipeSpool::extendPast(std::uint64_t known, bool waits) {
-  constexpr std::size_t kPiece = std::size_t{64} << 10, kMostAtOnce = std::size_t{1} << 20;
+  constexpr std::size_t kPiece = std::size_t{64} << 10;
+  constexpr std::size_t kMostAtOnce = std::size_t{1} << 20;
   const std::scoped_lock lock(mutex_);
   if (extent_.size > known) return extent_;
   pollfd input{pipe_->descriptor(), POLLIN, 0};
-  for (std::string piece;
-       !extent_.isWhole && extent_.size - known<kMostAtOnce&& ::poll(&input, 1, waits ? -1 : 0)> 0;) {
+  std::string piece;
+  while (!extent_.isWhole && extent_.size - known < kMostAtOnce) {
+    if (::poll(&input, 1, waits ? -1 : 0) <= 0) break;
     piece.resize(kPiece);
     const ssize_t got = ::read(input.fd, piece.data(), piece.size());
     if (got < 0 && errno != EAGAIN && errno != EINTR) pipe_->refuse("read");
@@ -40,7 +45,8 @@ PipeSpool::Extent PipeSpool::extendPast(std::uint64_t known, bool waits) {
 }
 
 void PipeSpool::release(int task, std::uint64_t offset) {
-  constexpr std::uint64_t kKept = std::uint64_t{1} << 20;  // At the start for the header, and before the offset.
+  // This much is kept at the start, for the header, and before the offset.
+  constexpr std::uint64_t kKept = std::uint64_t{1} << 20;
   const std::scoped_lock lock(mutex_);
   released_[task] = offset;
   const std::uint64_t least =

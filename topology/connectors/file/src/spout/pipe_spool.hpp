@@ -22,7 +22,7 @@ class PipeSpool {
   };
   /// Takes what has come, unless the copy is already longer than `known`.
   Extent extendPast(std::uint64_t known, bool waits);
-  /// That task will not go back before the offset.
+  /// Promises that the task will not go back before the offset.
   void release(int task, std::uint64_t offset);
 
  private:

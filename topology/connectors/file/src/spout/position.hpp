@@ -9,14 +9,15 @@ struct Position {
   static constexpr std::size_t kSampleBytes = 1024;
 
   std::uint64_t offset = 0;
-  /// The number of the line that starts there.
+  /// The line of this number starts at the offset.
   std::int64_t line = 1;
-  /// How many come before it. That decides whose turn the next is.
+  /// So many records come before the offset. That decides whose turn the next is.
   std::int64_t records = 0;
-  /// It is inside a line that was refused for its length.
+  /// The offset is inside a line that was refused for its length.
   bool skipsLine = false;
-  /// The file's first bytes, and those just before the offset.
-  std::string head = {}, tail = {};
+  /// These are the file's first bytes, and those just before the offset.
+  std::string head = {};
+  std::string tail = {};
 
   bool isIn(const OpenFile& file) const {
     return file.read(0, head.size()) == head && file.read(offset - tail.size(), tail.size()) == tail;

@@ -49,7 +49,7 @@ bool isSameKey(std::string_view a, std::string_view b) {
   return a == b;
 }
 
-// Flattened, since simdjson's iterators are many small calls.
+// This is flattened, since simdjson's iterators are many small calls.
 template <class Fields>
 [[gnu::flatten]] void takeFields(simdjson::dom::object object, const Fields& fields, ValueList& values,
                                  std::vector<std::uint8_t>& seen) {
@@ -72,13 +72,15 @@ bool isRow(simdjson::dom::array items, std::size_t width) {
   return items.size() == width && !hasOnlyObjects;
 }
 
-/// With its columns in any order.
+/// Returns whether the row repeats the header, with its columns in any order.
 bool isHeader(std::string_view row, const CsvLayout& layout) {
   if (row.starts_with("\xEF\xBB\xBF")) row.remove_prefix(3);
   if (layout.width < 2 || row.size() != layout.header.size() ||
-      layout.header.find(row.substr(0, row.find(layout.separator))) == std::string::npos)
+      layout.header.find(row.substr(0, row.find(layout.separator))) == std::string::npos) {
     return false;
-  CsvCells own, known;
+  }
+  CsvCells own;
+  CsvCells known;
   return std::ranges::is_permutation(own.split(row, layout.separator, true),
                                      known.split(layout.header, layout.separator, true));
 }
@@ -88,9 +90,21 @@ std::optional<Number> numberIn(std::string_view written) {
   if (written.starts_with('+') && !written.starts_with("+-")) written.remove_prefix(1);
   Number number{};
   const auto [end, error] = std::from_chars(written.data(), written.data() + written.size(), number);
-  return error == std::errc() && end == written.data() + written.size() && std::isfinite(number)
-             ? std::optional(number)
-             : std::nullopt;
+  if (error != std::errc() || end != written.data() + written.size() || !std::isfinite(number)) return std::nullopt;
+  return number;
+}
+
+Value::Type wantedTypeOf(const std::string& field, const FileSpout::Settings& settings) {
+  if (settings.integers.contains(field)) return Value::Type::Long;
+  if (settings.numbers.contains(field)) return Value::Type::Double;
+  if (settings.texts.contains(field)) return Value::Type::String;
+  return kAnyType;
+}
+
+const char* describeWanted(Value::Type type) {
+  if (type == Value::Type::Long) return "a whole number of 64 bits, in plain digits";
+  if (type == Value::Type::Double) return "a number, with a point and no groups of digits";
+  return "text";
 }
 
 }  // namespace
@@ -105,11 +119,7 @@ RecordParser::RecordParser(const FileSpout::Settings& settings)
       json_(std::make_unique<Json>()),
       values_(settings.fields.size() + (settings.tellsOrigin ? 2 : 0)) {
   for (const std::string& name : settings.fields) {
-    const Value::Type wanted = settings.integers.contains(name)  ? Value::Type::Long
-                               : settings.numbers.contains(name) ? Value::Type::Double
-                               : settings.texts.contains(name)   ? Value::Type::String
-                                                                 : kAnyType;
-    fields_.push_back({name, wanted, settings.optional.contains(name)});
+    fields_.push_back({name, wantedTypeOf(name, settings), settings.optional.contains(name)});
   }
 }
 
@@ -121,25 +131,27 @@ bool RecordParser::refuse(std::string problem) {
 }
 
 bool RecordParser::refuseValue(const Field& field, const Value& value) {
-  const char* wanted = field.wanted == Value::Type::Long     ? "a whole number of 64 bits, in plain digits"
-                       : field.wanted == Value::Type::Double ? "a number, with a point and no groups of digits"
-                                                             : "text";
+  const char* wanted = describeWanted(field.wanted);
   return refuse(text::cat(text::quote(field.name), " must be ", wanted, ", but is ", value.toString(60)));
+}
+
+bool RecordParser::refuseFlaw(RecordReader::Flaw flaw) {
+  using Flaw = RecordReader::Flaw;
+  if (flaw == Flaw::Grown) {
+    return refuse(
+        "it has grown since it was emitted without its end; take back what was added to it, or start from an "
+        "empty state. To read a file that is being written, follow it");
+  }
+  const std::string limit = text::cat("the limit of ", text::count(settings_.maxRecordBytes, "byte"));
+  if (flaw == Flaw::TooLong) return refuse("the record is longer than " + limit);
+  if (flaw == Flaw::OpenQuote) return refuse("a quote is not closed, within the file and " + limit);
+  return refuse("a quote is not closed where its cell ends; write \"\" for one inside");
 }
 
 bool RecordParser::parse(const RecordReader::Record& record, const std::optional<CsvLayout>& layout,
                          const Value& file) {
-  using Flaw = RecordReader::Flaw;
-  if (record.flaw != Flaw::None) [[unlikely]] {
-    if (record.flaw == Flaw::Grown)
-      return refuse(
-          "it has grown since it was emitted without its end; take back what was added to it, or start from an "
-          "empty state. To read a file that is being written, follow it");
-    const std::string limit = text::cat("the limit of ", text::count(settings_.maxRecordBytes, "byte"));
-    return refuse(record.flaw == Flaw::TooLong ? "the record is longer than " + limit
-                  : record.flaw == Flaw::OpenQuote
-                      ? "a quote is not closed, within the file and " + limit
-                      : "a quote is not closed where its cell ends; write \"\" for one inside");
+  if (record.flaw != RecordReader::Flaw::None) [[unlikely]] {
+    return refuseFlaw(record.flaw);
   }
   if (settings_.tellsOrigin) {
     values_[fields_.size()] = file;
@@ -154,11 +166,11 @@ bool RecordParser::parseJsonLine(std::string_view line) {
   if (line.starts_with("\xEF\xBB\xBF")) line.remove_prefix(3);  // Files have been joined.
   simdjson::dom::element root;
   if (const auto error = json_->parser.parse(line.data(), line.size(), false).get(root)) {
-    if (error == simdjson::NUMBER_ERROR)
+    if (error == simdjson::NUMBER_ERROR) {
       return refuse("it has a number that is malformed, or does not fit 64 bits");
-    return refuse(error == simdjson::UTF8_ERROR
-                      ? kNotUtf8
-                      : text::cat("it is not a whole JSON object on one line: ", simdjson::error_message(error)));
+    }
+    if (error == simdjson::UTF8_ERROR) return refuse(kNotUtf8);
+    return refuse(text::cat("it is not a whole JSON object on one line: ", simdjson::error_message(error)));
   }
   std::vector<std::uint8_t>& seen = json_->seen;
   seen.assign(fields_.size(), 0);
@@ -167,7 +179,10 @@ bool RecordParser::parseJsonLine(std::string_view line) {
       takeFields(object, fields_, values_, seen);
     } else if (simdjson::dom::array items; root.get(items) == simdjson::SUCCESS && isRow(items, fields_.size())) {
       std::size_t i = 0;
-      for (const simdjson::dom::element item : items) values_[i++] = valueOf(item);
+      for (const simdjson::dom::element item : items) {
+        values_[i] = valueOf(item);
+        ++i;
+      }
       seen.assign(fields_.size(), 1);
     } else {
       return refuse(text::cat("it is neither a JSON object nor an array of ", text::count(fields_.size(), "value"),
@@ -187,8 +202,9 @@ bool RecordParser::parseJsonLine(std::string_view line) {
 bool RecordParser::convert(const Field& field, Value& value) {
   constexpr double kExactIntegers = 0x1p53;
   if (field.wanted == kAnyType || (value.isNull() && field.isOptional)) return true;
-  if (value.is(Value::Type::String))
+  if (value.is(Value::Type::String)) {
     return field.wanted == Value::Type::String || convertText(field, Value(value).asString(), value);
+  }
   if (value.is(Value::Type::Long)) {
     if (field.wanted == Value::Type::Double) value = value.asDouble();
     if (field.wanted == Value::Type::String) value = std::to_string(value.asLong());
@@ -210,12 +226,14 @@ bool RecordParser::convertText(const Field& field, std::string_view written, Val
   const std::string_view digits = trimmed(written);
   if (digits.empty() && field.isOptional) {
     to = {};
-  } else if (const auto whole = field.wanted == Value::Type::Long ? numberIn<std::int64_t>(digits) : std::nullopt) {
+  } else if (field.wanted == Value::Type::Long) {
+    const std::optional<std::int64_t> whole = numberIn<std::int64_t>(digits);
+    if (!whole) return refuseValue(field, written);
     to = *whole;
-  } else if (const auto real = field.wanted == Value::Type::Double ? numberIn<double>(digits) : std::nullopt) {
-    to = *real;
   } else {
-    return refuseValue(field, written);
+    const std::optional<double> real = numberIn<double>(digits);
+    if (!real) return refuseValue(field, written);
+    to = *real;
   }
   return true;
 }

@@ -11,7 +11,7 @@ class RecordParser {
   explicit RecordParser(const FileSpout::Settings& settings);
   ~RecordParser();
 
-  /// False for a bad record, of which problem() then tells.
+  /// Returns false for a bad record, and problem() then says what is wrong with it.
   bool parse(const RecordReader::Record& record, const std::optional<CsvLayout>& layout, const Value& file);
   const ValueList& values() const { return values_; }
   const std::string& problem() const { return problem_; }
@@ -29,6 +29,7 @@ class RecordParser {
   bool convertText(const Field& field, std::string_view written, Value& to);
   bool convert(const Field& field, Value& value);
   bool refuse(std::string problem);
+  bool refuseFlaw(RecordReader::Flaw flaw);
   bool refuseValue(const Field& field, const Value& value);
 
   const FileSpout::Settings& settings_;

@@ -9,17 +9,20 @@
 namespace teacup::connectors {
 namespace {
 
-constexpr std::size_t kPiece = std::size_t{64} << 10, kNotYet = SIZE_MAX;
+constexpr std::size_t kPiece = std::size_t{64} << 10;
+constexpr std::size_t kNotYet = SIZE_MAX;
 
 std::string_view whyNotText(std::string_view head) {
   using namespace std::string_view_literals;
   for (const std::string_view mark : {"\x1F\x8B"sv, "\x28\xB5\x2F\xFD"sv, "\xFD\x37zXZ"sv}) {
     if (head.starts_with(mark)) return "it is compressed; unpack it, or pipe it to standard input";
   }
-  if (head.starts_with("PK\x03\x04") || head.starts_with("\xD0\xCF\x11\xE0"))
+  if (head.starts_with("PK\x03\x04") || head.starts_with("\xD0\xCF\x11\xE0")) {
     return "it is a workbook or an archive; save it as CSV";
-  if (head.size() >= 4 && ((head[0] == 0) != (head[1] == 0)) && ((head[2] == 0) != (head[3] == 0)))
+  }
+  if (head.size() >= 4 && ((head[0] == 0) != (head[1] == 0)) && ((head[2] == 0) != (head[3] == 0))) {
     return "it seems to be UTF-16 without a byte order mark; save it as UTF-8";
+  }
   return "";
 }
 
@@ -34,21 +37,30 @@ RecordReader::RecordReader(std::shared_ptr<const OpenFile> file, Position from, 
       readUpTo_(position_.offset) {}
 
 [[gnu::noinline]] bool RecordReader::begin(bool isWhole) {
-  const std::string head = file_->read(0, 8), name = text::quote(file_->name());
+  const std::string head = file_->read(0, 8);
+  const std::string name = text::quote(file_->name());
   const std::optional<TextEncoding> found = TextEncoding::of(head, isWhole, name);
   if (!found) return false;
-  if (const std::string_view cause = whyNotText(head); found->markLength == 0 && !cause.empty())
+  if (const std::string_view cause = whyNotText(head); found->markLength == 0 && !cause.empty()) {
     throw Error(text::cat("cannot read ", name, ": ", cause));
+  }
   encoding_ = found;
   if (position_.offset == 0) {
-    position_.head = position_.tail = head.substr(0, found->markLength);
-    readUpTo_ = position_.offset = found->markLength;
+    position_.head = head.substr(0, found->markLength);
+    position_.tail = position_.head;
+    position_.offset = found->markLength;
+    readUpTo_ = found->markLength;
   }
   std::string_view before = position_.tail;
   if (found->kind != TextEncoding::Kind::Utf8 && before.ends_with('\0')) before.remove_suffix(1);
   startsInsideALine_ = position_.offset > found->markLength && !before.ends_with('\n') && !before.ends_with('\r');
-  (found->kind == TextEncoding::Kind::Utf8 ? buffer_ : raw_) = position_.tail;
-  start_ = end_ = buffer_.size();
+  if (found->kind == TextEncoding::Kind::Utf8) {
+    buffer_ = position_.tail;
+  } else {
+    raw_ = position_.tail;
+  }
+  start_ = buffer_.size();
+  end_ = buffer_.size();
   return true;
 }
 
@@ -61,9 +73,11 @@ RecordReader::RecordReader(std::shared_ptr<const OpenFile> file, Position from, 
   start_ -= dropped;
   end_ -= dropped;
   quotedUpTo_ -= std::min(quotedUpTo_, dropped);
-  nextCr_ = nextLf_ = 0;
+  nextCr_ = 0;
+  nextLf_ = 0;
 
-  const std::size_t before = end_, piece = std::max(kPiece, end_ - start_);
+  const std::size_t before = end_;
+  const std::size_t piece = std::max(kPiece, end_ - start_);
   const std::string_view known = isUtf8 ? std::string_view(buffer_).substr(0, end_) : raw_;
   const std::string last(known.substr(known.size() - std::min(known.size(), Position::kSampleBytes)));
   const std::uint64_t from = readUpTo_;
@@ -77,15 +91,17 @@ RecordReader::RecordReader(std::shared_ptr<const OpenFile> file, Position from, 
     const std::string got = file_->read(from, piece);
     buffer_.resize(end_);
     const std::size_t taken = encoding_->decode(got, false, buffer_);
-    if (taken == 0 && !got.empty() && isWhole)
+    if (taken == 0 && !got.empty() && isWhole) {
       throw Error(text::cat("cannot read ", text::quote(file_->name()), ": it ends inside a UTF-16 character"));
+    }
     raw_.append(got, 0, taken);
     readUpTo_ += taken;
     end_ = buffer_.size();
     buffer_.resize(end_ + kPadding);
   }
-  if (from < Position::kSampleBytes)
+  if (from < Position::kSampleBytes) {
     position_.head = file_->read(0, std::min<std::uint64_t>(readUpTo_, Position::kSampleBytes));
+  }
   if (file_->read(from - last.size(), last.size()) == last) return end_ > before;
   end_ = before;
   if (!isUtf8) raw_.resize(raw_.size() - (readUpTo_ - from));
@@ -110,14 +126,14 @@ Position RecordReader::position() const {
 std::size_t RecordReader::endOfLine(std::size_t from) {
   const auto seek = [&](std::size_t& known, char letter) {
     if (known > from) return known;
-    const void* found = std::memchr(buffer_.data() + from, letter, end_ - from);
-    return known =
-               found == nullptr ? end_ : static_cast<std::size_t>(static_cast<const char*>(found) - buffer_.data());
+    const auto* found = static_cast<const char*>(std::memchr(buffer_.data() + from, letter, end_ - from));
+    known = found == nullptr ? end_ : static_cast<std::size_t>(found - buffer_.data());
+    return known;
   };
   return std::min(seek(nextLf_, '\n'), seek(nextCr_, '\r'));
 }
 
-// kNotYet if that is not known.
+// Returns kNotYet if it takes more text to tell where the next line starts.
 std::size_t RecordReader::afterLineEnd(std::size_t at, bool atEnd) const {
   if (at == end_) return atEnd ? at : kNotYet;
   if (buffer_[at] == '\n') return at + 1;
@@ -133,12 +149,19 @@ bool RecordReader::isBlank(std::string_view record) const {
 
 [[gnu::flatten]] bool RecordReader::next(Record& record, bool isWhole) {
   if (!encoding_ && !begin(isWhole)) return false;
-  for (bool atEnd = false;;) {
+  bool atEnd = false;
+  while (true) {
     if (start_ < end_ && cut(record, atEnd) == Step::Found) {
-      const bool isRest = std::exchange(startsInsideALine_, false);
+      const bool isRest = startsInsideALine_;
+      startsInsideALine_ = false;
       if (record.flaw == Flaw::None && isBlank(record.text)) continue;
-      if (isRest) record.flaw = Flaw::Grown;
-      record.index = isRest ? std::max<std::int64_t>(0, position_.records - 1) : position_.records++;
+      if (isRest) {
+        record.flaw = Flaw::Grown;
+        record.index = std::max<std::int64_t>(0, position_.records - 1);
+      } else {
+        record.index = position_.records;
+        ++position_.records;
+      }
       return true;
     }
     if (atEnd) return false;
@@ -157,7 +180,10 @@ RecordReader::Step RecordReader::cut(Record& record, bool atEnd) {
   if (flaw == Flaw::None && !isSkipped && separator_ &&
       std::memchr(buffer_.data() + start_, '"', end - start_) != nullptr) {
     if (cutQuoted(end, innerLines, flaw, atEnd) == Step::NeedsMore) return Step::NeedsMore;
-    if (flaw != Flaw::None) std::tie(end, innerLines) = std::pair(firstEnd, 0);  // The rest may be good rows.
+    if (flaw != Flaw::None) {  // The lines after the first may be good rows.
+      end = firstEnd;
+      innerLines = 0;
+    }
   }
   const std::size_t after = afterLineEnd(end, atEnd);
   const bool isDropped = isSkipped || flaw == Flaw::TooLong;
@@ -173,7 +199,8 @@ RecordReader::Step RecordReader::cut(Record& record, bool atEnd) {
 // A quote counts only at the start of a cell, but for spaces.
 [[gnu::noinline]] RecordReader::Step RecordReader::cutQuoted(std::size_t& end, std::int64_t& innerLines, Flaw& flaw,
                                                              bool atEnd) {
-  enum class In { Start, Plain, Quotes, Closed } in = In::Start;
+  enum class In { Start, Plain, Quotes, Closed };
+  In in = In::Start;
   std::size_t lastQuotedEnd = 0;
   std::int64_t linesBeforeIt = 0;
   for (end = start_; end < end_ && flaw == Flaw::None; ++end) {
@@ -189,7 +216,8 @@ RecordReader::Step RecordReader::cut(Record& record, bool atEnd) {
       }
       if (buffer_[end] == '\r' || buffer_[end - 1] != '\r') {
         lastQuotedEnd = end;
-        linesBeforeIt = innerLines++;
+        linesBeforeIt = innerLines;
+        ++innerLines;
       }
     } else if (in == In::Quotes) {
       if (letter == '"') in = In::Closed;
@@ -205,8 +233,10 @@ RecordReader::Step RecordReader::cut(Record& record, bool atEnd) {
   }
   if (flaw == Flaw::None && !atEnd) return Step::NeedsMore;
   if (flaw == Flaw::None && in == In::Quotes) flaw = Flaw::OpenQuote;
-  if (flaw != Flaw::None && lastQuotedEnd > quotedUpTo_)
-    std::tie(quotedUpTo_, lineOfQuotedUpTo_) = std::pair(lastQuotedEnd, position_.line + linesBeforeIt);
+  if (flaw != Flaw::None && lastQuotedEnd > quotedUpTo_) {
+    quotedUpTo_ = lastQuotedEnd;
+    lineOfQuotedUpTo_ = position_.line + linesBeforeIt;
+  }
   return Step::Found;
 }
 

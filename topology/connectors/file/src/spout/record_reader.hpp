@@ -17,23 +17,24 @@ class RecordReader {
   /// What has `Grown` is the rest of the record before the start, and has its index.
   enum class Flaw { None, TooLong, OpenQuote, StrayQuote, Grown };
   struct Record {
-    /// Valid until the next call. Of a flawed record, the first line or a part of it.
+    /// The text is valid until the next call. A flawed record has only its first line here, or a part of that.
     std::string_view text;
     std::int64_t line;
-    /// From 0.
+    /// Records are counted from 0.
     std::int64_t index;
     Flaw flaw;
   };
-  /// Thrown when the bytes that it has read are no longer the file's.
+  /// The reader throws this when the bytes that it has read are no longer the file's.
   struct Rewritten : std::exception {};
 
   /// With a separator, the records are CSV.
   RecordReader(std::shared_ptr<const OpenFile> file, Position from, std::size_t maxRecordBytes,
                std::optional<char> separator);
 
-  /// False at the file's present end. Unless the file `isWhole`, a last line without its end is left for later.
+  /// Returns false at the file's present end. Unless the file `isWhole`, a last line without its end is left for
+  /// later.
   bool next(Record& record, bool isWhole);
-  /// After the last record that it has given.
+  /// Returns the position after the last record that next() has given.
   Position position() const;
 
  private:
@@ -54,11 +55,15 @@ class RecordReader {
   std::optional<TextEncoding> encoding_;
   std::uint64_t readUpTo_;
   bool startsInsideALine_ = false;
-  /// The bytes from a little before the text up to readUpTo_: for UTF-8 in buffer_, and otherwise in raw_.
-  std::string buffer_, raw_;
-  std::size_t start_ = 0, end_ = 0;      // Of the text in buffer_ that no record has taken.
-  std::size_t nextCr_ = 0, nextLf_ = 0;  // Where each was last found, or end_.
-  /// A line's end that lay inside quotes which were never closed, and that line's number.
+  /// The bytes from a little before the text up to readUpTo_ are kept: for UTF-8 in buffer_, and otherwise in raw_.
+  std::string buffer_;
+  std::string raw_;
+  /// No record has taken the text between these two places in buffer_.
+  std::size_t start_ = 0, end_ = 0;
+  /// Each is where that character was last found, or end_.
+  std::size_t nextCr_ = 0;
+  std::size_t nextLf_ = 0;
+  /// These are a line's end that lay inside quotes which were never closed, and that line's number.
   std::size_t quotedUpTo_ = 0;
   std::int64_t lineOfQuotedUpTo_ = 0;
 };

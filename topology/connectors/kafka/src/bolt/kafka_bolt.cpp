@@ -4,6 +4,7 @@
 #include "bolt/transactional_writer.hpp"
 #include "runtime_timers.hpp"
 #include "state/sink.hpp"
+#include "warn_once.hpp"
 
 namespace teacup::connectors {
 namespace {
@@ -27,10 +28,14 @@ class AckingWriter final : public IRichBolt {
   void execute(const Tuple& input) override {
     const OutgoingRecord record = mapper_->of(input);
     while (!producer_->send(record, nextId_)) {
-      if (context_->isStopping()) return giveUp(input, "its task is being stopped");
+      if (context_->isStopping()) {
+        giveUp(input, "its task is being stopped");
+        return;
+      }
       poll(10ms);
     }
-    undelivered_.emplace(nextId_++, input);
+    undelivered_.emplace(nextId_, input);
+    ++nextId_;
     pollLater();
   }
 
@@ -47,7 +52,8 @@ class AckingWriter final : public IRichBolt {
  private:
   void pollLater() {
     context_->setBusy(!undelivered_.empty());
-    if (undelivered_.empty() || std::exchange(hasTimer_, true)) return;
+    if (undelivered_.empty() || hasTimer_) return;
+    hasTimer_ = true;
     runtimeTimer(*context_, 2ms, [this] {
       hasTimer_ = false;
       poll({});
@@ -58,7 +64,11 @@ class AckingWriter final : public IRichBolt {
   void poll(std::chrono::milliseconds wait) {
     producer_->poll(wait, [this](std::int64_t id, const std::string& failure) {
       const auto sent = undelivered_.find(id);
-      failure.empty() ? out_->ack(sent->second) : giveUp(sent->second, failure);
+      if (failure.empty()) {
+        out_->ack(sent->second);
+      } else {
+        giveUp(sent->second, failure);
+      }
       undelivered_.erase(sent);
     });
   }
@@ -66,9 +76,7 @@ class AckingWriter final : public IRichBolt {
   void giveUp(const Tuple& input, const std::string& cause) {
     const std::string report = "Kafka has not taken a record: " + cause;
     if (!input.isTracked() && !context_->isStopping()) throw Error(report + "; no spout would send it again");
-    Counter& failures = context_->registerCounter("failed_records");
-    if (failures.value() == 0) context_->log(LogLevel::Warn, report);
-    failures.inc();
+    countAndWarnOnce(*context_, "failed_records", [&]() -> const std::string& { return report; });
     out_->reportError(report);
     out_->fail(input);
   }
@@ -98,10 +106,9 @@ RowMakerFactory rowsOfRecords(const KafkaBolt::Settings& settings) {
 
 std::unique_ptr<IRichBolt> adapt(std::unique_ptr<KafkaBolt> bolt) {
   const KafkaBolt::Settings& settings = bolt->settings();
-  const auto check = [settings](const Config& conf) {
-    return RecordMapper::topicOf(settings, conf).empty() && settings.topicField.empty()
-               ? "it needs a topic"
-               : problemWith(settings.brokers);
+  const auto check = [settings](const Config& conf) -> std::string {
+    if (RecordMapper::topicOf(settings, conf).empty() && settings.topicField.empty()) return "it needs a topic";
+    return problemWith(settings.brokers);
   };
   return sinkOf({.atLeastOnce = [settings] { return std::make_unique<AckingWriter>(settings); },
                  .exactlyOnce = [settings] { return transactionalWriter(settings); },

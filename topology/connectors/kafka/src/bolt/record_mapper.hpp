@@ -15,35 +15,38 @@ class RecordMapper {
     if (props.contains("message.max.bytes")) largest_ = std::stoull(props.at("message.max.bytes"), nullptr, 0);
   }
 
-  /// "" if neither names one.
+  /// Returns "" if neither the settings nor the config name a topic.
   static std::string topicOf(const KafkaBolt::Settings& settings, const Config& conf) {
     const Value& configured = conf.get("topic");
     return settings.topic.empty() && configured.is(Value::Type::String) ? std::string(configured.asString())
                                                                         : settings.topic;
   }
 
-  /// Valid while the input is, until the next call. It throws for what Kafka would refuse, which inside a
-  /// checkpoint would hold all other records up.
+  /// The record is valid while the input is, until the next call. This throws for what Kafka would refuse, which
+  /// inside a checkpoint would hold all other records up.
   OutgoingRecord of(const Tuple& input) {
     std::string_view topic = topic_;
     if (!settings_.topicField.empty() && input.contains(settings_.topicField) &&
-        !input.getValueByField(settings_.topicField).isNull())
+        !input.getValueByField(settings_.topicField).isNull()) {
       topic = input.getStringByField(settings_.topicField);
-    if (topic.empty())
+    }
+    if (topic.empty()) {
       throw Error(text::cat("its input has no topic in the field ", text::quote(settings_.topicField)));
-    if (!isTopicName(topic)) throw Error(text::quote(topic) + " cannot be a topic's name");
+    }
+    if (!isTopicName(topic)) throw badTopicName(topic);
     const bool hasKey = settings_.needsKeyField || input.contains(settings_.keyField);
     const OutgoingRecord record{topic,
                                 hasKey ? bytesOf(input.getValueByField(settings_.keyField), key_) : std::nullopt,
                                 bytesOf(input.getValueByField(settings_.messageField), message_)};
-    if (const std::size_t size = record.key.value_or("").size() + record.value.value_or("").size();
-        size + kOverhead > largest_)
+    const std::size_t size = record.key.value_or("").size() + record.value.value_or("").size();
+    if (size + kOverhead > largest_) {
       throw Error(text::cat("a record of ", size, " bytes is too large for message.max.bytes, ", largest_));
+    }
     return record;
   }
 
  private:
-  static constexpr std::size_t kOverhead = 36;  // What librdkafka allows for each record.
+  static constexpr std::size_t kOverhead = 36;  // librdkafka allows this much for each record.
 
   static bool isTopicName(std::string_view name) {
     constexpr std::size_t kLongest = 249;
@@ -55,12 +58,18 @@ class RecordMapper {
   static std::optional<std::string_view> bytesOf(const Value& value, std::string& room) {
     if (value.isNull()) return std::nullopt;
     if (value.is(Value::Type::String)) return value.asString();
-    if (value.is(Value::Type::Binary)) return room.assign(value.asBytes().begin(), value.asBytes().end());
-    return room = toJson(value);
+    if (value.is(Value::Type::Binary)) {
+      room.assign(value.asBytes().begin(), value.asBytes().end());
+    } else {
+      room = toJson(value);
+    }
+    return room;
   }
 
   KafkaBolt::Settings settings_;
-  std::string topic_, key_, message_;
+  std::string topic_;
+  std::string key_;
+  std::string message_;
   std::size_t largest_ = 1'000'000;
 };
 

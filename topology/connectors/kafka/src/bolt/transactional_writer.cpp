@@ -7,6 +7,7 @@
 #include "state/guarantee.hpp"
 #include "state/packed_rows.hpp"
 #include "state/sink.hpp"
+#include "warn_once.hpp"
 
 namespace teacup::connectors {
 namespace {
@@ -25,7 +26,8 @@ class TransactionalWriter final : public BaseTwoPhaseCommitBolt {
     props_ = settings_.brokers.props();
     const std::string usual =
         text::cat("teacup-", conf.get(keys::kName, "").asString(), "-", context.getThisComponentId());
-    props_.try_emplace("transactional.id", usual).first->second += text::cat("-", context.getThisTaskIndex());
+    props_.try_emplace("transactional.id", usual);
+    props_.at("transactional.id") += text::cat("-", context.getThisTaskIndex());
   }
 
   void execute(const Tuple& input) override {
@@ -33,14 +35,15 @@ class TransactionalWriter final : public BaseTwoPhaseCommitBolt {
     const OutgoingRecord record = mapper_->of(input);
     if (records_.empty()) firstTopic_ = record.topic;
     const bool wasEnough = records_.bytes().size() >= kEnoughForACheckpoint;
-    for (const auto& part : {std::optional(record.topic), record.key, record.value})
+    for (const auto& part : {std::optional(record.topic), record.key, record.value}) {
       records_.add(part ? Value(*part) : Value());
+    }
     if (!wasEnough && records_.bytes().size() >= kEnoughForACheckpoint) requestCheckpoint(*context_);
   }
 
   Value prepareTransaction(std::int64_t txid) override {
     if (records_.empty()) return {};
-    // Not from the seed, since it must differ from the markers of earlier runs.
+    // The marker does not come from the seed, since it must differ from the markers of earlier runs.
     std::random_device chance;
     untriedMarker_ = text::cat("teacup checkpoint ", txid, " ", chance(), "-", chance());
     Value handle = Value::list(
@@ -50,17 +53,17 @@ class TransactionalWriter final : public BaseTwoPhaseCommitBolt {
   }
 
   void commitTransaction(const Value& handle) override {
-    const ValueList& parts = handle.asList();
-    if (parts.at(0) != Value(kHandleVersion)) throw Error("its state is not that of a Kafka bolt of this Teacup");
+    const ValueList& parts = partsOfHandle(handle, kHandleVersion, "a Kafka bolt");
     const Transaction transaction{std::string(parts.at(1).asString()), std::string(parts.at(2).asString()),
                                   TimePoint(parts.at(3).asLong() * 1ms), parts.at(4).asBytes()};
-    for (bool hasWarned = false;;) {
+    WarnOnce warnings;
+    while (true) {
       try {
-        return tryToCommit(transaction);
+        tryToCommit(transaction);
+        return;
       } catch (const KafkaUnavailable& error) {
         producer_.reset();
-        if (!std::exchange(hasWarned, true))
-          context_->log(LogLevel::Warn, text::cat(error.what(), "; it goes on trying"));
+        warnings.warn(*context_, "unavailable", [&] { return text::cat(error.what(), "; it goes on trying"); });
       }
       context_->runtime().sleep(200ms);
       unwindIfStopping(*context_);
@@ -72,7 +75,8 @@ class TransactionalWriter final : public BaseTwoPhaseCommitBolt {
  private:
   static constexpr std::int64_t kHandleVersion = 1;
   struct Transaction {
-    std::string marker, topic;
+    std::string marker;
+    std::string topic;
     TimePoint preparedAt;
     std::span<const std::uint8_t> records;
   };
@@ -82,7 +86,9 @@ class TransactionalWriter final : public BaseTwoPhaseCommitBolt {
       producer_ = makeProducer(settings_.brokers, props_, *context_);
       producer_->fence();
     }
-    if (std::exchange(untriedMarker_, {}) != transaction.marker && isDone(transaction)) return;
+    const bool isFirstTry = untriedMarker_ == transaction.marker;
+    untriedMarker_.clear();
+    if (!isFirstTry && isDone(transaction)) return;
     producer_->begin();
     const auto bytesOf = [](const Value& part) {
       return part.isNull() ? std::nullopt : std::optional(part.asString());
@@ -112,7 +118,8 @@ class TransactionalWriter final : public BaseTwoPhaseCommitBolt {
   std::optional<RecordMapper> mapper_;
   KafkaProps props_;
   PackedRows records_;
-  std::string firstTopic_, untriedMarker_;
+  std::string firstTopic_;
+  std::string untriedMarker_;
   std::unique_ptr<KafkaProducer> producer_;
 };
 

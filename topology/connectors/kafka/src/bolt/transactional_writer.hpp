@@ -5,7 +5,7 @@
 
 namespace teacup::connectors {
 
-/// One task of a KafkaBolt, exactly once.
+/// Makes one task of a KafkaBolt that runs exactly once.
 std::unique_ptr<BaseTwoPhaseCommitBolt> transactionalWriter(const KafkaBolt::Settings& settings);
 
 }  // namespace teacup::connectors

@@ -31,7 +31,7 @@ class LibrdkafkaConsumer final : public KafkaConsumer {
     for (const std::string& name : topics) {
       const Owned<rd_kafka_topic_t, rd_kafka_topic_destroy> topic(
           rd_kafka_topic_new(handle_.get(), name.c_str(), nullptr));
-      if (!topic) throw Error(text::quote(name) + " cannot be a topic's name");
+      if (!topic) throw badTopicName(name);
       addPartitions(topic.get(), found);
     }
     return found;
@@ -82,9 +82,10 @@ class LibrdkafkaConsumer final : public KafkaConsumer {
     rd_kafka_queue_forward(queue.get(), nullptr);
     const Owned<rd_kafka_error_t, rd_kafka_error_destroy> error(
         rd_kafka_incremental_assign(handle_.get(), KafkaHandle::listOf({{id, offset}}).get()));
-    if (error)
+    if (error) {
       throw Error(handle_.describe(rd_kafka_error_code(error.get()), "read " + id.toString(),
                                    rd_kafka_error_string(error.get())));
+    }
     assigned_.push_back({id, std::move(queue)});
   }
 
@@ -129,10 +130,11 @@ class LibrdkafkaConsumer final : public KafkaConsumer {
                             : std::nullopt;
   }
 
-  /// librdkafka tries again by itself.
+  /// An error that may pass is only logged, since librdkafka tries again by itself.
   void report(const rd_kafka_message_t& message, const std::string& action) const {
-    if (message.err == RD_KAFKA_RESP_ERR_NO_ERROR)
+    if (message.err == RD_KAFKA_RESP_ERR_NO_ERROR) {
       throw Error("librdkafka has delivered a record outside its partition's queue");
+    }
     const std::string problem = handle_.describe(message.err, action, rd_kafka_message_errstr(&message));
     if (KafkaHandle::isPermanent(message.err)) throw Error(problem);
     context_.log(LogLevel::Warn, problem);
@@ -141,8 +143,9 @@ class LibrdkafkaConsumer final : public KafkaConsumer {
   void checkList(rd_kafka_resp_err_t error, const rd_kafka_topic_partition_list_t& list,
                  const std::string& action) const {
     handle_.check(error, action);
-    for (const rd_kafka_topic_partition_t& entry : std::span(list.elems, static_cast<std::size_t>(list.cnt)))
+    for (const rd_kafka_topic_partition_t& entry : std::span(list.elems, static_cast<std::size_t>(list.cnt))) {
       handle_.check(entry.err, action);
+    }
   }
 
   void addPartitions(rd_kafka_topic_t* only, std::vector<TopicPartition>& found) const {

@@ -35,8 +35,9 @@ KafkaHandle::KafkaHandle(rd_kafka_type_t type, const KafkaProps& props, Topology
   Conf conf(rd_kafka_conf_new());
   for (const auto& [name, value] : props) {
     if (isSecretKey(name)) secrets_.push_back(value);
-    if (name == "bootstrap.servers" || name == "metadata.broker.list")
+    if (name == "bootstrap.servers" || name == "metadata.broker.list") {
       brokers_ = withoutSecrets(name, value).toString();
+    }
     if (const std::string problem = problemSetting(conf, name, value); !problem.empty()) throw Error(problem);
   }
   rd_kafka_conf_set_opaque(conf.get(), reports_.get());
@@ -50,8 +51,9 @@ KafkaHandle::KafkaHandle(rd_kafka_type_t type, const KafkaProps& props, Topology
   }
   std::array<char, 512> cause{};
   handle_ = rd_kafka_new(type, conf.get(), cause.data(), cause.size());
-  if (handle_ == nullptr)
+  if (handle_ == nullptr) {
     throw Error(withoutSecrets(text::cat("librdkafka refuses the settings: ", cause.data()), secrets_));
+  }
   std::ignore = conf.release();
 }
 
@@ -63,18 +65,22 @@ KafkaHandle::~KafkaHandle() {
   });
   const std::future<void> done = destroy.get_future();
   std::thread thread(std::move(destroy));
-  done.wait_for(std::chrono::milliseconds(kTimeoutMs)) == std::future_status::ready ? thread.join()
-                                                                                    : thread.detach();
+  if (done.wait_for(std::chrono::milliseconds(kTimeoutMs)) == std::future_status::ready) {
+    thread.join();
+  } else {
+    thread.detach();
+  }
 }
 
 void KafkaHandle::onLog(const rd_kafka_t* handle, int level, const char* facility, const char* line) {
   constexpr std::size_t kMostWaiting = 10'000;
   auto& self = *static_cast<Reports*>(rd_kafka_opaque(handle));
-  // Those about the connections come many times a second, and the task sums them up.
+  // Lines about the connections come many times a second, and the task sums them up.
   const bool isRoutine = std::string_view(facility) == "FAIL" || std::string_view(facility) == "CONFWARN";
   const std::scoped_lock lock(self.mutex);
-  if (self.lines.size() < kMostWaiting)
+  if (self.lines.size() < kMostWaiting) {
     self.lines.emplace_back(level <= LOG_WARNING && !isRoutine ? LogLevel::Warn : LogLevel::Debug, line);
+  }
 }
 
 void KafkaHandle::onError(rd_kafka_t* handle, int error, const char* reason, void* reports) {
@@ -142,8 +148,8 @@ PartitionList KafkaHandle::listOf(const std::map<TopicPartition, std::int64_t>& 
         *rd_kafka_topic_partition_list_add(list.get(), id.topic.c_str(), id.partition);
     entry.offset = offset;
     if (metadata.empty()) continue;
-    entry.metadata =
-        std::memcpy(rd_kafka_mem_calloc(nullptr, 1, metadata.size() + 1), metadata.data(), metadata.size());
+    entry.metadata = rd_kafka_mem_calloc(nullptr, 1, metadata.size() + 1);
+    std::memcpy(entry.metadata, metadata.data(), metadata.size());
     entry.metadata_size = metadata.size();
   }
   return list;

@@ -20,7 +20,7 @@ using PartitionList = Owned<rd_kafka_topic_partition_list_t, rd_kafka_topic_part
 class KafkaHandle {
  public:
   using OnDelivery = std::function<void(const rd_kafka_message_t&)>;
-  /// Of one request.
+  /// One request may take this long.
   static constexpr int kTimeoutMs = 3000;
 
   KafkaHandle(rd_kafka_type_t type, const KafkaProps& props, TopologyContext& context, OnDelivery onDelivery = {});
@@ -29,13 +29,13 @@ class KafkaHandle {
   ~KafkaHandle();
 
   rd_kafka_t* get() const { return handle_; }
-  /// On the task's fiber: runs the callbacks, logs, and throws for an error that no retry will mend.
+  /// Runs the callbacks, logs, and throws for an error that no retry will mend. Call it on the task's fiber.
   void serve(int waitMs = 0);
-  /// "cannot ACTION at BROKERS: CAUSE"
+  /// Returns "cannot ACTION at BROKERS: CAUSE".
   std::string describe(rd_kafka_resp_err_t error, const std::string& action, const char* detail = nullptr) const;
   /// Throws unless it is no error: KafkaUnavailable if it may pass.
   void check(rd_kafka_resp_err_t error, const std::string& action, const char* detail = nullptr) const;
-  /// Whether trying again is of no use.
+  /// Returns whether trying again is of no use.
   static bool isPermanent(rd_kafka_resp_err_t error);
   static PartitionList listOf(const std::map<TopicPartition, std::int64_t>& offsets,
                               const std::string& metadata = "");
@@ -44,7 +44,8 @@ class KafkaHandle {
   /// What librdkafka's threads report. The client may outlive this object, and so must this.
   struct Reports {
     std::mutex mutex;
-    std::string lastTrouble, refusal;
+    std::string lastTrouble;
+    std::string refusal;
     std::vector<std::pair<LogLevel, std::string>> lines;
     OnDelivery onDelivery;  // Only a poll calls it.
   };
@@ -59,7 +60,7 @@ class KafkaHandle {
   rd_kafka_t* handle_ = nullptr;
 };
 
-/// Why librdkafka does not take the setting, or "".
+/// Returns why librdkafka does not take the setting, or "".
 std::string problemWithProp(const std::string& name, const std::string& value);
 std::unique_ptr<KafkaConsumer> librdkafkaConsumer(KafkaProps props, TopologyContext& context);
 std::unique_ptr<KafkaProducer> librdkafkaProducer(KafkaProps props, TopologyContext& context);

@@ -5,9 +5,11 @@ namespace teacup::connectors {
 namespace {
 
 KafkaProps withProducerDefaults(KafkaProps props) {
-  props.insert({{"partitioner", "murmur2_random"}, {"queue.buffering.max.kbytes", "32768"}});  // As in Java.
-  if (!props.contains("acks") && !props.contains("request.required.acks") && !props.contains("retries"))
+  // These are the defaults of Java's client.
+  props.insert({{"partitioner", "murmur2_random"}, {"queue.buffering.max.kbytes", "32768"}});
+  if (!props.contains("acks") && !props.contains("request.required.acks") && !props.contains("retries")) {
     props.try_emplace("enable.idempotence", "true");
+  }
   return props;
 }
 
@@ -17,12 +19,7 @@ class LibrdkafkaProducer final : public KafkaProducer {
       : props_(std::move(props)),
         context_(context),
         handle_(RD_KAFKA_PRODUCER, withProducerDefaults(props_), context,
-                [this](const rd_kafka_message_t& message) {
-                  if (message.err != RD_KAFKA_RESP_ERR_NO_ERROR && isHopeless(message.err))
-                    hopeless_ = {message.err, rd_kafka_topic_name(message.rkt)};
-                  if (!isInTransaction_)
-                    deliveries_.emplace_back(std::bit_cast<std::int64_t>(message._private), message.err);
-                }) {}
+                [this](const rd_kafka_message_t& message) { noteDelivery(message); }) {}
   // Otherwise the destruction would wait for records that cannot be sent.
   ~LibrdkafkaProducer() override {
     rd_kafka_purge(handle_.get(),
@@ -30,37 +27,43 @@ class LibrdkafkaProducer final : public KafkaProducer {
   }
 
   bool send(const OutgoingRecord& record, std::int64_t id) override {
-    const auto bytesOf = [](const std::optional<std::string_view>& part) {
-      return const_cast<char*>(!part ? nullptr : part->empty() ? "" : part->data());
+    const auto bytesOf = [](const std::optional<std::string_view>& part) -> char* {
+      if (!part) return nullptr;
+      return const_cast<char*>(part->empty() ? "" : part->data());
     };
-    const std::size_t keyLength = record.key.value_or("").size(), valueLength = record.value.value_or("").size();
-    if (rd_kafka_produce(topicNamed(record.topic), RD_KAFKA_PARTITION_UA, RD_KAFKA_MSG_F_COPY,
-                         bytesOf(record.value), valueLength, bytesOf(record.key), keyLength,
-                         std::bit_cast<void*>(id)) == 0)
-      return true;
+    const std::size_t keyLength = record.key.value_or("").size();
+    const std::size_t valueLength = record.value.value_or("").size();
+    const int result = rd_kafka_produce(topicNamed(record.topic), RD_KAFKA_PARTITION_UA, RD_KAFKA_MSG_F_COPY,
+                                        bytesOf(record.value), valueLength, bytesOf(record.key), keyLength,
+                                        std::bit_cast<void*>(id));
+    if (result == 0) return true;
     const rd_kafka_resp_err_t error = rd_kafka_last_error();
     if (error == RD_KAFKA_RESP_ERR__QUEUE_FULL && rd_kafka_outq_len(handle_.get()) > 0) return false;
     serve(0);
     const std::string problem = handle_.describe(
         error, text::cat("write ", keyLength + valueLength, " bytes to ", text::quote(record.topic)));
-    if (isInTransaction_ && !isHopeless(error) && error != RD_KAFKA_RESP_ERR__QUEUE_FULL)
+    if (isInTransaction_ && !isHopeless(error) && error != RD_KAFKA_RESP_ERR__QUEUE_FULL) {
       throw KafkaUnavailable(problem);
+    }
     throw Error(problem);
   }
 
   void poll(std::chrono::milliseconds wait, const OnDelivery& onDelivery) override {
     serve(static_cast<int>(wait.count()));
-    for (const auto& [id, error] : std::exchange(deliveries_, {}))
+    const auto delivered = std::exchange(deliveries_, {});
+    for (const auto& [id, error] : delivered) {
       onDelivery(id, error == RD_KAFKA_RESP_ERR_NO_ERROR ? "" : handle_.describe(error, "write"));
+    }
   }
 
   void fence() override {
-    insist("begin transactions", [this] { return rd_kafka_init_transactions(handle_.get(), kSliceMs); });
+    retryWhileAllowed("begin transactions", [this] { return rd_kafka_init_transactions(handle_.get(), kSliceMs); });
   }
 
   std::optional<std::string> lastMarker(const std::string& topic) override {
     KafkaProps props = props_;
-    props["group.id"] = props.extract("transactional.id").mapped();
+    props["group.id"] = props.at("transactional.id");
+    props.erase("transactional.id");
     props["isolation.level"] = "read_committed";  // It then waits for a commit that is under way.
     const std::optional<CommittedOffset> last =
         librdkafkaConsumer(std::move(props), context_)->committed({topic, 0});
@@ -70,22 +73,24 @@ class LibrdkafkaProducer final : public KafkaProducer {
   void begin() override {
     isInTransaction_ = true;
     begunAt_ = context_.now();
-    insist("begin a transaction", [this] { return rd_kafka_begin_transaction(handle_.get()); });
+    retryWhileAllowed("begin a transaction", [this] { return rd_kafka_begin_transaction(handle_.get()); });
   }
 
   void commit(const std::string& topic, const std::string& marker) override {
     // Only then is a topic that the brokers make on demand sure to exist.
-    for (int slices = 1; rd_kafka_flush(handle_.get(), kSliceMs) != RD_KAFKA_RESP_ERR_NO_ERROR; ++slices)
+    for (int slices = 1; rd_kafka_flush(handle_.get(), kSliceMs) != RD_KAFKA_RESP_ERR_NO_ERROR; ++slices) {
       goOnWaiting(slices, handle_.describe(RD_KAFKA_RESP_ERR__TIMED_OUT, "write a transaction"));
+    }
     serve(0);
     const Owned<rd_kafka_consumer_group_metadata_t, rd_kafka_consumer_group_metadata_destroy> group(
         rd_kafka_consumer_group_metadata_new(props_.at("transactional.id").c_str()));
     const PartitionList offsets = KafkaHandle::listOf({{{topic, 0}, 0}}, marker);
-    insist("mark a transaction", [&] {
+    retryWhileAllowed("mark a transaction", [&] {
       return rd_kafka_send_offsets_to_transaction(handle_.get(), offsets.get(), group.get(),
                                                   KafkaHandle::kTimeoutMs);
     });
-    insist("commit a transaction", [this] { return rd_kafka_commit_transaction(handle_.get(), kSliceMs); });
+    retryWhileAllowed("commit a transaction",
+                      [this] { return rd_kafka_commit_transaction(handle_.get(), kSliceMs); });
   }
 
  private:
@@ -96,11 +101,19 @@ class LibrdkafkaProducer final : public KafkaProducer {
            error == RD_KAFKA_RESP_ERR__UNKNOWN_TOPIC;
   }
 
+  void noteDelivery(const rd_kafka_message_t& message) {
+    if (message.err != RD_KAFKA_RESP_ERR_NO_ERROR && isHopeless(message.err)) {
+      hopeless_ = {message.err, rd_kafka_topic_name(message.rkt)};
+    }
+    if (!isInTransaction_) deliveries_.emplace_back(std::bit_cast<std::int64_t>(message._private), message.err);
+  }
+
   rd_kafka_topic_t* topicNamed(std::string_view name) {
     auto found = topics_.find(name);
-    if (found == topics_.end())
+    if (found == topics_.end()) {
       found = topics_.emplace(name, rd_kafka_topic_new(handle_.get(), std::string(name).c_str(), nullptr)).first;
-    if (!found->second) throw Error(text::quote(name) + " cannot be a topic's name");
+    }
+    if (!found->second) throw badTopicName(name);
     return found->second.get();
   }
 
@@ -110,34 +123,40 @@ class LibrdkafkaProducer final : public KafkaProducer {
     const auto timeout =
         props_.contains("transaction.timeout.ms") ? std::stoll(props_.at("transaction.timeout.ms")) : 60'000;
     if (rd_kafka_fatal_error(handle_.get(), nullptr, 0) == RD_KAFKA_RESP_ERR__FENCED &&
-        context_.now() - begunAt_ < std::chrono::milliseconds(timeout))
+        context_.now() - begunAt_ < std::chrono::milliseconds(timeout)) {
       throw fencedOff(props_.at("transactional.id"));
+    }
     if (!hopeless_) return;
     std::string problem = handle_.describe(hopeless_->first, "write to " + text::quote(hopeless_->second));
-    if (hopeless_->first == RD_KAFKA_RESP_ERR_MSG_SIZE_TOO_LARGE)
+    if (hopeless_->first == RD_KAFKA_RESP_ERR_MSG_SIZE_TOO_LARGE) {
       problem += "; the topic's max.message.bytes must exceed each record, and batch.size";
-    if (isInTransaction_)
+    }
+    if (isInTransaction_) {
       problem += "; the records are in the last checkpoint, so the job goes on only once the topic takes them";
+    }
     throw Error(problem);
   }
 
   void goOnWaiting(int slices, const std::string& problem) {
-    constexpr int kSlicesBeforeWarning = 5, kSlicesBetweenWarnings = 30;
+    constexpr int kSlicesBeforeWarning = 5;
+    constexpr int kSlicesBetweenWarnings = 30;
     serve(0);
     unwindIfStopping(context_);
-    if (slices % kSlicesBetweenWarnings == kSlicesBeforeWarning)
+    if (slices % kSlicesBetweenWarnings == kSlicesBeforeWarning) {
       context_.log(LogLevel::Warn, problem + "; it goes on trying");
+    }
   }
 
   /// Repeats a call for as long as librdkafka says that it may.
-  void insist(const std::string& action, const std::function<rd_kafka_error_t*()>& call) {
+  void retryWhileAllowed(const std::string& action, const std::function<rd_kafka_error_t*()>& call) {
     for (int slices = 1;; ++slices) {
       const Owned<rd_kafka_error_t, rd_kafka_error_destroy> error(call());
       if (!error) return;
       const rd_kafka_resp_err_t code = rd_kafka_error_code(error.get());
       goOnWaiting(slices, handle_.describe(code, action, rd_kafka_error_string(error.get())));
-      if (rd_kafka_error_is_retriable(error.get()) == 0)
+      if (rd_kafka_error_is_retriable(error.get()) == 0) {
         handle_.check(code, action, rd_kafka_error_string(error.get()));
+      }
     }
   }
 

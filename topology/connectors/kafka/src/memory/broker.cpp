@@ -3,7 +3,7 @@
 namespace teacup::connectors {
 namespace {
 
-/// MurmurHash2, with the seed that Kafka's partitioner gives it.
+/// This is MurmurHash2, with the seed that Kafka's partitioner gives it.
 std::uint32_t murmur2(std::string_view key) {
   constexpr std::uint32_t kMix = 0x5BD1E995;
   std::uint32_t hash = 0x9747B28C ^ static_cast<std::uint32_t>(key.size());
@@ -13,7 +13,8 @@ std::uint32_t murmur2(std::string_view key) {
     word *= kMix;
     hash = hash * kMix ^ (word ^ word >> 24) * kMix;
   }
-  if (std::uint32_t rest = 0; !key.empty()) {
+  if (!key.empty()) {
+    std::uint32_t rest = 0;
     std::memcpy(&rest, key.data(), key.size());
     hash = (hash ^ rest) * kMix;
   }
@@ -37,8 +38,12 @@ MemoryBroker::Partition& MemoryBroker::partition(const TopicPartition& id) {
 
 void MemoryBroker::append(std::string_view name, MemoryKafka::Record record) {
   Topic& to = topic(name);
-  if (!record.partition)
-    record.partition = (record.key ? murmur2(*record.key) & INT32_MAX : to.turn++) % to.partitions.size();
+  if (!record.partition && record.key) {
+    record.partition = (murmur2(*record.key) & INT32_MAX) % to.partitions.size();
+  } else if (!record.partition) {
+    record.partition = to.turn % to.partitions.size();
+    ++to.turn;
+  }
   auto& records = partition({std::string(name), *record.partition}).records;
   record.offset = std::ssize(records);
   records.push_back(std::move(record));
@@ -68,15 +73,16 @@ void MemoryKafka::send(const std::string& topic, Record record) const {
 std::vector<MemoryKafka::Record> MemoryKafka::read(const std::string& topic) const {
   const std::scoped_lock lock(broker_->mutex);
   std::vector<Record> all;
-  for (const auto& [records, begin] : broker_->topic(topic).partitions)
+  for (const auto& [records, begin] : broker_->topic(topic).partitions) {
     all.insert(all.end(), records.begin() + begin, records.end());
+  }
   return all;
 }
 
 std::optional<std::int64_t> MemoryKafka::committed(const std::string& group, const std::string& topic,
                                                    int partition) const {
   const std::scoped_lock lock(broker_->mutex);
-  broker_->partition({topic, partition});
+  broker_->partition({topic, partition});  // This throws if the partition does not exist.
   const auto found = broker_->offsetsByGroup.find({group, {topic, partition}});
   return found != broker_->offsetsByGroup.end() ? std::optional(found->second.offset) : std::nullopt;
 }

@@ -10,7 +10,7 @@ namespace teacup::connectors {
 /// What a MemoryKafka holds. Lock the mutex for any use.
 struct MemoryBroker {
   struct Partition {
-    /// By their offsets. They never move, and deleted ones stay.
+    /// The records are indexed by their offsets. They never move, and deleted ones stay.
     std::deque<MemoryKafka::Record> records;
     std::int64_t begin = 0;
   };
@@ -22,7 +22,7 @@ struct MemoryBroker {
   Topic& topic(std::string_view name);
   Partition& partition(const TopicPartition& id);
   void append(std::string_view name, MemoryKafka::Record record);
-  /// Locks it for a client. Throws KafkaUnavailable.
+  /// Locks the broker for a client. Throws KafkaUnavailable while it is not available.
   std::unique_lock<std::mutex> reach();
 
   std::mutex mutex;

@@ -19,8 +19,9 @@ class MemoryConsumer final : public KafkaConsumer {
     std::vector<TopicPartition> found;
     for (const auto& [name, topic] : broker_->topics) {
       if (!topics.empty() && std::ranges::count(topics, name) == 0) continue;
-      for (int partition = 0; partition < std::ssize(topic.partitions); ++partition)
+      for (int partition = 0; partition < std::ssize(topic.partitions); ++partition) {
         found.push_back({name, partition});
+      }
     }
     return found;
   }
@@ -54,7 +55,7 @@ class MemoryConsumer final : public KafkaConsumer {
     if (cursor.next < begin || cursor.next > std::ssize(stored)) cursor.next = begin;
     if (isSimulated_ && cursor.next < std::ssize(stored)) {
       Random& random = context_.random();
-      // Long enough for a watermark or a checkpoint to fall into.
+      // A stall can be long enough for a watermark or a checkpoint to fall into.
       if (random.below(8) == 0) cursor.stalledUntil = context_.now() + 1ms * (1 << random.below(12));
       most = std::min(most, random.below(std::size_t{2} << random.below(6)));
     }
@@ -111,7 +112,9 @@ class MemoryProducer final : public KafkaProducer {
 
   void fence() override {
     const auto lock = broker_->reach();
-    epoch_ = ++broker_->epochsByTransactionalId[transactionalId_];
+    int& latest = broker_->epochsByTransactionalId[transactionalId_];
+    ++latest;
+    epoch_ = latest;
   }
   std::optional<std::string> lastMarker(const std::string& topic) override {
     const auto last = MemoryConsumer(broker_, transactionalId_, context_).committed({topic, 0});
@@ -121,7 +124,8 @@ class MemoryProducer final : public KafkaProducer {
   void commit(const std::string& topic, const std::string& marker) override {
     const auto lock = broker_->reach();
     if (epoch_ != broker_->epochsByTransactionalId[transactionalId_]) throw fencedOff(transactionalId_);
-    for (const Queued& one : queued_) broker_->topic(one.topic);  // All of them, or none.
+    // A missing topic throws before any record is delivered.
+    for (const Queued& one : queued_) broker_->topic(one.topic);
     deliver(queued_.size());
     broker_->offsetsByGroup[{transactionalId_, {topic, 0}}] = {0, marker};
   }
@@ -135,9 +139,10 @@ class MemoryProducer final : public KafkaProducer {
 
   std::vector<std::int64_t> deliver(std::size_t count) {
     std::vector<std::int64_t> ids;
-    for (; ids.size() < count; queued_.pop_front()) {
+    while (ids.size() < count) {
       broker_->append(queued_.front().topic, std::move(queued_.front().record));
       ids.push_back(queued_.front().id);
+      queued_.pop_front();
     }
     return ids;
   }

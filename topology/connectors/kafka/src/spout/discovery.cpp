@@ -20,8 +20,9 @@ std::int64_t firstOffset(const Discovery& discovery, KafkaConsumer& consumer, co
                          const KafkaConsumer::Extent& extent) {
   using enum FirstPollOffsetStrategy;
   const FirstPollOffsetStrategy strategy = discovery.settings.strategy;
-  if (strategy == TIMESTAMP || strategy == UNCOMMITTED_TIMESTAMP)
+  if (strategy == TIMESTAMP || strategy == UNCOMMITTED_TIMESTAMP) {
     return consumer.offsetAt(id, discovery.settings.startTimeStamp).value_or(extent.end);
+  }
   return (strategy == LATEST || strategy == UNCOMMITTED_LATEST) && !discovery.isLater ? extent.end : extent.begin;
 }
 
@@ -43,12 +44,13 @@ Discovery::Result Discovery::run(KafkaConsumer& consumer) const {
                last && (last->metadata == signature || prefersCommitted(settings.strategy))) {
       offset = last->offset;
     } else {
-      offset = chosen[id] = firstOffset(*this, consumer, id, extent);
+      offset = firstOffset(*this, consumer, id, extent);
+      chosen[id] = offset;
     }
     result.starts.push_back({id, std::max(offset, extent.begin), extent.begin, extent.end,
                              std::max<std::int64_t>(0, extent.begin - offset)});
   }
-  // Before the first emit, so that a task that starts again does not choose again.
+  // The choice is committed before the first emit, so that a task that starts again does not choose again.
   if (!chosen.empty()) consumer.commit(chosen, signature);
   return result;
 }

@@ -12,8 +12,9 @@ namespace teacup::connectors {
 struct Discovery {
   struct Start {
     TopicPartition id;
-    std::int64_t offset, begin, end;
-    /// How many offsets were deleted before they were read.
+    std::int64_t offset;
+    std::int64_t begin, end;
+    /// So many offsets were deleted before they were read.
     std::int64_t missed;
   };
   struct Result {
@@ -25,11 +26,12 @@ struct Discovery {
 
   const KafkaSpoutConfig::Settings& settings;
   const TopicFilter& filter;
-  int taskIndex, tasks;
-  /// The metadata of this submission's commits.
+  int taskIndex;
+  int tasks;
+  /// This submission's commits carry the signature as their metadata.
   std::string signature;
   std::set<TopicPartition> known;
-  /// Exactly once, the positions of the last checkpoint.
+  /// Under exactly once, these are the positions of the last checkpoint.
   std::map<TopicPartition, std::int64_t> stored;
   /// The partitions were made after the job began, so all of their records are new.
   bool isLater;

@@ -21,11 +21,20 @@ class SpoutByGuarantee final : public IRichSpout {
          .onlyLocal = settings_.brokers.memory() ? "a spout of a MemoryKafka" : ""});
   }
   void open(const Config& conf, TopologyContext& context, SpoutOutputCollector& out) override {
-    if (!isExactlyOnce(conf)) return reader_.open(conf, context, out);
+    if (!isExactlyOnce(conf)) {
+      reader_.open(conf, context, out);
+      return;
+    }
     stateful_ = teacup::adapt(std::move(own_));
     stateful_->open(conf, context, out);
   }
-  void close() override { stateful_ ? stateful_->close() : reader_.close(); }
+  void close() override {
+    if (stateful_) {
+      stateful_->close();
+    } else {
+      reader_.close();
+    }
+  }
   void deactivate() override { reader_.deactivate(); }
   void nextTuple() override { reader_.nextTuple(); }
   void ack(const Value& messageId) override { reader_.ack(messageId); }

@@ -8,6 +8,7 @@
 #include "shared_if_local.hpp"
 #include "state/dry_run.hpp"
 #include "state/guarantee.hpp"
+#include "warn_once.hpp"
 
 namespace teacup::connectors {
 namespace {
@@ -30,7 +31,7 @@ std::string signatureOf(TopologyContext& context) {
 
 Value keyOf(const TopicPartition& id) { return Value::list({id.topic, id.partition}); }
 
-[[noreturn]] void refuseAsAnother(const TopicPartition& id) {
+[[noreturn]] void refuseChangedTopic(const TopicPartition& id) {
   throw Error(id.toString() +
               " lacks what the checkpoint has read of it, so its topic was made anew or has lost records: to read "
               "it from its start, give the spout another id, or an empty state");
@@ -57,13 +58,15 @@ void PartitionReader::open(const Config& conf, TopologyContext& context, SpoutOu
   props.try_emplace("group.id", text::cat(conf.get(keys::kName, "").asString(), "-", context.getThisComponentId()));
   consumer_ = makeConsumer(settings_.brokers, std::move(props), context);
   commitAt_ = context.now() + settings_.commitPeriod;
-  runtimeTimerEvery(context, 100ms, [this] { doChores(); });  // Also while it is not polled.
+  // The consumer needs service even while nextTuple is not called.
+  runtimeTimerEvery(context, 100ms, [this] { serviceConsumer(); });
 }
 
 // A partition's entry has its next offset, its split, and the offset and the timestamp of its last record.
 void PartitionReader::initState(KeyValueState& state) {
-  if (state.size() != 0 && state.get(kFormatEntry) != Value(kStateVersion))
+  if (state.size() != 0 && state.get(kFormatEntry) != Value(kStateVersion)) {
     throw Error("its state is not that of a Kafka spout of this Teacup: give it another id, or an empty state");
+  }
   state.put(kFormatEntry, kStateVersion);
   splits_->count = static_cast<int>(state.size()) - 1;
   state_ = &state;
@@ -71,8 +74,8 @@ void PartitionReader::initState(KeyValueState& state) {
 
 void PartitionReader::prePrepare(std::int64_t /*txid*/) {
   for (Partition& partition : partitions_) {
-    Value entry = Value::list(
-        {partition.prepared = partition.next, partition.split, partition.lastOffset, partition.lastTimestamp});
+    partition.prepared = partition.next;
+    Value entry = Value::list({partition.next, partition.split, partition.lastOffset, partition.lastTimestamp});
     if (state_->get(keyOf(partition.id)) != entry) state_->put(keyOf(partition.id), std::move(entry));
   }
 }
@@ -84,10 +87,12 @@ void PartitionReader::preCommit(std::int64_t /*txid*/) {
 
 void PartitionReader::nextTuple() {
   if ((unacked_.hasRetries() && emitRetry()) || emitNext()) return;
-  doChores();
+  serviceConsumer();
   const auto isDone = [](const Partition& partition) { return partition.next >= partition.stop; };
-  if (settings_.stopsAtEnd && hasDiscovered_ && !unacked_.hasRetries() && std::ranges::all_of(partitions_, isDone))
+  if (settings_.stopsAtEnd && hasDiscovered_ && !unacked_.hasRetries() &&
+      std::ranges::all_of(partitions_, isDone)) {
     out_->finish();
+  }
 }
 
 bool PartitionReader::emitRetry() {
@@ -107,7 +112,8 @@ bool PartitionReader::emitNext() {
       commitAt_ = {};
       return false;
     }
-    const std::int64_t offset = partition.lastOffset = record.offset;
+    const std::int64_t offset = record.offset;
+    partition.lastOffset = offset;
     partition.lastTimestamp = record.timestamp;
     const Values* values = translation_.of(record);
     batch_.records = batch_.records.subspan(1);
@@ -119,7 +125,11 @@ bool PartitionReader::emitNext() {
     }
     splits_->current = partition.split;
     const Value id = tracks_ ? Value(unacked_.add(current_, offset, *values)) : Value();
-    usesDefaultStream_ ? out_->emit(*values, id) : out_->emit(settings_.stream, *values, id);
+    if (usesDefaultStream_) {
+      out_->emit(*values, id);
+    } else {
+      out_->emit(settings_.stream, *values, id);
+    }
     return true;
   }
   return false;
@@ -132,7 +142,8 @@ bool PartitionReader::isFull(const Partition& partition) const {
 // The partitions take turns, a batch each.
 bool PartitionReader::fetch() {
   for (std::size_t tried = 0; tried < partitions_.size(); ++tried) {
-    Partition& partition = partitions_[current_ = (current_ + 1) % partitions_.size()];
+    current_ = (current_ + 1) % partitions_.size();
+    Partition& partition = partitions_[current_];
     if (partition.next >= partition.stop || isFull(partition)) continue;
     const std::int64_t room =
         tracks_ ? settings_.maxUncommittedOffsets - (partition.next - partition.acked) : INT32_MAX;
@@ -153,8 +164,9 @@ bool PartitionReader::fetch() {
 void PartitionReader::dropWhatWasRead(const Partition& partition) {
   while (state_ != nullptr && !batch_.records.empty() && batch_.records.front().offset < partition.next) {
     const KafkaRecord& record = batch_.records.front();
-    if (record.offset != partition.lastOffset || record.timestamp != partition.lastTimestamp)
-      refuseAsAnother(partition.id);
+    if (record.offset != partition.lastOffset || record.timestamp != partition.lastTimestamp) {
+      refuseChangedTopic(partition.id);
+    }
     batch_.records = batch_.records.subspan(1);
   }
 }
@@ -173,17 +185,15 @@ void PartitionReader::fail(const Value& messageId) {
   const std::int64_t id = messageId.asLong();
   if (unacked_.retryLater(id, context_->now())) return;
   const UnackedRecords::Entry& entry = unacked_.at(id);
-  count("dropped_records", 1,
-        text::cat("gives up on offset ", entry.offset, " of ", partitions_[entry.partition].id.toString(),
-                  ", which has failed ", text::count(static_cast<std::size_t>(entry.fails) + 1, "time")));
+  countLost("dropped_records", 1,
+            text::cat("gives up on offset ", entry.offset, " of ", partitions_[entry.partition].id.toString(),
+                      ", which has failed ", text::count(static_cast<std::size_t>(entry.fails) + 1, "time")));
   unacked_.remove(id);
 }
 
-void PartitionReader::count(const char* counter, std::int64_t amount, const std::string& warning) {
-  Counter& total = context_->registerCounter(counter);
-  if (total.value() == 0)
-    context_->log(LogLevel::Warn, text::cat(warning, "; such records are counted in ", counter));
-  total.inc(amount);
+void PartitionReader::countLost(const char* metric, std::int64_t records, const std::string& warning) {
+  countAndWarnOnce(*context_, metric, [&] { return text::cat(warning, "; such records are counted in ", metric); });
+  context_->registerCounter(metric).inc(records - 1);  // The first record is counted already.
 }
 
 void PartitionReader::warnNowAndThen(const std::string& warning) {
@@ -201,11 +211,14 @@ ValueList PartitionReader::awaitedSplits() const {
   return awaited;
 }
 
-void PartitionReader::doChores() {
+void PartitionReader::serviceConsumer() {
   consumer_->serve();
-  if (errand_.valid() && errand_.wait_for(0s) != std::future_status::timeout) errand_.get()();
+  if (request_.valid() && request_.wait_for(0s) != std::future_status::timeout) {
+    const Continuation continuation = request_.get();
+    continuation();
+  }
   if (std::ranges::any_of(partitions_, std::bind_front(&PartitionReader::isFull, this))) lookAtAcks();
-  if (errand_.valid()) return;
+  if (request_.valid()) return;
   const TimePoint now = context_->now();
   if (now >= discoverAt_) {
     discoverAt_ =
@@ -217,15 +230,16 @@ void PartitionReader::doChores() {
   }
 }
 
-void PartitionReader::startErrand(std::function<Sequel()> errand) {
+void PartitionReader::startRequest(std::function<Continuation()> request) {
   const auto launch = settings_.brokers.memory() ? std::launch::deferred : std::launch::async;
-  errand_ = std::async(launch, [this, errand = std::move(errand)]() -> Sequel {
+  request_ = std::async(launch, [this, request = std::move(request)]() -> Continuation {
     try {
-      return errand();
+      return request();
     } catch (const KafkaUnavailable& error) {
       return [this, cause = std::string(error.what())] {
         warnNowAndThen(cause + "; it goes on trying");
-        discoverAt_ = std::max(discoverAt_, context_->now() + 200ms);  // Or commits would never get their turn.
+        // Without this pause, commits would never get their turn.
+        discoverAt_ = std::max(discoverAt_, context_->now() + 200ms);
         commitAt_ = std::min(commitAt_, context_->now() + 1s);
       };
     }
@@ -233,23 +247,23 @@ void PartitionReader::startErrand(std::function<Sequel()> errand) {
 }
 
 void PartitionReader::discover() {
-  Discovery discovery{settings_,
-                      filter_,
-                      context_->getThisTaskIndex(),
-                      static_cast<int>(context_->getComponentTasks(context_->getThisComponentId()).size()),
-                      signature_,
-                      {},
-                      {},
-                      hasDiscovered_ || splits_->count > 0};
+  Discovery discovery{.settings = settings_,
+                      .filter = filter_,
+                      .taskIndex = context_->getThisTaskIndex(),
+                      .tasks = static_cast<int>(context_->getComponentTasks(context_->getThisComponentId()).size()),
+                      .signature = signature_,
+                      .known = {},
+                      .stored = {},
+                      .isLater = hasDiscovered_ || splits_->count > 0};
   for (const Partition& partition : partitions_) discovery.known.insert(partition.id);
   if (state_ != nullptr) {
     state_->forEach([&](const Value& key, const Value& entry) {
-      if (key.is(Value::Type::List))
-        discovery.stored[{std::string(key.asList()[0].asString()), static_cast<int>(key.asList()[1].asLong())}] =
-            entry.asList()[0].asLong();
+      if (!key.is(Value::Type::List)) return;
+      const TopicPartition id{std::string(key.asList()[0].asString()), static_cast<int>(key.asList()[1].asLong())};
+      discovery.stored[id] = entry.asList()[0].asLong();
     });
   }
-  startErrand([this, discovery = std::move(discovery)]() -> Sequel {
+  startRequest([this, discovery = std::move(discovery)]() -> Continuation {
     return [this, found = discovery.run(*consumer_)] { adopt(found); };
   });
 }
@@ -262,16 +276,19 @@ void PartitionReader::adopt(const Discovery::Result& found) {
     warnNowAndThen(problem + " yet");
   }
   for (const auto& [id, offset, begin, end, missed] : found.starts) {
-    if (missed > 0)
-      count("missed_records", missed,
-            text::cat(missed, " offsets of ", id.toString(), " were deleted before they were read"));
+    if (missed > 0) {
+      countLost("missed_records", missed,
+                text::cat(missed, " offsets of ", id.toString(), " were deleted before they were read"));
+    }
     const Value* stored = state_ != nullptr ? state_->find(keyOf(id)) : nullptr;
-    const int split = stored != nullptr ? static_cast<int>(stored->asList()[1].asLong()) : splits_->count++;
-    Partition partition{id, split, offset, settings_.stopsAtEnd ? end : INT64_MAX};
+    Partition partition{id, splits_->count, offset, settings_.stopsAtEnd ? end : INT64_MAX};
     if (stored != nullptr) {
-      if (offset > end) refuseAsAnother(id);
+      if (offset > end) refuseChangedTopic(id);
+      partition.split = static_cast<int>(stored->asList()[1].asLong());
       partition.lastOffset = stored->asList().at(2).asLong();
       partition.lastTimestamp = stored->asList().at(3).asLong();
+    } else {
+      ++splits_->count;
     }
     consumer_->assign(id, partition.lastOffset >= begin ? partition.lastOffset : offset);
     partitions_.push_back(std::move(partition));
@@ -293,9 +310,8 @@ PartitionReader::Offsets PartitionReader::offsetsToCommit() {
   for (std::size_t i = 0; i < partitions_.size(); ++i) {
     const Partition& partition = partitions_[i];
     const bool coversBatch = commitsFirst_ && i == current_ && !batch_.records.empty();
-    const std::int64_t offset = coversBatch         ? batch_.records.back().offset + 1
-                                : state_ != nullptr ? partition.checkpointed
-                                                    : partition.acked;
+    std::int64_t offset = state_ != nullptr ? partition.checkpointed : partition.acked;
+    if (coversBatch) offset = batch_.records.back().offset + 1;
     if (offset != partition.committed) offsets[partition.id] = offset;
   }
   return offsets;
@@ -307,19 +323,20 @@ void PartitionReader::storeOffsets(const Offsets& offsets) {
 
 void PartitionReader::commit(Offsets offsets) {
   if (offsets.empty()) return;
-  startErrand([this, offsets = std::move(offsets)]() -> Sequel {
+  startRequest([this, offsets = std::move(offsets)]() -> Continuation {
     storeOffsets(offsets);
     return [this, offsets] {
       for (Partition& partition : partitions_) {
-        if (const auto found = offsets.find(partition.id); found != offsets.end())
+        if (const auto found = offsets.find(partition.id); found != offsets.end()) {
           partition.committed = found->second;
+        }
       }
     };
   });
 }
 
 void PartitionReader::close() {
-  errand_ = {};
+  request_ = {};
   try {
     storeOffsets(offsetsToCommit());
   } catch (const KafkaUnavailable& error) {

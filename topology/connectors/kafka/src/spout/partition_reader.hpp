@@ -11,8 +11,8 @@
 
 namespace teacup::connectors {
 
-/// One task of a KafkaSpout. It is given a state only exactly once. It never waits for the brokers, but at its
-/// close: whatever does is an errand, on another thread, one at a time.
+/// One task of a KafkaSpout. It is given a state only under exactly once. It waits for the brokers only when it
+/// closes. Any other call that must wait is a request on another thread, and one request runs at a time.
 class PartitionReader final : public IStatefulSpout {
  public:
   explicit PartitionReader(KafkaSpoutConfig::Settings settings);
@@ -31,21 +31,23 @@ class PartitionReader final : public IStatefulSpout {
   struct Partition {
     TopicPartition id;
     int split;
-    /// The next offset to emit, and where it stops.
+    /// The task emits the offsets from `next` on, and before `stop`.
     std::int64_t next, stop;
-    /// All before it has been acked, as of the last look.
+    /// All offsets before this one had been acked at the last look.
     std::int64_t acked = next;
-    /// Exactly once, its positions in the checkpoint under way and in the last.
-    std::int64_t prepared = next, checkpointed = next;
-    /// By this task.
+    /// Under exactly once, these are its positions in the checkpoint under way and in the last one.
+    std::int64_t prepared = next;
+    std::int64_t checkpointed = next;
+    /// This task has last committed this offset.
     std::optional<std::int64_t> committed = {};
     bool isAtEnd = false;
-    /// Of the last record that was read. A restart reads it again, to see that the topic is the same.
-    std::int64_t lastOffset = -1, lastTimestamp = -1;
+    /// A restart reads the last record again and compares it with these, to see that the topic is the same.
+    std::int64_t lastOffset = -1;
+    std::int64_t lastTimestamp = -1;
   };
   using Offsets = std::map<TopicPartition, std::int64_t>;
-  /// What the task does about an errand's result.
-  using Sequel = std::function<void()>;
+  /// The task runs this on its own fiber, to take over a request's result.
+  using Continuation = std::function<void()>;
 
   bool emitRetry();
   bool emitNext();
@@ -54,8 +56,8 @@ class PartitionReader final : public IStatefulSpout {
   void advancePast(const KafkaConsumer::Fetched& fetched);
   bool isFull(const Partition& partition) const;
 
-  void doChores();
-  void startErrand(std::function<Sequel()> errand);
+  void serviceConsumer();
+  void startRequest(std::function<Continuation()> request);
   void discover();
   void adopt(const Discovery::Result& found);
   void storeOffsets(const Offsets& offsets);
@@ -63,7 +65,7 @@ class PartitionReader final : public IStatefulSpout {
   Offsets offsetsToCommit();
   void lookAtAcks();
   ValueList awaitedSplits() const;
-  void count(const char* counter, std::int64_t amount, const std::string& warning);
+  void countLost(const char* metric, std::int64_t records, const std::string& warning);
   void warnNowAndThen(const std::string& warning);
 
   KafkaSpoutConfig::Settings settings_;
@@ -75,14 +77,19 @@ class PartitionReader final : public IStatefulSpout {
   SourceSplits* splits_ = nullptr;
   KeyValueState* state_ = nullptr;
   bool usesDefaultStream_ = settings_.stream == kDefaultStream;
-  bool tracks_ = false, commitsFirst_ = false, storesOffsets_ = true, hasDiscovered_ = false;
+  bool tracks_ = false;
+  bool commitsFirst_ = false;
+  bool storesOffsets_ = true;
+  bool hasDiscovered_ = false;
   std::string signature_;
   std::vector<Partition> partitions_;
   std::size_t current_ = 0;
-  KafkaConsumer::Fetched batch_;  // What is left of the current partition's.
-  TimePoint discoverAt_, commitAt_, warnAt_;
+  KafkaConsumer::Fetched batch_;  // This is what is left of the current partition's batch.
+  TimePoint discoverAt_;
+  TimePoint commitAt_;
+  TimePoint warnAt_;
   std::unique_ptr<KafkaConsumer> consumer_;
-  std::future<Sequel> errand_;  // Last, so that it ends before all that it uses.
+  std::future<Continuation> request_;  // It comes last, so that it ends before all that it uses.
 };
 
 }  // namespace teacup::connectors

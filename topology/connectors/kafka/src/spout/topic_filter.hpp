@@ -7,17 +7,22 @@
 
 #include <algorithm>
 #include <memory>
-#include <stdexcept>
 
 namespace teacup::connectors {
 
 /// A spout's topics, each a name or a POSIX extended regular expression.
 class TopicFilter {
  public:
-  /// Throws std::invalid_argument.
+  /// Throws UsageError if a topic is empty, or is a pattern that does not compile.
   explicit TopicFilter(const std::vector<std::string>& topics) {
     if (topics.empty() || std::ranges::count(topics, "") != 0) throw UsageError("a Kafka spout needs a topic");
-    for (const std::string& topic : topics) topic.starts_with('^') ? addPattern(topic) : names_.push_back(topic);
+    for (const std::string& topic : topics) {
+      if (topic.starts_with('^')) {
+        addPattern(topic);
+      } else {
+        names_.push_back(topic);
+      }
+    }
   }
 
   const std::vector<std::string>& names() const { return names_; }
@@ -35,8 +40,10 @@ class TopicFilter {
     auto compiled = std::make_unique<regex_t>();
     // POSIX would take Java's \d for the letter.
     if (pattern.find("\\d") != std::string::npos ||
-        ::regcomp(compiled.get(), text::cat("^(", pattern.substr(1), ")$").c_str(), REG_EXTENDED | REG_NOSUB) != 0)
+        ::regcomp(compiled.get(), text::cat("^(", pattern.substr(1), ")$").c_str(), REG_EXTENDED | REG_NOSUB) !=
+            0) {
       throw UsageError(text::quote(pattern) + " is not a POSIX extended regular expression");
+    }
     patterns_.emplace_back(compiled.release(), [](regex_t* own) {
       ::regfree(own);
       delete own;

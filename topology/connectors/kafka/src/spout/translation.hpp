@@ -4,7 +4,7 @@
 
 namespace teacup::connectors {
 
-/// What the default translator can emit.
+/// Returns the fields that the default translator can emit.
 inline const Fields& recordFields() {
   static const Fields kFields{"topic", "partition", "offset", "key", "value", "timestamp"};
   return kFields;
@@ -14,13 +14,17 @@ inline const Fields& recordFields() {
 class Translation {
  public:
   explicit Translation(const KafkaSpoutConfig::Settings& settings) : custom_(settings.translator) {
-    for (const std::string& field : custom_ ? Fields() : settings.fields)
+    for (const std::string& field : custom_ ? Fields() : settings.fields) {
       parts_.push_back(recordFields().fieldIndex(field));
+    }
   }
 
-  /// Null to pass it over. Valid until the next call.
+  /// Returns null to pass the record over. The values are valid until the next call.
   const Values* of(const KafkaRecord& record) {
-    if (custom_) return (values_ = custom_(record)) ? &*values_ : nullptr;
+    if (custom_) {
+      values_ = custom_(record);
+      return values_ ? &*values_ : nullptr;
+    }
     values_->clear();
     for (const std::size_t part : parts_) values_->push_back(partOf(record, part));
     return &*values_;

@@ -18,36 +18,45 @@ class UnackedRecords {
   UnackedRecords(const KafkaSpoutRetryExponentialBackoff& backoff, std::size_t width)
       : backoff_(backoff), width_(width) {}
 
-  /// Returns its message id.
+  /// Returns the tuple's message id.
   std::int64_t add(std::size_t partition, std::int64_t offset, const Values& values) {
-    if (values.size() != width_)
+    if (values.size() != width_) {
       throw Error(
           text::cat("its translator has made ", values.toString(200), " for ", text::count(width_, "field")));
+    }
     if (nextId_ - firstId_ == std::ssize(ring_)) makeRoom();
     const std::size_t place = placeOf(nextId_);
     ring_[place] = {partition, offset};
     std::ranges::copy(values, ringValues_.begin() + static_cast<std::ptrdiff_t>(place * width_));
     ++inRing_;
-    return nextId_++;
+    const std::int64_t id = nextId_;
+    ++nextId_;
+    return id;
   }
-  /// One that has failed.
+  /// Only a tuple that has failed can be looked up.
   const Entry& at(std::int64_t id) const { return stragglers_.at(id); }
   void remove(std::int64_t id) {
-    if (!isInRing(id)) return static_cast<void>(stragglers_.erase(id));
+    if (!isInRing(id)) {
+      stragglers_.erase(id);
+      return;
+    }
     ring_[placeOf(id)].partition = kGone;
     std::ranges::fill(valuesAt(placeOf(id)), Value());
     --inRing_;
     while (firstId_ < nextId_ && !isInRing(firstId_)) ++firstId_;
   }
 
-  /// False if it has had all of its retries.
+  /// Returns false if the tuple has had all of its retries.
   bool retryLater(std::int64_t id, TimePoint now) {
     if (isInRing(id)) setAside(id);
     Entry& entry = stragglers_.at(id);
     if (entry.fails >= backoff_.maxRetries) return false;
-    Duration delay = ++entry.fails == 1 ? backoff_.initialDelay : backoff_.delayPeriod;
-    for (int doublings = 1; doublings < entry.fails && delay > Duration() && delay < backoff_.maxDelay; ++doublings)
+    ++entry.fails;
+    Duration delay = entry.fails == 1 ? backoff_.initialDelay : backoff_.delayPeriod;
+    for (int doublings = 1; doublings < entry.fails && delay > Duration() && delay < backoff_.maxDelay;
+         ++doublings) {
       delay += std::min(delay, backoff_.maxDelay - delay);
+    }
     retries_.emplace(after(now, std::min(delay, backoff_.maxDelay)), id);
     return true;
   }
@@ -88,7 +97,10 @@ class UnackedRecords {
 
   // The ring grows only if it is mostly in use, so one slow tuple does not make it as long as all that follow.
   void makeRoom() {
-    if (2 * inRing_ < ring_.size()) return setAside(firstId_);
+    if (2 * inRing_ < ring_.size()) {
+      setAside(firstId_);
+      return;
+    }
     std::vector<Slot> ring(std::max<std::size_t>(16, 2 * ring_.size()));
     ValueList values(ring.size() * width_);
     for (std::int64_t id = firstId_; id < nextId_; ++id) {
@@ -102,7 +114,8 @@ class UnackedRecords {
 
   KafkaSpoutRetryExponentialBackoff backoff_;
   std::size_t width_;
-  /// Most are acked soon and nearly in order, and never leave these, which hold the ids from firstId_ on.
+  /// Most tuples are acked soon and nearly in order, and never leave the ring, which holds the ids from firstId_
+  /// on.
   std::vector<Slot> ring_;
   ValueList ringValues_;
   std::size_t inRing_ = 0;

@@ -11,24 +11,25 @@ enum class FileFormat {
   Lines,
   /// Each line is a JSON object.
   JsonLines,
-  /// A table with a header, as a spreadsheet saves it.
+  /// The file is a table with a header, as a spreadsheet saves it.
   Csv,
 };
 
-/// By the end of its name: ".csv" and ".tsv", ".jsonl", ".ndjson" and ".json", or else lines.
+/// Goes by the end of the name: ".csv" and ".tsv" are CSV, ".jsonl", ".ndjson" and ".json" are JSON Lines, and any
+/// other file is lines.
 FileFormat formatOf(std::string_view path);
 
 /// Emits the records of text files, and keeps its position in its state. Its tasks take the records in turn.
 class FileSpout : public IComponent {
  public:
-  /// What its setters have set.
   struct Settings {
-    ///@{
-    /// Each as the constructor or its setter describes it.
     std::vector<std::string> patterns;
     FileFormat format = FileFormat::Lines;
     Fields fields = {};
-    Fields integers = {}, numbers = {}, texts = {}, optional = {};
+    Fields integers = {};
+    Fields numbers = {};
+    Fields texts = {};
+    Fields optional = {};
     std::optional<char> separator = {};
     bool hasHeader = true;
     bool follows = false;
@@ -36,7 +37,6 @@ class FileSpout : public IComponent {
     std::function<bool(ValuesView)> filter = {};
     std::string errorStream = {};
     std::size_t maxRecordBytes = std::size_t{1} << 20;
-    ///@}
   };
 
   /// `pattern` is a path, a glob, or "-" for standard input. `fields` name the keys or the columns to emit; lines
@@ -53,36 +53,35 @@ class FileSpout : public IComponent {
     return {std::move(pattern), FileFormat::Csv, std::move(fields)};
   }
 
-  /// Reads these, in this order, in place of the one pattern.
+  /// Reads these files, in this order, in place of the one pattern.
   FileSpout& withFiles(std::vector<std::string> patterns);
   /// These fields must hold whole numbers, or text that spells one, and are emitted as integers.
   FileSpout& withIntegers(Fields fields) { return choose(settings_.integers, std::move(fields)); }
-  /// The same for any numbers, which are emitted as doubles.
+  /// These fields must hold numbers, or text that spells one, and are emitted as doubles.
   FileSpout& withNumbers(Fields fields) { return choose(settings_.numbers, std::move(fields)); }
   /// In JSON, these fields must hold text or a whole number, and are emitted as text.
   FileSpout& withTexts(Fields fields) { return choose(settings_.texts, std::move(fields)); }
   /// These fields may be missing, null or, as numbers, empty. They are then emitted as null.
   FileSpout& withOptional(Fields fields) { return choose(settings_.optional, std::move(fields)); }
-  /// By default the header shows whether it is a comma, a semicolon, a tab or a bar.
+  /// By default the header shows whether the separator is a comma, a semicolon, a tab or a bar.
   FileSpout& withSeparator(char separator);
-  /// The table has none, and its columns are the fields.
+  /// The table has no header, and its columns are the fields.
   FileSpout& withoutHeader();
-  /// It never finishes, but waits for more lines and more files, and follows a file that is rotated.
+  /// The spout never finishes, but waits for more lines and more files, and follows a file that is rotated.
   FileSpout& following();
   /// Adds the fields "file" and "line_number".
   FileSpout& withOrigin();
-  /// Emits only the records whose values it returns true for, which costs less than a bolt that does so.
+  /// Emits only the records whose values `filter` returns true for, which costs less than a bolt that does so.
   /// Of several filters, all apply.
   FileSpout& withFilter(std::function<bool(ValuesView)> filter);
   /// A bad record goes to this stream, as ("file", "line_number", "error", "text"), in place of failing the job.
   FileSpout& withErrorStream(std::string stream);
-  /// A longer record is bad. By default that is 1 MiB, and at most 1 GiB.
+  /// A longer record is bad. The limit is 1 MiB by default, and at most 1 GiB.
   FileSpout& withMaxRecordBytes(std::size_t bytes);
 
-  /// Outside a topology, as for a table that a bolt looks things up in: gives `take` the values of each record, up
-  /// to the files' present ends. A bad record throws teacup::Error.
+  /// Gives `take` the values of each record, up to the files' present ends. This needs no topology, so it can load
+  /// a table that a bolt looks things up in. A bad record throws teacup::Error.
   void forEach(const std::function<void(ValuesView)>& take) const;
-  /// All that its setters have set.
   const Settings& settings() const { return settings_; }
   void declareOutputFields(OutputFieldsDeclarer& declarer) const override;
 
@@ -95,40 +94,33 @@ class FileSpout : public IComponent {
 /// Appends its inputs to a file. Of several tasks, each writes its own: "out.csv" becomes "out-0.csv", and so on.
 class FileSink : public IComponent {
  public:
-  /// What its setters have set.
   struct Settings {
-    ///@{
-    /// Each as the constructor or its setter describes it.
     std::string path;
     FileFormat format;
     Fields fields = {};
     char separator = ',';
     bool guardsFormulas = true;
-    ///@}
   };
 
   /// "-" is standard output.
   FileSink(std::string path, FileFormat format);
-  /// In the format that formatOf() gives.
+  /// Writes in the format that formatOf() gives.
   explicit FileSink(const std::string& path) : FileSink(path, formatOf(path)) {}
 
-  /// Writes these, in place of all of its inputs' fields.
+  /// Writes these fields, in place of all of its inputs' fields.
   FileSink& withFields(Fields fields);
-  /// For CSV. By default a comma, or a tab if the name ends in ".tsv".
+  /// The separator of CSV is by default a comma, or a tab if the name ends in ".tsv".
   FileSink& withSeparator(char separator);
   /// By default, text in CSV that a spreadsheet would take for a formula gets an apostrophe in front.
   FileSink& withoutFormulaGuard();
 
-  /// All of that.
   const Settings& settings() const { return settings_; }
 
  private:
   Settings settings_;
 };
 
-/// How the builder makes a rich spout of it.
 std::unique_ptr<IRichSpout> adapt(std::unique_ptr<FileSpout> spout);
-/// How the builder makes a rich bolt of it.
 std::unique_ptr<IRichBolt> adapt(std::unique_ptr<FileSink> sink);
 
 }  // namespace teacup::connectors

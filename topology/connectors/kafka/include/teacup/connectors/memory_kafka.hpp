@@ -15,36 +15,32 @@ struct MemoryBroker;
 /// offsets, and any thread may call them. An unknown topic or partition throws teacup::Error.
 class MemoryKafka {
  public:
-  /// One of a topic's.
   struct Record {
-    ///@{
-    /// Empty for null.
+    /// A null key or value is an empty optional.
     std::optional<std::string> key = {}, value = {};
-    ///@}
-    /// In milliseconds.
+    /// The timestamp is in milliseconds.
     std::int64_t timestamp = 0;
     /// If it is empty, the key's hash chooses, as in Kafka's Java client; without a key they are taken in turn.
     std::optional<int> partition = {};
-    /// Set by the topic.
+    /// The topic sets the offset.
     std::int64_t offset = 0;
   };
 
   MemoryKafka();
 
-  /// Or gives one that exists more partitions.
+  /// A topic that exists already gets more partitions.
   void createTopic(const std::string& topic, int partitions = 1) const;
-  /// Appends a record.
   void send(const std::string& topic, Record record) const;
-  /// All that is committed, by partition and then by offset.
+  /// Returns all records that are committed, by partition and then by offset.
   std::vector<Record> read(const std::string& topic) const;
-  /// The offset of the next record that the group is to read.
+  /// Returns the offset of the next record that the group is to read.
   std::optional<std::int64_t> committed(const std::string& group, const std::string& topic, int partition) const;
   /// Deletes a partition's records before that offset, as retention does.
   void deleteRecords(const std::string& topic, int partition, std::int64_t before) const;
-  /// While it is not, spouts and bolts cannot reach it.
+  /// While it is not available, spouts and bolts cannot reach it.
   void setAvailable(bool available) const;
 
-  /// For the spout and the bolt.
+  /// Only KafkaSpout and KafkaBolt use the broker.
   const std::shared_ptr<MemoryBroker>& broker() const { return broker_; }
 
  private:

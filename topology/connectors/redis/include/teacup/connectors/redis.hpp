@@ -8,23 +8,19 @@ namespace teacup::connectors {
 
 /// Where a topology's state is in Redis.
 struct RedisSettings {
-  /// From "redis://USER:PASSWORD@HOST:PORT/DATABASE?prefix=PREFIX", of which only the host is needed, or from the
+  /// Reads "redis://USER:PASSWORD@HOST:PORT/DATABASE?prefix=PREFIX", of which only the host is needed, or the
   /// JSON of Storm's provider. Throws teacup::Error.
   static RedisSettings parse(std::string_view setting);
 
-  ///@{
-  /// The server.
   std::string host = "localhost";
   int port = 6379;
   int database = 0;
-  ///@}
-  ///@{
-  /// "" for none.
-  std::string user = {}, password = {};
-  ///@}
-  /// What its keys start with. Through the config, that is by default "teacup:" and the topology's name.
+  /// Leave these empty if the server asks for none.
+  std::string user = {};
+  std::string password = {};
+  /// The keys start with this. Through the config, it is by default "teacup:" and the topology's name.
   std::string prefix = {};
-  /// How long it tries to reach a server that it has lost, before it fails the topology.
+  /// The provider tries this long to reach a server that it has lost, before it fails the topology.
   std::chrono::milliseconds patience{30'000};
 };
 
