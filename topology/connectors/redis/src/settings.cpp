@@ -4,6 +4,7 @@
 #include <teacup/text.hpp>
 #include <teacup/values/json.hpp>
 
+#include <boost/url/parse.hpp>
 #include <charconv>
 
 // No message here repeats any of the setting, since any part of a wrong one may be the password.
@@ -14,9 +15,9 @@ namespace {
   throw Error(text::cat("the address of Redis ", problem));
 }
 
-int numberIn(std::string_view digits, int least, int most, std::string_view what, int base = 10) {
+int numberIn(std::string_view digits, int least, int most, std::string_view what) {
   int number = 0;
-  const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), number, base);
+  const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), number);
   if (error != std::errc() || end != digits.data() + digits.size() || number < least || number > most) {
     refuseSetting(text::cat("has a wrong ", what));
   }
@@ -24,49 +25,56 @@ int numberIn(std::string_view digits, int least, int most, std::string_view what
 }
 
 std::string percentDecoded(std::string_view written) {
-  std::string plain;
-  for (std::size_t at = 0; at < written.size(); ++at) {
-    if (written[at] == '%' && at + 2 >= written.size()) refuseSetting("has a wrong % escape");
-    plain += written[at] == '%'
-                 ? static_cast<char>(numberIn(written.substr((at += 2) - 1, 2), 0, 255, "% escape", 16))
-                 : written[at];
+  const auto encoded = boost::urls::make_pct_string_view(written);
+  if (!encoded) refuseSetting("has a wrong % escape");
+  return encoded->decode();
+}
+
+// Without a colon, the text is the password alone, as redis-cli has it.
+void readCredentials(std::string_view credentials, RedisSettings& settings) {
+  const std::size_t colon = credentials.find(':');
+  if (colon != std::string_view::npos) {
+    settings.user = percentDecoded(credentials.substr(0, colon));
+    credentials.remove_prefix(colon + 1);
   }
-  return plain;
+  settings.password = percentDecoded(credentials);
 }
 
-/// Cuts off and returns what follows the first `mark`.
-std::optional<std::string_view> cutAt(std::string_view& whole, char mark, std::size_t from = 0) {
-  const std::size_t at = whole.find(mark, from);
-  if (at == std::string_view::npos) return std::nullopt;
-  return std::exchange(whole, whole.substr(0, at)).substr(at + 1);
+void readParameters(const boost::urls::url_view& url, RedisSettings& settings) {
+  for (const auto& parameter : url.encoded_params()) {
+    const std::string name = parameter.key.decode();
+    const std::string value = parameter.value.decode();
+    if (name == "prefix") {
+      settings.prefix = value;
+    } else if (name == "patience") {
+      settings.patience = std::chrono::seconds(numberIn(value, 0, INT32_MAX, "patience"));
+    } else {
+      refuseSetting("has a parameter other than prefix and patience");
+    }
+  }
 }
 
-RedisSettings fromUrl(std::string_view url) {
+RedisSettings fromUrl(std::string_view afterScheme) {
   RedisSettings settings;
-  if (const std::size_t at = url.rfind('@'); at != std::string_view::npos) {
-    std::string_view user = url.substr(0, at);
-    const std::optional<std::string_view> password = cutAt(user, ':');
-    settings.password = percentDecoded(password.value_or(user));
-    if (password) settings.user = percentDecoded(user);
-    url.remove_prefix(at + 1);
+  // Generated passwords often have a "/" or another character that a URL forbids there, so they are cut off first.
+  const std::size_t at = afterScheme.rfind('@');
+  if (at != std::string_view::npos) {
+    readCredentials(afterScheme.substr(0, at), settings);
+    afterScheme.remove_prefix(at + 1);
   }
-  for (std::optional<std::string_view> query = cutAt(url, '?'); query;) {
-    std::string_view name = *query;
-    query = cutAt(name, '&');
-    const std::string_view value = cutAt(name, '=').value_or("");
-    if (name != "prefix" && name != "patience") refuseSetting("has a parameter other than prefix and patience");
-    if (name == "prefix") settings.prefix = percentDecoded(value);
-    if (name == "patience") settings.patience = std::chrono::seconds(numberIn(value, 0, INT32_MAX, "patience"));
-  }
-  if (const auto database = cutAt(url, '/'); database && !database->empty()) {
-    settings.database = numberIn(*database, 0, INT32_MAX, "database");
-  }
-  if (const auto port = cutAt(url, ':', url.starts_with('[') ? url.find(']') : 0)) {
-    settings.port = numberIn(*port, 1, 65535, "port");
-  }
-  if (url.starts_with('[') && url.ends_with(']')) url = url.substr(1, url.size() - 2);
-  if (url.empty()) refuseSetting("has no host");
-  settings.host = url;
+  // Boost 1.81 ends a host such as "10.0.0.1.example" after its fourth number, unless the first digit is escaped.
+  const bool startsWithDigit = afterScheme.find_first_of("0123456789") == 0;
+  const std::string address = text::cat("redis://", startsWithDigit ? "%3" : "", afterScheme);
+  const auto url = boost::urls::parse_absolute_uri(address);
+  if (!url) refuseSetting("is not a URL like redis://HOST:PORT, or has a character that needs a % escape");
+  settings.host = url->host_address();
+  if (settings.host.empty()) refuseSetting("has no host");
+  if (url->has_port()) settings.port = numberIn(url->port(), 1, 65535, "port");
+  const std::string path = url->path();
+  // Boost 1.81 also takes stray text after the host or the port for a path.
+  if (!path.empty() && !path.starts_with('/')) refuseSetting("has a wrong port");
+  if (path.size() > 1) settings.database = numberIn(path.substr(1), 0, INT32_MAX, "database");
+  readParameters(*url, settings);
   return settings;
 }
 
