@@ -4,6 +4,7 @@
 #include <random>
 
 #include "real_kafka.hpp"
+#include "silent_server.hpp"
 #include "support.hpp"
 
 namespace teacup::tests {
@@ -557,7 +558,8 @@ TEST(MemoryKafkas, ASeedRepeatsItsDeliveriesAndAnotherChangesThem) {
 }
 
 TEST(KafkaSettings, AWrongOneIsRefusedWithoutItsSecret) {
-  KafkaSpoutConfig config("localhost:1", {"t"});
+  const SilentServer broker;
+  KafkaSpoutConfig config(broker.address(), {"t"});
   const auto refusal = [&](const char* name, const Value& value) {
     return thrown<std::invalid_argument>([&] { config.setProp(name, value); });
   };

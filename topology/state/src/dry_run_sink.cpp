@@ -71,16 +71,6 @@ class DryTransactionalSink final : public BaseTwoPhaseCommitBolt {
 
 }  // namespace
 
-RowMakerFactory rowsOfFields(Fields fields) {
-  return [fields = std::move(fields)](const Config& /*conf*/, TopologyContext& context) {
-    return [columns = SinkColumns(fields, context)](const Tuple& input) mutable {
-      ValueList row;
-      for (const std::size_t place : columns.placesIn(input)) row.push_back(input.getValue(place));
-      return row;
-    };
-  };
-}
-
 SinkForms dryRunForms(const RowMakerFactory& rows) {
   return {[rows] { return adapt(std::unique_ptr<IBasicBolt>(std::make_unique<DrySink>(rows))); },
           [rows] { return std::make_unique<DryTransactionalSink>(rows); }};

@@ -90,6 +90,12 @@ std::span<const std::size_t> SinkColumns::placesIn(const Tuple& input) {
   return places_;
 }
 
+ValueList SinkColumns::valuesIn(const Tuple& input) {
+  ValueList row;
+  for (const std::size_t place : placesIn(input)) row.push_back(input.getValue(place));
+  return row;
+}
+
 void SinkColumns::fit(const Fields& fields, std::string_view component) {
   if (names_.empty()) names_ = fields;
   places_.clear();

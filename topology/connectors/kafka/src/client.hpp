@@ -70,6 +70,9 @@ struct OutgoingRecord {
   std::optional<std::string_view> key, value;
 };
 
+/// A producer queues this much by default, as Java's does.
+inline constexpr std::size_t kDefaultQueueKbytes = 32768;
+
 class KafkaProducer {
  public:
   /// `failure` is "" for a record that has arrived.

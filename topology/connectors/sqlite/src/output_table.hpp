@@ -1,10 +1,7 @@
 #pragma once
 
-#include <teacup/connectors/sqlite.hpp>
-
-#include "state/packed_rows.hpp"
-#include "state/sink.hpp"
 #include "state/sqlite_database.hpp"
+#include "table_layout.hpp"
 
 namespace teacup::connectors {
 
@@ -16,9 +13,9 @@ class OutputTable {
 
   const SqliteDatabase& database() const { return database_; }
   /// Returns the columns that pack() writes.
-  const Fields& columns() const { return columns_.names(); }
+  const Fields& columns() const { return layout_.columns(); }
   /// Throws teacup::Error for a value that the table cannot hold.
-  void pack(const Tuple& input, PackedRows& rows);
+  void pack(const Tuple& input, PackedRows& rows) { layout_.pack(input, rows); }
 
   /// Runs `work` as one transaction, once it has the file's lock.
   void transact(const std::function<void()>& work);
@@ -32,12 +29,9 @@ class OutputTable {
  private:
   void waitToRun(const char* sql);
   void create(const Fields& columns) const;
-  std::string definition(const Fields& columns) const;
-  std::string insertion(const Fields& columns) const;
 
-  SqliteSink::Settings settings_;
+  TableLayout layout_;
   TopologyContext& context_;
-  SinkColumns columns_;
   SqliteDatabase database_;
 };
 

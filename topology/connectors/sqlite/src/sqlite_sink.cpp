@@ -123,6 +123,9 @@ class StagedInsertingSink final : public BaseTwoPhaseCommitBolt {
 std::string problemWith(const SqliteSink::Settings& settings, const Config& conf) {
   if (!settings.sums.empty() && settings.key.empty()) return "sums need a key";
   if (settings.startsEmpty && !isExactlyOnce(conf)) return "only exactly once can it know when to start empty";
+  if (isExactlyOnce(conf) && sqlite3_stricmp(settings.table.c_str(), "teacup_staged") == 0) {
+    return "exactly once it keeps its transactions in teacup_staged: give the table another name";
+  }
   const auto canonical = [](std::string_view path) {
     std::error_code unknown;
     return std::filesystem::weakly_canonical(std::filesystem::absolute(path, unknown), unknown);
@@ -134,6 +137,16 @@ std::string problemWith(const SqliteSink::Settings& settings, const Config& conf
     return text::quote(settings.path) + " holds the topology's state: give the sink a file of its own";
   }
   return "";
+}
+
+RowMakerFactory rowsOfTable(const SqliteSink::Settings& settings) {
+  return [settings](const Config& /*conf*/, TopologyContext& context) {
+    return [layout = TableLayout(settings, context)](const Tuple& input) mutable {
+      PackedRows discarded;
+      layout.pack(input, discarded);
+      return layout.valuesIn(input);
+    };
+  };
 }
 
 }  // namespace
@@ -169,7 +182,7 @@ std::unique_ptr<IRichBolt> adapt(std::unique_ptr<SqliteSink> sink) {
   return sinkOf({.atLeastOnce = [settings] { return std::make_unique<InsertingSink>(settings); },
                  .exactlyOnce = [settings] { return std::make_unique<StagedInsertingSink>(settings); },
                  .check = [settings](const Config& conf) { return problemWith(settings, conf); },
-                 .rows = rowsOfFields(settings.fields)});
+                 .rows = rowsOfTable(settings)});
 }
 
 }  // namespace teacup::connectors

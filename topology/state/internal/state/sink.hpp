@@ -8,10 +8,9 @@ namespace teacup {
 
 /// Gives what a sink would write for an input, and throws teacup::Error if the sink would refuse that input.
 using RowMaker = std::function<ValueList(const Tuple& input)>;
+/// Throws teacup::Error if the sink would refuse its settings. The factory and its RowMaker must run the real
+/// sink's own checks, so that a test fails where production would, but they must touch no file and no server.
 using RowMakerFactory = std::function<RowMaker(const Config&, TopologyContext&)>;
-
-/// For a sink that writes those fields, or all if none are given.
-RowMakerFactory rowsOfFields(Fields fields);
 
 /// The bolts that a sink can run as, of which sinkOf() chooses one when its task starts.
 struct SinkForms {
@@ -63,6 +62,7 @@ class SinkColumns {
   const Fields& names() const { return names_; }
   /// Returns the index of each column among the input's values. The result is valid until the next call.
   std::span<const std::size_t> placesIn(const Tuple& input);
+  ValueList valuesIn(const Tuple& input);
 
  private:
   void fit(const Fields& fields, std::string_view component);

@@ -189,6 +189,16 @@ class StagingSink final : public BaseTwoPhaseCommitBolt {
   std::string text_;
 };
 
+RowMakerFactory rowsOfFile(const FileSink::Settings& settings) {
+  return [settings](const Config& /*conf*/, TopologyContext& context) {
+    return [writer = RecordWriter(settings, context)](const Tuple& input) mutable {
+      std::string discarded;
+      writer.append(input, discarded);
+      return writer.valuesIn(input);
+    };
+  };
+}
+
 }  // namespace
 
 std::unique_ptr<IRichBolt> adapt(std::unique_ptr<FileSink> sink) {
@@ -205,7 +215,7 @@ std::unique_ptr<IRichBolt> adapt(std::unique_ptr<FileSink> sink) {
   return sinkOf({.atLeastOnce = atLeastOnce,
                  .exactlyOnce = [settings] { return std::make_unique<StagingSink>(settings); },
                  .check = check,
-                 .rows = rowsOfFields(settings.fields)});
+                 .rows = rowsOfFile(settings)});
 }
 
 }  // namespace teacup::connectors

@@ -16,6 +16,7 @@ class RecordWriter {
   void append(const Tuple& input, std::string& text);
   /// Returns what an empty file starts with. Call it once an input has been appended.
   std::string header() const;
+  ValueList valuesIn(const Tuple& input) { return columns_.valuesIn(input); }
 
  private:
   void appendCell(const Value& value, std::string& text) const;

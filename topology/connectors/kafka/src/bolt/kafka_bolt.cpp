@@ -1,7 +1,9 @@
 #include <boost/unordered/unordered_flat_map.hpp>
 
+#include "bolt/producer_props.hpp"
 #include "bolt/record_mapper.hpp"
 #include "bolt/transactional_writer.hpp"
+#include "librdkafka/handle.hpp"
 #include "runtime_timers.hpp"
 #include "state/sink.hpp"
 #include "warn_once.hpp"
@@ -20,9 +22,7 @@ class AckingWriter final : public IRichBolt {
     context_ = &context;
     out_ = &out;
     mapper_.emplace(settings_, conf);
-    KafkaProps props = settings_.brokers.props();
-    props.erase("transactional.id");
-    producer_ = makeProducer(settings_.brokers, std::move(props), context);
+    producer_ = makeProducer(settings_.brokers, producerPropsOf(settings_, conf, context), context);
   }
 
   void execute(const Tuple& input) override {
@@ -93,7 +93,8 @@ class AckingWriter final : public IRichBolt {
 
 /// A record's row is its topic, its key and its value.
 RowMakerFactory rowsOfRecords(const KafkaBolt::Settings& settings) {
-  return [settings](const Config& conf, TopologyContext& /*context*/) {
+  return [settings](const Config& conf, TopologyContext& context) {
+    checkProducerProps(producerPropsOf(settings, conf, context), context);
     return [mapper = RecordMapper(settings, conf)](const Tuple& input) mutable {
       const auto orNull = [](std::optional<std::string_view> text) { return text ? Value(*text) : Value(); };
       const OutgoingRecord record = mapper.of(input);

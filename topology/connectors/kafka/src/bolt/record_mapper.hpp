@@ -13,6 +13,9 @@ class RecordMapper {
       : settings_(settings), topic_(topicOf(settings, conf)) {
     const KafkaProps& props = settings.brokers.props();
     if (props.contains("message.max.bytes")) largest_ = std::stoull(props.at("message.max.bytes"), nullptr, 0);
+    if (props.contains("queue.buffering.max.kbytes")) {
+      queueKbytes_ = std::stoull(props.at("queue.buffering.max.kbytes"), nullptr, 0);
+    }
   }
 
   /// Returns "" if neither the settings nor the config name a topic.
@@ -41,6 +44,10 @@ class RecordMapper {
     const std::size_t size = record.key.value_or("").size() + record.value.value_or("").size();
     if (size + kOverhead > largest_) {
       throw Error(text::cat("a record of ", size, " bytes is too large for message.max.bytes, ", largest_));
+    }
+    if (record.value.value_or("").size() > queueKbytes_ * 1024) {
+      throw Error(
+          text::cat("a record of ", size, " bytes is too large for queue.buffering.max.kbytes, ", queueKbytes_));
     }
     return record;
   }
@@ -71,6 +78,7 @@ class RecordMapper {
   std::string key_;
   std::string message_;
   std::size_t largest_ = 1'000'000;
+  std::size_t queueKbytes_ = kDefaultQueueKbytes;
 };
 
 }  // namespace teacup::connectors

@@ -2,6 +2,7 @@
 
 #include <random>
 
+#include "bolt/producer_props.hpp"
 #include "bolt/record_mapper.hpp"
 #include "services/operator_runtime.hpp"
 #include "state/guarantee.hpp"
@@ -23,11 +24,7 @@ class TransactionalWriter final : public BaseTwoPhaseCommitBolt {
   void prepare(const Config& conf, TopologyContext& context) override {
     context_ = &context;
     mapper_.emplace(settings_, conf);
-    props_ = settings_.brokers.props();
-    const std::string usual =
-        text::cat("teacup-", conf.get(keys::kName, "").asString(), "-", context.getThisComponentId());
-    props_.try_emplace("transactional.id", usual);
-    props_.at("transactional.id") += text::cat("-", context.getThisTaskIndex());
+    props_ = producerPropsOf(settings_, conf, context);
   }
 
   void execute(const Tuple& input) override {

@@ -1,3 +1,5 @@
+#include <strings.h>
+
 #include "librdkafka/handle.hpp"
 #include "state/sink.hpp"
 
@@ -6,10 +8,31 @@ namespace {
 
 KafkaProps withProducerDefaults(KafkaProps props) {
   // These are the defaults of Java's client.
-  props.insert({{"partitioner", "murmur2_random"}, {"queue.buffering.max.kbytes", "32768"}});
+  props.insert(
+      {{"partitioner", "murmur2_random"}, {"queue.buffering.max.kbytes", std::to_string(kDefaultQueueKbytes)}});
   if (!props.contains("acks") && !props.contains("request.required.acks") && !props.contains("retries")) {
     props.try_emplace("enable.idempotence", "true");
   }
+  return props;
+}
+
+/// Leaves out whatever makes a new client connect, read a file or run a program.
+KafkaProps withoutOutsideEffects(KafkaProps props) {
+  std::string mechanism = "GSSAPI";
+  for (const char* name : {"sasl.mechanism", "sasl.mechanisms"}) {
+    if (props.contains(name)) mechanism = props.at(name);
+  }
+  const bool fetchesCredentials = mechanism == "GSSAPI" || mechanism == "OAUTHBEARER";
+  const bool usesSasl =
+      props.contains("security.protocol") && ::strncasecmp(props.at("security.protocol").c_str(), "sasl", 4) == 0;
+  const bool keepsSasl = usesSasl && !fetchesCredentials;
+  std::erase_if(props, [&](const auto& prop) {
+    const std::string& name = prop.first;
+    if (name.starts_with("sasl.")) return !keepsSasl;
+    return name == "bootstrap.servers" || name == "metadata.broker.list" || name == "plugin.library.paths" ||
+           name.starts_with("ssl.");
+  });
+  props["security.protocol"] = keepsSasl ? "sasl_plaintext" : "plaintext";
   return props;
 }
 
@@ -174,6 +197,10 @@ class LibrdkafkaProducer final : public KafkaProducer {
 
 std::unique_ptr<KafkaProducer> librdkafkaProducer(KafkaProps props, TopologyContext& context) {
   return std::make_unique<LibrdkafkaProducer>(std::move(props), context);
+}
+
+void checkProducerProps(KafkaProps props, TopologyContext& context) {
+  const LibrdkafkaProducer unconnected(withoutOutsideEffects(std::move(props)), context);
 }
 
 }  // namespace teacup::connectors
