@@ -1,18 +1,16 @@
 #pragma once
 
 #include <teacup/components/context.hpp>
-#include <teacup/errors.hpp>
+
+#include "services/operator_runtime.hpp"
 
 namespace teacup {
 
-/// TopologyContext::shared; or on Apache Storm, which has no such thing, a `T` of the caller's own.
+/// Returns TopologyContext::shared. Tasks on Apache Storm can share nothing, so there each call makes a new `T`.
 template <class T>
 std::shared_ptr<T> sharedIfLocal(TopologyContext& context, const std::string& key) {
-  try {
-    return context.shared<T>(key);
-  } catch (const Error&) {
-    return std::make_shared<T>();
-  }
+  if (context.runtime().isDistributed()) return std::make_shared<T>();
+  return context.shared<T>(key);
 }
 
 }  // namespace teacup
