@@ -6,9 +6,11 @@
 namespace teacup::text {
 namespace {
 
-// Insertions, deletions, substitutions and swaps of neighbours.
+// Counts the insertions, deletions, substitutions and swaps of neighbours that turn `a` into `b`.
 std::size_t editDistance(std::string_view a, std::string_view b) {
-  std::vector<std::size_t> older(b.size() + 1), previous(b.size() + 1), row(b.size() + 1);
+  std::vector<std::size_t> older(b.size() + 1);
+  std::vector<std::size_t> previous(b.size() + 1);
+  std::vector<std::size_t> row(b.size() + 1);
   std::iota(row.begin(), row.end(), 0);
   for (std::size_t i = 1; i <= a.size(); ++i) {
     older.swap(previous);
@@ -16,8 +18,9 @@ std::size_t editDistance(std::string_view a, std::string_view b) {
     row[0] = i;
     for (std::size_t j = 1; j <= b.size(); ++j) {
       row[j] = std::min({previous[j] + 1, row[j - 1] + 1, previous[j - 1] + (a[i - 1] == b[j - 1] ? 0 : 1)});
-      if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1])
+      if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1]) {
         row[j] = std::min(row[j], older[j - 2] + 1);
+      }
     }
   }
   return row.back();

@@ -14,12 +14,15 @@ namespace fs = std::filesystem;
 bool isSet(const DocumentNode& flag) { return !flag.isNull() && flag.expect(Value::Type::Bool).asBool(); }
 
 // A resource is on Java's class path, whose root is taken to be a folder that the including file is in.
-std::vector<fs::path> placesOf(const fs::path& file, bool isResource, const fs::path& from) {
+std::vector<fs::path> candidatePaths(const fs::path& file, bool isResource, const fs::path& from) {
   if (!isResource) return {file, from.parent_path() / file};
-  std::vector<fs::path> places;
-  for (fs::path folder = fs::absolute(from); folder.has_relative_path();)
-    places.push_back((folder = folder.parent_path()) / file.relative_path());
-  return places;
+  std::vector<fs::path> candidates;
+  fs::path folder = fs::absolute(from);
+  while (folder.has_relative_path()) {
+    folder = folder.parent_path();
+    candidates.push_back(folder / file.relative_path());
+  }
+  return candidates;
 }
 
 }  // namespace
@@ -58,14 +61,16 @@ void Definition::include(const DocumentNode& entry, const fs::path& from, bool m
   constexpr std::size_t kMostFiles = 64;
   entry.allowOnly({"file", "resource", "override"});
   const DocumentNode file = entry["file"];
-  const std::vector<fs::path> places = placesOf(file.string(), isSet(entry["resource"]), from);
+  const std::vector<fs::path> candidates = candidatePaths(file.string(), isSet(entry["resource"]), from);
   std::error_code unknown;
-  const auto found =
-      std::ranges::find_if(places, [&](const fs::path& place) { return fs::is_regular_file(place, unknown); });
-  if (found == places.end())
+  const auto found = std::ranges::find_if(
+      candidates, [&](const fs::path& candidate) { return fs::is_regular_file(candidate, unknown); });
+  if (found == candidates.end()) {
     file.refuse(text::cat("names ", text::quote(file.string()), ", but there is no such file"));
-  if (std::ranges::count(including_, fs::weakly_canonical(*found, unknown)) != 0)
+  }
+  if (std::ranges::count(including_, fs::weakly_canonical(*found, unknown)) != 0) {
     file.refuse("includes a file that includes this one");
+  }
   if (documents_.size() == kMostFiles) file.refuse(text::cat("passes the limit of ", kMostFiles, " files"));
   add(*found, isSet(entry["override"]) && mayOverride);
 }

@@ -10,7 +10,7 @@ namespace teacup::flux {
 /// A Flux file with all that it includes, merged but not yet built.
 class Definition {
  public:
-  /// By their ids, in the order of the files.
+  /// The ids are in the order of the files.
   struct Section {
     std::vector<std::string> ids;
     std::map<std::string, DocumentNode> nodes;
@@ -22,9 +22,13 @@ class Definition {
 
   DocumentNode root() const { return DocumentNode(documents_.front()); }
 
-  std::optional<DocumentNode> name, topologySource;
+  std::optional<DocumentNode> name;
+  std::optional<DocumentNode> topologySource;
   std::map<std::string, DocumentNode> config;
-  Section components, spouts, bolts, workerHooks;
+  Section components;
+  Section spouts;
+  Section bolts;
+  Section workerHooks;
   std::vector<DocumentNode> streams;
 
  private:

@@ -15,12 +15,14 @@ class TopologyMaker {
 
   Topology make() {
     for (const auto& [key, node] : definition_.config) {
-      if (const std::string problem = keys::problemWith(key, node.value()); !problem.empty())
+      if (const std::string problem = keys::problemWith(key, node.value()); !problem.empty()) {
         throw Error(text::cat(node.where(), ": ", problem));
+      }
       builder_.conf().put(key, node.value());
     }
-    for (const std::string& id : definition_.components.ids)
+    for (const std::string& id : definition_.components.ids) {
       maker_.component(id, definition_.components.nodes.at(id));
+    }
     std::string name = definition_.name ? definition_.name->string() : nameOfFile();
     StormTopology topology = definition_.topologySource ? fromSource(*definition_.topologySource) : fromGraph();
     return {std::move(name), std::move(topology), std::move(objects_)};
@@ -35,13 +37,15 @@ class TopologyMaker {
   }
 
   StormTopology fromSource(const DocumentNode& node) {
-    if (!definition_.spouts.ids.empty() || !definition_.bolts.ids.empty() || !definition_.streams.empty())
+    if (!definition_.spouts.ids.empty() || !definition_.bolts.ids.empty() || !definition_.streams.empty()) {
       node.refuse("cannot go with spouts, bolts or streams");
+    }
     const auto source = maker_.make(node, {"methodName"});
     const std::string method = node["methodName"].isNull() ? "getTopology" : node["methodName"].string();
     const auto build = source->info->topologies.find(method);
-    if (build == source->info->topologies.end())
+    if (build == source->info->topologies.end()) {
       node.refuse(text::cat("needs the method ", text::quote(method), ", which ", source->info->name, " lacks"));
+    }
     StormTopology topology = blaming(node, [&] { return build->second(source->object.get(), builder_.conf()); });
     topology.conf.putAll(builder_.conf());
     return topology;
@@ -86,9 +90,10 @@ class TopologyMaker {
     const auto instance = maker_.make(node, vertexKeys());
     const detail::ClassInfo& info = *instance->info;
     if (info.asComponent == nullptr) node["className"].refuse("is neither a spout nor a bolt");
-    if (ShellComponent* child = info.asShell != nullptr ? info.asShell(instance->object.get()) : nullptr;
-        child && child->folder().empty())
+    ShellComponent* child = info.asShell != nullptr ? info.asShell(instance->object.get()) : nullptr;
+    if (child != nullptr && child->folder().empty()) {
       child->setFolder(options_.resources.empty() ? folderWithScript(child->command(), path_) : options_.resources);
+    }
     const auto hint =
         static_cast<int>(node["parallelism"].isNull() ? 1 : node["parallelism"].integer(1, INT32_MAX));
     const auto tasks = static_cast<int>(node["numTasks"].isNull() ? -1 : node["numTasks"].integer(-1, INT32_MAX));
@@ -106,10 +111,12 @@ class TopologyMaker {
 
   void subscribe(const DocumentNode& stream) {
     stream.allowOnly({"name", "from", "to", "grouping"});
-    const std::string from = stream["from"].string(), to = stream["to"].string();
-    if (!bolts_.contains(to))
+    const std::string from = stream["from"].string();
+    const std::string to = stream["to"].string();
+    if (!bolts_.contains(to)) {
       stream["to"].refuse(text::cat("is ", text::quote(to), ", but no bolt has that id",
                                     text::didYouMean(to, definition_.bolts.ids)));
+    }
     if (!streams_.contains(from)) {
       stream["from"].refuse(text::cat("is ", text::quote(from),
                                       ", but no spout has that id, nor any bolt that a stream leads to",
@@ -128,22 +135,24 @@ class TopologyMaker {
     const Grouping how = groupingOf(grouping);
     for (const std::string& field : declared.contains(id) ? how.fields : Fields()) {
       const std::vector<std::string>& fields = declared.at(id).output_fields.toList();
-      if (std::ranges::count(fields, field) == 0)
+      if (std::ranges::count(fields, field) == 0) {
         grouping.refuse(text::cat("takes the field ", text::quote(field), ", but the stream has ",
                                   text::list(fields), text::didYouMean(field, fields)));
+      }
     }
     blaming(stream, [&] { bolts_.at(to).grouping({from, id}, how); });
   }
 
   Grouping groupingOf(const DocumentNode& node) {
-    // In the order of Grouping::Kind.
+    // These are in the order of Grouping::Kind.
     static const std::vector<std::string> kTypes{"SHUFFLE",     "FIELDS", "GLOBAL",           "ALL",
                                                  "NONE",        "DIRECT", "LOCAL_OR_SHUFFLE", "LOCAL_FIRST",
                                                  "PARTIAL_KEY", "CUSTOM"};
     const std::string type = node["type"].string();
     const auto found = std::ranges::find(kTypes, type);
-    if (found == kTypes.end())
+    if (found == kTypes.end()) {
       node["type"].refuse(text::cat("is not one of ", text::list(kTypes), text::didYouMean(type, kTypes)));
+    }
     const auto kind = static_cast<Grouping::Kind>(found - kTypes.begin());
     if (kind == Grouping::Kind::Custom) {
       node["customClass"].expect(Value::Type::Map);
@@ -167,12 +176,13 @@ class TopologyMaker {
   ValueMap objects_;
 };
 
-/// If any has gone under a key whose name does not hide it.
+/// Lists the secrets in the config, but only if one has gone under a key whose name does not hide it.
 void noteSecrets(Config& conf, const std::vector<std::string>& secrets) {
-  Config shown = withoutSecrets(conf), noted = conf;
-  noted.put(kSubstitutedSecrets, listOf(secrets));
-  if (withoutSecrets(noted).entries() != shown.put(kSubstitutedSecrets, kHiddenSecret).entries())
-    conf = std::move(noted);
+  Config shownWithoutList = withoutSecrets(conf);
+  shownWithoutList.put(kSubstitutedSecrets, kHiddenSecret);
+  Config withList = conf;
+  withList.put(kSubstitutedSecrets, listOf(secrets));
+  if (withoutSecrets(withList) != shownWithoutList) conf = std::move(withList);
 }
 
 }  // namespace

@@ -23,8 +23,8 @@ void callFirstThatFits(const std::vector<detail::Overload>& overloads, std::shar
       text::cat("gives (", text::join(given, ", "), ") to ", callee, ", which takes ", text::join(wanted, " or ")));
 }
 
-std::string lacking(const std::string& className, std::string_view what, const std::string& name,
-                    const detail::Overloads& all) {
+std::string describeMissing(const std::string& className, std::string_view what, const std::string& name,
+                            const detail::Overloads& all) {
   std::vector<std::string> names = text::keysOf(all);
   std::erase(names, "");
   const std::string hint = text::didYouMean(name, names);
@@ -57,13 +57,14 @@ std::shared_ptr<detail::Instance> ObjectMaker::make(const DocumentNode& node, st
   auto instance = std::make_shared<detail::Instance>(detail::Instance{info, info->type, nullptr});
 
   const std::string factory = node["factory"].isNull() ? "" : node["factory"].string();
-  const DocumentNode arguments = node[factory.empty() ? "constructorArgs" : "factoryArgs"],
-                     unused = node[factory.empty() ? "factoryArgs" : "constructorArgs"];
+  const DocumentNode arguments = node[factory.empty() ? "constructorArgs" : "factoryArgs"];
+  const DocumentNode unused = node[factory.empty() ? "factoryArgs" : "constructorArgs"];
   if (!unused.items().empty()) unused.refuse(factory.empty() ? "needs a factory" : "cannot go with a factory");
   const auto overloads = info->factories.find(factory);
-  if (overloads == info->factories.end())
-    factory.empty() ? node.refuse("needs a factory, one of " + text::list(text::keysOf(info->factories)))
-                    : node["factory"].refuse(lacking(info->name, "factory", factory, info->factories));
+  if (overloads == info->factories.end()) {
+    if (factory.empty()) node.refuse("needs a factory, one of " + text::list(text::keysOf(info->factories)));
+    node["factory"].refuse(describeMissing(info->name, "factory", factory, info->factories));
+  }
   callFirstThatFits(overloads->second, instance->object, argumentsOf(arguments), arguments,
                     factory.empty() ? info->name : factory);
 
@@ -87,13 +88,17 @@ std::shared_ptr<detail::Instance> ObjectMaker::make(const DocumentNode& node, st
 void ObjectMaker::callMethod(detail::Instance& instance, const std::string& name, const ValueList& arguments,
                              const DocumentNode& node) const {
   const detail::ClassInfo& info = *instance.info;
-  if (const auto overloads = info.methods.find(name); overloads != info.methods.end())
-    return callFirstThatFits(overloads->second, instance.object, arguments, node, name);
-  if (name != "addComponentConfig" || info.asComponent == nullptr)
-    node.refuse(lacking(info.name, "method", name, info.methods));
+  if (const auto overloads = info.methods.find(name); overloads != info.methods.end()) {
+    callFirstThatFits(overloads->second, instance.object, arguments, node, name);
+    return;
+  }
+  if (name != "addComponentConfig" || info.asComponent == nullptr) {
+    node.refuse(describeMissing(info.name, "method", name, info.methods));
+  }
   if (arguments.size() != 2 || !arguments[0].is(Value::Type::String)) node.refuse("must give a key and a value");
-  if (const std::string problem = keys::problemWith(arguments[0].asString(), arguments[1]); !problem.empty())
+  if (const std::string problem = keys::problemWith(arguments[0].asString(), arguments[1]); !problem.empty()) {
     node.refuse("is refused: " + problem);
+  }
   instance.conf.put(arguments[0].asString(), arguments[1]);
 }
 
@@ -120,16 +125,20 @@ ValueList ObjectMaker::argumentsOf(const DocumentNode& list) {
 Value ObjectMaker::component(const std::string& id, const DocumentNode& user) {
   if (const auto found = made_.find(id); found != made_.end()) return found->second;
   const auto node = components_.nodes.find(id);
-  if (node == components_.nodes.end())
+  if (node == components_.nodes.end()) {
     user.refuse(
         text::cat("is ", text::quote(id), ", but no component has that id", text::didYouMean(id, components_.ids)));
-  if (!making_.insert(id).second)
+  }
+  if (!making_.insert(id).second) {
     user.refuse(text::cat("makes the component ", text::quote(id), " depend on itself"));
-  if (making_.size() > Value::kMaxDepth)
+  }
+  if (making_.size() > Value::kMaxDepth) {
     user.refuse(text::cat("nests references deeper than the limit of ", Value::kMaxDepth));
+  }
   Value made = Value::opaque(make(node->second, {"id"}));
   making_.erase(id);
-  return made_[id] = std::move(made);
+  made_[id] = made;
+  return made;
 }
 
 }  // namespace teacup::flux

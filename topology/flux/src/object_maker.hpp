@@ -18,7 +18,7 @@ class ObjectMaker {
 
   /// `otherKeys` are those that the node may have besides an object's.
   std::shared_ptr<detail::Instance> make(const DocumentNode& node, std::vector<std::string> otherKeys);
-  /// Each is made once. `user` is blamed if there is none with that id.
+  /// Returns the component with that id, which is made only once. `user` is blamed if there is none.
   Value component(const std::string& id, const DocumentNode& user);
 
  private:
@@ -32,15 +32,5 @@ class ObjectMaker {
   ValueMap made_;
   std::set<std::string> making_;
 };
-
-/// Gives the file and the line to what `action` throws.
-template <class Action>
-auto blaming(const DocumentNode& node, const Action& action) {
-  try {
-    return action();
-  } catch (const std::exception& error) {
-    node.refuse(text::cat("is refused: ", error.what()));
-  }
-}
 
 }  // namespace teacup::flux

@@ -6,7 +6,6 @@
 
 #include <algorithm>
 #include <charconv>
-#include <utility>
 
 #include "formats/text_encoding.hpp"
 
@@ -29,16 +28,20 @@ std::string_view takeLine(std::string_view& rest) {
 bool isContinued(std::string_view line) { return (line.size() - (line.find_last_not_of('\\') + 1)) % 2 == 1; }
 
 std::string unescaped(std::string_view written, const std::string& where) {
-  std::string plain, units;  // The UTF-16 of a row of \u escapes, of which two may make one character.
+  std::string plain;
+  // A row of \u escapes is collected as UTF-16, since two of them may make one character.
+  std::string units;
   const auto endUnits = [&] {
-    TextEncoding{TextEncoding::Kind::Utf16Big}.decode(std::exchange(units, {}), true, plain);
+    TextEncoding{TextEncoding::Kind::Utf16Big}.decode(units, true, plain);
+    units.clear();
   };
   for (std::size_t at = 0; at < written.size(); ++at) {
     if (written.substr(at, 2) == "\\u") {
       const std::string_view digits = written.substr(at + 2, 4);
       unsigned unit = 0;
-      if (std::from_chars(digits.data(), digits.data() + digits.size(), unit, 16).ptr - digits.data() != 4)
+      if (std::from_chars(digits.data(), digits.data() + digits.size(), unit, 16).ptr - digits.data() != 4) {
         throw Error(where + ": \\u must have four hexadecimal digits; write \\\\ for a backslash");
+      }
       units += {static_cast<char>(unit >> 8), static_cast<char>(unit)};
       at += 5;
       continue;
@@ -46,7 +49,8 @@ std::string unescaped(std::string_view written, const std::string& where) {
     endUnits();
     if (written[at] != '\\') {
       plain += written[at];
-    } else if (++at < written.size()) {
+    } else if (at + 1 < written.size()) {
+      ++at;
       const std::size_t known = std::string_view("tnrf").find(written[at]);
       plain += known == std::string_view::npos ? written[at] : "\t\n\r\f"[known];
     }
@@ -62,18 +66,25 @@ Properties loadProperties(const std::string& path) {
   Properties properties;
   int number = 0;
   for (std::string_view rest = content; !rest.empty();) {
-    const std::string where = text::cat(path, ":", ++number);
+    ++number;
+    const std::string where = text::cat(path, ":", number);
     std::string_view part = takeLine(rest);
     if (part.empty() || part[0] == '#' || part[0] == '!') continue;
     std::string line;
-    for (; isContinued(part); part = takeLine(rest), ++number) line += part.substr(0, part.size() - 1);
+    while (isContinued(part)) {
+      line += part.substr(0, part.size() - 1);
+      part = takeLine(rest);
+      ++number;
+    }
     line += part;
-    if (!text::isUtf8(line) || line.find('\0') != std::string::npos)
+    if (!text::isUtf8(line) || line.find('\0') != std::string::npos) {
       throw Error(where + ": it is not UTF-8; save the file as UTF-8");
+    }
     std::size_t end = 0;
     while (end < line.size() && line[end] != '=' && line[end] != ':' &&
-           kBlanks.find(line[end]) == std::string_view::npos)
+           kBlanks.find(line[end]) == std::string_view::npos) {
       end += line[end] == '\\' ? 2 : 1;
+    }
     std::string_view value = withoutIndent(std::string_view(line).substr(std::min(end, line.size())));
     if (value.starts_with('=') || value.starts_with(':')) value = withoutIndent(value.substr(1));
     properties[unescaped(line.substr(0, end), where)] = unescaped(value, where);

@@ -29,7 +29,8 @@ std::vector<fs::path> scriptsOf(const std::vector<std::string>& command) {
 }  // namespace
 
 std::string folderWithScript(const std::vector<std::string>& command, const fs::path& fluxFile) {
-  const fs::path here, beside = fluxFile.parent_path();
+  const fs::path here;
+  const fs::path beside = fluxFile.parent_path();
   for (const fs::path& script : scriptsOf(command)) {
     for (const fs::path& folder :
          {here, beside, here / "resources", beside / "resources", here / "src", beside / "src"}) {

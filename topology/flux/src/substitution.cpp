@@ -10,23 +10,26 @@
 namespace teacup::flux {
 namespace {
 
-// Around the number that stands for a name while the file is parsed: U+FDD0, which is kept for such inner use.
-constexpr std::string_view kStandIn = "\xEF\xB7\x90";
-constexpr std::size_t kLineDepth = 8, kLongestName = 256;
+// While the file is parsed, each name is replaced by its number between two of these marks. The mark is U+FDD0,
+// which Unicode keeps for such inner use.
+constexpr std::string_view kPlaceholderMark = "\xEF\xB7\x90";
+constexpr std::size_t kLineDepth = 8;
+constexpr std::size_t kLongestName = 256;
 
-std::string withStandIns(std::string_view yaml, std::vector<std::string>& names) {
+std::string withPlaceholders(std::string_view yaml, std::vector<std::string>& names) {
   std::string replaced;
-  for (std::size_t start = 0; (start = yaml.find("${")) != std::string_view::npos;) {
+  for (std::size_t start = yaml.find("${"); start != std::string_view::npos; start = yaml.find("${")) {
     const std::size_t length = yaml.substr(start + 2, kLongestName).find_first_of("{}\r\n\"");
     const bool isName = length != std::string_view::npos && length > 0 && yaml[start + 2 + length] == '}';
     replaced += yaml.substr(0, isName ? start : start + 2);
     if (isName) {
-      replaced += text::cat(kStandIn, names.size(), kStandIn);
+      replaced += text::cat(kPlaceholderMark, names.size(), kPlaceholderMark);
       names.emplace_back(yaml.substr(start + 2, length));
     }
     yaml.remove_prefix(start + 2 + (isName ? length + 1 : 0));
   }
-  return replaced += yaml;
+  replaced += yaml;
+  return replaced;
 }
 
 std::optional<std::size_t> indexIn(std::string_view digits) {
@@ -35,7 +38,7 @@ std::optional<std::size_t> indexIn(std::string_view digits) {
   return error == std::errc() && end == digits.data() + digits.size() ? std::optional(index) : std::nullopt;
 }
 
-/// Empty if it is no list or map in YAML.
+/// Returns nothing unless the text is a list or a map in YAML.
 std::optional<Value> containerIn(const std::string& written) {
   if (!written.starts_with('[') && !written.starts_with('{')) return std::nullopt;
   try {
@@ -52,9 +55,11 @@ Substitution::Substitution(std::string filter)
 
 Document Substitution::parse(const std::string& path) {
   const std::string yaml = readTextFile(path, std::size_t{1} << 20);
-  if (yaml.find(kStandIn) != std::string::npos) throw Error(path + ": it holds U+FDD0, which is no character");
+  if (yaml.find(kPlaceholderMark) != std::string::npos) {
+    throw Error(path + ": it holds U+FDD0, which is no character");
+  }
   std::vector<std::string> names;
-  const std::string replaced = withStandIns(yaml, names);
+  const std::string replaced = withPlaceholders(yaml, names);
   return parseYamlDocument(replaced, path, kLineDepth, [&](const std::string& scalar, bool isPlain) {
     return rewrite(scalar, isPlain, names);
   });
@@ -62,19 +67,20 @@ Document Substitution::parse(const std::string& path) {
 
 std::optional<Value> Substitution::rewrite(const std::string& scalar, bool isPlain,
                                            const std::vector<std::string>& names) {
-  if (scalar.find(kStandIn) == std::string::npos) return std::nullopt;
+  if (scalar.find(kPlaceholderMark) == std::string::npos) return std::nullopt;
   const std::size_t secretsBefore = secrets_.size();
   std::string written;
   for (std::string_view rest = scalar; !rest.empty();) {
-    const std::size_t start = rest.find(kStandIn), first = start + kStandIn.size();
-    const std::size_t end = start == std::string_view::npos ? start : rest.find(kStandIn, first);
+    const std::size_t start = rest.find(kPlaceholderMark);
+    const std::size_t first = start + kPlaceholderMark.size();
+    const std::size_t end = start == std::string_view::npos ? start : rest.find(kPlaceholderMark, first);
     const auto index = end == std::string_view::npos ? std::nullopt : indexIn(rest.substr(first, end - first));
     if (!index || *index >= names.size()) {
       written += rest;
       break;
     }
     written += text::cat(rest.substr(0, start), valueOf(names[*index]));
-    rest.remove_prefix(end + kStandIn.size());
+    rest.remove_prefix(end + kPlaceholderMark.size());
   }
   if (!isPlain || secrets_.size() != secretsBefore) return Value(written);  // A password of digits stays as it is.
   if (std::optional<Value> container = containerIn(written)) return container;
@@ -89,14 +95,16 @@ std::string Substitution::valueOf(const std::string& name) {
     value = found->second;
   } else if (name.starts_with("ENV-")) {
     const char* variable = std::getenv(name.c_str() + 4);
-    if (variable == nullptr)
+    if (variable == nullptr) {
       throw Error(text::cat("the environment has no variable ", text::quote(name.substr(4))));
+    }
     value = variable;
   } else if (properties_.contains(list)) {
     const std::optional<Value> items = containerIn(properties_.at(list));
     const auto index = indexIn(name.substr(bracket + 1, name.size() - bracket - 2));
-    if (!items || !items->is(Value::Type::List) || !index || *index >= items->asList().size())
+    if (!items || !items->is(Value::Type::List) || !index || *index >= items->asList().size()) {
       throw Error(text::cat("${", name, "} names no item of a list in ", filter_));
+    }
     const Value& item = items->asList()[*index];
     value = item.is(Value::Type::String) ? std::string(item.asString()) : item.toString();
   } else if (std::islower(static_cast<unsigned char>(name[0])) == 0 && name.find('.') == std::string::npos) {
@@ -107,8 +115,10 @@ std::string Substitution::valueOf(const std::string& name) {
                                             text::didYouMean(name, text::keysOf(properties_))));
   }
   if (isSecretKey(name) && !value.empty()) secrets_.push_back(value);
-  if ((substitutedBytes_ += value.size()) > Document::kMaxBytes)
+  substitutedBytes_ += value.size();
+  if (substitutedBytes_ > Document::kMaxBytes) {
     throw Error(text::cat("what is substituted passes the limit of ", Document::kMaxBytes >> 20, " MiB"));
+  }
   return value;
 }
 

@@ -9,11 +9,11 @@ namespace teacup::flux {
 /// into the parsed scalars, so a value that has a quote or a "#" in it cannot change the file's structure.
 class Substitution {
  public:
-  /// "" for no file of properties.
+  /// `filter` is the path of a file of properties, or "" if there is none.
   explicit Substitution(std::string filter);
 
   Document parse(const std::string& path);
-  /// The values of those with the names of secrets.
+  /// Returns the substituted values whose names say that they are secrets.
   const std::vector<std::string>& secrets() const { return secrets_; }
 
  private:

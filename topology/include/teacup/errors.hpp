@@ -32,12 +32,9 @@ class UsageError : public std::invalid_argument, public Exception {
 /// A refused submission. what() lists every problem, one to a line.
 class InvalidTopologyException : public Error {
  public:
-  ///@{
-  /// Its message lists them all.
   explicit InvalidTopologyException(const std::string& problem);
   explicit InvalidTopologyException(std::vector<std::string> problems);
-  ///@}
-  /// Each as a sentence.
+  /// Each problem is one sentence.
   const std::vector<std::string>& problems() const { return problems_; }
 
  private:
@@ -54,7 +51,7 @@ class NotAliveException : public Error {
   using Error::Error;
 };
 
-/// Thrown by a basic or batch bolt to fail its input without failing the topology.
+/// A basic or batch bolt throws this to fail its input without failing the topology.
 class FailedException : public Error {
  public:
   /// The reason goes nowhere unless the bolt reports it.
@@ -68,12 +65,9 @@ class TopologyFailedException : public Error, public std::nested_exception {
   TopologyFailedException(const std::string& message, std::string component, int task, std::string input)
       : Error(message), component_(std::move(component)), task_(task), input_(std::move(input)) {}
 
-  ///@{
-  /// Whose exception it was.
   const std::string& component() const { return component_; }
   int task() const { return task_; }
-  ///@}
-  /// The tuple that was being executed, as text; empty outside execute().
+  /// Returns the tuple that was being executed, as text, or "" if the exception came from outside execute().
   const std::string& input() const { return input_; }
 
  private:
@@ -88,12 +82,11 @@ class TopologyStalledException : public Error {
   using Error::Error;
 };
 
-/// For implementers of Nimbus.
+/// Implementers of Nimbus throw these two, so that every cluster uses the same words.
 NotAliveException notAlive(const std::string& topology);
-/// The exception for that name.
 AlreadyAliveException alreadyAlive(const std::string& topology);
 
-/// The message of any exception.
+/// Returns the message of any exception, even one that is no std::exception.
 std::string messageOf(const std::exception_ptr& error);
 
 }  // namespace teacup

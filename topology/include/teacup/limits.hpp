@@ -9,11 +9,9 @@ namespace teacup::limits {
 inline constexpr int kExecutors = 25'000;
 /// A tree's id has 16 bits for its spout task.
 inline constexpr int kTasks = 65'535;
-/// For one topology.
 inline constexpr int kWorkers = 1000;
-/// For one topology.
 inline constexpr int kDedicatedThreads = 2000;
-/// One message of the multi-language protocol.
+/// This bounds one message of the multi-language protocol.
 inline constexpr std::size_t kShellMessageBytes = std::size_t{16} << 20;
 
 }  // namespace teacup::limits

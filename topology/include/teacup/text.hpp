@@ -9,7 +9,7 @@
 /// The pieces that Teacup's messages are made of.
 namespace teacup::text {
 
-/// Strings and numbers, one after another.
+/// Concatenates strings and numbers.
 template <class... Parts>
 std::string cat(const Parts&... parts) {
   std::string out;
@@ -24,25 +24,24 @@ std::string cat(const Parts&... parts) {
   return out;
 }
 
-/// In double quotes, with quotes, control characters and invalid UTF-8 escaped.
+/// Puts the text in double quotes, and escapes quotes, control characters and invalid UTF-8.
 std::string quote(std::string_view text);
-/// With `separator` between each two.
 std::string join(const std::vector<std::string>& parts, std::string_view separator);
-/// "[a, b]"
+/// Returns text such as "[a, b]".
 std::string list(const std::vector<std::string>& parts);
-/// "1 tuple", "2 tuples"
+/// Returns text such as "1 tuple" or "2 tuples".
 std::string count(std::size_t number, std::string_view noun);
-/// Aligned columns: the first to the left, the others to the right.
+/// Aligns the first column to the left, and the others to the right.
 std::string table(const std::vector<std::vector<std::string>>& rows);
-/// At most `limit` bytes and an ellipsis.
+/// Cuts a longer text to at most `limit` bytes, between two characters, and adds an ellipsis.
 std::string shorten(std::string text, std::size_t limit);
 
-/// The candidate within a typing slip of `word`, or "".
+/// Returns the candidate that is within a typing slip of `word`, or "".
 std::string nearest(std::string_view word, const std::vector<std::string>& candidates);
-/// `; did you mean "x"?`, or "".
+/// Returns `; did you mean "x"?` for the nearest candidate, or "".
 std::string didYouMean(std::string_view word, const std::vector<std::string>& candidates);
 
-/// In the map's order.
+/// Returns the keys in the map's order.
 template <class Map>
 std::vector<std::string> keysOf(const Map& map) {
   std::vector<std::string> keys;
@@ -51,11 +50,10 @@ std::vector<std::string> keysOf(const Map& map) {
   return keys;
 }
 
-/// What takeCodePoint() gives for such a byte.
+/// takeCodePoint() returns this for a byte that starts no valid character.
 inline constexpr char32_t kInvalidCodePoint = 0xFFFFFFFF;
-/// Takes one code point off the front of `text`, or one byte if that is not UTF-8.
+/// Takes one code point off the front of `text`, which must not be empty, or one byte if that is not UTF-8.
 char32_t takeCodePoint(std::string_view& text);
-/// Whether all of it is valid.
 bool isUtf8(std::string_view text);
 
 }  // namespace teacup::text

@@ -12,7 +12,11 @@ class RunForwarder : public BoltWrapper {
  public:
   using BoltWrapper::BoltWrapper;
   void executeRun(TupleRun& run) override {
-    run.upcoming().front().isSystem() ? IRichBolt::executeRun(run) : inner().executeRun(run);
+    if (run.upcoming().front().isSystem()) {
+      IRichBolt::executeRun(run);
+    } else {
+      inner().executeRun(run);
+    }
   }
 };
 
@@ -51,7 +55,8 @@ class MessageIdFilter : public SpoutOutputCollector {
   SpoutOutputCollector* next_ = nullptr;
 };
 
-/// A positive number that tells this start of the task from its others. It leaves the user's numbers as they are.
+/// Draws a positive number that tells this start of the task from its others. The user's random numbers stay as
+/// they are.
 inline std::int64_t drawLife(TopologyContext& context) {
   return static_cast<std::int64_t>(Random(context.random()).next() >> 1 | 1);
 }

@@ -17,10 +17,10 @@ struct Document {
   std::string source;
   Value root = {};
   std::map<Path, int> lines = {};
-  /// Each with its file and line.
+  /// Each warning starts with its file and line.
   std::vector<std::string> warnings = {};
 
-  /// "file:line" of the value at `path`, or of the nearest one around it.
+  /// Returns "file:line" of the value at `path`, or of the nearest one around it.
   std::string where(Path path) const;
 };
 
@@ -40,7 +40,8 @@ class DocumentBuilder {
   Value close();
   bool expectsKey() const { return !open_.empty() && open_.back().isMap && !open_.back().key; }
   void key(std::string name);
-  /// In place of a key: the next value is a map, or a list of them, which gives the entries that this map lacks.
+  /// Stands in place of a key: the next value is a map, or a list of them, which gives the entries that this map
+  /// lacks.
   void mergeKey();
   /// `weight` is the number of values that `value` stands for.
   void add(Value value, std::size_t weight = 1);
@@ -57,7 +58,7 @@ class DocumentBuilder {
     bool merging = false;
     ValueMap merged = {};
   };
-  void noteLine(bool anew = false);
+  void noteLine(bool replacesEarlier = false);
   void merge(const Value& maps);
 
   Document document_;
@@ -68,7 +69,7 @@ class DocumentBuilder {
   int line_ = 1;
 };
 
-/// JSON with comments.
+/// The JSON may have comments.
 Document parseJsonDocument(std::string_view json, std::string source, std::size_t lineDepth);
 
 /// Gives a scalar or a key another value, or none to leave it. A plain one has neither quotes nor a tag. What it
@@ -77,7 +78,7 @@ using ScalarRewriter = std::function<std::optional<Value>(const std::string& sca
 
 Document parseYamlDocument(const std::string& yaml, std::string source, std::size_t lineDepth,
                            const ScalarRewriter& rewrite = {});
-/// What YAML reads in a scalar without quotes.
+/// Returns the value that YAML reads in a scalar without quotes.
 Value plainYamlScalar(const std::string& scalar);
 
 /// A value of a document with its path, so that a wrong one is refused with its file and line.
@@ -87,7 +88,7 @@ class DocumentNode {
 
   const Value& value() const { return value_; }
   bool isNull() const { return value_.isNull(); }
-  /// Null if it is missing.
+  /// A missing entry gives a null node.
   DocumentNode operator[](const std::string& key) const;
   /// A missing list or map is empty.
   std::vector<DocumentNode> items() const;
@@ -100,7 +101,7 @@ class DocumentNode {
   std::string string() const { return std::string(expect(Value::Type::String).asString()); }
   std::vector<std::string> strings() const;
   std::int64_t integer(std::int64_t least, std::int64_t most) const;
-  /// "file:line"
+  /// Returns "file:line".
   std::string where() const { return document_->where(path_); }
   [[noreturn]] void refuse(std::string_view problem) const;
 
@@ -111,5 +112,15 @@ class DocumentNode {
   Value value_;
   Document::Path path_;
 };
+
+/// Runs `action`, and gives the node's file and line to whatever it throws.
+template <class Action>
+auto blaming(const DocumentNode& node, const Action& action) {
+  try {
+    return action();
+  } catch (const std::exception& error) {
+    node.refuse(std::string("is refused: ") + error.what());
+  }
+}
 
 }  // namespace teacup

@@ -13,17 +13,18 @@ struct Subscription {
 
 struct StreamLayout {
   detail::StreamOrigin origin;
-  /// Among all streams of the topology.
+  /// The index among all streams of the topology.
   std::uint32_t index;
   bool direct;
   std::vector<Subscription> subscriptions = {};
 
   /// Throws the error that names what is wrong with an emit on this stream, if anything is.
   void checkEmit(const Destination& to, ValuesView values) const {
-    if (values.size() != origin.fields.size() || (direct && !to.directTask)) [[unlikely]]
+    if (values.size() != origin.fields.size() || (direct && !to.directTask)) [[unlikely]] {
       refuseEmit(values);
+    }
   }
-  /// The subscription that an emitDirect to `task` follows, or null if that task does not subscribe.
+  /// Returns the subscription that an emitDirect to `task` follows, or null if that task does not subscribe.
   const Subscription* directSubscription(int task) const;
   [[noreturn]] void refuseEmit(ValuesView values) const;
 };
@@ -37,21 +38,21 @@ struct ComponentLayout {
   /// The topology's config with the component's own on top.
   std::shared_ptr<const Config> conf;
   Stage stage;
-  /// Sorted.
+  /// The task ids are sorted.
   std::vector<int> tasks;
   int executors;
   std::vector<const StreamLayout*> outputs = {};
 
   bool hasTask(int task) const { return std::binary_search(tasks.begin(), tasks.end(), task); }
-  /// Whether each of its executors has a dedicated thread.
+  /// Returns whether each of the component's executors has a dedicated thread.
   bool hasOwnThreads() const;
-  /// Its place in `outputs`. Throws if the stream is not declared.
+  /// Returns the stream's index in `outputs`. Throws if the stream is not declared.
   std::size_t outputIndex(std::string_view stream) const;
 };
 
-/// How many tasks a component has under a config.
+/// Returns how many tasks a component has under a config.
 int taskCount(const ComponentSpec& spec, const Config& conf);
-/// The ackers as a component.
+/// Describes the ackers as a component.
 ComponentSpec ackerSpec(const Config& conf);
 
 /// A valid topology with its tasks numbered and its streams resolved. It never changes.
@@ -67,14 +68,14 @@ class TopologyLayout {
   const std::string& id() const { return id_; }
   const StormTopology& topology() const { return topology_; }
   const Config& conf() const { return *conf_; }
-  /// Sorted by id, with the ackers if there are any.
+  /// The components are sorted by id, and include the ackers if there are any.
   const std::vector<ComponentLayout>& components() const { return components_; }
   const ComponentLayout* find(std::string_view id) const;
   const ComponentLayout& componentOf(int task) const;
   const StreamLayout& stream(std::size_t index) const { return streams_[index]; }
   /// Task ids go from 1 to this.
   int taskCount() const { return static_cast<int>(byTask_.size()) - 1; }
-  /// `bolt "count" (task 4)`
+  /// Returns text such as `bolt "count" (task 4)`.
   std::string label(int task) const;
 
  private:

@@ -4,16 +4,17 @@
 
 namespace teacup {
 
+/// Where a component lies in the flow of tuples.
 struct Stage {
-  /// Greater than the depth of everything upstream, outside the component's own cycle.
+  /// It is greater than the depth of everything upstream, outside the component's own cycle.
   int depth = 0;
-  /// Shared by the components of one cycle; -1 outside any.
+  /// The components of one cycle share this number. It is -1 outside any cycle.
   int cycle = -1;
-  /// In a cycle, its turn as tuples spread from the ways in.
+  /// In a cycle, this is the component's turn as tuples spread from the ways in.
   int place = 0;
 
   bool sharesCycleWith(const Stage& other) const { return cycle >= 0 && cycle == other.cycle; }
-  /// Whether an edge from here to there closes a cycle. Without such edges, the graph has none.
+  /// Returns whether an edge from here to there closes a cycle. Without such edges, the graph has none.
   bool leadsBackTo(const Stage& other) const { return sharesCycleWith(other) && other.place <= place; }
 };
 

@@ -9,7 +9,7 @@
 // What the operators' wiring passes share.
 namespace teacup {
 
-/// One task, whatever the topology's config says.
+/// The spout has one task, whatever the topology's config says.
 inline ComponentSpec systemSpout(ComponentFactory factory, std::string_view stream, Fields fields,
                                  Config conf = {}) {
   conf.put(keys::kTasks, 1);
@@ -17,7 +17,7 @@ inline ComponentSpec systemSpout(ComponentFactory factory, std::string_view stre
       {.factory = std::move(factory)}, {{}, {{std::string(stream), {std::move(fields)}}}, 1, std::move(conf)}, {}};
 }
 
-/// How many tasks send to this one on `stream`.
+/// Returns how many tasks send to this one on `stream`.
 inline std::size_t sendersOn(const TopologyContext& context, std::string_view stream) {
   std::size_t senders = 0;
   for (const auto& input : context.getThisSources()) {
@@ -26,7 +26,7 @@ inline std::size_t sendersOn(const TopologyContext& context, std::string_view st
   return senders;
 }
 
-/// A check for components that cannot work without acks.
+/// Serves as the ComponentTraits::check of a component that cannot work without acks.
 inline std::string needsAckers(const Config& conf) {
   return conf.get(keys::kAckers) == Value(0) ? "it needs ackers, but topology.acker.executors is 0" : "";
 }

@@ -26,7 +26,7 @@ class KeyGrouping : public TaskChooser {
   Fields key_;
 };
 
-/// floorMod(Arrays.deepHashCode(key), tasks), as in Storm.
+/// Chooses the task at floorMod(Arrays.deepHashCode(key), tasks), as Storm does.
 class FieldsGrouping final : public KeyGrouping {
  public:
   using KeyGrouping::KeyGrouping;
@@ -60,22 +60,25 @@ class FieldsGrouping final : public KeyGrouping {
   std::uint64_t bias_ = 0;
 };
 
-/// The less used of the two tasks that Storm derives from the key.
+/// Chooses the less used of the two tasks that Storm derives from the key.
 class PartialKeyGrouping final : public KeyGrouping {
  public:
   using KeyGrouping::KeyGrouping;
 
   std::span<const int> choose(ValuesView values) override {
-    std::uint32_t seed = 1;  // Arrays.hashCode of the fields' hashes, as big-endian bytes.
-    if (indices_.empty()) {  // Or, without fields, of the first value's text.
-      for (const char byte :
-           values[0].is(Value::Type::String) ? std::string(values[0].asString()) : values[0].toString())
-        seed = seed * 31 + static_cast<std::uint32_t>(static_cast<std::int8_t>(byte));
+    // The seed is Arrays.hashCode of the fields' hashes as big-endian bytes or, without fields, of the first
+    // value's text.
+    std::uint32_t seed = 1;
+    if (indices_.empty()) {
+      const Value& first = values[0];
+      const std::string text = first.is(Value::Type::String) ? std::string(first.asString()) : first.toString();
+      for (const char byte : text) seed = seed * 31 + static_cast<std::uint32_t>(static_cast<std::int8_t>(byte));
     }
     for (const std::size_t index : indices_) {
       const std::uint32_t hash = java::hash(values[index]);
-      for (int shift = 24; shift >= 0; shift -= 8)
+      for (int shift = 24; shift >= 0; shift -= 8) {
         seed = seed * 31 + static_cast<std::uint32_t>(static_cast<std::int8_t>(hash >> shift));
+      }
     }
     JavaRandom random(static_cast<std::int32_t>(seed));
     const auto count = static_cast<std::uint32_t>(targets_.size());

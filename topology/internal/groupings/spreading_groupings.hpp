@@ -35,7 +35,7 @@ class ShuffledRound {
   std::size_t stride_ = 1;
 };
 
-/// Shuffle, and localOrShuffle.
+/// Serves both the shuffle and the localOrShuffle grouping.
 class ShuffleGrouping final : public TaskChooser {
  public:
   explicit ShuffleGrouping(bool preferLocal) : preferLocal_(preferLocal) {}
@@ -49,7 +49,7 @@ class ShuffleGrouping final : public TaskChooser {
   ShuffledRound round_;
 };
 
-/// The tasks of the sender's worker; when the next of them is down or overloaded, any task that is not.
+/// Goes round the tasks of the sender's worker. When all are down or overloaded, it takes any task that is not.
 class LocalFirstGrouping final : public TaskChooser {
  public:
   void prepare(const GroupingContext& context) override {
@@ -63,7 +63,8 @@ class LocalFirstGrouping final : public TaskChooser {
         if (const int& task = round->next(); !isOverloaded_(task)) return {&task, 1};
       }
     }
-    return {&(local_.size() > 0 ? local_ : all_).next(), 1};
+    ShuffledRound& fallback = local_.size() > 0 ? local_ : all_;
+    return {&fallback.next(), 1};
   }
 
  private:
@@ -85,7 +86,7 @@ class NoneGrouping final : public TaskChooser {
   Random random_;
 };
 
-/// The lowest so many tasks: one for global, every one for all, none for direct.
+/// Chooses the tasks with the lowest ids: one for global, every one for all, and none for direct.
 class LowestTasksGrouping final : public TaskChooser {
  public:
   explicit LowestTasksGrouping(std::size_t count) : count_(count) {}

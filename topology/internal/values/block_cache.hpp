@@ -15,23 +15,29 @@ namespace teacup {
 /// room for the bytes asked for: in whole steps, if they are no more than kLargest.
 class BlockCache {
  public:
-  static constexpr std::size_t kHeader = 8, kStep = 32, kLargest = 4096;
+  static constexpr std::size_t kHeader = 8;
+  static constexpr std::size_t kStep = 32;
+  static constexpr std::size_t kLargest = 4096;
 
   [[gnu::always_inline]] static void* take(std::size_t bytes) {
     if (bytes > kLargest) return ::operator new(kHeader + bytes);
     Shelf& shelf = shelves[shelfOf(bytes)];
     Block* block = shelf.first;
-    if (block == nullptr) [[unlikely]]
+    if (block == nullptr) [[unlikely]] {
       return allocate(shelfOf(bytes));
+    }
     TEACUP_ASAN(__asan_unpoison_memory_region(block, sizeOf(shelfOf(bytes)));)
     shelf.first = block->next;
     ++shelf.room;
     return block;
   }
 
-  /// From any thread, with the size that was asked for.
+  /// Any thread may give a block back, with the size that was asked for.
   [[gnu::always_inline]] static void giveBack(void* memory, std::size_t bytes) noexcept {
-    if (bytes > kLargest || shelves[shelfOf(bytes)].room == 0) return ::operator delete(memory);
+    if (bytes > kLargest || shelves[shelfOf(bytes)].room == 0) {
+      ::operator delete(memory);
+      return;
+    }
     Shelf& shelf = shelves[shelfOf(bytes)];
     shelf.first = new (memory) Block{shelf.first};
     --shelf.room;
@@ -39,13 +45,13 @@ class BlockCache {
   }
 
  private:
-  /// What a thread keeps of one size: more than the tuples of one batch can hold.
+  /// A thread keeps this much of one size, which is more than the tuples of one batch can hold.
   static constexpr std::size_t kShelfBytes = std::size_t{80} << 10;
 
   struct Block {
     Block* next;
   };
-  /// It has no room before the thread's first allocation of its size, nor once the thread is ending.
+  /// A shelf has no room before the thread's first allocation of its size, nor once the thread is ending.
   struct Shelf {
     Block* first;
     std::size_t room;
@@ -55,7 +61,11 @@ class BlockCache {
       ending = true;
       for (Shelf& shelf : shelves) {
         shelf.room = 0;
-        while (shelf.first != nullptr) ::operator delete(std::exchange(shelf.first, shelf.first->next));
+        while (shelf.first != nullptr) {
+          Block* block = shelf.first;
+          shelf.first = block->next;
+          ::operator delete(block);
+        }
       }
     }
   };

@@ -12,13 +12,14 @@ inline constexpr std::uint64_t kNonAsciiBits = 0x8080808080808080;
 
 constexpr std::uint32_t power(std::uint32_t base, std::size_t exponent) {
   std::uint32_t result = 1;
-  while (exponent-- > 0) result *= base;
+  for (std::size_t i = 0; i < exponent; ++i) result *= base;
   return result;
 }
 
-/// String.hashCode() of eight ASCII bytes, folded in pairs.
+/// Returns String.hashCode() of eight ASCII bytes, by folding them in pairs.
 constexpr std::uint32_t hashOfWord(std::uint64_t word) {
-  constexpr std::uint64_t kBytes = 0x00FF00FF00FF00FF, kPairs = 0x0000FFFF0000FFFF;
+  constexpr std::uint64_t kBytes = 0x00FF00FF00FF00FF;
+  constexpr std::uint64_t kPairs = 0x0000FFFF0000FFFF;
   word = (word & kBytes) * 31 + (word >> 8 & kBytes);
   word = (word & kPairs) * power(31, 2) + (word >> 16 & kPairs);
   return static_cast<std::uint32_t>(word) * power(31, 4) + static_cast<std::uint32_t>(word >> 32);
@@ -33,14 +34,15 @@ inline constexpr auto kUnpad = [] {
   return factors;
 }();
 
-/// String.hashCode() of UTF-8 text.
+/// Returns String.hashCode() of UTF-8 text.
 std::uint32_t hashOfString(std::string_view text);
 
-/// javaHashCode(). A short ASCII string takes no branch on its length.
+/// Gives the same bits as javaHashCode(). A short ASCII string takes no branch on its length.
 [[gnu::always_inline]] inline std::uint32_t hash(const Value& value) {
   const std::uint64_t* words = ValueAccess::words(value);
-  if (words[2] == static_cast<std::uint64_t>(Value::Type::Long) << 56)
+  if (words[2] == static_cast<std::uint64_t>(Value::Type::Long) << 56) {
     return static_cast<std::uint32_t>(words[0] ^ words[0] >> 32);
+  }
   const std::uint64_t length = (words[2] >> 48) - (static_cast<std::uint64_t>(Value::Type::String) << 8);
   if (length <= 16 && ((words[0] | words[1]) & kNonAsciiBits) == 0) {
     constexpr std::uint32_t kShift = power(31, 8);

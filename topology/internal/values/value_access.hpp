@@ -14,12 +14,13 @@ struct ValueAccess {
   static bool isShared(const Value& value) { return value.isShared(); }
   static bool isShared(const std::uint64_t* words) { return (words[2] & Value::kShared) != 0; }
   static const void* identity(const Value& value) { return value.identity(); }
-  /// Of a string or of bytes.
+  /// The value must be a string or bytes.
   static std::string_view rawBytes(const Value& value) { return value.rawBytes(); }
-  /// The memory that a value holds beyond its own words. An opaque object's is unknown, and counts as none.
+  /// Returns the memory that a value holds beyond its own words. An opaque object's is unknown, and counts as none.
   static std::size_t heldBytes(const Value& value) { return value.isShared() ? value.words_[1] : 0; }
 
-  // Word by word: the value has just been written that way, and a wider load would stall until it is in the cache.
+  // This copies word by word: the value has just been written that way, and a wider load would stall until it is in
+  // the cache.
   static void copyWords(const Value& value, std::uint64_t* to) {
     const volatile std::uint64_t* from = value.words_;
     for (std::size_t i = 0; i < kWords; ++i) to[i] = from[i];
@@ -37,13 +38,14 @@ struct ValueAccess {
     to.words_[2] = from[2];
     return reinterpret_cast<char*>(node + 1);
   }
-  /// Of a shared string or bytes.
+  /// The value must be a shared string or bytes.
   static const char* content(const Value& value) { return reinterpret_cast<const char*>(value.node() + 1); }
 
   /// Gives `values` exactly `count` values that own nothing, to be overwritten. Its present ones must own nothing.
   static Value* resize(Values& values, std::size_t count) {
-    if (values.size_ != count) [[unlikely]]
+    if (values.size_ != count) [[unlikely]] {
       refill(values, count);
+    }
     return values.data_;
   }
   [[gnu::noinline]] static void refill(Values& values, std::size_t count) {

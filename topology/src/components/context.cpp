@@ -68,11 +68,14 @@ void TopologyContext::scheduleRepeat(TimePoint due, Duration interval,
                                      const std::shared_ptr<std::function<void()>>& callback) {
   std::function<void()> once = [this, due, interval, callback] {
     (*callback)();
-    // Counted from after the call, so that a slow callback leaves room for other work.
+    // The next call is counted from after this one, so that a slow callback leaves room for other work.
     scheduleRepeat(after(due, interval * ((now() - due) / interval + 1)), interval, callback);
   };
-  isRuntimeTimer(*callback) ? runtimeTimer(*this, due - now(), std::move(once))
-                            : schedule(due - now(), std::move(once));
+  if (isRuntimeTimer(*callback)) {
+    runtimeTimer(*this, due - now(), std::move(once));
+  } else {
+    schedule(due - now(), std::move(once));
+  }
 }
 
 }  // namespace teacup

@@ -32,7 +32,7 @@ Rule choice(Key key, Value fallback, std::vector<std::string> choices) {
 
 constexpr std::int64_t kLargestStackKib = 1 << 20;
 
-/// As deep as the main thread's.
+/// A task's stack is by default as deep as the main thread's.
 std::int64_t defaultStackKib() {
   constexpr std::int64_t kUsual = 8192;
   rlimit stack{};
@@ -105,7 +105,7 @@ const Rule* ruleFor(Key key) {
   return nullptr;
 }
 
-bool isStorms(Key key) {
+bool isStormKey(Key key) {
   constexpr std::array kFamilies = {"topology.", "storm.", "nimbus.", "supervisor.",
                                     "worker.",   "drpc.",  "ui.",     "logviewer."};
   return std::ranges::any_of(kFamilies, [&](Key family) { return key.starts_with(family); });
@@ -150,33 +150,40 @@ Value setting(const Config& conf, Key key) {
 }
 
 std::string problemWith(Key key, const Value& value) {
-  if (!text::isUtf8(key))
+  if (!text::isUtf8(key)) {
     return text::cat("config key ", text::quote(key), " is not UTF-8, so JSON cannot hold it");
+  }
   if (const std::string obstacle = jsonObstacle(value); !obstacle.empty()) {
     return text::cat("config key ", text::quote(key), " holds ", obstacle, ", which JSON cannot hold");
   }
   const Rule* rule = ruleFor(key);
   if (rule == nullptr || value.isNull()) return "";
   const std::string demand = unmetDemand(*rule, value);
-  return demand.empty() ? ""
-                        : text::cat("config key ", text::quote(key), " must be ", demand, ", but is ",
-                                    withoutSecrets(key, value).toString(80));
+  if (demand.empty()) return "";
+  return text::cat("config key ", text::quote(key), " must be ", demand, ", but is ",
+                   withoutSecrets(key, value).toString(80));
 }
 
 std::string warningAbout(Key key) {
   if (ruleFor(key) != nullptr) return "";
   const std::string hint = text::didYouMean(key, all());
-  if (!hint.empty() || key.starts_with("teacup."))
+  if (!hint.empty() || key.starts_with("teacup.")) {
     return text::cat("config key ", text::quote(key), " is unknown", hint);
-  return isStorms(key) ? text::cat("config key ", text::quote(key), " is Storm's, and Teacup ignores it") : "";
+  }
+  return isStormKey(key) ? text::cat("config key ", text::quote(key), " is Storm's, and Teacup ignores it") : "";
 }
 
 std::vector<std::string> warningsAbout(const std::vector<std::string>& given) {
-  std::vector<std::string> warnings, ignored;
+  std::vector<std::string> warnings;
+  std::vector<std::string> ignored;
   for (const std::string& key : given) {
     std::string warning = warningAbout(key);
     if (warning.empty()) continue;
-    warning.ends_with("ignores it") ? ignored.push_back(key) : warnings.push_back(std::move(warning));
+    if (warning.ends_with("ignores it")) {
+      ignored.push_back(key);
+    } else {
+      warnings.push_back(std::move(warning));
+    }
   }
   if (ignored.size() == 1) warnings.push_back(warningAbout(ignored[0]));
   if (ignored.size() > 1) {

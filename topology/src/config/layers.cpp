@@ -18,23 +18,27 @@ Config ConfigLayers::merge(const Config& builder, const Config& submitted, bool 
 }
 
 std::string ConfigLayers::describe(const Config& builder, const Config& submitted) const {
+  const auto layerOf = [&](const std::string& key) -> std::string {
+    if (commandLine.contains(key)) return "command line";
+    if (submitted.contains(key)) return "submit";
+    if (builder.contains(key)) return "builder";
+    if (file.contains(key)) return fileName;
+    return "default";
+  };
   std::string lines;
   for (const auto& [key, value] : withoutSecrets(merge(builder, submitted))) {
-    const std::string layer = commandLine.contains(key) ? "command line"
-                              : submitted.contains(key) ? "submit"
-                              : builder.contains(key)   ? "builder"
-                              : file.contains(key)      ? fileName
-                                                        : "default";
-    lines += text::cat(key, ": ", value.toString(), "  # ", layer, "\n");
+    lines += text::cat(key, ": ", value.toString(), "  # ", layerOf(key), "\n");
   }
   return lines;
 }
 
 void ConfigLayers::addSetting(std::string_view setting) {
   const std::size_t equals = setting.find('=');
-  if (equals == 0 || equals == std::string_view::npos)
+  if (equals == 0 || equals == std::string_view::npos) {
     throw Error(text::cat("a setting is key=value, not ", text::quote(setting)));
-  const std::string_view key = setting.substr(0, equals), written = setting.substr(equals + 1);
+  }
+  const std::string_view key = setting.substr(0, equals);
+  const std::string_view written = setting.substr(equals + 1);
   try {
     commandLine.put(key, parseJson(written));
   } catch (const Error&) {
@@ -53,8 +57,9 @@ Config loadConfig(const std::string& path) {
   for (const std::string& warning : document.warnings) std::cerr << "teacup warning: " + warning + '\n';
   Config conf;
   for (const auto& [key, node] : DocumentNode(document).entries()) {
-    if (const std::string problem = keys::problemWith(key, node.value()); !problem.empty())
+    if (const std::string problem = keys::problemWith(key, node.value()); !problem.empty()) {
       throw Error(document.where({key}) + ": " + problem);
+    }
     conf.put(key, node.value());
   }
   return conf;

@@ -19,18 +19,19 @@ void DocumentBuilder::refuse(std::string_view problem) const {
   throw Error(text::cat(document_.source, ":", line_, ": ", problem));
 }
 
-void DocumentBuilder::noteLine(bool anew) {
+void DocumentBuilder::noteLine(bool replacesEarlier) {
   if (open_.size() > lineDepth_) return;
   Document::Path path;
   for (const Container& outer : open_) path.push_back(outer.key.value_or(std::to_string(outer.items.size())));
-  if (anew) document_.lines.erase(path);
+  if (replacesEarlier) document_.lines.erase(path);
   document_.lines.emplace(std::move(path), line_);
 }
 
 void DocumentBuilder::open(Value::Type container) {
   if (expectsKey()) refuse("a key must be plain text");
-  if (open_.size() >= Value::kMaxDepth)
+  if (open_.size() >= Value::kMaxDepth) {
     refuse(text::cat("values nest deeper than the limit of ", Value::kMaxDepth));
+  }
   noteLine();
   open_.push_back({container == Value::Type::Map});
 }
@@ -55,8 +56,9 @@ void DocumentBuilder::key(std::string name) {
   if (repeated) {
     const std::string problem = text::cat("the key ", text::quote(name), " appears twice");
     if (repeats_ == Repeats::Refused) refuse(problem);
-    if (document_.warnings.size() < kMostWarnings)
+    if (document_.warnings.size() < kMostWarnings) {
       document_.warnings.push_back(text::cat(document_.source, ":", line_, ": ", problem, "; the last one counts"));
+    }
   }
   open_.back().key = std::move(name);
   noteLine(repeated);
@@ -81,7 +83,8 @@ void DocumentBuilder::add(Value value, std::size_t weight) {
   if (open_.empty()) {
     document_.root = std::move(value);
   } else if (Container& last = open_.back(); last.key) {
-    if (std::exchange(last.merging, false)) {
+    if (last.merging) {
+      last.merging = false;
       merge(value);
     } else {
       last.entries.insert_or_assign(std::move(*last.key), std::move(value));
@@ -106,8 +109,9 @@ DocumentNode DocumentNode::operator[](const std::string& key) const {
 std::vector<DocumentNode> DocumentNode::items() const {
   std::vector<DocumentNode> nodes;
   if (isNull()) return nodes;
-  for (const Value& item : expect(Value::Type::List).asList())
+  for (const Value& item : expect(Value::Type::List).asList()) {
     nodes.push_back(child(std::to_string(nodes.size()), item));
+  }
   return nodes;
 }
 

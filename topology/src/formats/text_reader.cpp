@@ -40,7 +40,9 @@ bool TextReader::read(std::string& text) {
   const std::size_t kept = undecoded_.size();
   undecoded_.resize(kept + kPiece);
   ssize_t got = 0;
-  while ((got = ::read(descriptor_, undecoded_.data() + kept, kPiece)) < 0) {
+  while (true) {
+    got = ::read(descriptor_, undecoded_.data() + kept, kPiece);
+    if (got >= 0) break;
     if (errno == EAGAIN) {
       ready(-1);
     } else if (errno != EINTR) {
@@ -55,7 +57,8 @@ bool TextReader::read(std::string& text) {
     encoding_ = std::make_unique<TextEncoding>(*found);
     undecoded_.erase(0, found->markLength);
   }
-  undecoded_.erase(0, encoding_->decode(undecoded_, atEnd, text));
+  const std::size_t taken = encoding_->decode(undecoded_, atEnd, text);
+  undecoded_.erase(0, taken);
   return !atEnd;
 }
 
@@ -63,8 +66,9 @@ std::string readTextFile(const std::filesystem::path& path, std::size_t maxBytes
   TextReader reader(path);
   std::string whole;
   while (reader.read(whole)) {
-    if (whole.size() > maxBytes)
+    if (whole.size() > maxBytes) {
       throw Error(text::cat(path.string(), ": larger than the limit of ", maxBytes >> 20, " MiB"));
+    }
   }
   return whole;
 }

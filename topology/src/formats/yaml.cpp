@@ -19,15 +19,19 @@ class YamlEvents final : public YAML::EventHandler {
   YamlEvents(DocumentBuilder& builder, const ScalarRewriter& rewrite) : builder_(builder), rewrite_(rewrite) {}
 
   void OnDocumentStart(const YAML::Mark& mark) override {
-    if (builder_.valueCount() > 0 && hasContent_)
+    if (builder_.valueCount() > 0 && hasContent_) {
       at(mark).refuse("a second YAML document begins; a config has one");
+    }
   }
   void OnDocumentEnd() override {}
   void OnNull(const YAML::Mark& mark, YAML::anchor_t anchor) override { add(mark, anchor, {}); }
   void OnScalar(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
                 const std::string& scalar) override {
     const bool isKey = at(mark).expectsKey();
-    if (isKey && scalar == "<<" && tag == "?") return builder_.mergeKey();
+    if (isKey && scalar == "<<" && tag == "?") {
+      builder_.mergeKey();
+      return;
+    }
     std::optional<Value> typed;
     try {
       if (rewrite_) typed = rewrite_(scalar, !isKey && tag == "?");
@@ -35,14 +39,19 @@ class YamlEvents final : public YAML::EventHandler {
     } catch (const Error& error) {
       builder_.refuse(error.what());
     }
-    isKey ? builder_.key(std::string(typed->asString())) : add(mark, anchor, *typed);
+    if (isKey) {
+      builder_.key(std::string(typed->asString()));
+    } else {
+      add(mark, anchor, *typed);
+    }
   }
   void OnAlias(const YAML::Mark& mark, YAML::anchor_t anchor) override {
     const auto found = anchors_.find(anchor);
     if (found == anchors_.end()) at(mark).refuse("an alias refers to the value that holds it");
     expanded_ += found->second.weight;
-    if (expanded_ > kMostExpanded)
+    if (expanded_ > kMostExpanded) {
       at(mark).refuse(text::cat("aliases expand to more than the limit of ", kMostExpanded, " values"));
+    }
     at(mark).add(found->second.value, found->second.weight);
   }
   void OnSequenceStart(const YAML::Mark& mark, const std::string&, YAML::anchor_t anchor,
@@ -113,7 +122,7 @@ Document parseYamlDocument(const std::string& yaml, std::string source, std::siz
   std::istringstream stream(unified + (endsLine ? "...\n" : "\n...\n"));
   YamlEvents events(builder, rewrite);
   try {
-    // Bounded, since the parser can go round without advancing on some malformed input.
+    // The loop is bounded, since the parser can go round without advancing on some malformed input.
     YAML::Parser parser(stream);
     for (int documents = 0; parser.HandleNextDocument(events); ++documents) {
       if (documents > 10) builder.refuse("this is not a YAML document");

@@ -11,7 +11,8 @@
 namespace teacup {
 namespace {
 
-constexpr std::string_view kDigits = "0123456789", kDigitsOrGaps = "0123456789_";
+constexpr std::string_view kDigits = "0123456789";
+constexpr std::string_view kDigitsOrUnderscores = "0123456789_";
 
 bool isAmong(std::string_view word, std::initializer_list<std::string_view> words) {
   return std::ranges::find(words, word) != words.end();
@@ -20,12 +21,12 @@ bool consistsOf(std::string_view word, std::string_view letters) {
   return !word.empty() && word.find_first_not_of(letters) == std::string_view::npos;
 }
 bool startsWithDigit(std::string_view word) { return consistsOf(word.substr(0, 1), kDigits); }
-std::string withoutGaps(std::string_view word) {
+std::string withoutUnderscores(std::string_view word) {
   std::string digits(word);
   std::erase(digits, '_');
   return digits;
 }
-/// Returns whether it was a minus.
+/// Takes a sign off the front of `word`, and returns whether it was a minus.
 bool takeSign(std::string_view& word) {
   const bool negative = word.starts_with('-');
   if (negative || word.starts_with('+')) word.remove_prefix(1);
@@ -35,11 +36,13 @@ bool takeSign(std::string_view& word) {
 /// Takes ":30:59" off the end of `word`, and returns those digits to base 60.
 std::optional<std::vector<int>> takeSixtieths(std::string_view& word) {
   std::vector<int> places;
-  for (std::size_t colon = 0; (colon = word.rfind(':')) != std::string_view::npos; word = word.substr(0, colon)) {
+  for (std::size_t colon = word.rfind(':'); colon != std::string_view::npos; colon = word.rfind(':')) {
     const std::string_view place = word.substr(colon + 1);
-    if (!consistsOf(place, kDigits) || place.size() > 2 || (place.size() == 2 && place[0] > '5'))
+    if (!consistsOf(place, kDigits) || place.size() > 2 || (place.size() == 2 && place[0] > '5')) {
       return std::nullopt;
+    }
     places.push_back(std::stoi(std::string(place)));
+    word = word.substr(0, colon);
   }
   std::ranges::reverse(places);
   return places;
@@ -51,25 +54,41 @@ std::optional<Value> asYamlBool(std::string_view word) {
   return std::nullopt;
 }
 
+/// Takes "0x", "0b" or an octal number's "0" off the front of `word`, and returns the base.
+int takeBase(std::string_view& word) {
+  if (word.starts_with("0x")) {
+    word.remove_prefix(2);
+    return 16;
+  }
+  if (word.starts_with("0b")) {
+    word.remove_prefix(2);
+    return 2;
+  }
+  if (word.starts_with('0') && word.size() > 1) {
+    word.remove_prefix(1);
+    return 8;
+  }
+  return 10;
+}
+
 std::optional<Value> asYamlInteger(const std::string& scalar) {
   std::string_view word = scalar;
   const bool negative = takeSign(word);
   const std::optional<std::vector<int>> sixtieths = takeSixtieths(word);
   if (!sixtieths || !startsWithDigit(word) || (word[0] == '0' && !sixtieths->empty())) return std::nullopt;
-  const int base = word.starts_with("0x")              ? 16
-                   : word.starts_with("0b")            ? 2
-                   : word[0] == '0' && word.size() > 1 ? 8
-                                                       : 10;
-  const std::string digits = withoutGaps(word.substr(base == 10 ? 0 : base == 8 ? 1 : 2));
+  const int base = takeBase(word);
+  const std::string digits = withoutUnderscores(word);
   std::uint64_t magnitude = 0;
   const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), magnitude, base);
   if (digits.empty() || end != digits.data() + digits.size()) return std::nullopt;
   bool fits = error == std::errc();
-  for (const int place : *sixtieths)
-    fits = fits && !__builtin_mul_overflow(magnitude, 60, &magnitude) &&
-           !__builtin_add_overflow(magnitude, place, &magnitude);
-  if (!fits || magnitude > std::uint64_t{INT64_MAX} + (negative ? 1 : 0))
+  for (const int place : *sixtieths) {
+    if (__builtin_mul_overflow(magnitude, 60, &magnitude)) fits = false;
+    if (__builtin_add_overflow(magnitude, place, &magnitude)) fits = false;
+  }
+  if (!fits || magnitude > std::uint64_t{INT64_MAX} + (negative ? 1 : 0)) {
     throw Error(text::shorten(scalar, 80) + " does not fit a 64-bit signed integer");
+  }
   return static_cast<std::int64_t>(negative ? 0 - magnitude : magnitude);
 }
 
@@ -77,23 +96,26 @@ std::optional<Value> asYamlReal(std::string_view word) {
   if (isAmong(word, {".nan", ".NaN", ".NAN"})) return std::nan("");
   const double sign = takeSign(word) ? -1 : 1;
   if (isAmong(word, {".inf", ".Inf", ".INF"})) return sign * HUGE_VAL;
-  const std::size_t e = std::min(word.find_first_of("eE"), word.size()), point = std::min(word.find('.'), e);
-  std::string_view whole = word.substr(0, point), exponent = word.substr(std::min(e + 1, word.size()));
+  const std::size_t e = std::min(word.find_first_of("eE"), word.size());
+  const std::size_t point = std::min(word.find('.'), e);
+  std::string_view whole = word.substr(0, point);
+  std::string_view exponent = word.substr(std::min(e + 1, word.size()));
   const std::string_view fraction = word.substr(point, e - point);
   const bool shrinks = takeSign(exponent);
   const std::optional<std::vector<int>> sixtieths = takeSixtieths(whole);
-  if (!sixtieths || point == word.size() ||
-      (fraction.size() > 1 && !consistsOf(fraction.substr(1), kDigitsOrGaps)) ||
-      (e != word.size() && (!consistsOf(exponent, kDigits) || !sixtieths->empty())) ||
-      (whole.empty() ? !sixtieths->empty() : !startsWithDigit(whole) || !consistsOf(whole, kDigitsOrGaps)))
-    return std::nullopt;
+  if (!sixtieths || point == word.size()) return std::nullopt;
+  if (fraction.size() > 1 && !consistsOf(fraction.substr(1), kDigitsOrUnderscores)) return std::nullopt;
+  if (e != word.size() && (!consistsOf(exponent, kDigits) || !sixtieths->empty())) return std::nullopt;
+  if (whole.empty() && !sixtieths->empty()) return std::nullopt;
+  if (!whole.empty() && (!startsWithDigit(whole) || !consistsOf(whole, kDigitsOrUnderscores))) return std::nullopt;
 
   const auto decimal = [shrinks](std::string_view written) -> std::optional<double> {
-    const std::string digits = withoutGaps(written);
+    const std::string digits = withoutUnderscores(written);
     double real = 0;
     const std::errc error = std::from_chars(digits.data(), digits.data() + digits.size(), real).ec;
     if (error == std::errc::invalid_argument) return std::nullopt;
-    return error == std::errc() ? real : shrinks ? 0 : HUGE_VAL;
+    if (error == std::errc()) return real;
+    return shrinks ? 0 : HUGE_VAL;
   };
   std::optional<double> real = decimal(sixtieths->empty() ? word : whole);
   if (!real) return std::nullopt;
@@ -115,7 +137,10 @@ Value yamlScalar(const std::string& scalar, const std::string& tag) {
   std::optional<Value> typed = scalar;
   if (type == "bool") typed = asYamlBool(scalar);
   if (type == "int") typed = asYamlInteger(scalar);
-  if (type == "float" && !(typed = asYamlReal(scalar))) typed = asYamlReal(scalar + '.');
+  if (type == "float") {
+    typed = asYamlReal(scalar);
+    if (!typed) typed = asYamlReal(scalar + '.');
+  }
   if (!typed) throw Error(text::cat(text::quote(text::shorten(scalar, 80)), " is no !!", type));
   return *typed;
 }

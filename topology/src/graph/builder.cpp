@@ -49,26 +49,27 @@ ComponentSpec& TopologyBuilder::add(Role role, std::string_view id, ComponentObj
   }
   ComponentSpec spec{std::move(object), {{}, declarer.streams(), parallelism, {}}, probe->traits()};
   for (const auto& [key, value] : probe->getComponentConfiguration()) detail::configure(spec, key, value);
-  if (const auto* child = dynamic_cast<const detail::RunsCommand*>(probe.get());
-      child && child->isBareCommand() && spec.object.name.empty()) {
+  const auto* child = dynamic_cast<const detail::RunsCommand*>(probe.get());
+  if (child != nullptr && child->isBareCommand() && spec.object.name.empty()) {
     spec.object.kind = ComponentObject::Kind::Shell;
     spec.object.command = child->command();
   }
 
   const bool isSpout = dynamic_cast<const IRichSpout*>(probe.get()) != nullptr || spec.traits.declaredAsSpout;
-  const Role actual = !isSpout                                    ? Role::Bolt
-                      : declarer.streams().contains(kStateStream) ? Role::StateSpout
-                                                                  : Role::Spout;
-  if (actual == Role::Bolt && declarer.streams().contains(kStateStream)) refuse(keptForTheBuilder(kStateStream));
-  if (actual != role) {
-    refuse(actual == Role::Bolt    ? "it is a bolt: use setBolt"
-           : actual == Role::Spout ? "it is a spout: use setSpout"
-                                   : "it is a state spout: use setStateSpout");
+  const bool declaresState = declarer.streams().contains(kStateStream);
+  ComponentSpecs* specs = nullptr;
+  if (!isSpout) {
+    if (declaresState) refuse(keptForTheBuilder(kStateStream));
+    if (role != Role::Bolt) refuse("it is a bolt: use setBolt");
+    specs = &topology_.bolts;
+  } else if (declaresState) {
+    if (role != Role::StateSpout) refuse("it is a state spout: use setStateSpout");
+    specs = &topology_.state_spouts;
+  } else {
+    if (role != Role::Spout) refuse("it is a spout: use setSpout");
+    specs = &topology_.spouts;
   }
-  ComponentSpecs& specs = role == Role::Bolt    ? topology_.bolts
-                          : role == Role::Spout ? topology_.spouts
-                                                : topology_.state_spouts;
-  return specs.emplace(id, std::move(spec)).first->second;
+  return specs->emplace(id, std::move(spec)).first->second;
 }
 
 }  // namespace teacup

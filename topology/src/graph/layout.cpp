@@ -75,7 +75,8 @@ TopologyLayout::TopologyLayout(std::string id, StormTopology topology, Config co
 
 void TopologyLayout::addComponent(const std::string& id, Stage stage, const TaskNumbers& numbers) {
   using Role = ComponentLayout::Role;
-  const Role role = id == kAckerComponent ? Role::Acker : topology_.bolts.contains(id) ? Role::Bolt : Role::Spout;
+  Role role = topology_.bolts.contains(id) ? Role::Bolt : Role::Spout;
+  if (id == kAckerComponent) role = Role::Acker;
   const ComponentSpec& spec = role == Role::Acker ? acker_ : *topology_.find(id);
   std::vector<int> tasks;
   if (numbers.empty()) {
@@ -85,8 +86,9 @@ void TopologyLayout::addComponent(const std::string& id, Stage stage, const Task
     tasks = numbers.at(id);
   }
   std::shared_ptr<const Config> conf = conf_;
-  if (role != Role::Acker && !spec.common.json_conf.empty())
+  if (role != Role::Acker && !spec.common.json_conf.empty()) {
     conf = std::make_shared<const Config>(Config(*conf_).putAll(spec.common.json_conf));
+  }
   const int executors = std::min(spec.common.parallelism_hint, static_cast<int>(tasks.size()));
   components_.push_back({id, role, &spec, std::move(conf), stage, std::move(tasks), executors});
   for (const int task : components_.back().tasks) {

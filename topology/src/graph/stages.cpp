@@ -7,8 +7,8 @@ namespace {
 
 using Adjacency = std::vector<std::vector<std::size_t>>;
 
-/// The unvisited nodes that `start` reaches, each after all that it leads to. A chain may be too long to recurse
-/// over.
+/// Appends the unvisited nodes that `start` reaches, each after all that it leads to. It keeps its own stack, since
+/// a chain may be too long to recurse over.
 void appendPostOrder(const Adjacency& edges, std::size_t start, std::vector<bool>& visited,
                      std::vector<std::size_t>& order) {
   if (visited[start]) return;
@@ -19,21 +19,26 @@ void appendPostOrder(const Adjacency& edges, std::size_t start, std::vector<bool
     if (nextEdge == edges[node].size()) {
       order.push_back(node);
       path.pop_back();
-    } else if (const std::size_t next = edges[node][nextEdge++]; !visited[next]) {
+      continue;
+    }
+    const std::size_t next = edges[node][nextEdge];
+    ++nextEdge;
+    if (!visited[next]) {
       visited[next] = true;
       path.emplace_back(next, 0);
     }
   }
 }
 
-/// The members of a cycle, breadth first from those that have a source outside it.
+/// Orders the members of a cycle breadth first, from those that have a source outside it.
 std::vector<std::size_t> inOrderOfEntry(const std::vector<std::size_t>& members, const Adjacency& sources,
                                         const Adjacency& targets) {
   std::set<std::size_t> left(members.begin(), members.end());
   std::vector<std::size_t> order;
   for (const std::size_t member : left) {
-    if (!std::ranges::all_of(sources[member], [&](std::size_t source) { return left.contains(source); }))
+    if (!std::ranges::all_of(sources[member], [&](std::size_t source) { return left.contains(source); })) {
       order.push_back(member);
+    }
   }
   if (order.empty()) return members;
   for (const std::size_t entry : order) left.erase(entry);
@@ -47,10 +52,11 @@ std::vector<std::size_t> inOrderOfEntry(const std::vector<std::size_t>& members,
 
 }  // namespace
 
-// Kosaraju's algorithm, which meets the strongly connected components upstream first.
+// This is Kosaraju's algorithm, which meets the strongly connected components upstream first.
 std::map<std::string, Stage> findStages(const StormTopology& topology) {
   const std::vector<std::string> ids = topology.componentIds();
-  Adjacency targets(ids.size()), sources(ids.size());
+  Adjacency targets(ids.size());
+  Adjacency sources(ids.size());
   for (std::size_t to = 0; to < ids.size(); ++to) {
     for (const auto& input : topology.find(ids[to])->common.inputs) {
       const auto found = std::lower_bound(ids.begin(), ids.end(), input.first.componentId);
@@ -75,7 +81,8 @@ std::map<std::string, Stage> findStages(const StormTopology& topology) {
         if (const auto upstream = stages.find(ids[source]); upstream != stages.end()) {
           stage.depth = std::max(stage.depth, upstream->second.depth + 1);
         } else if (stage.cycle < 0) {
-          stage.cycle = cycles++;
+          stage.cycle = cycles;
+          ++cycles;
         }
       }
     }

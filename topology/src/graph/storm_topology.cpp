@@ -20,7 +20,9 @@ std::vector<std::string> StormTopology::componentIds() const {
 }
 
 std::string StormTopology::label(std::string_view id) const {
-  return (spouts.contains(id) ? "spout " : state_spouts.contains(id) ? "state spout " : "bolt ") + text::quote(id);
+  if (spouts.contains(id)) return "spout " + text::quote(id);
+  if (state_spouts.contains(id)) return "state spout " + text::quote(id);
+  return "bolt " + text::quote(id);
 }
 
 }  // namespace teacup

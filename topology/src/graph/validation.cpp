@@ -55,18 +55,22 @@ class Validator {
 
   void checkComponent(const std::string& id, const ComponentSpec& spec) {
     const std::string label = topology_.label(id);
-    if (id.empty() || id.starts_with("__"))
+    if (id.empty() || id.starts_with("__")) {
       add(label, " has an illegal id: it must not be empty or start with \"__\"");
+    }
     if (!spec.object.factory) add(label, " has no factory");
     if (spec.common.parallelism_hint < 1) add(label, " has a parallelism below 1");
     checkConfig(spec.common.json_conf, label + ": ");
     for (const auto& stream : spec.common.streams) {
-      if (stream.first.starts_with("__"))
+      if (stream.first.starts_with("__")) {
         add(label, " declares stream ", text::quote(stream.first),
             ", but ids that start with \"__\" are the system's");
+      }
     }
-    if (!topology_.bolts.contains(id) && !spec.common.inputs.empty())
-      return add(label, " has inputs, but a spout may have none");
+    if (!topology_.bolts.contains(id) && !spec.common.inputs.empty()) {
+      add(label, " has inputs, but a spout may have none");
+      return;
+    }
     for (const auto& [input, grouping] : spec.common.inputs) checkInput(label, input, grouping);
     if (spec.traits.check && configIsSound_ && withComponentChecks_) {
       const std::string problem = spec.traits.check(Config(conf_).putAll(spec.common.json_conf));
@@ -80,14 +84,17 @@ class Validator {
   void checkInput(const std::string& label, const GlobalStreamId& input, const Grouping& grouping) {
     const std::string from = text::quote(input.componentId);
     const ComponentSpec* source = topology_.find(input.componentId);
-    if (source == nullptr)
-      return add(label, " subscribes to component ", from, ", which does not exist", hint(input.componentId, ids_));
+    if (source == nullptr) {
+      add(label, " subscribes to component ", from, ", which does not exist", hint(input.componentId, ids_));
+      return;
+    }
     if (input.streamId == kSystemComponent) return;  // In Storm each component has it, and nothing is sent on it.
     const auto stream = source->common.streams.find(input.streamId);
     if (stream == source->common.streams.end()) {
       const std::vector<std::string> declared = text::keysOf(source->common.streams);
-      return add(label, " subscribes to stream ", text::quote(input.streamId), " of ", from, ", which declares ",
-                 declared.empty() ? "no stream" : text::list(declared), hint(input.streamId, declared));
+      add(label, " subscribes to stream ", text::quote(input.streamId), " of ", from, ", which declares ",
+          declared.empty() ? "no stream" : text::list(declared), hint(input.streamId, declared));
+      return;
     }
     const Fields& fields = stream->second.output_fields;
     for (const std::string& field : grouping.fields) {
@@ -95,21 +102,26 @@ class Validator {
       add(label, " groups by field ", text::quote(field), ", but stream ", text::quote(input.streamId), " of ",
           from, " has ", text::list(fields.toList()), hint(field, fields.toList()));
     }
-    if (grouping.kind == Grouping::Kind::PartialKey && grouping.fields.empty() && fields.empty())
+    if (grouping.kind == Grouping::Kind::PartialKey && grouping.fields.empty() && fields.empty()) {
       add(label, " has a partial key grouping on a stream without fields");
-    if (grouping.kind == Grouping::Kind::Custom && !grouping.custom)
+    }
+    if (grouping.kind == Grouping::Kind::Custom && !grouping.custom) {
       add(label, " has a custom grouping without a factory");
+    }
   }
 
   void checkSizes() {
-    std::int64_t tasks = 0, executors = 0, threads = 0;
+    std::int64_t tasks = 0;
+    std::int64_t executors = 0;
+    std::int64_t threads = 0;
     const auto count = [&](const ComponentSpec& spec) {
       const int own = taskCount(spec, conf_);
       const int fibers = std::min(own, spec.common.parallelism_hint);
       tasks += own;
       executors += fibers;
-      if (spec.common.json_conf.get(keys::kDedicatedThread, conf_.get(keys::kDedicatedThread, false)).asBool())
+      if (spec.common.json_conf.get(keys::kDedicatedThread, conf_.get(keys::kDedicatedThread, false)).asBool()) {
         threads += fibers;
+      }
     };
     count(ackerSpec(conf_));
     for (const std::string& id : ids_) count(*topology_.find(id));

@@ -43,8 +43,9 @@ std::uint32_t hashAsJava(const Value& value) {
     case Value::Type::String: return java::hashOfString(value.asString());
     case Value::Type::Binary:
       hash = 1;
-      for (const std::uint8_t byte : value.asBytes())
+      for (const std::uint8_t byte : value.asBytes()) {
         hash = hash * 31 + static_cast<std::uint32_t>(static_cast<std::int8_t>(byte));
+      }
       return hash;
     case Value::Type::List: return static_cast<std::uint32_t>(javaHashCode(ValuesView(value.asList())));
     case Value::Type::Map:
@@ -58,14 +59,15 @@ std::uint32_t hashAsJava(const Value& value) {
 
 }  // namespace
 
-// Eight bytes at a time, on the guess that all are ASCII.
+// This hashes eight bytes at a time, on the guess that all are ASCII.
 std::uint32_t java::hashOfString(std::string_view text) {
   if (text.size() < 8) return hashUtf16(text);
   static constexpr std::array<std::uint32_t, 9> kShifts = {
       1,           power(31, 1), power(31, 2), power(31, 3), power(31, 4), power(31, 5), power(31, 6), power(31, 7),
       power(31, 8)};
   std::uint32_t hash = 0;
-  std::uint64_t word = 0, allBits = 0;
+  std::uint64_t word = 0;
+  std::uint64_t allBits = 0;
   std::size_t at = 0;
   for (; at + 8 < text.size(); at += 8) {
     std::memcpy(&word, text.data() + at, 8);

@@ -1,4 +1,4 @@
-// The only file that includes nlohmann/json, which is slow to compile.
+// This is the only file that includes nlohmann/json, which is slow to compile.
 #include <teacup/text.hpp>
 #include <teacup/values/json.hpp>
 
@@ -137,8 +137,9 @@ std::string jsonObstacle(const Value& value) {
 }
 
 std::string toJson(const Value& value, int indent) {
-  if (const std::string obstacle = jsonObstacle(value); !obstacle.empty())
+  if (const std::string obstacle = jsonObstacle(value); !obstacle.empty()) {
     throw Error("JSON cannot hold " + obstacle);
+  }
   return jsonOf(value, false).dump(indent);
 }
 

@@ -26,7 +26,8 @@ struct ValuePrinter {
     const char* separator = "";
     for (const auto& item : items) {
       if (out.size() > limit) return;
-      out += std::exchange(separator, ", ");
+      out += separator;
+      separator = ", ";
       print(item);
     }
     out += close;

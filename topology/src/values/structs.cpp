@@ -23,8 +23,9 @@ void throwInMember(std::string_view name, std::string_view member, const std::ex
 }
 
 const ValueList& listOfLength(const Value& value, std::size_t length) {
-  if (value.asList().size() != length)
+  if (value.asList().size() != length) {
     throw Error(text::cat("the value ", value.toString(80), " is not a list of ", text::count(length, "item")));
+  }
   return value.asList();
 }
 

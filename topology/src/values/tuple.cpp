@@ -38,8 +38,9 @@ Tuple Tuple::tick(std::int64_t rateSeconds) {
 
 void Tuple::release() noexcept {
   std::atomic<std::uint32_t>& references = data_->references;
-  if (references.load(std::memory_order_acquire) == 1 || references.fetch_sub(1, std::memory_order_acq_rel) == 1)
+  if (references.load(std::memory_order_acquire) == 1 || references.fetch_sub(1, std::memory_order_acq_rel) == 1) {
     delete data_;
+  }
 }
 
 Values Tuple::select(const Fields& fields) const {

@@ -50,8 +50,9 @@ void Value::shareContainer(Type type, Content content) {
   // A list may hold one child many times over, so the sum has a ceiling.
   constexpr std::size_t kMostBytes = std::size_t{1} << 32;
   std::size_t bytes = sizeof *node;
-  if constexpr (std::same_as<Content, ValueList>)
+  if constexpr (std::same_as<Content, ValueList>) {
     bytes += (node->content.capacity() - node->content.size()) * sizeof(Value);
+  }
   for (const auto& item : node->content) {
     const Value& child = valueOf(item);
     bytes = std::min(kMostBytes, bytes + ownBytes(item) + (child.isShared() ? child.words_[1] : 0));
@@ -59,7 +60,8 @@ void Value::shareContainer(Type type, Content content) {
     node->depth = std::max(node->depth, child.node()->depth);
     node->holdsOpaque |= child.node()->holdsOpaque;
   }
-  if (++node->depth > kMaxDepth) throw Error(text::cat("values nest deeper than the limit of ", kMaxDepth));
+  ++node->depth;
+  if (node->depth > kMaxDepth) throw Error(text::cat("values nest deeper than the limit of ", kMaxDepth));
   share(type, node.release(), bytes);
 }
 
@@ -79,7 +81,11 @@ void Value::release() noexcept {
       held->references.fetch_sub(1, std::memory_order_acq_rel) != 1) {
     return;
   }
-  type() <= Type::Binary ? BlockCache::giveBack(held, words_[1]) : deleteObject();
+  if (type() <= Type::Binary) {
+    BlockCache::giveBack(held, words_[1]);
+  } else {
+    deleteObject();
+  }
 }
 
 [[gnu::noinline]] void Value::deleteObject() noexcept {
@@ -103,8 +109,9 @@ const ValueMap& Value::asMap() const { return static_cast<NodeOf<ValueMap>*>(exp
 
 std::shared_ptr<void> Value::opaqueObject(const std::type_info& type) const {
   const OpaqueObject& held = static_cast<NodeOf<OpaqueObject>*>(expect(Type::Opaque).node())->content;
-  if (*held.type != type)
+  if (*held.type != type) {
     throw Error(text::cat("the opaque value is a ", held.type->name(), ", not a ", type.name()));
+  }
   return held.object;
 }
 

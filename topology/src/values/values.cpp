@@ -10,10 +10,13 @@ void Values::take(Values& other) noexcept {
   if (other.capacity_ == kInPlace) {
     std::uninitialized_move_n(other.data_, other.size_, data_);
   } else {
-    data_ = std::exchange(other.data_, other.inPlace_);
-    capacity_ = std::exchange(other.capacity_, kInPlace);
+    data_ = other.data_;
+    capacity_ = other.capacity_;
+    other.data_ = other.inPlace_;
+    other.capacity_ = kInPlace;
   }
-  size_ = std::exchange(other.size_, 0);  // Moved-from values own nothing.
+  size_ = other.size_;
+  other.size_ = 0;  // Moved-from values own nothing.
 }
 
 void Values::reset() noexcept {

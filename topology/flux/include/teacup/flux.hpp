@@ -5,7 +5,6 @@
 
 namespace teacup::flux {
 
-/// For load().
 struct Options {
   /// A file of Java properties, for `${name}`.
   std::string filter = {};
@@ -15,14 +14,14 @@ struct Options {
 
 /// What a Flux file describes.
 struct Topology {
-  /// By default that of the file.
+  /// By default the name is that of the file.
   std::string name;
-  /// With the file's config as the builder's.
+  /// The file's config is the builder's layer of this topology.
   StormTopology topology;
   /// The spouts and bolts as they were made, by their ids.
   ValueMap objects = {};
 
-  /// The spout or bolt with that id, or null if it is no `T`.
+  /// Returns the spout or bolt with that id, or null unless its class was registered by `add<T>`.
   template <class T>
   const T* find(std::string_view id) const {
     const auto found = objects.find(id);

@@ -12,7 +12,7 @@ using connectors::FileSink;
 using connectors::FileSpout;
 
 FileFormat formatNamed(const std::string& name) {
-  return static_cast<FileFormat>(placeOf(name, {"LINES", "JSON_LINES", "CSV"}));
+  return static_cast<FileFormat>(ordinalOf(name, {"LINES", "JSON_LINES", "CSV"}));
 }
 
 char separatorOf(const std::string& written) {
@@ -21,14 +21,14 @@ char separatorOf(const std::string& written) {
 }
 
 /// Neither YAML nor CSV says plainly what is a number and what is text.
-bool isOrSpells(const Value& value, const Value& wanted) {
+bool equalsLoosely(const Value& value, const Value& wanted) {
   if (value.type() == wanted.type() || value.isNull() || wanted.isNull()) return value == wanted;
   const auto spellingOf = [](const Value& one) {
     return one.is(Value::Type::String) ? std::string(one.asString()) : one.toString();
   };
   const auto isNumber = [](const Value& one) { return one.is(Value::Type::Long) || one.is(Value::Type::Double); };
-  return isNumber(value) && isNumber(wanted) ? value.asDouble() == wanted.asDouble()
-                                             : spellingOf(value) == spellingOf(wanted);
+  if (isNumber(value) && isNumber(wanted)) return value.asDouble() == wanted.asDouble();
+  return spellingOf(value) == spellingOf(wanted);
 }
 
 }  // namespace
@@ -56,7 +56,7 @@ void addFileClasses(Registry& registry) {
       .method("withFilter",
               [](FileSpout& spout, Text field, const Value& wanted) {
                 spout.withFilter([place = spout.settings().fields.fieldIndex(field), wanted](ValuesView values) {
-                  return isOrSpells(values[place], wanted);
+                  return equalsLoosely(values[place], wanted);
                 });
               })
       .method("withErrorStream", &FileSpout::withErrorStream)

@@ -14,10 +14,12 @@ using Text = const std::string&;
 
 struct DefaultRecordTranslator {};
 struct TopicSelector {
-  std::string topic, field;
+  std::string topic;
+  std::string field;
 };
 struct TupleToKafkaMapper {
-  std::string keyField = "key", messageField = "message";
+  std::string keyField = "key";
+  std::string messageField = "message";
 };
 
 template <class Client>
@@ -43,13 +45,13 @@ void addSpoutConfig(Registry& registry, const std::string& name) {
       .method("setFirstPollOffsetStrategy",
               [](KafkaSpoutConfig& config, Text strategy) {
                 config.setFirstPollOffsetStrategy(static_cast<connectors::FirstPollOffsetStrategy>(
-                    placeOf(strategy, {"EARLIEST", "LATEST", "TIMESTAMP", "UNCOMMITTED_EARLIEST",
-                                       "UNCOMMITTED_LATEST", "UNCOMMITTED_TIMESTAMP"})));
+                    ordinalOf(strategy, {"EARLIEST", "LATEST", "TIMESTAMP", "UNCOMMITTED_EARLIEST",
+                                         "UNCOMMITTED_LATEST", "UNCOMMITTED_TIMESTAMP"})));
               })
       .method("setProcessingGuarantee",
               [](KafkaSpoutConfig& config, Text guarantee) {
                 config.setProcessingGuarantee(static_cast<connectors::ProcessingGuarantee>(
-                    placeOf(guarantee, {"AT_LEAST_ONCE", "AT_MOST_ONCE", "NO_GUARANTEE"})));
+                    ordinalOf(guarantee, {"AT_LEAST_ONCE", "AT_MOST_ONCE", "NO_GUARANTEE"})));
               })
       .method("setStartTimeStamp", &KafkaSpoutConfig::setStartTimeStamp)
       .method("setRetry", &KafkaSpoutConfig::setRetry)

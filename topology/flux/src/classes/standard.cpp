@@ -20,7 +20,7 @@ Registry Registry::standard() {
   return registry;
 }
 
-std::size_t placeOf(const std::string& name, const std::vector<std::string>& names) {
+std::size_t ordinalOf(const std::string& name, const std::vector<std::string>& names) {
   const auto found = std::ranges::find(names, name);
   if (found == names.end()) throw UsageError(text::cat(text::quote(name), " is not one of ", text::list(names)));
   return static_cast<std::size_t>(found - names.begin());
@@ -29,8 +29,8 @@ std::size_t placeOf(const std::string& name, const std::vector<std::string>& nam
 Duration durationOf(std::int64_t length, const std::string& unit) {
   using namespace std::chrono_literals;
   const std::vector<Duration> units{1ns, 1us, 1ms, 1s, 1min, 1h, 24h};
-  const Duration one =
-      units[placeOf(unit, {"NANOSECONDS", "MICROSECONDS", "MILLISECONDS", "SECONDS", "MINUTES", "HOURS", "DAYS"})];
+  const Duration one = units[ordinalOf(
+      unit, {"NANOSECONDS", "MICROSECONDS", "MILLISECONDS", "SECONDS", "MINUTES", "HOURS", "DAYS"})];
   if (length < 0 || length > Duration::max() / one) throw UsageError("the duration is negative, or too long");
   return length * one;
 }

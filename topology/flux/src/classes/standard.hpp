@@ -10,9 +10,10 @@ void addFileClasses(Registry& registry);
 void addSqliteClasses(Registry& registry);
 void addKafkaClasses(Registry& registry);
 
-/// The place of `name` among `names`, as a constant of a Java enum. Throws std::invalid_argument.
-std::size_t placeOf(const std::string& name, const std::vector<std::string>& names);
-/// A length in a unit that java.util.concurrent.TimeUnit names.
+/// Returns the index of `name` among `names`, which are the constants of a Java enum. Any other name throws
+/// UsageError.
+std::size_t ordinalOf(const std::string& name, const std::vector<std::string>& names);
+/// `unit` is a name from java.util.concurrent.TimeUnit.
 Duration durationOf(std::int64_t length, const std::string& unit);
 
 }  // namespace teacup::flux

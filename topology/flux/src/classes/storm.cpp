@@ -13,7 +13,7 @@ namespace {
 
 using Milliseconds = std::chrono::milliseconds;
 
-/// Ten words a second, from the five that Storm's has.
+/// Emits ten words a second, from the five that Storm's spout has.
 class TestWordSpout : public BaseRichSpout {
  public:
   void declareOutputFields(OutputFieldsDeclarer& declarer) const override { declarer.declare({"word"}); }
@@ -38,7 +38,11 @@ class TestWordCounter : public BaseBasicBolt {
  public:
   void declareOutputFields(OutputFieldsDeclarer& declarer) const override { declarer.declare({"word", "count"}); }
   void execute(const Tuple& input, BasicOutputCollector& out) override {
-    if (!input.isTick()) out.emit({input.getValue(0), ++counts_[input.getValue(0)]});
+    if (input.isTick()) return;
+    const Value& word = input.getValue(0);
+    std::int64_t& count = counts_[word];
+    ++count;
+    out.emit({word, count});
   }
 
  private:
@@ -50,8 +54,9 @@ struct BaseWorkerHook : IWorkerHook {};
 std::vector<std::string> wordsOf(const ValueList& command) {
   std::vector<std::string> words;
   for (const Value& word : command) {
-    if (!word.is(Value::Type::String))
+    if (!word.is(Value::Type::String)) {
       throw UsageError(text::cat("word ", words.size() + 1, " of the command is no string: put it in quotes"));
+    }
     words.emplace_back(word.asString());
   }
   return words;
@@ -73,8 +78,9 @@ void addShell(Registry& registry, const std::string& name) {
       .method("changeChildCWD", [](Shell& shell, bool changes) { shell.setFolder(changes ? "" : "."); })
       .method("setEnv", [](Shell& shell, const Config& given) {
         std::map<std::string, std::string> variables;
-        for (const auto& [variable, value] : given)
+        for (const auto& [variable, value] : given) {
           variables[variable] = value.is(Value::Type::String) ? std::string(value.asString()) : value.toString();
+        }
         shell.setEnv(std::move(variables));
       });
 }
@@ -83,17 +89,17 @@ void addDurations(Registry& registry) {
   const auto of = [](std::int64_t length, const std::string& unit) {
     return std::chrono::duration_cast<Milliseconds>(durationOf(length, unit));
   };
-  auto storms =
+  auto stormDuration =
       registry.add<Milliseconds>("org.apache.storm.topology.base.BaseWindowedBolt$Duration").constructor(of);
-  auto javas = registry.add<Milliseconds>("java.time.Duration");
-  for (const auto& [stormsName, javasName, unit] : {std::tuple{"of", "ofMillis", "MILLISECONDS"},
-                                                    {"seconds", "ofSeconds", "SECONDS"},
-                                                    {"minutes", "ofMinutes", "MINUTES"},
-                                                    {"hours", "ofHours", "HOURS"},
-                                                    {"days", "ofDays", "DAYS"}}) {
+  auto javaDuration = registry.add<Milliseconds>("java.time.Duration");
+  for (const auto& [stormFactory, javaFactory, unit] : {std::tuple{"of", "ofMillis", "MILLISECONDS"},
+                                                        {"seconds", "ofSeconds", "SECONDS"},
+                                                        {"minutes", "ofMinutes", "MINUTES"},
+                                                        {"hours", "ofHours", "HOURS"},
+                                                        {"days", "ofDays", "DAYS"}}) {
     const auto make = [of, own = std::string(unit)](std::int64_t length) { return of(length, own); };
-    storms.factory(stormsName, make);
-    javas.factory(javasName, make);
+    stormDuration.factory(stormFactory, make);
+    javaDuration.factory(javaFactory, make);
   }
 }
 
@@ -134,7 +140,7 @@ void addStormClasses(Registry& registry) {
   registry.add<JoinBolt>("org.apache.storm.bolt.JoinBolt")
       .constructor<std::string, std::string>()
       .constructor([](Text selector, Text input, Text field) {
-        return JoinBolt(static_cast<JoinBolt::Selector>(placeOf(selector, {"STREAM", "SOURCE"})), input, field);
+        return JoinBolt(static_cast<JoinBolt::Selector>(ordinalOf(selector, {"STREAM", "SOURCE"})), input, field);
       })
       .method("join", [](JoinBolt& bolt, Text input, Text field, Text prior) { bolt.join(input, field, prior); })
       .method("leftJoin",

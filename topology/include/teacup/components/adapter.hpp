@@ -8,18 +8,14 @@ namespace teacup {
 template <class Outer, class Inner>
 class Adapter : public Outer {
  public:
-  /// It owns `inner`.
   explicit Adapter(std::unique_ptr<Inner> inner) : inner_(std::move(inner)) {}
-  /// The inner component's.
   void declareOutputFields(OutputFieldsDeclarer& declarer) const override { inner_->declareOutputFields(declarer); }
-  /// The inner component's.
   Config getComponentConfiguration() const override { return inner_->getComponentConfiguration(); }
 
-  /// The component that it wraps.
   Inner& inner() const { return *inner_; }
 
  protected:
-  /// For an adapter that lends the component something of its own, which must outlive it.
+  /// An adapter calls this if it has lent the component something of its own, which must outlive the component.
   void destroyInner() { inner_.reset(); }
 
  private:
@@ -40,7 +36,7 @@ class BoltWrapper : public Adapter<IRichBolt, IRichBolt> {
 /// Passes every call on. Derive from it to stand between a bolt and its task.
 class ForwardingCollector : public OutputCollector {
  public:
-  /// Where the calls go. It must outlive this.
+  /// Sets the collector that gets the calls, which must outlive this one.
   void attach(OutputCollector& next) { next_ = &next; }
   TaskIds send(const Destination& to, Anchors anchors, ValuesView values) override {
     return next_->send(to, anchors, values);
@@ -52,7 +48,6 @@ class ForwardingCollector : public OutputCollector {
   void release(DeferredAcks& held, bool succeeded) override { next_->release(held, succeeded); }
 
  protected:
-  /// What attach() was given.
   OutputCollector& next() const { return *next_; }
   void report(std::string_view message) override { next_->reportError(message); }
 

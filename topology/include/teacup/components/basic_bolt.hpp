@@ -6,14 +6,15 @@
 namespace teacup {
 namespace detail {
 
-/// One input of a basic bolt: what `execute` emits is anchored to it, and then it is acked or failed.
+/// Executes one input of a basic bolt: what `execute` emits is anchored to it, and then it is acked or failed.
 template <class Execute>
 [[gnu::always_inline]] inline void executeAnchored(const Tuple& input, OutputCollector& out, Execute&& execute) {
   BasicOutputCollector anchored(out, {&input, 1});
   try {
     execute(input, anchored);
   } catch (const FailedException&) {
-    return out.fail(input);
+    out.fail(input);
+    return;
   }
   out.ack(input);
 }
@@ -23,11 +24,11 @@ template <class Execute>
 /// A bolt that anchors and acks by itself. Throwing FailedException fails the input.
 class IBasicBolt : public IComponent {
  public:
-  /// Before any tuple. Both arguments outlive the bolt.
+  /// Is called before any tuple. Both arguments outlive the bolt.
   virtual void prepare(const Config& /*conf*/, TopologyContext& /*context*/) {}
-  /// For each input. `collector` is valid during the call.
+  /// Is called for each input. `collector` is valid during the call.
   virtual void execute(const Tuple& input, BasicOutputCollector& collector) = 0;
-  /// As IRichBolt::executeRun. An override can prepare for TupleRun::upcoming() and then call this one; it has to
+  /// See IRichBolt::executeRun. An override can prepare for TupleRun::upcoming() and then call this one; it has to
   /// anchor and ack any tuple that it takes itself.
   virtual void executeRun(TupleRun& run, OutputCollector& out) {
     while (const Tuple* input = run.next()) {
@@ -35,20 +36,19 @@ class IBasicBolt : public IComponent {
           *input, out, [this](const Tuple& tuple, BasicOutputCollector& anchored) { execute(tuple, anchored); });
     }
   }
-  /// When its task stops, unless it is killed.
+  /// Is called when the task stops, unless the task is killed.
   virtual void cleanup() {}
 };
-/// Storm's name for it.
+/// This is Storm's name for the same class.
 using BaseBasicBolt = IBasicBolt;
 
-/// How the builder makes a rich bolt of it.
+/// The builder calls this to make a rich bolt of a basic one.
 std::unique_ptr<IRichBolt> adapt(std::unique_ptr<IBasicBolt> bolt);
 
-/// What basicBolt() returns.
+/// The bolt that basicBolt() returns.
 template <class Function>
 class LambdaBolt final : public BaseBasicBolt {
  public:
-  /// As for basicBolt().
   LambdaBolt(Fields fields, Function function) : fields_(std::move(fields)), function_(std::move(function)) {}
   void execute(const Tuple& input, BasicOutputCollector& collector) override { function_(input, collector); }
   void executeRun(TupleRun& run, OutputCollector& out) override {

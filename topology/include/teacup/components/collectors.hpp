@@ -6,30 +6,27 @@
 
 namespace teacup {
 
-/// The tasks that received a tuple. Valid until the same thread's next emit.
+/// The tasks that received a tuple. The ids are valid until the same thread's next emit.
 class TaskIds {
  public:
-  ///@{
-  /// As in a standard container.
   using value_type = int;
   using const_iterator = const int*;
-  ///@}
 
   TaskIds() = default;
-  /// It does not copy them.
+  /// Refers to the ids without copying them.
   TaskIds(std::span<const int> ids) : first_(ids.data()), size_(ids.size()) {}
-  /// For an emit that is sent later, as an asynchronous bolt's is. Reading it throws teacup::Error.
+  /// Stands for the receivers of an emit that is sent later, as an asynchronous bolt's is. Reading it throws
+  /// teacup::Error.
   static TaskIds unknown() {
     TaskIds ids;
     ids.size_ = SIZE_MAX;
     return ids;
   }
 
-  ///@{
-  /// As in a standard container.
   std::size_t size() const {
-    if (size_ == SIZE_MAX) [[unlikely]]
+    if (size_ == SIZE_MAX) [[unlikely]] {
       throwUnknown();
+    }
     return size_;
   }
   bool empty() const { return size() == 0; }
@@ -38,7 +35,6 @@ class TaskIds {
   const int* end() const { return first_ + size(); }
   const int& operator[](std::size_t index) const { return std::span(first_, size())[index]; }
   const int& front() const { return (*this)[0]; }
-  ///@}
 
  private:
   [[noreturn]] static void throwUnknown();
@@ -51,9 +47,8 @@ using Anchors = std::span<const Tuple>;
 
 /// Where an emit goes.
 struct Destination {
-  /// The stream's id.
   std::string_view stream = kDefaultStream;
-  /// The receiver, for emitDirect.
+  /// Only emitDirect names a receiver.
   std::optional<int> directTask = {};
 };
 
@@ -68,11 +63,9 @@ class Collector {
 
   /// Records an error for getTopologyInfo() and the dashboard. The task goes on.
   void reportError(std::string_view message) { report(message); }
-  /// The same, with the exception's message.
   void reportError(const std::exception& error) { report(error.what()); }
 
  protected:
-  /// What both come down to.
   virtual void report(std::string_view message) = 0;
 };
 
@@ -81,12 +74,11 @@ class SpoutOutputCollector : public Collector {
  public:
   /// With a message id other than null, the tuple roots a tree, and the spout gets one ack or one fail for it.
   TaskIds emit(ValuesView values, const Value& messageId = {}) { return sendOnDefaultStream(values, messageId); }
-  /// The same on a named stream.
   TaskIds emit(std::string_view stream, ValuesView values, const Value& messageId = {}) {
     return send({stream}, values, messageId);
   }
   ///@{
-  /// To one task, which must subscribe to the stream by a direct grouping.
+  /// Emits to one task, which must subscribe to the stream by a direct grouping.
   void emitDirect(int task, ValuesView values, const Value& messageId = {}) {
     send({kDefaultStream, task}, values, messageId);
   }
@@ -99,7 +91,7 @@ class SpoutOutputCollector : public Collector {
   virtual void finish() = 0;
   /// Says that polling is pointless: nextTuple() is next called after an ack, a fail, a timer or a TaskWaker.
   virtual void waitForWake() = 0;
-  /// What every emit comes down to.
+  /// Every emit ends in this call.
   virtual TaskIds send(const Destination& to, ValuesView values, const Value& messageId) = 0;
 
  private:
@@ -111,7 +103,7 @@ class SpoutOutputCollector : public Collector {
 /// Acks that a bolt has decided on but not yet sent. It is far smaller than the tuples themselves.
 struct DeferredAcks {
   ///@{
-  /// For implementers of collectors.
+  /// Only implementers of collectors use these members.
   std::vector<detail::TreeEdge> edges;
   std::size_t tuplesInEdges = 0;
   std::vector<Tuple> tuples;
@@ -136,7 +128,7 @@ class OutputCollector : public Collector {
   ///@}
 
   ///@{
-  /// The same to one task, which must subscribe to the stream by a direct grouping.
+  /// Emits to one task, which must subscribe to the stream by a direct grouping.
   void emitDirect(int task, ValuesView values) { emitDirect(task, kDefaultStream, values); }
   void emitDirect(int task, const Tuple& anchor, ValuesView values) {
     emitDirect(task, kDefaultStream, anchor, values);
@@ -164,11 +156,17 @@ class OutputCollector : public Collector {
   virtual void deferAck(const Tuple& input, DeferredAcks& held) { held.tuples.push_back(input); }
   /// Acks, or fails, all that is held, and empties it.
   virtual void release(DeferredAcks& held, bool succeeded) {
-    for (const Tuple& tuple : held.tuples) succeeded ? ack(tuple) : fail(tuple);
+    for (const Tuple& tuple : held.tuples) {
+      if (succeeded) {
+        ack(tuple);
+      } else {
+        fail(tuple);
+      }
+    }
     held.tuples.clear();
   }
 
-  /// What every emit comes down to.
+  /// Every emit ends in this call.
   virtual TaskIds send(const Destination& to, Anchors anchors, ValuesView values) = 0;
 
  private:
@@ -178,7 +176,7 @@ class OutputCollector : public Collector {
 /// Anchors all that it emits to the tuples at hand.
 class BasicOutputCollector {
  public:
-  /// For implementers of kinds of bolt.
+  /// Only implementers of kinds of bolt construct one.
   BasicOutputCollector(OutputCollector& out, Anchors anchors) : out_(out), anchors_(anchors) {}
 
   ///@{
@@ -187,7 +185,7 @@ class BasicOutputCollector {
   TaskIds emit(std::string_view stream, ValuesView values) { return out_.emit(stream, anchors_, values); }
   ///@}
   ///@{
-  /// The same to one task, which must subscribe to the stream by a direct grouping.
+  /// Emits to one task, which must subscribe to the stream by a direct grouping.
   void emitDirect(int task, ValuesView values) { out_.emitDirect(task, anchors_, values); }
   void emitDirect(int task, std::string_view stream, ValuesView values) {
     out_.emitDirect(task, stream, anchors_, values);

@@ -19,26 +19,18 @@ struct StreamInfo {
   Fields output_fields;
   /// Whether each emit must name its receiver.
   bool direct = false;
-  /// Member by member.
   bool operator==(const StreamInfo&) const = default;
 };
-/// By their ids.
+/// Streams by their ids.
 using Streams = std::map<std::string, StreamInfo, std::less<>>;
 
-/// Declaring a stream twice throws UsageError.
+/// Collects the streams that a component emits on. Declaring a stream twice throws UsageError.
 class OutputFieldsDeclarer {
  public:
-  ///@{
-  /// The default stream.
   void declare(Fields fields) { declareStream(kDefaultStream, false, std::move(fields)); }
   void declare(bool direct, Fields fields) { declareStream(kDefaultStream, direct, std::move(fields)); }
-  ///@}
-  ///@{
-  /// A named stream.
   void declareStream(std::string_view stream, Fields fields) { declareStream(stream, false, std::move(fields)); }
   void declareStream(std::string_view stream, bool direct, Fields fields);
-  ///@}
-  /// Those declared so far.
   const Streams& streams() const { return streams_; }
 
  private:
@@ -52,7 +44,7 @@ struct ComponentTraits {
   std::vector<std::any> marks = {};
   /// Returns what is wrong with the component under a given config, or "".
   std::function<std::string(const Config&)> check = {};
-  /// What createTopology() has to run for it.
+  /// createTopology() runs these passes for the component.
   std::vector<const WiringPass*> passes = {};
   /// It runs as a bolt, but is given to setSpout: one of its passes supplies its input.
   bool declaredAsSpout = false;
@@ -76,20 +68,20 @@ struct ComponentTraits {
   }
 };
 
-/// Each task has its own instance, which is never called twice at once.
+/// A spout or a bolt. Each task has its own instance, which is never called twice at once.
 class IComponent {
  public:
   virtual ~IComponent() = default;
   /// Declares each stream that it emits on. The builder calls it, on an instance that never runs.
   virtual void declareOutputFields(OutputFieldsDeclarer& /*declarer*/) const {}
-  /// Settings for this component alone. Those given through its declarer win.
+  /// Returns settings for this component alone. Those given through its declarer win.
   virtual Config getComponentConfiguration() const { return {}; }
 };
 
 /// A component as the runtime runs it. Every other kind is adapted to a rich spout or a rich bolt.
 class IRichComponent : public IComponent {
  public:
-  /// For implementers of kinds of component.
+  /// Only implementers of kinds of component override this.
   virtual ComponentTraits traits() const { return {}; }
 };
 
@@ -106,11 +98,11 @@ class RunsCommand {
 /// A source of tuples.
 class IRichSpout : public IRichComponent {
  public:
-  /// All three arguments outlive the spout.
+  /// Is called first. All three arguments outlive the spout.
   virtual void open(const Config& /*conf*/, TopologyContext& /*context*/, SpoutOutputCollector& /*collector*/) {}
-  /// When its task stops, unless it is killed.
+  /// Is called when the task stops, unless the task is killed.
   virtual void close() {}
-  /// Before nextTuple() is called, at first and after each deactivate().
+  /// Is called before the first nextTuple(), and again when a deactivated topology goes on.
   virtual void activate() {}
   /// nextTuple() is not called until the next activate().
   virtual void deactivate() {}
@@ -125,22 +117,21 @@ class IRichSpout : public IRichComponent {
 /// A bolt that anchors and answers by itself.
 class IRichBolt : public IRichComponent {
  public:
-  /// All three arguments outlive the bolt.
+  /// Is called before any tuple. All three arguments outlive the bolt.
   virtual void prepare(const Config& /*conf*/, TopologyContext& /*context*/, OutputCollector& /*collector*/) {}
-  /// For each input, which it must ack or fail sooner or later.
+  /// Is called for each input, which the bolt must ack or fail sooner or later.
   virtual void execute(const Tuple& input) = 0;
   /// Override it too, to do work once for many tuples. It must take at least one. A bolt that subscribes to a
   /// state spout gets its tuples through execute() alone.
   virtual void executeRun(TupleRun& run) {
     while (const Tuple* input = run.next()) execute(*input);
   }
-  /// When its task stops, unless it is killed.
+  /// Is called when the task stops, unless the task is killed.
   virtual void cleanup() {}
 };
 
-/// Storm's names for the same classes: in C++ the interfaces carry the defaults themselves.
+/// These are Storm's names for the same classes: in C++ the interfaces carry the defaults themselves.
 using BaseRichSpout = IRichSpout;
-/// See BaseRichSpout.
 using BaseRichBolt = IRichBolt;
 
 }  // namespace teacup

@@ -10,7 +10,7 @@ namespace teacup {
 class TopologyLayout;
 struct ComponentLayout;
 
-/// As `teacup.log.level` names them.
+/// The levels that `teacup.log.level` names.
 enum class LogLevel { Debug, Info, Warn, Error, Off };
 
 /// Why no more input is to be expected.
@@ -32,47 +32,44 @@ class OperatorRuntime;
 /// own calls, not from a thread of your own.
 class TopologyContext {
  public:
-  /// For Teacup's hosts.
+  /// Only Teacup's hosts construct one.
   TopologyContext(const TopologyLayout& layout, int taskId);
   TopologyContext(const TopologyContext&) = delete;
   TopologyContext& operator=(const TopologyContext&) = delete;
   virtual ~TopologyContext() = default;
 
-  /// The topology's id.
+  /// Returns the topology's id.
   const std::string& getStormId() const;
-  /// Unique in the topology, from 1.
+  /// Task ids are unique in the topology, and start at 1.
   int getThisTaskId() const { return taskId_; }
-  /// Its place among its component's tasks, from 0.
+  /// Returns this task's index among its component's tasks, from 0.
   int getThisTaskIndex() const;
-  /// Its place among the tasks of its component.
+  /// Returns a task's index among the tasks of its own component.
   int getTaskIndex(int task) const;
-  /// The id that the builder was given.
   const std::string& getThisComponentId() const;
-  /// All of the topology's, sorted.
+  /// Returns the ids of all the topology's components, sorted.
   std::vector<std::string> getComponentIds() const;
-  /// Sorted; empty for an unknown component.
+  /// Returns the task ids in order, or none for an unknown component.
   std::vector<int> getComponentTasks(std::string_view component) const;
-  /// That of a task's component.
   const std::string& getComponentId(int task) const;
   /// Throws teacup::Error if there is no such stream.
   const Fields& getComponentOutputFields(std::string_view component,
                                          std::string_view stream = kDefaultStream) const;
-  /// What this component has declared.
   const Streams& getThisStreams() const;
-  /// The streams that it subscribes to, with their groupings.
+  /// Returns the streams that this component subscribes to, with their groupings.
   const Inputs& getThisSources() const;
-  /// Stream → subscribing component → grouping.
+  /// Maps each of this component's streams to its subscribers, and each subscriber to its grouping.
   std::map<std::string, std::map<std::string, Grouping>> getThisTargets() const;
-  /// The graph, with what the builder has added.
+  /// Returns the graph, with what the builder has added.
   const StormTopology& getRawTopology() const;
-  /// The tasks in this task's worker.
+  /// Returns the tasks in this task's worker.
   virtual std::vector<int> getThisWorkerTasks() const = 0;
 
-  /// The cluster's clock.
+  /// Reads the cluster's clock.
   virtual TimePoint now() const = 0;
-  /// For a bolt on event time: every on-time tuple before this time has come. Empty until that is known.
+  /// Every on-time tuple before this event time has reached the bolt. It is empty until that is known.
   virtual std::optional<std::int64_t> getWatermark() const { return std::nullopt; }
-  /// Numbers that follow the seed of a simulation.
+  /// In a simulation, these numbers follow the seed.
   virtual Random& random() = 0;
   /// Calls `callback` once, between two calls of the component.
   virtual void schedule(Duration delay, std::function<void()> callback) = 0;
@@ -81,30 +78,30 @@ class TopologyContext {
   /// Calls `callback` when no more input is to be expected: bolts upstream first, then spouts. What it emits is
   /// processed before the next component's turn.
   virtual void onFlush(std::function<void(FlushReason)> callback) = 0;
-  /// Something that any thread may call to end this task's wait. It may outlive the task.
+  /// Returns a function that any thread may call to end this task's wait. It may outlive the task.
   virtual TaskWaker waker() = 0;
   /// Suspends the current call, without holding its thread, until a TaskWaker fires. It may return early.
   virtual void awaitWake() = 0;
-  /// Whether the runtime is waiting for the current call to return so that it can stop the task.
+  /// Returns whether the runtime is waiting for the current call to return so that it can stop the task.
   virtual bool isStopping() const = 0;
   /// Says whether the component has work in hand that no tree tracks, on a thread of its own, say. While it has,
   /// the topology is neither complete nor drained.
   virtual void setBusy(bool /*busy*/) {}
 
-  /// The one `T` under `key` for all tasks of this topology. It outlives workers and hot deploys, and must do its
-  /// own locking.
+  /// Returns the one `T` under `key` for all tasks of this topology. It outlives workers and hot deploys, and must
+  /// do its own locking.
   template <class T>
   std::shared_ptr<T> shared(const std::string& key) {
     return std::static_pointer_cast<T>(
         sharedObject(key + '/' + typeid(T).name(), [] { return std::make_shared<T>(); }));
   }
 
-  /// To the topology's log, under the task's name.
+  /// Writes to the topology's log, under the task's name.
   virtual void log(LogLevel level, std::string_view message) = 0;
-  /// For this task alone.
+  /// Adds a hook that watches this task alone.
   virtual void addTaskHook(std::unique_ptr<ITaskHook> hook) = 0;
   ///@{
-  /// A metric of this task. It outlives the component, and the same name gives the same one.
+  /// Returns a metric of this task. It outlives the component, and the same name gives the same metric.
   Counter& registerCounter(const std::string& name) { return metrics().counter(name); }
   Gauge& registerGauge(const std::string& name) { return metrics().gauge(name); }
   Histogram& registerHistogram(const std::string& name,
@@ -112,13 +109,11 @@ class TopologyContext {
     return metrics().histogram(name, std::move(bounds));
   }
   ///@}
-  /// For Teacup's own operators.
+  /// Only Teacup's own operators use this.
   virtual detail::OperatorRuntime& runtime();
 
  protected:
-  /// Where those are kept.
   virtual MetricRegistry& metrics() = 0;
-  /// What shared() comes down to.
   virtual std::shared_ptr<void> sharedObject(const std::string& key,
                                              const std::function<std::shared_ptr<void>()>& make) = 0;
 

@@ -6,13 +6,10 @@ namespace teacup {
 
 /// One emit. It is valid during the hook's call.
 struct EmitInfo {
-  /// The task that emits.
   int taskId;
-  /// The stream's id.
   std::string_view stream;
-  /// What the tuple holds.
   ValuesView values;
-  /// Its receivers.
+  /// The tasks that receive the tuple.
   std::span<const int> outTasks;
   /// The tuple's number for LocalCluster::lineage(); 0 unless explanations are on.
   std::uint64_t tupleId;
@@ -22,37 +19,36 @@ struct EmitInfo {
 class ITaskHook {
  public:
   virtual ~ITaskHook() = default;
-  /// Before the task's component is made.
+  /// Is called before the task's component is made.
   virtual void prepare(const Config& /*conf*/, TopologyContext& /*context*/) {}
-  /// After the component's cleanup or close.
+  /// Is called after the component's cleanup or close.
   virtual void cleanup() {}
-  /// At each emit.
   virtual void emit(const EmitInfo& /*info*/) {}
   ///@{
-  /// Before the spout is given that answer.
+  /// Is called before the spout is given the ack or the fail.
   virtual void spoutAck(const Value& /*messageId*/) {}
   virtual void spoutFail(const Value& /*messageId*/) {}
   ///@}
-  /// After each execute, with the time that it took.
+  /// Is called after each execute, with the time that it took.
   virtual void boltExecute(const Tuple& /*input*/, Duration /*latency*/) {}
   ///@{
-  /// At a bolt's first answer to an input.
+  /// Is called the first time that a bolt acks or fails an input.
   virtual void boltAck(const Tuple& /*input*/) {}
   virtual void boltFail(const Tuple& /*input*/) {}
   ///@}
-  /// For an exception of the component's, or what it gives to reportError().
+  /// Is called when the component throws, or calls reportError().
   virtual void error(std::string_view /*message*/) {}
 };
-/// Storm's name for it.
+/// This is Storm's name for the same class.
 using BaseTaskHook = ITaskHook;
 
 /// What a worker hook is told.
 struct WorkerContext {
   /// The topology's id.
   std::string stormId;
-  /// "supervisor:port"
+  /// It has the form "supervisor:port".
   std::string workerId;
-  /// The worker's.
+  /// The tasks that run in this worker.
   std::vector<int> tasks;
 };
 
@@ -61,12 +57,12 @@ struct WorkerContext {
 class IWorkerHook {
  public:
   virtual ~IWorkerHook() = default;
-  /// Before the worker's tasks start.
+  /// Is called before the worker's tasks start.
   virtual void start(const Config& /*conf*/, const WorkerContext& /*context*/) {}
-  /// After they have stopped.
+  /// Is called after the worker's tasks have stopped.
   virtual void shutdown() {}
 };
-/// Storm's name for it.
+/// This is Storm's name for the same class.
 using BaseWorkerHook = IWorkerHook;
 
 }  // namespace teacup

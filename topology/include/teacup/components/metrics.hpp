@@ -14,9 +14,7 @@ namespace teacup {
 /// A metric that counts.
 class Counter {
  public:
-  /// Adds to it.
   void inc(std::int64_t by = 1) { count_.fetch_add(by, std::memory_order_relaxed); }
-  /// The sum so far.
   std::int64_t value() const { return count_.load(std::memory_order_relaxed); }
 
  private:
@@ -26,9 +24,8 @@ class Counter {
 /// A metric that holds the latest value.
 class Gauge {
  public:
-  /// Replaces it.
   void set(double value) { value_.store(value, std::memory_order_relaxed); }
-  /// 0 until it is set.
+  /// Returns 0 until the gauge is set.
   double value() const { return value_.load(std::memory_order_relaxed); }
 
  private:
@@ -37,26 +34,21 @@ class Gauge {
 
 /// A metric, as it is at one moment.
 struct MetricSnapshot {
-  /// The three classes of metric.
   enum class Kind { Counter, Gauge, Histogram };
-  /// As it was registered.
   std::string name;
-  /// Its class.
   Kind kind;
-  /// For a histogram, the sum of its samples.
+  /// For a histogram, this is the sum of its samples.
   double value;
-  /// Upper bound and samples up to it; the last bound is infinite.
+  /// Each bucket has an upper bound and the number of samples up to that bound. The last bound is infinite.
   std::vector<std::pair<double, std::uint64_t>> buckets = {};
 };
 
 /// A metric that counts samples by their size.
 class Histogram {
  public:
-  /// The upper bounds of its buckets.
+  /// `bounds` are the upper bounds of the buckets. They must be finite and rising.
   explicit Histogram(std::vector<double> bounds);
-  /// Adds a sample.
   void update(double sample);
-  /// As it is now, under that name.
   MetricSnapshot snapshot(std::string name) const;
 
  private:
@@ -68,16 +60,15 @@ class Histogram {
 /// One task's metrics. Asking for a name again gives the same metric.
 class MetricRegistry {
  public:
-  /// For one task.
+  /// A task that asks for more metrics than this gets teacup::Error.
   static constexpr std::size_t kMaxMetrics = 1000;
 
   ///@{
-  /// Makes it, or finds it. It lives as long as the registry.
+  /// Finds the metric, or makes it. It lives as long as the registry.
   Counter& counter(const std::string& name);
   Gauge& gauge(const std::string& name);
   Histogram& histogram(const std::string& name, std::vector<double> bounds);
   ///@}
-  /// All of them, as they are now.
   std::vector<MetricSnapshot> snapshot() const;
 
  private:

@@ -11,14 +11,17 @@ class TupleRun {
   TupleRun(const TupleRun&) = delete;
   TupleRun& operator=(const TupleRun&) = delete;
 
-  /// Takes one tuple. Null at the end of the run, and earlier if the task has to pause: for a full queue, say.
+  /// Takes one tuple. Returns null at the end of the run, and earlier if the task has to pause: for a full queue,
+  /// say.
   const Tuple* next() {
     if (next_ == end_) return nullptr;
     if (watched_ || pause_.load(std::memory_order_relaxed)) [[unlikely]] {
       if (!mayTake(1)) return nullptr;
     }
     count(1);
-    return next_++;
+    const Tuple* taken = next_;
+    ++next_;
+    return taken;
   }
   /// Takes all that is left. The span is valid until the run's call returns.
   std::span<const Tuple> takeAll() {
@@ -28,17 +31,16 @@ class TupleRun {
     next_ = end_;
     return all;
   }
-  /// A look at what is left, without taking it.
+  /// Shows the tuples that are left, without taking them.
   std::span<const Tuple> upcoming() const { return {next_, end_}; }
 
  protected:
-  /// For Teacup's hosts.
   TupleRun(std::span<const Tuple> tuples, bool watched, const std::atomic<bool>& pause,
            std::atomic<std::uint64_t>& executed)
       : next_(tuples.data()), end_(next_ + tuples.size()), watched_(watched), pause_(pause), executed_(executed) {}
   ~TupleRun() = default;
 
-  /// Asked before tuples are taken from a run that is watched, or while a pause is wanted.
+  /// Is asked before tuples are taken from a run that is watched, or while a pause is wanted.
   virtual bool mayTake(std::size_t count) = 0;
 
  private:
@@ -49,7 +51,7 @@ class TupleRun {
   const Tuple* next_;
   const Tuple* end_;
   bool watched_;
-  // A hint and a count with one writer. Neither orders anything.
+  // The first is a hint, and the second has one writer. Neither orders anything.
   const std::atomic<bool>& pause_;
   std::atomic<std::uint64_t>& executed_;
 };

@@ -10,38 +10,34 @@ namespace teacup {
 class Config {
  public:
   Config() = default;
-  ///@{
-  /// From keys and their values.
   Config(std::initializer_list<ValueMap::value_type> entries) : entries_(entries) {}
   explicit Config(ValueMap entries) : entries_(std::move(entries)) {}
-  ///@}
 
   /// Sets a key, in place of any earlier value.
   Config& put(std::string_view key, Value value);
-  /// The other's entries win.
+  /// Copies the entries of `other`, in place of any with the same keys.
   Config& putAll(const Config& other);
   /// Does nothing if there is no such key.
   void remove(std::string_view key) { entries_.erase(std::string(key)); }
-  /// Whether the key is set, be it to null.
+  /// A key that is set to null counts as present.
   bool contains(std::string_view key) const { return entries_.contains(key); }
-  /// Null if the key is missing.
+  /// Returns null if the key is missing.
   const Value& get(std::string_view key) const;
-  /// `fallback` if the key is missing or null.
+  /// Returns `fallback` if the key is missing or null.
   Value get(std::string_view key, const Value& fallback) const { return get(key).isNull() ? fallback : get(key); }
 
   ///@{
-  /// Its entries, sorted by key.
+  /// The entries are sorted by key.
   const ValueMap& entries() const { return entries_; }
   auto begin() const { return entries_.begin(); }
   auto end() const { return entries_.end(); }
   bool empty() const { return entries_.empty(); }
   std::size_t size() const { return entries_.size(); }
   ///@}
-  /// Entry by entry.
   bool operator==(const Config&) const = default;
 
   ///@{
-  /// Storm's setters. docs/config.md has their keys.
+  /// These are Storm's setters. docs/config.md has their keys.
   Config& setDebug(bool on);
   Config& setNumWorkers(int workers);
   Config& setNumAckers(int ackers);

@@ -5,11 +5,10 @@
 /// The config keys that Teacup reads. docs/config.md describes each.
 namespace teacup::keys {
 
-/// A key's name.
 using Key = std::string_view;
 
 ///@{
-/// Storm's and JStorm's. docs/config.md gives each one's meaning and default.
+/// These keys are Storm's and JStorm's.
 inline constexpr Key kName = "topology.name";
 inline constexpr Key kDebug = "topology.debug";
 inline constexpr Key kWorkers = "topology.workers";
@@ -44,7 +43,7 @@ inline constexpr Key kNimbusTimeout = "storm.thrift.socket.timeout.ms";
 ///@}
 
 ///@{
-/// Teacup's own. docs/config.md gives each one's meaning and default.
+/// These keys are Teacup's own.
 inline constexpr Key kThreads = "teacup.threads";
 inline constexpr Key kDedicatedThread = "teacup.dedicated.thread";
 inline constexpr Key kGuarantee = "teacup.guarantee";
@@ -65,19 +64,19 @@ inline constexpr Key kStormResources = "teacup.storm.resources";
 inline constexpr Key kStormLibraries = "teacup.storm.libraries";
 ///@}
 
-/// Every key above.
+/// Returns every key that Teacup reads.
 std::vector<std::string> all();
-/// The lowest layer.
+/// Returns the defaults, which are the lowest layer of a config.
 Config defaults();
-/// The value in `conf`, or the key's default where it is missing or null.
+/// Returns the value in `conf`, or the key's default where it is missing or null.
 Value setting(const Config& conf, Key key);
 
-/// Why `value` is refused for `key`, or "". Any key may hold what JSON can hold; Teacup's have types and ranges
-/// too.
+/// Returns why `value` is refused for `key`, or "". Any key may hold what JSON can hold. The keys that Teacup reads
+/// have types and ranges too.
 std::string problemWith(Key key, const Value& value);
-/// A note on a near miss of a known key, or on a Storm key that Teacup ignores; otherwise "".
+/// Returns a warning for a misspelt key, or for a Storm key that Teacup ignores; otherwise "".
 std::string warningAbout(Key key);
-/// The same for many, with one note for all of Storm's keys.
+/// Returns the warnings for many keys. All the ignored keys of Storm's share one warning.
 std::vector<std::string> warningsAbout(const std::vector<std::string>& given);
 
 }  // namespace teacup::keys

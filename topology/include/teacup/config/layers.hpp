@@ -7,16 +7,14 @@ namespace teacup {
 /// The layers of a config that stand outside a program. Later ones win: the defaults, the file, the builder's
 /// config, the config passed to submit, the command line.
 struct ConfigLayers {
-  /// Above the defaults, and below the builder's.
   Config file = {};
-  /// Above all others.
   Config commandLine = {};
-  /// What to call the file layer.
+  /// describe() gives the file's layer this name.
   std::string fileName = "config file";
 
-  /// All five, or the four that somebody has set.
+  /// Merges all five layers or, without the defaults, the four that somebody has set.
   Config merge(const Config& builder, const Config& submitted, bool withDefaults = true) const;
-  /// A line for each key, with its value and the layer that it came from.
+  /// Returns a line for each key, with its value and the layer that it came from.
   std::string describe(const Config& builder, const Config& submitted) const;
   /// Adds "key=value" to the command line. The value is JSON if it parses, and otherwise a string.
   void addSetting(std::string_view setting);

@@ -20,9 +20,9 @@ class TextReader {
   TextReader& operator=(const TextReader&) = delete;
   ~TextReader();
 
-  /// Whether read() would return at once, waiting up to `milliseconds` for that.
+  /// Returns whether read() would return at once, waiting up to `milliseconds` for that.
   bool ready(int milliseconds) const;
-  /// Appends the next piece to `text`. False at the end of the file.
+  /// Appends the next piece to `text`. Returns false at the end of the file.
   bool read(std::string& text);
 
  private:
@@ -34,7 +34,7 @@ class TextReader {
   std::string undecoded_;
 };
 
-/// A whole file, through TextReader. One larger than `maxBytes` is refused.
+/// Reads a whole file through TextReader. A file larger than `maxBytes` is refused.
 std::string readTextFile(const std::filesystem::path& path, std::size_t maxBytes);
 /// Replaces a regular file in one step, so that a reader sees the old text or the new.
 void writeTextFile(const std::filesystem::path& path, std::string_view text);

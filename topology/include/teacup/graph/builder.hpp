@@ -9,41 +9,36 @@ namespace detail {
 void configure(ComponentSpec& spec, std::string_view key, Value value);
 }
 
-/// Sets a component's own config. Valid while its builder lives.
+/// Sets a component's own config. It is valid while its builder lives.
 template <class Declarer>
 class ComponentDeclarer {
  public:
-  /// For the builder.
   explicit ComponentDeclarer(ComponentSpec& spec) : spec_(&spec) {}
 
-  /// Sets one key.
   Declarer& addConfiguration(std::string_view key, Value value) {
     detail::configure(*spec_, key, std::move(value));
     return static_cast<Declarer&>(*this);
   }
-  /// Sets each key of `conf`.
   Declarer& addConfigurations(const Config& conf) {
     for (const auto& [key, value] : conf) addConfiguration(key, value);
     return static_cast<Declarer&>(*this);
   }
-  /// By default there is one for each executor. It is the most executors that a rebalance can give.
+  /// By default there is one task for each executor. A rebalance cannot give more executors than there are tasks.
   Declarer& setNumTasks(int tasks) { return addConfiguration(keys::kTasks, tasks); }
   /// Logs what each of its tasks emits and receives.
   Declarer& setDebug(bool on) { return addConfiguration(keys::kDebug, on); }
-  /// Caps its number of tasks.
+  /// Caps the component's number of tasks.
   Declarer& setMaxTaskParallelism(int tasks) { return addConfiguration(keys::kMaxTaskParallelism, tasks); }
   /// Each of a spout's tasks is not asked for tuples while it has so many trees pending.
   Declarer& setMaxSpoutPending(int trees) { return addConfiguration(keys::kMaxSpoutPending, trees); }
 
  protected:
-  /// What it configures.
   ComponentSpec& spec() const { return *spec_; }
 
  private:
   ComponentSpec* spec_;
 };
 
-/// What setSpout() returns.
 class SpoutDeclarer : public ComponentDeclarer<SpoutDeclarer> {
  public:
   using ComponentDeclarer::ComponentDeclarer;
@@ -73,11 +68,11 @@ class BoltDeclarer : public ComponentDeclarer<BoltDeclarer> {
   BoltDeclarer& directGrouping(Id from, Id stream = kDefaultStream) {
     return subscribe(from, stream, {Kind::Direct});
   }
-  /// A shuffle among the tasks in the sender's worker, or among all if it has none.
+  /// Shuffles among the tasks in the sender's worker, or among all tasks if that worker has none.
   BoltDeclarer& localOrShuffleGrouping(Id from, Id stream = kDefaultStream) {
     return subscribe(from, stream, {Kind::LocalOrShuffle});
   }
-  /// JStorm's: a shuffle that prefers the sender's worker while those tasks have room.
+  /// Shuffles as in JStorm: it prefers the tasks in the sender's worker while they have room.
   BoltDeclarer& localFirstGrouping(Id from, Id stream = kDefaultStream) {
     return subscribe(from, stream, {Kind::LocalFirst});
   }
@@ -98,7 +93,7 @@ class BoltDeclarer : public ComponentDeclarer<BoltDeclarer> {
   }
   ///@}
   ///@{
-  /// Each sender has a copy of `prototype`, which chooses.
+  /// Each sender has a copy of `prototype`, which chooses the receivers.
   template <std::derived_from<CustomStreamGrouping> Custom>
   BoltDeclarer& customGrouping(Id from, Custom prototype) {
     return customGrouping(from, kDefaultStream, std::move(prototype));
@@ -108,7 +103,7 @@ class BoltDeclarer : public ComponentDeclarer<BoltDeclarer> {
     return subscribe(from, stream, Grouping::of(std::move(prototype)));
   }
   ///@}
-  /// By a grouping that is given as a value.
+  /// Subscribes by a grouping that is given as a value.
   BoltDeclarer& grouping(const GlobalStreamId& stream, Grouping how) {
     return subscribe(stream.componentId, stream.streamId, std::move(how));
   }
@@ -123,17 +118,17 @@ class BoltDeclarer : public ComponentDeclarer<BoltDeclarer> {
 /// A component is given as anything that componentObject() takes.
 class TopologyBuilder {
  public:
-  /// A rich, shell or batch spout.
+  /// Adds a rich, shell or batch spout.
   template <class Source>
   SpoutDeclarer setSpout(std::string_view id, Source&& spout, int parallelism = 1) {
     return SpoutDeclarer(add(Role::Spout, id, componentObject(std::forward<Source>(spout)), parallelism));
   }
-  /// A rich, basic, stateful, windowed, batch or shell bolt.
+  /// Adds a rich, basic, stateful, windowed, batch or shell bolt.
   template <class Source>
   BoltDeclarer setBolt(std::string_view id, Source&& bolt, int parallelism = 1) {
     return BoltDeclarer(add(Role::Bolt, id, componentObject(std::forward<Source>(bolt)), parallelism));
   }
-  /// A source of a table: see subscribedState().
+  /// Adds the source of a table: see subscribedState().
   template <class Source>
   SpoutDeclarer setStateSpout(std::string_view id, Source&& spout, int parallelism = 1) {
     return SpoutDeclarer(add(Role::StateSpout, id, componentObject(std::forward<Source>(spout)), parallelism));
@@ -149,9 +144,9 @@ class TopologyBuilder {
   void addTaskHook(Hook prototype) {
     topology_.task_hooks.emplace_back([prototype] { return std::make_unique<Hook>(prototype); });
   }
-  /// Where stateful bolts keep their state, in place of the provider that the config names.
+  /// Sets where stateful bolts keep their state, in place of the provider that the config names.
   void setStateProvider(std::shared_ptr<StateProvider> provider) { topology_.state_provider = std::move(provider); }
-  /// The builder's own layer of the config: above the config file, below the config passed to submit.
+  /// The builder's own layer of the config lies above the config file, and below the config passed to submit.
   Config& conf() { return topology_.conf; }
 
   /// Adds what checkpoints, watermarks, batches and state spouts need to a copy of the graph.

@@ -34,8 +34,8 @@ template <class Factory>
 std::unique_ptr<IRichComponent> makeRich(const Factory& factory) {
   using Component = typename decltype(makeUnique(factory))::element_type;
   if constexpr (std::is_convertible_v<Component*, IBatchBolt*>) {
-    using Base =
-        std::conditional_t<std::is_class_v<Component>, IBatchBolt, void>;  // Defers the look-up of adapt().
+    // A type that depends on `Component` defers the look-up of adapt().
+    using Base = std::conditional_t<std::is_class_v<Component>, IBatchBolt, void>;
     return adapt(std::function<std::unique_ptr<Base>()>([factory] { return makeUnique(factory); }));
   } else {
     auto made = makeUnique(factory);
@@ -58,7 +58,7 @@ std::unique_ptr<IRichComponent> copyAsRich(const void* prototype) {
 
 }  // namespace detail
 
-/// From a component, which is copied for each task, or from a factory, which is called for each task and once more
+/// Takes a component, which is copied for each task, or a factory, which is called for each task and once more
 /// by the builder to ask for the streams.
 template <class Given>
 ComponentObject componentObject(Given&& source) {

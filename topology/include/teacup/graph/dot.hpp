@@ -4,7 +4,7 @@
 
 namespace teacup {
 
-/// The graph in Graphviz's language. System components and streams are left out unless asked for.
+/// Returns the graph in Graphviz's language. System components and streams are left out unless asked for.
 std::string toDot(const std::string& name, const StormTopology& topology, bool withSystem = false);
 
 }  // namespace teacup

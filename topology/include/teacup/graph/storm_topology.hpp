@@ -12,7 +12,6 @@ using ComponentFactory = std::function<std::unique_ptr<IRichComponent>()>;
 
 /// How to make a component's instances.
 struct ComponentObject {
-  /// How it was given.
   enum class Kind {
     /// A prototype or a factory: Storm's serialized object.
     Serialized,
@@ -22,14 +21,13 @@ struct ComponentObject {
     Named,
   };
 
-  /// How it was given.
   Kind kind = Kind::Serialized;
-  /// For every kind.
+  /// Every kind has a factory.
   ComponentFactory factory = {};
-  /// For a shell component.
+  /// Only a shell component has a command.
   std::vector<std::string> command = {};
   ///@{
-  /// For a named one.
+  /// Only a named component has these.
   std::string name = {};
   ValueList args = {};
   ///@}
@@ -40,11 +38,9 @@ using Inputs = std::map<GlobalStreamId, Grouping>;
 
 /// A component's place in the graph.
 struct ComponentCommon {
-  /// What it subscribes to.
   Inputs inputs;
-  /// What it declares.
   Streams streams;
-  /// Its number of executors.
+  /// The number of executors.
   int parallelism_hint = 1;
   /// The component's own settings.
   Config json_conf;
@@ -52,11 +48,9 @@ struct ComponentCommon {
 
 /// One component of a topology.
 struct ComponentSpec {
-  /// How to make it.
   ComponentObject object;
-  /// Its place in the graph.
   ComponentCommon common;
-  /// What it has told the builder.
+  /// What the component has told the builder about itself.
   ComponentTraits traits;
   /// What the builder has wrapped around each instance, innermost first. The factory includes it.
   std::vector<std::function<ComponentFactory(ComponentFactory)>> wrappers = {};
@@ -67,13 +61,13 @@ struct ComponentSpec {
     object = {.factory = std::move(factory)};
   }
 };
-/// By their ids.
+/// Components by their ids.
 using ComponentSpecs = std::map<std::string, ComponentSpec, std::less<>>;
 
 /// A built topology: a plain value that can be copied, inspected and submitted any number of times.
 struct StormTopology {
   ///@{
-  /// With those that the builder has added, whose ids start with "$".
+  /// These include the components that the builder has added, whose ids start with "$".
   ComponentSpecs spouts;
   ComponentSpecs bolts;
   ComponentSpecs state_spouts;
@@ -85,16 +79,15 @@ struct StormTopology {
   /// Each task gets one of each.
   std::vector<std::function<std::unique_ptr<ITaskHook>()>> task_hooks;
 
-  /// Null for the one that the config names.
+  /// If this is null, the config names the provider.
   std::shared_ptr<StateProvider> state_provider;
 
-  /// In any of the three maps, or null.
+  /// Looks among the spouts, bolts and state spouts. Returns null if none has that id.
   const ComponentSpec* find(std::string_view id) const;
-  /// The same, to change it.
   ComponentSpec* find(std::string_view id) { return const_cast<ComponentSpec*>(std::as_const(*this).find(id)); }
-  /// Sorted.
+  /// The ids are sorted.
   std::vector<std::string> componentIds() const;
-  /// `spout "id"`, `bolt "id"` or `state spout "id"`.
+  /// Returns `spout "id"`, `bolt "id"` or `state spout "id"`, for a message.
   std::string label(std::string_view id) const;
 };
 

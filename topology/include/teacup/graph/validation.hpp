@@ -4,7 +4,7 @@
 
 namespace teacup {
 
-/// Every reason to refuse this submission; empty if there is none. The components' own checks need the final
+/// Returns every reason to refuse this submission. The components' own checks need the final
 /// config.
 std::vector<std::string> findProblems(std::string_view name, const Config& conf, const StormTopology& topology,
                                       bool withComponentChecks = true);

@@ -10,9 +10,8 @@ struct WiringPass {
   /// Passes run once each, the lowest first, and a later one's wrappers go around an earlier one's. Teacup's own
   /// are 100 (state spouts), 200 (batches), 300 (watermarks) and 400 (checkpoints).
   int order;
-  /// Changes the graph.
   void (*wire)(StormTopology& topology);
-  /// At submission, what is wrong with the place in the graph of a component that asked for the pass.
+  /// At submission, returns what is wrong with the place in the graph of a component that asked for the pass.
   std::vector<std::string> (*check)(const StormTopology& topology, const std::string& component) = nullptr;
 };
 

@@ -8,37 +8,31 @@ namespace teacup {
 
 /// One stream of one component.
 struct GlobalStreamId {
-  /// The component that emits on it.
   std::string componentId;
-  /// The stream's id.
   std::string streamId = std::string(kDefaultStream);
-  /// By component, and then by stream.
   auto operator<=>(const GlobalStreamId&) const = default;
 };
 
-/// What BoltDeclarer::subscribeState subscribes to.
+/// BoltDeclarer::subscribeState subscribes to this stream.
 inline constexpr std::string_view kStateStream = "$state";
 
-/// Whether the user asked for this input, and not the builder.
+/// Returns whether the user asked for this input, and not the builder.
 inline bool isUserEdge(const GlobalStreamId& input) {
   return !isSystemId(input.streamId) || input.streamId == kStateStream;
 }
 
 /// What a grouping knows about one sending task and one subscription. The spans outlive the grouping.
 struct GroupingContext {
-  /// The stream that it groups.
   GlobalStreamId stream;
-  /// That stream's.
   Fields outputFields;
-  /// The task that sends.
   int sourceTask = 0;
-  /// Sorted.
+  /// The subscriber's tasks, in order of their ids.
   std::span<const int> targetTasks = {};
   /// Those of the targets that share the sender's worker.
   std::span<const int> localTasks = {};
-  /// Follows the seed of a simulation.
+  /// In a simulation, this follows the simulation's seed.
   std::uint64_t seed = 0;
-  /// Whether a target is down or has a full queue.
+  /// Returns whether a target is down or has a full queue.
   std::function<bool(int task)> isOverloaded = [](int) { return false; };
 };
 
@@ -47,7 +41,7 @@ struct GroupingContext {
 class CustomStreamGrouping {
  public:
   virtual ~CustomStreamGrouping() = default;
-  /// Before its first tuple.
+  /// Is called before the first tuple.
   virtual void prepare(const GroupingContext& context) = 0;
   /// Appends the ids of the receiving tasks to `chosen`.
   virtual void chooseTasks(ValuesView values, std::vector<int>& chosen) = 0;
@@ -58,7 +52,6 @@ struct Grouping {
   /// BoltDeclarer says what each does.
   enum class Kind { Shuffle, Fields, Global, All, None, Direct, LocalOrShuffle, LocalFirst, PartialKey, Custom };
 
-  /// Which it is.
   Kind kind = Kind::Shuffle;
   /// The key of a fields or partial key grouping.
   teacup::Fields fields = {};
@@ -67,15 +60,15 @@ struct Grouping {
   /// The name of a custom grouping from a ComponentRegistry.
   std::string name = {};
 
-  /// A custom grouping, of which each sender has a copy.
+  /// Makes a custom grouping. Each sender gets a copy of `prototype`.
   template <std::derived_from<CustomStreamGrouping> Custom>
   static Grouping of(Custom prototype) {
     return {Kind::Custom, {}, [prototype = std::move(prototype)] { return std::make_unique<Custom>(prototype); }};
   }
 
-  /// A prepared instance for one sender. A direct grouping chooses no task.
+  /// Returns a prepared instance for one sender. A direct grouping chooses no task.
   std::unique_ptr<CustomStreamGrouping> instantiate(const GroupingContext& context) const;
-  /// "shuffle", "fields [word]", …
+  /// Returns text such as "shuffle" or "fields [word]".
   std::string toString() const;
   /// Custom groupings compare by name.
   bool operator==(const Grouping& other) const {
@@ -83,7 +76,7 @@ struct Grouping {
   }
 };
 
-/// In the order of Grouping::Kind: "shuffle", "fields", …, "localOrShuffle", …
+/// Returns the name of each Grouping::Kind, such as "localOrShuffle", in the order of that enum.
 const std::vector<std::string>& groupingNames();
 
 }  // namespace teacup

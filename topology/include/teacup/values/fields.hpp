@@ -8,18 +8,13 @@
 
 namespace teacup {
 
-/// The names of a stream's values. A repeated name throws UsageError.
+/// The names of a stream's values, in the order of the values. A repeated name throws UsageError.
 class Fields {
  public:
   Fields() = default;
-  ///@{
-  /// In the order of the values.
   Fields(std::initializer_list<std::string> names) : Fields(std::vector<std::string>(names)) {}
   explicit Fields(std::vector<std::string> names);
-  ///@}
 
-  ///@{
-  /// The names, in their order.
   std::size_t size() const { return names_.size(); }
   bool empty() const { return names_.empty(); }
   const std::string& operator[](std::size_t index) const { return names_[index]; }
@@ -27,28 +22,25 @@ class Fields {
   auto begin() const { return names_.begin(); }
   auto end() const { return names_.end(); }
   const std::vector<std::string>& toList() const { return names_; }
-  ///@}
 
-  /// A name's place, if it is there.
+  /// Returns the index of a name, if it is there.
   std::optional<std::size_t> find(std::string_view name) const {
     for (std::size_t i = 0; i < names_.size(); ++i) {
       if (names_[i] == name) return i;
     }
     return std::nullopt;
   }
-  /// Whether it is there.
   bool contains(std::string_view name) const { return find(name).has_value(); }
   /// Throws teacup::Error if there is no such field.
   std::size_t fieldIndex(std::string_view name) const;
 
-  /// The same names in the same order.
   bool operator==(const Fields&) const = default;
 
  private:
   std::vector<std::string> names_;
 };
 
-/// As "[a, b]".
+/// Prints text such as "[a, b]".
 std::ostream& operator<<(std::ostream& out, const Fields& fields);
 
 }  // namespace teacup

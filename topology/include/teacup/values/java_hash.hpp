@@ -4,10 +4,11 @@
 
 namespace teacup {
 
-/// hashCode() of the Java object that Storm would hold: a string as UTF-16, an integer as Long, bytes by content.
+/// Returns hashCode() of the Java object that Storm would hold: a string as UTF-16, an integer as Long, bytes by
+/// content.
 std::int32_t javaHashCode(const Value& value);
 
-/// Arrays.deepHashCode(key): what Storm's fields grouping takes modulo the number of tasks.
+/// Returns Arrays.deepHashCode(key), which Storm's fields grouping takes modulo the number of tasks.
 std::int32_t javaHashCode(ValuesView key);
 
 }  // namespace teacup

@@ -70,7 +70,7 @@ struct Declaration {
 template <class... Members>
 Declaration(std::string_view, std::tuple<Members...>, bool) -> Declaration<Members...>;
 
-/// It is no base of `Struct`, so a base takes one for each of its own members.
+/// Converts to any type but a base of `Struct`, so a base takes one of these for each of its own members.
 template <class Struct, std::size_t>
 struct AnyMember {
   template <class T>
@@ -83,7 +83,7 @@ template <class Struct, std::size_t... kPlaces>
 constexpr bool takesInitializers(std::index_sequence<kPlaces...>) {
   return requires { Struct{AnyMember<Struct, kPlaces>()...}; };
 }
-/// Whether it is an aggregate of so many members or more. The members of any other class are counted by binding
+/// Is true for an aggregate of so many members or more. The members of any other class are counted by binding
 /// them.
 template <class Struct, std::size_t kMembers>
 inline constexpr bool kTakes =
@@ -113,7 +113,7 @@ inline constexpr bool kIsA = false;
 template <template <class...> class Template, class... Arguments>
 inline constexpr bool kIsA<Template<Arguments...>, Template> = true;
 
-/// What a Value's integer cannot hold of it goes as its digits.
+/// A number of such a type that a Value's integer cannot hold is stored as its digits.
 template <class T>
 concept IsUnsigned64 = std::unsigned_integral<T> && sizeof(T) == 8;
 std::uint64_t largeNumberIn(const Value& digits);
@@ -127,7 +127,7 @@ concept IsMap = IsContainer<T> && requires { typename T::mapped_type; };
 template <class T>
 concept IsMapByText = IsMap<T> && std::same_as<typename T::key_type, std::string> &&
                       requires(T entries) { entries.at(std::string()); };
-/// Null is a value of its own there, so an optional one goes into a list.
+/// Null is a value of its own in such a type, so an optional that holds one is stored as a list.
 template <class T>
 concept IsNullable = kIsA<T, std::optional> || std::same_as<T, Value> || std::same_as<T, std::monostate>;
 
@@ -185,8 +185,9 @@ struct Codec {
     } else if constexpr (std::integral<T>) {
       if (IsUnsigned64<T> && from.is(Value::Type::String)) return static_cast<T>(largeNumberIn(from));
       const std::int64_t number = from.asLong();
-      if (static_cast<std::int64_t>(static_cast<T>(number)) != number || (std::is_unsigned_v<T> && number < 0))
+      if (static_cast<std::int64_t>(static_cast<T>(number)) != number || (std::is_unsigned_v<T> && number < 0)) {
         throwOutOfRange(from, std::numeric_limits<T>::min(), std::numeric_limits<T>::max());
+      }
       return static_cast<T>(number);
     } else if constexpr (std::floating_point<T>) {
       return static_cast<T>(from.asDouble());
@@ -215,13 +216,15 @@ struct Codec {
       return T(decodeOne<typename T::duration, kIsKept>(from));
     } else if constexpr (IsMapByText<T>) {
       T entries;
-      for (const auto& [key, item] : from.asMap())
+      for (const auto& [key, item] : from.asMap()) {
         entries.emplace(key, decodeOne<typename T::mapped_type, kIsKept>(item));
+      }
       return entries;
     } else if constexpr (IsContainer<T>) {
       T items;
-      for (const Value& item : from.asList())
+      for (const Value& item : from.asList()) {
         items.insert(items.end(), decodeOne<typename T::value_type, kIsKept>(item));
+      }
       return items;
     } else if constexpr (IsTupleLike<T>) {
       const ValueList& parts = listOfLength(from, std::tuple_size_v<T>);
@@ -234,11 +237,14 @@ struct Codec {
     }
   }
 
-  /// From its members in the order of their declaration.
+  /// Makes a struct from its members in the order of their declaration.
   template <bool kIsKept>
   static T decodeMembers(std::span<const Value> members) {
-    return fill<kIsKept>([&, place = std::size_t{0}](std::string_view) mutable {
-      return place < members.size() ? &members[place++] : nullptr;
+    std::size_t taken = 0;
+    return fill<kIsKept>([&](std::string_view) -> const Value* {
+      if (taken == members.size()) return nullptr;
+      ++taken;
+      return &members[taken - 1];
     });
   }
 
@@ -249,8 +255,9 @@ struct Codec {
     T to{};
     forEachMember<T>([&](std::string_view name, auto pointer) {
       try {
-        if (const Value* value = find(name))
+        if (const Value* value = find(name)) {
           to.*pointer = decodeOne<std::remove_reference_t<decltype(to.*pointer)>, kIsKept>(*value);
+        }
       } catch (const std::runtime_error& error) {
         throwInMember(kDeclarationOf<T>.name, name, error);
       }

@@ -7,16 +7,16 @@ namespace teacup {
 
 /// The stream of an emit or a subscription that names none.
 inline constexpr std::string_view kDefaultStream = "default";
-/// Where ticks come from.
+/// The component that ticks come from.
 inline constexpr std::string_view kSystemComponent = "__system";
-/// The stream that they come on.
+/// The stream that ticks come on.
 inline constexpr std::string_view kTickStream = "__tick";
 /// The ackers' component.
 inline constexpr std::string_view kAckerComponent = "__acker";
 /// The task that ticks come from.
 inline constexpr int kSystemTask = -1;
 
-/// Whether a component or stream is the runtime's ("__") or was added by the builder ("$").
+/// Returns whether a component or stream is the runtime's ("__") or was added by the builder ("$").
 inline bool isSystemId(std::string_view id) { return id.starts_with("__") || id.starts_with('$'); }
 
 namespace detail {
@@ -26,7 +26,7 @@ struct StreamOrigin {
   std::string stream;
   Fields fields;
   bool system = isSystemId(stream);
-  /// Stands for one submission of a topology. Null for a tuple that was made by hand.
+  /// Stands for one submission of a topology. It is null for a tuple that was made by hand.
   const void* submission = nullptr;
 };
 
@@ -51,12 +51,12 @@ struct Provenance {
              std::uint16_t itsLane = 0, Kind itsKind = Kind::Fresh)
       : life(itsLife), epoch(itsEpoch), task(itsTask), lane(itsLane), kind(itsKind) {}
 
-  /// Stands for one start of the source task. 0 for none.
+  /// Stands for one start of the source task, or is 0 if there is no source.
   std::uint64_t life;
   /// The number of the source's next marker.
   std::uint32_t epoch;
   std::uint16_t task;
-  /// Among the source's streams, and for a source with splits, among those too.
+  /// Tells the source's streams apart and, for a source with splits, its splits too.
   std::uint16_t lane : 14;
   Kind kind : 2;
 
@@ -80,7 +80,7 @@ struct TupleData final {
   std::shared_ptr<const void> owner;  // Keeps `origin` alive.
   Provenance provenance;
 
-  // From a cache, since a bolt that keeps its tuples needs a new one for each.
+  // The memory comes from a cache, since a bolt that keeps its tuples needs a new block for each.
   static void* operator new(std::size_t bytes);
   static void operator delete(void* memory) noexcept;
 
@@ -95,7 +95,7 @@ struct TupleData final {
 /// ack and fail. A wrong index, name or type throws teacup::Error.
 class Tuple {
  public:
-  /// A tuple outside any tree.
+  /// Makes a tuple that belongs to no tree.
   Tuple(Values values, Fields fields, std::string_view component, std::string_view stream, int sourceTask);
   /// Takes over one reference.
   explicit Tuple(detail::TupleData* data) : data_(data) {}
@@ -104,7 +104,7 @@ class Tuple {
   Tuple(const Tuple& other) noexcept : data_(other.data_) {
     data_->references.fetch_add(1, std::memory_order_relaxed);
   }
-  Tuple(Tuple&& other) noexcept : data_(std::exchange(other.data_, nullptr)) {}
+  Tuple(Tuple&& other) noexcept : data_(other.data_) { other.data_ = nullptr; }
   Tuple& operator=(Tuple other) noexcept {
     std::swap(data_, other.data_);
     return *this;
@@ -114,37 +114,33 @@ class Tuple {
     if (data_ != nullptr) release();
   }
 
-  /// A tick of that period, for a test.
+  /// Makes a tick of that period, for a test.
   static Tuple tick(std::int64_t rateSeconds);
 
-  /// The number of its values.
   std::size_t size() const { return data_->values.size(); }
-  /// All of them.
   const Values& getValues() const { return data_->values; }
-  /// Their names.
   const Fields& getFields() const { return data_->origin->fields; }
-  /// Whether it has such a field.
   bool contains(std::string_view field) const { return getFields().contains(field); }
-  /// That field's place.
   std::size_t fieldIndex(std::string_view field) const {
     const auto index = getFields().find(field);
-    if (!index) [[unlikely]]
+    if (!index) [[unlikely]] {
       throwNoField(field);
+    }
     return *index;
   }
-  /// The values of these fields, in this order.
+  /// Returns the values of these fields, in this order.
   Values select(const Fields& fields) const;
 
-  /// By its place, from 0.
   const Value& getValue(std::size_t index) const {
-    if (index >= size()) [[unlikely]]
+    if (index >= size()) [[unlikely]] {
       throwNoIndex(index);
+    }
     return data_->values[index];
   }
-  /// Valid while any copy of the tuple lives; for the input itself, until execute() returns.
+  /// The view is valid while any copy of the tuple lives; for the input itself, until execute() returns.
   std::string_view getString(std::size_t index) const { return typed(index, Value::Type::String).asString(); }
   ///@{
-  /// By its place, as that type. getDouble() also takes a whole number.
+  /// Reads the value at an index as that type. getDouble() also reads a whole number.
   std::int64_t getLong(std::size_t index) const { return typed(index, Value::Type::Long).asLong(); }
   bool getBoolean(std::size_t index) const { return typed(index, Value::Type::Bool).asBool(); }
   std::span<const std::uint8_t> getBinary(std::size_t index) const {
@@ -155,14 +151,14 @@ class Tuple {
   }
   ///@}
 
-  /// By its place, as a struct or any other type that Value::as() reads.
+  /// Reads the value at an index as a struct, or as any other type that Value::as() reads.
   template <class T>
   T get(std::size_t index) const {
     return getValue(index).as<T>();
   }
 
   ///@{
-  /// The same by a field's name.
+  /// Reads a value by its field's name.
   template <class T>
   T getByField(std::string_view field) const {
     return get<T>(fieldIndex(field));
@@ -177,31 +173,29 @@ class Tuple {
   }
   ///@}
 
-  ///@{
-  /// Where it was emitted.
   const std::string& getSourceComponent() const { return data_->origin->component; }
   const std::string& getSourceStreamId() const { return data_->origin->stream; }
   int getSourceTask() const { return data_->sourceTask; }
-  ///@}
-  /// Whether it came on a stream that the runtime or the builder added.
+  /// Returns whether the tuple came on a stream that the runtime or the builder added.
   bool isSystem() const { return data_->origin->system; }
-  /// Whether it is one of those that `topology.tick.tuple.freq.secs` asks for.
+  /// Returns whether it is one of the tuples that `topology.tick.tuple.freq.secs` asks for.
   bool isTick() const { return isSystem() && getSourceStreamId() == kTickStream; }
-  /// Whether it belongs to a tree, so that a spout waits for its ack.
+  /// Returns whether the tuple belongs to a tree, so that a spout waits for its ack.
   bool isTracked() const { return data_->treeCount != 0; }
-  /// Whether it has been acked or failed. Ask on the task's own fiber.
+  /// Returns whether the tuple has been acked or failed. Ask on the task's own fiber.
   bool isAnswered() const { return data_->answer != detail::TupleData::Answer::None; }
 
-  /// Its values and its source, shortened.
+  /// Shows the values, shortened, and their source.
   std::string toString() const;
-  /// For implementers of collectors.
+  /// Only implementers of collectors use this.
   detail::TupleData& data() const { return *data_; }
 
  private:
   const Value& typed(std::size_t index, Value::Type type) const {
     const Value& value = getValue(index);
-    if (!value.is(type)) [[unlikely]]
+    if (!value.is(type)) [[unlikely]] {
       throwWrongType(index, type);
+    }
     return value;
   }
   void release() noexcept;
@@ -212,7 +206,6 @@ class Tuple {
   detail::TupleData* data_;
 };
 
-/// As Tuple::toString().
 std::ostream& operator<<(std::ostream& out, const Tuple& tuple);
 
 }  // namespace teacup

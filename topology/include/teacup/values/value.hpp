@@ -27,7 +27,7 @@ using ValueMap = std::map<std::string, Value, std::less<>>;
 
 namespace detail {
 
-/// In structs.hpp.
+/// structs.hpp defines this.
 template <class T>
 struct Codec;
 /// How a struct is written: as a map of its members, the same without those that are blank, or as a list.
@@ -35,7 +35,7 @@ enum class Form { Named, Key, InTransit };
 
 template <class T>
 concept IsDeclared = requires { teacupMembers(std::type_identity<T>()); };
-/// What somebody may take for a value, although it is none.
+/// A struct that somebody may take for a value, although TEACUP_STRUCT has not declared it.
 template <class T>
 concept IsUndeclared = std::is_class_v<T> && std::is_aggregate_v<T> && !std::is_convertible_v<const T&, Value> &&
                        !requires(T items) { items.begin(); };
@@ -54,7 +54,6 @@ constexpr void refuseUndeclared() {
 /// Any thread may read or copy a value. A read of the wrong type throws teacup::Error.
 class Value {
  public:
-  /// What a value can be.
   enum class Type : std::uint8_t { Null, Bool, Long, Double, String, Binary, List, Map, Opaque };
 
   /// A string up to this long is kept inside the value.
@@ -64,7 +63,7 @@ class Value {
 
   Value() = default;
   ///@{
-  /// From what it is to hold. A null `const char*` gives null.
+  /// A null `const char*` gives null.
   Value(std::nullptr_t) {}
   template <std::same_as<bool> Bool>
   Value(Bool flag) : words_{flag ? 1U : 0U, 0, tagOf(Type::Bool)} {}
@@ -91,18 +90,19 @@ class Value {
   Value(ValueList items);
   Value(ValueMap entries);
   ///@}
-  /// From a struct that TEACUP_STRUCT has declared, as a map of its members.
+  /// A struct that TEACUP_STRUCT has declared becomes a map of its members.
   template <detail::IsDeclared Struct>
   Value(const Struct& from) : Value(of(from)) {}
-  /// From any type that such a struct may hold, such as a container of them. It needs <teacup/values/structs.hpp>.
+  /// Converts any type that such a struct may hold, such as a container of them. It needs
+  /// <teacup/values/structs.hpp>.
   template <class T>
   static Value of(const T& from) {
     return detail::Codec<T>::encode(from, detail::Form::Named);
   }
 
-  /// A list from a braced list. (`ValueList{list}` would copy the list instead of nesting it.)
+  /// Makes a list from a braced list. (`ValueList{list}` would copy the list instead of nesting it.)
   static Value list(std::initializer_list<Value> items) { return {ValueList(items)}; }
-  /// Any C++ object. It compares and hashes by identity, and cannot leave its worker.
+  /// Wraps any C++ object. The value compares and hashes by identity, and cannot leave its worker.
   template <class T>
   static Value opaque(std::shared_ptr<T> object) {
     return makeOpaque(std::const_pointer_cast<std::remove_const_t<T>>(std::move(object)), typeid(T));
@@ -123,12 +123,9 @@ class Value {
     if (isShared()) release();
   }
 
-  ///@{
-  /// What it holds.
   Type type() const { return static_cast<Type>(words_[2] >> 56 & 0x7F); }
   bool isNull() const { return type() == Type::Null; }
   bool is(Type wanted) const { return type() == wanted; }
-  ///@}
 
   ///@{
   /// Any other type throws teacup::Error.
@@ -139,35 +136,37 @@ class Value {
   double asDouble() const {
     return is(Type::Long) ? static_cast<double>(asLong()) : std::bit_cast<double>(expect(Type::Double).words_[0]);
   }
-  /// Valid while this Value object stays where it is.
+  /// The view is valid while this Value object stays where it is.
   std::string_view asString() const { return expect(Type::String).rawBytes(); }
   ///@{
-  /// Valid while the value lives. Any other type throws teacup::Error.
+  /// The result is valid while the value lives. Any other type throws teacup::Error.
   std::span<const std::uint8_t> asBytes() const;
   const ValueList& asList() const;
   const ValueMap& asMap() const;
   ///@}
-  /// The reverse of of(). A value that does not fit throws teacup::Error, which names the member.
+  /// Reverses of(). A value that does not fit throws teacup::Error, which names the member.
   template <class T>
   T as() const {
     return detail::Codec<T>::decode(*this);
   }
-  /// The object that opaque() was given.
+  /// Returns the object that opaque() was given.
   template <class T>
   std::shared_ptr<T> asOpaque() const {
     return std::static_pointer_cast<T>(opaqueObject(typeid(T)));
   }
 
-  /// The entry of a map; null if there is none.
+  /// Returns the entry of a map, or null if there is none.
   const Value& operator[](std::string_view key) const;
-  /// Whether this is, or holds, an opaque object.
+  /// Returns whether this is, or holds, an opaque object.
   bool holdsOpaque() const { return isShared() && node()->holdsOpaque; }
 
-  /// For hash tables. javaHashCode() is the hash that groupings use.
+  /// This hash is for hash tables. Groupings use javaHashCode().
   std::size_t hash() const {
-    return isShared() ? hashShared() : isNull() ? 0 : mixHash(words_[0], mixHash(words_[1], words_[2]));
+    if (isShared()) return hashShared();
+    if (isNull()) return 0;
+    return mixHash(words_[0], mixHash(words_[1], words_[2]));
   }
-  /// Like JSON, for people to read. Past `limit` bytes it ends in an ellipsis.
+  /// Returns text like JSON, for people to read. Past `limit` bytes it ends in an ellipsis.
   std::string toString(std::size_t limit = std::string::npos) const;
 
   /// Values of different types differ, and doubles compare as Java's Double.equals does.
@@ -196,8 +195,9 @@ class Value {
   bool isShared() const { return (words_[2] & kShared) != 0; }
   Node* node() const { return std::bit_cast<Node*>(words_[0]); }
   const Value& expect(Type wanted) const {
-    if (type() != wanted) [[unlikely]]
+    if (type() != wanted) [[unlikely]] {
       throwWrongType(wanted);
+    }
     return *this;
   }
   std::string_view rawBytes() const {
@@ -213,7 +213,9 @@ class Value {
   }
   // Builds whole zero-padded words in registers: narrow stores would stall the wide loads that copy the value next.
   [[gnu::always_inline]] void pack(const char* text, std::size_t size) {
-    std::uint64_t first = 0, second = 0, third = 0;
+    std::uint64_t first = 0;
+    std::uint64_t second = 0;
+    std::uint64_t third = 0;
     if (size > 8) {
       first = load<std::uint64_t>(text);
       const std::uint64_t tail = load<std::uint64_t>(text + size - 8);
@@ -253,15 +255,14 @@ class Value {
   std::uint64_t words_[3] = {};
 };
 
-/// A list of the items of any range.
+/// Makes a list of the items of any range.
 template <class Range>
 Value listOf(const Range& items) {
   return ValueList(items.begin(), items.end());
 }
 
-/// "a string", "an integer", …
+/// Names a type for a message, as in "a string" or "an integer".
 std::string_view describe(Value::Type type);
-/// As Value::toString().
 std::ostream& operator<<(std::ostream& out, const Value& value);
 
 }  // namespace teacup

@@ -14,13 +14,13 @@ class ValuesView : public std::span<const Value> {
  public:
   ValuesView() = default;
   ///@{
-  /// It does not copy them.
+  /// A view refers to the values without copying them.
   ValuesView(std::initializer_list<Value> values) : span(values.begin(), values.size()) {}
   ValuesView(const ValueList& values) : span(values) {}
   ValuesView(const Values& values);
   ///@}
   ///@{
-  /// They only say what a struct in a braced list lacks.
+  /// These exist only to give a clear compile error for a struct that lacks TEACUP_STRUCT.
   template <detail::IsUndeclared Struct>
   ValuesView(std::initializer_list<Struct>) {
     detail::refuseUndeclared<Struct>();
@@ -31,22 +31,17 @@ class ValuesView : public std::span<const Value> {
     detail::refuseUndeclared<Items...>();
   }
   ///@}
-  /// As "[1, "a"]", cut after about `limit` bytes.
+  /// Returns text such as `[1, "a"]`, cut after about `limit` bytes.
   std::string toString(std::size_t limit = std::string::npos) const;
 };
 
 /// The values of one tuple. Up to four are stored in place.
 class Values {
  public:
-  ///@{
-  /// As in a standard container.
   using value_type = Value;
   using const_iterator = const Value*;
-  ///@}
 
   Values() {}  // NOLINT(modernize-use-equals-default): the union needs a body
-  ///@{
-  /// It copies the values.
   Values(std::initializer_list<Value> values) { append(values); }
   explicit Values(ValuesView values) { append(values); }
   explicit Values(const ValueList& values) { append(values); }
@@ -57,9 +52,8 @@ class Values {
     take(other);
     return *this;
   }
-  ///@}
   ///@{
-  /// They only say what a struct in a braced list lacks.
+  /// These exist only to give a clear compile error for a struct that lacks TEACUP_STRUCT.
   template <detail::IsUndeclared Struct>
   Values(std::initializer_list<Struct>) {
     detail::refuseUndeclared<Struct>();
@@ -72,8 +66,6 @@ class Values {
   ///@}
   ~Values() { reset(); }
 
-  ///@{
-  /// As in a standard container.
   std::size_t size() const { return size_; }
   bool empty() const { return size_ == 0; }
   const Value& operator[](std::size_t index) const { return data_[index]; }
@@ -82,15 +74,20 @@ class Values {
   const Value* end() const { return data_ + size_; }
 
   void push_back(Value value) {
-    if (size_ == capacity_) [[unlikely]]
+    if (size_ == capacity_) [[unlikely]] {
       grow();
-    new (data_ + size_++) Value(std::move(value));
+    }
+    Value* const slot = data_ + size_;
+    ++size_;
+    new (slot) Value(std::move(value));
   }
-  ///@}
-  /// Keeps the storage.
-  void clear() { std::destroy_n(data_, std::exchange(size_, 0)); }
+  /// Drops the values, and keeps their storage.
+  void clear() {
+    const std::uint32_t count = size_;
+    size_ = 0;
+    std::destroy_n(data_, count);
+  }
 
-  /// As ValuesView::toString().
   std::string toString(std::size_t limit = std::string::npos) const { return ValuesView(*this).toString(limit); }
 
   friend bool operator==(const Values& a, const Values& b) {
@@ -119,7 +116,6 @@ class Values {
 
 inline ValuesView::ValuesView(const Values& values) : span(values.begin(), values.size()) {}
 
-/// As Values::toString().
 std::ostream& operator<<(std::ostream& out, const Values& values);
 
 }  // namespace teacup

@@ -22,9 +22,10 @@ Value writeInput(const std::string& bolt, const GlobalStreamId& input, const Gro
                    {"grouping", groupingNames()[static_cast<std::size_t>(grouping.kind)]}};
   if (!grouping.fields.empty()) written["fields"] = listOf(grouping.fields);
   if (grouping.kind == Grouping::Kind::Custom) {
-    if (grouping.name.empty())
+    if (grouping.name.empty()) {
       throw Error(text::cat("JSON cannot hold the custom grouping of bolt ", text::quote(bolt),
                             ": take it from a ComponentRegistry"));
+    }
     written["name"] = grouping.name;
   }
   return written;
@@ -42,8 +43,9 @@ Value writeComponent(const std::string& id, const ComponentSpec& spec) {
   } else {
     ValueMap streams;
     for (const auto& [name, info] : spec.common.streams) {
-      if (!isSystemId(name))
+      if (!isSystemId(name)) {
         streams[name] = ValueMap{{"fields", listOf(info.output_fields)}, {"direct", info.direct}};
+      }
     }
     written.insert({{"command", listOf(object.command)}, {"streams", streams}});
   }
@@ -56,29 +58,26 @@ Value writeComponent(const std::string& id, const ComponentSpec& spec) {
   return written;
 }
 
+/// A batch spout runs as a bolt, but the user gave it to the builder as a spout.
+std::string sectionOf(const StormTopology& topology, const std::string& id) {
+  if (topology.spouts.contains(id) || topology.find(id)->traits.has<marks::BatchSpout>()) return "spouts";
+  return topology.bolts.contains(id) ? "bolts" : "state_spouts";
+}
+
 Config readConf(const DocumentNode& node) {
   Config conf;
   for (const auto& [key, entry] : node.entries()) {
-    if (const std::string problem = keys::problemWith(key, entry.value()); !problem.empty())
+    if (const std::string problem = keys::problemWith(key, entry.value()); !problem.empty()) {
       entry.refuse("is refused: " + problem);
+    }
     conf.put(key, entry.value());
   }
   return conf;
 }
 
-/// Gives the file and line to what the builder, the registry or a component's constructor throws.
-template <class Action>
-auto at(const DocumentNode& node, const Action& action) {
-  try {
-    return action();
-  } catch (const std::exception& error) {
-    node.refuse(text::cat("is refused: ", error.what()));
-  }
-}
-
 Fields readFields(const DocumentNode& node) {
   const std::vector<std::string> names = node.strings();
-  return at(node, [&] { return Fields(names); });
+  return blaming(node, [&] { return Fields(names); });
 }
 
 template <class Shell>
@@ -86,10 +85,10 @@ ComponentObject readObject(const DocumentNode& node, const ComponentRegistry& re
   if (node["command"].isNull()) {
     const std::string name = node["name"].string();
     const ValueList args = node["args"].isNull() ? ValueList() : node["args"].expect(Value::Type::List).asList();
-    return at(node["name"], [&] { return registry.create(name, args); });
+    return blaming(node["name"], [&] { return registry.create(name, args); });
   }
   const std::vector<std::string> command = node["command"].strings();
-  Shell shell = at(node["command"], [&] { return Shell(command); });
+  Shell shell = blaming(node["command"], [&] { return Shell(command); });
   for (const auto& [name, stream] : node["streams"].entries()) {
     stream.allowOnly({"fields", "direct"});
     shell.declareStream(name, readFields(stream["fields"]),
@@ -102,15 +101,17 @@ void readInput(const DocumentNode& node, const ComponentRegistry& registry, Bolt
   node.allowOnly({"component", "stream", "grouping", "fields", "name"});
   const std::string kind = node["grouping"].string();
   const auto found = std::ranges::find(groupingNames(), kind);
-  if (found == groupingNames().end())
+  if (found == groupingNames().end()) {
     node["grouping"].refuse("must be one of " + text::list(groupingNames()) +
                             text::didYouMean(kind, groupingNames()));
+  }
   Grouping grouping{static_cast<Grouping::Kind>(found - groupingNames().begin()), readFields(node["fields"])};
-  if (grouping.kind == Grouping::Kind::Fields && grouping.fields.empty())
+  if (grouping.kind == Grouping::Kind::Fields && grouping.fields.empty()) {
     node["fields"].refuse("must name the fields to group by");
+  }
   if (grouping.kind == Grouping::Kind::Custom) {
     const std::string name = node["name"].string();
-    grouping = at(node["name"], [&] { return registry.grouping(name); });
+    grouping = blaming(node["name"], [&] { return registry.grouping(name); });
   }
   bolt.grouping(
       {node["component"].string(), node["stream"].isNull() ? std::string(kDefaultStream) : node["stream"].string()},
@@ -127,15 +128,18 @@ void readComponent(const std::string& section, const std::string& id, const Docu
       isBolt ? readObject<ShellBolt>(node, registry) : readObject<ShellSpout>(node, registry);
   const Config conf = readConf(node["conf"]);
   if (isBolt) {
-    BoltDeclarer bolt = at(node, [&] { return builder.setBolt(id, object, parallelism).addConfigurations(conf); });
+    BoltDeclarer bolt =
+        blaming(node, [&] { return builder.setBolt(id, object, parallelism).addConfigurations(conf); });
     for (const DocumentNode& input : node["inputs"].items()) readInput(input, registry, bolt);
     return;
   }
   if (!node["inputs"].isNull()) node["inputs"].refuse("is refused: a spout has no inputs");
-  at(node, [&] {
-    (section == "spouts" ? builder.setSpout(id, object, parallelism)
-                         : builder.setStateSpout(id, object, parallelism))
-        .addConfigurations(conf);
+  blaming(node, [&] {
+    if (section == "spouts") {
+      builder.setSpout(id, object, parallelism).addConfigurations(conf);
+    } else {
+      builder.setStateSpout(id, object, parallelism).addConfigurations(conf);
+    }
   });
 }
 
@@ -144,8 +148,9 @@ void refuseInvalid(const StormTopology& topology, const Document& document) {
   std::vector<std::string> problems =
       findSubmissionProblems("topology", topology.conf, topology, /*withComponentChecks=*/false);
   std::map<std::string, Document::Path> places;
-  for (const std::string& id : topology.componentIds())
+  for (const std::string& id : topology.componentIds()) {
     places[topology.label(id)] = {topology.bolts.contains(id) ? "bolts" : "spouts", id};
+  }
   for (std::string& problem : problems) {
     const auto next = places.upper_bound(problem);
     const bool placed = next != places.begin() && problem.starts_with(std::prev(next)->first);
@@ -157,18 +162,14 @@ void refuseInvalid(const StormTopology& topology, const Document& document) {
 }  // namespace
 
 std::string topologyToJson(const StormTopology& topology) {
-  if (!topology.worker_hooks.empty() || !topology.task_hooks.empty())
+  if (!topology.worker_hooks.empty() || !topology.task_hooks.empty()) {
     throw Error("JSON cannot hold a topology's hooks");
+  }
   if (topology.state_provider) throw Error("JSON cannot hold a state provider that is a C++ object");
   std::map<std::string, ValueMap> sections;
   for (const std::string& id : topology.componentIds()) {
-    const ComponentSpec& spec = *topology.find(id);
-
-    const bool isSpout = topology.spouts.contains(id) || spec.traits.has<marks::BatchSpout>();
-    if (!isSystemId(id))
-      sections[isSpout                       ? "spouts"
-               : topology.bolts.contains(id) ? "bolts"
-                                             : "state_spouts"][id] = writeComponent(id, spec);
+    if (isSystemId(id)) continue;
+    sections[sectionOf(topology, id)][id] = writeComponent(id, *topology.find(id));
   }
   ValueMap document{{"format", kTopologyFormat}, {"version", kTopologyVersion}, {"conf", topology.conf.entries()}};
   document.insert(sections.begin(), sections.end());
@@ -177,8 +178,9 @@ std::string topologyToJson(const StormTopology& topology) {
 
 StormTopology topologyFromJson(std::string_view json, const ComponentRegistry& registry,
                                const std::string& source) {
-  if (json.size() > Document::kMaxBytes)
+  if (json.size() > Document::kMaxBytes) {
     throw Error(text::cat(source, ": larger than the limit of ", Document::kMaxBytes >> 20, " MiB"));
+  }
   const Document document = parseJsonDocument(json, source, 5);
   const DocumentNode root(document);
   root.expectFormat(kTopologyFormat, kTopologyVersion);
@@ -188,7 +190,7 @@ StormTopology topologyFromJson(std::string_view json, const ComponentRegistry& r
   for (const std::string section : {"spouts", "state_spouts", "bolts"}) {
     for (const auto& [id, node] : root[section].entries()) readComponent(section, id, node, registry, builder);
   }
-  StormTopology topology = at(root, [&] { return builder.createTopology(); });
+  StormTopology topology = blaming(root, [&] { return builder.createTopology(); });
   refuseInvalid(topology, document);
   return topology;
 }

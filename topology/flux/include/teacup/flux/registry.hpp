@@ -113,22 +113,28 @@ class Registry {
   template <class T>
   Class<T> add(const std::string& name) {
     const auto info = classes_[name] = std::make_shared<detail::ClassInfo>(detail::ClassInfo{name, typeid(T)});
-    if constexpr (std::derived_from<T, IComponent>)
+    if constexpr (std::derived_from<T, IComponent>) {
       info->asComponent = [](const void* object) { return componentObject(*static_cast<const T*>(object)); };
-    if constexpr (std::derived_from<T, CustomStreamGrouping>)
+    }
+    if constexpr (std::derived_from<T, CustomStreamGrouping>) {
       info->asGrouping = [](const void* object) { return Grouping::of(*static_cast<const T*>(object)); };
-    if constexpr (std::same_as<T, Grouping>)
+    }
+    if constexpr (std::same_as<T, Grouping>) {
       info->asGrouping = [](const void* object) { return *static_cast<const T*>(object); };
-    if constexpr (std::derived_from<T, IWorkerHook>)
+    }
+    if constexpr (std::derived_from<T, IWorkerHook>) {
       info->addAsWorkerHook = [](const void* object, TopologyBuilder& to) {
         to.addWorkerHook(*static_cast<const T*>(object));
       };
-    if constexpr (std::derived_from<T, ShellComponent>)
+    }
+    if constexpr (std::derived_from<T, ShellComponent>) {
       info->asShell = [](void* object) -> ShellComponent* { return static_cast<T*>(object); };
+    }
     Class<T> added(*info);
     if constexpr (std::default_initializable<T> && !kIsPlainValue<T>) added.template constructor<>();
-    if constexpr (std::derived_from<T, BaseWindowedBolt> || std::derived_from<T, WindowSetters<T>>)
+    if constexpr (std::derived_from<T, BaseWindowedBolt> || std::derived_from<T, WindowSetters<T>>) {
       addWindowSetters(added);
+    }
     return added;
   }
 
