@@ -11,8 +11,12 @@ TEST(ConfigFile, ReadsTheSameHoweverItWasSaved) {
       Config().setNumWorkers(2).setDebug(true).put("name", "7").put("nimbus.seeds", Value::list({"a"}));
   const std::string yaml =
       "# workers\ntopology.workers: 2\n\ntopology.debug: true\nname: \"7\"\nnimbus.seeds: [a]\n";
-  std::string crlf, utf16 = "\xFF\xFE";
-  for (const char byte : yaml) crlf += byte == '\n' ? "\r\n" : std::string(1, byte), utf16 += {byte, '\0'};
+  std::string crlf;
+  std::string utf16 = "\xFF\xFE";
+  for (const char byte : yaml) {
+    crlf += byte == '\n' ? "\r\n" : std::string(1, byte);
+    utf16 += {byte, '\0'};
+  }
   for (const std::string& saved : {yaml, "\xEF\xBB\xBF" + crlf, utf16})
     EXPECT_EQ(loadConfig(folder.write("storm.yaml", saved)), expected);
   EXPECT_EQ(loadConfig(folder.write("a.json",
@@ -20,6 +24,27 @@ TEST(ConfigFile, ReadsTheSameHoweverItWasSaved) {
                                     "\"name\": \"7\", \"nimbus.seeds\": [\"a\"]}")),
             expected);
   EXPECT_EQ(loadConfig(folder.write("empty.yaml", "# nothing\n")), Config());
+}
+
+TEST(TextFile, BrokenUtf16BecomesReplacementCharacters) {
+  using namespace std::string_view_literals;
+  const TemporaryFolder folder;
+  const auto read = [&](std::string_view bytes) { return readTextFile(folder.write("text", bytes), 1 << 20); };
+  EXPECT_EQ(read("\xFE\xFF\xD8\x3C\xDF\x75"sv), "\U0001F375");
+  EXPECT_EQ(read("\xFE\xFF\xD8\x3C\0x\xDF\x75\0y"sv), "\uFFFDx\uFFFDy");
+  EXPECT_EQ(read("\xFF\xFEx\0\x3C\xD8"sv), "x\uFFFD");
+  EXPECT_EQ(read("\xFF\xFEx\0y"sv), "x\uFFFD");
+}
+
+TEST(TextFile, ASurrogatePairMaySpanTwoReads) {
+  std::string bytes = "\xFE\xFF";
+  std::string expected;
+  for (int i = 0; i < 20'000; ++i) {
+    bytes += "\xD8\x3C\xDF\x75";
+    expected += "\U0001F375";
+  }
+  const TemporaryFolder folder;
+  EXPECT_EQ(readTextFile(folder.write("text", bytes), 1 << 20), expected);
 }
 
 TEST(ConfigFile, AMistakeHasItsFileAndLine) {

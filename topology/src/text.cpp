@@ -1,5 +1,7 @@
 #include <teacup/text.hpp>
 
+#include <boost/locale/utf.hpp>
+
 #include <algorithm>
 #include <numeric>
 
@@ -26,25 +28,26 @@ std::size_t editDistance(std::string_view a, std::string_view b) {
   return row.back();
 }
 
+char32_t takeNonAscii(std::string_view& text) {
+  namespace utf = boost::locale::utf;
+  const char* next = text.data();
+  const utf::code_point point = utf::utf_traits<char>::decode(next, text.data() + text.size());
+  if (point == utf::illegal || point == utf::incomplete) {
+    // The decoder may have read on into a valid character, so only the first byte is dropped.
+    text.remove_prefix(1);
+    return kInvalidCodePoint;
+  }
+  text.remove_prefix(static_cast<std::size_t>(next - text.data()));
+  return point;
+}
+
 }  // namespace
 
 char32_t takeCodePoint(std::string_view& text) {
-  const std::string_view rest = text;
-  const auto lead = static_cast<unsigned char>(rest[0]);
+  const auto lead = static_cast<unsigned char>(text.front());
+  if (lead >= 0x80) return takeNonAscii(text);
   text.remove_prefix(1);
-  if (lead < 0x80) return lead;
-  const std::size_t length = lead >= 0xF0 ? 4 : lead >= 0xE0 ? 3 : 2;
-  if (lead < 0xC2 || lead > 0xF4 || rest.size() < length) return kInvalidCodePoint;
-  char32_t point = lead & (0x7FU >> length);
-  for (std::size_t i = 1; i < length; ++i) {
-    const auto next = static_cast<unsigned char>(rest[i]);
-    if ((next & 0xC0) != 0x80) return kInvalidCodePoint;
-    point = point << 6 | (next & 0x3FU);
-  }
-  const char32_t least = length == 4 ? 0x10000 : length == 3 ? 0x800 : 0x80;
-  if (point < least || point > 0x10FFFF || (point >= 0xD800 && point < 0xE000)) return kInvalidCodePoint;
-  text.remove_prefix(length - 1);
-  return point;
+  return lead;
 }
 
 bool isUtf8(std::string_view text) {

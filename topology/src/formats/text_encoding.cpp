@@ -3,13 +3,72 @@
 #include <teacup/errors.hpp>
 #include <teacup/text.hpp>
 
-namespace teacup {
+#include <boost/locale/utf.hpp>
 
-void appendUtf8(std::string& text, char32_t point) {
-  const int extra = point < 0x80 ? 0 : point < 0x800 ? 1 : point < 0x10000 ? 2 : 3;
-  text += static_cast<char>((extra == 0 ? 0 : 0xFF80U >> extra) | point >> 6 * extra);
-  for (int i = extra - 1; i >= 0; --i) text += static_cast<char>(0x80 | (point >> 6 * i & 0x3F));
-}
+#include <iconv.h>
+
+#include <cerrno>
+#include <cstdint>
+#include <iterator>
+#include <system_error>
+
+namespace teacup {
+namespace {
+
+using Utf8Traits = boost::locale::utf::utf_traits<char>;
+
+constexpr char32_t kReplacementCharacter = 0xFFFD;
+constexpr std::size_t kUtf16UnitBytes = 2;
+
+/// Owns one of iconv's converters from UTF-16 to UTF-8.
+class Utf16Converter {
+ public:
+  explicit Utf16Converter(bool isLittleEndian)
+      : converter_(::iconv_open("UTF-8", isLittleEndian ? "UTF-16LE" : "UTF-16BE")) {
+    if (reinterpret_cast<std::intptr_t>(converter_) == -1) {
+      throw Error("cannot read UTF-16, since iconv has no converter for it: " +
+                  std::generic_category().message(errno));
+    }
+  }
+  Utf16Converter(const Utf16Converter&) = delete;
+  Utf16Converter& operator=(const Utf16Converter&) = delete;
+  ~Utf16Converter() { ::iconv_close(converter_); }
+
+  /// Takes bytes off the front of `raw` and appends them to `text`, until no whole character is left.
+  void convert(std::string_view& raw, std::string& text) {
+    while (!raw.empty()) {
+      const int error = convertPiece(raw, text);
+      if (error == EILSEQ) {
+        // This is half of a surrogate pair. It gives one character, so that rawLength() stays exact.
+        appendUtf8(text, kReplacementCharacter);
+        raw.remove_prefix(kUtf16UnitBytes);
+      } else if (error != E2BIG) {
+        return;
+      }
+    }
+  }
+
+ private:
+  /// Returns iconv's reason for stopping early, or 0.
+  int convertPiece(std::string_view& raw, std::string& text) {
+    char piece[4096];
+    char* in = const_cast<char*>(raw.data());  // iconv only reads it.
+    std::size_t inLeft = raw.size();
+    char* out = piece;
+    std::size_t outLeft = sizeof piece;
+    const std::size_t result = ::iconv(converter_, &in, &inLeft, &out, &outLeft);
+    const int error = result == static_cast<std::size_t>(-1) ? errno : 0;
+    raw = {in, inLeft};
+    text.append(piece, out);
+    return error;
+  }
+
+  iconv_t converter_;
+};
+
+}  // namespace
+
+void appendUtf8(std::string& text, char32_t point) { Utf8Traits::encode(point, std::back_inserter(text)); }
 
 std::optional<TextEncoding> TextEncoding::of(std::string_view head, bool isWhole, std::string_view name) {
   constexpr std::pair<std::string_view, Kind> kMarks[] = {
@@ -31,33 +90,22 @@ std::size_t TextEncoding::decode(std::string_view raw, bool atEnd, std::string& 
     text += raw;
     return raw.size();
   }
-  const std::size_t high = kind == Kind::Utf16Little ? 1 : 0;
-  const auto unitAt = [&](std::size_t at) -> char32_t {
-    return static_cast<unsigned char>(raw[at + high]) * 256U + static_cast<unsigned char>(raw[at + 1 - high]);
-  };
-  std::size_t at = 0;
-  for (; at + 2 <= raw.size(); at += 2) {
-    char32_t point = unitAt(at);
-    if ((point & 0xFC00) == 0xD800) {
-      if (at + 4 > raw.size()) break;
-      if ((unitAt(at + 2) & 0xFC00) == 0xDC00) {
-        at += 2;
-        point = 0x10000 + ((point & 0x3FF) << 10 | (unitAt(at) & 0x3FF));
-      }
-    }
-    appendUtf8(text, point >= 0xD800 && point < 0xE000 ? 0xFFFD : point);
-  }
-  if (!atEnd || at == raw.size()) return at;
-  appendUtf8(text, 0xFFFD);
+  if (raw.empty()) return 0;
+  std::string_view rest = raw;
+  Utf16Converter(kind == Kind::Utf16Little).convert(rest, text);
+  if (!atEnd || rest.empty()) return raw.size() - rest.size();
+  appendUtf8(text, kReplacementCharacter);
   return raw.size();
 }
 
 std::size_t TextEncoding::rawLength(std::string_view text) const {
   if (kind == Kind::Utf8) return text.size();
   std::size_t length = 0;
-  for (const char letter : text) {
-    const auto byte = static_cast<unsigned char>(letter);
-    length += byte >= 0xF0 ? 4 : (byte & 0xC0) == 0x80 ? 0 : 2;
+  for (const char byte : text) {
+    if (Utf8Traits::is_trail(byte)) continue;
+    // The characters that take four bytes in UTF-8 are those that take a surrogate pair in UTF-16.
+    const bool isPair = Utf8Traits::trail_length(byte) == 3;
+    length += isPair ? 2 * kUtf16UnitBytes : kUtf16UnitBytes;
   }
   return length;
 }
