@@ -99,6 +99,66 @@ workerHooks: [{id: hook, className: my.Hook}]
               TuplesAre({{"hello tea!"}, {"bye tea!"}}));
 }
 
+struct AddSuffix : BaseBasicBolt {
+  explicit AddSuffix(std::string text) : suffix(std::move(text)) {}
+  void declareOutputFields(OutputFieldsDeclarer& declarer) const override { declarer.declare({"text"}); }
+  void execute(const Tuple& input, BasicOutputCollector& out) override {
+    out.emit({text::cat(input.getString(0), suffix)});
+  }
+  std::string suffix;
+};
+
+struct ToLastTask : CustomStreamGrouping {
+  void prepare(const GroupingContext& context) override { last = context.targetTasks.back(); }
+  void chooseTasks(ValuesView, std::vector<int>& chosen) override { chosen.push_back(last); }
+  int last = 0;
+};
+
+TEST_F(Flux, WhatIsRegisteredOnceCanBeNamedByFluxAndByJson) {
+  registry.add<AddSuffix>("by.Class").constructor<std::string>();
+  registry.add("by.Function", [](const ValueList& args) { return AddSuffix(std::string(args.at(0).asString())); });
+  registry.add<ToLastTask>("by.GroupingClass");
+  registry.addGrouping("by.Prototype", ToLastTask());
+
+  const StormTopology fromFlux = load(text::cat(kWords, R"(bolts:
+  - {id: a, className: by.Class, constructorArgs: ["!"]}
+  - {id: b, className: by.Function, constructorArgs: ["?"]}
+streams:
+  - {from: words, to: a, grouping: {type: CUSTOM, customClass: {className: by.GroupingClass}}}
+  - {from: a, to: b, grouping: {type: CUSTOM, customClass: {className: by.Prototype}}}
+)"))
+                                     .topology;
+  constexpr std::string_view kJson = R"({"format": "teacup-topology", "version": 1,
+    "spouts": {"words": {"name": "org.apache.storm.testing.TestWordSpout"}},
+    "bolts": {
+      "a": {"name": "by.Class", "args": ["!"],
+            "inputs": [{"component": "words", "grouping": "custom", "name": "by.GroupingClass"}]},
+      "b": {"name": "by.Function", "args": ["?"],
+            "inputs": [{"component": "a", "grouping": "custom", "name": "by.Prototype"}]}}})";
+  const StormTopology fromJson = topologyFromJson(kJson, registry);
+  const StormTopology writtenAndRead = topologyFromJson(topologyToJson(fromJson), registry);
+
+  for (const StormTopology& topology : {fromFlux, fromJson, writtenAndRead}) {
+    EXPECT_THAT(completeTopology(topology, {.mockedSources = {{"words", {{"tea"}}}}}).readTuples("b"),
+                TuplesAre({{"tea!?"}}));
+  }
+}
+
+TEST_F(Flux, AnUnknownClassIsRefusedInTheSameWordsAsInJson) {
+  const auto saysUnknown = HasSubstr(R"("my.Greter", a class that Teacup lacks; did you mean "my.Greeter"?)");
+  constexpr std::string_view kJson =
+      R"({"format": "teacup-topology", "version": 1, "bolts": {"b": {"name": "my.Greter"}}})";
+  EXPECT_THAT(refusalOf(bolt("    className: my.Greter")), saysUnknown);
+  EXPECT_THAT(thrown([&] { topologyFromJson(kJson, registry); }), saysUnknown);
+}
+
+TEST_F(Flux, TakesAPlainComponentRegistry) {
+  ComponentRegistry plain;
+  plain.add("numbers", [](const ValueList& args) { return numbers(args.at(0).asLong()); });
+  const std::string path = folder.write("t.yaml", "spouts: [{id: n, className: numbers, constructorArgs: [3]}]");
+  EXPECT_EQ(completeTopology(flux::load(path, plain).topology).readTuples("n").size(), 3U);
+}
+
 TEST_F(Flux, KnowsEachGrouping) {
   for (const auto& [written, expected] : std::map<std::string, std::string>{
            {"SHUFFLE", "shuffle"},

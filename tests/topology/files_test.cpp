@@ -17,8 +17,9 @@ TEST(ConfigFile, ReadsTheSameHoweverItWasSaved) {
     crlf += byte == '\n' ? "\r\n" : std::string(1, byte);
     utf16 += {byte, '\0'};
   }
-  for (const std::string& saved : {yaml, "\xEF\xBB\xBF" + crlf, utf16})
+  for (const std::string& saved : {yaml, "\xEF\xBB\xBF" + crlf, utf16}) {
     EXPECT_EQ(loadConfig(folder.write("storm.yaml", saved)), expected);
+  }
   EXPECT_EQ(loadConfig(folder.write("a.json",
                                     "\xEF\xBB\xBF// note\r\n{\"topology.workers\": 2, \"topology.debug\": true, "
                                     "\"name\": \"7\", \"nimbus.seeds\": [\"a\"]}")),
@@ -133,6 +134,19 @@ TEST(TopologyJson, Version1OpensRunsAndIsWrittenAgainTheSame) {
   const std::string shell =
       topologyToJson(pair(registry().create("numbers", {1}), ShellBolt({"cat", "a b"}, {"x"})).createTopology());
   EXPECT_THAT(topologyFromJson(shell, registry()).bolts.at("bolt").object.command, ElementsAre("cat", "a b"));
+}
+
+TEST(TopologyJson, TheRegistryRefusesWhatItCannotMake) {
+  ComponentRegistry named = registry();
+  named.add<Total>("class");
+  named.add<Fields>("fields");
+  named.add<ShellBolt>("shell");
+  EXPECT_EQ(thrown<UsageError>([&] { named.create("class", {1}); }),
+            "cannot give (an integer) to class, which takes ()");
+  EXPECT_THAT(thrown<UsageError>([&] { named.create("fields"); }), HasSubstr("neither a spout nor a bolt"));
+  EXPECT_THAT(thrown<UsageError>([&] { named.create("shell"); }), HasSubstr("no constructor"));
+  EXPECT_THAT(thrown<UsageError>([&] { named.grouping("relay"); }), HasSubstr("is no grouping"));
+  EXPECT_THROW(named.add("class", [](const ValueList&) { return relay(); }), UsageError);
 }
 
 TEST(TopologyJson, AMistakeHasItsLine) {

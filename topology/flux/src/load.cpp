@@ -9,7 +9,7 @@ namespace {
 
 class TopologyMaker {
  public:
-  TopologyMaker(const Definition& definition, const Registry& registry, const std::string& path,
+  TopologyMaker(const Definition& definition, const ComponentRegistry& registry, const std::string& path,
                 const Options& options)
       : definition_(definition), maker_(registry, definition.components), path_(path), options_(options) {}
 
@@ -187,7 +187,7 @@ void noteSecrets(Config& conf, const std::vector<std::string>& secrets) {
 
 }  // namespace
 
-Topology load(const std::string& path, const Registry& registry, const Options& options) {
+Topology load(const std::string& path, const ComponentRegistry& registry, const Options& options) {
   Substitution substitution(options.filter);
   try {
     const Definition definition(path, substitution);

@@ -3,24 +3,10 @@
 namespace teacup::flux {
 namespace {
 
-std::string typeOf(const Value& value) {
-  if (value.is(Value::Type::Opaque)) return "a " + value.asOpaque<detail::Instance>()->info->name;
-  if (!value.is(Value::Type::List) || value.asList().empty()) return std::string(describe(value.type()));
-  std::set<std::string> types;
-  for (const Value& item : value.asList()) types.insert(item.is(Value::Type::List) ? "a list" : typeOf(item));
-  return "a list with " + text::join({types.begin(), types.end()}, " and ");
-}
-
-void callFirstThatFits(const std::vector<detail::Overload>& overloads, std::shared_ptr<void>& object,
-                       const ValueList& arguments, const DocumentNode& node, const std::string& callee) {
-  std::vector<std::string> wanted, given;
-  for (const detail::Overload& overload : overloads) {
-    if (blaming(node, [&] { return overload.call(object, arguments); })) return;
-    wanted.push_back(text::cat("(", text::join(overload.parameters, ", "), ")"));
-  }
-  std::ranges::transform(arguments, std::back_inserter(given), typeOf);
-  node.refuse(
-      text::cat("gives (", text::join(given, ", "), ") to ", callee, ", which takes ", text::join(wanted, " or ")));
+void callOrRefuse(const std::vector<detail::Overload>& overloads, std::shared_ptr<void>& object,
+                  const ValueList& arguments, const DocumentNode& node, const std::string& callee) {
+  const bool called = blaming(node, [&] { return detail::callFirstThatFits(overloads, object, arguments); });
+  if (!called) node.refuse("gives " + detail::describeMismatch(overloads, arguments, callee));
 }
 
 std::string describeMissing(const std::string& className, std::string_view what, const std::string& name,
@@ -32,29 +18,22 @@ std::string describeMissing(const std::string& className, std::string_view what,
                    hint.empty() && !names.empty() ? "; it has " + text::list(names) : hint);
 }
 
-std::string_view lastPartOf(std::string_view name) { return name.substr(name.rfind('.') + 1); }
-
 }  // namespace
 
 std::shared_ptr<const detail::ClassInfo> ObjectMaker::classOf(const DocumentNode& name) const {
   const std::string wanted = name.string();
-  const auto& classes = registry_.classes();
-  if (const auto found = classes.find(wanted); found != classes.end()) return found->second;
-  std::string hint = text::didYouMean(wanted, text::keysOf(classes));
-  for (const auto& [known, info] : classes) {
-    if (lastPartOf(known) == lastPartOf(wanted)) hint = text::cat("; did you mean ", text::quote(known), "?");
-  }
-  name.refuse(text::cat(
-      "is ", text::quote(wanted), ", a class that Teacup lacks",
-      hint.empty() ? ": no Java runs here, so use a shell component, or add a C++ class to the registry" : hint));
+  auto info = registry_.find(wanted);
+  if (!info) name.refuse("is " + registry_.describeUnknown(wanted));
+  return info;
 }
 
-std::shared_ptr<detail::Instance> ObjectMaker::make(const DocumentNode& node, std::vector<std::string> otherKeys) {
+std::shared_ptr<detail::ClassInstance> ObjectMaker::make(const DocumentNode& node,
+                                                         std::vector<std::string> otherKeys) {
   otherKeys.insert(otherKeys.end(),
                    {"className", "constructorArgs", "factory", "factoryArgs", "properties", "configMethods"});
   node.allowOnly(otherKeys);
   const auto info = classOf(node["className"]);
-  auto instance = std::make_shared<detail::Instance>(detail::Instance{info, info->type, nullptr});
+  auto instance = std::make_shared<detail::ClassInstance>(detail::ClassInstance{info, info->type, nullptr});
 
   const std::string factory = node["factory"].isNull() ? "" : node["factory"].string();
   const DocumentNode arguments = node[factory.empty() ? "constructorArgs" : "factoryArgs"];
@@ -65,8 +44,8 @@ std::shared_ptr<detail::Instance> ObjectMaker::make(const DocumentNode& node, st
     if (factory.empty()) node.refuse("needs a factory, one of " + text::list(text::keysOf(info->factories)));
     node["factory"].refuse(describeMissing(info->name, "factory", factory, info->factories));
   }
-  callFirstThatFits(overloads->second, instance->object, argumentsOf(arguments), arguments,
-                    factory.empty() ? info->name : factory);
+  callOrRefuse(overloads->second, instance->object, argumentsOf(arguments), arguments,
+               factory.empty() ? info->name : factory);
 
   for (const DocumentNode& property : node["properties"].items()) {
     property.allowOnly({"name", "value", "ref"});
@@ -85,11 +64,11 @@ std::shared_ptr<detail::Instance> ObjectMaker::make(const DocumentNode& node, st
   return instance;
 }
 
-void ObjectMaker::callMethod(detail::Instance& instance, const std::string& name, const ValueList& arguments,
+void ObjectMaker::callMethod(detail::ClassInstance& instance, const std::string& name, const ValueList& arguments,
                              const DocumentNode& node) const {
   const detail::ClassInfo& info = *instance.info;
   if (const auto overloads = info.methods.find(name); overloads != info.methods.end()) {
-    callFirstThatFits(overloads->second, instance.object, arguments, node, name);
+    callOrRefuse(overloads->second, instance.object, arguments, node, name);
     return;
   }
   if (name != "addComponentConfig" || info.asComponent == nullptr) {

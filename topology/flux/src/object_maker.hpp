@@ -13,21 +13,21 @@ namespace teacup::flux {
 /// their values, which may be secrets.
 class ObjectMaker {
  public:
-  ObjectMaker(const Registry& registry, const Definition::Section& components)
+  ObjectMaker(const ComponentRegistry& registry, const Definition::Section& components)
       : registry_(registry), components_(components) {}
 
   /// `otherKeys` are those that the node may have besides an object's.
-  std::shared_ptr<detail::Instance> make(const DocumentNode& node, std::vector<std::string> otherKeys);
+  std::shared_ptr<detail::ClassInstance> make(const DocumentNode& node, std::vector<std::string> otherKeys);
   /// Returns the component with that id, which is made only once. `user` is blamed if there is none.
   Value component(const std::string& id, const DocumentNode& user);
 
  private:
   std::shared_ptr<const detail::ClassInfo> classOf(const DocumentNode& name) const;
   ValueList argumentsOf(const DocumentNode& list);
-  void callMethod(detail::Instance& instance, const std::string& name, const ValueList& arguments,
+  void callMethod(detail::ClassInstance& instance, const std::string& name, const ValueList& arguments,
                   const DocumentNode& node) const;
 
-  const Registry& registry_;
+  const ComponentRegistry& registry_;
   const Definition::Section& components_;
   ValueMap made_;
   std::set<std::string> making_;

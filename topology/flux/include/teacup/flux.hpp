@@ -30,7 +30,7 @@ struct Topology {
 };
 
 /// A mistake throws teacup::Error with the file and the line. Warnings go to standard error.
-Topology load(const std::string& path, const Registry& registry = Registry::standard(),
+Topology load(const std::string& path, const ComponentRegistry& registry = Registry::standard(),
               const Options& options = {});
 
 /// Prints each input's values on a line of standard output.
