@@ -12,8 +12,8 @@ void addCompilation() {
     const std::string root = TEACUP_ROOT;
     std::vector<std::string> command{
         TEACUP_COMPILER, "-std=c++20", "-O3", "-c", root + "/bench/compile/ten_stages.cpp", "-o", object.path};
-    for (const std::string part :
-         {"topology", "topology/streams", "executors", "localcluster", "localcluster/testkit"})
+    for (const std::string part : {"topology", "topology/state", "topology/windows", "topology/operators",
+                                   "topology/streams", "executors", "localcluster", "localcluster/testkit"})
       command.push_back(text::cat("-I", root, "/", part, "/include"));
     return Figures{{"microseconds", 1e6 * timed([&] { Process(command, "/dev/null").await(); })}};
   });

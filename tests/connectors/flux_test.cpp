@@ -322,6 +322,7 @@ TEST(RedisAddresses, AreReadAsUrlsAndAsStormsJson) {
   EXPECT_EQ(partsOf("redis://me:p%40s/s@[::1]:7/2?prefix=a%20b"), (Values{"::1", 7, 2, "me", "p@s/s", "a b"}));
   EXPECT_EQ(partsOf("redis://USER:PASSWORD@HOST:6379/0?prefix=orders&patience=30"),
             (Values{"HOST", 6379, 0, "USER", "PASSWORD", "orders"}));
+  EXPECT_EQ(RedisSettings::parse("redis://db?prefix={a} #1").prefix, "{a} #1");
   EXPECT_EQ(RedisSettings::parse("redis://db?patience=7").patience, 7s);
   EXPECT_EQ(partsOf("redis://a+#?@b@10.0.0.1:7/?prefix=t:a+b"), (Values{"10.0.0.1", 7, 0, "", "a+#?@b", "t:a+b"}));
   for (const char* host : {"my_db", "10-0-0-1.example", "10.0.0.1.example", "1db"}) {
@@ -331,8 +332,8 @@ TEST(RedisAddresses, AreReadAsUrlsAndAsStormsJson) {
             (Values{"h", 7, 0, "", "p", ""}));
   for (const char* wrong : {"redis://:hunter2", "redis://me:hunter2", "redis://:hunter2@", "redis://:hunter2%@h",
                             "redis://:hunter2@h:65536", "redis://:hunter2@h:4294967297", "redis://:hunter2@h:7x",
-                            "redis://h/hunter2", "redis://h?password=hunter2", "redis://h?prefix=a#hunter2",
-                            "rediss://:hunter2@h", "hunter2", R"({"jedisPoolConfig": {"password": hunter2}})"}) {
+                            "redis://h/hunter2", "redis://h?password=hunter2", "rediss://:hunter2@h", "hunter2",
+                            R"({"jedisPoolConfig": {"password": hunter2}})"}) {
     EXPECT_THAT(thrown([&] { partsOf(wrong); }),
                 AllOf(HasSubstr("the address of Redis"), testing::Not(HasSubstr("hunter2"))));
   }

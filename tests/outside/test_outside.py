@@ -18,7 +18,7 @@ def test_a_deb_runs_word_count_wherever_it_is_unpacked(tmp_path):
 
 def test_an_optional_part_that_cannot_be_built_is_left_out(tmp_path):
     (tmp_path / "broken").mkdir()
-    for header in ["httplib.h", "zip.h"]:
+    for header in ["gvc.h", "zip.h"]:
         (tmp_path / "broken" / header).write_text("#error of another version\n")
     said = output("cmake", "-S", ROOT, "-B", tmp_path, "-G", "Ninja", f"-DCMAKE_CXX_FLAGS=-I{tmp_path}/broken")
     assert "teacup::storm is left out" in said and "teacup::ui is left out" in said

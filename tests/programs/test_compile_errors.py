@@ -36,7 +36,7 @@ def report(tmp_path_factory):
     source = tmp_path_factory.mktemp("mistakes") / "mistakes.cpp"
     source.write_text(PRELUDE + "\n".join(MISTAKES) + "\n")
     compiler = re.search(r"CMAKE_CXX_COMPILER:\w+=(.*)", (BUILD / "CMakeCache.txt").read_text())[1]
-    includes = [f"-I{ROOT}/{part}/include" for part in ["topology", "topology/streams"]]
+    includes = [f"-I{folder}" for folder in ROOT.glob("topology/**/include")]
     return run(compiler, "-std=c++20", "-fsyntax-only", *includes, source).stderr
 
 

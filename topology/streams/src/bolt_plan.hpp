@@ -1,6 +1,6 @@
 #pragma once
 
-#include <teacup/streams/detail/site.hpp>
+#include <teacup/streams/detail/stream_node.hpp>
 
 namespace teacup::streams::detail {
 

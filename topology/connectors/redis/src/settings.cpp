@@ -5,6 +5,7 @@
 #include <teacup/values/json.hpp>
 
 #include <boost/url/parse.hpp>
+#include <boost/url/url.hpp>
 #include <charconv>
 
 // No message here repeats any of the setting, since any part of a wrong one may be the password.
@@ -24,11 +25,13 @@ int numberIn(std::string_view digits, int least, int most, std::string_view what
   return number;
 }
 
-std::string percentDecoded(std::string_view written) {
+boost::urls::pct_string_view withCheckedEscapes(std::string_view written) {
   const auto encoded = boost::urls::make_pct_string_view(written);
   if (!encoded) refuseSetting("has a wrong % escape");
-  return encoded->decode();
+  return *encoded;
 }
+
+std::string percentDecoded(std::string_view written) { return withCheckedEscapes(written).decode(); }
 
 // Without a colon, the text is the password alone, as redis-cli has it.
 void readCredentials(std::string_view credentials, RedisSettings& settings) {
@@ -40,7 +43,12 @@ void readCredentials(std::string_view credentials, RedisSettings& settings) {
   settings.password = percentDecoded(credentials);
 }
 
-void readParameters(const boost::urls::url_view& url, RedisSettings& settings) {
+// A prefix such as "{orders}" has characters that a URL forbids. Setting the query escapes them, and parsing would
+// not.
+void readParameters(std::string_view query, RedisSettings& settings) {
+  if (query.empty()) return;
+  boost::urls::url url;
+  url.set_encoded_query(withCheckedEscapes(query));
   for (const auto& parameter : url.encoded_params()) {
     const std::string name = parameter.key.decode();
     const std::string value = parameter.value.decode();
@@ -62,6 +70,11 @@ RedisSettings fromUrl(std::string_view afterScheme) {
     readCredentials(afterScheme.substr(0, at), settings);
     afterScheme.remove_prefix(at + 1);
   }
+  const std::size_t question = afterScheme.find('?');
+  if (question != std::string_view::npos) {
+    readParameters(afterScheme.substr(question + 1), settings);
+    afterScheme = afterScheme.substr(0, question);
+  }
   // Boost 1.81 ends a host such as "10.0.0.1.example" after its fourth number, unless the first digit is escaped.
   const bool startsWithDigit = afterScheme.find_first_of("0123456789") == 0;
   const std::string address = text::cat("redis://", startsWithDigit ? "%3" : "", afterScheme);
@@ -74,7 +87,6 @@ RedisSettings fromUrl(std::string_view afterScheme) {
   // Boost 1.81 also takes stray text after the host or the port for a path.
   if (!path.empty() && !path.starts_with('/')) refuseSetting("has a wrong port");
   if (path.size() > 1) settings.database = numberIn(path.substr(1), 0, INT32_MAX, "database");
-  readParameters(*url, settings);
   return settings;
 }
 

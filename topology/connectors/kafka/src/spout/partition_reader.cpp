@@ -24,8 +24,7 @@ struct LocalRun {
 
 std::string signatureOf(TopologyContext& context) {
   ValueMap signature{{"topologyId", context.getStormId()}};
-  const auto run = sharedIfLocal<LocalRun>(context, "run");
-  if (run.use_count() > 1) signature["run"] = run->number;
+  if (!context.runtime().isDistributed()) signature["run"] = sharedIfLocal<LocalRun>(context, "run")->number;
   return toJson(signature);
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <teacup/streams/detail/site.hpp>
 #include <teacup/streams/detail/steps.hpp>
+#include <teacup/streams/detail/stream_node.hpp>
 
 namespace teacup::streams {
 
