@@ -1,4 +1,4 @@
-// LocalCluster's operations and waits.
+// This file has LocalCluster's operations and waits.
 #include <teacup/cluster/local_cluster.hpp>
 #include <teacup/text.hpp>
 
@@ -16,28 +16,32 @@ namespace {
 using Controllers = std::vector<std::shared_ptr<TopologyController>>;
 
 void refuseOwnTask(const LocalNimbus& nimbus) {
-  if (nimbus.scheduler().ownsCaller())
+  if (nimbus.scheduler().ownsCaller()) {
     throw Error("a task cannot wait for its own cluster, which is waiting for the task");
+  }
 }
 
 SimulatedScheduler& simulatorOf(const LocalNimbus& nimbus) {
-  if (nimbus.simulator() == nullptr)
+  if (nimbus.simulator() == nullptr) {
     throw Error("this needs a simulated cluster: LocalCluster cluster{Simulation{.seed = 1}}");
+  }
   refuseOwnTask(nimbus);
   return *nimbus.simulator();
 }
 
 void rethrowFailure(const Controllers& controllers) {
   for (const auto& controller : controllers) {
-    if (const auto failure = controller->read([](const TopologyView& view) { return view.failure; }))
+    if (const auto failure = controller->read([](const TopologyView& view) { return view.failure; })) {
       std::rethrow_exception(failure);
+    }
   }
 }
 
 [[noreturn]] void throwStalled(std::string report, const Controllers& controllers) {
-  for (const auto& controller : controllers)
+  for (const auto& controller : controllers) {
     report +=
         "\n" + controller->read([&](const TopologyView& view) { return explanationOf(controller->name(), view); });
+  }
   throw TopologyStalledException(report);
 }
 
@@ -66,8 +70,9 @@ bool awaitControllers(const LocalNimbus& nimbus, const Controllers& controllers,
   const TimePoint deadline = after(nimbus.scheduler().now(), limit);
   const bool over = explainingStalls(nimbus, [&] { return nimbus.scheduler().await(isOver, deadline); });
   rethrowFailure(controllers);
-  if (!over && deadline == kNever)
+  if (!over && deadline == kNever) {
     throwStalled("the simulation cannot go on: nothing can run, and no timer is set", controllers);
+  }
   return over;
 }
 
@@ -89,9 +94,10 @@ LocalCluster::LocalCluster(Simulation simulation)
 LocalCluster::LocalCluster(ClusterOptions options) : nimbus_(std::make_unique<LocalNimbus>(std::move(options))) {}
 LocalCluster::~LocalCluster() {
   if (nimbus_->scheduler().ownsCaller()) {
-    if (!isExitingFromAFiber())
+    if (!isExitingFromAFiber()) {
       abortNamingTheTask(
           "has destroyed the LocalCluster that runs it: call shutdown() there, and destroy it elsewhere");
+    }
     [[maybe_unused]] static const LocalNimbus* volatile leftRunning = nimbus_.release();
     return;
   }
@@ -165,7 +171,7 @@ bool LocalCluster::awaitAll(Duration limit) { return awaitControllers(*nimbus_, 
 void LocalCluster::waitForIdle() {
   refuseOwnTask(*nimbus_);
   explainingStalls(*nimbus_,
-                   [this] { nimbus_->scheduler().awaitIdle([this] { return nimbus_->settleControllers(); }); });
+                   [this] { nimbus_->scheduler().awaitIdle([this] { return nimbus_->awaitIdleControllers(); }); });
   rethrowFailure(nimbus_->controllers());
 }
 

@@ -1,4 +1,4 @@
-// What LocalCluster tells about its topologies. None of it waits for a controller.
+// This file has what LocalCluster tells about its topologies. None of it waits for a controller.
 #include <teacup/cluster/local_cluster.hpp>
 #include <teacup/config/keys.hpp>
 #include <teacup/text.hpp>
@@ -14,9 +14,10 @@ namespace {
 const Journal& journalOf(const std::string& name, const TopologyView& view) {
   if (!view.runtime) throw notAlive(name);
   const Journal* journal = view.runtime->journal();
-  if (journal == nullptr)
+  if (journal == nullptr) {
     throw Error(
         text::cat("topology ", text::quote(name), " keeps no explanations: set ", keys::kExplain, " to true"));
+  }
   return *journal;
 }
 
@@ -102,8 +103,9 @@ std::vector<TupleRecord> LocalCluster::queuedTuples(const std::string& name, int
     std::vector<TupleRecord> queued;
     for (const TupleRecord& tuple : history.tuples) {
       for (const TupleRecord::Delivery& delivery : tuple.deliveries) {
-        if (delivery.task == task && delivery.state == TupleRecord::State::Queued && queued.size() < most)
+        if (delivery.task == task && delivery.state == TupleRecord::State::Queued && queued.size() < most) {
           queued.push_back(tuple);
+        }
       }
     }
     return queued;

@@ -17,7 +17,7 @@ LocalCluster* ifSimulated(LocalCluster& cluster) { return cluster.isSimulated() 
 
 }  // namespace
 
-// Its copies share the pointer, so the server forgets the call with the last of them.
+// The copies of a Call share the pointer, so the server forgets the call with the last of them.
 Call::Call(const std::shared_ptr<detail::Server>& server, std::int64_t id, LocalCluster* simulation)
     : server_(server.get(), [server, id](detail::Server*) { server->forget(id); }),
       id_(id),
@@ -26,7 +26,7 @@ Call::Call(const std::shared_ptr<detail::Server>& server, std::int64_t id, Local
 bool Call::isDone() const { return server_->timeLeft(id_) == Duration(); }
 
 std::string Call::get() const {
-  for (Duration left; (left = server_->timeLeft(id_)) != Duration();) {
+  for (Duration left = server_->timeLeft(id_); left != Duration(); left = server_->timeLeft(id_)) {
     if (ComponentHost::current() != nullptr) {
       teacup::sleep(std::chrono::milliseconds(1));  // The answer may need this task's thread.
     } else if (simulation_ == nullptr) {

@@ -10,7 +10,9 @@ struct RunArguments {
 };
 
 struct ExploreArguments : RunArguments {
-  std::vector<std::string> inputs = {}, comparisons = {}, settings = {};
+  std::vector<std::string> inputs = {};
+  std::vector<std::string> comparisons = {};
+  std::vector<std::string> settings = {};
   std::optional<int> schedules = {};
   std::uint64_t seed = 0;
   bool withoutFaults = false;
@@ -19,11 +21,12 @@ struct ExploreArguments : RunArguments {
 };
 
 struct GroupingsArguments {
-  std::string file, column = {};
+  std::string file;
+  std::string column = {};
   int tasks = 4;
 };
 
-/// After --help or a mistake, which has been printed.
+/// It is thrown once the help, or a mistake in the arguments, has been printed.
 struct Exit {
   int code;
 };

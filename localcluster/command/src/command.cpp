@@ -18,19 +18,19 @@ constexpr const char* kAboutRun = R"(teacup run FILE.yaml: runs a topology in Fl
   -f,--filter FILE     Java properties, for ${name}
   --resources FOLDER   Where children start; by default, where their scripts are)";
 
+void printOverloads(const std::string& callee, const std::vector<detail::Overload>& overloads) {
+  for (const detail::Overload& overload : overloads) {
+    std::cout << "  " << callee << '(' << text::join(overload.parameters, ", ") << ")\n";
+  }
+}
+
 int listClasses(const Registry& registry) {
   for (const auto& [name, info] : registry.classes()) {
     std::cout << name << '\n';
-    for (const detail::Overloads* all : {&info->factories, &info->methods}) {
-      for (const auto& [callee, overloads] : *all) {
-        for (const detail::Overload& overload : overloads)
-          std::cout << "  "
-                    << (callee.empty()            ? "new"
-                        : all == &info->factories ? "static " + callee
-                                                  : callee)
-                    << '(' << text::join(overload.parameters, ", ") << ")\n";
-      }
+    for (const auto& [factory, overloads] : info->factories) {
+      printOverloads(factory.empty() ? "new" : "static " + factory, overloads);
     }
+    for (const auto& [method, overloads] : info->methods) printOverloads(method, overloads);
   }
   return 0;
 }
@@ -41,8 +41,8 @@ int runFile(int argc, const char* const* argv, const Registry& registry) {
   std::optional<int> code;
   const auto body = [&](const std::vector<std::string>& args) {
     if (args.empty() || args[0] != "run") {
-      std::cerr << (args.empty() ? "" : text::cat("teacup: there is no command ", text::quote(args[0]), "\n"))
-                << kUsage;
+      if (!args.empty()) std::cerr << "teacup: there is no command " << text::quote(args[0]) << '\n';
+      std::cerr << kUsage;
       code = 2;
       return;
     }
@@ -52,15 +52,16 @@ int runFile(int argc, const char* const* argv, const Registry& registry) {
       // A child's log is often all that it puts out, and Storm shows it.
       const bool hasConfigFile =
           std::any_of(argv, argv + argc, [](std::string_view word) { return word.starts_with("--config"); });
-      if (!hasConfigFile && !loaded.topology.conf.contains(keys::kLogLevel))
+      if (!hasConfigFile && !loaded.topology.conf.contains(keys::kLogLevel)) {
         loaded.topology.conf.put(keys::kLogLevel, "info");
+      }
       StormSubmitter::submitTopology(loaded.name, {}, loaded.topology);
     } catch (const Exit& exit) {
       code = exit.code;
     }
   };
-  const int ofTheRun = run(argc, argv, body, kAboutRun);
-  return code.value_or(ofTheRun);
+  const int codeOfRun = run(argc, argv, body, kAboutRun);
+  return code.value_or(codeOfRun);
 }
 
 }  // namespace

@@ -16,7 +16,7 @@ struct SilentBolt final : BaseBasicBolt {
   void execute(const Tuple& /*input*/, BasicOutputCollector& /*out*/) override {}
 };
 
-/// What they receive is compared all the same.
+/// Replaces each LogInfoBolt with a bolt that logs nothing. What such a bolt receives is compared all the same.
 void silenceLogs(Topology& loaded) {
   const auto silent = [] { return adapt(std::unique_ptr<IBasicBolt>(std::make_unique<SilentBolt>())); };
   for (auto& [id, bolt] : loaded.topology.bolts) {
@@ -24,7 +24,7 @@ void silenceLogs(Topology& loaded) {
   }
 }
 
-/// "ID" or "ID/STREAM". An id may have a slash of its own.
+/// Parses "ID" or "ID/STREAM". An id may have a slash of its own.
 GlobalStreamId streamNamed(const std::string& written, const StormTopology& topology) {
   const std::size_t slash = written.rfind('/');
   if (topology.find(written) != nullptr || slash == std::string::npos) return {written};
@@ -35,9 +35,10 @@ std::vector<Values> tuplesIn(const FileSpout& files) {
   constexpr std::size_t kMost = 10'000;
   std::vector<Values> tuples;
   files.forEach([&](ValuesView values) {
-    if (tuples.size() == kMost)
+    if (tuples.size() == kMost) {
       throw Error(text::cat(text::quote(files.settings().patterns[0]), " has over ", kMost,
                             " records: give a sample with --input; a few suffice"));
+    }
     tuples.emplace_back(values);
   });
   return tuples;
@@ -55,18 +56,21 @@ std::map<GlobalStreamId, std::vector<Values>> inputsOf(const Topology& loaded,
   std::map<GlobalStreamId, std::vector<Values>> inputs;
   for (const std::string& written : given) {
     const std::size_t equals = written.find('=');
-    if (equals == std::string::npos && spouts.size() != 1)
+    if (equals == std::string::npos && spouts.size() != 1) {
       throw Error("--input must name one of the spouts " + text::list(spouts));
+    }
     const GlobalStreamId stream = equals == std::string::npos
                                       ? GlobalStreamId{spouts[0]}
                                       : streamNamed(written.substr(0, equals), loaded.topology);
-    if (std::ranges::count(spouts, stream.componentId) == 0)
+    if (std::ranges::count(spouts, stream.componentId) == 0) {
       throw Error(text::cat("--input names ", text::quote(stream.componentId), ", but the spouts are ",
                             text::list(spouts)));
+    }
     const Streams& declared = loaded.topology.find(stream.componentId)->common.streams;
-    if (!declared.contains(stream.streamId))
+    if (!declared.contains(stream.streamId)) {
       throw Error(text::cat("the spout ", text::quote(stream.componentId), " has no stream ",
                             text::quote(stream.streamId)));
+    }
     const std::string path = written.substr(equals + 1);
     const FileSpout* own = stream.streamId == kDefaultStream ? loaded.find<FileSpout>(stream.componentId) : nullptr;
     FileSpout files = own != nullptr
@@ -75,11 +79,12 @@ std::map<GlobalStreamId, std::vector<Values>> inputsOf(const Topology& loaded,
     std::ranges::move(tuplesIn(files.withFiles({path})), std::back_inserter(inputs[stream]));
   }
   for (const std::string& id : spouts) {
-    if (const auto mocked = inputs.lower_bound({id, ""}); mocked != inputs.end() && mocked->first.componentId == id)
-      continue;
+    const auto mocked = inputs.lower_bound({id, ""});
+    if (mocked != inputs.end() && mocked->first.componentId == id) continue;
     const FileSpout* own = loaded.find<FileSpout>(id);
-    if (own == nullptr)
+    if (own == nullptr) {
       throw Error(text::cat("give the tuples of the spout ", text::quote(id), " with --input ", id, "=FILE"));
+    }
     inputs[{id}] = tuplesIn(*own);
   }
   return inputs;
@@ -99,8 +104,9 @@ testkit::Output outputOf(const std::string& written, const StormTopology& topolo
   if (how == "bag") return output;
   if (how == "set") return output.asSet();
   if (how == "list") return output.inOrder();
-  if (!how.starts_with("last:"))
+  if (!how.starts_with("last:")) {
     throw Error(text::cat("--compare takes bag, set, list or last:KEY, not ", text::quote(how)));
+  }
   std::vector<std::string> key;
   std::istringstream names(how.substr(how.find(':') + 1));
   for (std::string name; std::getline(names, name, ',');) key.push_back(name);
@@ -109,7 +115,8 @@ testkit::Output outputOf(const std::string& written, const StormTopology& topolo
 
 Config confOf(const ExploreArguments& arguments, const StormTopology& topology) {
   ValueMap environment = topology.conf.get(keys::kEnvironment, ValueMap()).asMap();
-  environment.try_emplace("PYTHONHASHSEED", "0");  // Or the order of a set would differ from run to run.
+  // Without a fixed seed, the order of a Python set would differ from run to run.
+  environment.try_emplace("PYTHONHASHSEED", "0");
   ConfigLayers layers{.commandLine = {{std::string(keys::kShellLockstep), true},
                                       {std::string(keys::kEnvironment), environment},
                                       {std::string(keys::kLogLevel), "off"}}};
@@ -136,22 +143,26 @@ int explore(const ExploreArguments& arguments, const Registry& registry) {
                                       .replayFrom = arguments.replay};
   if (hasChildren) options.shrinkRuns = std::min(options.schedules, kShrinkRunsWithChildren);
   for (const auto& [stream, tuples] : run.mockedStreams) options.stepLimit += kStepsForATuple * tuples.size();
-  for (const std::string& written : arguments.comparisons)
+  for (const std::string& written : arguments.comparisons) {
     options.outputs.push_back(outputOf(written, loaded.topology));
+  }
 
   const std::optional<testkit::Counterexample> found = testkit::findInconsistency(loaded.topology, run, options);
   if (found) {
     std::cout << found->report << '\n';
-    if (found->report.starts_with("Without faults"))
+    if (found->report.starts_with("Without faults")) {
       std::cout << "Those are --compare ID=set, --compare ID=last:KEY and --no-faults.\n";
+    }
     return 1;
   }
-  const bool isOne =
+  const bool isSingleRun =
       !arguments.replay.empty() || std::getenv("TEACUP_SEED") != nullptr || std::getenv("TEACUP_REPLAY") != nullptr;
-  std::cout << (isOne ? "That run agrees"
-                      : text::cat("All ", options.schedules, " schedules",
-                                  options.underFaults ? ", half of them with faults," : "", " agree"))
-            << " with a plain run.\n";
+  if (isSingleRun) {
+    std::cout << "That run agrees with a plain run.\n";
+  } else {
+    std::cout << "All " << options.schedules << " schedules"
+              << (options.underFaults ? ", half of them with faults," : "") << " agree with a plain run.\n";
+  }
   return 0;
 }
 

@@ -22,18 +22,24 @@ std::string withDecimals(double number, int decimals) {
   return out.str();
 }
 
-/// All of them, or an even sample. `total` is how many there were.
-ValueList sampleOf(const GroupingsArguments& arguments, std::size_t& total) {
+connectors::FileFormat formatOfKeys(const GroupingsArguments& arguments) {
   using connectors::FileFormat;
-  const FileFormat named = connectors::formatOf(arguments.file);
-  const FileFormat format = arguments.column.empty()     ? FileFormat::Lines
-                            : named == FileFormat::Lines ? FileFormat::Csv
-                                                         : named;
+  const FileFormat byName = connectors::formatOf(arguments.file);
+  if (arguments.column.empty()) return FileFormat::Lines;
+  return byName == FileFormat::Lines ? FileFormat::Csv : byName;
+}
+
+/// Returns all of the keys, or an even sample of them. It counts the file's keys in `total`.
+ValueList sampleOf(const GroupingsArguments& arguments, std::size_t& total) {
   ValueList keys;
   Random random;
-  connectors::FileSpout(arguments.file, format, {arguments.column}).forEach([&](ValuesView key) {
-    const std::size_t place = total++ < kMostKeys ? keys.size() : random.next() % total;
-    if (place == keys.size() && place < kMostKeys) keys.emplace_back();
+  connectors::FileSpout(arguments.file, formatOfKeys(arguments), {arguments.column}).forEach([&](ValuesView key) {
+    ++total;
+    if (keys.size() < kMostKeys) {
+      keys.push_back(key[0]);
+      return;
+    }
+    const std::size_t place = random.next() % total;
     if (place < kMostKeys) keys[place] = key[0];
   });
   if (keys.empty()) throw Error(text::quote(arguments.file) + " has no keys");
@@ -41,10 +47,12 @@ ValueList sampleOf(const GroupingsArguments& arguments, std::size_t& total) {
 }
 
 std::string recommendation(const std::map<Kind, testkit::GroupingResult>& results, double hottestShare, int tasks) {
-  const double fields = results.at(Kind::Fields).imbalance, partial = results.at(Kind::PartialKey).imbalance;
+  const double fields = results.at(Kind::Fields).imbalance;
+  const double partial = results.at(Kind::PartialKey).imbalance;
   const std::string unlessKeyed = " If the bolt keeps nothing for each key, use shuffle.";
-  if (fields <= kEven)
+  if (fields <= kEven) {
     return "Recommended: fields. It keeps each key on one task, and spreads these keys evenly." + unlessKeyed;
+  }
   const std::string skew =
       text::cat("With fields, the busiest task gets ", withDecimals(fields, 2), " times its share");
   if (partial <= kEven || partial * kEven <= fields) {
@@ -71,9 +79,9 @@ int compareGroupings(const GroupingsArguments& arguments) {
   std::size_t bytes = 0;
   for (const Value& key : workload.keys) {
     ++counts[key];
-    bytes += key.is(Value::Type::String) ? key.asString().size() : 0;
+    if (key.is(Value::Type::String)) bytes += key.asString().size();
   }
-  // Whole rounds, so that each key has its true weight.
+  // The keys are sent in whole rounds, so that each key has its true weight.
   const std::size_t tuples =
       size * std::max<std::size_t>(1, std::min(kMostKeys / size, (std::size_t{256} << 20) / (bytes + 1)));
   workload.tuples = tuples;
@@ -99,8 +107,9 @@ int compareGroupings(const GroupingsArguments& arguments) {
     const bool isKeyed = kind == Kind::Fields || kind == Kind::PartialKey;
     workload.tuples =
         kind == Kind::All ? std::max<std::size_t>(1, tuples / static_cast<std::size_t>(arguments.tasks)) : tuples;
-    const testkit::GroupingResult& result = results[kind] =
+    const testkit::GroupingResult result =
         testkit::benchmarkGrouping({kind, isKeyed ? Fields{"key"} : Fields()}, workload);
+    results[kind] = result;
     rows.push_back({groupingNames()[static_cast<std::size_t>(kind)], withDecimals(result.tuplesPerSecond / 1e6, 1),
                     withDecimals(result.imbalance, 2), spread});
   }

@@ -5,13 +5,13 @@
 
 namespace teacup::drpc {
 
-/// A call that is under way. Dropping it gives the call up.
+/// Stands for a call that is under way. Dropping it gives the call up.
 class Call {
  public:
-  /// For LocalDRPC.
+  /// Only LocalDRPC makes calls.
   Call(const std::shared_ptr<detail::Server>& server, std::int64_t id, LocalCluster* simulation);
 
-  /// Whether get() would end at once.
+  /// Returns true if get() would end at once.
   bool isDone() const;
   /// Waits for the result. Throws DRPCExecutionException, and in a simulation what the cluster's waits throw.
   std::string get() const;
@@ -22,15 +22,16 @@ class Call {
   LocalCluster* simulation_;
 };
 
-/// A DRPC server inside this process. Any thread or task may call it.
+/// Serves DRPC inside this process. Any thread or task may call it.
 class LocalDRPC : public ILocalDRPC {
  public:
-  /// Storm's, for a call that names none.
+  /// A call that names no timeout has Storm's.
   static constexpr std::chrono::seconds kTimeout{600};
 
-  /// For clusters on real threads.
+  /// Serves clusters on real threads.
   LocalDRPC();
-  /// For any cluster, which must outlive it. A call runs a simulated one while it waits, and follows its clock.
+  /// Serves any cluster, which must outlive it. A call runs a simulated cluster while it waits, and follows its
+  /// clock.
   explicit LocalDRPC(LocalCluster& cluster);
   LocalDRPC(const LocalDRPC&) = delete;
   LocalDRPC& operator=(const LocalDRPC&) = delete;
@@ -40,7 +41,7 @@ class LocalDRPC : public ILocalDRPC {
   std::string execute(std::string function, std::string args, Duration timeout = kTimeout) {
     return submit(std::move(function), std::move(args), timeout).get();
   }
-  /// The same without waiting, so that calls can overlap.
+  /// Calls a function without waiting, so that calls can overlap.
   [[nodiscard]] Call submit(std::string function, std::string args, Duration timeout = kTimeout);
   /// Fails the open calls and all later ones, and lets the spouts finish.
   void shutdown();

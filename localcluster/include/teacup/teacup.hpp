@@ -1,6 +1,6 @@
 #pragma once
 
-// All that a topology program needs.
+// This header includes all that a topology program needs.
 #include <teacup/async/async_bolt.hpp>
 #include <teacup/batches/batch.hpp>
 #include <teacup/cluster/local_cluster.hpp>

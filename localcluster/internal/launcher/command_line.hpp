@@ -5,7 +5,7 @@
 namespace teacup {
 
 struct CommandLine {
-  /// What to do on Apache Storm in place of running the body.
+  /// A verb is carried out on Apache Storm in place of running the body.
   enum class Verb { None, List, Info, Activate, Deactivate, Rebalance, Kill };
 
   std::vector<std::string> settings;
@@ -14,21 +14,24 @@ struct CommandLine {
   std::uint64_t steps = 50'000'000;
   std::string replayFile;
   std::optional<double> seconds;
-  bool validate = false, printConfig = false, stats = false;
-  std::string dotFile, traceFile;
+  bool validate = false;
+  bool printConfig = false;
+  bool stats = false;
+  std::string dotFile;
+  std::string traceFile;
 
   std::optional<int> uiPort;
   std::string uiHost = "127.0.0.1";
 
-  /// "" for the config's nimbus.seeds.
+  /// An empty address stands for the config's nimbus.seeds.
   std::optional<std::string> nimbus;
   Verb verb = Verb::None;
   std::string topology;
   RebalanceOptions rebalance;
 
-  /// For the body.
+  /// The body gets these arguments.
   std::vector<std::string> rest;
-  /// Set when there is nothing more to do, as after --help or a mistake, which has been printed.
+  /// It is set when there is nothing more to do, as after --help or a mistake, which has been printed.
   std::optional<int> exitCode;
 };
 

@@ -5,7 +5,7 @@
 
 #include "launcher/command_line.hpp"
 
-// What the optional targets add to teacup::run. The symbols are weak here, and linking a target pulls its own in.
+// The optional targets add these to teacup::run. The symbols are weak here, and linking a target pulls its own in.
 namespace teacup {
 
 struct StormExtension {

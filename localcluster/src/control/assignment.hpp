@@ -6,21 +6,22 @@
 
 namespace teacup {
 
-/// Executors in the order of their tasks, dealt out to the workers in turn.
+/// The executors are in the order of their tasks, and are dealt out to the workers in turn.
 struct Assignment {
   std::vector<ExecutorRange> executors;
   std::vector<Slot> slots;
 
-  /// -1 if there are no slots.
+  /// Returns -1 if there are no slots.
   int workerOf(std::size_t executor) const {
     return slots.empty() ? -1 : static_cast<int>(executor % slots.size());
   }
 
-  /// Indexed by task id.
+  /// The result is indexed by task id.
   std::vector<int> workersByTask() const {
     std::vector<int> workers{-1};
-    for (std::size_t i = 0; i < executors.size(); ++i)
+    for (std::size_t i = 0; i < executors.size(); ++i) {
       workers.resize(static_cast<std::size_t>(executors[i].lastTask) + 1, workerOf(i));
+    }
     return workers;
   }
 };
@@ -39,7 +40,8 @@ inline std::vector<ExecutorRange> planExecutors(const TopologyLayout& layout,
   for (const ComponentLayout& component : layout.components()) {
     const auto tasks = static_cast<int>(component.tasks.size());
     const int executors = pacing.singleMoves ? tasks : executorCount(component, counts);
-    for (int i = 0, first = component.tasks.front(); i < executors; ++i) {
+    int first = component.tasks.front();
+    for (int i = 0; i < executors; ++i) {
       const int share = tasks / executors + (i < tasks % executors ? 1 : 0);
       ranges.push_back({first, first + share - 1});
       first += share;

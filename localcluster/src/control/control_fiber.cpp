@@ -89,7 +89,8 @@ bool ControlFiber::runCommand() {
 void ControlFiber::close() {
   std::unique_lock lock(mutex_);
   closed_ = true;
-  const auto refused = std::exchange(commands_, {});
+  const auto refused = std::move(commands_);
+  commands_.clear();
   lock.unlock();
   for (const auto& entry : refused) finish(*entry.second, std::make_exception_ptr(notAlive(topology_)));
 }

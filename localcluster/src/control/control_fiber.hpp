@@ -6,34 +6,34 @@
 
 namespace teacup {
 
-/// The end of a posted command, for whoever waits for it.
+/// Tells whoever waits for a posted command how it has ended.
 struct Outcome {
   std::exception_ptr error;
   std::atomic<bool> done{false};  // Publishes the error, and all that the command did.
 };
 
-/// Something that has halted a task.
+/// An incident is a failure or a simulated fault that has halted a task.
 struct Incident {
   int task;
-  /// Null for a fault.
+  /// It is null for a fault.
   std::exception_ptr failure;
   Fault::Kind fault = Fault::Kind::Crash;
 };
 
-/// The fiber on which one topology's operations run, one at a time. Operations wait by parking it, so the same code
+/// One topology's operations run on this fiber, one at a time. Operations wait by parking it, so the same code
 /// serves real threads and the simulator.
 class ControlFiber final : public RuntimeListener {
  public:
   ControlFiber(Scheduler& scheduler, std::string topology)
       : scheduler_(scheduler), topology_(std::move(topology)) {}
 
-  // From any thread.
+  // Any thread may call these.
   void spawn(TakeTurn takeTurn);
   /// After close(), the outcome is NotAliveException.
   std::shared_ptr<Outcome> post(std::function<void()> command);
   /// Ends the current drain and those of the commands already posted.
   void hurry();
-  /// The same, and the topology is about to go, so no operation need wait for a task's sleep any more.
+  /// Hurries a topology that is about to go, so that no operation need wait for a task's sleep any more.
   void abandon() {
     abandoned_ = true;
     hurry();
@@ -45,9 +45,9 @@ class ControlFiber final : public RuntimeListener {
   void taskFailed(int task, std::exception_ptr failure) override { report({task, std::move(failure)}); }
   void faultStruck(int task, Fault::Kind kind) override { report({task, nullptr, kind}); }
 
-  // From the fiber.
+  // Only the fiber itself may call these.
   TimePoint now() const { return scheduler_.now(); }
-  /// False if there was none.
+  /// Returns false if no command was waiting.
   bool runCommand();
   std::optional<Incident> takeIncident();
   bool hasIncidents() {
@@ -68,7 +68,7 @@ class ControlFiber final : public RuntimeListener {
   void runWatched(const std::function<void()>& call, std::function<void(Duration held)> onHeld);
 
  private:
-  /// Shared with the watchdog, which may outlive this object.
+  /// It is shared with the watchdog, which may outlive this object.
   struct UserCall {
     std::mutex mutex;
     std::function<void(Duration held)> onHeld;
@@ -81,11 +81,13 @@ class ControlFiber final : public RuntimeListener {
   std::string topology_;
   std::shared_ptr<Fiber> fiber_;
   std::shared_ptr<UserCall> userCall_ = std::make_shared<UserCall>();
-  std::mutex mutex_;  // Also held while callers wake the fiber, so that it cannot end under them.
+  std::mutex mutex_;  // It is also held while callers wake the fiber, so that it cannot end under them.
   std::deque<std::pair<std::function<void()>, std::shared_ptr<Outcome>>> commands_;
   std::deque<Incident> incidents_;
   bool closed_ = false;
-  std::atomic<bool> hurried_{false}, abandoned_{false};  // Stored before the wake.
+  // Both are stored before the fiber is woken.
+  std::atomic<bool> hurried_{false};
+  std::atomic<bool> abandoned_{false};
 };
 
 }  // namespace teacup

@@ -1,11 +1,13 @@
 #include "control/deployment.hpp"
-#include "state/submission_rules.hpp"
 
 #include <teacup/config/keys.hpp>
 #include <teacup/errors.hpp>
 #include <teacup/text.hpp>
 
 #include <numeric>
+
+#include "state/submission_rules.hpp"
+#include "warn_once.hpp"
 
 namespace teacup {
 
@@ -30,14 +32,19 @@ TimePoint Deployment::graceEnd() const {
   return after(control_.now(), std::chrono::seconds(keys::setting(layout().conf(), keys::kShutdownGrace).asLong()));
 }
 
-// `done` is tested after each command, and at each of `looks`.
-void Deployment::awaitCommands(const std::function<bool()>& done, std::initializer_list<TimePoint> looks) {
+// `done` is tested after each command, and at each of `checkTimes`.
+void Deployment::awaitCommands(const std::function<bool()>& done, std::initializer_list<TimePoint> checkTimes) {
   TaskWait wait(control_, *runtime_, log_);
   runtime_->status().commandsWatched = true;
   for (TimePoint testedAt = control_.now(); !done(); testedAt = control_.now()) {
-    if (control_.abandoned() && !std::exchange(abandoned_, true)) halt();
+    if (control_.abandoned() && !abandoned_) {
+      abandoned_ = true;
+      halt();
+    }
     TimePoint next = kNever;
-    for (const TimePoint look : looks) next = look > testedAt ? std::min(next, look) : next;
+    for (const TimePoint time : checkTimes) {
+      if (time > testedAt) next = std::min(next, time);
+    }
     wait.park(next);
   }
   runtime_->status().commandsWatched = false;
@@ -58,19 +65,25 @@ void Deployment::awaitStops(const Tasks& tasks, TimePoint deadline, const std::f
       [&] {
         next = std::find_if_not(next, tasks.end(), isOver);
         const bool overdue = control_.now() >= deadline || control_.hurried();
-        if (next != tasks.end() && overdue && !std::exchange(interrupted, true)) interrupt();
+        if (next != tasks.end() && overdue && !interrupted) {
+          interrupted = true;
+          interrupt();
+        }
         return next == tasks.end();
       },
       {deadline, grace});
 }
 
 bool Deployment::awaitQuiet(TimePoint deadline, const std::function<bool()>& done,
-                            const std::function<TimePoint()>& nextLook) {
+                            const std::function<TimePoint()>& nextCheck) {
   TaskWait wait(control_, *runtime_, log_);
   ++runtime_->status().watchers;
   bool reached = false;
-  while (!control_.hurried() && !(reached = done()) && control_.now() < deadline)
-    wait.park(nextLook ? std::min(deadline, nextLook()) : deadline);
+  while (!control_.hurried()) {
+    reached = done();
+    if (reached || control_.now() >= deadline) break;
+    wait.park(nextCheck ? std::min(deadline, nextCheck()) : deadline);
+  }
   --runtime_->status().watchers;
   return reached;
 }
@@ -80,7 +93,8 @@ void Deployment::reserve(const Executors::Plan& plan) {
   if (const std::string obstacle = executors.lackingFor(plan).obstacle(); !obstacle.empty()) throw Error(obstacle);
   std::string refusal;
   try {
-    return executors.reserve(plan);
+    executors.reserve(plan);
+    return;
   } catch (const std::system_error& error) {
     refusal = text::cat("the system refuses a thread: ", error.what());
   } catch (const std::bad_alloc&) {
@@ -115,10 +129,11 @@ void Deployment::assign(Assignment assignment) {
   for (const auto& task : runtime_->tasks()) task->relocate(placement_);
 }
 
-bool Deployment::setUp(int task, bool up) {
-  if (std::exchange(tasks_[static_cast<std::size_t>(task)].up, up) == up) return false;
+void Deployment::markUp(int task, bool up) {
+  TaskState& state = tasks_[static_cast<std::size_t>(task)];
+  if (state.up == up) return;
+  state.up = up;
   upCount_ += up ? 1 : -1;
-  return true;
 }
 
 void Deployment::callHook(const std::function<void()>& call) {
@@ -130,9 +145,9 @@ void Deployment::callHook(const std::function<void()>& call) {
       control_.taskFailed(0, std::make_exception_ptr(TopologyFailedException(message, "", 0, "")));
     }
   };
-  control_.runWatched(guarded, [this, limit = TaskWait::watchdogLimit(layout())](Duration held) mutable {
-    if (held < limit) return;
-    limit = Duration::max();
+  const Duration limit = TaskWait::watchdogLimit(layout());
+  control_.runWatched(guarded, [this, limit, warnings = WarnOnce()](Duration held) mutable {
+    if (held < limit || !warnings.isFirst("slow hook")) return;
     log_.write(LogLevel::Warn, text::cat("a worker hook has not returned for ", held / std::chrono::milliseconds(1),
                                          " ms; operations on this topology wait for it"));
   });
@@ -159,7 +174,9 @@ void Deployment::startTasks(bool active) {
     if (worker(index).restartAt > control_.now()) continue;
     if (!worker(index).running) startWorker(index);
     for (const int task : tasksOf(index)) {
-      if (setUp(task, true)) starting.push_back(task);
+      if (isUp(task)) continue;
+      markUp(task, true);
+      starting.push_back(task);
     }
   }
   // A task that is down drops its input, so all of them hold it before any starts.
@@ -169,9 +186,10 @@ void Deployment::startTasks(bool active) {
     const TopologyLayout& version = *codeOf(task);
     const ComponentLayout& component = version.componentOf(task);
     auto& code = codes[&component];
-    if (!code)
+    if (!code) {
       code = std::make_shared<const TaskCode>(
           TaskCode{component.spec->object.factory, component.conf, version.topology().task_hooks});
+    }
     runtime_->task(task).start(code, active);
   }
 }
@@ -217,13 +235,15 @@ void Deployment::halt(const Tasks& tasks) {
   for (const int task : tasks) runtime_->task(task).halt();
 }
 
-void Deployment::stop(const Tasks& tasks, Sequel sequel, TimePoint deadline) {
-  const bool restarts = sequel == Sequel::Restart;
+void Deployment::stop(const Tasks& tasks, StopMode mode, TimePoint deadline) {
+  const bool restarts = mode == StopMode::Restart;
   bool halted = false;
   // Tasks that are to restart are halted a stage at a time: with its queue kept, a halted task holds its senders
   // back.
   const auto haltAll = [&] {
-    if (!restarts && !std::exchange(halted, true)) halt();
+    if (restarts || halted) return;
+    halted = true;
+    halt();
   };
   if (control_.now() >= deadline) haltAll();
   for (Tasks& stage : inStages(layout(), tasks)) {
@@ -236,10 +256,20 @@ void Deployment::stop(const Tasks& tasks, Sequel sequel, TimePoint deadline) {
     };
     const std::uint64_t before = emitted();
     for (const int task : stage) {
-      if (setUp(task, false)) runtime_->task(task).stop(restarts);
+      if (!isUp(task)) continue;
+      markUp(task, false);
+      runtime_->task(task).stop(restarts);
     }
-    awaitStops(stage, deadline, [&] { restarts ? halt(stage) : haltAll(); });
-    if (!halted && emitted() != before && !awaitQuiet(deadline, [this] { return runtime_->quiet(); })) haltAll();
+    awaitStops(stage, deadline, [&] {
+      if (restarts) {
+        halt(stage);
+      } else {
+        haltAll();
+      }
+    });
+    if (halted || emitted() == before) continue;
+    const bool isQuiet = awaitQuiet(deadline, [this] { return runtime_->quiet(); });
+    if (!isQuiet) haltAll();
   }
   std::set<int> workers;
   for (const int task : tasks) workers.insert(placement_ ? workerOf(task) : -1);
@@ -248,13 +278,14 @@ void Deployment::stop(const Tasks& tasks, Sequel sequel, TimePoint deadline) {
 }
 
 void Deployment::shutDown(Worker& worker) {
-  for (const auto& hook : std::exchange(worker.hooks, {})) callHook([&] { hook->shutdown(); });
+  for (const auto& hook : worker.hooks) callHook([&] { hook->shutdown(); });
+  worker.hooks.clear();
   worker.running = false;
 }
 
 void Deployment::kill(const Tasks& tasks) {
   for (const int task : tasks) {
-    setUp(task, false);
+    markUp(task, false);
     runtime_->task(task).kill();
   }
   awaitStops(tasks, kNever, [] {});

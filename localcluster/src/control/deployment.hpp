@@ -6,13 +6,13 @@
 
 namespace teacup {
 
-/// One submitted version of a topology on its workers: which tasks are up, where, and with which code. All of it
-/// runs on the control fiber.
+/// Runs one submitted version of a topology on its workers. It knows which tasks are up, where, and with which
+/// code. All of it runs on the control fiber.
 class Deployment {
  public:
   using Tasks = std::vector<int>;
-  /// What becomes of the tasks that are being stopped.
-  enum class Sequel {
+  /// Says what becomes of the tasks that are being stopped.
+  enum class StopMode {
     /// They all go, and their queues with them.
     End,
     /// They start again, and find their queues, while the others run on.
@@ -28,18 +28,18 @@ class Deployment {
   const Assignment& assignment() const { return assignment_; }
   Tasks allTasks() const;
   Tasks tasksOf(std::size_t worker) const { return placement_->tasksIn(static_cast<int>(worker)); }
-  /// -1 if it has none.
+  /// Returns -1 if the task has no worker.
   int workerOf(int task) const { return placement_->workerOf(task); }
   bool isUp(int task) const { return tasks_[static_cast<std::size_t>(task)].up; }
   bool allUp() const { return upCount_ == layout().taskCount(); }
 
   /// Makes the executors that the plan lacks. If the system refuses that, it throws, and has changed nothing.
   void reserve(const Executors::Plan& plan);
-  /// After reserve(). Moves the tasks, with their memory. Workers whose slots are left out shut down.
+  /// Call reserve() first. This moves the tasks, with their memory. Workers whose slots are left out shut down.
   void assign(Assignment assignment);
   /// Starts each task that is down and has a worker, unless that worker is backing off.
   void startTasks(bool active);
-  /// When the next back-off ends.
+  /// Returns the time at which the next back-off ends.
   TimePoint nextRestart() const;
   /// With `wait`, returns once each spout has taken note or is waiting inside a call, or after the grace.
   void setActive(bool active, bool wait);
@@ -47,20 +47,21 @@ class Deployment {
 
   /// No more tuples are executed anywhere.
   void halt();
-  /// With cleanup, upstream first, and then their workers. Until the deadline, calls may finish, and what a cleanup
-  /// emits is executed before the cleanup of its receiver. After it, they are interrupted.
-  void stop(const Tasks& tasks, Sequel sequel, TimePoint deadline);
-  /// Parks until `done`, which is tested whenever the topology falls quiet. False if the deadline came first, or
-  /// the operation was hurried. `nextLook` gives a time at which to test it anyway.
+  /// Stops the tasks with their cleanup, upstream first, and then their workers. Until the deadline, calls may
+  /// finish, and what a cleanup emits is executed before the cleanup of its receiver. After it, they are
+  /// interrupted.
+  void stop(const Tasks& tasks, StopMode mode, TimePoint deadline);
+  /// Parks until `done`, which is tested whenever the topology falls quiet. Returns false if the deadline came
+  /// first, or the operation was hurried. `nextCheck` gives a time at which to test it anyway.
   bool awaitQuiet(TimePoint deadline, const std::function<bool()>& done,
-                  const std::function<TimePoint()>& nextLook = {});
+                  const std::function<TimePoint()>& nextCheck = {});
   void kill(const Tasks& tasks);
   /// Returns how long it stays down.
   Duration killWorker(std::size_t worker, bool backOff);
   /// Every task must be down.
   void exit();
 
-  /// The code that these tasks start with from now on.
+  /// Sets the code that these tasks start with from now on.
   void setCode(const Tasks& tasks, const std::shared_ptr<const TopologyLayout>& code);
   const std::shared_ptr<const TopologyLayout>& codeOf(int task) const {
     return tasks_[static_cast<std::size_t>(task)].code;
@@ -74,7 +75,8 @@ class Deployment {
   struct Worker {
     bool running = false;
     std::vector<std::unique_ptr<IWorkerHook>> hooks;
-    TimePoint restartAt, startedAt;
+    TimePoint restartAt;
+    TimePoint startedAt;
     Duration backOff{};
   };
 
@@ -82,11 +84,11 @@ class Deployment {
   void startWorker(std::size_t index);
   void shutDown(Worker& worker);
   void callHook(const std::function<void()>& call);
-  bool setUp(int task, bool up);
+  void markUp(int task, bool up);
   void halt(const Tasks& tasks);
   void move(const Executors::Plan& plan);
   TimePoint graceEnd() const;
-  void awaitCommands(const std::function<bool()>& done, std::initializer_list<TimePoint> looks = {});
+  void awaitCommands(const std::function<bool()>& done, std::initializer_list<TimePoint> checkTimes = {});
   void awaitStops(const Tasks& tasks, TimePoint deadline, const std::function<void()>& interrupt);
 
   ControlFiber& control_;
@@ -95,7 +97,7 @@ class Deployment {
   Quiescence quiescence_;
   Assignment assignment_;
   std::shared_ptr<const Placement> placement_;
-  std::vector<TaskState> tasks_;  // By id.
+  std::vector<TaskState> tasks_;  // It is indexed by task id.
   int upCount_ = 0;
   bool abandoned_ = false;
   std::map<std::string, Worker> workers_;

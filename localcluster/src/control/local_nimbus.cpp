@@ -8,6 +8,13 @@
 namespace teacup {
 namespace {
 
+/// The error is taken out of the outcome, so that the controller's thread keeps no share in it.
+void rethrowErrorOf(Outcome& outcome) {
+  const std::exception_ptr error = outcome.error;
+  outcome.error = nullptr;
+  if (error) std::rethrow_exception(error);
+}
+
 std::unique_ptr<Scheduler> makeScheduler(const std::optional<Simulation>& simulation) {
   if (!simulation) return makeThreadScheduler();
   return std::make_unique<SimulatedScheduler>(*simulation);
@@ -43,8 +50,9 @@ std::shared_ptr<TopologyController> LocalNimbus::find(const std::string& nameOrI
   const std::scoped_lock lock(mutex_);
   if (const auto found = controllers_.find(nameOrId); found != controllers_.end()) return found->second;
   for (const auto& entry : controllers_) {
-    if (entry.second->read([&](const TopologyView& view) { return view.code->id() == nameOrId; }))
+    if (entry.second->read([&](const TopologyView& view) { return view.code->id() == nameOrId; })) {
       return entry.second;
+    }
   }
   throw NotAliveException(notAlive(nameOrId).what() + text::didYouMean(nameOrId, text::keysOf(controllers_)));
 }
@@ -82,12 +90,12 @@ void LocalNimbus::call(const std::shared_ptr<TopologyController>& controller, Op
   const std::shared_ptr<Outcome> outcome = post(controller, std::move(operation));
   if (scheduler_->ownsCaller()) return;
   await(*controller, *outcome);
-  if (outcome->error) std::rethrow_exception(std::exchange(outcome->error, nullptr));
+  rethrowErrorOf(*outcome);
 }
 
 std::string LocalNimbus::submit(const std::string& name, const Config& submitted, const StormTopology& topology,
                                 const SubmitOptions& options) {
-  Config conf = admit(name, options_.layers, submitted, topology);
+  Config conf = validateSubmission(name, options_.layers, submitted, topology);
   const bool replaces = keys::setting(conf, keys::kHotDeploy).asBool();
   const bool upgrades = keys::setting(conf, keys::kUpgrade).asBool();
   Submission submission{
@@ -99,9 +107,13 @@ std::string LocalNimbus::submit(const std::string& name, const Config& submitted
   std::shared_ptr<TopologyController> controller = controllers_.contains(name) ? controllers_.at(name) : nullptr;
   if (controller && !replaces && !upgrades) throw alreadyAlive(name);
   if (!controller && (replaces || upgrades)) throw notAlive(name);
-  std::string id = upgrades ? controller->read([](const TopologyView& view) { return view.code->id(); })
-                            : text::cat(name, "-", ++submissions_, "-",
-                                        scheduler_->now().time_since_epoch() / std::chrono::seconds(1));
+  std::string id;
+  if (upgrades) {
+    id = controller->read([](const TopologyView& view) { return view.code->id(); });
+  } else {
+    ++submissions_;
+    id = text::cat(name, "-", submissions_, "-", scheduler_->now().time_since_epoch() / std::chrono::seconds(1));
+  }
   submission.layout = std::make_shared<const TopologyLayout>(id, topology, std::move(conf));
   if (upgrades) {
     lock.unlock();
@@ -118,7 +130,7 @@ std::string LocalNimbus::submit(const std::string& name, const Config& submitted
     controller->spawn();
     controllers_.emplace(name, controller);
   }
-  // Posted under the lock, so that nothing reaches a new controller before it.
+  // The command is posted under the lock, so that nothing reaches a new controller before it.
   const std::shared_ptr<Outcome> outcome =
       post(controller, [this, submission = std::move(submission)](TopologyController& target) {
         target.requireNoUpgrade("replace");
@@ -133,12 +145,12 @@ std::string LocalNimbus::submit(const std::string& name, const Config& submitted
   lock.unlock();
   if (scheduler_->ownsCaller()) return id;
   await(*controller, *outcome);
-  if (outcome->error) std::rethrow_exception(std::exchange(outcome->error, nullptr));
+  rethrowErrorOf(*outcome);
   if (replaces) offerSlots();
   return id;
 }
 
-// On the controller's fiber.
+// This runs on the controller's fiber.
 void LocalNimbus::remove(TopologyController& controller, std::optional<int> waitSeconds) {
   controller.kill(waitSeconds);
   {
@@ -168,9 +180,9 @@ void LocalNimbus::shutdown() {
   scheduler_->stop();
 }
 
-void LocalNimbus::resettle(const std::vector<std::shared_ptr<TopologyController>>& controllers) {
+void LocalNimbus::reassign(const std::vector<std::shared_ptr<TopologyController>>& controllers) {
   for (const auto& controller : controllers) {
-    const std::shared_ptr<Outcome> outcome = post(controller, &TopologyController::resettle);
+    const std::shared_ptr<Outcome> outcome = post(controller, &TopologyController::reassign);
     if (!scheduler_->ownsCaller()) await(*controller, *outcome);
   }
 }
@@ -180,13 +192,16 @@ void LocalNimbus::killSupervisor(const std::string& id) {
   std::vector<std::shared_ptr<TopologyController>> affected = controllers();
   std::erase_if(affected,
                 [&](const auto& controller) { return std::ranges::count(owners, controller->name()) == 0; });
-  resettle(affected);
+  reassign(affected);
 }
 
-bool LocalNimbus::settleControllers() {
+bool LocalNimbus::awaitIdleControllers() {
   bool idle = true;
-  for (const auto& controller : controllers())
-    await(*controller, *post(controller, [&idle](TopologyController& target) { idle &= target.awaitIdle(); }));
+  for (const auto& controller : controllers()) {
+    const std::shared_ptr<Outcome> outcome =
+        post(controller, [&idle](TopologyController& target) { idle &= target.awaitIdle(); });
+    await(*controller, *outcome);
+  }
   return idle;
 }
 
@@ -194,7 +209,7 @@ void LocalNimbus::offerSlots() {
   std::vector<std::shared_ptr<TopologyController>> lacking = controllers();
   std::erase_if(lacking,
                 [](const auto& controller) { return !controller->read(std::mem_fn(&TopologyView::lacksSlots)); });
-  resettle(lacking);
+  reassign(lacking);
 }
 
 }  // namespace teacup

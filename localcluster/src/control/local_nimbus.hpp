@@ -5,7 +5,7 @@
 
 namespace teacup {
 
-/// A local cluster's topologies by name, and the way from a caller's thread to their controllers.
+/// Keeps a local cluster's topologies by name, and passes operations from a caller's thread to their controllers.
 class LocalNimbus {
  public:
   using Operation = std::function<void(TopologyController&)>;
@@ -13,7 +13,7 @@ class LocalNimbus {
   explicit LocalNimbus(ClusterOptions options);
 
   Scheduler& scheduler() const { return *scheduler_; }
-  /// Null on real threads.
+  /// It is null on real threads.
   SimulatedScheduler* simulator() const { return simulator_; }
   Supervisors& supervisors() { return supervisors_; }
   std::size_t failures() const { return failures_.load(); }
@@ -31,8 +31,8 @@ class LocalNimbus {
   void kill(const std::string& name, const KillOptions& options);
   void shutdown();
   void killSupervisor(const std::string& id);
-  /// Waits for each topology to be idle. False if that has to be asked again.
-  bool settleControllers();
+  /// Waits for each topology to be idle. Returns false if that has to be asked again.
+  bool awaitIdleControllers();
   /// Offers free slots to the topologies that lack some.
   void offerSlots();
 
@@ -40,7 +40,7 @@ class LocalNimbus {
   std::shared_ptr<Outcome> post(const std::shared_ptr<TopologyController>& controller, Operation operation);
   void await(TopologyController& controller, const Outcome& outcome);
   void remove(TopologyController& controller, std::optional<int> waitSeconds);
-  void resettle(const std::vector<std::shared_ptr<TopologyController>>& controllers);
+  void reassign(const std::vector<std::shared_ptr<TopologyController>>& controllers);
 
   ClusterOptions options_;
   std::unique_ptr<Scheduler> scheduler_;

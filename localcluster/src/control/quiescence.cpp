@@ -15,10 +15,15 @@ std::vector<std::vector<int>> inStages(const TopologyLayout& layout, const std::
 }
 
 void Quiescence::planFlush() {
-  std::vector<int> spouts, bolts;
+  std::vector<int> spouts;
+  std::vector<int> bolts;
   for (const auto& task : runtime_.tasks()) {
-    if (task->report().wantsFlush)
-      (task->component().role == ComponentLayout::Role::Spout ? spouts : bolts).push_back(task->id());
+    if (!task->report().wantsFlush) continue;
+    if (task->component().role == ComponentLayout::Role::Spout) {
+      spouts.push_back(task->id());
+    } else {
+      bolts.push_back(task->id());
+    }
   }
   unflushed_ = inStages(runtime_.layout(), bolts);
   if (!spouts.empty()) unflushed_.push_back(std::move(spouts));
@@ -46,8 +51,12 @@ bool Quiescence::isComplete() {
     return status.unfinishedSpouts.load() == 0 && status.busyTasks.load() == 0;
   };
   if (status.unfinishedSpouts.load() != 0 || !runtime_.quiet(inputIsOver)) return false;
-  if (std::exchange(flushedEndings_, endings) != endings) planFlush();
-  return !flushNextStage(FlushReason::EndOfInput) && !pending;
+  if (flushedEndings_ != endings) {
+    flushedEndings_ = endings;
+    planFlush();
+  }
+  const bool isFlushing = flushNextStage(FlushReason::EndOfInput);
+  return !isFlushing && !pending;
 }
 
 void Quiescence::beginDrain() {
@@ -57,14 +66,18 @@ void Quiescence::beginDrain() {
 
 bool Quiescence::isDrained() {
   bool awaitsAcks = false;
-  const auto look = [&] {
+  const auto noTaskIsBusy = [&] {
     awaitsAcks = hasPendingTrees() &&
                  std::ranges::any_of(runtime_.tasks(), [](const auto& task) { return task->holdsTuples(); });
     return runtime_.status().busyTasks.load() == 0;
   };
-  if (!runtime_.quiet(look)) return false;
-  if (!std::exchange(drainPlanned_, true)) planFlush();
-  return !flushNextStage(FlushReason::Drain) && !awaitsAcks;
+  if (!runtime_.quiet(noTaskIsBusy)) return false;
+  if (!drainPlanned_) {
+    drainPlanned_ = true;
+    planFlush();
+  }
+  const bool isFlushing = flushNextStage(FlushReason::Drain);
+  return !isFlushing && !awaitsAcks;
 }
 
 }  // namespace teacup

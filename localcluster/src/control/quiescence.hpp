@@ -4,7 +4,7 @@
 
 namespace teacup {
 
-/// Task ids in groups: spouts, then bolts upstream first, then ackers.
+/// Groups task ids into stages: spouts, then bolts upstream first, then ackers.
 std::vector<std::vector<int>> inStages(const TopologyLayout& layout, const std::vector<int>& tasks);
 
 /// Finds out when a run is complete or drained, and on the way has its components flush, one stage at a time.
@@ -24,7 +24,7 @@ class Quiescence {
   bool hasPendingTrees() const;
 
   TopologyRuntime& runtime_;
-  std::vector<std::vector<int>> unflushed_;  // The next stage last.
+  std::vector<std::vector<int>> unflushed_;  // The next stage is the last.
   bool drainPlanned_ = false;
   std::uint64_t flushedEndings_ = 0;
 };

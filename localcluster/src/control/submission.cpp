@@ -13,8 +13,8 @@
 
 namespace teacup {
 
-Config admit(const std::string& name, const ConfigLayers& layers, const Config& submitted,
-             const StormTopology& topology) {
+Config validateSubmission(const std::string& name, const ConfigLayers& layers, const Config& submitted,
+                          const StormTopology& topology) {
   Config conf = layers.merge(topology.conf, submitted);
   std::vector<std::string> problems = findSubmissionProblems(name, conf, topology);
   if (conf.get(keys::kHotDeploy) == Value(true) && conf.get(keys::kUpgrade) == Value(true)) {
@@ -29,9 +29,11 @@ Config admit(const std::string& name, const ConfigLayers& layers, const Config& 
   for (const std::string& id : topology.componentIds()) {
     for (const auto& entry : topology.find(id)->common.json_conf) given.insert(entry.first);
   }
-  for (const std::string& warning : keys::warningsAbout({given.begin(), given.end()}))
+  for (const std::string& warning : keys::warningsAbout({given.begin(), given.end()})) {
     log.write(LogLevel::Warn, warning);
-  return conf.put(keys::kName, name);
+  }
+  conf.put(keys::kName, name);
+  return conf;
 }
 
 std::vector<Fault> faultsFor(const std::string& name, const StormTopology& topology,
@@ -39,8 +41,9 @@ std::vector<Fault> faultsFor(const std::string& name, const StormTopology& topol
   std::vector<Fault> meant;
   for (const Fault& fault : faults) {
     if (!FaultInjector::matches(fault.topology, name)) continue;
-    if (std::isnan(fault.probability) || fault.probability < 0 || fault.probability > 1)
+    if (std::isnan(fault.probability) || fault.probability < 0 || fault.probability > 1) {
       throw InvalidTopologyException("a fault's probability must be from 0 to 1");
+    }
     for (const std::string& id : {fault.from, fault.to}) {
       if (id.empty() || topology.find(id) != nullptr) continue;
       throw InvalidTopologyException(text::cat("a fault names component ", text::quote(id), ", which topology ",
@@ -80,15 +83,18 @@ void requireSameGraph(const TopologyLayout& running, const TopologyLayout& upgra
       continue;
     }
     if (now->role != before.role) differs(before.id, "is of another kind");
-    if (now->tasks.size() != before.tasks.size())
+    if (now->tasks.size() != before.tasks.size()) {
       differs(before.id,
               text::cat("has ", text::count(now->tasks.size(), "task"), " instead of ", before.tasks.size()));
-    if (now->spec->common.streams != before.spec->common.streams)
+    }
+    if (now->spec->common.streams != before.spec->common.streams) {
       differs(before.id, "declares other streams or fields");
+    }
     if (now->spec->common.inputs != before.spec->common.inputs) differs(before.id, "has other inputs or groupings");
   }
-  if (keys::setting(running.conf(), keys::kGuarantee) != keys::setting(upgrade.conf(), keys::kGuarantee))
+  if (keys::setting(running.conf(), keys::kGuarantee) != keys::setting(upgrade.conf(), keys::kGuarantee)) {
     problems.push_back(text::cat("an upgrade cannot change ", keys::kGuarantee));
+  }
   for (const ComponentLayout& now : upgrade.components()) {
     if (running.find(now.id) == nullptr) differs(now.id, "is new");
   }
@@ -97,8 +103,9 @@ void requireSameGraph(const TopologyLayout& running, const TopologyLayout& upgra
 
 void checkRebalance(const TopologyLayout& layout, const RebalanceOptions& options) {
   if (options.num_workers) {
-    if (const std::string problem = keys::problemWith(keys::kWorkers, *options.num_workers); !problem.empty())
+    if (const std::string problem = keys::problemWith(keys::kWorkers, *options.num_workers); !problem.empty()) {
       throw InvalidTopologyException(problem);
+    }
   }
   for (const auto& [id, executors] : options.num_executors) {
     if (layout.find(id) == nullptr) {
@@ -106,22 +113,25 @@ void checkRebalance(const TopologyLayout& layout, const RebalanceOptions& option
                                                ", which does not exist",
                                                text::didYouMean(id, layout.topology().componentIds())));
     }
-    if (executors < 1)
+    if (executors < 1) {
       throw InvalidTopologyException(
           text::cat("component ", text::quote(id), " needs at least 1 executor, not ", executors));
+    }
   }
 }
 
 void checkExecutorLimits(const TopologyLayout& layout, const std::map<std::string, int>& counts) {
-  std::int64_t executors = 0, threads = 0;
+  std::int64_t executors = 0;
+  std::int64_t threads = 0;
   for (const ComponentLayout& component : layout.components()) {
     executors += executorCount(component, counts);
     if (component.hasOwnThreads()) threads += executorCount(component, counts);
   }
   const auto limit = [](std::int64_t asked, int most, std::string_view what) {
-    if (asked > most)
+    if (asked > most) {
       throw InvalidTopologyException(
           text::cat("the rebalance asks for ", asked, " ", what, ", past the limit of ", most));
+    }
   };
   limit(executors, limits::kExecutors, "executors");
   limit(threads, limits::kDedicatedThreads, "dedicated threads");

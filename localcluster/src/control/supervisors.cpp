@@ -24,8 +24,9 @@ Supervisors::Supervisors(std::optional<int> count, int slotsEach)
 }
 
 std::string Supervisors::addLocked(int slots) {
+  ++added_;
   supervisors_.push_back(
-      {text::cat("supervisor-", ++added_), std::vector<std::string>(static_cast<std::size_t>(slots))});
+      {text::cat("supervisor-", added_), std::vector<std::string>(static_cast<std::size_t>(slots))});
   return supervisors_.back().id;
 }
 
@@ -37,8 +38,9 @@ std::string Supervisors::add(std::optional<int> slots) {
 std::vector<std::string> Supervisors::remove(const std::string& id) {
   const std::scoped_lock lock(mutex_);
   const auto found = std::ranges::find(supervisors_, id, &Supervisor::id);
-  if (found == supervisors_.end())
+  if (found == supervisors_.end()) {
     throw NotAliveException(text::cat("supervisor ", text::quote(id), " does not exist on cluster"));
+  }
   std::vector<std::string> owners = std::move(found->owners);
   supervisors_.erase(found);
   std::erase(owners, "");
@@ -55,7 +57,8 @@ std::string Supervisors::ownerOf(const std::string& workerId) const {
   for (const Supervisor& supervisor : supervisors_) {
     int port = kFirstPort;
     for (const std::string& owner : supervisor.owners) {
-      if (Slot{supervisor.id, port++}.id() == workerId && !owner.empty()) return owner;
+      if (Slot{supervisor.id, port}.id() == workerId && !owner.empty()) return owner;
+      ++port;
     }
   }
   throw NotAliveException(text::cat("worker ", text::quote(workerId), " does not exist on cluster"));
@@ -72,7 +75,7 @@ std::vector<SupervisorInfo> Supervisors::info() const {
   return all;
 }
 
-// From the supervisor with the most free slots, which spreads a topology's workers.
+// The slot comes from the supervisor with the most free slots, which spreads a topology's workers.
 std::optional<Slot> Supervisors::takeFree(const std::string& owner) {
   const auto freeSlots = [](const Supervisor& supervisor) { return std::ranges::count(supervisor.owners, ""); };
   auto roomiest = std::ranges::max_element(supervisors_, {}, freeSlots);
@@ -94,8 +97,10 @@ std::vector<Slot> Supervisors::claim(const std::string& owner, std::vector<Slot>
     const bool alive = supervisor != supervisors_.end();
     if (slots.size() == wanted) {
       if (alive) supervisor->owners[static_cast<std::size_t>(slot.port - kFirstPort)].clear();
-    } else if (std::optional<Slot> kept = alive ? std::move(slot) : takeFree(owner)) {
-      slots.push_back(std::move(*kept));
+    } else if (alive) {
+      slots.push_back(std::move(slot));
+    } else if (std::optional<Slot> replacement = takeFree(owner)) {
+      slots.push_back(std::move(*replacement));
     }
   }
   while (slots.size() < wanted) {

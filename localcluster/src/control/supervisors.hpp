@@ -15,7 +15,7 @@ struct Slot {
   bool operator==(const Slot&) const = default;
 };
 
-/// A cluster's slots, and the topology that holds each. Any thread may call it.
+/// Keeps a cluster's slots, and knows the topology that holds each. Any thread may call it.
 class Supervisors {
  public:
   /// Without a `count`, it adds supervisors as they are needed.
@@ -25,7 +25,7 @@ class Supervisors {
   /// Returns the topologies that held its slots.
   std::vector<std::string> remove(const std::string& id);
   bool isAlive(const std::string& id) const;
-  /// The topology in a worker. Throws NotAliveException if there is none.
+  /// Returns the topology in a worker. Throws NotAliveException if there is none.
   std::string ownerOf(const std::string& workerId) const;
   std::vector<SupervisorInfo> info() const;
 
@@ -36,7 +36,7 @@ class Supervisors {
   static constexpr int kFirstPort = 6700;
   struct Supervisor {
     std::string id;
-    std::vector<std::string> owners;  // By slot; "" if it is free.
+    std::vector<std::string> owners;  // It is indexed by slot, and a free slot has "".
   };
 
   std::string addLocked(int slots);

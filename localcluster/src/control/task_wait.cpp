@@ -11,17 +11,18 @@ Duration TaskWait::watchdogLimit(const TopologyLayout& layout) {
 }
 
 void TaskWait::park(TimePoint deadline) {
-  if (const TimePoint now = control_.now(); now >= nextLook_ && nextLook_ != kNever) {
+  if (const TimePoint now = control_.now(); now >= nextCheck_ && nextCheck_ != kNever) {
     nameLongCalls(now);
-    nextLook_ = after(now, now - start_);
+    nextCheck_ = after(now, now - start_);
   }
-  control_.park(std::min(deadline, nextLook_));
+  control_.park(std::min(deadline, nextCheck_));
 }
 
 void TaskWait::nameLongCalls(TimePoint now) {
   constexpr std::size_t kMostNamed = 10;
   for (const TaskControl* task : runtime_.executors().inTurnSince(now - patience_)) {
-    if (named_.size() == kMostNamed || !named_.insert(task->id()).second) continue;
+    if (named_.size() == kMostNamed || named_.contains(task->id())) continue;
+    named_.insert(task->id());
     log_.write(LogLevel::Warn, text::cat("an operation has waited ", (now - start_) / std::chrono::milliseconds(1),
                                          " ms for a call of ", runtime_.layout().label(task->id()),
                                          task->report().suspended

@@ -6,7 +6,7 @@
 
 namespace teacup {
 
-/// One wait of an operation for tasks. It names each task whose call keeps it waiting for long.
+/// An operation waits for tasks through this. It names each task whose call keeps it waiting for long.
 class TaskWait {
  public:
   TaskWait(ControlFiber& control, const TopologyRuntime& runtime, const Log& log)
@@ -15,12 +15,12 @@ class TaskWait {
         log_(log),
         start_(control.now()),
         patience_(watchdogLimit(runtime.layout())),
-        nextLook_(after(start_, patience_)) {}
+        nextCheck_(after(start_, patience_)) {}
 
-  /// Until a wake or the deadline; it may return earlier.
+  /// Parks until a wake or the deadline. It may return earlier.
   void park(TimePoint deadline);
 
-  /// How long user code may take before it is named. Duration::max() for ever.
+  /// Returns how long user code may take before it is named, or Duration::max() if there is no limit.
   static Duration watchdogLimit(const TopologyLayout& layout);
 
  private:
@@ -31,7 +31,7 @@ class TaskWait {
   const Log& log_;
   TimePoint start_;
   Duration patience_;
-  TimePoint nextLook_;
+  TimePoint nextCheck_;
   std::set<int> named_;
 };
 

@@ -1,4 +1,4 @@
-// A controller's loop, and its recovery from what happens to a topology unasked.
+// This file has a controller's loop, and its recovery from what happens to a topology unasked.
 #include "control/topology_controller.hpp"
 
 #include <teacup/config/keys.hpp>
@@ -40,8 +40,9 @@ std::optional<Pause> TopologyController::serve() {
 
 // A task that fails settles too, so its report is looked for after the run has been found quiet.
 void TopologyController::noteCompletion() {
-  if (complete_ || !deployment_->allUp() || !deployment_->quiescence().isComplete() || control_.hasIncidents())
+  if (complete_ || !deployment_->allUp() || !deployment_->quiescence().isComplete() || control_.hasIncidents()) {
     return;
+  }
   complete_ = true;
   publish();
 }
@@ -53,11 +54,15 @@ void TopologyController::recover() {
 
 void TopologyController::recoverFrom(const Incident& incident) {
   const bool restarts = keys::setting(code_->conf(), keys::kOnError) == Value("restart") && incident.task != 0;
-  if (incident.failure && (failure_ || !restarts)) return fail(incident.failure);
+  if (incident.failure && (failure_ || !restarts)) {
+    fail(incident.failure);
+    return;
+  }
   if (failure_) return;
   if (incident.failure) log_.write(LogLevel::Error, messageOf(incident.failure));
-  if (!deployment_->isUp(incident.task) || !deployment_->runtime()->task(incident.task).isHalted())
-    return;  // Already dealt with.
+  const bool isDealtWith =
+      !deployment_->isUp(incident.task) || !deployment_->runtime()->task(incident.task).isHalted();
+  if (isDealtWith) return;
 
   const auto worker = static_cast<std::size_t>(deployment_->workerOf(incident.task));
   const Slot slot = slots_[worker];
@@ -71,7 +76,7 @@ void TopologyController::recoverFrom(const Incident& incident) {
     deployment_->killWorker(worker, false);
     if (incident.fault == Fault::Kind::KillSupervisor && cluster_.supervisors.isAlive(slot.supervisor)) {
       cluster_.killSupervisor(slot.supervisor);
-      resettle();
+      reassign();
     }
   }
   restart();
@@ -112,7 +117,7 @@ void TopologyController::place(std::vector<ExecutorRange> executors) {
   deployment_->assign({std::move(executors), slots_});
 }
 
-void TopologyController::resettle() {
+void TopologyController::reassign() {
   place(deployment_->assignment().executors);
   restart();
   publish();
@@ -120,8 +125,9 @@ void TopologyController::resettle() {
 
 void TopologyController::killWorker(const std::string& workerId) {
   const auto slot = std::ranges::find(slots_, workerId, &Slot::id);
-  if (slot == slots_.end())
+  if (slot == slots_.end()) {
     throw NotAliveException(text::cat("worker ", text::quote(workerId), " does not exist on cluster"));
+  }
   deployment_->killWorker(static_cast<std::size_t>(slot - slots_.begin()), false);
   restart();
 }
@@ -147,7 +153,8 @@ bool TopologyController::awaitIdle() {
 
 TopologyStatus TopologyController::restingStatus() const {
   if (failure_) return TopologyStatus::Failed;
-  return upgrade_ ? TopologyStatus::Upgrading : active_ ? TopologyStatus::Active : TopologyStatus::Inactive;
+  if (upgrade_) return TopologyStatus::Upgrading;
+  return active_ ? TopologyStatus::Active : TopologyStatus::Inactive;
 }
 
 void TopologyController::publish(std::optional<TopologyStatus> status) {
@@ -162,8 +169,9 @@ void TopologyController::publish(std::optional<TopologyStatus> status) {
     view_.assignment = deployment_ ? deployment_->assignment() : Assignment();
     view_.wantedWorkers = wantedWorkers_;
     view_.upgradedWorkers.clear();
-    for (std::size_t worker = 0; worker < view_.assignment.slots.size(); ++worker)
+    for (std::size_t worker = 0; worker < view_.assignment.slots.size(); ++worker) {
       view_.upgradedWorkers.push_back(isUpgraded(worker));
+    }
     view_.complete = complete_;
     view_.failure = failure_;
     view_.gone = gone_;

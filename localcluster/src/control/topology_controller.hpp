@@ -7,7 +7,7 @@
 
 namespace teacup {
 
-/// A validated topology, ready to run.
+/// Holds a topology that has been validated and is ready to run.
 struct Submission {
   std::shared_ptr<const TopologyLayout> layout;
   std::vector<Fault> faults;
@@ -28,7 +28,7 @@ class TopologyController : public std::enable_shared_from_this<TopologyControlle
 
   TopologyController(std::string name, std::shared_ptr<const TopologyLayout> layout, const Cluster& cluster);
 
-  // From any thread.
+  // Any thread may call these.
   const std::string& name() const { return name_; }
   void spawn();
   ControlFiber& control() { return control_; }
@@ -39,22 +39,23 @@ class TopologyController : public std::enable_shared_from_this<TopologyControlle
     return reader(view_);
   }
 
-  // Operations: post them to control().
-  /// The first submission, or a hot deploy. If it throws, hasDeployment() says whether the old one runs on.
+  // These are the operations, which must be posted to control().
+  /// Carries out the first submission, or a hot deploy. If it throws, hasDeployment() says whether the old one runs
+  /// on.
   void deploy(const Submission& submission);
   bool hasDeployment() const { return deployment_ != nullptr; }
   void kill(std::optional<int> waitSeconds);
   void setActive(bool active);
   void rebalance(const RebalanceOptions& options);
   /// Follows the supervisors: gives up dead slots, and takes free ones that it lacks.
-  void resettle();
+  void reassign();
   void killWorker(const std::string& workerId);
   /// Opens an upgrade unless one is open, and takes one step. Without `code`, one must be open.
   void upgrade(const std::shared_ptr<const TopologyLayout>& code, const UpgradeOptions& options);
   void completeUpgrade();
   void rollbackUpgrade();
-  /// Until the topology is quiet and the controller has nothing to do about it. False if it gave way to another
-  /// command.
+  /// Waits until the topology is quiet and the controller has nothing to do about it. Returns false if it gave way
+  /// to another command.
   bool awaitIdle();
   void requireNoUpgrade(std::string_view operation) const;
 
@@ -73,8 +74,8 @@ class TopologyController : public std::enable_shared_from_this<TopologyControlle
   void place(std::vector<ExecutorRange> executors);
   bool drain(TimePoint deadline);
   void resumeSpouts();
-  void stopTasks(const Deployment::Tasks& tasks, Deployment::Sequel sequel, Duration wait);
-  void stopAll(Duration wait) { stopTasks(deployment_->allTasks(), Deployment::Sequel::End, wait); }
+  void stopTasks(const Deployment::Tasks& tasks, Deployment::StopMode mode, Duration wait);
+  void stopAll(Duration wait) { stopTasks(deployment_->allTasks(), Deployment::StopMode::End, wait); }
   std::unique_ptr<Deployment> prepare(const Submission& submission, const Executors::Plan& plan);
   void retire(Duration wait);
   void switchCode(Deployment::Tasks tasks, const std::shared_ptr<const TopologyLayout>& code);

@@ -1,4 +1,4 @@
-// What a controller does when it is asked to: deploy, kill, activate and rebalance.
+// This file has what a controller does when it is asked to: deploy, kill, activate and rebalance.
 #include <teacup/config/keys.hpp>
 #include <teacup/text.hpp>
 
@@ -8,15 +8,17 @@
 namespace teacup {
 
 void TopologyController::requireRunning(std::string_view operation) const {
-  if (failure_)
+  if (failure_) {
     throw Error(text::cat("cannot ", operation, " topology ", text::quote(name_),
                           ", which has failed: ", messageOf(failure_)));
+  }
 }
 
 void TopologyController::requireNoUpgrade(std::string_view operation) const {
-  if (upgrade_)
+  if (upgrade_) {
     throw Error(text::cat("cannot ", operation, " topology ", text::quote(name_),
                           " during its upgrade: complete that or roll it back"));
+  }
 }
 
 // Makes all that the system might refuse, before the old deployment is touched. Only if there are too few
@@ -25,8 +27,8 @@ std::unique_ptr<Deployment> TopologyController::prepare(const Submission& submis
   auto next = std::make_unique<Deployment>(submission.layout,
                                            TopologyRuntime::Services{cluster_.scheduler, log_, shared_, control_},
                                            submission.faults, control_);
-  if (const StackDemand all = next->runtime()->executors().lackingFor(plan);
-      deployment_ && !all.obstacle().empty()) {
+  const StackDemand all = next->runtime()->executors().lackingFor(plan);
+  if (deployment_ && !all.obstacle().empty()) {
     const std::string obstacle = all.obstacle(deployment_->runtime()->executors().held().stacks);
     if (!obstacle.empty()) throw Error(obstacle);
     retire(drainLimit({}, code_->conf()));
@@ -47,7 +49,7 @@ void TopologyController::deploy(const Submission& submission) {
   failure_ = nullptr;
   complete_ = false;
   place(std::move(plan));
-  publish(restingStatus());  // Before any task runs, which may ask about its topology.
+  publish(restingStatus());  // This comes before any task runs, since a task may ask about its topology.
   restart();
   log_.write(LogLevel::Info, "running as " + code_->id());
 }
@@ -72,7 +74,7 @@ void TopologyController::resumeSpouts() {
 }
 
 // Every operation that ends tasks in good order does it here.
-void TopologyController::stopTasks(const Deployment::Tasks& tasks, Deployment::Sequel sequel, Duration wait) {
+void TopologyController::stopTasks(const Deployment::Tasks& tasks, Deployment::StopMode mode, Duration wait) {
   const TimePoint deadline = after(control_.now(), wait);
   // A spout that stops forgets its trees, of which any task may hold a tuple.
   const bool stopsSpout = std::ranges::any_of(tasks, [this](int task) {
@@ -83,7 +85,7 @@ void TopologyController::stopTasks(const Deployment::Tasks& tasks, Deployment::S
   for (const int task : concerned) deployment_->runtime()->task(task).expectStop(true);
   bool drained = drain(deadline);
   for (const int task : concerned) deployment_->runtime()->task(task).expectStop(false);
-  if (drained && sequel == Deployment::Sequel::Restart) {
+  if (drained && mode == Deployment::StopMode::Restart) {
     // A tree that a spout began from a timer, as each checkpoint is, would lose its way among restarting tasks.
     deployment_->holdSpoutsTimers(true);
     drained = deployment_->awaitQuiet(deadline, [this] { return deployment_->runtime()->quiet(); });
@@ -93,7 +95,7 @@ void TopologyController::stopTasks(const Deployment::Tasks& tasks, Deployment::S
                text::cat("it has not drained in ", wait / std::chrono::seconds(1),
                          " s, so calls are interrupted, and tuples that are under way may be lost"));
   }
-  deployment_->stop(tasks, sequel, drained ? deadline : TimePoint::min());
+  deployment_->stop(tasks, mode, drained ? deadline : TimePoint::min());
 }
 
 void TopologyController::retire(Duration wait) {
@@ -112,7 +114,8 @@ void TopologyController::kill(std::optional<int> waitSeconds) {
   upgrade_.reset();
   publish(TopologyStatus::Killed);
   if (deployment_) retire(wait);
-  cluster_.supervisors.claim(name_, std::exchange(slots_, {}), 0);
+  cluster_.supervisors.claim(name_, slots_, 0);
+  slots_.clear();
   shared_.clear();
   gone_ = true;
   publish();
@@ -142,7 +145,11 @@ void TopologyController::rebalance(const RebalanceOptions& options) {
   }
 
   publish(TopologyStatus::Rebalancing);
-  options.restart_tasks ? stopAll(wait) : static_cast<void>(drain(after(control_.now(), wait)));
+  if (options.restart_tasks) {
+    stopAll(wait);
+  } else {
+    drain(after(control_.now(), wait));
+  }
   executorCounts_ = std::move(counts);
   if (options.num_workers) workers_ = static_cast<std::size_t>(*options.num_workers);
   place(std::move(executors));

@@ -4,11 +4,11 @@
 
 namespace teacup {
 
-/// What a controller publishes about its topology.
+/// A controller publishes this about its topology, for any thread to read.
 struct TopologyView {
-  /// The code and config of the latest submission or completed upgrade.
+  /// This has the code and config of the latest submission or completed upgrade.
   std::shared_ptr<const TopologyLayout> code;
-  /// Null until it has started, and once it has gone.
+  /// It is null until the topology has started, and once it has gone.
   std::shared_ptr<TopologyRuntime> runtime = {};
   Assignment assignment = {};
   std::size_t wantedWorkers = 0;

@@ -1,4 +1,4 @@
-// The only file that includes CLI11, which is slow to compile.
+// No other file of the library includes CLI11, which is slow to compile.
 #include "launcher/command_line.hpp"
 
 #include <CLI/App.hpp>
@@ -12,11 +12,12 @@ namespace teacup {
 namespace {
 
 template <class Number>
-Number numberIn(const std::string& flag, const std::string& written, Number least, Number most) {
+Number parseNumber(const std::string& flag, const std::string& written, Number least, Number most) {
   Number number{};
   const auto [end, error] = std::from_chars(written.data(), written.data() + written.size(), number);
-  if (error == std::errc() && end == written.data() + written.size() && number >= least && number <= most)
+  if (error == std::errc() && end == written.data() + written.size() && number >= least && number <= most) {
     return number;
+  }
   std::ostringstream message;
   message << "needs a number from " << least << " to " << most << ", not \"" << written << '"';
   throw CLI::ValidationError(flag, message.str());
@@ -48,27 +49,29 @@ class CommandLineParser {
   }
 
   CommandLine parse(std::vector<std::string> arguments) && {
-    std::vector<std::string> afterMark;
-    if (const auto mark = std::find(arguments.begin(), arguments.end(), "--"); mark != arguments.end()) {
-      afterMark.assign(mark, arguments.end());
-      arguments.erase(mark, arguments.end());
+    std::vector<std::string> afterDashes;
+    if (const auto dashes = std::find(arguments.begin(), arguments.end(), "--"); dashes != arguments.end()) {
+      afterDashes.assign(dashes, arguments.end());
+      arguments.erase(dashes, arguments.end());
     }
     // The address is optional, and must not swallow the name of an input file.
     for (auto at = arguments.begin(); at != arguments.end(); ++at) {
-      if (*at == "--submit" && (at + 1 == arguments.end() || !looksLikeAddress(at[1])))
+      if (*at == "--submit" && (at + 1 == arguments.end() || !looksLikeAddress(at[1]))) {
         at = arguments.insert(at + 1, kFromConfig);
+      }
     }
     std::reverse(arguments.begin(), arguments.end());
     try {
       app_.parse(arguments);
       line_.rest = app_.remaining();
-      line_.rest.insert(line_.rest.end(), afterMark.begin(), afterMark.end());
+      line_.rest.insert(line_.rest.end(), afterDashes.begin(), afterDashes.end());
       if (line_.verb != CommandLine::Verb::None && !line_.nimbus) line_.nimbus = "";
       const bool local = line_.seed || line_.seconds || line_.uiPort || line_.stats || !line_.replayFile.empty() ||
                          !line_.traceFile.empty();
-      if (line_.nimbus && local)
+      if (line_.nimbus && local) {
         throw CLI::ValidationError(
             "--seed, --replay, --for, --ui, --stats and --trace are for a local run, not for Apache Storm");
+      }
     } catch (const CLI::CallForHelp&) {
       std::cout << app_.help();
       line_.exitCode = 0;
@@ -102,13 +105,16 @@ class CommandLineParser {
   template <class To, class Number>
   void number(const std::string& name, const std::string& kind, const std::string& help, To& to, Number least,
               Number most) {
-    option(name, kind, help, [=, &to](const std::string& written) { to = numberIn(name, written, least, most); });
+    option(name, kind, help,
+           [=, &to](const std::string& written) { to = parseNumber(name, written, least, most); });
   }
 
   void setVerb(CommandLine::Verb verb, const std::string& topology) {
-    if (std::exchange(line_.verb, verb) != CommandLine::Verb::None)
+    if (line_.verb != CommandLine::Verb::None) {
       throw CLI::ValidationError(
           "give only one of --list, --info, --activate, --deactivate, --rebalance and --kill");
+    }
+    line_.verb = verb;
     line_.topology = topology;
   }
 
@@ -134,7 +140,7 @@ class CommandLineParser {
       const std::size_t equals = written.rfind('=');
       if (equals == std::string::npos) throw CLI::ValidationError("--num-executors", "needs COMPONENT=N");
       line_.rebalance.num_executors[written.substr(0, equals)] =
-          numberIn("--num-executors", written.substr(equals + 1), 1, INT32_MAX);
+          parseNumber("--num-executors", written.substr(equals + 1), 1, INT32_MAX);
     })->trigger_on_parse();
   }
 

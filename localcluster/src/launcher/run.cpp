@@ -15,7 +15,7 @@
 namespace teacup {
 namespace {
 
-/// The cluster of a topology program, which does at each submission and kill what the command line asks for.
+/// The cluster of a topology program does at each submission and kill what the command line asks for.
 class ProgramCluster final : public LocalCluster {
  public:
   ProgramCluster(const CommandLine& line, const ClusterOptions& options, std::optional<Replay> replay)
@@ -25,7 +25,7 @@ class ProgramCluster final : public LocalCluster {
 
   /// Any thread may call it, and it returns when every topology has gone.
   void drainAll() {
-    const std::scoped_lock lock(draining_);
+    const std::scoped_lock lock(drainMutex_);
     for (const TopologySummary& topology : getClusterInfo().topologies) {
       try {
         killTopology(topology.name);
@@ -38,26 +38,29 @@ class ProgramCluster final : public LocalCluster {
  private:
   /// The second and later topologies get their number in the file's name.
   std::filesystem::path fileFor(const std::string& given, const std::string& name) {
-    const std::scoped_lock lock(naming_);
+    const std::scoped_lock lock(numbersMutex_);
     const std::size_t index = numbers_.try_emplace(name, numbers_.size()).first->second;
     std::filesystem::path path = given;
-    return index == 0 ? path : path.replace_extension(text::cat(index + 1, path.extension().string()));
+    if (index != 0) path.replace_extension(text::cat(index + 1, path.extension().string()));
+    return path;
   }
 
   std::string submit(const std::string& name, const Config& conf, const StormTopology& topology,
                      const SubmitOptions& options) override {
-    if (line_.printConfig)
+    if (line_.printConfig) {
       std::cout << "# topology " << text::quote(name) << '\n' << layers_.describe(topology.conf, conf);
+    }
     if (!line_.dotFile.empty()) writeTextFile(fileFor(line_.dotFile, name), toDot(name, topology));
     if (runsNothing()) {
-      admit(name, layers_, conf, topology);
+      validateSubmission(name, layers_, conf, topology);
       if (line_.validate) std::cout << "topology " << text::quote(name) << " is valid\n";
       return name + "-0-0";
     }
-    if (!line_.traceFile.empty())
+    if (!line_.traceFile.empty()) {
       writeTextFile(fileFor(line_.traceFile, name), "");  // A wrong path shows before the run.
+    }
     if (!replay_) return LocalCluster::submit(name, conf, topology, options);
-    const std::size_t index = submissions_++;
+    const std::size_t index = submissions_.fetch_add(1);
     return LocalCluster::submit(name, Config(conf).putAll(replay_->confOf(index, topology)),
                                 replay_->sources.applyTo(topology), options);
   }
@@ -72,8 +75,9 @@ class ProgramCluster final : public LocalCluster {
   const CommandLine& line_;
   ConfigLayers layers_;
   std::optional<Replay> replay_;
-  std::atomic<std::size_t> submissions_{0};  // Orders nothing.
-  std::mutex draining_, naming_;
+  std::atomic<std::size_t> submissions_{0};  // It orders nothing.
+  std::mutex drainMutex_;
+  std::mutex numbersMutex_;
   std::map<std::string, std::size_t> numbers_;
 };
 
@@ -90,7 +94,10 @@ int runLocally(const std::string& program, const CommandLine& line, const Progra
   ClusterOptions options{.layers = layersOf(line)};
   std::optional<Replay> replay;
   if (line.seed) options.simulation = Simulation{.seed = *line.seed, .stepLimit = line.steps};
-  if (!line.replayFile.empty()) options.simulation = (replay = loadReplay(line.replayFile))->simulation;
+  if (!line.replayFile.empty()) {
+    replay = loadReplay(line.replayFile);
+    options.simulation = replay->simulation;
+  }
   ProgramCluster cluster(line, options, std::move(replay));
   const ProgramNimbus current(cluster);
 
@@ -110,12 +117,12 @@ int runLocally(const std::string& program, const CommandLine& line, const Progra
   });
 
   body(line.rest);
-  const bool stepped = dashboard && cluster.isSimulated();  // Then the dashboard drives it.
+  const bool isDrivenByDashboard = dashboard && cluster.isSimulated();
   try {
     using Seconds = std::chrono::duration<double>;
     const Duration limit =
         line.seconds ? std::chrono::duration_cast<Duration>(Seconds(*line.seconds)) : Duration::max();
-    if (!stepped && !InterruptHandler::interrupted()) cluster.awaitAll(limit);
+    if (!isDrivenByDashboard && !InterruptHandler::interrupted()) cluster.awaitAll(limit);
   } catch (const TopologyFailedException&) {
     // The log has the cause, and failureCount() gives the exit code.
   }
@@ -124,7 +131,8 @@ int runLocally(const std::string& program, const CommandLine& line, const Progra
     interrupts.await();
   }
   cluster.drainAll();
-  return cluster.failureCount() > 0 ? 1 : cutShort ? InterruptHandler::kExitCode : 0;
+  if (cluster.failureCount() > 0) return 1;
+  return cutShort ? InterruptHandler::kExitCode : 0;
 }
 
 }  // namespace
@@ -134,8 +142,10 @@ int run(int argc, const char* const* argv, const ProgramBody& body, const std::s
   const CrashReporter crashReporter;
   try {
     const StormExtension* storm = teacupStormExtension != nullptr ? teacupStormExtension() : nullptr;
-    if (const std::optional<int> served = storm != nullptr ? storm->serveIfInWorker(body) : std::nullopt)
-      return *served;
+    if (storm != nullptr) {
+      const std::optional<int> codeOfWorker = storm->serveIfInWorker(body);
+      if (codeOfWorker) return *codeOfWorker;
+    }
     const CommandLine line = parseCommandLine(program, {argv + std::min(argc, 1), argv + argc}, about);
     if (line.exitCode) return *line.exitCode;
     if (!line.nimbus || line.printConfig) return runLocally(program, line, body);

@@ -14,16 +14,17 @@ thread_local Nimbus* threadNimbus = nullptr;
 std::atomic<Nimbus*> programNimbus{nullptr};  // Publishes the Nimbus to the program's threads.
 }  // namespace
 
-StormSubmitter::Scope::Scope(Nimbus& nimbus) : outer_(std::exchange(threadNimbus, &nimbus)) {}
+StormSubmitter::Scope::Scope(Nimbus& nimbus) : outer_(threadNimbus) { threadNimbus = &nimbus; }
 StormSubmitter::Scope::~Scope() { threadNimbus = outer_; }
 ProgramNimbus::ProgramNimbus(Nimbus& nimbus) { programNimbus = &nimbus; }
 ProgramNimbus::~ProgramNimbus() { programNimbus = nullptr; }
 
 Nimbus& StormSubmitter::nimbus() {
   Nimbus* nimbus = threadNimbus != nullptr ? threadNimbus : programNimbus.load();
-  if (nimbus == nullptr)
+  if (nimbus == nullptr) {
     throw Error(
         "StormSubmitter has no cluster to submit to: call it inside teacup::run, or make a StormSubmitter::Scope");
+  }
   return *nimbus;
 }
 

@@ -16,16 +16,17 @@ using Script = std::vector<std::pair<std::string, Values>>;
 
 class ScriptedSpout final : public IRichSpout {
  public:
-  ScriptedSpout(std::shared_ptr<const Script> script, bool replays)
-      : script_(std::move(script)), replays_(replays) {}
+  ScriptedSpout(std::shared_ptr<const Script> script, bool replayFailed)
+      : script_(std::move(script)), replayFailed_(replayFailed) {}
 
   void open(const Config& conf, TopologyContext& context, SpoutOutputCollector& out) override {
     out_ = &out;
     state_ = stateToRewindFrom(conf, context);
     const std::int64_t last = state_ != nullptr ? state_->get(kLastEmitted, -1).asLong() : -1;
     const std::size_t tasks = context.getComponentTasks(context.getThisComponentId()).size();
-    for (auto i = static_cast<std::size_t>(context.getThisTaskIndex()); i < script_->size(); i += tasks)
+    for (auto i = static_cast<std::size_t>(context.getThisTaskIndex()); i < script_->size(); i += tasks) {
       if (std::cmp_greater(i, last)) due_.push_back(i);
+    }
   }
   void nextTuple() override {
     if (!due_.empty()) {
@@ -37,7 +38,7 @@ class ScriptedSpout final : public IRichSpout {
     if (due_.empty()) out_->finish();
   }
   void fail(const Value& messageId) override {
-    if (replays_) due_.push_back(static_cast<std::size_t>(messageId.asLong()));
+    if (replayFailed_) due_.push_back(static_cast<std::size_t>(messageId.asLong()));
   }
 
  private:
@@ -45,7 +46,7 @@ class ScriptedSpout final : public IRichSpout {
 
   KeyValueState* state_ = nullptr;
   std::shared_ptr<const Script> script_;
-  bool replays_;
+  bool replayFailed_;
   SpoutOutputCollector* out_ = nullptr;
   std::deque<std::size_t> due_;
 };

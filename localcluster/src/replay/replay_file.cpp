@@ -23,7 +23,7 @@ const std::vector<std::string>& faultNames() {
   return kNames;
 }
 
-/// Over the values and not their spelling, so that an editor's line ends do no harm.
+/// The checksum covers the values and not their spelling, so that an editor's line ends do no harm.
 std::int64_t checksumOf(const Value& run) {
   const Bytes bytes = toCbor(run);
   boost::crc_32_type crc;
@@ -85,8 +85,9 @@ EngineTuning readTuning(const DocumentNode& node) {
 Simulation readSimulation(const DocumentNode& run, std::int64_t version) {
   Simulation simulation{.tuning = version == 1 ? EngineTuning() : readTuning(run["tuning"])};
   const std::string seed = run["seed"].string();
-  if (std::from_chars(seed.data(), seed.data() + seed.size(), simulation.seed).ec != std::errc())
+  if (std::from_chars(seed.data(), seed.data() + seed.size(), simulation.seed).ec != std::errc()) {
     run["seed"].refuse("is not a number");
+  }
   simulation.stepLimit = static_cast<std::uint64_t>(run["stepLimit"].integer(1, INT64_MAX));
   simulation.replay = readSchedule(run);
   for (const DocumentNode& fault : run["faults"].items()) {
@@ -100,7 +101,7 @@ Simulation readSimulation(const DocumentNode& run, std::int64_t version) {
   return simulation;
 }
 
-/// Those differ from one release to the next.
+/// The streams that the builder adds differ from one release to the next.
 std::string withoutBuildersStreams(std::string_view fingerprint) {
   std::string kept;
   while (!fingerprint.empty()) {
@@ -121,10 +122,12 @@ std::string fingerprintOf(const StormTopology& topology) {
   for (const std::string& id : topology.componentIds()) {
     const ComponentCommon& common = topology.find(id)->common;
     std::string part = text::cat(text::quote(id), " x", common.parallelism_hint);
-    for (const auto& [stream, info] : common.streams)
+    for (const auto& [stream, info] : common.streams) {
       part += text::cat(" emits ", stream, text::list(info.output_fields.toList()));
-    for (const auto& [input, grouping] : common.inputs)
+    }
+    for (const auto& [input, grouping] : common.inputs) {
       part += text::cat(" takes ", input.componentId, "/", input.streamId, " by ", grouping.toString());
+    }
     parts.push_back(std::move(part));
   }
   return text::join(parts, "; ");
@@ -133,8 +136,9 @@ std::string fingerprintOf(const StormTopology& topology) {
 const Config& Replay::confOf(std::size_t submission, const StormTopology& topology) const {
   const std::string fingerprint = fingerprintOf(topology);
   if (submission < submissions.size() &&
-      withoutBuildersStreams(submissions[submission].fingerprint) == withoutBuildersStreams(fingerprint))
+      withoutBuildersStreams(submissions[submission].fingerprint) == withoutBuildersStreams(fingerprint)) {
     return submissions[submission].conf;
+  }
   const std::string recorded =
       submission < submissions.size() ? submissions[submission].fingerprint : "no more topologies";
   throw Error(text::cat("replay file ", text::quote(origin), " is from another topology: it has ",
@@ -143,7 +147,7 @@ const Config& Replay::confOf(std::size_t submission, const StormTopology& topolo
 
 void saveReplay(const Replay& replay, const std::string& path) {
   const Simulation& simulation = replay.simulation;
-  ValueList faults, submissions;
+  ValueList faults;
   for (const Fault& fault : simulation.faults) {
     faults.emplace_back(ValueMap{{"kind", faultNames()[static_cast<std::size_t>(fault.kind)]},
                                  {"from", fault.from},
@@ -152,6 +156,7 @@ void saveReplay(const Replay& replay, const std::string& path) {
                                  {"lateness", fault.lateness.count()},
                                  {"topology", fault.topology}});
   }
+  ValueList submissions;
   for (const auto& [fingerprint, conf] : replay.submissions) {
     ValueMap saved = conf.entries();  // The program that replays it brings its own secrets.
     const Config shown = withoutSecrets(conf);
@@ -170,11 +175,9 @@ void saveReplay(const Replay& replay, const std::string& path) {
                  {"replayFailed", replay.sources.replayFailed}};
   writeSchedule(simulation.replay.value_or(Schedule()), parts);
   const Value run = std::move(parts);
-  writeTextFile(
-      path,
-      toJson(ValueMap{
-          {"format", kReplayFormat}, {"version", kReplayVersion}, {"run", run}, {"checksum", checksumOf(run)}}) +
-          "\n");
+  const ValueMap file{
+      {"format", kReplayFormat}, {"version", kReplayVersion}, {"run", run}, {"checksum", checksumOf(run)}};
+  writeTextFile(path, toJson(file) + "\n");
 }
 
 Replay loadReplay(const std::string& path) {
@@ -188,16 +191,18 @@ Replay loadReplay(const std::string& path) {
   const DocumentNode root(document);
   root.expectFormat(kReplayFormat, kReplayVersion);
   const DocumentNode run = root["run"];
-  if (root["checksum"].value() != Value(checksumOf(run.value())))
+  if (root["checksum"].value() != Value(checksumOf(run.value()))) {
     throw Error(text::cat("the replay file is damaged: ", path, " does not match its checksum"));
+  }
 
   Replay replay{.simulation = readSimulation(run, root["version"].value().asLong()), .origin = path};
   for (const DocumentNode& one : run["submissions"].items()) {
     replay.submissions.push_back(
         {one["fingerprint"].string(), Config(one["conf"].expect(Value::Type::Map).asMap())});
   }
-  for (const auto& [name, kept] : run["keptInputs"].entries())
+  for (const auto& [name, kept] : run["keptInputs"].entries()) {
     replay.keptInputs[name] = readIntegers<std::size_t>(kept);
+  }
   replay.sources.replayFailed = run["replayFailed"].expect(Value::Type::Bool).asBool();
   for (const DocumentNode& source : run["sources"].items()) {
     std::vector<Values>& tuples = replay.sources.tuples[{source["component"].string(), source["stream"].string()}];

@@ -7,7 +7,7 @@
 namespace teacup {
 namespace {
 
-/// In the order of Schedule::Event.
+/// The names are in the order of Schedule::Event.
 const std::vector<std::string>& eventNames() {
   static const std::vector<std::string> kNames = {"turn",    "serve",      "input",   "timer", "poll",
                                                   "timeout", "calls",      "message", "fiber", "from",
@@ -29,8 +29,9 @@ Schedule::Step readStep(const DocumentNode& node, std::size_t names) {
   const auto lastName = static_cast<std::int64_t>(names) - 1;
   Schedule::Step step{static_cast<std::uint32_t>(parts[0].integer(0, lastName)),
                       static_cast<Schedule::Event>(event - eventNames().begin())};
-  if (parts.size() == 3)
+  if (parts.size() == 3) {
     step.detail = static_cast<std::uint32_t>(parts[2].integer(0, step.namesAnotherTask() ? lastName : UINT32_MAX));
+  }
   return step;
 }
 
@@ -56,7 +57,8 @@ void writeSchedule(const Schedule& schedule, ValueMap& run) {
     run["strikes"] = listOf(schedule.strikes);
     return;
   }
-  ValueList steps, strikes;
+  ValueList steps;
+  ValueList strikes;
   for (const Schedule::Step& step : schedule.steps) steps.push_back(writeStep(step));
   for (const Schedule::Strike& strike : schedule.namedStrikes) strikes.push_back(writeStrike(strike));
   run["tasks"] = listOf(schedule.names);
@@ -65,11 +67,13 @@ void writeSchedule(const Schedule& schedule, ValueMap& run) {
 }
 
 Schedule readSchedule(const DocumentNode& run) {
-  if (run["tasks"].isNull())
+  if (run["tasks"].isNull()) {
     return {readIntegers<std::uint32_t>(run["choices"]), readIntegers<std::uint32_t>(run["strikes"])};
+  }
   Schedule schedule{.names = run["tasks"].strings(), .isFollowedByName = true};
-  for (const DocumentNode& step : run["steps"].items())
+  for (const DocumentNode& step : run["steps"].items()) {
     schedule.steps.push_back(readStep(step, schedule.names.size()));
+  }
   for (const DocumentNode& strike : run["strikes"].items()) schedule.namedStrikes.push_back(readStrike(strike));
   return schedule;
 }

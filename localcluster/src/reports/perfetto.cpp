@@ -34,7 +34,8 @@ class PerfettoWriter {
 
   void add(ValueMap event, int track) {
     event.insert({{"pid", 1}, {"tid", track}});
-    json_ += (json_.empty() ? "" : ",\n") + toLossyJson(std::move(event));
+    if (!json_.empty()) json_ += ",\n";
+    json_ += toLossyJson(std::move(event));
   }
 
   void slice(const TraceEvent& event, TimePoint start) {

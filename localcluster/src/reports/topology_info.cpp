@@ -26,8 +26,9 @@ TaskInfo infoOfTask(const TaskControl& task, const std::string& worker, TimePoin
   info.queueCapacity = traffic.queueCapacity;
   info.backedUp = report.backedUp;
   info.busy = Duration(report.busyNanos.get());
-  if (const TimePoint start = report.turnStart; start != TimePoint::max())
+  if (const TimePoint start = report.turnStart; start != TimePoint::max()) {
     info.presentTurn = std::max(Duration(), now - start);
+  }
   info.completeLatency =
       Duration(report.latencyNanos.get() / std::max<std::uint64_t>(1, report.latencySamples.get()));
   info.timedLatency = Duration(report.latencyNanos.get());
@@ -60,8 +61,9 @@ std::vector<std::string> obstaclesOf(const TaskControl& task) {
   } else if (report.suspended) {
     obstacles.emplace_back("is waiting inside a call");
   }
-  if (const std::uint64_t fibers = report.workingFibers.get(); fibers != 0)
+  if (const std::uint64_t fibers = report.workingFibers.get(); fibers != 0) {
     obstacles.push_back(text::cat("waits for the end of ", text::count(fibers, "fiber"), " that it has launched"));
+  }
   return obstacles;
 }
 
@@ -99,16 +101,19 @@ TopologyInfo infoOf(const std::string& name, const TopologyView& view, TimePoint
     const std::string worker =
         info.workers.empty() ? "" : info.workers[static_cast<std::size_t>(assignment.workerOf(i))].id;
     info.executors.push_back({view.code->componentOf(first).id, first, last, worker});
-    for (int task = first; task <= last; ++task)
+    for (int task = first; task <= last; ++task) {
       info.tasks.push_back(infoOfTask(view.runtime->task(task), worker, now));
-    if (const TaskReport& report = view.runtime->task(first).report(); report.checkpoint >= 0)
+    }
+    if (const TaskReport& report = view.runtime->task(first).report(); report.checkpoint >= 0) {
       info.checkpoint = {report.checkpoint, std::max(Duration(), now - report.checkpointTime.load())};
+    }
   }
   return info;
 }
 
 std::string explanationOf(const std::string& name, const TopologyView& view) {
-  constexpr std::size_t kTasksShown = 20, kTreesShown = 5;
+  constexpr std::size_t kTasksShown = 20;
+  constexpr std::size_t kTreesShown = 5;
   const TopologySummary summary = summaryOf(name, view, {});
   std::vector<std::string> lines{text::cat("topology ", text::quote(name), " is ", toString(summary.status),
                                            view.complete ? " and complete" : " and not complete")};
@@ -119,13 +124,15 @@ std::string explanationOf(const std::string& name, const TopologyView& view) {
   std::size_t hindered = 0;
   for (const auto& task : view.runtime->tasks()) {
     const std::vector<std::string> obstacles = obstaclesOf(*task);
-    if (!obstacles.empty() && ++hindered <= kTasksShown)
-      lines.push_back(view.code->label(task->id()) + " " + text::join(obstacles, "; "));
+    if (obstacles.empty()) continue;
+    ++hindered;
+    if (hindered <= kTasksShown) lines.push_back(view.code->label(task->id()) + " " + text::join(obstacles, "; "));
   }
   if (hindered > kTasksShown) lines.push_back(text::cat("and ", hindered - kTasksShown, " more tasks"));
   if (const Journal* journal = view.runtime->journal()) {
-    for (const PendingTree& tree :
-         journal->read([](const History& history) { return pendingTreesOf(history, kTreesShown); })) {
+    const std::vector<PendingTree> trees =
+        journal->read([](const History& history) { return pendingTreesOf(history, kTreesShown); });
+    for (const PendingTree& tree : trees) {
       lines.push_back(
           text::cat(describeMessage(*view.code, tree.spoutTask, tree.messageId), " is pending: ", tree.reason));
     }

@@ -13,7 +13,8 @@ namespace teacup::testkit {
 struct CompletedTopology::Record {
   struct Component {
     std::map<std::string, std::vector<CapturedTuple>, std::less<>> streams;
-    std::vector<Value> acked, failed;
+    std::vector<Value> acked;
+    std::vector<Value> failed;
     bool isDrySink = false;
     WrittenRows written;
   };
@@ -32,7 +33,8 @@ struct CompletedTopology::Record {
   MockedSources sources;
   TopologyInfo info;
   std::function<std::string(std::uint64_t)> lineages;
-  std::vector<std::string> warnings, pendingTimers;
+  std::vector<std::string> warnings;
+  std::vector<std::string> pendingTimers;
   std::string explanation;
 };
 
@@ -48,9 +50,9 @@ class CaptureHook final : public ITaskHook {
   }
   void emit(const EmitInfo& info) override {
     const std::scoped_lock lock(record_->mutex);
-    component_->streams.find(info.stream)
-        ->second.push_back(
-            {Values(info.values), info.taskId, {info.outTasks.begin(), info.outTasks.end()}, info.tupleId});
+    std::vector<CapturedTuple>& captured = component_->streams.find(info.stream)->second;
+    captured.push_back(
+        {Values(info.values), info.taskId, {info.outTasks.begin(), info.outTasks.end()}, info.tupleId});
   }
   void spoutAck(const Value& messageId) override { add(component_->acked, messageId); }
   void spoutFail(const Value& messageId) override { add(component_->failed, messageId); }
@@ -66,8 +68,9 @@ class CaptureHook final : public ITaskHook {
 };
 
 void awaitCompletion(LocalCluster& cluster, const std::string& name, Duration timeout) {
-  if (!cluster.awaitCompletion(name, cluster.isSimulated() ? Duration::max() : timeout))
+  if (!cluster.awaitCompletion(name, cluster.isSimulated() ? Duration::max() : timeout)) {
     throw TopologyStalledException("the topology has not completed within its timeout\n" + cluster.explain(name));
+  }
 }
 
 class PausedFaults {
@@ -88,27 +91,34 @@ void awaitRecovery(LocalCluster& cluster, const std::string& name) {
     return cluster.getTopologyInfo(name).checkpoint.value_or(CheckpointInfo{-1, {}}).txid;
   };
   const std::int64_t wanted = stored() + 2;
-  for (int timers = 0; stored() < wanted && timers < kMostTimers && cluster.skipIdleTime(Duration::max()); ++timers)
+  for (int timers = 0; stored() < wanted && timers < kMostTimers; ++timers) {
+    const bool hasTimer = cluster.skipIdleTime(Duration::max());
+    if (!hasTimer) return;
     cluster.waitForIdle();
+  }
 }
 
 // The end of the time must not cut a recovery short, so after a fault it starts again, without any.
 void runOn(LocalCluster& cluster, const std::string& name, const CompleteOptions& options,
-           std::optional<PausedFaults>& calm) {
-  const auto once = [&] {
-    cluster.isSimulated() ? cluster.advanceClusterTime(options.runOn) : std::this_thread::sleep_for(options.runOn);
+           std::optional<PausedFaults>& pausedFaults) {
+  if (!cluster.isSimulated()) {
+    std::this_thread::sleep_for(options.runOn);
+    awaitCompletion(cluster, name, options.timeout);
+    return;
+  }
+  const auto advanceAndComplete = [&] {
+    cluster.advanceClusterTime(options.runOn);
     awaitCompletion(cluster, name, options.timeout);
   };
-  if (!cluster.isSimulated()) return once();
   const std::size_t strikes = cluster.schedule().strikes.size();
-  once();
-  calm.emplace(cluster);
+  advanceAndComplete();
+  pausedFaults.emplace(cluster);
   if (cluster.schedule().strikes.size() == strikes) return;
   if (isExactlyOnce(cluster.getTopologyInfo(name).conf)) awaitRecovery(cluster, name);
-  once();
+  advanceAndComplete();
 }
 
-std::string listed(std::string_view heading, const std::vector<Values>& tuples) {
+std::string listTuples(std::string_view heading, const std::vector<Values>& tuples) {
   constexpr std::size_t kShown = 20;
   if (tuples.empty()) return "";
   std::string lines = text::cat(heading, " (", tuples.size(), "):");
@@ -144,8 +154,9 @@ const std::vector<Values>& CompletedTopology::written(const std::string& sink) c
 
 const std::vector<Values>& CompletedTopology::inputs(const std::string& spout, std::string_view stream) const {
   const auto found = record_->sources.tuples.find({spout, std::string(stream)});
-  if (found == record_->sources.tuples.end())
+  if (found == record_->sources.tuples.end()) {
     throw Error(text::cat("stream ", text::quote(stream), " of ", text::quote(spout), " was not mocked"));
+  }
   return found->second;
 }
 
@@ -184,18 +195,18 @@ CompletedTopology completeTopology(LocalCluster& cluster, const StormTopology& t
     const ComponentSpec& spec = *topology.find(id);
     CompletedTopology::Record::Component& component = record->components[id];
     component.isDrySink = isDryRun(conf) && spec.traits.has<marks::WritesOutside>();
-    for (const auto& stream : spec.common.streams) component.streams[stream.first];
+    for (const auto& stream : spec.common.streams) component.streams.try_emplace(stream.first);
   }
-  // Weak, because the record's lineages hold the topology.
+  // The pointer is weak, because the record's lineages hold the topology.
   watched.task_hooks.emplace_back(
       [weak = std::weak_ptr(record)] { return std::make_unique<CaptureHook>(weak.lock()); });
 
   const std::string name = "test";
   cluster.submitTopology(name, conf, watched);
-  std::optional<PausedFaults> calm;
+  std::optional<PausedFaults> pausedFaults;
   try {
     awaitCompletion(cluster, name, options.timeout);
-    if (options.runOn > Duration::zero()) runOn(cluster, name, options, calm);
+    if (options.runOn > Duration::zero()) runOn(cluster, name, options, pausedFaults);
   } catch (...) {
     cluster.killTopology(name, {.wait_secs = 0});
     throw;
@@ -214,23 +225,28 @@ CompletedTopology completeTopology(LocalCluster& cluster, const StormTopology& t
 }
 
 CompletedTopology completeTopology(const StormTopology& topology, const CompleteOptions& options) {
-  if (options.realThreads && !options.faults.empty())
+  if (options.realThreads && !options.faults.empty()) {
     throw Error("faults need the simulator, but realThreads is set");
+  }
   ClusterOptions clusterOptions;
-  if (!options.realThreads)
+  if (!options.realThreads) {
     clusterOptions.simulation = Simulation{
         .seed = seedFromEnvironment().value_or(options.seed), .faults = options.faults, .tuning = options.tuning};
+  }
   LocalCluster cluster(std::move(clusterOptions));
   return completeTopology(cluster, topology, options);
 }
 
 std::string tupleDifference(const std::vector<Values>& actual, const std::vector<Values>& expected, bool ordered) {
-  std::vector<Values> have = actual, want = expected, missing, extra;
+  std::vector<Values> have = actual;
+  std::vector<Values> want = expected;
+  std::vector<Values> missing;
+  std::vector<Values> extra;
   std::sort(have.begin(), have.end());
   std::sort(want.begin(), want.end());
   std::set_difference(want.begin(), want.end(), have.begin(), have.end(), std::back_inserter(missing));
   std::set_difference(have.begin(), have.end(), want.begin(), want.end(), std::back_inserter(extra));
-  std::string difference = listed("missing", missing) + listed("extra", extra);
+  std::string difference = listTuples("missing", missing) + listTuples("extra", extra);
   if (!difference.empty() || !ordered || actual == expected) return difference;
   const auto [got, wanted] = std::mismatch(actual.begin(), actual.end(), expected.begin());
   return text::cat("the order differs at index ", got - actual.begin(), ": ", got->toString(200), " instead of ",

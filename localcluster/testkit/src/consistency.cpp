@@ -42,7 +42,7 @@ class Comparison {
       if (!isSystemId(task.component)) plain.counts += task;
       if (task.emitted != 0) plain.emitters.insert(task.component);
     }
-    return plainRuns_[sources] = std::move(plain);
+    return plainRuns_.emplace(sources, std::move(plain)).first->second;
   }
 
   void compare(Trial& trial, bool replayFailed) {
@@ -54,8 +54,9 @@ class Comparison {
     for (auto& [source, tuples] : sources) tuples = result.inputs(source.componentId, source.streamId);
     const PlainRun& plain = plainRunOn(sources);
     std::string differences;
-    for (std::size_t i = 0; i < outputs_.size(); ++i)
+    for (std::size_t i = 0; i < outputs_.size(); ++i) {
       differences += outputDifference(outputs_[i], recorder->entriesOf(i), plain.outputs[i]);
+    }
     if (!differences.empty()) throw Error(differences.substr(0, differences.size() - 1));
   }
 
@@ -67,11 +68,18 @@ class Comparison {
   std::map<Sources, PlainRun> plainRuns_;
 };
 
-/// Each strikes about `strikes` times in a run as long as the plain one.
+/// Each fault strikes about `strikes` times in a run as long as the plain one.
 std::vector<Fault> faultsAnywhere(const Counts& plain, double strikes) {
   const double probability = strikes / static_cast<double>(plain.transferred + 8);
   return {Fault::crash("", probability, 2), Fault::drop("", "", probability, 2),
           Fault::duplicate("", "", probability, 2)};
+}
+
+/// Throws if a cluster would refuse the topology with these faults.
+void checkSubmission(const StormTopology& topology, const CompleteOptions& run) {
+  const auto recorder = std::make_shared<OutputRecorder>(std::vector<Output>());
+  LocalCluster cluster(testClusterOptions({.faults = run.faults}));
+  cluster.submitTopology("test", confOf(run), recorder->watch(sourcesOf(run).applyTo(topology)));
 }
 
 }  // namespace
@@ -81,10 +89,7 @@ std::optional<Counterexample> findInconsistency(const StormTopology& topology, c
   if (options.schedules < 2) throw Error("a check of consistency needs at least 2 schedules");
   if (run.realThreads) throw Error("a check of consistency needs the simulator, but realThreads is set");
   // A mistake in the faults is the test's, and no finding.
-  LocalCluster(testClusterOptions({.faults = run.faults}))
-      .submitTopology(
-          "test", confOf(run),
-          std::make_shared<OutputRecorder>(std::vector<Output>())->watch(sourcesOf(run).applyTo(topology)));
+  checkSubmission(topology, run);
   Comparison comparison(topology, run, options);
   const Comparison::PlainRun& plain = comparison.plainRunOn(sourcesOf(run).tuples);
   if (std::ranges::all_of(plain.outputs, [](const auto& entries) { return entries.empty(); })) {
@@ -108,15 +113,15 @@ std::optional<Counterexample> findInconsistency(const StormTopology& topology, c
                         .unevenShuffles = true,
                         .shrinkRuns = options.shrinkRuns};
   const Test test = [&](Trial& trial) { comparison.compare(trial, run.replayFailed || options.underFaults); };
-  if (auto found = findFailure(test, search); found || !options.underFaults || !fileToReplay(search).empty())
-    return found;
+  std::optional<Counterexample> found = findFailure(test, search);
+  if (found || !options.underFaults || !fileToReplay(search).empty()) return found;
 
   // Frequent faults meet each other, and rare ones are not used up before the end of a run.
-  std::optional<Counterexample> found;
   search.schedules = std::max(1, (options.schedules - search.schedules) / 2);
   for (const double strikes : {1.0, 0.25}) {
     search.faults = run.faults.empty() ? faultsAnywhere(plain.counts, strikes) : run.faults;
-    if ((found = findFailure(test, search))) break;
+    found = findFailure(test, search);
+    if (found) break;
     search.seed += static_cast<std::uint64_t>(search.schedules);
   }
   if (found && found->deterministic) {

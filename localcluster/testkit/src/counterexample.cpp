@@ -11,7 +11,7 @@
 namespace teacup::testkit {
 namespace {
 
-/// A line on how the engine differed from a plain simulation's, or "".
+/// Returns a line on how the engine differed from a plain simulation's, or "".
 std::string describeTuning(const EngineTuning& tuning) {
   std::vector<std::string> parts;
   if (tuning.batchTuples > 1) parts.push_back(text::cat("batches of up to ", tuning.batchTuples, " tuples"));

@@ -13,20 +13,19 @@
 namespace teacup::testkit {
 namespace {
 
-/// Whether some spout might emit other tuples, or at other moments, if its answers came in another order.
+/// Returns true if some spout might emit other tuples, or at other moments, if its answers came in another order.
 bool answersMatter(const StormTopology& topology, const CompleteOptions& run) {
   const auto limitsPending = [](const Config& conf) { return !conf.get(keys::kMaxSpoutPending).isNull(); };
   if (run.replayFailed || limitsPending(run.conf) || limitsPending(topology.conf)) return true;
   std::set<std::string> mocked;
   for (const auto& source : sourcesOf(run).tuples) mocked.insert(source.first.componentId);
-  return std::ranges::any_of(topology.spouts,
-                             [&](const auto& spout) {
-                               if (isSystemId(spout.first)) return false;
-                               return !mocked.contains(spout.first) || limitsPending(spout.second.common.json_conf);
-                             }) ||
-         std::ranges::any_of(topology.bolts, [](const ComponentSpecs::value_type& bolt) {
-           return bolt.second.traits.has<marks::BatchSpout>();
-         });
+  for (const auto& [id, spout] : topology.spouts) {
+    if (isSystemId(id)) continue;
+    if (!mocked.contains(id) || limitsPending(spout.common.json_conf)) return true;
+  }
+  return std::ranges::any_of(topology.bolts, [](const ComponentSpecs::value_type& bolt) {
+    return bolt.second.traits.has<marks::BatchSpout>();
+  });
 }
 
 /// The search gives each task an executor. That makes a difference only to those that keep theirs while time
@@ -61,8 +60,9 @@ Proof failedAt(Proof proof, Counterexample found) {
 Proof exhaust(const StormTopology& topology, const CompleteOptions& run, const Check& check,
               const ExhaustOptions& options) {
   if (options.schedules < 1) throw Error("exhaust needs a budget of at least 1 schedule");
-  if (!run.faults.empty() || run.realThreads)
+  if (!run.faults.empty() || run.realThreads) {
     throw Error("exhaust runs in the simulator, without faults: use explore or checkConsistency for those");
+  }
   sourcesOf(run).applyTo(topology);  // A mistake in the sources is the test's, and no finding.
   const Test test = [&](Trial& trial) { check(trial.completeTopology(topology, run)); };
   const ExploreOptions shrinking{.seed = run.seed,
@@ -91,9 +91,10 @@ Proof exhaust(const StormTopology& topology, const CompleteOptions& run, const C
                     " of the search: give it fewer tuples, fewer tasks or a larger budget");
       return proof;
     }
-    const auto tried = static_cast<int>(++proof.schedules);
-    const bool audited = std::has_single_bit(proof.schedules);
-    const TrialResult first = runTrial(test, plan, audited);
+    ++proof.schedules;
+    const auto tried = static_cast<int>(proof.schedules);
+    const bool checksRepeat = std::has_single_bit(proof.schedules);
+    const TrialResult first = runTrial(test, plan, checksRepeat);
     if (!first.schedule().repeats) {
       if (first.failed()) return failedAt(proof, unrepeatableFailure(first, tried));
       proof.report =
@@ -101,16 +102,17 @@ Proof exhaust(const StormTopology& topology, const CompleteOptions& run, const C
           "teacup::sleep";
       return proof;
     }
-    if (audited || first.failed()) {
+    if (checksRepeat || first.failed()) {
       TrialResult second = runTrial(test, first.replay, true);
-      std::string how = divergence(audited ? first : runTrial(test, first.replay, true), second);
+      std::string how = divergence(checksRepeat ? first : runTrial(test, first.replay, true), second);
       if (how.empty() && first.failed() != second.failed()) how = "in their verdicts; one said: " + first.failure;
       if (!how.empty()) return failedAt(proof, notDeterministic(run.seed, tried, how));
       if (second.failed()) return failedAt(proof, shrunkFailure(test, std::move(second), tried, shrinking));
     }
-    if (search->hasDiverged())
+    if (search->hasDiverged()) {
       return failedAt(proof, notDeterministic(run.seed, tried, "in what their tasks could do"));
-    proof.orders += search->isNewOrder() ? 1 : 0;
+    }
+    if (search->isNewOrder()) ++proof.orders;
     heldBack |= search->wasHeldBack();
   }
   if (heldBack) {

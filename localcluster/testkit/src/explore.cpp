@@ -7,17 +7,18 @@ namespace teacup::testkit {
 std::optional<Counterexample> findFailure(const Test& test, const ExploreOptions& options) {
   if (options.schedules < 1) throw Error("explore needs at least 1 schedule");
   if (const std::string file = fileToReplay(options); !file.empty()) return replayFile(test, file, options);
-  const std::optional<std::uint64_t> only = seedFromEnvironment();
-  for (int tried = 1; tried <= (only ? 1 : options.schedules); ++tried) {
-    const std::uint64_t seed = only.value_or(options.seed + static_cast<std::uint64_t>(tried) - 1);
+  const std::optional<std::uint64_t> onlySeed = seedFromEnvironment();
+  const int schedules = onlySeed ? 1 : options.schedules;
+  for (int tried = 1; tried <= schedules; ++tried) {
+    const std::uint64_t seed = onlySeed.value_or(options.seed + static_cast<std::uint64_t>(tried) - 1);
     const Replay plan{simulationFor(seed, options)};
     // A failure, and now and then a pass, is run again to see that it repeats.
-    const bool audited = std::has_single_bit(static_cast<unsigned>(tried));
-    TrialResult first = runTrial(test, plan, audited);
+    const bool checksRepeat = std::has_single_bit(static_cast<unsigned>(tried));
+    TrialResult first = runTrial(test, plan, checksRepeat);
     if (first.failed() && !first.schedule().repeats) return unrepeatableFailure(std::move(first), tried);
-    if (!first.failed() && (!audited || !first.schedule().repeats)) continue;
+    if (!first.failed() && (!checksRepeat || !first.schedule().repeats)) continue;
     TrialResult second = runTrial(test, plan, true);
-    std::string how = divergence(audited ? first : runTrial(test, plan, true), second);
+    std::string how = divergence(checksRepeat ? first : runTrial(test, plan, true), second);
     if (how.empty() && first.failed() != second.failed()) how = "in their verdicts; one said: " + first.failure;
     if (!how.empty()) return notDeterministic(seed, tried, how);
     if (second.failed()) return shrunkFailure(test, std::move(second), tried, options);

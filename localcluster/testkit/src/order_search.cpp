@@ -20,7 +20,10 @@ std::size_t OrderSearch::chooseMove(std::span<const Move> moves) {
   }
   while (!run_.redundant) {
     const std::vector<std::size_t> alternatives = nextAlternatives(moves);
-    if (run_.redundant = alternatives.empty(); run_.redundant) break;
+    if (alternatives.empty()) {
+      run_.redundant = true;
+      break;
+    }
     const int task = moves[alternatives.front()].task;
     std::set<Key>& asleep = run_.tasks[task].asleep;
     std::set<Key> offered = asleep;
@@ -53,17 +56,19 @@ void OrderSearch::noteArrivals(std::span<const Move> moves) {
       noteRaces(move, causes.back());
     }
   }
-  for (auto& [id, task] : run_.tasks)
+  for (auto& [id, task] : run_.tasks) {
     std::erase_if(task.causes, [&, task = id](const auto& entry) {
       return !present.contains({task, entry.first});
     });
+  }
 }
 
 void OrderSearch::noteRaces(const Move& arrived, const Clock& cause) {
   const auto known = cause.find(arrived.task);
   const std::vector<MadeDecision>& made = run_.decisions[arrived.task];
-  for (auto at = made.rbegin(); at != made.rend() && (known == cause.end() || at->place > known->second); ++at)
+  for (auto at = made.rbegin(); at != made.rend() && (known == cause.end() || at->place > known->second); ++at) {
     path_[at->place - 1].mayWait |= !at->offered.contains(keyOf(arrived));
+  }
 }
 
 std::vector<std::size_t> OrderSearch::nextAlternatives(std::span<const Move> moves) {
@@ -79,14 +84,17 @@ std::vector<std::size_t> OrderSearch::nextAlternatives(std::span<const Move> mov
 
 std::size_t OrderSearch::decide(std::size_t alternatives) {
   if (run_.depth == path_.size()) path_.push_back({alternatives});
-  const Decision& decision = path_[run_.depth++];
+  const Decision& decision = path_[run_.depth];
+  ++run_.depth;
   if (decision.alternatives == alternatives) return decision.chosen;
-  run_.diverged = run_.redundant = true;
+  run_.diverged = true;
+  run_.redundant = true;
   return 0;
 }
 
 void OrderSearch::make(const Move& move) {
-  TaskState& task = run_.tasks[run_.lastMover = move.task];
+  run_.lastMover = move.task;
+  TaskState& task = run_.tasks[move.task];
   std::deque<Clock>& causes = task.causes[keyOf(move)];
   if (move.sender != 0) {
     for (const auto& [other, place] : causes.front()) task.clock[other] = std::max(task.clock[other], place);
@@ -98,12 +106,18 @@ void OrderSearch::make(const Move& move) {
 
 bool OrderSearch::advance() {
   run_ = {};
-  while (!path_.empty() && ++path_.back().chosen == path_.back().branches()) path_.pop_back();
-  return !path_.empty();
+  while (!path_.empty()) {
+    Decision& last = path_.back();
+    ++last.chosen;
+    if (last.chosen != last.branches()) return true;
+    path_.pop_back();
+  }
+  return false;
 }
 
 double OrderSearch::progress() const {
-  double done = 0, share = 1;
+  double done = 0;
+  double share = 1;
   for (const Decision& decision : path_) {
     share /= static_cast<double>(decision.branches());
     done += share * static_cast<double>(decision.chosen);

@@ -25,25 +25,26 @@ class OrderSearch final : public detail::Guide {
   std::size_t choose(std::size_t count) override;
   void onIdle() override { run_.decisions.clear(); }
 
-  // Of the run that has just ended.
-  /// False if a task has waited in vain. The order is then one that another run has had, or will have.
+  // These three describe the run that has just ended.
+  /// Returns false if a task has waited in vain. The order is then one that another run has had, or will have.
   bool isNewOrder() const { return !run_.redundant; }
-  /// Whether it has met other alternatives than the run before, on the same way.
+  /// Returns true if the run has met other alternatives than the run before, on the same way.
   bool hasDiverged() const { return run_.diverged || run_.depth < path_.size(); }
   bool wasHeldBack() const { return run_.heldBack; }
 
-  /// The tasks that have waited inside a call, in any run.
+  /// Returns the tasks that have waited inside a call, in any run.
   const std::set<int>& waiters() const { return waiters_; }
 
-  /// Readies the next run. False if there is none.
+  /// Readies the next run. Returns false if there is none.
   bool advance();
-  /// A guess at the part of the search that is done, from 0 to 1.
+  /// Guesses at the part of the search that is done, from 0 to 1.
   double progress() const;
 
  private:
-  /// For each task, the latest of its decisions that something stems from, as its place in the path, from 1.
+  /// A clock has, for each task, the latest of its decisions that something stems from, as its place in the path,
+  /// from 1.
   using Clock = std::map<int, std::size_t>;
-  /// One of a task's moves: its kind of work and its sender.
+  /// A key tells one of a task's moves by its kind of work and its sender.
   using Key = std::pair<unsigned, int>;
 
   struct Decision {
@@ -57,7 +58,7 @@ class OrderSearch final : public detail::Guide {
   struct TaskState {
     Clock clock;
     std::set<Key> asleep;
-    /// For each move that it has before it, what each of those inputs stems from.
+    /// For each move that the task has before it, this says what each of those inputs stems from.
     std::map<Key, std::deque<Clock>> causes;
   };
   struct MadeDecision {
@@ -67,10 +68,12 @@ class OrderSearch final : public detail::Guide {
   struct Run {
     std::size_t depth = 0;
     std::map<int, TaskState> tasks;
-    /// By task, those since time last passed. What comes later cannot race with earlier ones.
+    /// Holds each task's decisions since time last passed. What comes later cannot race with earlier ones.
     std::map<int, std::vector<MadeDecision>> decisions;
     int lastMover = 0;
-    bool redundant = false, diverged = false, heldBack = false;
+    bool redundant = false;
+    bool diverged = false;
+    bool heldBack = false;
   };
 
   static Key keyOf(const Move& move) { return {move.work, move.sender}; }

@@ -15,7 +15,7 @@ OutputRecorder::Entry entryOf(std::uint64_t number, const Output& output, const 
 
 }  // namespace
 
-/// One start of one task. What it has not prepared ends with it.
+/// A hook watches one start of one task. What the task has not prepared ends with it.
 class OutputRecorder::Hook final : public ITaskHook {
  public:
   explicit Hook(std::shared_ptr<OutputRecorder> recorder) : recorder_(std::move(recorder)) {}
@@ -29,7 +29,8 @@ class OutputRecorder::Hook final : public ITaskHook {
     CheckpointWatcher& watcher = CheckpointWatcher::of(context);
     watcher.onReload = [this] { open_.clear(); };
     watcher.onPrepare = [this](std::int64_t txid) {
-      recorder_->preparedByTask_[context_->getThisTaskId()] = {txid, std::exchange(open_, {})};
+      recorder_->preparedByTask_[context_->getThisTaskId()] = {txid, std::move(open_)};
+      open_.clear();
     };
     watcher.onTransactionInput = [this](const Tuple& input) { receive(input); };
   }
@@ -50,14 +51,20 @@ class OutputRecorder::Hook final : public ITaskHook {
       const Output& output = recorder_->outputs_[i];
       if (output.kind != kind || output.component != context_->getThisComponentId()) continue;
       if (kind == Output::Kind::Emitted && output.stream != stream) continue;
-      Entry entry = entryOf(++recorder_->count_, output, fields, values);
-      awaitsCommit ? open_.push_back({i, std::move(entry)}) : recorder_->entries_[i].push_back(std::move(entry));
+      ++recorder_->count_;
+      Entry entry = entryOf(recorder_->count_, output, fields, values);
+      if (awaitsCommit) {
+        open_.emplace_back(i, std::move(entry));
+      } else {
+        recorder_->entries_[i].push_back(std::move(entry));
+      }
     }
   }
 
   std::shared_ptr<OutputRecorder> recorder_;
   TopologyContext* context_ = nullptr;
-  bool rollsBack_ = false, transactional_ = false;
+  bool rollsBack_ = false;
+  bool transactional_ = false;
   Uncommitted open_;
 };
 
@@ -72,7 +79,8 @@ void OutputRecorder::commit(const Commit& commit, const StateChanges& changes) {
   store_->commit(commit, changes);
   for (auto& [task, prepared] : preparedByTask_) {
     if (!isCheckpoint || prepared.txid != commit.txid) continue;
-    for (auto& [output, entry] : std::exchange(prepared.entries, {})) entries_[output].push_back(std::move(entry));
+    for (auto& [output, entry] : prepared.entries) entries_[output].push_back(std::move(entry));
+    prepared.entries.clear();
   }
 }
 

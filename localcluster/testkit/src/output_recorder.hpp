@@ -8,20 +8,19 @@ namespace teacup::testkit {
 /// Keeps what one simulated run puts out. It is that run's state provider, and so knows what has been committed.
 class OutputRecorder final : public StateProvider, public std::enable_shared_from_this<OutputRecorder> {
  public:
-  /// One tuple of an output.
   struct Entry {
-    /// Its place among all of the run's.
+    /// This is the tuple's place among all tuples of the run.
     std::uint64_t number;
     Values values;
-    /// For LastByKey.
+    /// Only Compare::LastByKey uses it.
     Values key;
   };
 
   explicit OutputRecorder(std::vector<Output> outputs) : outputs_(std::move(outputs)), entries_(outputs_.size()) {}
 
-  /// A copy of the topology that reports here.
+  /// Returns a copy of the topology that reports here.
   StormTopology watch(StormTopology topology);
-  /// After the run: what there is of that output, in the order in which it came.
+  /// Call it after the run. It returns the tuples of that output, in the order in which they came.
   std::vector<Entry> entriesOf(std::size_t output);
 
   Commit open() override { return store_->open(); }
@@ -32,7 +31,7 @@ class OutputRecorder final : public StateProvider, public std::enable_shared_fro
 
  private:
   class Hook;
-  /// Entries by their outputs' places.
+  /// Each entry comes with the place of its output.
   using Uncommitted = std::vector<std::pair<std::size_t, Entry>>;
   struct Prepared {
     std::int64_t txid;

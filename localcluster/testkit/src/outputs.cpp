@@ -1,8 +1,9 @@
 #include "outputs.hpp"
-#include "batches/marks.hpp"
-#include "state/marks.hpp"
 
 #include <teacup/text.hpp>
+
+#include "batches/marks.hpp"
+#include "state/marks.hpp"
 
 namespace teacup::testkit {
 namespace {
@@ -35,14 +36,15 @@ std::string nameOf(const Output& output) {
                    output.stream == kDefaultStream ? "" : " on " + text::quote(output.stream));
 }
 
-/// The fields of each kind of tuple in it.
+/// Returns the fields of each kind of tuple in the output.
 std::vector<Fields> fieldsOf(const StormTopology& topology, const Output& output) {
   const auto refusal = [&](const std::string& problem) {
     return Error(text::cat("cannot compare ", nameOf(output), ": ", problem));
   };
   const ComponentSpec* spec = topology.find(output.component);
-  if (spec == nullptr)
+  if (spec == nullptr) {
     throw refusal("there is no such component" + text::didYouMean(output.component, topology.componentIds()));
+  }
   if (output.kind == Output::Kind::State) {
     if (!spec->traits.has<marks::Stateful>()) throw refusal("it is not stateful");
     return {{"key", "value"}};
@@ -55,8 +57,9 @@ std::vector<Fields> fieldsOf(const StormTopology& topology, const Output& output
   std::vector<Fields> fields;
   for (const auto& [input, grouping] : spec->common.inputs) {
     const ComponentSpec* source = topology.find(input.componentId);
-    if (source != nullptr && !isSystemId(input.streamId) && source->common.streams.contains(input.streamId))
+    if (source != nullptr && !isSystemId(input.streamId) && source->common.streams.contains(input.streamId)) {
       fields.push_back(source->common.streams.at(input.streamId).output_fields);
+    }
   }
   if (fields.empty()) throw refusal("it subscribes to nothing");
   return fields;
@@ -98,8 +101,9 @@ void addSilentSinks(const StormTopology& topology, const std::set<std::string>& 
       return output.component == name && output.kind != Output::Kind::Emitted;
     };
     if (!emitters.contains(id) && !isSystemId(id) && !bolt.traits.has<marks::BatchSpout>() &&
-        std::ranges::none_of(outputs, coversIt))
+        std::ranges::none_of(outputs, coversIt)) {
       outputs.push_back(Output::receivedBy(id));
+    }
   }
 }
 

@@ -9,7 +9,7 @@
 namespace teacup::testkit {
 namespace {
 
-/// The file's run under another schedule.
+/// Returns the file's run under another schedule.
 Replay withOtherSchedule(Replay plan, std::uint64_t attempt) {
   // A file does not say how likely its faults were, so the search tries them often and rarely.
   constexpr std::array kProbabilities = {0.3, 0.1, 0.03};

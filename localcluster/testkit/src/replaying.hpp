@@ -4,7 +4,7 @@
 
 namespace teacup::testkit {
 
-/// The replay file that is to run in place of a search, or "".
+/// Returns the replay file that is to run in place of a search, or "".
 std::string fileToReplay(const ExploreOptions& options);
 
 /// Runs the file's schedule. If that passes, but is no longer the run that the file was made of, the failure may

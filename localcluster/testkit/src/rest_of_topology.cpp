@@ -45,8 +45,8 @@ std::string RestOfTopology::batchCoordinatorOf(std::string_view id) {
 }
 bool RestOfTopology::startsBatch(std::string_view stream) { return stream == kBatchStartStream; }
 
-RestOfTopology::RestOfTopology(const Config& conf, TopologyContext& context, Inlets inlets)
-    : conf_(conf), context_(context), inlets_(std::move(inlets)) {}
+RestOfTopology::RestOfTopology(const Config& conf, TopologyContext& context, TaskInputs inputs)
+    : conf_(conf), context_(context), inputs_(std::move(inputs)) {}
 
 const ComponentTraits& RestOfTopology::traits() const {
   return context_.getRawTopology().find(context_.getThisComponentId())->traits;
@@ -70,7 +70,7 @@ void RestOfTopology::afterStart() {
 }
 
 // The task stands for its own sources, since a source must have a task id.
-void RestOfTopology::admit(const Tuple& input) {
+void RestOfTopology::addProvenance(const Tuple& input) {
   if (!traits().has<marks::OnEventTime>() || input.isSystem()) return;
   const auto next = static_cast<std::uint8_t>(std::min<std::size_t>(lanes_.size(), UINT8_MAX));
   const auto lane =
@@ -80,8 +80,9 @@ void RestOfTopology::admit(const Tuple& input) {
 }
 
 void RestOfTopology::sendMarker() {
-  const MarkerEntry entry{context_.getThisTaskId(), {kLifeOfSources, epoch_++, false, clockMilliseconds(context_)}};
-  inlets_.tuple({{Value::list({entry.toValue()})}, {"sources"}, kSystemComponent, kMarkerStream, kSystemTask});
+  const MarkerEntry entry{context_.getThisTaskId(), {kLifeOfSources, epoch_, false, clockMilliseconds(context_)}};
+  ++epoch_;
+  inputs_.tuple({{Value::list({entry.toValue()})}, {"sources"}, kSystemComponent, kMarkerStream, kSystemTask});
 }
 
 bool RestOfTopology::hasState() const { return TaskState::of(context_).isOpen(); }
@@ -94,21 +95,35 @@ const KeyValueState& RestOfTopology::state() const {
 void RestOfTopology::checkpoint() {
   if (!hasState()) return;
   TaskState& state = TaskState::of(context_);
-  if (state.beginOwnCheckpoint) return state.beginOwnCheckpoint();
-  if (isExactlyOnce(conf_) && context_.runtime().checkpoints().failedInputs() != failedBefore_)
-    return context_.runtime().checkpoints().restart();
+  if (state.beginOwnCheckpoint) {
+    state.beginOwnCheckpoint();
+    return;
+  }
+  if (isExactlyOnce(conf_) && context_.runtime().checkpoints().failedInputs() != failedBefore_) {
+    context_.runtime().checkpoints().restart();
+    return;
+  }
   StateStorage storage(conf_, context_);
   const std::int64_t txid = storage.committedTxid() + 1;
   const bool byTuples = !isExactlyOnce(conf_);
-  byTuples ? sendCheckpoint(txid, Checkpoint::kPrepare) : receive(state.prepare(txid, {kStagedTopic, round_}));
+  if (byTuples) {
+    sendCheckpoint(txid, Checkpoint::kPrepare);
+  } else {
+    receive(state.prepare(txid, {kStagedTopic, round_}));
+  }
   StateChanges changes;
   TaskState::decode(std::span(*received_).subspan(2), context_, context_.getThisTaskId(), changes);
   storage.commit(changes);
-  byTuples ? sendCheckpoint(txid, Checkpoint::kCommit) : state.committed(txid);
+  if (byTuples) {
+    sendCheckpoint(txid, Checkpoint::kCommit);
+  } else {
+    state.committed(txid);
+  }
 }
 
 void RestOfTopology::sendCheckpoint(std::int64_t txid, std::string_view action) {
-  inlets_.tuple({{txid, action, ++round_}, Checkpoint::fields(), kCheckpointSpout, kCheckpointStream, kSystemTask});
+  ++round_;
+  inputs_.tuple({{txid, action, round_}, Checkpoint::fields(), kCheckpointSpout, kCheckpointStream, kSystemTask});
 }
 
 void RestOfTopology::publish(const std::string& stateSpout, const Value& key, const Value* value) {
@@ -123,16 +138,16 @@ void RestOfTopology::publish(const std::string& stateSpout, const Value& key, co
 
 std::map<Value, Value> RestOfTopology::table() {
   if (!context_.getThisStreams().contains(kStateStream)) throw Error("only a state spout has a table");
-  inlets_.message({table_protocol::kRequest, 1});
+  inputs_.message({table_protocol::kRequest, 1});
   std::map<Value, Value> entries;
   for (auto at = received_->begin() + 3; at != received_->end(); at += 2) entries.emplace(at[0], at[1]);
   return entries;
 }
 
-// It comes from a task that has sent none of the batch's tuples, and the bolt waits for no other.
+// The end comes from a task that has sent none of the batch's tuples, and the bolt waits for no other.
 void RestOfTopology::finishBatch(BatchId id) {
   if (!traits().has<marks::BatchBolt>()) throw Error("only a batch bolt has batches to finish");
-  inlets_.tuple({{id, 0, BatchDigest().value()},
+  inputs_.tuple({{id, 0, BatchDigest().value()},
                  {"batch", "oldest", "digest"},
                  kSystemComponent,
                  kBatchEndStream,

@@ -12,36 +12,36 @@ namespace teacup {
 /// its checkpoints, the state spouts that it reads and the ends of its batches. Call it as a call of that task.
 class RestOfTopology {
  public:
-  /// How it reaches the task.
-  struct Inlets {
+  /// These functions hand a tuple or a message to the task.
+  struct TaskInputs {
     std::function<void(const Tuple&)> tuple;
     std::function<void(const ValueList&)> message;
   };
 
-  /// A topology with the component, under `id`, and with what the builder adds for it.
+  /// Returns a topology with the component, under `id`, and with what the builder adds for it.
   static StormTopology topologyAround(std::string_view id, const ComponentObject& object, bool isSpout);
-  /// The spout that tells a batch spout's tasks what to emit.
+  /// Names the spout that tells a batch spout's tasks what to emit.
   static std::string batchCoordinatorOf(std::string_view id);
-  /// Whether such a tuple of that spout's does so.
+  /// Returns true if that spout's tuples on this stream start a batch.
   static bool startsBatch(std::string_view stream);
 
-  RestOfTopology(const Config& conf, TopologyContext& context, Inlets inlets);
+  RestOfTopology(const Config& conf, TopologyContext& context, TaskInputs inputs);
 
-  // Around each start of the component.
+  // Call these around each start of the component.
   void beforeStart();
   void afterStart();
-  /// Before the component executes a tuple of the test's.
-  void admit(const Tuple& input);
-  /// One that the component has sent.
+  /// Call it before the component executes a tuple of the test's.
+  void addProvenance(const Tuple& input);
+  /// Takes a message that the component has sent.
   void receive(detail::Message message) { received_ = std::move(message); }
 
-  /// Whether the component has anything to store.
+  /// Returns true if the component has anything to store.
   bool hasState() const;
   void checkpoint();
   const KeyValueState& state() const;
   /// A null `value` is a removal.
   void publish(const std::string& stateSpout, const Value& key, const Value* value);
-  /// What a state spout has published.
+  /// Returns what a state spout has published.
   std::map<Value, Value> table();
   void finishBatch(BatchId id);
 
@@ -52,7 +52,7 @@ class RestOfTopology {
 
   const Config& conf_;
   TopologyContext& context_;
-  Inlets inlets_;
+  TaskInputs inputs_;
   detail::Message received_;
   std::int64_t round_ = 0;
   std::uint64_t failedBefore_ = 0;

@@ -26,15 +26,17 @@ class Shrinker {
   }
 
  private:
-  static constexpr std::size_t kMostSteps = 2'000'000;  // Of all its runs together, so that it ends in seconds.
+  /// The limit is for all runs together, so that shrinking ends in seconds.
+  static constexpr std::size_t kMostSteps = 2'000'000;
 
   static Schedule& scheduleOf(Replay& plan) {
-    return plan.simulation.replay ? *plan.simulation.replay : plan.simulation.replay.emplace();
+    if (!plan.simulation.replay) plan.simulation.replay.emplace();
+    return *plan.simulation.replay;
   }
 
   bool mayGoOn() const { return spent_ <= kMostSteps && runs_ < options_.shrinkRuns; }
 
-  /// The run, if it fails as the best one does.
+  /// Returns the run, if it fails as the best one does.
   std::optional<TrialResult> attempt(const Replay& plan) {
     constexpr std::size_t kCostOfARun = 300;
     if (!mayGoOn()) return std::nullopt;
@@ -84,7 +86,8 @@ class Shrinker {
         const std::size_t before = list.size();
         list.erase(list.begin() + static_cast<std::ptrdiff_t>(start),
                    list.begin() + static_cast<std::ptrdiff_t>(std::min(start + chunk, before)));
-        if (!accept(plan, otherSchedules) || listOf(best_.replay).size() >= before) start += chunk;
+        const bool stillFails = accept(plan, otherSchedules);
+        if (!stillFails || listOf(best_.replay).size() >= before) start += chunk;
       }
     }
   }
@@ -115,7 +118,8 @@ class Shrinker {
   const Test& test_;
   const ExploreOptions& options_;
   TrialResult best_;
-  int otherSchedules_ = std::min(60, options_.shrinkRuns / 16), runs_ = 0;
+  int otherSchedules_ = std::min(60, options_.shrinkRuns / 16);
+  int runs_ = 0;
   std::size_t spent_ = 0;
 };
 

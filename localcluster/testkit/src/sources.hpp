@@ -17,18 +17,19 @@ inline MockedSources sourcesOf(const CompleteOptions& options) {
   return sources;
 }
 
-/// The config that the kit submits.
+/// Returns the config that the kit submits.
 inline Config confOf(const CompleteOptions& options) {
   return Config().put(keys::kDryRun, !options.realOutputs).putAll(options.conf);
 }
 
-/// For a cluster that the kit makes itself: it logs nothing, and its topologies write nothing unless they ask to.
+/// A cluster that the kit makes with these options logs nothing, and its topologies write nothing unless they ask
+/// to.
 inline ClusterOptions testClusterOptions(Simulation simulation) {
   return {.simulation = std::move(simulation),
           .layers = {.file = Config().put(keys::kLogLevel, "off").put(keys::kDryRun, true)}};
 }
 
-/// "" if it is not set.
+/// Returns "" if the variable is not set.
 inline std::string environmentVariable(const char* name) {
   const char* value = std::getenv(name);
   return value == nullptr ? "" : value;
@@ -39,8 +40,9 @@ inline std::optional<std::uint64_t> seedFromEnvironment() {
   if (written.empty()) return std::nullopt;
   std::uint64_t seed = 0;
   const auto [end, error] = std::from_chars(written.data(), written.data() + written.size(), seed);
-  if (error != std::errc() || *end != '\0')
+  if (error != std::errc() || *end != '\0') {
     throw Error(text::cat("TEACUP_SEED must be a whole number, but is ", text::quote(written)));
+  }
   return seed;
 }
 

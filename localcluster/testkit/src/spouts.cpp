@@ -4,13 +4,15 @@
 #include <teacup/text.hpp>
 
 #include <deque>
+
 #include "state/marks.hpp"
 
 namespace teacup::testkit {
 
 struct AckTracker::Record {
   std::mutex mutex;
-  std::vector<Value> acked, failed;
+  std::vector<Value> acked;
+  std::vector<Value> failed;
 };
 
 AckTracker::AckTracker(std::string spout) : record_(std::make_shared<Record>()), spout_(std::move(spout)) {}
@@ -80,7 +82,14 @@ void FeederSpout::open(const Config& /*conf*/, TopologyContext& context, SpoutOu
 
 void FeederSpout::nextTuple() {
   std::unique_lock lock(feed_->mutex);
-  if (feed_->tuples.empty()) return feed_->finished ? out_->finish() : out_->waitForWake();
+  if (feed_->tuples.empty()) {
+    if (feed_->finished) {
+      out_->finish();
+    } else {
+      out_->waitForWake();
+    }
+    return;
+  }
   const auto [values, messageId] = std::move(feed_->tuples.front());
   feed_->tuples.pop_front();
   lock.unlock();

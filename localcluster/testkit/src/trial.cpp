@@ -22,8 +22,9 @@ class RecordingTrial final : public Trial, private LocalCluster {
 
   CompletedTopology completeTopology(const StormTopology& topology, const CompleteOptions& options) override {
     MockedSources sources = sourcesOf(options);
-    for (auto& [source, tuples] : sources.tuples)
+    for (auto& [source, tuples] : sources.tuples) {
       tuples = inputs(source.componentId + '/' + source.streamId, tuples);
+    }
     result_.replay.sources = sources;
     return testkit::completeTopology(*this, topology,
                                      {.mockedStreams = std::move(sources.tuples),
@@ -42,12 +43,17 @@ class RecordingTrial final : public Trial, private LocalCluster {
         result_.kind = typeid(error).name();
       }
     };
-    const std::string assertions = assertionCatcher() != nullptr ? assertionCatcher()(guarded) : (guarded(), "");
-    result_.failure = assertions + result_.failure;
+    if (const AssertionCatcher catchAssertions = assertionCatcher()) {
+      const std::string assertions = catchAssertions(guarded);
+      result_.failure = assertions + result_.failure;
+    } else {
+      guarded();
+    }
     if (mismatch_) std::rethrow_exception(mismatch_);
     for (const TopologySummary& topology : getClusterInfo().topologies) {
-      if (topology.status == TopologyStatus::Failed && !result_.failed())
+      if (topology.status == TopologyStatus::Failed && !result_.failed()) {
         result_.failure = getTopologyInfo(topology.name).failure;
+      }
       note(topology.name);
     }
     result_.replay.simulation.replay = schedule();
@@ -62,7 +68,8 @@ class RecordingTrial final : public Trial, private LocalCluster {
     if (const auto planned = plan_.keptInputs.find(name); planned != plan_.keptInputs.end()) {
       std::erase_if(places, [&](std::size_t place) { return !std::ranges::binary_search(planned->second, place); });
     }
-    return result_.replay.keptInputs[name] = places;
+    result_.replay.keptInputs[name] = places;
+    return places;
   }
 
   std::string submit(const std::string& name, const Config& conf, const StormTopology& topology,
@@ -88,8 +95,9 @@ class RecordingTrial final : public Trial, private LocalCluster {
     std::ranges::move(events(name, kLongestTrace), std::back_inserter(result_.trace));
     std::ranges::move(warnings(name), std::back_inserter(result_.notes));
     std::ranges::move(pendingTimers(name), std::back_inserter(result_.notes));
-    if (std::string explanation = explain(name); explanation.find('\n') != std::string::npos)
+    if (std::string explanation = explain(name); explanation.find('\n') != std::string::npos) {
       result_.notes.push_back(std::move(explanation));
+    }
   }
 
   const Replay& plan_;

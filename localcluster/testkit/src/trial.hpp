@@ -5,13 +5,13 @@
 
 namespace teacup::testkit {
 
-/// How one run of a test went.
+/// Records how one run of a test went.
 struct TrialResult {
-  /// What repeats it.
+  /// This repeats the run.
   Replay replay;
-  /// Empty if it passed.
+  /// It is empty if the run passed.
   std::string failure = {};
-  /// The type of what was thrown.
+  /// Names the type of what was thrown.
   std::string kind = {};
   std::vector<TraceEvent> trace = {};
   std::vector<std::string> notes = {};
@@ -23,7 +23,7 @@ struct TrialResult {
 /// Runs the test once. A `plan` from a file must be of the same topologies.
 TrialResult runTrial(const Test& test, const Replay& plan, bool withTrace);
 
-/// A plain simulation's tuning, with the clock and the checks of `tuning`.
+/// Returns a plain simulation's tuning, with the clock and the checks of `tuning`.
 inline EngineTuning withSingleTuples(const EngineTuning& tuning) {
   return {.busyTime = tuning.busyTime, .checksIdle = tuning.checksIdle, .unevenShuffles = tuning.unevenShuffles};
 }
@@ -31,7 +31,7 @@ inline EngineTuning withSingleTuples(const EngineTuning& tuning) {
 /// The strategy and the tuning follow from the seed, so that the seed alone repeats a run.
 Simulation simulationFor(std::uint64_t seed, const ExploreOptions& options);
 
-/// The smallest run that it can find that fails in the same way.
+/// Returns the smallest run that it can find that fails in the same way.
 TrialResult shrink(const Test& test, TrialResult failing, const ExploreOptions& options);
 
 }  // namespace teacup::testkit

@@ -7,7 +7,7 @@
 
 namespace teacup::testkit {
 
-/// What the tasks of one sink would have written in a dry run.
+/// Keeps what the tasks of one sink would have written in a dry run.
 class WrittenRows {
  public:
   /// Call it before each start of a task. This object must outlive the task.

@@ -6,7 +6,7 @@
 
 namespace teacup {
 
-/// What a local cluster and Apache Storm both do. An unknown name throws NotAliveException.
+/// A local cluster and Apache Storm both have these operations. An unknown name throws NotAliveException.
 class Nimbus {
  public:
   Nimbus() = default;
@@ -25,20 +25,19 @@ class Nimbus {
 
   /// Has the topology's spouts asked for tuples again.
   virtual void activate(const std::string& name) = 0;
-  /// Stops asking its spouts for tuples. Those under way go on.
+  /// Stops asking the spouts for tuples. The tuples that are under way go on.
   virtual void deactivate(const std::string& name) = 0;
-  /// Changes its numbers of workers and executors.
+  /// Changes the topology's numbers of workers and executors.
   virtual void rebalance(const std::string& name, const RebalanceOptions& options) = 0;
-  /// Its supervisors and topologies.
   virtual ClusterInfo getClusterInfo() = 0;
   /// Throws NotAliveException if there is no such topology.
   virtual TopologyInfo getTopologyInfo(const std::string& nameOrId) = 0;
 
  protected:
-  /// What each way to submit comes down to. Returns the topology's id.
+  /// Every way to submit calls this. It returns the topology's id.
   virtual std::string submit(const std::string& name, const Config& conf, const StormTopology& topology,
                              const SubmitOptions& options) = 0;
-  /// What each way to kill comes down to.
+  /// Every way to kill calls this.
   virtual void kill(const std::string& name, const KillOptions& options) = 0;
 };
 

@@ -23,10 +23,10 @@ class StormSubmitter {
   /// Returns the topology's id.
   static std::string submitTopology(const std::string& name, const Config& conf, const StormTopology& topology,
                                     const SubmitOptions& options = {});
-  /// The same, with the progress of each upload on standard error.
+  /// Submits, and shows the progress of each upload on standard error.
   static std::string submitTopologyWithProgressBar(const std::string& name, const Config& conf,
                                                    const StormTopology& topology, SubmitOptions options = {});
-  /// Throws teacup::Error if there is none.
+  /// Throws teacup::Error if the program has not been pointed at a Nimbus.
   static Nimbus& nimbus();
 };
 

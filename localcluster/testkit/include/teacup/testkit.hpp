@@ -1,6 +1,6 @@
 #pragma once
 
-// The test kit. It works under any test framework; included after GoogleTest, it adds the matchers.
+// The test kit works under any test framework; included after GoogleTest, it adds the matchers.
 #include <teacup/teacup.hpp>
 #include <teacup/testkit/complete_topology.hpp>
 #include <teacup/testkit/consistency.hpp>

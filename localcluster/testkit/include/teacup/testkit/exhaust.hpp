@@ -4,29 +4,29 @@
 
 namespace teacup::testkit {
 
-/// For exhaust() and prove().
 struct ExhaustOptions {
-  /// The budget: how many schedules it may run.
+  /// The search may run this many schedules.
   std::uint64_t schedules = 20'000;
-  /// For each of them.
+  /// A schedule that takes more steps fails.
   std::uint64_t stepLimit = 100'000;
-  /// As for explore().
+  ///@{
+  /// These mean what they do in ExploreOptions.
   std::string replayFile = {};
-  /// As for explore().
   std::string replayFrom = {};
+  ///@}
 };
 
-/// How far an exhaustive search has got.
+/// Says how far an exhaustive search has got.
 struct Proof {
-  /// Whether it has run every order, and all have passed.
+  /// It is true if the search has run every order, and all have passed.
   bool complete = false;
-  /// The distinct orders that have passed.
+  /// This many distinct orders have passed.
   std::uint64_t orders = 0;
-  /// The schedules that it has run. In a cycle, or where the order of acks matters, some lead to no new order.
+  /// This many schedules have run. In a cycle, or where the order of acks matters, some lead to no new order.
   std::uint64_t schedules = 0;
-  /// The order that failed, shrunk.
+  /// If an order has failed, this is its shrunk run.
   std::optional<Counterexample> failure = {};
-  /// "all 8 orders pass", or how far it got, or the failure's report.
+  /// It says "all 8 orders pass", or how far the search got, or it is the failure's report.
   std::string report = {};
 };
 
@@ -37,7 +37,7 @@ struct Proof {
 /// depend on how the emits of different tasks are interleaved.
 [[nodiscard]] Proof exhaust(const StormTopology& topology, const CompleteOptions& run, const Check& check,
                             const ExhaustOptions& options = {});
-/// exhaust(), which throws ExplorationFailure for a failure, and teacup::Error if it cannot run every order.
+/// Calls exhaust(), and throws ExplorationFailure for a failure, and teacup::Error if it cannot run every order.
 Proof prove(const StormTopology& topology, const CompleteOptions& run, const Check& check,
             const ExhaustOptions& options = {});
 

@@ -5,18 +5,18 @@
 
 namespace teacup::testkit {
 
-/// One run of a test, under one schedule.
+/// A trial is one run of a test, under one schedule.
 class Trial {
  public:
   virtual ~Trial() = default;
 
-  /// A simulated cluster with this run's schedule and faults.
+  /// Returns a simulated cluster with this run's schedule and faults.
   virtual LocalCluster& cluster() = 0;
-  /// testkit::completeTopology in that cluster, with mocked sources that can be shrunk.
+  /// Calls testkit::completeTopology in that cluster, with mocked sources that can be shrunk.
   virtual CompletedTopology completeTopology(const StormTopology& topology,
                                              const CompleteOptions& options = {}) = 0;
 
-  /// `all`, or while a failure is being shrunk, some of them.
+  /// Returns `all`, or while a failure is being shrunk, some of them.
   template <class Input>
   std::vector<Input> inputs(const std::string& name, const std::vector<Input>& all) {
     std::vector<Input> kept;
@@ -25,64 +25,61 @@ class Trial {
   }
 
  protected:
-  /// The places, below `count`, of the inputs that this run has.
+  /// Returns the places, below `count`, of the inputs that this run has.
   virtual std::vector<std::size_t> keptPlaces(const std::string& name, std::size_t count) = 0;
 };
 
-/// It fails by throwing or, with <teacup/testkit/gmock.hpp>, by a failed EXPECT or ASSERT. It runs many times, so
-/// it must make all its state anew.
+/// A test fails by throwing or, with <teacup/testkit/gmock.hpp>, by a failed EXPECT or ASSERT. It runs many times,
+/// so it must make all its state anew.
 using Test = std::function<void(Trial&)>;
 /// Judges one run. It fails as a Test does.
 using Check = std::function<void(const CompletedTopology&)>;
 
-/// For explore() and findFailure().
 struct ExploreOptions {
-  /// How many it runs.
   int schedules = 1000;
   /// The schedules' seeds count up from here. Even ones are uniform, and odd ones use PCT.
   std::uint64_t seed = 0;
-  /// What may go wrong in each.
+  /// These faults may strike in each schedule.
   std::vector<Fault> faults = {};
   /// A schedule that takes more steps fails.
   std::uint64_t stepLimit = 100'000;
-  /// Where to write a failure's replay file; by default, in the folder for temporary files.
+  /// A failure's replay file is written here. By default it goes to the folder for temporary files.
   std::string replayFile = {};
   /// Runs this replay file, as TEACUP_REPLAY in the environment does. If it passes but no longer fits, other
   /// schedules are tried on its inputs. TEACUP_SEED runs only that seed.
   std::string replayFrom = {};
-  /// Whether each seed also draws the sizes and ages of batches, the queues' sizes where the config leaves them
-  /// open, and chaining. Without it, tuples go one at a time. See EngineTuning.
+  /// If it is set, each seed also draws the sizes and ages of batches, the queues' sizes where the config leaves
+  /// them open, and chaining. Without it, tuples go one at a time. See EngineTuning.
   bool variesEngine = true;
   /// Lets time pass while tasks work, as it does in production, so that ticks and timers fall amid the tuples.
   bool timePassesWhileBusy = false;
   /// Lets a shuffle choose any task for each tuple, in place of going round them.
   bool unevenShuffles = false;
-  /// The most runs that shrinking a failure may take. Lower it if a run is slow, as one with children is.
+  /// Shrinking a failure may take this many runs. Lower it if a run is slow, as one with children is.
   int shrinkRuns = 10'000;
 };
 
-/// A run that has failed.
 struct Counterexample {
-  /// What the test said.
+  /// This is what the test said when it failed.
   std::string message;
-  /// That of the schedule that failed first.
+  /// This is the seed of the schedule that failed first.
   std::uint64_t seed = 0;
-  /// With that one.
+  /// The count includes the schedule that failed.
   int schedulesTried = 0;
-  /// False if two runs of one schedule differed, or if the run depended on the real clock. Nothing is shrunk then.
+  /// It is false if two runs of one schedule differed, or if the run depended on the real clock. Nothing is shrunk
+  /// then.
   bool deterministic = true;
-  /// The shrunk run.
+  /// These are the events of the shrunk run.
   std::vector<TraceEvent> trace = {};
-  /// Where the shrunk run was written, or "".
+  /// The shrunk run was written to this file. It is empty if no file was written.
   std::string replayFile = {};
-  /// All of it, for people.
+  /// Tells all of the above, for people to read.
   std::string report = {};
 };
 
 /// Its message is a counterexample's report.
 class ExplorationFailure : public Error {
  public:
-  /// From what findFailure() has returned.
   explicit ExplorationFailure(const Counterexample& found) : Error(found.report) {}
 };
 
@@ -93,20 +90,20 @@ class ExplorationFailure : public Error {
 [[nodiscard]] std::optional<Counterexample> findFailure(const StormTopology& topology, const CompleteOptions& run,
                                                         const Check& check, ExploreOptions options = {});
 
-/// findFailure(), which throws ExplorationFailure with the report if there is one.
+/// Calls findFailure(), and throws ExplorationFailure with the report if there is one.
 void explore(const Test& test, const ExploreOptions& options = {});
-/// The same for completeTopology() and then `check`.
+/// Explores a test that is completeTopology() and then `check`.
 void explore(const StormTopology& topology, const CompleteOptions& run, const Check& check,
              const ExploreOptions& options = {});
 
-/// An assertion for any test framework.
+/// This assertion works under any test framework.
 inline void require(bool holds, const std::string& otherwise) {
   if (!holds) throw Error(otherwise);
 }
 
 /// Runs its argument, and returns the messages of the assertions that failed in it. A framework's adapter sets it.
 using AssertionCatcher = std::string (*)(const std::function<void()>&);
-/// The one in force, or null.
+/// Returns the catcher that is in force, which may be null.
 AssertionCatcher& assertionCatcher();
 
 }  // namespace teacup::testkit

@@ -1,6 +1,7 @@
 #pragma once
 
-// GoogleMock matchers for tuples, and EXPECT and ASSERT inside explore(). Link GoogleTest and GoogleMock yourself.
+// This header adds matchers for tuples, and lets EXPECT and ASSERT work inside explore(). Link GoogleTest and
+// GoogleMock yourself.
 #include <teacup/testkit/explore.hpp>
 
 #include <gmock/gmock.h>
@@ -8,18 +9,16 @@
 
 namespace teacup {
 /// Has GoogleTest print a tuple's values as text.
-inline void PrintTo(const Values& values, std::ostream* out) {
+inline void PrintTo(const Values& values, std::ostream* out) {  // NOLINT(readability-identifier-naming)
   *out << values;
-}  // NOLINT(readability-identifier-naming)
+}
 }  // namespace teacup
 
 namespace teacup::testkit {
 
-/// What TuplesAre() and UnorderedTuplesAre() return.
+/// TuplesAre() and UnorderedTuplesAre() return this matcher.
 class TuplesMatcher {
  public:
-  ///@{
-  /// GoogleMock's interface for a matcher.
   using is_gtest_matcher = void;
   TuplesMatcher(std::vector<Values> expected, bool ordered) : expected_(std::move(expected)), ordered_(ordered) {}
 
@@ -32,8 +31,10 @@ class TuplesMatcher {
   void DescribeTo(std::ostream* out) const {
     *out << (ordered_ ? "is, in order, " : "is, in any order, ") << testing::PrintToString(expected_);
   }
-  void DescribeNegationTo(std::ostream* out) const { DescribeTo(&(*out << "is not what ")); }
-  ///@}
+  void DescribeNegationTo(std::ostream* out) const {
+    *out << "is not what ";
+    DescribeTo(out);
+  }
   // NOLINTEND(readability-identifier-naming)
 
  private:
@@ -42,13 +43,13 @@ class TuplesMatcher {
 };
 
 // NOLINTBEGIN(readability-identifier-naming): named as GoogleMock's matchers are
-/// `EXPECT_THAT(result.readTuples("split"), TuplesAre({{"a"}, {"b"}}))`
+/// Matches these tuples in this order: `EXPECT_THAT(result.readTuples("split"), TuplesAre({{"a"}, {"b"}}))`
 inline TuplesMatcher TuplesAre(std::vector<Values> expected) { return {std::move(expected), true}; }
-/// The same as a multiset.
+/// Matches these tuples, each as often, in any order.
 inline TuplesMatcher UnorderedTuplesAre(std::vector<Values> expected) { return {std::move(expected), false}; }
 // NOLINTEND(readability-identifier-naming)
 
-/// GoogleTest's AssertionCatcher.
+/// This is the AssertionCatcher for GoogleTest.
 inline std::string catchGoogleTestAssertions(const std::function<void()>& test) {
   testing::TestPartResultArray results;
   {
@@ -65,7 +66,10 @@ inline std::string catchGoogleTestAssertions(const std::function<void()>& test) 
   return messages;
 }
 
-/// Puts it in force.
-inline const AssertionCatcher kGoogleTestCatcher = assertionCatcher() = catchGoogleTestAssertions;
+/// Including this header puts that catcher in force.
+inline const AssertionCatcher kGoogleTestCatcher = [] {
+  assertionCatcher() = catchGoogleTestAssertions;
+  return assertionCatcher();
+}();
 
 }  // namespace teacup::testkit

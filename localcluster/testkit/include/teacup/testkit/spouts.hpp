@@ -11,15 +11,11 @@ class AckTracker : public ITaskHook {
   /// Tracks only that spout; by default, all of the user's.
   explicit AckTracker(std::string spout = "");
 
-  /// Message ids, in the order of their answers.
+  /// The message ids are in the order of their answers.
   std::vector<Value> acked() const;
-  /// Likewise.
   std::vector<Value> failed() const;
-  ///@{
-  /// Whether that message has had such an answer.
   bool isAcked(const Value& messageId) const;
   bool isFailed(const Value& messageId) const;
-  ///@}
 
   void prepare(const Config& conf, TopologyContext& context) override;
   void spoutAck(const Value& messageId) override;
@@ -36,7 +32,7 @@ class AckTracker : public ITaskHook {
 class FeederSpout : public BaseRichSpout {
  public:
   ///@{
-  /// It declares these on its default stream.
+  /// The spout declares these fields on its default stream.
   explicit FeederSpout(Fields fields);
   FeederSpout(std::initializer_list<std::string> fields) : FeederSpout(Fields(fields)) {}
   ///@}
@@ -46,7 +42,7 @@ class FeederSpout : public BaseRichSpout {
   /// Lets the topology complete once all that has been fed is done. Nothing may be fed after it.
   void finish();
   ///@{
-  /// Message ids, in the order of their answers.
+  /// The message ids are in the order of their answers.
   std::vector<Value> acked() const { return answers_.acked(); }
   std::vector<Value> failed() const { return answers_.failed(); }
   ///@}
@@ -74,7 +70,7 @@ class FixedTupleSpout : public BaseRichSpout {
   FixedTupleSpout(Fields fields, std::vector<Values> tuples, bool replayFailed = false);
 
   ///@{
-  /// Message ids, in the order of their answers.
+  /// The message ids are in the order of their answers.
   std::vector<Value> acked() const { return answers_.acked(); }
   std::vector<Value> failed() const { return answers_.failed(); }
   ///@}

@@ -1,4 +1,4 @@
-#include "rig.hpp"
+#include "harness_driver.hpp"
 
 #include "scheduling/fiber_thread.hpp"
 
@@ -9,35 +9,37 @@ constexpr std::string_view kHarnessed = "tested";
 
 }  // namespace
 
-std::unique_ptr<Harness::Rig> Harness::Rig::around(const ComponentObject& object, const Config& conf,
-                                                   bool isSpout) {
+std::unique_ptr<Harness::Driver> Harness::Driver::around(const ComponentObject& object, const Config& conf,
+                                                         bool isSpout) {
   auto layout = std::make_unique<TopologyLayout>(
       "harness-1-0", RestOfTopology::topologyAround(kHarnessed, object, isSpout),
       keys::defaults().put(keys::kDryRun, true).putAll(conf).put(keys::kName, "harness"));
-  return std::make_unique<Rig>(std::move(layout), isSpout);
+  return std::make_unique<Driver>(std::move(layout), isSpout);
 }
 
-Harness::Rig::Rig(std::unique_ptr<TopologyLayout> alone, bool isSpout)
+Harness::Driver::Driver(std::unique_ptr<TopologyLayout> alone, bool isSpout)
     : StandaloneDriver(*alone, alone->find(kHarnessed)->tasks.front()), ownLayout_(std::move(alone)) {
   const ComponentLayout* coordinator = layout_.find(RestOfTopology::batchCoordinatorOf(kHarnessed));
   if (isSpout && coordinator == nullptr) {
-    host_ = &spout_.emplace(setting(), *this);
+    spout_.emplace(setting(), *this);
+    host_ = &*spout_;
   } else {
-    host_ = &bolt_.emplace(setting(), *this);
+    bolt_.emplace(setting(), *this);
+    host_ = &*bolt_;
   }
   if (coordinator != nullptr) spout_.emplace(settingOf(coordinator->tasks.front()), *this);
   rest_.emplace(
       *component().conf, *host_,
-      RestOfTopology::Inlets{[this](const Tuple& input) { bolt_->execute(input); },
-                             [this](const ValueList& message) { host_->runtime().handle(task_, message); }});
+      RestOfTopology::TaskInputs{[this](const Tuple& input) { bolt_->execute(input); },
+                                 [this](const ValueList& message) { host_->runtime().handle(task_, message); }});
 }
 
-std::vector<ComponentHost*> Harness::Rig::hosts() {
+std::vector<ComponentHost*> Harness::Driver::hosts() {
   if (bolt_ && spout_) return {&*bolt_, &*spout_};
   return {host_};
 }
 
-void Harness::Rig::call(const std::function<void()>& action) {
+void Harness::Driver::call(const std::function<void()>& action) {
   const CurrentHost current(*host_);
   runInFiber([&] {
     host_->externalCalls().runAll();
@@ -46,13 +48,13 @@ void Harness::Rig::call(const std::function<void()>& action) {
   });
 }
 
-Harness::Rig::~Rig() {
+Harness::Driver::~Driver() {
   const CurrentHost current(*host_);
   runInFiber([this] { stop(false); });
 }
 
 // A fiber that keeps on yielding must not keep the clock from moving.
-void Harness::Rig::runDueFibers() {
+void Harness::Driver::runDueFibers() {
   constexpr int kMostRounds = 1000;
   for (int round = 0; round < kMostRounds; ++round) {
     if (FiberThread& thread = FiberThread::current(); thread.isDue()) thread.poll();
@@ -61,12 +63,12 @@ void Harness::Rig::runDueFibers() {
   }
 }
 
-TimePoint Harness::Rig::nextSleeper() {
+TimePoint Harness::Driver::nextSleeper() {
   const TimePoint due = host_->fibers().nextDue();
   return due == TimePoint::min() ? kNever : due;
 }
 
-void Harness::Rig::start() {
+void Harness::Driver::start() {
   rest_->beforeStart();
   written.watch(*host_);
   if (bolt_) {
@@ -81,35 +83,35 @@ void Harness::Rig::start() {
   rest_->afterStart();
 }
 
-void Harness::Rig::stop(bool died) {
+void Harness::Driver::stop(bool died) {
   for (ComponentHost* host : hosts()) {
     const CurrentHost current(*host);
     host->reset(died);
   }
 }
 
-void Harness::Rig::restore() {
+void Harness::Driver::restore() {
   restartWanted_ = false;
   stop(true);
   unanswered_.clear();
   start();
 }
 
-void Harness::Rig::close() {
+void Harness::Driver::close() {
   for (ComponentHost* host : hosts()) {
     const CurrentHost current(*host);
     host->close();
   }
 }
 
-void Harness::Rig::advanceTime(Duration length) {
+void Harness::Driver::advanceTime(Duration length) {
   if (length < Duration::zero()) throw Error("the harness's time cannot go back");
   const TimePoint target = after(now(), length);
   while (true) {
     runDueFibers();
     ComponentHost& next = *std::ranges::min(hosts(), {}, &ComponentHost::nextTimer);
-    if (const TimePoint sleeper = nextSleeper();
-        sleeper != kNever && sleeper <= std::min(target, next.nextTimer())) {
+    const TimePoint sleeper = nextSleeper();
+    if (sleeper != kNever && sleeper <= std::min(target, next.nextTimer())) {
       moveClock(sleeper);
       continue;
     }
@@ -122,38 +124,40 @@ void Harness::Rig::advanceTime(Duration length) {
   moveClock(target);
 }
 
-void Harness::Rig::endInput() {
+void Harness::Driver::endInput() {
   host_->flush(FlushReason::EndOfInput);
   if (bolt_) rest_->checkpoint();
 }
 
-void Harness::Rig::checkpoint() {
+void Harness::Driver::checkpoint() {
   if (spout_ && rest_->hasState()) {
     for (const Value& messageId : std::multiset(unanswered_)) answerTree(messageId, true);
   }
   rest_->checkpoint();
 }
 
-void Harness::Rig::execute(const Tuple& input) {
-  rest_->admit(input);
+void Harness::Driver::execute(const Tuple& input) {
+  rest_->addProvenance(input);
   bolt_->execute(input);
   advanceTime({});
 }
 
-void Harness::Rig::nextTuple() {
+void Harness::Driver::nextTuple() {
   const CurrentHost current(*spout_);
   spout_->nextTuple();
   runDueFibers();
 }
 
-void Harness::Rig::answerTree(const Value& messageId, bool ack) {
-  if (unanswered_.extract(messageId).empty() && (rest_->hasState() || bolt_))
+void Harness::Driver::answerTree(const Value& messageId, bool ack) {
+  const bool wasWaiting = !unanswered_.extract(messageId).empty();
+  if (!wasWaiting && (rest_->hasState() || bolt_)) {
     throw Error("no tuple is waiting for an answer under the message id " + messageId.toString(80));
+  }
   const CurrentHost current(*spout_);
   spout_->answer(ack ? TraceEvent::Kind::TreeAcked : TraceEvent::Kind::TreeFailed, 0, messageId);
 }
 
-void Harness::Rig::suspend(TimePoint deadline, const std::function<bool()>& done) {
+void Harness::Driver::suspend(TimePoint deadline, const std::function<bool()>& done) {
   FiberThread& thread = FiberThread::current();
   for (runDueFibers(); !done() && now() < deadline; runDueFibers()) {
     if (const TimePoint next = std::min(deadline, nextSleeper()); next != kNever) {
@@ -166,24 +170,31 @@ void Harness::Rig::suspend(TimePoint deadline, const std::function<bool()>& done
   }
 }
 
-TaskIds Harness::Rig::deliver(const Route& route, const Destination& to, ValuesView values, Anchors anchors) {
-  if (!route.stream.origin.system)
+TaskIds Harness::Driver::deliver(const Route& route, const Destination& to, ValuesView values, Anchors anchors) {
+  if (!route.stream.origin.system) {
     emitted.push_back(
         {std::string(to.stream), Values(values), {anchors.begin(), anchors.end()}, batch_, to.directTask});
+  }
   return route.tasks;
 }
 
-void Harness::Rig::answer(const Tuple& input, bool ack) {
-  if (!input.isSystem() || input.isTick()) (ack ? acked : failed).push_back(input);
+void Harness::Driver::answer(const Tuple& input, bool ack) {
+  if (input.isSystem() && !input.isTick()) return;
+  if (ack) {
+    acked.push_back(input);
+  } else {
+    failed.push_back(input);
+  }
 }
 
-std::uint64_t Harness::Rig::addTree(const Value& messageId) {
+std::uint64_t Harness::Driver::addTree(const Value& messageId) {
   unanswered_.insert(messageId);
-  return ++trees_;
+  ++trees_;
+  return trees_;
 }
 
-TaskIds Harness::Rig::deliver(const Route& route, const Destination& to, ValuesView values, const Value& messageId,
-                              std::uint64_t /*root*/) {
+TaskIds Harness::Driver::deliver(const Route& route, const Destination& to, ValuesView values,
+                                 const Value& messageId, std::uint64_t /*root*/) {
   const detail::StreamOrigin& origin = route.stream.origin;
   if (RestOfTopology::startsBatch(origin.stream)) {
     const CurrentHost current(*bolt_);

@@ -10,20 +10,20 @@
 
 namespace teacup::testkit {
 
-/// Drives a host by hand, on a clock that moves only when the test or the component says so. A batch spout has two:
-/// its coordinator is the spout, and what emits its tuples is the bolt.
-class Harness::Rig final : public StandaloneDriver {
+/// Drives a host by hand, on a clock that moves only when the test or the component says so. A batch spout has two
+/// hosts: its coordinator is the spout, and what emits its tuples is the bolt.
+class Harness::Driver final : public StandaloneDriver {
  public:
-  static std::unique_ptr<Rig> around(const ComponentObject& object, const Config& conf, bool isSpout);
-  Rig(std::unique_ptr<TopologyLayout> alone, bool isSpout);
-  ~Rig() override;
+  static std::unique_ptr<Driver> around(const ComponentObject& object, const Config& conf, bool isSpout);
+  Driver(std::unique_ptr<TopologyLayout> alone, bool isSpout);
+  ~Driver() override;
 
   /// Runs `action` as a call of the component's task, after what other threads have asked of its collector.
   void call(const std::function<void()>& action = {});
   const ComponentLayout& component() const { return host_->component(); }
   RestOfTopology& rest() { return *rest_; }
 
-  // Each inside call().
+  // Each of these must run inside call().
   void start();
   void restore();
   void advanceTime(Duration length);
@@ -36,7 +36,7 @@ class Harness::Rig final : public StandaloneDriver {
 
   bool hasFinished() const { return spout_->hasFinished(); }
 
-  // For the hosts.
+  // The hosts call these.
   TimePoint now() const override { return time_.load(); }
   void log(LogLevel /*level*/, std::string_view /*message*/) override {}
   void notify() override {}
@@ -62,27 +62,28 @@ class Harness::Rig final : public StandaloneDriver {
   static void waitForWake() {}
 
   std::vector<Emitted> emitted;
-  std::vector<Tuple> acked, failed;
+  std::vector<Tuple> acked;
+  std::vector<Tuple> failed;
   std::vector<std::string> errors;
   WrittenRows written;
 
  private:
   void stop(bool died);
   void runDueFibers();
-  /// When the next of the component's fibers wakes from a sleep.
+  /// Returns the time at which the next of the component's fibers wakes from a sleep.
   TimePoint nextSleeper();
   void moveClock(TimePoint to) { time_ = std::max(now(), to); }
   std::vector<ComponentHost*> hosts();
 
   std::unique_ptr<TopologyLayout> ownLayout_;
-  std::optional<BoltHost<Rig>> bolt_;
-  std::optional<SpoutHost<Rig>> spout_;
-  ComponentHost* host_;  // That of the user's component.
+  std::optional<BoltHost<Driver>> bolt_;
+  std::optional<SpoutHost<Driver>> spout_;
+  ComponentHost* host_;  // This is the host of the user's component.
   std::optional<RestOfTopology> rest_;
   std::atomic<TimePoint> time_{};  // Any thread may read it. It orders nothing.
   std::uint64_t trees_ = 0;
   std::multiset<Value> unanswered_;
-  /// While a batch spout emits a batch, its number.
+  /// While a batch spout emits a batch, this is the batch's number.
   Value batch_;
   bool restartWanted_ = false;
 };
