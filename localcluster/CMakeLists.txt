@@ -3,7 +3,8 @@ teacup_library(teacup INTERNALS topology state operators executors localcluster)
 target_link_libraries(teacup_teacup PUBLIC teacup::executors teacup::streams PRIVATE Boost::headers)
 teacup_use_headers(teacup_teacup CLI11::CLI11)
 # On its own, and barely optimized: it runs once, and CLI11 is slow to build.
-set_source_files_properties(src/launcher/command_line.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS -O0)
+set_source_files_properties(src/launcher/command_line.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS -O0
+                                                                     COMPILE_DEFINITIONS TEACUP_VERSION="${PROJECT_VERSION}")
 
 add_subdirectory(testkit)
 

@@ -2,6 +2,7 @@ teacup_library(command INTERNALS topology)
 target_link_libraries(teacup_command PUBLIC teacup::testkit)
 teacup_link_parts(command flux storm ui)
 teacup_use_headers(teacup_command CLI11::CLI11)
+target_compile_definitions(teacup_command PRIVATE TEACUP_VERSION="${PROJECT_VERSION}")
 # What takes time runs in other targets, and CLI11 is slow to optimize.
 target_compile_options(teacup_command PRIVATE -O0)
 

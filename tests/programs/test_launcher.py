@@ -5,7 +5,7 @@ import sqlite3
 from pathlib import Path
 
 import pytest
-from programs import EXAMPLES, PYTHON, ROOT, SUBJECT, WORDCOUNT, eventually, lines_of, output, run, running
+from programs import EXAMPLES, PYTHON, ROOT, SUBJECT, TEACUP, WORDCOUNT, eventually, lines_of, output, run, running
 
 
 def test_print_config_shows_the_layers_and_runs_nothing(tmp_path):
@@ -17,6 +17,13 @@ def test_print_config_shows_the_layers_and_runs_nothing(tmp_path):
     assert "topology.debug: false  # command line\n" in result.stdout and 'a: "b"' in result.stdout
     assert 'did you mean "topology.workers"' in result.stderr and "fleas" not in result.stdout
     assert output(WORDCOUNT, "--validate") == 'topology "word-count" is valid\n'
+
+
+@pytest.mark.parametrize("command", [[WORDCOUNT], [TEACUP], [TEACUP, "run"], [TEACUP, "explore"]])
+def test_version_prints_the_number_of_the_project_and_runs_nothing(command):
+    version = re.search(r"project\(teacup VERSION (\S+)", (ROOT / "CMakeLists.txt").read_text())[1]
+    result = run(*command, "--version")
+    assert (result.returncode, result.stdout, result.stderr) == (0, f"Teacup {version}\n", "")
 
 
 def test_dot_trace_and_stats(tmp_path):

@@ -10,11 +10,15 @@ namespace teacup::flux {
 namespace {
 
 void parse(CLI::App& app, std::vector<std::string> arguments) {
+  app.set_version_flag("--version", "Teacup " TEACUP_VERSION, "Print Teacup's version and exit");
   std::reverse(arguments.begin(), arguments.end());
   try {
     app.parse(arguments);
   } catch (const CLI::CallForHelp&) {
     std::cout << app.help();
+    throw Exit{0};
+  } catch (const CLI::CallForVersion& version) {
+    std::cout << version.what() << '\n';
     throw Exit{0};
   } catch (const CLI::ParseError& error) {
     std::cerr << app.get_name() << ": " << error.what() << '\n';

@@ -26,7 +26,7 @@ struct GroupingsArguments {
   int tasks = 4;
 };
 
-/// It is thrown once the help, or a mistake in the arguments, has been printed.
+/// It is thrown once the help, the version or a mistake in the arguments, has been printed.
 struct Exit {
   int code;
 };

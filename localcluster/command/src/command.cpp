@@ -12,6 +12,7 @@ constexpr const char* kUsage =
 teacup explore FILE.yaml   Tests it under many schedules and faults, with no expected values
 teacup groupings KEYS      Measures each grouping on your keys, and recommends one
 teacup classes             Lists the classes that a file may name
+teacup --version           Prints Teacup's version
 Each takes --help.
 )";
 constexpr const char* kAboutRun = R"(teacup run FILE.yaml: runs a topology in Flux's YAML.

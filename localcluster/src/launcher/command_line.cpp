@@ -27,6 +27,7 @@ class CommandLineParser {
  public:
   CommandLineParser(const std::string& program, const std::string& about) : app_(about, program) {
     app_.allow_extras();
+    app_.set_version_flag("--version", "Teacup " TEACUP_VERSION, "Print Teacup's version and exit");
     group_ = "Running";
     option("-c", "KEY=VALUE", "Set a config key; the value is JSON if it parses, else a string",
            [this](const std::string& setting) { line_.settings.push_back(setting); })
@@ -74,6 +75,9 @@ class CommandLineParser {
       }
     } catch (const CLI::CallForHelp&) {
       std::cout << app_.help();
+      line_.exitCode = 0;
+    } catch (const CLI::CallForVersion& version) {
+      std::cout << version.what() << '\n';
       line_.exitCode = 0;
     } catch (const CLI::ParseError& error) {
       std::cerr << app_.get_name() << ": " << error.what() << '\n';
