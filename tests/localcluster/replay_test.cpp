@@ -65,6 +65,39 @@ TEST(ReplayFiles, IfTheChoicesNoLongerFailTheKitSearchesFromTheInputsAndSaysSo) 
               HasSubstr("All 5 schedules pass"));
 }
 
+/// Two tasks race to pass on 0 and 1. The test fails if `forbidden` arrives first.
+testkit::Test raceThatForbids(std::int64_t forbidden) {
+  return [forbidden](testkit::Trial& trial) {
+    TopologyBuilder builder = pair(numbers(2), relay(), 2);
+    builder.setBolt("last", relay()).globalGrouping("bolt");
+    const auto result = trial.completeTopology(builder.createTopology());
+    testkit::require(result.readTuples("last").at(0) != Values{forbidden}, "the wrong tuple came first");
+  };
+}
+
+TEST(ReplayFiles, IfAllStepsFitButTheFailureHasMovedTheKitSearchesAndSaysSo) {
+  const TemporaryFolder folder;
+  const std::string file = folder.path("first.json");
+  ASSERT_TRUE(testkit::findFailure(raceThatForbids(0), {.replayFile = file}));
+
+  const auto found =
+      testkit::findFailure(raceThatForbids(1), {.replayFile = folder.path("second.json"), .replayFrom = file});
+  ASSERT_TRUE(found);
+  EXPECT_THAT(found->report, AllOf(HasSubstr("the failure may only have moved to another schedule"),
+                                   HasSubstr("the kit has searched from the file's inputs"),
+                                   HasSubstr("the wrong tuple came first")));
+}
+
+TEST(ReplayFiles, OneWhoseBugIsFixedPassesAfterTheSearch) {
+  const TemporaryFolder folder;
+  const std::string file = folder.path("r.json");
+  ASSERT_TRUE(testkit::findFailure(raceThatForbids(0), {.replayFile = file}));
+
+  const testkit::Test fixed = raceThatForbids(2);
+  EXPECT_THAT(logOf([&] { testkit::explore(fixed, {.schedules = 20, .replayFrom = file}); }),
+              AllOf(HasSubstr("may only have moved"), HasSubstr("All 20 schedules pass")));
+}
+
 /// Three senders race to one receiver, under faults. Two of them share an executor.
 std::pair<std::vector<Values>, Schedule> raceUnder(Simulation simulation, const Config& conf, bool rebalances) {
   TopologyBuilder builder;

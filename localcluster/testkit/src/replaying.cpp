@@ -33,11 +33,13 @@ std::optional<Counterexample> replayFile(const Test& test, const std::string& fi
   TrialResult run = runTrial(test, plan, true);
   if (run.failed()) return replayedFailure(std::move(run), file);
   const Schedule& recorded = *plan.simulation.replay;
-  if (recorded.isFollowedByName && run.schedule().tellsTheSameAs(recorded)) return std::nullopt;
+  const bool fits = recorded.isFollowedByName && run.schedule().tellsTheSameAs(recorded);
 
-  const std::string searched = text::cat("The schedule in ", file,
-                                         " passes, but it may no longer fit the code or the engine, so the kit has "
-                                         "searched from the file's inputs and faults.");
+  // Steps that all fit do not show that the bug is gone: another order of the same inputs may now bring it out.
+  const char* doubt =
+      fits ? "the failure may only have moved to another schedule" : "it may no longer fit the code or the engine";
+  const std::string searched = text::cat("The schedule in ", file, " passes, but ", doubt,
+                                         ", so the kit has searched from the file's inputs and faults.");
   for (int tried = 1; tried <= options.schedules; ++tried) {
     const Replay other = withOtherSchedule(plan, static_cast<std::uint64_t>(tried) - 1);
     if (!runTrial(test, other, false).failed()) continue;

@@ -45,7 +45,7 @@ struct ExploreOptions {
   std::uint64_t stepLimit = 100'000;
   /// A failure's replay file is written here. By default it goes to the folder for temporary files.
   std::string replayFile = {};
-  /// Runs this replay file, as TEACUP_REPLAY in the environment does. If it passes but no longer fits, other
+  /// Runs this replay file, as TEACUP_REPLAY in the environment does. If the file's schedule passes, other
   /// schedules are tried on its inputs. TEACUP_SEED runs only that seed.
   std::string replayFrom = {};
   /// If it is set, each seed also draws the sizes and ages of batches, the queues' sizes where the config leaves
