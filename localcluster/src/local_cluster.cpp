@@ -45,13 +45,32 @@ void rethrowFailure(const Controllers& controllers) {
   throw TopologyStalledException(report);
 }
 
+/// Ticks and reminders keep a simulation going while its tasks are deadlocked, so such a deadlock shows only at the
+/// step limit. Returns a clause that names the waiting tasks, or "" if there are none.
+std::string describeBoostWaits(const Controllers& controllers) {
+  constexpr std::size_t kMostNamed = 10;
+  std::vector<std::string> tasks;
+  for (const auto& controller : controllers) {
+    std::ranges::move(controller->read(tasksWaitingInBoost), std::back_inserter(tasks));
+  }
+  const std::size_t count = tasks.size();
+  if (count == 0) return "";
+  if (count > kMostNamed) {
+    tasks.resize(kMostNamed);
+    tasks.push_back(text::cat("and ", count - kMostNamed, " more"));
+  }
+  return text::cat(", with ", text::count(count, "task"),
+                   " waiting inside Boost.Fiber, perhaps in a deadlock: ", text::join(tasks, ", "));
+}
+
 /// Adds the state of each topology to a simulation's bare report of its step limit.
 template <class Wait>
 auto explainingStalls(const LocalNimbus& nimbus, const Wait& wait) {
   try {
     return wait();
   } catch (const TopologyStalledException& stall) {
-    throwStalled(stall.what(), nimbus.controllers());
+    const Controllers controllers = nimbus.controllers();
+    throwStalled(stall.what() + describeBoostWaits(controllers), controllers);
   }
 }
 

@@ -2,6 +2,8 @@
 #include <teacup/values/java_hash.hpp>
 #include <teacup/values/json.hpp>
 
+#include <boost/fiber/mutex.hpp>
+
 #include "examples/tests/gallery.hpp"
 #include "tests/support/support.hpp"
 
@@ -87,6 +89,40 @@ TEST(Explore, TimersThatNeverRanAreListed) {
       testkit::findFailure(throwsAtTenSeconds(), {.runOn = 3s}, [](const auto&) { throw Error("no"); },
                            {.replayFile = folder.path("r.json")});
   EXPECT_THAT(found.value().report, HasSubstr("note: " + pending));
+}
+
+/// The two tasks of "bolt" take two mutexes in opposite orders. Ticks, or else the reminders of exactly once, keep
+/// the simulation going.
+std::string firstLineOfADeadlock(bool exactlyOnce) {
+  const auto locks = std::make_shared<std::array<boost::fibers::mutex, 2>>();
+  const Bolt locking({"n"}, [locks](const Tuple& input, OutputCollector& out) {
+    const auto first = static_cast<std::size_t>(input.getLong(0));
+    const std::scoped_lock outer((*locks)[first]);
+    teacup::sleep(1ms);
+    const std::scoped_lock inner((*locks)[1 - first]);
+    out.ack(input);
+  });
+  TopologyBuilder builder = pair(FixedTupleSpout({"n"}, {{0}, {1}}), locking, 2);
+  if (exactlyOnce) {
+    builder.setBolt("last", Tally()).shuffleGrouping("bolt");
+    builder.conf().put(keys::kGuarantee, "exactly-once");
+  } else {
+    builder.setBolt("last", sink()).shuffleGrouping("bolt").addConfiguration(keys::kTickFrequency, 1);
+  }
+  LocalCluster cluster{Simulation{.stepLimit = 2000}};
+  const std::string report = thrown<TopologyStalledException>(
+      [&] { completeTopology(cluster, builder.createTopology(), {.conf = quiet()}); });
+  return report.substr(0, report.find('\n'));
+}
+
+TEST(CompleteTopology, AtTheStepLimitTheFirstLineNamesTheTasksThatWaitInsideBoostFiber) {
+  for (const bool exactlyOnce : {false, true}) {
+    EXPECT_THAT(
+        firstLineOfADeadlock(exactlyOnce),
+        AllOf(HasSubstr("limit of 2000 steps, with 2 tasks waiting inside Boost.Fiber"),
+              testing::ContainsRegex("bolt \"bolt\" .*, bolt \"bolt\" "), testing::Not(HasSubstr("\"last\""))))
+        << "exactly once: " << exactlyOnce;
+  }
 }
 
 TEACUP_IN_BOTH_MODES(DrivenCluster);

@@ -11,6 +11,8 @@ TopologySummary summaryOf(const std::string& name, const TopologyView& view, Tim
 TopologyInfo infoOf(const std::string& name, const TopologyView& view, TimePoint now);
 /// Says what keeps the topology from completing, with a line for each thing.
 std::string explanationOf(const std::string& name, const TopologyView& view);
+/// Returns the label of each task whose call is waiting inside Boost.Fiber.
+std::vector<std::string> tasksWaitingInBoost(const TopologyView& view);
 std::string perfettoTraceOf(const History& history, const Assignment& assignment);
 
 }  // namespace teacup

@@ -111,6 +111,15 @@ TopologyInfo infoOf(const std::string& name, const TopologyView& view, TimePoint
   return info;
 }
 
+std::vector<std::string> tasksWaitingInBoost(const TopologyView& view) {
+  std::vector<std::string> labels;
+  if (!view.runtime) return labels;
+  for (const auto& task : view.runtime->tasks()) {
+    if (task->report().waitsInBoost) labels.push_back(view.code->label(task->id()));
+  }
+  return labels;
+}
+
 std::string explanationOf(const std::string& name, const TopologyView& view) {
   constexpr std::size_t kTasksShown = 20;
   constexpr std::size_t kTreesShown = 5;
