@@ -1,6 +1,11 @@
 #include <teacup/state/timer_bolt.hpp>
 #include <teacup/windows/join_bolt.hpp>
 
+#include <boost/fiber/future.hpp>
+
+#include <future>
+#include <thread>
+
 #include "tests/localcluster/kit_components.hpp"
 
 namespace teacup::tests::kit {
@@ -231,6 +236,75 @@ TEST(Harnesses, ABatchSpoutEmitsABatchAtATimeAndAgainIfItFails) {
   for (int i = 0; i < 2; ++i) spout.nextTuple();
   EXPECT_THAT(spout.readTuples(), TuplesAre({{BatchId{0, 0}, 0}, {BatchId{1, 0}, 1}, {BatchId{1, 1}, 1}}));
   EXPECT_TRUE(spout.finished());
+}
+
+Config withOneSecondTimeout() { return Config().put(keys::kMessageTimeout, 1); }
+
+/// It emits each input, and acks it once `answer` is ready.
+Bolt awaiting(const boost::fibers::shared_future<void>& answer) {
+  return {{"n"}, [answer](const Tuple& input, OutputCollector& out) {
+            out.emit(input.getValues());
+            answer.wait();
+            out.ack(input);
+          }};
+}
+
+TEST(Harnesses, AFutureThatNobodyFulfilsIsAStallAndARestoreMakesTheBoltAnew) {
+  boost::fibers::promise<void> promise;
+  BoltHarness bolt(awaiting(promise.get_future().share()), withOneSecondTimeout());
+  EXPECT_THAT(thrown<TopologyStalledException>([&] { bolt.execute(testTuple({1})); }),
+              AllOf(HasSubstr("has waited 1 s of real time"), HasSubstr("future"), HasSubstr("Boost.Fiber")));
+  EXPECT_THAT(bolt.readTuples(), TuplesAre({{1}}));
+  EXPECT_THAT(thrown([&] { bolt.execute(testTuple({2})); }), HasSubstr("call restore()"));
+
+  promise.set_value();
+  bolt.restore();
+  bolt.execute(testTuple({3}));
+  ASSERT_EQ(bolt.acked().size(), 1);
+  EXPECT_EQ(bolt.acked()[0].getLong(0), 3);
+}
+
+TEST(Harnesses, AFiberThatKeepsOnSleepingDoesNotHideAStall) {
+  boost::fibers::promise<void> never;
+  Bolt stuck = awaiting(never.get_future().share());
+  stuck.onPrepare = [](Bolt&) {
+    boost::fibers::fiber([] {
+      while (true) teacup::sleep(1ms);
+    }).detach();
+  };
+  BoltHarness bolt(stuck, withOneSecondTimeout());
+  EXPECT_THROW(bolt.execute(testTuple({1})), TopologyStalledException);
+}
+
+TEST(Harnesses, ADestructorThatStallsGivesAWarning) {
+  struct WaitsAtItsEnd : BaseBasicBolt {
+    void execute(const Tuple&, BasicOutputCollector&) override { hasExecuted = true; }
+    ~WaitsAtItsEnd() override {
+      boost::fibers::promise<void> never;
+      if (hasExecuted) never.get_future().wait();
+    }
+    bool hasExecuted = false;
+  };
+  EXPECT_THAT(logOf([] { BoltHarness(WaitsAtItsEnd(), withOneSecondTimeout()).execute(testTuple({1})); }),
+              HasSubstr("while a harness was being destroyed, the component has waited 1 s"));
+}
+
+TEST(Harnesses, AnotherThreadCanEndAWaitInsideBoostFiber) {
+  boost::fibers::promise<void> answer;
+  std::promise<void> isWaiting;
+  BoltHarness bolt(Bolt({"n"}, [&](const Tuple& input, OutputCollector& out) {
+    // That fiber runs only once this call has begun to wait.
+    auto future = answer.get_future();
+    boost::fibers::fiber([&] { isWaiting.set_value(); }).detach();
+    future.wait();
+    out.ack(input);
+  }));
+  const std::jthread service([&, waiting = isWaiting.get_future()] {
+    waiting.wait();
+    answer.set_value();
+  });
+  bolt.execute(testTuple({1}));
+  EXPECT_EQ(bolt.acked().size(), 1);
 }
 
 TEST(Harnesses, ABatchBoltIsMadeForEachBatch) {

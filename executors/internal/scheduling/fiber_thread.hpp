@@ -26,6 +26,8 @@ class FiberThread {
   virtual void poll() = 0;
   /// Blocks the thread until poll() is due.
   virtual void awaitPoll() = 0;
+  /// Blocks the thread until poll() is due, or until `latest` if that comes first.
+  virtual void awaitPollUntil(Time latest) = 0;
   /// Another thread calls `bell` when it has made poll() due. A null bell removes the last one.
   virtual void setBell(std::function<void()> bell) = 0;
   /// Returns whether any DrivenFiber waits inside Boost.Fiber here.

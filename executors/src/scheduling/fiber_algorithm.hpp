@@ -53,6 +53,7 @@ class FiberAlgorithm final : public boost::fibers::algo::algorithm_with_properti
   Time nextPoll() const override;
   void poll() override;
   void awaitPoll() override { waitForNotice(nextPoll()); }
+  void awaitPollUntil(Time latest) override { waitForNotice(std::min(nextPoll(), latest)); }
   void setBell(std::function<void()> bell) override;
   bool hasWaitingFibers() const override { return !waiting_.empty(); }
 

@@ -48,6 +48,7 @@ void Harness::checkpoint() {
   driver_->call([this] { driver_->checkpoint(); });
 }
 void Harness::restore() {
+  driver_->forgetStall();
   driver_->call([this] { driver_->restore(); });
 }
 

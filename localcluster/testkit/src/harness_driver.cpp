@@ -1,5 +1,7 @@
 #include "harness_driver.hpp"
 
+#include <iostream>
+
 #include "scheduling/fiber_thread.hpp"
 
 namespace teacup::testkit {
@@ -40,6 +42,9 @@ std::vector<ComponentHost*> Harness::Driver::hosts() {
 }
 
 void Harness::Driver::call(const std::function<void()>& action) {
+  if (action && hasStalled_) {
+    throw Error("the component was given up when its call stalled: call restore() to make it anew");
+  }
   const CurrentHost current(*host_);
   runInFiber([&] {
     host_->externalCalls().runAll();
@@ -50,7 +55,15 @@ void Harness::Driver::call(const std::function<void()>& action) {
 
 Harness::Driver::~Driver() {
   const CurrentHost current(*host_);
-  runInFiber([this] { stop(false); });
+  // A component's destructor may stall too. That abandons the component, so the next round gets further.
+  while (true) {
+    try {
+      runInFiber([this] { stop(false); });
+      return;
+    } catch (const TopologyStalledException& stall) {
+      std::cerr << "teacup warning: while a harness was being destroyed, " << stall.what() << '\n';
+    }
+  }
 }
 
 // A fiber that keeps on yielding must not keep the clock from moving.
@@ -157,17 +170,31 @@ void Harness::Driver::answerTree(const Value& messageId, bool ack) {
   spout_->answer(ack ? TraceEvent::Kind::TreeAcked : TraceEvent::Kind::TreeFailed, 0, messageId);
 }
 
+// Another thread may yet end a wait inside Boost.Fiber, so only real time can show that nobody will.
 void Harness::Driver::suspend(TimePoint deadline, const std::function<bool()>& done) {
   FiberThread& thread = FiberThread::current();
+  const std::chrono::seconds timeout(keys::setting(*component().conf, keys::kMessageTimeout).asLong());
+  const FiberThread::Time giveUpAt = std::chrono::steady_clock::now() + timeout;
   for (runDueFibers(); !done() && now() < deadline; runDueFibers()) {
+    const bool mayNeverEnd = deadline == kNever && thread.hasWaitingFibers();
+    if (mayNeverEnd && std::chrono::steady_clock::now() >= giveUpAt) throwStalled(timeout);
     if (const TimePoint next = std::min(deadline, nextSleeper()); next != kNever) {
       moveClock(next);
     } else if (!thread.hasWaitingFibers()) {
       throw Error("a wait without an end, such as awaitWake, needs a local cluster");
     } else if (host_->fibers().nextDue() == kNever) {
-      thread.awaitPoll();  // Only the real clock or another thread can end it.
+      thread.awaitPollUntil(giveUpAt);
     }
   }
+}
+
+void Harness::Driver::throwStalled(std::chrono::seconds waited) {
+  hasStalled_ = true;
+  throw TopologyStalledException(text::cat("the component has waited ", waited.count(),
+                                           " s of real time for a mutex, condition variable, future, channel or "
+                                           "fiber of Boost.Fiber, and nothing has ended "
+                                           "the wait. If another thread needs longer, raise ",
+                                           keys::kMessageTimeout));
 }
 
 TaskIds Harness::Driver::deliver(const Route& route, const Destination& to, ValuesView values, Anchors anchors) {

@@ -20,6 +20,8 @@ class Harness::Driver final : public StandaloneDriver {
 
   /// Runs `action` as a call of the component's task, after what other threads have asked of its collector.
   void call(const std::function<void()>& action = {});
+  /// After a stall, call() refuses every action until this has been called. The next action must then be restore().
+  void forgetStall() { hasStalled_ = false; }
   const ComponentLayout& component() const { return host_->component(); }
   RestOfTopology& rest() { return *rest_; }
 
@@ -70,6 +72,7 @@ class Harness::Driver final : public StandaloneDriver {
  private:
   void stop(bool died);
   void runDueFibers();
+  [[noreturn]] void throwStalled(std::chrono::seconds waited);
   /// Returns the time at which the next of the component's fibers wakes from a sleep.
   TimePoint nextSleeper();
   void moveClock(TimePoint to) { time_ = std::max(now(), to); }
@@ -86,6 +89,7 @@ class Harness::Driver final : public StandaloneDriver {
   /// While a batch spout emits a batch, this is the batch's number.
   Value batch_;
   bool restartWanted_ = false;
+  bool hasStalled_ = false;
 };
 
 }  // namespace teacup::testkit

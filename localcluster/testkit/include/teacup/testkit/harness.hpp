@@ -34,6 +34,10 @@ struct Emitted {
 
 /// Runs one task of a component of any kind, on the same host as in a cluster. It is called on the test's own
 /// thread, so its exceptions reach the test.
+///
+/// If a call waits inside Boost.Fiber for as long as the message timeout, in real time, it throws
+/// TopologyStalledException. The component is then given up until restore(), but what it has done can still be
+/// read.
 class Harness {
  public:
   Harness(const Harness&) = delete;
