@@ -50,6 +50,6 @@ if(TEACUP_TESTS)
   add_subdirectory(tests)
 endif()
 if(TEACUP_BENCH)
-  add_subdirectory(bench)
+  add_subdirectory(bench EXCLUDE_FROM_ALL)  # They are slow to compile, so they are built only by name.
 endif()
 include(cmake/install.cmake)

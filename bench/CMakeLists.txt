@@ -22,7 +22,3 @@ endif()
 if(TARGET teacup::storm)
   teacup_program(storm_word_count SOURCES storm/word_count.cpp LIBRARIES teacup::storm $<TARGET_NAME_IF_EXISTS:teacup::redis>)
 endif()
-
-if(TEACUP_TESTS)
-  add_test(NAME Benchmarks.EveryTupleArrives COMMAND teacup_bench --brief)
-endif()

@@ -187,7 +187,7 @@ TEST(AsyncBolt, CallsThatAreStuckAtTheEndGetOneGraceAndAWarning) {
   const auto fallback = [](const Tuple&, auto& out) { out.emit({-1}); };
   const auto bolt = asyncBolt({"n"}, neverReturns, AsyncOptions().withTimeout(20s), fallback);
   EXPECT_THAT(completeTopology(pair(numbers(2), bolt).createTopology(), {.conf = quiet()}).warnings(),
-              Contains(HasSubstr("2 fibers still waiting, in a deadlock")));
+              Contains(HasSubstr("2 calls still waiting after the timeout, in a deadlock")));
 
   LocalCluster cluster{Simulation{}};
   cluster.submitTopology("t", quiet(), pair(numbers(2), bolt).createTopology());

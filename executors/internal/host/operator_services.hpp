@@ -32,6 +32,7 @@ class OperatorServices final : public detail::OperatorRuntime,
   bool isSimulated() const override { return driver_.isSimulated(); }
   bool isDistributed() const override { return driver_.isDistributed(); }
   void sleep(Duration length) override { waitUntil(after(driver_.now(), length), nullptr); }
+  void warn(std::string_view kind, const std::string& message) override { driver_.warn(kind, message); }
   std::int64_t starts() const override { return static_cast<std::int64_t>(report_.starts.get()); }
 
   // MessageService.

@@ -31,6 +31,8 @@ class OperatorRuntime {
   virtual bool isDistributed() const = 0;
   /// As teacup::sleep.
   virtual void sleep(Duration length) = 0;
+  /// Warns of a kind of mistake, in the log and to the test kit. The task is the subject that `message` lacks.
+  virtual void warn(std::string_view kind, const std::string& message) = 0;
   /// How often the task has started in this deployment, and in this process.
   virtual std::int64_t starts() const = 0;
 

@@ -51,6 +51,7 @@ class AsyncAdapter final : public Adapter<IRichBolt, BaseAsyncBolt> {
     running_ = overdue_;
     const auto stackKib = static_cast<std::size_t>(keys::setting(conf, keys::kStackSize).asLong());
     stackBytes_ = std::max(kLeastStackKib, stackKib / kPartOfStack) << 10;
+    context.onFlush([this](FlushReason /*reason*/) { warnOfStuckCalls(); });
     inner().prepare(conf, context);
   }
 
@@ -256,6 +257,15 @@ class AsyncAdapter final : public Adapter<IRichBolt, BaseAsyncBolt> {
     if (reported_.isFirst(consequence)) {
       out_->reportError(text::cat(report, ", so ", consequence, ": ", input.toString()));
     }
+  }
+
+  // A fallback or a replay makes up for such a call, so nothing else would show a deadlock among the calls.
+  void warnOfStuckCalls() {
+    runtime_->fibers().runFibers();
+    if (overdue_ == 0) return;
+    runtime_->warn("stuck calls",
+                   text::cat("has ", text::count(overdue_, "call"),
+                             " still waiting after the timeout, in a deadlock or for an answer that has not come"));
   }
 
   // Only the task's own call can fail the task, so the error waits for the next one.
