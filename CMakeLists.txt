@@ -6,6 +6,7 @@ option(TEACUP_TESTS "Build the tests" OFF)
 option(TEACUP_BENCH "Build the benchmarks" OFF)
 option(TEACUP_UNITY "Compile many source files at once; most of a small file's time goes to its headers" ON)
 option(TEACUP_WERROR "Treat warnings as errors" OFF)
+set(TEACUP_BARELY_OPTIMIZED "" CACHE STRING "The libraries to compile in half the time, for a program that hardly uses them")
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)

@@ -4,6 +4,8 @@ function(teacup_configure target)
   target_compile_options(${target} PRIVATE -Wall -Wextra -Wpedantic $<$<BOOL:${TEACUP_WERROR}>:-Werror>)
   # g++ 12 reports overlaps and bounds that cannot happen inside std::string and std::vector when it optimizes.
   target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict -Wno-maybe-uninitialized>)
+  # By default g++ collects its garbage from 128 MB on, which costs a large unit a tenth of its time.
+  target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:--param=ggc-min-heapsize=786432>)
   # From version 19, clang reports what libstdc++ 12 does inside std::stable_sort.
   if(CMAKE_CXX_COMPILER_ID STREQUAL Clang AND CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 19)
     target_compile_options(${target} PRIVATE -Wno-deprecated-declarations)
@@ -19,10 +21,15 @@ function(teacup_library name)
   add_library(teacup_${name} ${sources})
   add_library(teacup::${name} ALIAS teacup_${name})
   teacup_configure(teacup_${name})
+  # Each further unit would compile the same headers and templates again.
+  set_target_properties(teacup_${name} PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
   # Programs keep compiling from one release to the next, but must be compiled again.
   set_target_properties(teacup_${name} PROPERTIES EXPORT_NAME ${name} POSITION_INDEPENDENT_CODE ON
                                                   SOVERSION ${PROJECT_VERSION} INSTALL_RPATH "$ORIGIN")
   target_compile_options(teacup_${name} PRIVATE -fno-semantic-interposition -ftls-model=initial-exec)
+  if(name IN_LIST TEACUP_BARELY_OPTIMIZED)
+    target_compile_options(teacup_${name} PRIVATE -Og)
+  endif()
   target_include_directories(teacup_${name} PRIVATE src
                              PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
                                     $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)

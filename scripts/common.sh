@@ -121,11 +121,12 @@ build() {
   need "${core_packages[@]}" "${storm_packages[@]}" "${ui_packages[@]}" "${connector_packages[@]}" "${test_packages[@]}"
   need_python_tools
   quietly cmake -S "$root" --preset "$1"
-  ninja -C "$root/build/$1" -j "$(nproc)" "${@:2}" >&2
+  run_ninja "$root/build/$1" "${@:2}"
 }
 
 # build_for_use NAME TARGET [ARGUMENT...]: builds a program in build/NAME, without the tests. The dashboard and the
-# client for Storm are added when the program's arguments first ask for them.
+# client for Storm are added when the program's arguments first ask for them. The variable barely_optimized may list
+# libraries that the program spends little time in.
 build_for_use() {
   local folder=$root/build/$1 target=$2 packages=("${core_packages[@]}") storm ui configured argument
   grep -qs 'TEACUP_STORM:BOOL=ON' "$folder/CMakeCache.txt" && storm=ON || storm=OFF
@@ -145,7 +146,8 @@ build_for_use() {
     flock 9
     if [[ ! -e $folder/built || $configured != "$storm$ui" ]]; then
       echo "Configuring build/$1" >&2
-      quietly cmake -S "$root" -B "$folder" -G Ninja -DTEACUP_STORM="$storm" -DTEACUP_UI="$ui"
+      quietly cmake -S "$root" -B "$folder" -G Ninja -DTEACUP_STORM="$storm" -DTEACUP_UI="$ui" \
+        -DTEACUP_BARELY_OPTIMIZED="${barely_optimized-}"
     fi
     run_ninja "$folder" "$target"
     touch "$folder/built"
