@@ -121,8 +121,11 @@ class WindowedBoltAdapter : public Adapter<Outer, IWindowedBolt>,
 
   void restore(TaskState& state) {
     static constexpr std::string_view kTime = "time";
-    eventClock_ ? eventClock_->keepIn(state)
-                : static_cast<void>(closedUpTo_ = state.own.get(kTime, closedUpTo_).asLong());
+    if (eventClock_) {
+      eventClock_->keepIn(state);
+    } else {
+      closedUpTo_ = state.own.get(kTime, closedUpTo_).asLong();
+    }
     makeWindows();
     windows_->restore(state.own, held.storeIn(state.own));
     if (windows_->hasGathered()) openRound(false);
