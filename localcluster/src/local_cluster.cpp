@@ -214,6 +214,7 @@ bool LocalCluster::skipIdleTime(Duration most) {
 void LocalCluster::pauseFaults(bool paused) { simulatorOf(*nimbus_).pauseFaults(paused); }
 
 bool LocalCluster::runUntil(const std::function<bool()>& done) {
+  if (!done) throw UsageError("runUntil needs a condition");
   return explainingStalls(*nimbus_, [&] { return simulatorOf(*nimbus_).stepUntil(done); });
 }
 

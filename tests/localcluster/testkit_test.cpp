@@ -125,6 +125,19 @@ TEST(CompleteTopology, AtTheStepLimitTheFirstLineNamesTheTasksThatWaitInsideBoos
   }
 }
 
+TEST(Explore, ATopologyCannotEndItsOwnDryRun) {
+  TopologyBuilder builder = pair(numbers(1), sink());
+  builder.conf().put(keys::kDryRun, false);
+  const auto submit = [&](testkit::Trial& trial) {
+    trial.cluster().submitTopology("t", {}, builder.createTopology());
+    EXPECT_EQ(trial.cluster().getTopologyInfo("t").conf.get(keys::kDryRun), Value(true));
+  };
+  testkit::explore(submit, {.schedules = 1});
+
+  builder.setBolt("own", sink()).shuffleGrouping("spout").addConfiguration(keys::kDryRun, false);
+  EXPECT_THAT(thrown([&] { completeTopology(builder.createTopology()); }), HasSubstr("only a whole topology"));
+}
+
 TEACUP_IN_BOTH_MODES(DrivenCluster);
 
 TEST_P(DrivenCluster, GivesTheTuplesSoFar) {

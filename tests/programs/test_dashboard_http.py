@@ -96,6 +96,7 @@ def test_foreign_oversized_and_silent_requests():
         assert (
             ask("/", Host="elsewhere.example")[0] == ask(kill, "POST", Origin="http://elsewhere.example")[0] == 403
         )
+        assert ask("/", Host="LOCALHOST")[0] == 200
         assert ask(kill, "POST", "x" * 100_000)[0] == 413
         assert ask("/", Long="x" * 100_000)[0] == 400
         assert topology_of(ask)["status"] == "ACTIVE"

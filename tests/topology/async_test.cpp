@@ -157,22 +157,26 @@ testkit::CompleteOptions exactlyOnceWith(int count) {
   return options;
 }
 
-TEST(AsyncBolt, ExactlyOnceACallThatTimesOutIsMadeAgainInItsPlace) {
-  int calls = 0;
-  const auto sometimesSlow = [&](const Tuple& input, BasicOutputCollector& out) {
-    ++calls;
-    if (calls % 10 == 0) teacup::sleep(1h);
-    out.emit(input.getValues());
-  };
-  std::vector<std::int64_t> results;
-  TopologyBuilder builder = pair(numbers(0), asyncBolt({"n"}, sometimesSlow, AsyncOptions().withTimeout(1s)));
-  const auto note = [&](const Tuple& input, auto&) { results.push_back(input.getLong(0)); };
-  builder.setBolt("sink", basicBolt({}, note)).shuffleGrouping("bolt");
-  builder.setBolt("tally", Tally()).globalGrouping("bolt");
-  completeTopology(builder.createTopology(), exactlyOnceWith(90));
-  EXPECT_EQ(results.size(), 90U);
-  EXPECT_TRUE(std::ranges::is_sorted(results));
-  EXPECT_EQ(calls, 99);
+TEST(AsyncBolt, ACallThatTimesOutIsMadeAgainInItsPlace) {
+  for (const char* guarantee : {"exactly-once", "at-least-once"}) {
+    int calls = 0;
+    const auto sometimesSlow = [&](const Tuple& input, BasicOutputCollector& out) {
+      ++calls;
+      if (calls % 10 == 0) teacup::sleep(1h);
+      out.emit(input.getValues());
+    };
+    std::vector<std::int64_t> results;
+    TopologyBuilder builder = pair(numbers(0), asyncBolt({"n"}, sometimesSlow, AsyncOptions().withTimeout(1s)));
+    const auto note = [&](const Tuple& input, auto&) { results.push_back(input.getLong(0)); };
+    builder.setBolt("sink", basicBolt({}, note)).shuffleGrouping("bolt");
+    builder.setBolt("tally", Tally()).globalGrouping("bolt");
+    testkit::CompleteOptions options = exactlyOnceWith(90);
+    options.conf.put(keys::kGuarantee, guarantee);
+    completeTopology(builder.createTopology(), options);
+    EXPECT_EQ(results.size(), 90U);
+    EXPECT_TRUE(std::ranges::is_sorted(results));
+    EXPECT_EQ(calls, 99);
+  }
 }
 
 TEST(AsyncBolt, RollbacksDoNotHideCallsThatNeverReturn) {

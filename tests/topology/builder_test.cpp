@@ -106,6 +106,8 @@ TEST(Errors, OneBaseCatchesMisuseAndFailure) {
   const auto misuse = [] { TopologyBuilder().setSpout("spout", numbers(1), 0); };
   const auto submitEmpty = [] { completeTopology(StormTopology()); };
   EXPECT_THAT(messageOfCaught(misuse), HasSubstr("Parallelism must be positive"));
+  EXPECT_THAT(messageOfCaught([] { Fields({"a"}).get(3); }), HasSubstr("no field 3"));
+  EXPECT_THROW(Fields({"a"}).get(3), std::out_of_range);
   EXPECT_THAT(messageOfCaught(submitEmpty), HasSubstr("has no spout"));
   EXPECT_THROW(misuse(), std::invalid_argument);
   EXPECT_THROW(submitEmpty(), std::runtime_error);

@@ -253,6 +253,22 @@ TEST_P(ExactlyOnce, ABarrierWaitsForTheInputsThatABoltKeeps) {
   });
 }
 
+TEST_P(ExactlyOnce, TheLastWindowWaitsForTheInputsThatABoltKeeps) {
+  for (const Config& conf : {exactlyOnce(), quiet()}) {
+    TopologyBuilder builder = pair(Log(20, 2ms), Delaying(30ms));
+    builder.setBolt("window", tumblingOnEventTime(10ms)).globalGrouping("bolt");
+    const auto result = completeTopology(builder.createTopology(), {.conf = conf, .realThreads = !GetParam()});
+    EXPECT_THAT(contentsOf(result.readTuples("window")),
+                ElementsAre("[0]", "[1, 2, 3, 4, 5, 6, 7, 8, 9, 10]", "[11, 12, 13, 14, 15, 16, 17, 18, 19]"));
+  }
+}
+
+TEST(KeptInputs, ACountWindowFiresForATupleThatComesAfterTheEndOfTheInput) {
+  TopologyBuilder builder = pair(numbers(1), Delaying(30ms));
+  builder.setBolt("window", windowed(ShowWindow()).withTumblingWindow(Count{5})).globalGrouping("bolt");
+  EXPECT_THAT(contentsOf(completeTopology(builder.createTopology()).readTuples("window")), ElementsAre("[0]"));
+}
+
 TEST(ExactlyOnceInSimulation, ABoltThatKeepsAnInputTooLongFailsTheJobAndOneThatDropsItDoesNot) {
   EXPECT_THAT(failureOf(pair(Log(3), Delaying(1h)), exactlyOnce()),
               AllOf(HasSubstr("bolt \"bolt\""), HasSubstr("3 inputs that the bolt keeps")));

@@ -60,6 +60,7 @@ TEST(ConfigFile, AMistakeHasItsFileAndLine) {
   EXPECT_THAT(refusal("a.yaml", "x: \"a\ny: 2\n"), HasSubstr("a quote is never closed"));
   EXPECT_THAT(refusal("a.yaml", std::string("x: 1\ny: a\0b", 11)), HasSubstr("a.yaml:2: it holds a NUL"));
   EXPECT_THAT(refusal("a.yaml", std::string("\xFF\xFE\0\0x\0\0\0", 8)), HasSubstr("UTF-32"));
+  EXPECT_THAT(refusal("a.yaml", std::string("x\0:\0", 4)), HasSubstr("UTF-16 without a byte order mark"));
   EXPECT_THAT(refusal("a.yaml", "<<: 1"), HasSubstr("takes a map"));
   EXPECT_THAT(refusal("a.yaml", "x: 1\ny: [1\n"), HasSubstr("a.yaml:3:"));
   EXPECT_THAT(refusal("a.json", "{\n\"x\": 1,\n\"topology.debug\": 1}"), HasSubstr("a.json:3: config key"));

@@ -44,7 +44,7 @@ class CommandLineParser {
     path("--dot", "Write the graph for Graphviz", line_.dotFile);
     path("--trace", "Write the latest events for Perfetto", line_.traceFile);
     number("--ui", "PORT", "Serve the dashboard (0 picks a port); needs teacup::ui", line_.uiPort, 0, 65535);
-    option("--ui-host", "ADDRESS", "Listen there instead of on loopback, and demand a token",
+    option("--ui-host", "ADDRESS", "Listen there, and demand a token unless it is loopback",
            [this](const std::string& host) { line_.uiHost = host; });
     addStormOptions();
   }

@@ -71,7 +71,10 @@ Counterexample shrunkFailure(const Test& test, TrialResult failing, int tried, c
   std::string file = options.replayFile;
   if (file.empty()) {
     const std::size_t tag = std::hash<std::string>()(describeRun(small) + small.failure) % 1'000'000;
-    file = std::filesystem::temp_directory_path() / text::cat("teacup-", ::getuid(), "-", tag, ".replay.json");
+    // Without such a folder, the file goes into the working folder.
+    std::error_code ignored;
+    file =
+        std::filesystem::temp_directory_path(ignored) / text::cat("teacup-", ::getuid(), "-", tag, ".replay.json");
   }
   std::string howToRepeat = followsSeed ? text::cat("replay with TEACUP_SEED=", seed, ", or ") : "replay ";
   try {

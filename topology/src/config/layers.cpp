@@ -13,7 +13,10 @@ namespace teacup {
 
 Config ConfigLayers::merge(const Config& builder, const Config& submitted, bool withDefaults) const {
   Config merged = withDefaults ? keys::defaults() : Config();
-  merged.putAll(file).putAll(builder).putAll(submitted).putAll(commandLine);
+  merged.putAll(file).putAll(builder);
+  // A test may share its builder with production, so a builder cannot end the dry run that a cluster asks for.
+  if (file.get(keys::kDryRun) == Value(true)) merged.put(keys::kDryRun, true);
+  merged.putAll(submitted).putAll(commandLine);
   return merged;
 }
 
@@ -21,6 +24,7 @@ std::string ConfigLayers::describe(const Config& builder, const Config& submitte
   const auto layerOf = [&](const std::string& key) -> std::string {
     if (commandLine.contains(key)) return "command line";
     if (submitted.contains(key)) return "submit";
+    if (key == keys::kDryRun && file.get(key) == Value(true)) return fileName;
     if (builder.contains(key)) return "builder";
     if (file.contains(key)) return fileName;
     return "default";

@@ -82,6 +82,11 @@ std::optional<TextEncoding> TextEncoding::of(std::string_view head, bool isWhole
     if (head.starts_with(mark)) return TextEncoding{kind, mark.size()};
     if (!isWhole && mark.starts_with(head)) return std::nullopt;
   }
+  const auto isAsciiUnit = [&](std::size_t at) { return (head[at] == 0) != (head[at + 1] == 0); };
+  if (head.size() >= 2 * kUtf16UnitBytes && isAsciiUnit(0) && isAsciiUnit(kUtf16UnitBytes)) {
+    throw Error(
+        text::cat("cannot read ", name, ": it seems to be UTF-16 without a byte order mark; save it as UTF-8"));
+  }
   return TextEncoding();
 }
 

@@ -21,4 +21,13 @@ std::size_t Fields::fieldIndex(std::string_view name) const {
       text::cat("no field ", text::quote(name), " in ", text::list(names_), text::didYouMean(name, names_)));
 }
 
+const std::string& Fields::get(std::size_t index) const {
+  struct NoSuchField : std::out_of_range, Exception {
+    using std::out_of_range::out_of_range;
+    const char* what() const noexcept override { return std::out_of_range::what(); }
+  };
+  if (index >= size()) throw NoSuchField(text::cat("there is no field ", index, " in ", text::list(names_)));
+  return names_[index];
+}
+
 }  // namespace teacup

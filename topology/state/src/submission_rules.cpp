@@ -39,9 +39,10 @@ std::vector<std::string> findSubmissionProblems(std::string_view name, const Con
                                                 const StormTopology& topology, bool withComponentChecks) {
   std::vector<std::string> problems = findProblems(name, conf, topology, withComponentChecks);
   for (const std::string& id : topology.componentIds()) {
-    if (topology.find(id)->common.json_conf.get(keys::kGuarantee).isNull()) continue;
-    problems.push_back(
-        text::cat(topology.label(id), " sets ", keys::kGuarantee, ", which only a whole topology can have"));
+    for (const keys::Key key : {keys::kGuarantee, keys::kDryRun}) {
+      if (topology.find(id)->common.json_conf.get(key).isNull()) continue;
+      problems.push_back(text::cat(topology.label(id), " sets ", key, ", which only a whole topology can have"));
+    }
   }
   if (isExactlyOnce(conf)) std::ranges::move(obstaclesToExactlyOnce(topology), std::back_inserter(problems));
   return problems;

@@ -5,6 +5,7 @@
 #include <arpa/inet.h>
 #include <unistd.h>
 
+#include <boost/algorithm/string/predicate.hpp>
 #include <boost/url/authority_view.hpp>
 
 #include <array>
@@ -14,7 +15,7 @@ namespace teacup::ui {
 namespace {
 
 bool isLoopback(const std::string& host) {
-  if (host == "localhost" || host == "::1") return true;
+  if (boost::iequals(host, "localhost") || host == "::1") return true;
   in_addr address{};
   if (::inet_pton(AF_INET, host.c_str(), &address) != 1) return false;
   return ntohl(address.s_addr) >> 24 == 127;
@@ -23,7 +24,7 @@ bool isLoopback(const std::string& host) {
 bool isNameOfThisMachine(const std::string& name) {
   std::array<char, 256> own{};
   if (::gethostname(own.data(), own.size() - 1) != 0) return false;
-  return name == own.data();
+  return boost::iequals(name, own.data());
 }
 
 std::string randomToken() {
@@ -95,7 +96,7 @@ bool GuardedServer::isOwnHost(const std::string& hostHeader) const {
   if (!authority || authority->has_userinfo()) return false;
   const auto written = authority->encoded_host_address();
   const std::string name(written.data(), written.size());
-  if (isLoopback(name) || name == host_) return true;
+  if (isLoopback(name) || boost::iequals(name, host_)) return true;
   if (token_.empty()) return false;
   const bool isAddress = authority->host_type() == host_type::ipv4 || authority->host_type() == host_type::ipv6;
   return isAddress || isNameOfThisMachine(name);
@@ -103,7 +104,10 @@ bool GuardedServer::isOwnHost(const std::string& hostHeader) const {
 
 bool GuardedServer::hasToken(const Request& request) const {
   if (equalInConstantTime(textOf(request.query, "token"), token_)) return true;
-  if (equalInConstantTime(textOf(request.headers, "authorization"), "Bearer " + token_)) return true;
+  constexpr std::string_view kScheme = "Bearer ";
+  const std::string authorization = textOf(request.headers, "authorization");
+  const bool isBearer = boost::istarts_with(authorization, kScheme);
+  if (isBearer && equalInConstantTime(authorization.substr(kScheme.size()), token_)) return true;
   const std::string cookies = textOf(request.headers, "cookie");
   const std::string prefix = cookiePrefix();
   const std::size_t start = cookies.find(prefix);

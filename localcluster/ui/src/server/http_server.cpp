@@ -141,6 +141,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
     if (head.count(http::field::transfer_encoding) > 0 || head.count(http::field::content_encoding) > 0) {
       return http::status::payload_too_large;
     }
+    if (head.count(http::field::host) > 1) return http::status::bad_request;
     if (head.target().size() > kLongestTarget) return http::status::uri_too_long;
     const auto target = urls::parse_origin_form(head.target());
     if (!target || head.method() == http::verb::unknown) return http::status::bad_request;

@@ -18,7 +18,8 @@ class Fields {
   std::size_t size() const { return names_.size(); }
   bool empty() const { return names_.empty(); }
   const std::string& operator[](std::size_t index) const { return names_[index]; }
-  const std::string& get(std::size_t index) const { return names_.at(index); }
+  /// A wrong index throws an exception that is both a teacup::Exception and a std::out_of_range.
+  const std::string& get(std::size_t index) const;
   auto begin() const { return names_.begin(); }
   auto end() const { return names_.end(); }
   const std::vector<std::string>& toList() const { return names_; }

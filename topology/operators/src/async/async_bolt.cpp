@@ -58,7 +58,7 @@ class AsyncAdapter final : public Adapter<IRichBolt, BaseAsyncBolt> {
   void execute(const Tuple& input) override {
     if (!awaitRoom()) return;
     ++inputs_;
-    startCall(input, inputs_, context_->now());
+    startCall(input, inputs_, context_->now(), 1);
     setTimer();
   }
 
@@ -83,6 +83,7 @@ class AsyncAdapter final : public Adapter<IRichBolt, BaseAsyncBolt> {
     std::uint64_t number;
     /// The first try at this input began then.
     TimePoint firstStart;
+    int tries;
     /// Its place among the task's calls, which include further tries.
     std::uint64_t serial;
     TimePoint deadline;
@@ -92,10 +93,10 @@ class AsyncAdapter final : public Adapter<IRichBolt, BaseAsyncBolt> {
     std::unique_ptr<HeldEmits> emits = nullptr;
   };
 
-  void startCall(const Tuple& input, std::uint64_t number, TimePoint firstStart) {
+  void startCall(const Tuple& input, std::uint64_t number, TimePoint firstStart, int tries) {
     ++calls_;
     const auto call =
-        std::make_shared<Call>(Call{input, number, firstStart, calls_, after(context_->now(), timeout_)});
+        std::make_shared<Call>(Call{input, number, firstStart, tries, calls_, after(context_->now(), timeout_)});
     inFlight_[number] = call;
     awaited_.emplace(call->serial, call);
     nextTimeout_ = std::min(nextTimeout_, call->deadline);
@@ -228,7 +229,7 @@ class AsyncAdapter final : public Adapter<IRichBolt, BaseAsyncBolt> {
         outcome = Call::Outcome::Succeeded;
       } else if (mayTryAgain(call)) {
         reportTimeout(call.input, "it is made again");
-        startCall(call.input, call.number, call.firstStart);
+        startCall(call.input, call.number, call.firstStart, call.tries + 1);
         return;
       } else {
         reportTimeout(call.input, "its input is failed");
@@ -242,16 +243,20 @@ class AsyncAdapter final : public Adapter<IRichBolt, BaseAsyncBolt> {
     finish(call, outcome, std::move(emits));
   }
 
-  // Exactly once, a failed input sends the whole job back, so a job whose calls time out now and then might never
-  // reach its next checkpoint. The barrier waits for an input for as long as the message timeout.
+  // A failed input sends a stateful spout back to its last checkpoint, and exactly once the whole job. So a job
+  // whose calls time out now and then might never reach its next checkpoint. Trees, barriers and watermarks wait
+  // for an input for as long as the message timeout.
   bool mayTryAgain(const Call& call) const {
+    constexpr int kMostTries = 5;
     const bool endsInTime = after(context_->now(), timeout_) < after(call.firstStart, messageTimeout_);
-    return isExactlyOnce(*conf_) && endsInTime && overdue_ < kMostOverdue;
+    return isGuaranteed(call.input) && call.tries < kMostTries && endsInTime && overdue_ < kMostOverdue;
   }
+
+  bool isGuaranteed(const Tuple& input) const { return input.isTracked() || isExactlyOnce(*conf_); }
 
   void reportTimeout(const Tuple& input, std::string_view consequence) {
     const std::string report = "a call has not returned within its timeout of " + inMilliseconds(timeout_);
-    if (!input.isTracked() && !isExactlyOnce(*conf_)) {
+    if (!isGuaranteed(input)) {
       throw Error(report + ", and no spout would send its input again: raise the timeout, or give a fallback");
     }
     if (reported_.isFirst(consequence)) {

@@ -220,7 +220,7 @@ class ShellBolt::Running {
 
 void ShellBolt::prepare(const Config& conf, TopologyContext& context, OutputCollector& collector) {
   // A child need not answer an untracked tuple, so a barrier waits only for as long as the child is busy.
-  KeptInputs::of(context).setHoldsBarriers(false);
+  KeptInputs::of(conf, context).setHoldsBarriers(false);
   running_ = std::make_shared<Running>(launch(), conf, context, collector);
 }
 void ShellBolt::execute(const Tuple& input) { running_->execute(input); }

@@ -1,13 +1,12 @@
 #pragma once
 
+#include <teacup/components/context.hpp>
 #include <teacup/values/tuple.hpp>
-
-#include "services/operator_runtime.hpp"
 
 namespace teacup {
 
 /// The inputs that a bolt has neither answered nor let go of, so that more may come of them. Barriers and
-/// watermarks wait for these.
+/// watermarks wait for these, and so does the flush of the bolts downstream.
 ///
 /// An input counts as let go when this list has its only copy. So a task has one list, and one wrapper fills it.
 class KeptInputs {
@@ -18,7 +17,7 @@ class KeptInputs {
     Duration since;
   };
 
-  static KeptInputs& of(TopologyContext& context) { return context.runtime().local<KeptInputs>(); }
+  static KeptInputs& of(const Config& conf, TopologyContext& context);
 
   /// Whether barriers wait for the inputs. If so, the wrapper that aligns the barriers fills the list.
   bool holdsBarriers() const { return holdsBarriers_; }
@@ -26,36 +25,30 @@ class KeptInputs {
   void setHoldsBarriers(bool holds) { holdsBarriers_ = holds; }
 
   /// Call it when the bolt has executed these inputs, while the caller has one copy of each.
-  void note(std::span<const Tuple> inputs, Duration now = {}) {
-    for (const Tuple& input : inputs) {
-      if (isKept(input)) kept_.push_back({input, now});
-    }
-    if (kept_.size() > 2 * sizeAtLastLook_ + 16) forgetSettled();
-  }
-
-  void forgetOlderThan(Duration time) {
-    std::erase_if(kept_, [time](const Kept& kept) { return kept.since < time; });
-  }
-
+  void note(std::span<const Tuple> inputs, Duration now = {});
+  void forgetOlderThan(Duration time);
   /// Returns them oldest first.
-  const std::vector<Kept>& remaining() {
-    forgetSettled();
-    return kept_;
-  }
+  const std::vector<Kept>& remaining();
+
+  /// Lets a caller wait for the inputs by looking at them again and again. The wait is overdue once none of them
+  /// has gone for a message timeout.
+  struct Wait {
+    TimePoint lastProgress;
+    std::size_t countAtLastLook = 0;
+  };
+  bool isOverdue(Wait& wait, std::size_t count) const;
+  Duration pauseBeforeNextLook(const Wait& wait) const;
 
  private:
-  static bool isKept(const Tuple& tuple) {
-    return !tuple.isAnswered() && tuple.data().references.load(std::memory_order_acquire) > 1;
-  }
+  void forgetSettled();
+  void holdLaterFlushes(Wait wait);
 
-  void forgetSettled() {
-    std::erase_if(kept_, [](const Kept& kept) { return !isKept(kept.tuple); });
-    sizeAtLastLook_ = kept_.size();
-  }
-
+  TopologyContext* context_ = nullptr;
+  Duration patience_{};
   std::vector<Kept> kept_;
   std::size_t sizeAtLastLook_ = 0;
   bool holdsBarriers_ = false;
+  bool hearsOfFlushes_ = false;
 };
 
 }  // namespace teacup

@@ -7,7 +7,6 @@
 #include "exactly_once/participant.hpp"
 #include "runtime_timers.hpp"
 #include "services/checkpoint_service.hpp"
-#include "services/event_time_service.hpp"
 #include "state/guarantee.hpp"
 #include "state/kept_inputs.hpp"
 
@@ -25,9 +24,8 @@ class AlignedBolt final : public BoltWrapper {
     };
     if (!isExactlyOnce(conf)) return start();
     context_ = &context;
-    kept_ = &KeptInputs::of(context);
+    kept_ = &KeptInputs::of(conf, context);
     kept_->setHoldsBarriers(true);
-    patience_ = std::chrono::seconds(keys::setting(conf, keys::kMessageTimeout).asLong());
     senderCount_ = sendersOn(context, kBarrierStream);
     context.runtime().checkpoints().gateInput(
         [this](int task) { return isSystemId(context_->getComponentId(task)) || passesFrom(task); });
@@ -72,8 +70,7 @@ class AlignedBolt final : public BoltWrapper {
   struct Alignment {
     std::int64_t txid;
     std::int64_t attempt;
-    TimePoint lastProgress;
-    std::size_t keptAtLastLook = 0;
+    KeptInputs::Wait wait;
   };
 
   void executeInner(const Tuple& input) {
@@ -112,7 +109,7 @@ class AlignedBolt final : public BoltWrapper {
     if (atBarrier_ == senderCount_) onAligned(txid, attempt);
   }
 
-  void onAligned(std::int64_t txid, std::int64_t attempt) { prepareWhenIdle({txid, attempt, context_->now()}); }
+  void onAligned(std::int64_t txid, std::int64_t attempt) { prepareWhenIdle({txid, attempt, {context_->now()}}); }
 
   // What a bolt has yet to emit, while it is busy or keeps inputs, stems from tuples before the barrier.
   void prepareWhenIdle(Alignment alignment) {
@@ -134,26 +131,18 @@ class AlignedBolt final : public BoltWrapper {
   }
 
   void lookAgainLater(Alignment alignment, std::size_t kept) {
-    constexpr Duration kShortestPause = std::chrono::milliseconds(1);
-    constexpr Duration kLongestPause = std::chrono::milliseconds(100);
-    if (kept != alignment.keptAtLastLook || context_->runtime().eventTime().isHeldBack()) {
-      alignment.lastProgress = context_->now();
-      alignment.keptAtLastLook = kept;
-    }
-    const Duration waited = context_->now() - alignment.lastProgress;
-    if (kept != 0 && waited > patience_) {
+    if (kept_->isOverdue(alignment.wait, kept)) {
       throw Error(text::cat("a checkpoint has waited longer than ", keys::kMessageTimeout, " for ",
                             text::count(kept, "input"), " that the bolt keeps and has not answered, such as ",
                             kept_->remaining().front().tuple.toString(),
                             ": ack each input without waiting for more, and put what must last into state"));
     }
-    const Duration pause = std::clamp(waited / 16, kShortestPause, kLongestPause);
+    const Duration pause = kept_->pauseBeforeNextLook(alignment.wait);
     runtimeTimer(*context_, pause, [this, alignment] { prepareWhenIdle(alignment); });
   }
 
   TopologyContext* context_ = nullptr;
   KeptInputs* kept_ = nullptr;
-  Duration patience_{};
   std::optional<Participant> participant_;
   bool prepared_ = false;
   boost::unordered_flat_map<int, Sender> senders_;

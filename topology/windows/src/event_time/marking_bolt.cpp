@@ -21,7 +21,7 @@ class MarkingBolt final : public BoltWrapper, private detail::EmitWatcher {
     context_ = &context;
     out_ = &out;
     held_ = &HeldOutput::of(context);
-    kept_ = &KeptInputs::of(context);
+    kept_ = &KeptInputs::of(conf, context);
     patience_ = std::chrono::seconds(keys::setting(conf, keys::kMessageTimeout).asLong());
     const StormTopology& topology = context.getRawTopology();
     takesMarkers_ = topology.find(context.getThisComponentId())->traits.has<marks::OnEventTime>();

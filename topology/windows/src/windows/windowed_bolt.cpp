@@ -49,7 +49,7 @@ class WindowedBoltAdapter : public Adapter<Outer, IWindowedBolt>,
     }
     exactlyOnce_ ? restore(TaskState::opened(conf, context)) : makeWindows();
     context.runtime().windows().keepsTuplesOnPurpose();
-    KeptInputs::of(context).setHoldsBarriers(false);
+    KeptInputs::of(conf, context).setHoldsBarriers(false);
     context.onFlush([this](FlushReason reason) { flush(reason); });
     this->inner().prepare(conf, context, *this);
   }
@@ -57,6 +57,11 @@ class WindowedBoltAdapter : public Adapter<Outer, IWindowedBolt>,
   void execute(const Tuple& input) override {
     if (input.isSystem()) return onSystemTuple(input);
     if (input.isTracked() && !keepsAlive_) keepAlive();
+    if (hasFinished_) {
+      // Without another flush, a tuple that comes after the end of the input would wait for ever.
+      hasFinished_ = false;
+      context_->runtime().windows().requestFlush();
+    }
     if (!eventClock_) {
       windows_->add(input, std::max(clockMilliseconds(*context_), closedUpTo_ + 1));
       if (windowsProvider_ != nullptr && windows_->hasGathered()) openRound(false);
@@ -162,10 +167,13 @@ class WindowedBoltAdapter : public Adapter<Outer, IWindowedBolt>,
       // Where a window on the clock ends is a matter of chance anyway. Any other is left to the replays.
       windows_->fireGathered();
       if (shape_.inOrder && (shape_.length.isTime || shape_.slide.isTime)) finish();
-    } else if (!(owesFinish_ = round_ == Round::Long)) {
-      windows_->fireGathered();
-      finish();
+      return;
     }
+    owesFinish_ = round_ == Round::Long;
+    if (owesFinish_) return;
+    windows_->fireGathered();
+    finish();
+    hasFinished_ = true;
   }
 
   void finish() {
@@ -210,6 +218,7 @@ class WindowedBoltAdapter : public Adapter<Outer, IWindowedBolt>,
   Windows::Shape shape_;
   TopologyContext* context_ = nullptr;
   bool exactlyOnce_ = false, keepsAlive_ = false, owesFinish_ = false;
+  bool hasFinished_ = false;
   Duration messageTimeout_{};
   std::optional<EventClock> eventClock_;
   std::int64_t closedUpTo_ = INT64_MIN;  // On the clock.

@@ -20,9 +20,6 @@ std::string_view whyNotText(std::string_view head) {
   if (head.starts_with("PK\x03\x04") || head.starts_with("\xD0\xCF\x11\xE0")) {
     return "it is a workbook or an archive; save it as CSV";
   }
-  if (head.size() >= 4 && ((head[0] == 0) != (head[1] == 0)) && ((head[2] == 0) != (head[3] == 0))) {
-    return "it seems to be UTF-16 without a byte order mark; save it as UTF-8";
-  }
   return "";
 }
 

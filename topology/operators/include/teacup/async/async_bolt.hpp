@@ -46,8 +46,8 @@ class BaseAsyncBolt : public IComponent {
   /// Called for each input. What it emits leaves after it has returned, so an emit cannot tell its receivers.
   virtual void execute(const Tuple& input, BasicOutputCollector& collector) = 0;
   /// Called when execute() has taken too long. The emits of that call are dropped. Return true after emitting
-  /// something in their place, or nothing, to have the input acked. Otherwise the input is failed, so that it comes
-  /// again; and if it could not come again, the topology fails.
+  /// something in their place, or nothing, to have the input acked. Otherwise the call is tried a few more times.
+  /// Then the input is failed, so that it comes again; and if it could not come again, the topology fails.
   virtual bool onTimeout(const Tuple& /*input*/, BasicOutputCollector& /*collector*/) { return false; }
   /// Called when the task stops, unless it is killed.
   virtual void cleanup() {}
@@ -71,7 +71,9 @@ class AsyncLambdaBolt final : public BaseAsyncBolt {
       : BaseAsyncBolt(options),
         fields_(std::move(fields)),
         function_(std::move(function)),
-        fallback_(std::move(fallback)) {}
+        fallback_(std::move(fallback)) {
+    if (!function_) throw UsageError("an asynchronous bolt needs a function");
+  }
 
   void declareOutputFields(OutputFieldsDeclarer& declarer) const override {
     if (!fields_.empty()) declarer.declare(fields_);
