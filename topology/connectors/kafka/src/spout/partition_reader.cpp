@@ -6,6 +6,7 @@
 
 #include "runtime_timers.hpp"
 #include "shared_if_local.hpp"
+#include "spout/dry_run_consumer.hpp"
 #include "state/dry_run.hpp"
 #include "state/guarantee.hpp"
 #include "warn_once.hpp"
@@ -49,13 +50,15 @@ void PartitionReader::open(const Config& conf, TopologyContext& context, SpoutOu
   out_ = &out;
   tracks_ = !isExactlyOnce(conf) && settings_.guarantee == ProcessingGuarantee::AT_LEAST_ONCE;
   commitsFirst_ = !isExactlyOnce(conf) && settings_.guarantee == ProcessingGuarantee::AT_MOST_ONCE;
-  storesOffsets_ = settings_.brokers.memory() || !isDryRun(conf);
   signature_ = signatureOf(context);
   splits_ = &SourceSplits::of(context);
   splits_->awaited = [this] { return awaitedSplits(); };
   KafkaProps props = settings_.brokers.props();
   props.try_emplace("group.id", text::cat(conf.get(keys::kName, "").asString(), "-", context.getThisComponentId()));
   consumer_ = makeConsumer(settings_.brokers, std::move(props), context);
+  if (isDryRun(conf) && !settings_.brokers.memory()) {
+    consumer_ = std::make_unique<DryRunConsumer>(std::move(consumer_), context);
+  }
   commitAt_ = context.now() + settings_.commitPeriod;
   // The consumer needs service even while nextTuple is not called.
   runtimeTimerEvery(context, 100ms, [this] { serviceConsumer(); });
@@ -317,7 +320,7 @@ PartitionReader::Offsets PartitionReader::offsetsToCommit() {
 }
 
 void PartitionReader::storeOffsets(const Offsets& offsets) {
-  if (storesOffsets_ && !offsets.empty()) consumer_->commit(offsets, signature_);
+  if (!offsets.empty()) consumer_->commit(offsets, signature_);
 }
 
 void PartitionReader::commit(Offsets offsets) {

@@ -79,7 +79,6 @@ class PartitionReader final : public IStatefulSpout {
   bool usesDefaultStream_ = settings_.stream == kDefaultStream;
   bool tracks_ = false;
   bool commitsFirst_ = false;
-  bool storesOffsets_ = true;
   bool hasDiscovered_ = false;
   std::string signature_;
   std::vector<Partition> partitions_;
