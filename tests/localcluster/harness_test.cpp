@@ -279,6 +279,7 @@ TEST(Harnesses, AFiberThatKeepsOnSleepingDoesNotHideAStall) {
 TEST(Harnesses, ADestructorThatStallsGivesAWarning) {
   struct WaitsAtItsEnd : BaseBasicBolt {
     void execute(const Tuple&, BasicOutputCollector&) override { hasExecuted = true; }
+    // NOLINTNEXTLINE(bugprone-exception-escape): a new promise has no cause to throw.
     ~WaitsAtItsEnd() override {
       boost::fibers::promise<void> never;
       if (hasExecuted) never.get_future().wait();

@@ -16,6 +16,7 @@ endfunction()
 
 set(examples ${RELEASED}/examples)
 set(arguments_of_grouping_benchmark ${RELEASED}/README.md)
+set(arguments_of_exactly_once ${PROJECT_BINARY_DIR}/orders)
 file(GLOB programs ${examples}/*.cpp)
 foreach(source IN LISTS programs)
   cmake_path(GET source STEM name)

@@ -74,8 +74,8 @@ TEST(AsyncBolt, LosesNothingUnderFaultsAndExactlyOnceDoublesNothing) {
     builder.setBolt("tally", Tally(), 2).fieldsGrouping("bolt", {"n"});
     const auto provider = memoryStateProvider();
     builder.setStateProvider(provider);
-    std::vector<Values> inputs;
-    for (int n = 0; n < 20; ++n) inputs.push_back({n});
+    std::vector<Values> inputs(20);
+    for (std::size_t n = 0; n < inputs.size(); ++n) inputs[n] = {n};
 
     Simulation simulation = variedSimulation(seed);
     simulation.faults = {Fault::crash("bolt", 0.05, 2), Fault::drop("", "", 0.01, 2)};
