@@ -21,6 +21,7 @@ endmacro()
 
 macro(teacup_find_core)
   find_package(Threads REQUIRED)
+  find_package(Iconv REQUIRED)
   find_package(Boost 1.81 CONFIG REQUIRED COMPONENTS context fiber)
   teacup_find_at_least(spdlog 1.10 REQUIRED)
   teacup_find_at_least(yaml-cpp 0.7 REQUIRED)

@@ -171,19 +171,6 @@ TEST_P(DryRefusals, AnSqliteSinkRefusesARowThatNoTableCouldHold) {
   expectBothRefuse(table(), {"a"}, {Value::list({Bytes{1}})}, thrown([] { toJson(Bytes{1}); }));
 }
 
-TEST_P(DryRefusals, AKafkaBoltRefusesSettingsThatDoNotGoTogether) {
-  const SilentServer broker;
-  const KafkaBolt bolt(broker.address(), "t");
-  expectBothRefuse(KafkaBolt(bolt).setProp("enable.idempotence", true).setProp("acks", 1), {"message"}, {"a"},
-                   "librdkafka refuses the settings: `acks` must be set to `all`");
-  expectBothRefuse(
-      KafkaBolt(bolt).setProp("security.protocol", "sasl_plaintext").setProp("sasl.mechanism", "PLAIN"),
-      {"message"}, {"a"}, "sasl.username and sasl.password must be set");
-  if (GetParam() == std::string_view("exactly-once")) {
-    expectBothRefuse(KafkaBolt(bolt).setProp("acks", 1), {"message"}, {"a"}, "`acks` must be set to `all`");
-  }
-}
-
 TEST_P(DryRefusals, AKafkaBoltRefusesARecordThatItsQueueCannotHold) {
   const SilentServer broker;
   expectBothRefuse(KafkaBolt(broker.address(), "t").setProp("queue.buffering.max.kbytes", 1), {"message"},

@@ -1,5 +1,7 @@
 #include "harness_driver.hpp"
 
+#include <teacup/text.hpp>
+
 #include <iostream>
 
 #include "scheduling/fiber_thread.hpp"

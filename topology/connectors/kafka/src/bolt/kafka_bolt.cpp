@@ -3,7 +3,6 @@
 #include "bolt/producer_props.hpp"
 #include "bolt/record_mapper.hpp"
 #include "bolt/transactional_writer.hpp"
-#include "librdkafka/handle.hpp"
 #include "runtime_timers.hpp"
 #include "state/sink.hpp"
 #include "warn_once.hpp"
@@ -93,8 +92,7 @@ class AckingWriter final : public IRichBolt {
 
 /// A record's row is its topic, its key and its value.
 RowMakerFactory rowsOfRecords(const KafkaBolt::Settings& settings) {
-  return [settings](const Config& conf, TopologyContext& context) {
-    checkProducerProps(producerPropsOf(settings, conf, context), context);
+  return [settings](const Config& conf, TopologyContext& /*context*/) {
     return [mapper = RecordMapper(settings, conf)](const Tuple& input) mutable {
       const auto orNull = [](std::optional<std::string_view> text) { return text ? Value(*text) : Value(); };
       const OutgoingRecord record = mapper.of(input);

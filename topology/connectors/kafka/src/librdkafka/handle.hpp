@@ -64,8 +64,5 @@ class KafkaHandle {
 std::string problemWithProp(const std::string& name, const std::string& value);
 std::unique_ptr<KafkaConsumer> librdkafkaConsumer(KafkaProps props, TopologyContext& context);
 std::unique_ptr<KafkaProducer> librdkafkaProducer(KafkaProps props, TopologyContext& context);
-/// Throws what librdkafkaProducer() would for settings that do not go together. It reads no file and reaches no
-/// server, so it cannot judge the settings of TLS, Kerberos and OAuth.
-void checkProducerProps(KafkaProps props, TopologyContext& context);
 
 }  // namespace teacup::connectors

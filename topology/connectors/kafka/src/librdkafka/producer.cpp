@@ -1,5 +1,3 @@
-#include <strings.h>
-
 #include "librdkafka/handle.hpp"
 #include "state/sink.hpp"
 
@@ -13,26 +11,6 @@ KafkaProps withProducerDefaults(KafkaProps props) {
   if (!props.contains("acks") && !props.contains("request.required.acks") && !props.contains("retries")) {
     props.try_emplace("enable.idempotence", "true");
   }
-  return props;
-}
-
-/// Leaves out whatever makes a new client connect, read a file or run a program.
-KafkaProps withoutOutsideEffects(KafkaProps props) {
-  std::string mechanism = "GSSAPI";
-  for (const char* name : {"sasl.mechanism", "sasl.mechanisms"}) {
-    if (props.contains(name)) mechanism = props.at(name);
-  }
-  const bool fetchesCredentials = mechanism == "GSSAPI" || mechanism == "OAUTHBEARER";
-  const bool usesSasl =
-      props.contains("security.protocol") && ::strncasecmp(props.at("security.protocol").c_str(), "sasl", 4) == 0;
-  const bool keepsSasl = usesSasl && !fetchesCredentials;
-  std::erase_if(props, [&](const auto& prop) {
-    const std::string& name = prop.first;
-    if (name.starts_with("sasl.")) return !keepsSasl;
-    return name == "bootstrap.servers" || name == "metadata.broker.list" || name == "plugin.library.paths" ||
-           name.starts_with("ssl.");
-  });
-  props["security.protocol"] = keepsSasl ? "sasl_plaintext" : "plaintext";
   return props;
 }
 
@@ -197,10 +175,6 @@ class LibrdkafkaProducer final : public KafkaProducer {
 
 std::unique_ptr<KafkaProducer> librdkafkaProducer(KafkaProps props, TopologyContext& context) {
   return std::make_unique<LibrdkafkaProducer>(std::move(props), context);
-}
-
-void checkProducerProps(KafkaProps props, TopologyContext& context) {
-  const LibrdkafkaProducer unconnected(withoutOutsideEffects(std::move(props)), context);
 }
 
 }  // namespace teacup::connectors
