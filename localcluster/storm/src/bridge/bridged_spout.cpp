@@ -1,3 +1,5 @@
+#include <teacup/config/keys.hpp>
+
 #include <boost/unordered/unordered_flat_map.hpp>
 
 #include "bridge/bridged_task.hpp"

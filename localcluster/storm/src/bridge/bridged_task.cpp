@@ -1,5 +1,6 @@
 #include "bridge/bridged_task.hpp"
 
+#include <teacup/config/keys.hpp>
 #include <teacup/errors.hpp>
 #include <teacup/text.hpp>
 
