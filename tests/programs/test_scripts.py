@@ -106,7 +106,8 @@ def test_a_build_shows_its_progress_only_when_there_is_something_to_build(tmp_pa
         assert result.stdout == ""
         return result.returncode, result.stderr
 
-    assert build("good") == (0, "[1/1] Brewing\n")
+    # Some versions of ninja count the check of the globs as a step.
+    assert build("good") in [(0, "[1/1] Brewing\n"), (0, "[1/2] Brewing\n")]
     assert build("good") == (0, "")
     status, said = build("bad")
     assert status == 1 and "\nspilt\n" in said
