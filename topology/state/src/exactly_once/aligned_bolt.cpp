@@ -117,8 +117,9 @@ class AlignedBolt final : public BoltWrapper {
       participant_->prepare(alignment.txid, alignment.attempt);
       return;
     }
-    const std::size_t kept = kept_->holdsBarriers() ? kept_->remaining().size() : 0;
-    if (kept != 0 || context_->runtime().checkpoints().isUserBusy()) {
+    std::span<const KeptInputs::Kept> kept;
+    if (kept_->holdsBarriers()) kept = kept_->remaining();
+    if (!kept.empty() || context_->runtime().checkpoints().isUserBusy()) {
       lookAgainLater(alignment, kept);
       return;
     }
@@ -130,11 +131,11 @@ class AlignedBolt final : public BoltWrapper {
     for (const Tuple& input : behindBarrier) executeInner(input);
   }
 
-  void lookAgainLater(Alignment alignment, std::size_t kept) {
-    if (kept_->isOverdue(alignment.wait, kept)) {
+  void lookAgainLater(Alignment alignment, std::span<const KeptInputs::Kept> kept) {
+    if (kept_->isOverdue(alignment.wait, kept.size())) {
       throw Error(text::cat("a checkpoint has waited longer than ", keys::kMessageTimeout, " for ",
-                            text::count(kept, "input"), " that the bolt keeps and has not answered, such as ",
-                            kept_->remaining().front().tuple.toString(),
+                            text::count(kept.size(), "input"),
+                            " that the bolt keeps and has not answered, such as ", kept.front().tuple.toString(),
                             ": ack each input without waiting for more, and put what must last into state"));
     }
     const Duration pause = kept_->pauseBeforeNextLook(alignment.wait);
