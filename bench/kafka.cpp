@@ -62,7 +62,7 @@ Figures kafkaSpout(const char* guarantee, const std::map<std::string, std::strin
   config.setFirstPollOffsetStrategy(connectors::FirstPollOffsetStrategy::EARLIEST).setStopAtEnd();
   for (const auto& [name, value] : props) config.setProp(name, value);
   TopologyBuilder builder;
-  builder.conf().put(keys::kGuarantee, guarantee);
+  builder.conf().put(keys::kGuarantee, guarantee).put(keys::kStateProvider, "memory");
   builder.setSpout("kafka", connectors::KafkaSpout(config));
   builder.setBolt("sink", sinkBolt()).shuffleGrouping("kafka");
   LocalCluster cluster;

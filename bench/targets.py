@@ -61,6 +61,9 @@ TARGETS = [
     ("4 workers / 1", "per_second", "wordcount/workers4", "wordcount/teacup", ">= 0.8"),
     ("state in memory / acked", "per_second", "long/stateful_memory", "long/acked", ">= 0.7"),
     ("state on SQLite / acked", "per_second", "long/stateful_sqlite", "long/acked", ">= 0.5"),
+    ("3 million keys on SQLite / plain map", "megabytes", "large_state/running", "large_state/plain_map", "<= 1.5"),
+    ("longest gap between polls, ms", "gap_milliseconds", "large_state/running", "", "<= 50"),
+    ("restart with 5 million keys, seconds", "seconds", "large_state/restart", "", "<= 3"),
     ("exactly once in memory / none", "per_second", "long/exactly_once_memory", "long/no_guarantee", ">= 0.9"),
     ("exactly once on SQLite / none", "per_second", "long/exactly_once_sqlite", "long/no_guarantee", ">= 0.9"),
     (

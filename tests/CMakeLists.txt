@@ -16,16 +16,16 @@ target_compile_options(streams_tests PRIVATE -O0)
 target_compile_definitions(streams_tests PRIVATE TEACUP_ROOT="${teacup_SOURCE_DIR}")
 gtest_discover_tests(streams_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT 300)
 
-# The executors' own parts, which no other target can include.
+# The inner parts of the executors and of state, which the other tests cannot include.
 file(GLOB internals CONFIGURE_DEPENDS executors/internals/*.cpp)
-teacup_program(executors_tests SOURCES ${internals} LIBRARIES teacup_topology_internal teacup_executors_internal Boost::headers GTest::gtest_main)
+teacup_program(executors_tests SOURCES ${internals} LIBRARIES teacup_topology_internal teacup_state_internal teacup_executors_internal Boost::headers GTest::gtest_main)
 target_include_directories(executors_tests PRIVATE ../executors/src)
 target_include_directories(executors_tests SYSTEM PRIVATE ${TEACUP_CONCURRENTQUEUE_DIR})
 target_compile_options(executors_tests PRIVATE -O0)
 gtest_discover_tests(executors_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT 300)
 
 if(TARGET teacup::flux AND TARGET teacup::file AND TARGET teacup::sqlite AND TARGET teacup::kafka AND TARGET teacup::redis)
-  file(GLOB connectors CONFIGURE_DEPENDS connectors/*.cpp ../examples/tests/connectors/*.cpp)
+  file(GLOB connectors CONFIGURE_DEPENDS connectors/*.cpp connectors/lives/*.cpp ../examples/tests/connectors/*.cpp)
   teacup_program(connector_tests SOURCES ${connectors} LIBRARIES teacup::testkit teacup::flux GTest::gmock GTest::gtest_main teacup_deps::sqlite PkgConfig::TEACUP_RDKAFKA Boost::headers)
   target_compile_options(connector_tests PRIVATE -O0)
   target_compile_definitions(connector_tests PRIVATE TEACUP_ROOT="${teacup_SOURCE_DIR}")

@@ -1,4 +1,4 @@
-teacup_library(command INTERNALS topology)
+teacup_library(command INTERNALS topology state)
 target_link_libraries(teacup_command PUBLIC teacup::testkit)
 teacup_link_parts(command flux storm ui)
 teacup_use_headers(teacup_command CLI11::CLI11)

@@ -125,7 +125,7 @@ class DryRefusals : public testing::TestWithParam<const char*> {
     return thrown([&] {
       completeTopology(
           pair(FixedTupleSpout(fields, {row}), sink).createTopology(),
-          {.conf = quiet().put(keys::kGuarantee, GetParam()), .realThreads = isReal, .realOutputs = isReal});
+          {.conf = exactlyOnce().put(keys::kGuarantee, GetParam()), .realThreads = isReal, .realOutputs = isReal});
     });
   }
 

@@ -213,7 +213,8 @@ TEST(Yahoo, CountsEachCampaignsViewsUnderAnyFault) {
     for (const auto& [key, count] : views) expected.push_back({key[0], key[1], count});
     LocalCluster cluster = seed % 10 == 0 ? LocalCluster() : LocalCluster(faultySimulation(seed, 400));
     cluster.submitTopology(
-        "t", quiet(), yahoo::job(folder.write("events", events), folder.write("ads", ads), folder.path("out.db")));
+        "t", exactlyOnce(),
+        yahoo::job(folder.write("events", events), folder.write("ads", ads), folder.path("out.db")));
     cluster.awaitCompletion("t");
     EXPECT_EQ(query(folder.path("out.db"), "SELECT campaign_id, window_end, views FROM counts ORDER BY 1, 2"),
               expected);

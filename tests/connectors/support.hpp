@@ -14,7 +14,10 @@ namespace teacup::tests {
 using namespace connectors;
 namespace fs = std::filesystem;
 
-inline Config exactlyOnce() { return quiet().put(keys::kGuarantee, "exactly-once"); }
+/// A job that named no provider might leave its state in the working folder, which all tests share.
+inline Config exactlyOnce() {
+  return quiet().put(keys::kGuarantee, "exactly-once").put(keys::kStateProvider, "memory");
+}
 inline Config withStateIn(const TemporaryFolder& folder, Config conf = exactlyOnce()) {
   return forReal(std::move(conf))
       .put(keys::kStateProvider, "sqlite")

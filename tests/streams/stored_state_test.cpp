@@ -69,5 +69,38 @@ TEST_F(StoredStreams, OpenWindowsAndSessionsGoOn) {
   EXPECT_THAT(result.readTuples("sessions out"), TuplesAre({{8, 25, false, 5}}));
 }
 
+TEST(NumberedAggregates, AreRefusedIfTheirIdsMayHaveShifted) {
+  const auto provider = memoryStateProvider();
+  const auto run = [&](const std::vector<std::string>& outputs) {
+    StreamBuilder builder;
+    builder.topology().setStateProvider(provider);
+    const PairStream<Number, Number> pairs = byParity(numbersIn(builder, {1}));
+    for (const std::string& output : outputs) pairs.countByKey().emitAs(output);
+    return completeTopology(builder.build(), {.conf = quiet()}).readTuples("first");
+  };
+  run({"first"});
+  EXPECT_THAT(thrown([&] { run({"second", "first"}); }), HasSubstr("\"countByKey-1\" has its id from its place"));
+  EXPECT_THAT(run({"first", "second"}), TuplesAre({{1, 2}}));
+  EXPECT_THAT(thrown([&] { run({"second", "first"}); }), HasSubstr("has its id from its place"));
+}
+
+TEST(AggregatesWithATimeToLive, ForgetAKeyThatHasBeenQuiet) {
+  for (const std::chrono::milliseconds unit : {10ms, 1000ms}) {
+    FeederSpout feeder({"n"});
+    Notes<Number> counts;
+    StreamBuilder builder;
+    byParity(builder.newStream(feeder, ValueMapper<Number>()))
+        .countByKey({.timeToLive = 5 * unit})
+        .forEach([&counts](const std::pair<Number, Number>& count) { counts.add(count.second); });
+    LocalCluster cluster{Simulation{}};
+    cluster.submitTopology("t", {}, builder.build());
+    for (const int pause : {4, 4, 6, 1}) {
+      feeder.feed({1});
+      cluster.advanceClusterTime(pause * unit);
+    }
+    EXPECT_THAT(counts.items(), ElementsAre(1, 2, 3, 1));
+  }
+}
+
 }  // namespace
 }  // namespace teacup::tests

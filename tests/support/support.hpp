@@ -91,6 +91,25 @@ struct Tally : BaseStatefulBolt {
   KeyValueState* state = nullptr;
 };
 
+/// Emits 0, 1, … below `count`, and keeps its position in its state.
+struct Log : BaseStatefulSpout {
+  explicit Log(std::int64_t length, Duration between = {}) : count(length), pause(between) {}
+  void declareOutputFields(OutputFieldsDeclarer& declarer) const override { declarer.declare({"n"}); }
+  void open(const Config&, TopologyContext&, SpoutOutputCollector& collector) override { out = &collector; }
+  void initState(KeyValueState& given) override { state = &given; }
+  void nextTuple() override {
+    const std::int64_t next = state->get("next", 0).asLong();
+    if (next == count) return out->finish();
+    out->emit({next});
+    state->put("next", next + 1);
+    if (pause > Duration()) teacup::sleep(pause);
+  }
+  std::int64_t count;
+  Duration pause;
+  SpoutOutputCollector* out = nullptr;
+  KeyValueState* state = nullptr;
+};
+
 /// Emits 0, 1, … below `count`, each as its own message id if `reliable`.
 inline Spout numbers(std::int64_t count, bool reliable = true) {
   return Spout([count, reliable, next = std::int64_t{0}](SpoutOutputCollector& out) mutable {

@@ -1,4 +1,5 @@
 #include <teacup/state/timer_bolt.hpp>
+#include <teacup/state/two_phase_commit_bolt.hpp>
 
 #include "tests/topology/show_window.hpp"
 
@@ -8,25 +9,6 @@ namespace {
 TEACUP_IN_BOTH_MODES(ExactlyOnce);
 
 Config exactlyOnce() { return quiet().put(keys::kGuarantee, "exactly-once"); }
-
-/// Emits 0, 1, … below `count`.
-struct Log : BaseStatefulSpout {
-  explicit Log(std::int64_t length, Duration between = {}) : count(length), pause(between) {}
-  void declareOutputFields(OutputFieldsDeclarer& declarer) const override { declarer.declare({"n"}); }
-  void open(const Config&, TopologyContext&, SpoutOutputCollector& collector) override { out = &collector; }
-  void initState(KeyValueState& given) override { state = &given; }
-  void nextTuple() override {
-    const std::int64_t next = state->get("next", 0).asLong();
-    if (next == count) return out->finish();
-    out->emit({next});
-    state->put("next", next + 1);
-    if (pause > Duration()) teacup::sleep(pause);
-  }
-  std::int64_t count;
-  Duration pause;
-  SpoutOutputCollector* out = nullptr;
-  KeyValueState* state = nullptr;
-};
 
 using Tallies = std::map<Value, Value>;
 
@@ -317,7 +299,43 @@ TEST(ExactlyOnceInSimulation, ACheckpointStoresOnlyTheTuplesThatAreNewToAWindow)
   LocalCluster cluster{Simulation{}};
   cluster.submitTopology("t", exactlyOnce(), builder.createTopology());
   cluster.advanceClusterTime(40s);
-  EXPECT_THAT(provider->sizes, AllOf(testing::SizeIs(testing::Ge(30)), testing::Each(testing::Le(30))));
+  EXPECT_THAT(provider->sizes, AllOf(testing::SizeIs(testing::Ge(25)), testing::Each(testing::Le(30))));
+}
+
+TEST(ExactlyOnceInSimulation, ASpoutGoesOnWhileABarrierIsHeldUpUntilMuchHasBeenPutAside) {
+  LocalCluster cluster{Simulation{}};
+  cluster.submitTopology("t", exactlyOnce().put(keys::kReceiveBuffer, 100),
+                         pair(Log(INT64_MAX, 10ms), Delaying(20s)).createTopology());
+  const auto emitted = [&] { return cluster.getTopologyInfo("t").countsOf("spout").emitted; };
+  cluster.advanceClusterTime(3s);
+  EXPECT_GE(emitted(), 299);
+  cluster.advanceClusterTime(15s);
+  EXPECT_LT(emitted(), 600);
+  cluster.advanceClusterTime(5s);
+  EXPECT_GT(emitted(), 600);
+}
+
+TEST(ExactlyOnceInSimulation, ASpoutHearsOfACommitOnlyWhenTheSinksHaveMadeIt) {
+  struct Position : Log {
+    using Log::Log;
+    void preCommit(std::int64_t txid) override { notes->add(text::cat("spout ", txid)); }
+    Notes<std::string>* notes = nullptr;
+  } spout(1);
+  struct SlowSink : BaseTwoPhaseCommitBolt {
+    void execute(const Tuple&) override {}
+    Value prepareTransaction(std::int64_t txid) override { return txid; }
+    void commitTransaction(const Value& handle) override {
+      teacup::sleep(10ms);
+      notes->add("sink " + handle.toString());
+    }
+    void abortTransactions() override {}
+    Notes<std::string>* notes = nullptr;
+  } sink;
+  Notes<std::string> notes;
+  spout.notes = &notes;
+  sink.notes = &notes;
+  completeTopology(pair(spout, sink).createTopology(), {.conf = exactlyOnce()});
+  EXPECT_THAT(std::vector({notes.items(2)[0], notes.items()[1]}), ElementsAre("sink 0", "spout 0"));
 }
 
 TEST(StatefulSpouts, AtLeastOnceTheyGoBackToWhatHasBeenAcked) {

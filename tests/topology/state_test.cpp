@@ -159,8 +159,9 @@ TEST(StatefulBolts, ACheckpointCarriesOnlyWhatChanged) {
     std::vector<std::size_t> sizes;
     Commit open() override { return {}; }
     void load(const StateOwner&, const std::function<void(Value, Value)>&) override {}
-    void commit(const Commit&, const StateChanges& changes) override {
-      sizes.push_back(changes.begin()->second.size());
+    void commit(const Commit& commit, const StateChanges& changes) override {
+      const auto own = changes.find({"bolt", 0});
+      if (commit.txid >= 0) sizes.push_back(own != changes.end() ? own->second.size() : 0);
     }
   };
   const auto provider = std::make_shared<Counting>();
@@ -178,11 +179,11 @@ TEST(StatefulBolts, ACheckpointCarriesOnlyWhatChanged) {
 
 class SqliteState : public testing::Test {
  protected:
-  void run(std::int64_t count, int tasks = 1) {
-    completeTopology(pair(numbers(count), Remember(&calls), tasks).createTopology(), {.conf = onSqlite(path)});
+  void run(std::int64_t count) {
+    completeTopology(pair(numbers(count), Remember(&calls)).createTopology(), {.conf = onSqlite(path)});
   }
-  std::string refusal(std::int64_t count = 1, int tasks = 1) {
-    return thrown<TopologyFailedException>([&] { run(count, tasks); });
+  std::string refusal(std::int64_t count = 1) {
+    return thrown<TopologyFailedException>([&] { run(count); });
   }
   std::set<Value> stored() const {
     const auto provider = sqliteStateProvider(path);
@@ -218,9 +219,8 @@ TEST_F(SqliteState, Version1Opens) {
   EXPECT_EQ(counts, (std::map<Value, Value>{{"a", 2}, {"b", 1}}));
 }
 
-TEST_F(SqliteState, AnotherNumberOfTasksOrASecondUserIsRefused) {
+TEST_F(SqliteState, ASecondUserIsRefused) {
   run(3);
-  EXPECT_THAT(refusal(1, 2), HasSubstr("was saved by 1 task, but it now has 2"));
   const auto holder = sqliteStateProvider(path);
   holder->open();
   EXPECT_THAT(refusal(), HasSubstr("is in use"));
@@ -233,8 +233,8 @@ TEST_F(SqliteState, ANewerOrDamagedFileIsRefused) {
   EXPECT_THAT(refusal(), HasSubstr("is damaged"));
   edit("UPDATE entries SET component = CAST(component AS TEXT), value = x'01'");
   EXPECT_THAT(refusal(), HasSubstr("is damaged"));
-  edit("PRAGMA user_version = 2");
-  EXPECT_THAT(refusal(), HasSubstr("format version 2"));
+  edit("PRAGMA user_version = 3");
+  EXPECT_THAT(refusal(), HasSubstr("format version 3"));
   writeTextFile(path, std::string(5000, 'x'));
   EXPECT_THAT(refusal(), HasSubstr("is damaged"));
   EXPECT_EQ(std::filesystem::file_size(path), 5000);

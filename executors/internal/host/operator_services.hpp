@@ -64,7 +64,7 @@ class OperatorServices final : public detail::OperatorRuntime,
   void watchEmits(detail::EmitWatcher& watcher) override { watcher_ = &watcher; }
   bool isHeldBack() override { return driver_.isHeldBack(); }
   bool hasQueuedInput() const override { return driver_.hasQueuedInput(); }
-  bool isSilent(int spoutTask) override { return driver_.isSilent(spoutTask); }
+  bool isSilent(int spoutTask) override { return takesInputFrom(spoutTask) && driver_.isSilent(spoutTask); }
   bool hasFinished() const override { return report_.finished; }
   void setWatermark(std::int64_t time) override { report_.watermark.store(time, std::memory_order_relaxed); }
 

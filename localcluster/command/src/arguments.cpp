@@ -82,4 +82,35 @@ GroupingsArguments parseGroupings(std::vector<std::string> arguments) {
   return parsed;
 }
 
+StateArguments parseState(std::vector<std::string> arguments) {
+  StateArguments parsed;
+  CLI::App app(
+      "Shows, backs up and edits the stored state of a job. Only list, entries and backup work while it runs.",
+      "teacup state");
+  app.require_subcommand(1);
+  const auto action = [&](const char* name, const char* help) {
+    CLI::App* command = app.add_subcommand(name, help);
+    command->add_option("STATE", parsed.state, "The state's file, or redis://HOST:PORT/DATABASE?prefix=PREFIX")
+        ->required();
+    return command;
+  };
+  const auto component = [&](CLI::App* command) {
+    return command->add_option("ID", parsed.component, "A component's id");
+  };
+  action("list", "List the components, with their sizes");
+  component(action("entries", "Print the entries of one component or of all, as JSON Lines"));
+  action("backup", "Copy the last checkpoint")->add_option("FILE", parsed.backup, "A new file")->required();
+  action("restore", "Replace the state with a backup")->add_option("FILE", parsed.backup, "The backup")->required();
+  CLI::App* rename = action("rename", "Give a component's state to another id");
+  component(rename)->required();
+  rename->add_option("NEW_ID", parsed.newId, "The id that the program now has")->required();
+  component(action("drop", "Discard a component's state"))->required();
+  action("reset", "Discard all state, so that the job starts afresh");
+  component(
+      action("accept", "Go on although a component's grouping or place has changed, or without ID the outputs"));
+  parse(app, std::move(arguments));
+  parsed.action = app.get_subcommands().front()->get_name();
+  return parsed;
+}
+
 }  // namespace teacup::flux

@@ -26,6 +26,15 @@ struct GroupingsArguments {
   int tasks = 4;
 };
 
+struct StateArguments {
+  std::string action;
+  /// This is the path of an SQLite file, or the URL of a state in Redis.
+  std::string state;
+  std::string component = {};
+  std::string newId = {};
+  std::string backup = {};
+};
+
 /// It is thrown once the help, the version or a mistake in the arguments, has been printed.
 struct Exit {
   int code;
@@ -35,9 +44,11 @@ struct Exit {
 RunArguments parseRun(std::vector<std::string> arguments);
 ExploreArguments parseExplore(std::vector<std::string> arguments);
 GroupingsArguments parseGroupings(std::vector<std::string> arguments);
+StateArguments parseState(std::vector<std::string> arguments);
 
 // Each returns the exit code.
 int explore(const ExploreArguments& arguments, const Registry& registry);
 int compareGroupings(const GroupingsArguments& arguments);
+int maintainState(const StateArguments& arguments);
 
 }  // namespace teacup::flux

@@ -11,6 +11,7 @@ constexpr const char* kUsage =
     R"(teacup run FILE.yaml       Runs a topology in Flux's YAML, here or with --submit on Apache Storm
 teacup explore FILE.yaml   Tests it under many schedules and faults, with no expected values
 teacup groupings KEYS      Measures each grouping on your keys, and recommends one
+teacup state ...           Shows, backs up and edits the stored state of a job
 teacup classes             Lists the classes that a file may name
 teacup --version           Prints Teacup's version
 Each takes --help.
@@ -73,6 +74,7 @@ int command(int argc, const char* const* argv, const Registry& registry) {
   try {
     if (verb == "explore") return explore(parseExplore(arguments), registry);
     if (verb == "groupings") return compareGroupings(parseGroupings(arguments));
+    if (verb == "state") return maintainState(parseState(arguments));
     if (verb == "classes") return listClasses(registry);
     if (verb != "--help" && verb != "-h" && verb != "help") return runFile(argc, argv, registry);
     std::cout << kUsage;

@@ -8,6 +8,7 @@
 #include <set>
 
 #include "control/assignment.hpp"
+#include "state/state_storage.hpp"
 #include "state/submission_rules.hpp"
 #include "tasks/fault_injector.hpp"
 
@@ -98,6 +99,9 @@ void requireSameGraph(const TopologyLayout& running, const TopologyLayout& upgra
   for (const ComponentLayout& now : upgrade.components()) {
     if (running.find(now.id) == nullptr) differs(now.id, "is new");
   }
+  if (problems.empty() && !haveSameState(running, upgrade)) {
+    problems.emplace_back("an upgrade cannot change what a component stores, such as its windows");
+  }
   if (!problems.empty()) throw InvalidTopologyException(std::move(problems));
 }
 
@@ -107,17 +111,36 @@ void checkRebalance(const TopologyLayout& layout, const RebalanceOptions& option
       throw InvalidTopologyException(problem);
     }
   }
-  for (const auto& [id, executors] : options.num_executors) {
-    if (layout.find(id) == nullptr) {
-      throw InvalidTopologyException(text::cat("cannot rebalance component ", text::quote(id),
-                                               ", which does not exist",
-                                               text::didYouMean(id, layout.topology().componentIds())));
+  const auto checkCounts = [&](const std::map<std::string, int>& counts, std::string_view noun) {
+    for (const auto& [id, count] : counts) {
+      if (layout.find(id) == nullptr) {
+        throw InvalidTopologyException(text::cat("cannot rebalance component ", text::quote(id),
+                                                 ", which does not exist",
+                                                 text::didYouMean(id, layout.topology().componentIds())));
+      }
+      if (count < 1) {
+        throw InvalidTopologyException(
+            text::cat("component ", text::quote(id), " needs at least 1 ", noun, ", not ", count));
+      }
     }
-    if (executors < 1) {
-      throw InvalidTopologyException(
-          text::cat("component ", text::quote(id), " needs at least 1 executor, not ", executors));
-    }
+  };
+  checkCounts(options.num_executors, "executor");
+  checkCounts(options.num_tasks, "task");
+}
+
+std::shared_ptr<const TopologyLayout> withTasksOf(const RebalanceOptions& options, const TopologyLayout& layout) {
+  StormTopology topology = layout.topology();
+  for (const auto& [id, tasks] : options.num_tasks) {
+    if (isSystemId(id))
+      throw InvalidTopologyException(text::cat("the tasks of ", text::quote(id), " cannot be changed"));
+    ComponentCommon& common = topology.find(id)->common;
+    common.parallelism_hint = tasks;
+    common.json_conf.put(keys::kTasks, tasks);
   }
+  std::vector<std::string> problems =
+      findSubmissionProblems(layout.conf().get(keys::kName).asString(), layout.conf(), topology);
+  if (!problems.empty()) throw InvalidTopologyException(std::move(problems));
+  return std::make_shared<const TopologyLayout>(layout.id(), std::move(topology), layout.conf());
 }
 
 void checkExecutorLimits(const TopologyLayout& layout, const std::map<std::string, int>& counts) {

@@ -21,6 +21,8 @@ UpgradeOptions upgradeOptionsOf(const Config& conf);
 /// Throws InvalidTopologyException unless the two have the same components, streams, groupings and tasks.
 void requireSameGraph(const TopologyLayout& running, const TopologyLayout& upgrade);
 void checkRebalance(const TopologyLayout& layout, const RebalanceOptions& options);
+/// Returns the layout with the options' numbers of tasks. Throws InvalidTopologyException if it would not be valid.
+std::shared_ptr<const TopologyLayout> withTasksOf(const RebalanceOptions& options, const TopologyLayout& layout);
 /// Throws if the topology would pass a limit with these numbers of executors in place of the layout's.
 void checkExecutorLimits(const TopologyLayout& layout, const std::map<std::string, int>& counts);
 /// Returns how long a drain may take.

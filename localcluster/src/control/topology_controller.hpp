@@ -77,6 +77,10 @@ class TopologyController : public std::enable_shared_from_this<TopologyControlle
   void stopTasks(const Deployment::Tasks& tasks, Deployment::StopMode mode, Duration wait);
   void stopAll(Duration wait) { stopTasks(deployment_->allTasks(), Deployment::StopMode::End, wait); }
   std::unique_ptr<Deployment> prepare(const Submission& submission, const Executors::Plan& plan);
+  void replace(const Submission& submission, std::map<std::string, int> executorCounts, std::size_t workers,
+               Duration wait);
+  void rescale(const RebalanceOptions& options, Duration wait);
+  std::exception_ptr refusalOfState(const TopologyLayout& next);
   void retire(Duration wait);
   void switchCode(Deployment::Tasks tasks, const std::shared_ptr<const TopologyLayout>& code);
   std::vector<std::size_t> workersFor(const UpgradeOptions& options) const;
@@ -93,6 +97,7 @@ class TopologyController : public std::enable_shared_from_this<TopologyControlle
   ControlFiber control_;
 
   std::shared_ptr<const TopologyLayout> code_;
+  std::vector<Fault> faults_;
   std::unique_ptr<Deployment> deployment_;
   std::vector<Slot> slots_;
   std::size_t workers_ = 0;

@@ -4,6 +4,7 @@
 
 #include "control/submission.hpp"
 #include "control/topology_controller.hpp"
+#include "state/state_storage.hpp"
 
 namespace teacup {
 
@@ -38,20 +39,45 @@ std::unique_ptr<Deployment> TopologyController::prepare(const Submission& submis
 }
 
 void TopologyController::deploy(const Submission& submission) {
-  Executors::Plan plan = planExecutors(*submission.layout, {}, cluster_.scheduler.pacing());
+  const auto workers = static_cast<std::size_t>(keys::setting(submission.layout->conf(), keys::kWorkers).asLong());
+  replace(submission, {}, workers, drainLimit({}, code_->conf()));
+}
+
+// Only once the old tasks have stored their last checkpoint can it be known whether the new ones can go on from it.
+// If they cannot, the old version starts again.
+void TopologyController::replace(const Submission& submission, std::map<std::string, int> executorCounts,
+                                 std::size_t workers, Duration wait) {
+  const bool changesState = deployment_ && !failure_ && !haveSameState(*code_, *submission.layout);
+  Executors::Plan plan = planExecutors(*submission.layout, executorCounts, cluster_.scheduler.pacing());
   std::unique_ptr<Deployment> next = prepare(submission, plan);
-  if (deployment_) retire(drainLimit({}, code_->conf()));
+  if (deployment_) retire(wait);
+  if (const std::exception_ptr refusal = changesState ? refusalOfState(*submission.layout) : nullptr) {
+    next->exit();
+    next.reset();
+    replace({code_, faults_, active_}, executorCounts_, workers_, wait);
+    std::rethrow_exception(refusal);
+  }
   deployment_ = std::move(next);
   code_ = submission.layout;
+  faults_ = submission.faults;
   active_ = submission.active;
-  workers_ = static_cast<std::size_t>(keys::setting(code_->conf(), keys::kWorkers).asLong());
-  executorCounts_.clear();
+  workers_ = workers;
+  executorCounts_ = std::move(executorCounts);
   failure_ = nullptr;
   complete_ = false;
   place(std::move(plan));
   publish(restingStatus());  // This comes before any task runs, since a task may ask about its topology.
   restart();
   log_.write(LogLevel::Info, "running as " + code_->id());
+}
+
+std::exception_ptr TopologyController::refusalOfState(const TopologyLayout& next) {
+  try {
+    checkStoredState(next.topology(), next.conf(), std::bind_front(&SharedObjects::get, &shared_));
+    return nullptr;
+  } catch (const std::exception& error) {
+    return std::make_exception_ptr(InvalidTopologyException(error.what()));
+  }
 }
 
 bool TopologyController::drain(TimePoint deadline) {
@@ -134,6 +160,10 @@ void TopologyController::rebalance(const RebalanceOptions& options) {
   requireNoUpgrade("rebalance");
   checkRebalance(*code_, options);
   const Duration wait = drainLimit(options.wait_secs, code_->conf());
+  if (!options.num_tasks.empty()) {
+    rescale(options, wait);
+    return;
+  }
   std::map<std::string, int> counts = options.num_executors;
   counts.insert(executorCounts_.begin(), executorCounts_.end());
   checkExecutorLimits(*code_, counts);
@@ -156,6 +186,23 @@ void TopologyController::rebalance(const RebalanceOptions& options) {
   resumeSpouts();
   restart();
   publish(restingStatus());
+}
+
+void TopologyController::rescale(const RebalanceOptions& options, Duration wait) {
+  const std::shared_ptr<const TopologyLayout> layout = withTasksOf(options, *code_);
+  std::map<std::string, int> counts = options.num_executors;
+  for (const auto& [id, executors] : executorCounts_) {
+    if (!options.num_tasks.contains(id)) counts.emplace(id, executors);
+  }
+  checkExecutorLimits(*layout, counts);
+  const std::size_t workers = options.num_workers ? static_cast<std::size_t>(*options.num_workers) : workers_;
+  publish(TopologyStatus::Rebalancing);
+  try {
+    replace({layout, faults_, active_}, std::move(counts), workers, wait);
+  } catch (const Error&) {
+    publish(restingStatus());
+    throw;
+  }
 }
 
 }  // namespace teacup

@@ -11,6 +11,7 @@
 #include "launcher/extensions.hpp"
 #include "launcher/interrupt.hpp"
 #include "launcher/program_nimbus.hpp"
+#include "state/state_storage.hpp"
 
 namespace teacup {
 namespace {
@@ -52,8 +53,11 @@ class ProgramCluster final : public LocalCluster {
     }
     if (!line_.dotFile.empty()) writeTextFile(fileFor(line_.dotFile, name), toDot(name, topology));
     if (runsNothing()) {
-      validateSubmission(name, layers_, conf, topology);
-      if (line_.validate) std::cout << "topology " << text::quote(name) << " is valid\n";
+      const Config merged = validateSubmission(name, layers_, conf, topology);
+      if (line_.validate) {
+        checkStoredState(topology, merged);
+        std::cout << "topology " << text::quote(name) << " is valid\n";
+      }
       return name + "-0-0";
     }
     if (!line_.traceFile.empty()) {

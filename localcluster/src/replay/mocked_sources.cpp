@@ -84,7 +84,11 @@ StormTopology MockedSources::applyTo(StormTopology topology) const {
     for (const Values& tuple : given) script.emplace_back(source.streamId, tuple);
   }
   for (auto& [id, script] : scripts) {
-    topology.spouts.at(id).traits.marks.emplace_back(marks::Rewinds());
+    std::vector<std::any>& ownMarks = topology.spouts.at(id).traits.marks;
+    std::erase_if(ownMarks, [](const std::any& mark) {  // These describe the spout that is being replaced.
+      return mark.type() == typeid(marks::UserTable) || mark.type() == typeid(marks::ReadsOutside);
+    });
+    ownMarks.emplace_back(marks::Rewinds());
     topology.spouts.at(id).replaceInstances(
         [shared = std::make_shared<const Script>(std::move(script)), replays = replayFailed] {
           return std::make_unique<ScriptedSpout>(shared, replays);

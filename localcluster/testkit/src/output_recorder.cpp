@@ -74,9 +74,9 @@ StormTopology OutputRecorder::watch(StormTopology topology) {
   return topology;
 }
 
-void OutputRecorder::commit(const Commit& commit, const StateChanges& changes) {
+void OutputRecorder::store(const Commit& commit, const StoreChanges& changes) {
   const bool isCheckpoint = commit.txid != store_->open().txid;
-  store_->commit(commit, changes);
+  store_->store(commit, changes);
   for (auto& [task, prepared] : preparedByTask_) {
     if (!isCheckpoint || prepared.txid != commit.txid) continue;
     for (auto& [output, entry] : prepared.entries) entries_[output].push_back(std::move(entry));

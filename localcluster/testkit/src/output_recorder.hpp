@@ -1,12 +1,13 @@
 #pragma once
 
-#include <teacup/state/state_provider.hpp>
 #include <teacup/testkit/consistency.hpp>
+
+#include "state/state_store.hpp"
 
 namespace teacup::testkit {
 
 /// Keeps what one simulated run puts out. It is that run's state provider, and so knows what has been committed.
-class OutputRecorder final : public StateProvider, public std::enable_shared_from_this<OutputRecorder> {
+class OutputRecorder final : public StateStore, public std::enable_shared_from_this<OutputRecorder> {
  public:
   struct Entry {
     /// This is the tuple's place among all tuples of the run.
@@ -24,10 +25,9 @@ class OutputRecorder final : public StateProvider, public std::enable_shared_fro
   std::vector<Entry> entriesOf(std::size_t output);
 
   Commit open() override { return store_->open(); }
-  void load(const StateOwner& owner, const std::function<void(Value, Value)>& add) override {
-    store_->load(owner, add);
-  }
-  void commit(const Commit& commit, const StateChanges& changes) override;
+  std::vector<StateOwner> owners() override { return store_->owners(); }
+  void scan(const StateOwner& owner, const EntryVisitor& visit) override { store_->scan(owner, visit); }
+  void store(const Commit& commit, const StoreChanges& changes) override;
 
  private:
   class Hook;
@@ -42,7 +42,7 @@ class OutputRecorder final : public StateProvider, public std::enable_shared_fro
   std::vector<std::vector<Entry>> entries_;
   std::map<int, Prepared> preparedByTask_;
   std::uint64_t count_ = 0;
-  std::shared_ptr<StateProvider> store_ = memoryStateProvider();
+  std::shared_ptr<StateStore> store_ = storeOf(memoryStateProvider());
 };
 
 }  // namespace teacup::testkit

@@ -111,8 +111,8 @@ void RestOfTopology::checkpoint() {
   } else {
     receive(state.prepare(txid, {kStagedTopic, round_}));
   }
-  StateChanges changes;
-  TaskState::decode(std::span(*received_).subspan(2), context_, context_.getThisTaskId(), changes);
+  StoreChanges changes;
+  TaskState::collect(*received_, context_, context_.getThisTaskId(), changes);
   storage.commit(changes);
   if (byTuples) {
     sendCheckpoint(txid, Checkpoint::kCommit);

@@ -62,7 +62,7 @@ const std::vector<Rule>& rules() {
       {kUpgradeWorkers, Value::Type::List},
       number(kUpgradeTtl, 86'400'000, 1),
       number(kCheckpointInterval, 1000, 1),
-      choice(kStateProvider, "memory",
+      choice(kStateProvider, {},
              {"memory", "sqlite", "redis", "org.apache.storm.state.InMemoryKeyValueStateProvider",
               "org.apache.storm.redis.state.RedisKeyValueStateProvider"}),
       {kStateProviderConfig, Value::Type::String},

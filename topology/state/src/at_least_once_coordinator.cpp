@@ -28,7 +28,7 @@ class AtLeastOnceCoordinator final : public IRichSpout {
     round_ = context.runtime().starts() << kRoundBits;  // Past those of its earlier starts.
     context.runtime().messages().onMessage(kStagedTopic, [this](int task, const ValueList& message) {
       if (message[1] == Value(round_) && staged_.insert(task).second)
-        TaskState::decode(std::span(message).subspan(2), *context_, task, changes_);
+        TaskState::collect(message, *context_, task, changes_);
     });
     if (statefulTasks_ == 0) return;
     runtimeTimerEvery(context, std::chrono::milliseconds(keys::setting(conf, keys::kCheckpointInterval).asLong()),
@@ -90,7 +90,7 @@ class AtLeastOnceCoordinator final : public IRichSpout {
   std::int64_t committed_ = -1, round_ = 0;
   bool underWay_ = false, anotherWanted_ = false;
   std::set<int> staged_;
-  StateChanges changes_;
+  StoreChanges changes_;
 };
 
 }  // namespace

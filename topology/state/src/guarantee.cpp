@@ -21,17 +21,16 @@ ComponentTraits withStateIfExactlyOnce(ComponentTraits traits) {
   return traits;
 }
 
-bool startsFromCheckpoint(TopologyContext& context) { return TaskState::of(context).loadedTxid() >= 0; }
-
 std::vector<std::pair<Value, Value>> stateOfSiblings(const Config& conf, TopologyContext& context) {
   std::vector<std::pair<Value, Value>> entries;
   StateStorage storage(conf, context);
   const std::string& id = context.getThisComponentId();
+  const auto add = [&](std::string_view key, std::string_view content) {
+    StoredEntry entry = StoredEntry::decode(key, content);
+    entries.emplace_back(std::move(entry.key), std::move(entry.value));
+  };
   for (int index = 0; index < std::ssize(context.getComponentTasks(id)); ++index) {
-    if (index != context.getThisTaskIndex())
-      storage.load(
-          {id, index}, [&](Value key, Value value) { entries.emplace_back(std::move(key), std::move(value)); },
-          nullptr);
+    if (index != context.getThisTaskIndex()) storage.load({id, index}, add, nullptr);
   }
   return entries;
 }

@@ -2,7 +2,6 @@
 
 #include <teacup/errors.hpp>
 
-#include "change_encoding.hpp"
 #include "components/wrappers.hpp"
 #include "services/message_service.hpp"
 #include "state/checkpoint_barrier.hpp"
@@ -15,15 +14,15 @@ namespace {
 // After its topic, each message has the life of the task that asks, and the number of its request.
 /// …, component, index, whether to load the task's entries, and whether the runtime's
 constexpr std::string_view kLoadTopic = "load state";
-/// …, and for each change: component, index, and the change
+/// …, and for each table: component, index, whether its entries are all replaced, and its changes
 constexpr std::string_view kWriteTopic = "write state";
-/// For a load: …, txid, the number of the task's entries, and the keys and values of those and then of the
-/// runtime's
+/// For a load: …, the LoadedCommit, the task's entries, and the runtime's
 constexpr std::string_view kStorageAnswerTopic = "state";
-/// In place of the txid, for a load that has been answered before. It follows that answer, so that one was lost.
+/// In place of the LoadedCommit, for a load that has been answered before. It follows that answer, so that one was
+/// lost.
 constexpr std::string_view kLoadedBefore = "answered";
 constexpr std::size_t kStorageHeader = 3;
-constexpr std::size_t kValuesOfOwner = 2;
+constexpr std::size_t kValuesOfTable = 4;
 
 struct StorageRequests {
   std::int64_t life = 0, last = 0;
@@ -31,6 +30,27 @@ struct StorageRequests {
 
 StateOwner ownerAt(std::span<const Value> values) {
   return {std::string(values[0].asString()), static_cast<int>(values[1].asLong())};
+}
+
+/// Appends the answer to a load.
+void answerLoad(StateStorage& storage, std::span<const Value> arguments, ValueList& answer) {
+  const auto copyInto = [](EncodedChanges& table, const Value& isWanted) -> EntryVisitor {
+    if (!isWanted.asBool()) return nullptr;
+    return [&table](std::string_view key, std::string_view content) { table.addEncoded(key, content); };
+  };
+  EncodedChanges users;
+  EncodedChanges runtimes;
+  const LoadedCommit loaded =
+      storage.load(ownerAt(arguments), copyInto(users, arguments[2]), copyInto(runtimes, arguments[3]));
+  answer.insert(answer.end(), {loaded.toValue(), users.toValue(), runtimes.toValue()});
+}
+
+StoreChanges changesIn(std::span<const Value> arguments) {
+  StoreChanges changes;
+  for (; !arguments.empty(); arguments = arguments.subspan(kValuesOfTable)) {
+    changes[ownerAt(arguments)] = EncodedChanges(arguments[3], arguments[2].asBool());
+  }
+  return changes;
 }
 
 }  // namespace
@@ -50,23 +70,14 @@ void serveStorage(TopologyContext& context, StateStorage& storage) {
   detail::OperatorRuntime& runtime = context.runtime();
   runtime.messages().onMessage(
       kLoadTopic, [&, answered = std::map<int, Value>()](int task, const ValueList& request) mutable {
-        if (const Value id = Value::list({request[1], request[2]}); std::exchange(answered[task], id) == id)
-          return runtime.messages().send(task, {kStorageAnswerTopic, request[1], request[2], kLoadedBefore});
-        ValueList answer{kStorageAnswerTopic, request[1], request[2], nullptr, nullptr};
-        const StateStorage::Add addRuntimes = [&](Value key, Value value) {
-          answer.push_back(std::move(key));
-          answer.push_back(std::move(value));
-        };
-        std::int64_t tasks = 0;
-        const StateStorage::Add addTasks = [&](Value key, Value value) {
-          ++tasks;
-          addRuntimes(std::move(key), std::move(value));
-        };
-        const std::span<const Value> arguments = std::span(request).subspan(kStorageHeader);
-        const std::int64_t txid = storage.load(ownerAt(arguments), arguments[2].asBool() ? addTasks : nullptr,
-                                               arguments[3].asBool() ? addRuntimes : nullptr);
-        answer[kStorageHeader] = txid;
-        answer[kStorageHeader + 1] = tasks;
+        const Value id = Value::list({request[1], request[2]});
+        ValueList answer{kStorageAnswerTopic, request[1], request[2]};
+        if (answered[task] == id) {
+          answer.emplace_back(kLoadedBefore);
+        } else {
+          answerLoad(storage, std::span(request).subspan(kStorageHeader), answer);
+        }
+        answered[task] = id;
         runtime.messages().send(task, std::make_shared<const ValueList>(std::move(answer)));
       });
   runtime.messages().onMessage(
@@ -74,13 +85,7 @@ void serveStorage(TopologyContext& context, StateStorage& storage) {
         // A copy that comes late must not undo a later write.
         if (StorageRequests& known = written[task];
             known.life != request[1].asLong() || known.last < request[2].asLong()) {
-          StateChanges changes;
-          std::span<const Value> rest = std::span(request).subspan(kStorageHeader);
-          while (!rest.empty()) {
-            changes[ownerAt(rest)].push_back(readChange(rest.subspan(kValuesOfOwner)));
-            rest = rest.subspan(kValuesOfOwner + kValuesOfChange);
-          }
-          storage.write(changes);
+          storage.write(changesIn(std::span(request).subspan(kStorageHeader)));
           known = {request[1].asLong(), request[2].asLong()};
         }
         runtime.messages().send(task, {kStorageAnswerTopic, request[1], request[2]});
@@ -104,26 +109,23 @@ detail::Message RemoteStorage::ask(std::string_view topic, ValueList arguments) 
   }
 }
 
-std::int64_t RemoteStorage::load(const StateOwner& task, const StateStorage::Add& addTasks,
-                                 const StateStorage::Add& addRuntimes) {
+LoadedCommit RemoteStorage::load(const StateOwner& task, const EntryVisitor& visitUsers,
+                                 const EntryVisitor& visitRuntimes) {
   detail::Message answer;
   while (!answer || (*answer)[kStorageHeader] == Value(kLoadedBefore)) {
-    answer = ask(kLoadTopic, {task.component, task.taskIndex, addTasks != nullptr, addRuntimes != nullptr});
+    answer = ask(kLoadTopic, {task.component, task.taskIndex, visitUsers != nullptr, visitRuntimes != nullptr});
     if (!answer) throw Error("it was stopped while it was loading its state");
   }
-  std::int64_t tasks = (*answer)[kStorageHeader + 1].asLong();
-  for (auto rest = std::span(*answer).subspan(kStorageHeader + 2); !rest.empty(); rest = rest.subspan(2))
-    (tasks-- > 0 ? addTasks : addRuntimes)(rest[0], rest[1]);
-  return (*answer)[kStorageHeader].asLong();
+  EncodedChanges((*answer)[kStorageHeader + 1]).forEach(visitUsers);
+  EncodedChanges((*answer)[kStorageHeader + 2]).forEach(visitRuntimes);
+  return LoadedCommit::of((*answer)[kStorageHeader]);
 }
 
-void RemoteStorage::write(const StateChanges& changes) {
+void RemoteStorage::write(StoreChanges changes) {
   ValueList arguments;
-  for (const auto& [owner, changed] : changes) {
-    for (const auto& [key, value] : changed) {
-      arguments.insert(arguments.end(), {owner.component, owner.taskIndex});
-      appendChange(arguments, key, value ? &*value : nullptr);
-    }
+  for (auto& [owner, changed] : changes) {
+    const bool replacesAll = changed.replacesAll();
+    arguments.insert(arguments.end(), {owner.component, owner.taskIndex, replacesAll, changed.toValue()});
   }
   ask(kWriteTopic, std::move(arguments));
 }

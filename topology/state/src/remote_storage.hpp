@@ -19,10 +19,9 @@ class RemoteStorage {
   RemoteStorage(TopologyContext& context, int keeper) : context_(context), keeper_(keeper) {}
 
   /// As StateStorage's. It throws if the task is stopped first.
-  std::int64_t load(const StateOwner& task, const StateStorage::Add& addTasks,
-                    const StateStorage::Add& addRuntimes);
+  LoadedCommit load(const StateOwner& task, const EntryVisitor& visitUsers, const EntryVisitor& visitRuntimes);
   /// If the task is stopped first, they may not be stored, as after a crash just before this call.
-  void write(const StateChanges& changes);
+  void write(StoreChanges changes);
 
  private:
   /// Null if the task is stopped first.

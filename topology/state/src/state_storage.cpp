@@ -3,62 +3,133 @@
 #include <teacup/errors.hpp>
 #include <teacup/text.hpp>
 
+#include <filesystem>
+#include <iostream>
+
+#include "graph/layout.hpp"
+#include "job/resumption.hpp"
 #include "remote_storage.hpp"
 #include "services/checkpoint_service.hpp"
 #include "services/operator_runtime.hpp"
-#include "state/dry_run.hpp"
-#include "state/guarantee.hpp"
-#include "state/marks.hpp"
-#include "state/named_providers.hpp"
+#include "state/state_location.hpp"
 #include "task_mutex.hpp"
 
 namespace teacup {
+namespace {
 
-struct StateStorage::Shared {
-  void open(const Config& conf, const TopologyContext& context) {
+JobDescription descriptionOf(const StormTopology& topology, const Config& conf) {
+  return JobDescription::of(topology, conf,
+                            [&](const std::string& id) { return taskCount(*topology.find(id), conf); });
+}
+
+}  // namespace
+
+/// A topology's provider, which its tasks in one process share. Only the holder of the mutex may call it.
+class SharedStorage {
+ public:
+  static constexpr const char* kKey = "state provider";
+
+  void open(const Config& conf, TopologyContext& context) {
     const StormTopology& topology = context.getRawTopology();
-    std::shared_ptr<StateProvider> chosen = topology.state_provider;
-    if (!chosen) chosen = providerNamedIn(conf);
-    if (!chosen || (chosen->isDurable() && isDryRun(conf))) chosen = memory;
-    last = chosen->open();
-    for (const std::string& id : topology.componentIds()) {
-      const ComponentTraits& traits = topology.find(id)->traits;
-      const bool ifExactlyOnce = traits.has<marks::KeepsRuntimeState>() || traits.has<marks::Rewinds>() ||
-                                 traits.has<marks::CommitsInTwoPhases>();
-      if (!traits.has<marks::Stateful>() && !(isExactlyOnce(conf) && ifExactlyOnce)) continue;
-      const std::size_t tasks = context.getComponentTasks(id).size();
-      const int saved = last.shape.try_emplace(id, tasks).first->second;
-      if (saved == static_cast<int>(tasks)) continue;
-      chosen->close();
-      throw Error(text::cat("the state of ", topology.label(id), " was saved by ",
-                            text::count(static_cast<std::size_t>(saved), "task"), ", but it now has ", tasks,
-                            ": keep the number with setNumTasks, or start from an empty state"));
+    const StateLocation location = locateState(topology, conf);
+    const std::shared_ptr<StateStore> chosen = storeOf(location.provider ? location.provider : memory);
+    address_ = chosen->address();
+    isByDefault_ = location.isByDefault;
+    if (isByDefault_) {  // It lies beside an output, whose sink has yet to make the folder.
+      std::error_code reportedByOpen;
+      std::filesystem::create_directories(std::filesystem::path(address_).parent_path(), reportedByOpen);
     }
-    provider = std::move(chosen);
+    last = chosen->open();
+    try {
+      const auto tasksOf = [&](const std::string& id) {
+        return static_cast<int>(context.getComponentTasks(id).size());
+      };
+      Resumption next = Resumption::plan(*chosen, last, topology, JobDescription::of(topology, conf, tasksOf));
+      if (!next.isUnchanged) next.job.storeWith(std::move(next.changes), *chosen, last.txid);
+      announce(conf, context);
+      job_ = std::move(next.job);
+    } catch (...) {
+      chosen->close();
+      throw;
+    }
+    last.shape = job_.shape();
+    store = chosen;
+  }
+
+  LoadedCommit lastFor(const std::string& component) const {
+    LoadedCommit loaded{last.txid, address_, isByDefault_, job_.outputsAcceptedAt == last.txid,
+                        job_.rescaledAt == last.txid};
+    const auto described = job_.components.find(component);
+    if (described == job_.components.end()) return loaded;
+    // With as many tasks as before the guess, each entry is back where it was.
+    const auto tasksBeforeGuess = [&, &own = described->second](TableKind table) {
+      const int tasks = own.tables[table].tasksBeforeGuess;
+      return tasks == own.tasks ? 0 : tasks;
+    };
+    loaded.userTasksBeforeGuess = tasksBeforeGuess(kUserTable);
+    loaded.runtimeTasksBeforeGuess = tasksBeforeGuess(kRuntimeTable);
+    return loaded;
   }
 
   TaskMutex mutex;
-  std::shared_ptr<StateProvider> memory = memoryStateProvider();
-  std::shared_ptr<StateProvider> provider;
+  const std::shared_ptr<StateProvider> memory = memoryStateProvider();
+  std::shared_ptr<StateStore> store;
   std::atomic<int> users{0};  // Counted before the lock is asked for, so that the last to leave need not wait.
   StateProvider::Commit last;
+
+ private:
+  // Nothing else tells a user of a file that the program has not named, so that is said at the default log level.
+  void announce(const Config& conf, TopologyContext& context) {
+    if (address_.empty() || address_ == announced_) return;
+    announced_ = address_;
+    const std::string news =
+        text::cat("keeps its state in ", text::quote(address_), ", and ",
+                  last.txid < 0 ? "starts afresh" : text::cat("resumes from checkpoint ", last.txid));
+    if (isByDefault_ && keys::setting(conf, keys::kLogLevel) == Value("warn")) {
+      std::cerr << text::cat("teacup: topology ", conf.get(keys::kName).toString(), " ", news, "\n");
+    } else {
+      context.log(LogLevel::Info, "the topology " + news);
+    }
+  }
+
+  JobDescription job_;
+  std::string address_;
+  std::string announced_;
+  bool isByDefault_ = false;
 };
+
+LoadedCommit LoadedCommit::of(const Value& sent) {
+  const ValueList& parts = sent.asList();
+  return {parts[0].asLong(),
+          std::string(parts[1].asString()),
+          parts[2].asBool(),
+          parts[3].asBool(),
+          parts[4].asBool(),
+          static_cast<int>(parts[5].asLong()),
+          static_cast<int>(parts[6].asLong())};
+}
+
+Value LoadedCommit::toValue() const {
+  return Value::list(
+      {txid, address, isByDefault, acceptsOutputs, isRescaled, userTasksBeforeGuess, runtimeTasksBeforeGuess});
+}
 
 StateStorage::StateStorage(const Config& conf, TopologyContext& context) : context_(context) {
   if (!context.runtime().isDistributed()) {
-    shared_ = context.shared<Shared>("state provider");
+    shared_ = context.shared<SharedStorage>(SharedStorage::kKey);
   } else if (const int keeper = keeperOfStorage(conf, context); keeper != context.getThisTaskId()) {
     remote_ = std::make_unique<RemoteStorage>(context, keeper);
     return;
   } else {
-    static const auto kOfThisProcess = std::make_shared<Shared>();  // It has one topology, and outlives the task.
+    // The process has one topology, and outlives the task.
+    static const auto kOfThisProcess = std::make_shared<SharedStorage>();
     shared_ = kOfThisProcess;
     serveStorage(context, *this);
   }
   ++shared_->users;
   try {
     const TaskMutex::Lock lock(shared_->mutex, context_);
-    if (!shared_->provider) shared_->open(conf, context);
+    if (!shared_->store) shared_->open(conf, context);
   } catch (...) {
     closeAndLog();
     throw;
@@ -76,35 +147,56 @@ void StateStorage::closeAndLog() {
 }
 
 void StateStorage::close() {
-  if (remote_ || std::exchange(closed_, true) || --shared_->users > 0) return;
+  if (remote_ || closed_) return;
+  closed_ = true;
+  if (shared_->users.fetch_sub(1) > 1) return;
   const TaskMutex::Lock lock(shared_->mutex, context_);
-  if (shared_->users == 0 && shared_->provider) std::exchange(shared_->provider, nullptr)->close();
+  if (shared_->users != 0 || !shared_->store) return;
+  const std::shared_ptr<StateStore> store = std::move(shared_->store);
+  store->close();
 }
 
-std::int64_t StateStorage::load(const StateOwner& task, const Add& addTasks, const Add& addRuntimes) {
-  if (remote_) return remote_->load(task, addTasks, addRuntimes);
+LoadedCommit StateStorage::load(const StateOwner& task, const EntryVisitor& visitUsers,
+                                const EntryVisitor& visitRuntimes) {
+  if (remote_) return remote_->load(task, visitUsers, visitRuntimes);
   const TaskMutex::Lock lock(shared_->mutex, context_);
-  if (addTasks) shared_->provider->load(task, addTasks);
-  if (addRuntimes) shared_->provider->load(runtimeOwner(task), addRuntimes);
-  return shared_->last.txid;
+  if (visitUsers) shared_->store->scan(task, visitUsers);
+  if (visitRuntimes) shared_->store->scan(runtimeOwner(task), visitRuntimes);
+  return shared_->lastFor(task.component);
 }
 
-void StateStorage::commit(const StateChanges& changes) {
+void StateStorage::commit(const StoreChanges& changes) {
   const TaskMutex::Lock lock(shared_->mutex, context_);
-  shared_->provider->commit({shared_->last.txid + 1, shared_->last.shape}, changes);
-  context_.runtime().checkpoints().noteCheckpoint(++shared_->last.txid);
+  shared_->store->store({shared_->last.txid + 1, shared_->last.shape}, changes);
+  ++shared_->last.txid;
+  context_.runtime().checkpoints().noteCheckpoint(shared_->last.txid);
 }
 
-void StateStorage::write(const StateChanges& changes) {
-  if (remote_) return remote_->write(changes);
+void StateStorage::write(StoreChanges changes) {
+  if (remote_) {
+    remote_->write(std::move(changes));
+    return;
+  }
   const TaskMutex::Lock lock(shared_->mutex, context_);
-  shared_->provider->commit(shared_->last, changes);
+  shared_->store->store(shared_->last, changes);
 }
 
-std::int64_t StateStorage::committedTxid() const {
-  if (remote_) return remote_->load({}, nullptr, nullptr);
-  const TaskMutex::Lock lock(shared_->mutex, context_);
-  return shared_->last.txid;
+std::int64_t StateStorage::committedTxid() { return load({}, nullptr, nullptr).txid; }
+
+bool haveSameState(const TopologyLayout& a, const TopologyLayout& b) {
+  return descriptionOf(a.topology(), a.conf()) == descriptionOf(b.topology(), b.conf());
+}
+
+void checkStoredState(const StormTopology& topology, const Config& conf, const SharedLookUp& shared) {
+  std::shared_ptr<StateProvider> provider = locateState(topology, conf).provider;
+  if (!provider && shared) {
+    const auto make = [] { return std::make_shared<SharedStorage>(); };
+    const std::string key = TopologyContext::sharedKey<SharedStorage>(SharedStorage::kKey);
+    provider = std::static_pointer_cast<SharedStorage>(shared(key, make))->memory;
+  }
+  if (!provider || componentsWithState(topology, conf).empty()) return;
+  const OpenStore store(provider, OpenStore::Mode::Read);
+  Resumption::plan(*store, store.last(), topology, descriptionOf(topology, conf));
 }
 
 }  // namespace teacup

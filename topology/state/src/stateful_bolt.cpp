@@ -15,14 +15,14 @@ class StatefulBoltAdapter final : public Adapter<IRichBolt, IStatefulBolt>, priv
   using Adapter::Adapter;
   ~StatefulBoltAdapter() override { destroyInner(); }
 
-  ComponentTraits traits() const override { return withState(inner().traits()); }
+  ComponentTraits traits() const override { return withState(inner().traits(), inner().getRescaler()); }
 
   void prepare(const Config& conf, TopologyContext& context, OutputCollector& out) override {
     attach(out);
     context_ = &context;
     barrier_.prepare(context, out);
     state_ = &TaskState::opened(conf, context);
-    baseTxid_ = state_->loadedTxid();
+    baseTxid_ = state_->loaded().txid;
     // The user's may change what the runtime's have to store.
     state_->beforePrepare.emplace_back([this](std::int64_t txid) { inner().prePrepare(txid); });
     state_->afterCommit.emplace_back([this](std::int64_t txid) { inner().preCommit(txid); });
@@ -34,6 +34,7 @@ class StatefulBoltAdapter final : public Adapter<IRichBolt, IStatefulBolt>, priv
     if (Checkpoint::is(input))
       return barrier_.arrive(input, [this](const Checkpoint& checkpoint) { handle(checkpoint); });
     lastAcked_ = nullptr;
+    const InputGroups::Scope underInput(state_->groups, &input);
     inner().execute(input);
     if (lastAcked_ != &input.data() && input.isTracked() && !input.isAnswered()) unanswered_.push_back(input);
   }
@@ -75,7 +76,7 @@ class StatefulBoltAdapter final : public Adapter<IRichBolt, IStatefulBolt>, priv
   void rollBack() {
     inner().preRollback();
     state_->reload();
-    baseTxid_ = state_->loadedTxid();
+    baseTxid_ = state_->loaded().txid;
     next().release(preparedAcks_, false);
     next().release(acks_, false);
     for (const Tuple& input : std::exchange(unanswered_, {})) next().fail(input);

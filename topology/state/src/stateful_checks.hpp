@@ -3,13 +3,18 @@
 #include "graph/wiring.hpp"
 #include "state/guarantee.hpp"
 #include "state/marks.hpp"
-#include "state/named_providers.hpp"
+#include "state/rescaling.hpp"
+#include "state/state_location.hpp"
 
 namespace teacup {
 
 /// The traits of a component, once it has checkpointed state.
-inline ComponentTraits withState(ComponentTraits traits) {
+inline ComponentTraits withState(ComponentTraits traits, IStateful::Rescaler rescaler) {
   traits.marks.emplace_back(marks::Stateful());
+  if (!traits.has<marks::UserTable>()) {
+    traits.marks.emplace_back(
+        marks::UserTable{{.rescale = [rescaler](Rescaling& table) { followGroups(table, rescaler); }}});
+  }
   if (traits.holdsInputs.empty()) traits.holdsInputs = "until a checkpoint passes its ack on";
   traits.passes.push_back(&kCheckpointWiring);
   traits.check = [own = traits.check, isSpout = traits.has<marks::Rewinds>()](const Config& conf) -> std::string {

@@ -18,13 +18,17 @@ class StatefulSpoutAdapter final : public Adapter<IRichSpout, IStatefulSpout>, p
   using Adapter::Adapter;
   ~StatefulSpoutAdapter() override { destroyInner(); }
 
-  ComponentTraits traits() const override { return withState({.marks = {marks::Rewinds()}}); }
+  ComponentTraits traits() const override {
+    ComponentTraits traits = inner().traits();
+    traits.marks.emplace_back(marks::Rewinds());
+    return withState(std::move(traits), inner().getRescaler());
+  }
 
   void open(const Config& conf, TopologyContext& context, SpoutOutputCollector& out) override {
     attach(out);
     context_ = &context;
     state_ = &TaskState::opened(conf, context);
-    nextTxid_ = state_->loadedTxid() + 1;
+    nextTxid_ = state_->loaded().txid + 1;
     state_->beforePrepare.emplace_back([this](std::int64_t txid) { inner().prePrepare(txid); });
     state_->afterCommit.emplace_back([this](std::int64_t txid) { inner().preCommit(txid); });
     if (tracks_ = !isExactlyOnce(conf); tracks_) {
@@ -71,7 +75,7 @@ class StatefulSpoutAdapter final : public Adapter<IRichSpout, IStatefulSpout>, p
   }
 
   void endStretch() {
-    if (endedAtId_ == nextId_ && state_->user.changeCount() == 0) return;
+    if (endedAtId_ == nextId_ && !state_->user.hasChanges()) return;
     detail::Message changes = state_->prepare(nextTxid_, {});
     stretches_.push_back({endedAtId_ = nextId_, std::exchange(pending_, 0), nextTxid_++, std::move(changes)});
     storeFinished();
@@ -79,9 +83,9 @@ class StatefulSpoutAdapter final : public Adapter<IRichSpout, IStatefulSpout>, p
 
   void storeFinished() {
     for (; !stretches_.empty() && stretches_.front().pending == 0; stretches_.pop_front()) {
-      StateChanges changes;
-      TaskState::decode(*stretches_.front().changes, *context_, context_->getThisTaskId(), changes);
-      state_->write(changes);
+      StoreChanges changes;
+      TaskState::collect(*stretches_.front().changes, *context_, context_->getThisTaskId(), changes);
+      state_->write(std::move(changes));
       state_->committed(stretches_.front().txid);
     }
   }

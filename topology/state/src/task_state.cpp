@@ -1,6 +1,5 @@
 #include "state/task_state.hpp"
 
-#include "change_encoding.hpp"
 #include "state/guarantee.hpp"
 #include "state/marks.hpp"
 
@@ -8,6 +7,7 @@ namespace teacup {
 
 TaskState& TaskState::of(TopologyContext& context) {
   auto& state = context.runtime().local<TaskState>();
+  state.context_ = &context;
   state.watcher_ = &CheckpointWatcher::of(context);
   return state;
 }
@@ -19,6 +19,7 @@ TaskState& TaskState::opened(const Config& conf, TopologyContext& context) {
   const auto* runtimeState = traits.find<marks::KeepsRuntimeState>();
   state.usesOwn_ = runtimeState != nullptr && (!runtimeState->onlyExactlyOnce || isExactlyOnce(conf));
   state.owner_ = {context.getThisComponentId(), context.getThisTaskIndex()};
+  state.groups.open(context);
   state.storage_.emplace(conf, context);
   state.reload();
   return state;
@@ -29,42 +30,55 @@ void TaskState::close() {
 }
 
 void TaskState::reload() {
-  const auto into = [](TrackedState& state) -> StateStorage::Add {
-    state.clear();
-    return [&state](Value key, Value value) { state.restore(std::move(key), std::move(value)); };
-  };
-  loadedTxid_ = storage_->load(owner_, into(user), usesOwn_ ? into(own) : nullptr);
+  user.restore([this](const EntryVisitor& addUsers) {
+    own.restore([&](const EntryVisitor& addOwn) {
+      loaded_ = storage_->load(owner_, addUsers, usesOwn_ ? addOwn : nullptr);
+    });
+  });
+  user.checkKeys(loaded_.userTasksBeforeGuess);
   watcher_->onReload();
-  run(afterReload, loadedTxid_);
+  run(afterReload, loaded_.txid);
 }
 
-// For each of the two tables: how many values follow, and then its changes.
-detail::Message TaskState::prepare(std::int64_t txid, ValueList header) {
+void TaskState::freeze(std::int64_t txid) {
   run(beforePrepare, txid);
   watcher_->onPrepare(txid);
-  for (TrackedState* state : {&user, &own}) {
-    header.reserve(header.size() + 2 + kValuesOfChange * state->changeCount());
-    header.emplace_back(kValuesOfChange * state->changeCount());
-    state->takeChanges([&header](Value key, const Value* value) { appendChange(header, std::move(key), value); });
+  user.freeze();
+  own.freeze();
+}
+
+bool TaskState::encodeSome() {
+  constexpr std::size_t kEntriesInAStep = 16'384;
+  return user.encodeFrozen(kEntriesInAStep) && own.encodeFrozen(kEntriesInAStep);
+}
+
+// The message ends with the changes of the two tables.
+detail::Message TaskState::takeFrozen(ValueList header) {
+  for (KeyedTable* table : {&user, &own}) {
+    table->encodeFrozen(SIZE_MAX);
+    header.push_back(table->takeFrozen());
   }
   return std::make_shared<const ValueList>(std::move(header));
 }
 
-void TaskState::decode(std::span<const Value> encoded, const TopologyContext& context, int task,
-                       StateChanges& all) {
-  const std::string& component = context.getComponentId(task);
-  const StateOwner owner{component, context.getTaskIndex(task)};
-  for (const bool users : {true, false}) {
-    const std::span<const Value> values = encoded.subspan(1, static_cast<std::size_t>(encoded[0].asLong()));
-    encoded = encoded.subspan(1 + values.size());
-    if (values.empty() && !(users && context.getRawTopology().find(component)->traits.has<marks::Stateful>()))
-      continue;
-    std::vector<StateChange>& changes = all[users ? owner : StateStorage::runtimeOwner(owner)];
-    changes.reserve(changes.size() + values.size() / kValuesOfChange);
-    for (auto rest = values; !rest.empty(); rest = rest.subspan(kValuesOfChange)) {
-      changes.push_back(readChange(rest));
-    }
-  }
+detail::Message TaskState::prepare(std::int64_t txid, ValueList header) {
+  freeze(txid);
+  return takeFrozen(std::move(header));
+}
+
+void TaskState::collect(const ValueList& message, const TopologyContext& context, int task, StoreChanges& all) {
+  const StateOwner owner{context.getComponentId(task), context.getTaskIndex(task)};
+  const std::span<const Value> tables = std::span(message).last(2);
+  if (!tables[0].asList().empty()) all[owner] = EncodedChanges(tables[0]);
+  if (!tables[1].asList().empty()) all[runtimeOwner(owner)] = EncodedChanges(tables[1]);
+}
+
+void TaskState::overwriteLastCommit() {
+  EncodedChanges whole = EncodedChanges::replacingAll();
+  user.forEach([&](const Value& key, const Value& value) { whole.put(key, value); });
+  StoreChanges changes;
+  changes[owner_] = std::move(whole);
+  write(std::move(changes));
 }
 
 }  // namespace teacup

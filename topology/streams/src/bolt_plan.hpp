@@ -28,6 +28,7 @@ struct BoltPlan {
   std::unique_ptr<const Accumulators> accumulators = {};
   /// Says where the answers to each input of queries go.
   std::map<GlobalStreamId, std::shared_ptr<Fork>> queries = {};
+  std::optional<std::chrono::milliseconds> timeToLive = {};
   WindowSpec window = {};
   /// A join makes rows of each key's two groups.
   bool isJoin = false;

@@ -38,6 +38,7 @@ class PaneStore final : public WindowStore {
       forgetRunsBefore(open_.empty() ? INT64_MAX : end + panes_.slide - panes_.length);
     }
     closedUpTo = std::max(closedUpTo, time);
+    if (closedUpTo >= latestFiring_) firedBeforeRescale_.clear();
   }
 
   std::optional<std::int64_t> lastEnd() const override {
@@ -67,6 +68,9 @@ class PaneStore final : public WindowStore {
     Table& table = (saved.kind == kPane ? open_ : gathered_)[saved.end];
     table.places.emplace(saved.key, table.entries.size());
     table.entries.push_back({.key = saved.key, .start = saved.start, .slot = saved.slot, .isStored = true});
+    if (saved.firedUpTo <= closedUpTo) return;
+    firedBeforeRescale_[saved.key] = saved.firedUpTo;
+    latestFiring_ = std::max(latestFiring_, saved.firedUpTo);
   }
   void save() override {
     saveChanges(open_, kPane);
@@ -166,9 +170,12 @@ class PaneStore final : public WindowStore {
   }
 
   void fire(const Table& table, std::int64_t end, bool further) {
-    for (const Entry& entry : table.entries)
+    for (const Entry& entry : table.entries) {
+      const auto fired = firedBeforeRescale_.find(entry.key);
+      if (!further && fired != firedBeforeRescale_.end() && end <= fired->second) continue;
       tools_.results.fire(entry.key, entry.slot, {keepsStarts_ ? entry.start : end - panes_.length, end, further},
                           entry.tracked);
+    }
   }
 
   void dropFirst(ByEnd& tables, std::string_view kind) {
@@ -205,6 +212,9 @@ class PaneStore final : public WindowStore {
   ByEnd gathered_;             // Windows that have closed.
   std::vector<Level> levels_;  // The shortest runs first.
   Table merged_;
+  /// Until the task has caught up after a rescale, this says for some keys up to when their windows have fired.
+  std::map<Value, std::int64_t> firedBeforeRescale_;
+  std::int64_t latestFiring_ = INT64_MIN;
   boost::unordered_flat_map<const teacup::detail::TupleData*, int> furtherUses_;
 };
 

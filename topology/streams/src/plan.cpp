@@ -5,6 +5,7 @@
 #include <teacup/text.hpp>
 
 #include "progress.hpp"
+#include "state/marks.hpp"
 
 namespace teacup::streams {
 namespace detail {
@@ -59,6 +60,12 @@ StormTopology Plan::build() {
     for (const auto& [input, grouping] : bolt->inputs) declarer.grouping(input, grouping);
   }
   StormTopology topology = whole.createTopology();
+  for (const auto& [prefix, count] : numbers_) {
+    for (int number = 1; number <= count; ++number) {
+      ComponentSpec* spec = topology.find(prefix + std::to_string(number));
+      if (spec != nullptr) spec->traits.marks.emplace_back(marks::Numbered{prefix});
+    }
+  }
   for (const std::shared_ptr<BoltPlan>& bolt : bolts_) {
     if (bolt->kind != BoltPlan::Kind::ResultsOfWindows) continue;
     for (const auto& input : bolt->inputs) {

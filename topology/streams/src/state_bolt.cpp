@@ -3,6 +3,9 @@
 #include <boost/unordered/unordered_flat_map.hpp>
 
 #include "bolt_plan.hpp"
+#include "components/wrappers.hpp"
+#include "state/rescaling.hpp"
+#include "state/task_state.hpp"
 
 namespace teacup::streams::detail {
 namespace {
@@ -14,7 +17,19 @@ class StateBolt final : public IStatefulBolt {
       : plan_(std::move(plan)), accumulators_(plan_->accumulators->clone()), results_(plan_->entry) {}
 
   void declareOutputFields(OutputFieldsDeclarer& declarer) const override { declareOutputs(*plan_, declarer); }
+  ComponentTraits traits() const override {
+    const auto rescale = [](Rescaling& table) {
+      const bool isKeyed = widthOfKeys(table.inputs) != 0;
+      if (isKeyed) {
+        followKeys(table);
+      } else {
+        followGroups(table);
+      }
+    };
+    return {.marks = {marks::UserTable{{"a stream's aggregates", rescale}}}};
+  }
   void prepare(const Config& conf, TopologyContext& context, OutputCollector& out) override {
+    context_ = &context;
     stages_.open(conf, context, out);
     results_.open(stages_);
     for (const auto& [input, fork] : plan_->queries) {
@@ -43,8 +58,7 @@ class StateBolt final : public IStatefulBolt {
 
   void prePrepare(std::int64_t /*txid*/) override {
     stages_.flush();
-    for (const auto& [key, slot] : changed_) state_->put(key, accumulators_->save(slot));
-    forgetChanges();
+    saveChanges();
   }
   void preRollback() override {
     stages_.flush();
@@ -54,13 +68,30 @@ class StateBolt final : public IStatefulBolt {
 
  private:
   using Slot = Accumulators::Slot;
+  struct Aggregate {
+    Slot slot;
+    /// The time is in milliseconds, and counts only if there is a time to live.
+    std::int64_t updatedAt;
+  };
+  /// More would make a checkpoint hold the task up, and keep a large state in memory twice.
+  static constexpr std::size_t kMostObjects = std::size_t{1} << 17;
+
+  std::int64_t nowIfNeeded() const { return plan_->timeToLive ? clockMilliseconds(*context_) : 0; }
+  bool hasExpired(const Aggregate& aggregate, std::int64_t now) const {
+    return plan_->timeToLive && now - aggregate.updatedAt >= plan_->timeToLive->count();
+  }
 
   void update(const Tuple& input) {
+    if (changed_.size() >= kMostObjects) saveChanges();
     const Value& key = input.getValue(kKey);
     const Value& partial = input.getValue(kPartial);
+    const std::int64_t now = nowIfNeeded();
     const auto [entry, isNew] = changed_.try_emplace(key);
-    Slot& slot = entry->second;
-    if (!isNew) {
+    Slot& slot = entry->second.slot;
+    if (!isNew && hasExpired(entry->second, now)) {
+      accumulators_->drop(slot);
+      slot = accumulators_->start(partial);
+    } else if (!isNew) {
       accumulators_->absorb(slot, partial);
     } else if (const Value* stored = state_->find(key)) {
       slot = accumulators_->load(*stored);
@@ -68,6 +99,7 @@ class StateBolt final : public IStatefulBolt {
     } else {
       slot = accumulators_->start(partial);
     }
+    entry->second.updatedAt = now;
     stages_.execute(input, [&] {
       if (results_.any()) accumulators_->emit(key, slot, results_);
     });
@@ -78,7 +110,7 @@ class StateBolt final : public IStatefulBolt {
     std::optional<Slot> slot;
     std::optional<Slot> loaded;
     if (const auto found = changed_.find(key); found != changed_.end()) {
-      slot = found->second;
+      if (!hasExpired(found->second, nowIfNeeded())) slot = found->second.slot;
     } else if (const Value* stored = state_->find(key)) {
       loaded = accumulators_->load(*stored);
       slot = loaded;
@@ -88,18 +120,35 @@ class StateBolt final : public IStatefulBolt {
     if (loaded) accumulators_->drop(*loaded);
   }
 
+  void saveChanges() {
+    const InputGroups::Scope underNoInput(TaskState::of(*context_).groups, nullptr);
+    const std::int64_t now = nowIfNeeded();
+    for (const auto& [key, aggregate] : changed_) {
+      if (hasExpired(aggregate, now)) {
+        state_->remove(key);
+      } else if (plan_->timeToLive) {
+        const std::chrono::milliseconds age(now - aggregate.updatedAt);
+        state_->put(key, accumulators_->save(aggregate.slot), *plan_->timeToLive - age);
+      } else {
+        state_->put(key, accumulators_->save(aggregate.slot));
+      }
+    }
+    forgetChanges();
+  }
+
   void forgetChanges() {
-    for (const auto& entry : changed_) accumulators_->drop(entry.second);
+    for (const auto& entry : changed_) accumulators_->drop(entry.second.slot);
     changed_.clear();
   }
 
   std::shared_ptr<const BoltPlan> plan_;
+  TopologyContext* context_ = nullptr;
   StageContext stages_;
   std::unique_ptr<Accumulators> accumulators_;
   Taps results_;
   std::map<GlobalStreamId, Taps> answers_;
   KeyValueState* state_ = nullptr;
-  boost::unordered_flat_map<Value, Slot, std::hash<Value>> changed_;
+  boost::unordered_flat_map<Value, Aggregate, std::hash<Value>> changed_;
 };
 
 }  // namespace

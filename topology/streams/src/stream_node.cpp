@@ -50,6 +50,13 @@ BoltPlan::Kind aggregateKindFor(const Windowing* windowing) {
   return windowing->phase == Phase::Before ? BoltPlan::Kind::Windows : BoltPlan::Kind::ResultsOfWindows;
 }
 
+void setTimeToLive(BoltPlan& bolt, const BoltOptions& options) {
+  if (!options.timeToLive) return;
+  if (bolt.kind != BoltPlan::Kind::State) throw UsageError("a window ends by itself, so it takes no time to live");
+  if (options.timeToLive->count() <= 0) throw UsageError("a time to live must be positive");
+  bolt.timeToLive = options.timeToLive;
+}
+
 }  // namespace
 
 StreamNode::StreamNode(std::shared_ptr<Plan> plan, BoltPlan& bolt)
@@ -186,6 +193,7 @@ Shuffle StreamNode::aggregate(std::string_view operation, const StreamNode* othe
   const int parallelism = hasOneTask ? 1 : options.parallelism.value_or(bolt_->parallelism);
   BoltPlan& bolt = plan_->addBolt(operation, aggregateKindFor(windowing.get()), parallelism, options.id);
   bolt.accumulators = std::move(accumulators);
+  setTimeToLive(bolt, options);
   if (windowing) bolt.window = windowing->window;
 
   std::vector<std::string> fields{std::string(kKeyField), "partial"};
@@ -209,6 +217,7 @@ Edge StreamNode::update(const BoltOptions& options, Accumulators* prototype) con
   BoltPlan& bolt = plan_->addBolt("updateStateByKey", BoltPlan::Kind::State,
                                   options.parallelism.value_or(bolt_->parallelism), options.id);
   bolt.accumulators = std::move(accumulators);
+  setTimeToLive(bolt, options);
   Edge edge{{plan_, bolt}, {}};
   edge.outlets[0].stream = feed(bolt, {std::string(kKeyField), "value"}, groupingByKey());
   return edge;

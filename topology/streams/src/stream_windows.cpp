@@ -3,10 +3,6 @@
 #include <teacup/text.hpp>
 
 namespace teacup::streams::detail {
-namespace {
-constexpr std::string_view kClosedKey = "closed";
-constexpr std::string_view kWindowKey = "window";
-}  // namespace
 
 StreamWindows::Time StreamWindows::timeOf(const BoltPlan& plan) {
   if (plan.kind == BoltPlan::Kind::ResultsOfWindows) return Time::Upstream;
@@ -70,13 +66,13 @@ std::int64_t StreamWindows::finish() {
 }
 
 void StreamWindows::restore(KeyValueState& state, std::vector<HeldTuple> /*tuples*/) {
-  const Value stored = state.get(kWindowKey, shape_);
+  const Value stored = state.get(kShapeKey, shape_);
   if (stored != shape_) {
     throw Error(text::cat("its stored windows are ", stored.toString(),
                           " by time, length and slide, but it now has ", shape_.toString(),
-                          ": keep the window, or give the aggregate a new id"));
+                          ": keep the window, or discard them with `teacup state drop`"));
   }
-  if (!state.contains(kWindowKey)) state.put(kWindowKey, shape_);
+  if (!state.contains(kShapeKey)) state.put(kShapeKey, shape_);
   store_->state = &state;
   store_->closedUpTo = state.get(kClosedKey, store_->closedUpTo).asLong();
   std::map<Value, Value> entries;  // A map gives an order that is the same in every build.
@@ -87,8 +83,9 @@ void StreamWindows::restore(KeyValueState& state, std::vector<HeldTuple> /*tuple
     const ValueList& id = entry.first.asList();
     const ValueList& saved = entry.second.asList();
     requireSameKey(tools_.accumulators, id.at(2));
-    store_->restore(
-        {id[0].asString(), id[2], saved.at(0).asLong(), id[1].asLong(), tools_.accumulators.load(saved.at(1))});
+    const std::int64_t firedUpTo = saved.size() > 2 ? saved[2].asLong() : INT64_MIN;
+    store_->restore({id[0].asString(), id[2], saved.at(0).asLong(), id[1].asLong(),
+                     tools_.accumulators.load(saved.at(1)), firedUpTo});
   }
 }
 

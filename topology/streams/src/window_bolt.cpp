@@ -40,6 +40,11 @@ class WindowBolt final : public IWindowedBolt, public WindowsProvider {
 
   void declareOutputFields(OutputFieldsDeclarer& declarer) const override { declareOutputs(*plan_, declarer); }
   const WindowSettings& getWindowSettings() const override { return settings_; }
+  TableContent storedContent() const override {
+    TableContent content = storedWindows(settings_, {std::string(kKeyField)}, "a stream's aggregates");
+    if (followsWindows()) content.description = "aggregates of the results of windows";
+    return content;
+  }
   ComponentTraits amend(ComponentTraits traits) const override {
     if (followsWindows()) traits.check = {};
     return withStateIfExactlyOnce(std::move(traits));

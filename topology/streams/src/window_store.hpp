@@ -24,6 +24,8 @@ class WindowStore {
     Value key;
     std::int64_t start, end;
     Accumulators::Slot slot;
+    /// Before a rescale, the key's task had fired the windows that end by then.
+    std::int64_t firedUpTo;
   };
 
   virtual ~WindowStore() = default;

@@ -33,6 +33,9 @@ struct RebalanceOptions {
   std::map<std::string, int> num_executors = {};
   /// Has a local cluster clean up each task and make it anew, as Storm does, instead of moving it with its memory.
   bool restart_tasks = false;
+  /// Gives these components other numbers of tasks, and as many executors unless `num_executors` says otherwise. A
+  /// local cluster then makes every task anew, and checkpointed state follows its keys.
+  std::map<std::string, int> num_tasks = {};
 };
 
 /// Chooses the workers for one step of a gray upgrade. The first option that is set counts. If none is set, the

@@ -54,6 +54,11 @@ class StormNimbus final : public Nimbus {
   }
 
   void rebalance(const std::string& name, const RebalanceOptions& options) override {
+    if (!options.num_tasks.empty()) {
+      throw InvalidTopologyException(
+          "Apache Storm cannot change the tasks of a running topology: kill it, and submit it with the new "
+          "numbers");
+    }
     wire::Spread how;
     if (options.wait_secs) how.__set_waitSeconds(*options.wait_secs);
     if (options.num_workers) how.__set_workers(*options.num_workers);

@@ -9,8 +9,7 @@
 #include "bridge/wiring.hpp"
 #include "client/jar.hpp"
 #include "state/guarantee.hpp"
-#include "state/marks.hpp"
-#include "state/named_providers.hpp"
+#include "state/state_location.hpp"
 
 namespace teacup::storm {
 namespace {
@@ -19,15 +18,10 @@ using Reach = StateProvider::Reach;
 
 /// The result is empty if the topology stores nothing, or names a provider that validation refuses.
 std::optional<Reach> reachOfState(const StormTopology& topology, const Config& conf) {
-  const auto stores = [&](const std::string& id) {
-    const ComponentTraits& traits = topology.find(id)->traits;
-    return traits.has<marks::Stateful>() || traits.has<marks::UsesStorage>();
-  };
-  if (!isExactlyOnce(conf) && std::ranges::none_of(topology.componentIds(), stores)) return std::nullopt;
-  if (topology.state_provider) return topology.state_provider->reach();
+  if (componentsWithState(topology, conf).empty()) return std::nullopt;
   try {
-    const std::shared_ptr<StateProvider> named = providerNamedIn(conf);
-    return named ? named->reach() : Reach::Process;
+    const StateLocation location = locateState(topology, conf);
+    return location.provider ? location.provider->reach() : Reach::Process;
   } catch (const Error&) {
     return std::nullopt;
   }
@@ -115,8 +109,13 @@ std::vector<std::string> findObstacles(const StormTopology& topology, const Conf
     if (id == kRelayBolt) refuse(topology.label(id) + " has the name of the bridge's own bolt");
   }
   const std::optional<Reach> reach = reachOfState(topology, conf);
-  if (reach == Reach::Machine && conf.get(keys::kWorkers, 1) > Value(1))
+  if (reach == Reach::Machine && locateState(topology, conf).isByDefault) {
+    obstacles.emplace_back(
+        "its state must outlast the workers of Apache Storm, but it names no state provider: keep the state in "
+        "Redis");
+  } else if (reach == Reach::Machine && conf.get(keys::kWorkers, 1) > Value(1)) {
     obstacles.push_back(sqliteAcross("several workers"));
+  }
   if (reach == Reach::Process && isExactlyOnce(conf))
     obstacles.emplace_back(
         "its state is in memory, which dies with a worker of Apache Storm: exactly once needs it in Redis");

@@ -92,6 +92,8 @@ void ActivityRecorder::record() {
   std::erase_if(tracks_, [&](const auto& track) { return !living.contains(track.first); });
   for (auto& [id, info] : living) {
     Track& track = tracks_[id];
+    // A rebalance that changes the tasks keeps the topology's id, but its counts start again.
+    if (info.uptime < track.last.uptime || info.tasks.size() != track.last.tasks.size()) track = Track();
     if (info.uptime <= track.last.uptime) continue;  // A simulation's clock stands still.
     extend(track, info);
     track.last = std::move(info);

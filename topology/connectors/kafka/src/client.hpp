@@ -87,6 +87,7 @@ class KafkaProducer {
   // become of the transaction by its marker.
   /// Shuts out the earlier producers with that id, and settles their transactions.
   virtual void fence() = 0;
+  /// After fence(), it waits for a commit that is under way. Before, it may miss such a commit.
   virtual std::optional<std::string> lastMarker(const std::string& topic) = 0;
   virtual void begin() = 0;
   /// The marker is stored in the same step, as the metadata of an offset on that topic.

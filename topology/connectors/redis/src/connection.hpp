@@ -12,6 +12,9 @@ struct RedisUnavailable : Error {
   using Error::Error;
 };
 
+/// Returns the URL that RedisSettings::parse() reads, without the user and the password.
+std::string addressOf(const RedisSettings& settings);
+
 /// One connection, logged in and on its database. An error that the server answers with throws teacup::Error.
 class RedisConnection {
  public:

@@ -121,4 +121,13 @@ RedisSettings RedisSettings::parse(std::string_view setting) {
   return fromUrl(setting.substr(kScheme.size()));
 }
 
+std::string addressOf(const RedisSettings& settings) {
+  boost::urls::url url("redis://");
+  url.set_host_address(settings.host);
+  url.set_port_number(static_cast<std::uint16_t>(settings.port));
+  url.set_path(text::cat("/", settings.database));
+  url.params().append({"prefix", settings.prefix});
+  return url.c_str();
+}
+
 }  // namespace teacup::connectors

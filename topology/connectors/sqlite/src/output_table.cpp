@@ -76,6 +76,11 @@ void OutputTable::insert(const Fields& columns, std::span<const std::uint8_t> pa
   });
 }
 
+bool OutputTable::isEmpty() const {
+  SqliteDatabase::Statement table(database_, "SELECT 1 FROM sqlite_master WHERE name = ? COLLATE NOCASE");
+  return !table.with(layout_.settings().table).step() || database_.integer(layout_.anyRow().c_str()) == 0;
+}
+
 void OutputTable::clear() const {
   if (!columns().empty()) database_.run(layout_.deletion());
 }

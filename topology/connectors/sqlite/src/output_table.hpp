@@ -19,9 +19,10 @@ class OutputTable {
 
   /// Runs `work` as one transaction, once it has the file's lock.
   void transact(const std::function<void()>& work);
-  // Call these two inside a transaction.
+  // Call these inside a transaction.
   void insert(const Fields& columns, std::span<const std::uint8_t> packed) const;
   void clear() const;
+  bool isEmpty() const;
   /// Returns whether the table has more to it than this sink would make, such as a constraint, so that it may
   /// refuse a row.
   bool mayRefuseRows() const;

@@ -78,6 +78,7 @@ std::string TableLayout::insertion(const Fields& columns) const {
                    updates.empty() ? "NOTHING" : "UPDATE SET " + text::join(updates, ", "));
 }
 
+std::string TableLayout::anyRow() const { return "SELECT 1 FROM " + identifier(settings_.table) + " LIMIT 1"; }
 std::string TableLayout::deletion() const { return "DELETE FROM " + identifier(settings_.table); }
 
 void TableLayout::pack(const Tuple& input, PackedRows& rows) {

@@ -24,6 +24,8 @@ class TableLayout {
   std::string definition(const Fields& columns) const;
   std::string insertion(const Fields& columns) const;
   std::string deletion() const;
+  /// Returns a query that gives 1 if the table has a row.
+  std::string anyRow() const;
 
  private:
   void tryInMemory();

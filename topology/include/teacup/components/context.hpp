@@ -92,8 +92,12 @@ class TopologyContext {
   /// do its own locking.
   template <class T>
   std::shared_ptr<T> shared(const std::string& key) {
-    return std::static_pointer_cast<T>(
-        sharedObject(key + '/' + typeid(T).name(), [] { return std::make_shared<T>(); }));
+    return std::static_pointer_cast<T>(sharedObject(sharedKey<T>(key), [] { return std::make_shared<T>(); }));
+  }
+  /// Only Teacup's hosts use this. They keep each shared object under this name.
+  template <class T>
+  static std::string sharedKey(const std::string& key) {
+    return key + '/' + typeid(T).name();
   }
 
   /// Writes to the topology's log, under the task's name.

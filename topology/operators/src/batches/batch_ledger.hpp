@@ -9,11 +9,12 @@ class BatchLedger {
  public:
   BatchLedger(const Config& conf, TopologyContext& context)
       : storage_(conf, context), owner_{context.getThisComponentId(), 0} {
-    storage_.load(owner_, nullptr, [this](const Value& key, const Value& value) {
-      if (key.isNull()) {
-        next_ = value.asLong();
+    storage_.load(owner_, nullptr, [this](std::string_view key, std::string_view content) {
+      const StoredEntry entry = StoredEntry::decode(key, content);
+      if (entry.key.isNull()) {
+        next_ = entry.value.asLong();
       } else {
-        attempts_[key.asLong()] = value.asLong();
+        attempts_[entry.key.asLong()] = entry.value.asLong();
       }
     });
   }
@@ -28,18 +29,21 @@ class BatchLedger {
     next_ = std::max(next_, batch + 1);
     const std::int64_t number = attempts_[batch];
     attempts_[batch] = number + 1;
-    store({{batch, number + 1}, {nullptr, next_}});
+    EncodedChanges changes;
+    changes.put(batch, number + 1);
+    changes.put(nullptr, next_);
+    store(std::move(changes));
     return number;
   }
   void finish(std::int64_t batch) {
     attempts_.erase(batch);
-    store({{batch, std::nullopt}});
+    EncodedChanges changes;
+    changes.remove(batch);
+    store(std::move(changes));
   }
 
  private:
-  void store(std::vector<StateChange> changes) {
-    storage_.write({{StateStorage::runtimeOwner(owner_), std::move(changes)}});
-  }
+  void store(EncodedChanges changes) { storage_.write({{runtimeOwner(owner_), std::move(changes)}}); }
 
   StateStorage storage_;
   StateOwner owner_;

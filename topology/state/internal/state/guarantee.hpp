@@ -19,9 +19,6 @@ KeyValueState* stateToRewindFrom(const Config& conf, TopologyContext& context);
 /// The traits of a component that takes part in checkpoints exactly once, and otherwise has no state.
 ComponentTraits withStateIfExactlyOnce(ComponentTraits traits);
 
-/// Whether the task, which has opened its state, has found a checkpoint there.
-bool startsFromCheckpoint(TopologyContext& context);
-
 /// The entries that the other tasks of this one's component have committed.
 std::vector<std::pair<Value, Value>> stateOfSiblings(const Config& conf, TopologyContext& context);
 

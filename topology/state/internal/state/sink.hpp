@@ -1,7 +1,8 @@
 #pragma once
 
 #include <teacup/components/context.hpp>
-#include <teacup/state/two_phase_commit_bolt.hpp>
+
+#include "state/staged_sink.hpp"
 
 // What the connectors' sinks share. The guarantee is chosen at submission, so each sink has a form for either.
 namespace teacup {
@@ -15,7 +16,10 @@ using RowMakerFactory = std::function<RowMaker(const Config&, TopologyContext&)>
 /// The bolts that a sink can run as, of which sinkOf() chooses one when its task starts.
 struct SinkForms {
   std::function<std::unique_ptr<IRichBolt>()> atLeastOnce;
-  std::function<std::unique_ptr<BaseTwoPhaseCommitBolt>()> exactlyOnce;
+  StagedSinkFactory exactlyOnce;
+  /// This is TableContent::description.
+  std::string content = {};
+  marks::WritesOutside output = {};
   /// Returns why the sink cannot run under that config, or "". It is asked at submission.
   std::function<std::string(const Config&)> check = {};
   /// Names a sink that writes only inside the process. Such a sink writes in a dry run too.
@@ -74,7 +78,7 @@ class SinkColumns {
 };
 
 /// Returns the parts of a transaction's handle, of which the first is its format's version. Throws teacup::Error if
-/// that is not `version`. `sink` names the kind of sink, with its article.
+/// that is past `version`. `sink` names the kind of sink, with its article.
 const ValueList& partsOfHandle(const Value& handle, std::int64_t version, std::string_view sink);
 
 /// Leaves a call whose task is being stopped, and which must not seem to have succeeded. Otherwise it returns.

@@ -13,8 +13,13 @@ namespace teacup {
 /// A connection whose errors name the file and the cause.
 class SqliteDatabase {
  public:
-  /// In a state file, Teacup has made every table, so a statement that does not fit them means damage.
-  enum class Role { State, Output };
+  enum class Role {
+    /// Teacup has made every table, so a statement that does not fit them means damage.
+    State,
+    /// It is an empty, temporary database, which goes by the name of the state that is to be copied into it.
+    CopyOfState,
+    Output,
+  };
 
   class Statement {
    public:
@@ -46,10 +51,13 @@ class SqliteDatabase {
       const auto* first = static_cast<const std::uint8_t*>(sqlite3_column_blob(handle_.get(), column));
       return {first, static_cast<std::size_t>(sqlite3_column_bytes(handle_.get(), column))};
     }
-    std::string string(int column) const {
+    std::string_view view(int column) const {
       const auto raw = bytes(column);
-      return {raw.begin(), raw.end()};
+      return {reinterpret_cast<const char*>(raw.data()), raw.size()};
     }
+    std::string string(int column) const { return std::string(view(column)); }
+    /// Ask for the type before the content, since reading that may convert it.
+    int type(int column) const { return sqlite3_column_type(handle_.get(), column); }
 
    private:
     int bind(int index, std::int64_t number) { return sqlite3_bind_int64(handle_.get(), index, number); }
@@ -79,7 +87,7 @@ class SqliteDatabase {
     sqlite3* opened = nullptr;
     // SQLite gives a meaning to some relative names, such as ":memory:" and "file:…".
     const std::string plain = path_.starts_with('/') ? path_ : "./" + path_;
-    const int code = sqlite3_open_v2(plain.c_str(), &opened,
+    const int code = sqlite3_open_v2(role == Role::CopyOfState ? "" : plain.c_str(), &opened,
                                      SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX, nullptr);
     handle_.reset(opened);
     check(code);
@@ -89,9 +97,19 @@ class SqliteDatabase {
     check(sqlite3_exec(handle_.get(), sql.c_str(), nullptr, nullptr, nullptr));
   }
   void abandonTransaction() const { sqlite3_exec(handle_.get(), "ROLLBACK", nullptr, nullptr, nullptr); }
+  /// From now on, a statement that finds the file locked waits this long before it fails.
+  void waitWhileLocked(std::chrono::milliseconds patience) const {
+    sqlite3_busy_timeout(handle_.get(), static_cast<int>(patience.count()));
+  }
+  void copyTo(const SqliteDatabase& copy) const {
+    sqlite3_backup* backup = sqlite3_backup_init(copy.handle_.get(), "main", handle_.get(), "main");
+    if (backup == nullptr) copy.check(sqlite3_errcode(copy.handle_.get()));
+    sqlite3_backup_step(backup, -1);
+    copy.check(sqlite3_backup_finish(backup));
+  }
   /// Whether it has run, or else has found the file locked for `patience`.
   bool tryRun(const char* sql, std::chrono::milliseconds patience) const {
-    sqlite3_busy_timeout(handle_.get(), static_cast<int>(patience.count()));
+    waitWhileLocked(patience);
     const int code = sqlite3_exec(handle_.get(), sql, nullptr, nullptr, nullptr);
     return code != SQLITE_BUSY && check(code) == SQLITE_OK;
   }
@@ -99,8 +117,10 @@ class SqliteDatabase {
     Statement query(*this, sql);
     return query.step() ? query.integer(0) : 0;
   }
+  /// Returns how many rows the last INSERT, UPDATE or DELETE has changed.
+  int changedRows() const { return sqlite3_changes(handle_.get()); }
   [[noreturn]] void refuse(std::string_view problem) const {
-    throw Error(text::cat(role_ == Role::State ? "state file " : "database ", text::quote(path_), " ", problem));
+    throw Error(text::cat(role_ == Role::Output ? "database " : "state file ", text::quote(path_), " ", problem));
   }
 
  private:

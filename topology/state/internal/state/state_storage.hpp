@@ -1,17 +1,39 @@
 #pragma once
 
 #include <teacup/components/context.hpp>
-#include <teacup/state/state_provider.hpp>
+
+#include "state/state_store.hpp"
 
 namespace teacup {
 
 class RemoteStorage;
+class SharedStorage;
+
+/// What a task learns about the commit that it has loaded.
+struct LoadedCommit {
+  static LoadedCommit of(const Value& sent);
+  Value toValue() const;
+
+  std::int64_t txid = -1;
+  /// This is StateStore::address().
+  std::string address = {};
+  /// The program has not named the state's file.
+  bool isByDefault = false;
+  /// The user has said that the job may go on with its outputs as they are.
+  bool acceptsOutputs = false;
+  /// Some component's number of tasks has changed since the checkpoint was taken.
+  bool isRescaled = false;
+  /// Each of these is 0, unless that table's keys must be checked: see InputGroups::requireOwn().
+  int userTasksBeforeGuess = 0;
+  int runtimeTasksBeforeGuess = 0;
+};
 
 /// One task's way to its topology's provider. Tasks tell each other nothing through it. Between processes, one task
 /// is the keeper, which opens the provider and serves the others.
 class StateStorage {
  public:
-  /// The first user opens the provider, and the last closes it.
+  /// The first user opens the provider, and the last closes it. Opening throws teacup::Error if the program does
+  /// not match the state, and otherwise deals the state out to the program's tasks.
   StateStorage(const Config& conf, TopologyContext& context);
   StateStorage(const StateStorage&) = delete;
   StateStorage& operator=(const StateStorage&) = delete;
@@ -19,28 +41,33 @@ class StateStorage {
   /// Unlike the destructor, which only logs, it lets the provider's error fail the cleanup.
   void close();
 
-  /// The owner of what the runtime stores for a task, beside the task's own entries.
-  static StateOwner runtimeOwner(const StateOwner& task) { return {"$runtime:" + task.component, task.taskIndex}; }
-
-  using Add = std::function<void(Value key, Value value)>;
-  /// Loads both from one commit, and returns its id.
-  std::int64_t load(const StateOwner& task, const Add& addTasks, const Add& addRuntimes);
-  /// Stores a whole checkpoint, under the next id. Only for the checkpoint spout, which is the keeper.
-  void commit(const StateChanges& changes);
+  /// Loads both of a task's tables from one commit. A table whose visitor is empty is left out.
+  LoadedCommit load(const StateOwner& task, const EntryVisitor& visitUsers, const EntryVisitor& visitRuntimes);
+  /// Stores a whole checkpoint, under the next id. Only the checkpoint spout, which is the keeper, may call it.
+  void commit(const StoreChanges& changes);
   /// Stores what is part of no checkpoint.
-  void write(const StateChanges& changes);
-  std::int64_t committedTxid() const;
+  void write(StoreChanges changes);
+  std::int64_t committedTxid();
 
  private:
-  struct Shared;
-
   void closeAndLog();
 
   TopologyContext& context_;
   // It has one of the two.
-  std::shared_ptr<Shared> shared_;
+  std::shared_ptr<SharedStorage> shared_;
   std::unique_ptr<RemoteStorage> remote_;
   bool closed_ = false;
 };
+
+/// Returns whether two programs could swap their states without any check or change.
+bool haveSameState(const TopologyLayout& a, const TopologyLayout& b);
+
+/// Finds an object of a topology, as TopologyContext::shared() does.
+using SharedLookUp = std::function<std::shared_ptr<void>(const std::string& key,
+                                                         const std::function<std::shared_ptr<void>()>& make)>;
+
+/// Throws the teacup::Error with which a start of the topology would refuse its stored state, and changes nothing.
+/// With `shared`, this also finds the state that a topology whose tasks have stopped has left in memory.
+void checkStoredState(const StormTopology& topology, const Config& conf, const SharedLookUp& shared = {});
 
 }  // namespace teacup

@@ -9,6 +9,7 @@
 #include "services/checkpoint_service.hpp"
 #include "state/guarantee.hpp"
 #include "state/kept_inputs.hpp"
+#include "values/value_access.hpp"
 
 namespace teacup::exactly_once {
 namespace {
@@ -24,6 +25,8 @@ class AlignedBolt final : public BoltWrapper {
     };
     if (!isExactlyOnce(conf)) return start();
     context_ = &context;
+    queueTuples_ = static_cast<double>(keys::setting(conf, keys::kReceiveBuffer).asLong());
+    queueBytes_ = static_cast<double>(keys::setting(conf, keys::kQueueSize).asLong()) * 1024;
     kept_ = &KeptInputs::of(conf, context);
     kept_->setHoldsBarriers(true);
     senderCount_ = sendersOn(context, kBarrierStream);
@@ -40,7 +43,7 @@ class AlignedBolt final : public BoltWrapper {
     } else if (passes(input)) {
       executeInner(input);
     } else if (senders_.contains(input.getSourceTask())) {
-      putAside_.push_back(input);
+      putAside(input);
     }
     // Anything else is left over from an earlier generation.
   }
@@ -72,6 +75,19 @@ class AlignedBolt final : public BoltWrapper {
     std::int64_t attempt;
     KeptInputs::Wait wait;
   };
+
+  // The request to pause is repeated as the pile grows, since it may be lost.
+  void putAside(const Tuple& input) {
+    constexpr double kQueuefulsOfTuples = 4;
+    putAside_.push_back(input);
+    std::size_t bytes = 0;
+    for (const Value& value : input.getValues()) bytes += ValueAccess::heldBytes(value);
+    crowding_ += std::max(1 / (kQueuefulsOfTuples * queueTuples_), static_cast<double>(bytes) / queueBytes_);
+    if (crowding_ < 1) return;
+    crowding_ = 0;
+    hasPausedSpouts_ = true;
+    participant_->tellSpouts(kCrowded, aligning_);
+  }
 
   void executeInner(const Tuple& input) {
     inner().execute(input);
@@ -105,6 +121,7 @@ class AlignedBolt final : public BoltWrapper {
     if (participant_->hasPrepared(txid)) return participant_->prepare(txid, attempt);
     if (sender->second.atBarrier) return;
     sender->second.atBarrier = true;
+    aligning_ = txid;
     ++atBarrier_;
     if (atBarrier_ == senderCount_) onAligned(txid, attempt);
   }
@@ -129,6 +146,9 @@ class AlignedBolt final : public BoltWrapper {
     atBarrier_ = 0;
     const std::vector<Tuple> behindBarrier = std::exchange(putAside_, {});
     for (const Tuple& input : behindBarrier) executeInner(input);
+    if (hasPausedSpouts_) participant_->tellSpouts(kRelieved, alignment.txid);
+    hasPausedSpouts_ = false;
+    crowding_ = 0;
   }
 
   void lookAgainLater(Alignment alignment, std::span<const KeptInputs::Kept> kept) {
@@ -148,7 +168,12 @@ class AlignedBolt final : public BoltWrapper {
   bool prepared_ = false;
   boost::unordered_flat_map<int, Sender> senders_;
   std::size_t senderCount_ = 0, atBarrier_ = 0;
+  std::int64_t aligning_ = -1;
   std::vector<Tuple> putAside_;
+  double queueTuples_ = 1;
+  double queueBytes_ = 1;
+  double crowding_ = 0;  // The spouts are asked to pause each time that this reaches 1.
+  bool hasPausedSpouts_ = false;
 };
 
 }  // namespace

@@ -1,6 +1,7 @@
 #include "components/wrappers.hpp"
 #include "exactly_once/participant.hpp"
 #include "state/guarantee.hpp"
+#include "state/state_location.hpp"
 
 namespace teacup::exactly_once {
 namespace {
@@ -13,6 +14,9 @@ class AlignedSpout final : public SpoutWrapper, private MessageIdFilter {
 
   void open(const Config& conf, TopologyContext& context, SpoutOutputCollector& out) override {
     if (!isExactlyOnce(conf)) {
+      // If the state is another job's or another program's, that must show before the first tuple.
+      const bool hasState = !componentsWithState(context.getRawTopology(), conf).empty();
+      if (hasState && !context.runtime().isDistributed()) storage_.emplace(conf, context);
       inner().open(conf, context, out);
       opened_ = true;
       return;
@@ -27,6 +31,7 @@ class AlignedSpout final : public SpoutWrapper, private MessageIdFilter {
   }
   void close() override {
     if (opened_) inner().close();
+    if (storage_) storage_->close();
   }
   void activate() override { want(true); }
   void deactivate() override { want(false); }
@@ -50,6 +55,7 @@ class AlignedSpout final : public SpoutWrapper, private MessageIdFilter {
 
   const Config* conf_ = nullptr;
   TopologyContext* context_ = nullptr;
+  std::optional<StateStorage> storage_;
   std::optional<Participant> participant_;
   bool opened_ = false, wanted_ = false, active_ = false;
 };

@@ -36,7 +36,7 @@ class Coordinator final : public IRichSpout {
   void close() override { storage_->close(); }
 
  private:
-  enum class Phase { Joining, Running, Preparing, Committing };
+  enum class Phase { Joining, Running, Preparing, CommittingBolts, CommittingSpouts };
 
   void findTasks() {
     const StormTopology& topology = context_->getRawTopology();
@@ -47,6 +47,8 @@ class Coordinator final : public IRichSpout {
       });
       for (const int task : context_->getComponentTasks(id)) {
         tasks_.insert(task);
+        std::set<int>& ofItsKind = topology.bolts.contains(id) ? bolts_ : spouts_;
+        ofItsKind.insert(task);
         if (isHead) heads_.push_back(task);
       }
     }
@@ -62,12 +64,38 @@ class Coordinator final : public IRichSpout {
     ++phases_;
     overdue_ = false;
     changes_.clear();
-    awaited_ = phase == Phase::Running ? std::set<int>() : tasks_;
+    awaited_ = tasksAwaitedIn(phase);
+    if (phase == Phase::Preparing) {
+      // A sink that asked for this checkpoint has a full buffer, so the spouts pause until that is committed.
+      pausesSpouts_ = sinkIsFull_;
+      sinkIsFull_ = false;
+    }
     runtime_->checkpoints().setWorking(phase != Phase::Running);
-    if (phase != Phase::Running) return ask();
-    if (std::exchange(anotherWanted_, false)) return enter(Phase::Preparing);
-    later(runtime_->checkpoints().hurriesCheckpoint() ? Duration() : interval_,
-          [this] { enter(Phase::Preparing); });
+    if (phase != Phase::Running) {
+      ask();
+      advanceIfAllAreDone();
+    } else if (anotherWanted_) {
+      anotherWanted_ = false;
+      enter(Phase::Preparing);
+    } else {
+      later(runtime_->checkpoints().hurriesCheckpoint() ? Duration() : interval_,
+            [this] { enter(Phase::Preparing); });
+    }
+  }
+
+  std::set<int> tasksAwaitedIn(Phase phase) const {
+    switch (phase) {
+      case Phase::Running: return {};
+      case Phase::CommittingBolts: return bolts_;
+      case Phase::CommittingSpouts: return spouts_;
+      default: return tasks_;
+    }
+  }
+
+  bool isCommitting() const { return phase_ == Phase::CommittingBolts || phase_ == Phase::CommittingSpouts; }
+  void advanceIfAllAreDone() {
+    if (!isCommitting() || !awaited_.empty()) return;
+    enter(phase_ == Phase::CommittingBolts ? Phase::CommittingSpouts : Phase::Running);
   }
 
   void hurry() {
@@ -93,8 +121,11 @@ class Coordinator final : public IRichSpout {
 
   void ask() {
     if (phase_ == Phase::Joining) tell(awaited_, {kJoin, generation_});
-    if (phase_ == Phase::Preparing) tell(heads_, {kPrepare, generation_, committed_ + 1, ++attempts_});
-    if (phase_ == Phase::Committing) tell(awaited_, {kCommitted, generation_, committed_});
+    if (phase_ == Phase::Preparing) {
+      ++attempts_;
+      tell(heads_, {kPrepare, generation_, committed_ + 1, attempts_, pausesSpouts_});
+    }
+    if (isCommitting()) tell(awaited_, {kCommitted, generation_, committed_});
   }
 
   void onWaiting(int task, const ValueList& message) {
@@ -124,27 +155,23 @@ class Coordinator final : public IRichSpout {
     });
   }
 
-  /// Whether it is the task's first answer in that phase.
-  bool takes(Phase phase, std::int64_t txid, int task, const ValueList& message) {
-    return phase_ == phase && message[1] == Value(generation_) && message[2] == Value(txid) &&
-           awaited_.erase(task) != 0;
+  /// Returns whether the message is about that checkpoint, and is the task's first answer in this phase.
+  bool takes(std::int64_t txid, int task, const ValueList& message) {
+    return message[1] == Value(generation_) && message[2] == Value(txid) && awaited_.erase(task) != 0;
   }
 
   void onStaged(int task, const ValueList& message) {
-    if (!takes(Phase::Preparing, committed_ + 1, task, message)) return;
-    TaskState::decode(std::span(message).subspan(3), *context_, task, changes_);
+    if (phase_ != Phase::Preparing || !takes(committed_ + 1, task, message)) return;
+    TaskState::collect(message, *context_, task, changes_);
     if (!awaited_.empty()) return;
-    // A sink that asked for this checkpoint has a full buffer, so the spouts stay paused until it is stored.
-    if (!sinkIsFull_) tell(heads_, {kResume, generation_, committed_ + 1});
-    if (!anotherWanted_) sinkIsFull_ = false;
     storage_->commit(changes_);
     ++committed_;
     fruitless_ = 0;
-    enter(Phase::Committing);
+    enter(Phase::CommittingBolts);
   }
 
   void onDone(int task, const ValueList& message) {
-    if (takes(Phase::Committing, committed_, task, message) && awaited_.empty()) enter(Phase::Running);
+    if (isCommitting() && takes(committed_, task, message)) advanceIfAllAreDone();
   }
 
   TopologyContext* context_ = nullptr;
@@ -152,7 +179,7 @@ class Coordinator final : public IRichSpout {
   SpoutOutputCollector* out_ = nullptr;
   std::optional<StateStorage> storage_;
   Duration interval_{};
-  std::set<int> tasks_, awaited_;
+  std::set<int> tasks_, bolts_, spouts_, awaited_;
   std::vector<int> heads_;  // Those that no barrier reaches.
   std::map<int, Value> lives_;
   Phase phase_ = Phase::Joining;
@@ -160,7 +187,8 @@ class Coordinator final : public IRichSpout {
   int fruitless_ = 0;  // Generations in a row without a commit.
   bool overdue_ = false, anotherWanted_ = false;
   bool sinkIsFull_ = false;  // A task has asked for a checkpoint.
-  StateChanges changes_;
+  bool pausesSpouts_ = false;
+  StoreChanges changes_;
 };
 
 }  // namespace

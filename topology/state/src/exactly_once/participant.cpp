@@ -15,19 +15,24 @@ Participant::Participant(TopologyContext& context, Role role)
       life_(drawLife(context)),
       failedBefore_(runtime_.checkpoints().failedInputs()) {
   const auto on = [this](std::string_view topic, auto handle) {
-    runtime_.messages().onMessage(topic, [this, handle](int /*sender*/, const ValueList& message) {
+    runtime_.messages().onMessage(topic, [this, handle](int sender, const ValueList& message) {
       if (!isOf(message[1])) return;
       go();
-      handle(message);
+      handle(sender, message);
     });
   };
   runtime_.messages().onMessage(kJoin, [this](int /*sender*/, const ValueList& message) { onJoin(message); });
-  on(kGo, [](const ValueList&) {});
-  on(kPrepare, [this](const ValueList& message) { role_.onAsked(message[2].asLong(), message[3].asLong()); });
-  on(kResume, [this](const ValueList& message) {
-    if (message[2] == Value(prepared_)) runtime_.checkpoints().pauseSpout(false);
+  on(kGo, [](int /*sender*/, const ValueList& /*message*/) {});
+  on(kPrepare, [this](int sender, const ValueList& message) {
+    if (message[4].asBool()) pauseFor(sender, message[2].asLong());
+    role_.onAsked(message[2].asLong(), message[3].asLong());
   });
-  on(kCommitted, [this](const ValueList& message) { onCommitted(message); });
+  on(kCrowded, [this](int sender, const ValueList& message) { pauseFor(sender, message[2].asLong()); });
+  on(kRelieved, [this](int sender, const ValueList& /*message*/) {
+    pausedBy_.erase(sender);
+    runtime_.checkpoints().pauseSpout(!pausedBy_.empty());
+  });
+  on(kCommitted, [this](int /*sender*/, const ValueList& message) { onCommitted(message); });
   runtime_.checkpoints().setWorking(true);
   runtime_.checkpoints().pauseSpout(true);
   sayWaiting();
@@ -56,22 +61,60 @@ void Participant::go() {
 }
 
 void Participant::prepare(std::int64_t txid, std::int64_t attempt) {
-  if (!hasPrepared(txid)) {
-    if (runtime_.checkpoints().failedInputs() != failedBefore_) return giveUp("has failed a tuple");
-    staged_ = TaskState::of(context_).prepare(txid, {kStaged, generation_, txid});
+  const bool isNew = !hasPrepared(txid);
+  if (isNew) {
+    if (runtime_.checkpoints().failedInputs() != failedBefore_) {
+      giveUp("has failed a tuple");
+      return;
+    }
+    TaskState::of(context_).freeze(txid);
     prepared_ = txid;
-    runtime_.checkpoints().pauseSpout(true);
+  } else if (txid <= committed_ || txid != prepared_ || attempt <= attempt_) {
+    return;
   }
-  if (!staged_ || txid != prepared_ || attempt <= attempt_) return;
-  role_.emitBarrier({generation_, txid, attempt_ = attempt});
+  attempt_ = attempt;
+  role_.emitBarrier({generation_, txid, attempt});
+  if (isNew) {
+    stage();
+  } else if (staged_) {
+    runtime_.messages().send(coordinator_, staged_);
+  }
+}
+
+void Participant::stage() {
+  TaskState& state = TaskState::of(context_);
+  if (!state.encodeSome()) {
+    runtimeTimer(context_, {}, [this] { stage(); });
+    return;
+  }
+  staged_ = state.takeFrozen({kStaged, generation_, prepared_});
   runtime_.messages().send(coordinator_, staged_);
 }
 
 void Participant::onCommitted(const ValueList& message) {
   if (message[2] != Value(prepared_)) return;
-  runtime_.checkpoints().pauseSpout(false);
-  if (std::exchange(staged_, nullptr)) TaskState::of(context_).committed(prepared_);
+  if (committed_ != prepared_) {
+    committed_ = prepared_;
+    staged_ = nullptr;
+    pausedBy_.clear();
+    runtime_.checkpoints().pauseSpout(false);
+    TaskState::of(context_).committed(prepared_);
+  }
   runtime_.messages().send(coordinator_, {kDone, generation_, prepared_});
+}
+
+void Participant::tellSpouts(std::string_view topic, std::int64_t txid) {
+  for (const auto& [id, spout] : context_.getRawTopology().spouts) {
+    if (isSystemId(id)) continue;
+    for (const int task : context_.getComponentTasks(id))
+      runtime_.messages().send(task, {topic, generation_, txid});
+  }
+}
+
+void Participant::pauseFor(int task, std::int64_t txid) {
+  if (txid <= committed_) return;
+  pausedBy_.insert(task);
+  runtime_.checkpoints().pauseSpout(true);
 }
 
 void Participant::giveUp(const std::string& reason) {

@@ -25,24 +25,29 @@ class Participant {
   /// Once it has joined.
   void go();
   bool hasPrepared(std::int64_t txid) const { return txid <= prepared_; }
-  /// Stages its changes if it has not yet, and passes the barrier on, once for each attempt.
+  /// Freezes the task's state if it has not yet, and passes the barrier on, once for each attempt.
   void prepare(std::int64_t txid, std::int64_t attempt);
+  /// Sends kCrowded or kRelieved about the checkpoint under way.
+  void tellSpouts(std::string_view topic, std::int64_t txid);
   /// Has every task go back to the last checkpoint.
   void giveUp(const std::string& reason);
 
  private:
   void sayWaiting();
   void onJoin(const ValueList& message);
+  void stage();
   void onCommitted(const ValueList& message);
+  void pauseFor(int task, std::int64_t txid);
 
   TopologyContext& context_;
   detail::OperatorRuntime& runtime_;
   Role role_;
   int coordinator_;
-  std::int64_t life_, generation_ = 0, prepared_ = -1, attempt_ = 0;
+  std::int64_t life_, generation_ = 0, prepared_ = -1, committed_ = -1, attempt_ = 0;
   std::uint64_t failedBefore_;
   bool running_ = false;
-  detail::Message staged_;  // Until its commit.
+  detail::Message staged_;  // It is kept until its commit, since it may have to be sent again.
+  std::set<int> pausedBy_;  // These tasks want the spout to pause, for the checkpoint under way at most.
 };
 
 }  // namespace teacup::exactly_once

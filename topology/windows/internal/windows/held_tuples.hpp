@@ -1,6 +1,6 @@
 #pragma once
 
-#include <teacup/state/stateful_bolt.hpp>
+#include "windows/stored_windows.hpp"
 
 namespace teacup {
 
@@ -24,7 +24,7 @@ class HeldTuples {
   /// Until then nothing is stored. Returns what `state` holds, in order.
   std::vector<HeldTuple> storeIn(KeyValueState& state) {
     state_ = &state;
-    for (const Value saved = state.get(kOrigins, ValueList()); const Value& origin : saved.asList()) {
+    for (const Value saved = state.get(kOriginsKey, ValueList()); const Value& origin : saved.asList()) {
       std::vector<std::string> names;
       for (const Value& name : origin.asList()) names.emplace_back(name.asString());
       origins_.push_back({names[0], names[1], Fields(std::vector(names.begin() + 2, names.end()))});
@@ -65,8 +65,6 @@ class HeldTuples {
   }
 
  private:
-  static constexpr std::string_view kOrigins = "origins";
-
   // The fields are stored too, since the code that restores a tuple may declare others.
   std::size_t placeOf(const detail::StreamOrigin& origin) {
     for (std::size_t place = 0; place < origins_.size(); ++place) {
@@ -74,10 +72,10 @@ class HeldTuples {
       if (known.component == origin.component && known.stream == origin.stream && known.fields == origin.fields)
         return place;
     }
-    ValueList names{origin.component, origin.stream}, saved = state_->get(kOrigins, ValueList()).asList();
+    ValueList names{origin.component, origin.stream}, saved = state_->get(kOriginsKey, ValueList()).asList();
     names.insert(names.end(), origin.fields.begin(), origin.fields.end());
     saved.emplace_back(std::move(names));
-    state_->put(kOrigins, std::move(saved));
+    state_->put(kOriginsKey, std::move(saved));
     origins_.push_back(origin);
     return origins_.size() - 1;
   }

@@ -69,6 +69,7 @@ class Windows {
 class WindowsProvider {
  public:
   virtual std::unique_ptr<Windows> makeWindows(Windows::Owner& owner) = 0;
+  virtual TableContent storedContent() const = 0;
   virtual ComponentTraits amend(ComponentTraits traits) const = 0;
   /// How many tuples an input stands for, if it is late.
   virtual std::int64_t weightOf(const Tuple& input) const = 0;

@@ -127,7 +127,7 @@ bool EventClock::isIdle(int source, const Lane& lane) const {
 
 void EventClock::advance() {
   lastTimes_ = nullptr;
-  std::int64_t least = INT64_MAX, greatest = INT64_MIN;
+  std::int64_t least = INT64_MAX, greatest = greatestOfLostLanes_;
   for (const auto& [id, lane] : lanes_) {
     greatest = std::max(greatest, lane.greatestTime());
     if (!isIdle(id.first, lane)) least = std::min(least, lane.greatestTime());
@@ -145,11 +145,21 @@ void EventClock::advance() {
 }
 
 void EventClock::keepIn(TaskState& state) {
-  static constexpr std::string_view kKey = "event time";
-  if (const Value* saved = state.own.find(kKey)) restore(*saved);
+  if (const Value* saved = state.own.find(kStoredKey)) restore(*saved, state.loaded().isRescaled);
   state.beforePrepare.emplace_back([this, &state](std::int64_t) {
-    if (Value now = save(); now != state.own.get(kKey)) state.own.put(kKey, std::move(now));
+    if (Value now = save(); now != state.own.get(kStoredKey)) state.own.put(kStoredKey, std::move(now));
   });
+}
+
+Value EventClock::merge(std::span<const Value> stored, std::int64_t closedUpTo) {
+  std::int64_t watermark = INT64_MAX;
+  std::int64_t greatest = INT64_MIN;
+  for (const Value& saved : stored) {
+    const ValueList& list = saved.asList();
+    watermark = std::min(watermark, list[0].asLong());
+    for (auto at = list.begin() + 2; at != list.end(); at += 4) greatest = std::max(greatest, at[3].asLong());
+  }
+  return Value::list({watermark, closedUpTo, "", 0, 0, greatest});
 }
 
 // Task ids change when components come and go, so a source is stored by its component and its index.
@@ -159,18 +169,23 @@ Value EventClock::save() const {
     const std::string& component = context_.getComponentId(id.first);
     saved.insert(saved.end(), {component, context_.getTaskIndex(id.first), id.second, lane.greatestTime()});
   }
+  if (greatestOfLostLanes_ != INT64_MIN) saved.insert(saved.end(), {"", 0, 0, greatestOfLostLanes_});
   return saved;
 }
 
-void EventClock::restore(const Value& saved) {
+// After a rescale a lane may carry what a slower lane had left unread, so its stored time says nothing about it.
+void EventClock::restore(const Value& saved, bool isRescaled) {
   const ValueList& list = saved.asList();
   watermark_ = list[0].asLong();
   closedUpTo_ = list[1].asLong();
   if (watermark_ != INT64_MIN) context_.runtime().eventTime().setWatermark(watermark_);
   for (auto at = list.begin() + 2; at != list.end(); at += 4) {
     const std::vector<int> tasks = context_.getComponentTasks(at[0].asString());
-    if (at[1].asLong() < std::ssize(tasks))
+    if (isRescaled || at[1].asLong() >= std::ssize(tasks)) {
+      greatestOfLostLanes_ = std::max(greatestOfLostLanes_, at[3].asLong());
+    } else {
       lanes_[{tasks[static_cast<std::size_t>(at[1].asLong())], at[2].asLong()}].restoredTime = at[3].asLong();
+    }
   }
 }
 

@@ -39,6 +39,11 @@ class EventClock {
 
   /// Exactly once, where the sources go back to the same checkpoint: goes on from there, and is part of the next.
   void keepIn(TaskState& state);
+  /// It is stored under this key, in the runtime's table.
+  static constexpr std::string_view kStoredKey = "event time";
+  static std::int64_t closedUpToIn(const Value& stored) { return stored.asList().at(1).asLong(); }
+  /// Returns what each new task is to store after a rescale. `stored` has what the old tasks have stored.
+  static Value merge(std::span<const Value> stored, std::int64_t closedUpTo);
 
  private:
   using LaneId = std::pair<int, std::uint16_t>;
@@ -61,7 +66,7 @@ class EventClock {
   bool isIdle(int source, const Lane& lane) const;
   void advance();
   Value save() const;
-  void restore(const Value& saved);
+  void restore(const Value& saved, bool isRescaled);
 
   Settings settings_;
   TopologyContext& context_;
@@ -70,6 +75,8 @@ class EventClock {
   MarkerInputs inputs_;
   std::map<LaneId, Lane> lanes_;
   std::int64_t watermark_ = INT64_MIN, closedUpTo_ = INT64_MIN;
+  /// This is the greatest time of any stored lane that this start could not match with one of its own.
+  std::int64_t greatestOfLostLanes_ = INT64_MIN;
   bool allIdle_ = false;
   // They save most tuples the look-ups.
   const detail::StreamOrigin* lastStream_ = nullptr;

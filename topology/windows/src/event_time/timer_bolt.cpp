@@ -5,11 +5,35 @@
 #include "graph/wiring.hpp"
 #include "services/window_service.hpp"
 #include "state/guarantee.hpp"
-#include "state/marks.hpp"
+#include "state/rescaling.hpp"
 #include "state/task_state.hpp"
 
 namespace teacup {
 namespace {
+
+/// A timer is stored under [whether it is on event time, its time, its key].
+Value keyOfTimer(const StoredEntry& entry) { return entry.key.asList().at(2); }
+
+// A bolt that deals its tasks' own entries out has said that it can do with any task's own timers too.
+void rescaleTimers(Rescaling& table, bool hasRescaler) {
+  std::vector<Value> clocks;
+  std::int64_t closedUpTo = INT64_MAX;
+  for (Rescaling::Entries& entries : table.before) {
+    const auto clock = std::ranges::find(entries, Value(EventClock::kStoredKey), &StoredEntry::key);
+    if (clock == entries.end()) continue;
+    clocks.push_back(clock->value);
+    closedUpTo = std::min(closedUpTo, EventClock::closedUpToIn(clock->value));
+    entries.erase(clock);
+  }
+  const IStateful::Rescaler keepWithTasks = [](const std::vector<StateEntries>& before, int tasks) {
+    std::vector<StateEntries> after(static_cast<std::size_t>(tasks));
+    for (std::size_t i = 0; i < before.size(); ++i)
+      after[i % after.size()].insert(before[i].begin(), before[i].end());
+    return after;
+  };
+  followGroups(table, hasRescaler ? keepWithTasks : nullptr, keyOfTimer);
+  if (!clocks.empty()) table.sendToAll(EventClock::kStoredKey, EventClock::merge(clocks, closedUpTo));
+}
 
 class TimerBoltAdapter final : public Adapter<IStatefulBolt, BaseTimerBolt>, private KeyedTimers {
  public:
@@ -20,7 +44,10 @@ class TimerBoltAdapter final : public Adapter<IStatefulBolt, BaseTimerBolt>, pri
   ~TimerBoltAdapter() override { destroyInner(); }
 
   ComponentTraits traits() const override {
-    ComponentTraits traits{.marks = {marks::KeepsRuntimeState()}};
+    const auto rescale = [hasRescaler = getRescaler() != nullptr](Rescaling& table) {
+      rescaleTimers(table, hasRescaler);
+    };
+    ComponentTraits traits{.marks = {marks::KeepsRuntimeState{.content = {"timers", rescale}}}};
     if (eventTime_) {
       traits.marks.emplace_back(marks::OnEventTime{eventTime_->field, eventTime_->interval});
       traits.passes.push_back(&kWatermarkWiring);
@@ -50,6 +77,7 @@ class TimerBoltAdapter final : public Adapter<IStatefulBolt, BaseTimerBolt>, pri
     if (eventClock_) firePassedEvents();
   }
   void cleanup() override { inner().cleanup(); }
+  Rescaler getRescaler() const override { return inner().getRescaler(); }
   void initState(KeyValueState& state) override { inner().initState(state); }
   void prePrepare(std::int64_t txid) override { inner().prePrepare(txid); }
   void preCommit(std::int64_t txid) override { inner().preCommit(txid); }
@@ -66,11 +94,17 @@ class TimerBoltAdapter final : public Adapter<IStatefulBolt, BaseTimerBolt>, pri
 
   void set(const KeyedTimer& timer) override {
     if (timer.domain == Domain::EventTime && !eventClock_) throw Error("a timer on event time needs getEventTime");
+    requireOwn(timer);
     state_->own.put(entryOf(timer), {});
     queueOf(timer.domain).emplace(timer.time, timer.key);
     arm();
   }
+  void requireOwn(const KeyedTimer& timer) const {
+    const int tasksBeforeGuess = state_->loaded().runtimeTasksBeforeGuess;
+    if (tasksBeforeGuess != 0) state_->groups.requireOwn(timer.key, tasksBeforeGuess);
+  }
   void cancel(const KeyedTimer& timer) override {
+    requireOwn(timer);
     if (queueOf(timer.domain).erase({timer.time, timer.key}) != 0) state_->own.remove(entryOf(timer));
   }
 
@@ -105,6 +139,7 @@ class TimerBoltAdapter final : public Adapter<IStatefulBolt, BaseTimerBolt>, pri
     for (const Queue& queue = queueOf(domain);
          !queue.empty() && queue.begin()->first <= upTo && !context_->isStopping();) {
       const KeyedTimer timer{domain, queue.begin()->first, queue.begin()->second};
+      const InputGroups::Scope underTimer(state_->groups, nullptr, state_->own.groupOf(entryOf(timer)));
       cancel(timer);
       inner().onTimer(timer);
     }

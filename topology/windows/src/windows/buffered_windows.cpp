@@ -88,8 +88,8 @@ class BufferedWindows final : public Windows {
  private:
   using Slot = Stragglers::Slot;
 
-  static Value bufferKey(const Value& key) { return Value::list({"buffer", key}); }
-  static Value stragglersKey() { return Value::list({"stragglers"}); }
+  static Value bufferKey(const Value& key) { return Value::list({kBufferKind, key}); }
+  static Value stragglersKey() { return Value::list({kStragglersKind}); }
   bool byTime() const { return shape_.length.isTime && shape_.slide.isTime; }
 
   void admitUpTo(std::int64_t time) {

@@ -32,7 +32,7 @@ Windows::Shape shapeOf(const WindowSettings& settings, bool aggregates) {
   return {length, slide, settings.sessions, !settings.keyFields.empty(), onTheClock, 0};
 }
 
-ComponentTraits traitsOf(const WindowSettings& settings, const Windows::Shape& shape) {
+ComponentTraits traitsOf(const WindowSettings& settings, const Windows::Shape& shape, TableContent stored) {
   const std::int64_t tuples =
       (shape.length.isTime ? 0 : shape.length.amount) + (shape.slide.isTime ? 0 : shape.slide.amount);
   const auto check = [tuples](const Config& conf) {
@@ -42,7 +42,8 @@ ComponentTraits traitsOf(const WindowSettings& settings, const Windows::Shape& s
                : text::cat("its window's length plus slide, ", tuples, " tuples, is more than ",
                            keys::kMaxSpoutPending, ", ", pending);
   };
-  ComponentTraits traits{.marks = {marks::KeepsRuntimeState{.onlyExactlyOnce = true}, marks::StartsEventTime()},
+  ComponentTraits traits{.marks = {marks::KeepsRuntimeState{.onlyExactlyOnce = true, .content = std::move(stored)},
+                                   marks::StartsEventTime()},
                          .check = check,
                          .holdsInputs = "in a window"};
   if (!settings.timestampField.empty()) {

@@ -7,7 +7,7 @@ namespace teacup {
 
 /// Throws std::invalid_argument for settings that make no sense.
 Windows::Shape shapeOf(const WindowSettings& settings, bool aggregates);
-ComponentTraits traitsOf(const WindowSettings& settings, const Windows::Shape& shape);
+ComponentTraits traitsOf(const WindowSettings& settings, const Windows::Shape& shape, TableContent stored);
 inline EventClock::Settings eventTimeOf(const WindowSettings& settings) {
   return {settings.timestampField, settings.lag, settings.watermarkInterval};
 }

@@ -32,8 +32,11 @@ class WindowedBoltAdapter : public Adapter<Outer, IWindowedBolt>,
     if (!settings_.lateTupleStream.empty()) declarer.declareStream(settings_.lateTupleStream, {"late_tuple"});
   }
   ComponentTraits traits() const override {
-    const ComponentTraits traits = traitsOf(settings_, shape_);
-    return windowsProvider_ != nullptr ? windowsProvider_->amend(traits) : traits;
+    if (windowsProvider_ != nullptr) {
+      return windowsProvider_->amend(traitsOf(settings_, shape_, windowsProvider_->storedContent()));
+    }
+    const std::string_view holding = aggregator_ != nullptr ? "aggregates" : "tuples";
+    return traitsOf(settings_, shape_, storedWindows(settings_, settings_.keyFields, holding));
   }
 
   void prepare(const Config& conf, TopologyContext& context, OutputCollector& out) override {
@@ -55,6 +58,7 @@ class WindowedBoltAdapter : public Adapter<Outer, IWindowedBolt>,
   }
 
   void execute(const Tuple& input) override {
+    if (catchUpTo_) catchUp();
     if (input.isSystem()) return onSystemTuple(input);
     if (input.isTracked() && !keepsAlive_) keepAlive();
     if (hasFinished_) {
@@ -125,20 +129,38 @@ class WindowedBoltAdapter : public Adapter<Outer, IWindowedBolt>,
   }
 
   void restore(TaskState& state) {
-    static constexpr std::string_view kTime = "time";
     if (eventClock_) {
       eventClock_->keepIn(state);
     } else {
-      closedUpTo_ = state.own.get(kTime, closedUpTo_).asLong();
+      closedUpTo_ = state.own.get(kClockTimeKey, closedUpTo_).asLong();
     }
     makeWindows();
     windows_->restore(state.own, held.storeIn(state.own));
     if (windows_->hasGathered()) openRound(false);
+    if (const Value* time = state.own.find(kCatchUpKey)) {
+      catchUpTo_ = time->asLong();
+      runtimeTimer(*context_, {}, [this] { catchUp(); });
+    }
     state.beforePrepare.emplace_back([this, &state](std::int64_t) {
       held.save();
       windows_->save();
-      if (!eventClock_ && state.own.get(kTime) != Value(closedUpTo_)) state.own.put(kTime, closedUpTo_);
+      if (!eventClock_ && state.own.get(kClockTimeKey) != Value(closedUpTo_))
+        state.own.put(kClockTimeKey, closedUpTo_);
     });
+  }
+
+  // This waits until the bolt has been prepared, since windows may fire.
+  void catchUp() {
+    if (!catchUpTo_) return;
+    const std::int64_t time = *catchUpTo_;
+    catchUpTo_.reset();
+    TaskState::of(*context_).own.remove(kCatchUpKey);
+    if (eventClock_) {
+      eventClock_->closeUpTo(time);
+    } else {
+      closedUpTo_ = std::max(closedUpTo_, time);
+    }
+    windows_->advanceTo(time);
   }
 
   void keepAlive() {
@@ -198,7 +220,15 @@ class WindowedBoltAdapter : public Adapter<Outer, IWindowedBolt>,
   void fire(const TupleWindow& window, Anchors anchors) override {
     anchors_ =
         settings_.anchorsOnNewTuples && !anchors.empty() && aggregator_ == nullptr ? window.getNew() : anchors;
-    this->inner().execute(window);
+    if constexpr (std::is_same_v<Outer, IStatefulBolt>) {
+      // What the bolt now writes stems from the window, and not from the input that has made it fire.
+      const auto hash = hashOfWindowKey(window.getKey(), settings_.keyFields, context_->getThisSources());
+      const InputGroups::Scope underWindow(TaskState::of(*context_).groups, nullptr,
+                                           hash ? KeyGroup::hashed(*hash) : KeyGroup());
+      this->inner().execute(window);
+    } else {
+      this->inner().execute(window);
+    }
     anchors_ = {};
   }
   void expire(const Tuple& tuple) override { next().ack(tuple); }
@@ -222,6 +252,7 @@ class WindowedBoltAdapter : public Adapter<Outer, IWindowedBolt>,
   Duration messageTimeout_{};
   std::optional<EventClock> eventClock_;
   std::int64_t closedUpTo_ = INT64_MIN;  // On the clock.
+  std::optional<std::int64_t> catchUpTo_;
   std::unique_ptr<Windows> windows_;
   Round round_ = Round::None;
   Anchors anchors_;
@@ -230,6 +261,7 @@ class WindowedBoltAdapter : public Adapter<Outer, IWindowedBolt>,
 class StatefulWindowAdapter final : public WindowedBoltAdapter<IStatefulBolt> {
  public:
   using WindowedBoltAdapter::WindowedBoltAdapter;
+  Rescaler getRescaler() const override { return stateful().getRescaler(); }
   void initState(KeyValueState& state) override { stateful().initState(state); }
   void prePrepare(std::int64_t txid) override { stateful().prePrepare(txid); }
   void preCommit(std::int64_t txid) override { stateful().preCommit(txid); }

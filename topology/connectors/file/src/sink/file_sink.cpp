@@ -8,12 +8,12 @@
 #include "shared_if_local.hpp"
 #include "sink/output_file.hpp"
 #include "sink/record_writer.hpp"
+#include "sink/staging_sink.hpp"
 #include "state/guarantee.hpp"
+#include "state/state_location.hpp"
 
 namespace teacup::connectors {
 namespace {
-
-constexpr std::size_t kGatheredBytes = std::size_t{1} << 20;
 
 /// At least once, gathers the text of the records that are to be flushed together.
 class TextSink : public FlushingSink {
@@ -90,7 +90,8 @@ class AppendingSink final : public TextSink {
   };
 
   void openOutput(const std::string& path, TopologyContext& context) override {
-    output_.emplace(OutputFile::pathFor(path, context));
+    const std::size_t tasks = context.getComponentTasks(context.getThisComponentId()).size();
+    output_.emplace(OutputFile::pathFor(path, context.getThisTaskIndex(), tasks));
     const FileStatus status = output_->file().status();
     note_.emplace(output_->sidePath("append"), O_RDWR | O_CREAT);
     Range last{};
@@ -112,81 +113,6 @@ class AppendingSink final : public TextSink {
   std::optional<OutputFile> output_;
   std::optional<OpenFile> note_;
   bool isAppending_ = false;
-};
-
-/// A transaction is a hidden file. Its commit copies that to a fixed place at the output's end, which may be done
-/// again, and then deletes it.
-class StagingSink final : public BaseTwoPhaseCommitBolt {
- public:
-  explicit StagingSink(FileSink::Settings settings) : settings_(std::move(settings)) {}
-
-  void prepare(const Config& /*conf*/, TopologyContext& context) override {
-    writer_.emplace(settings_, context);
-    output_.emplace(OutputFile::pathFor(settings_.path, context));
-  }
-  void execute(const Tuple& input) override {
-    writer_->append(input, text_);
-    if (text_.size() >= kGatheredBytes) stage();
-  }
-
-  Value prepareTransaction(std::int64_t txid) override {
-    if (!text_.empty()) stage();
-    if (!open_) return {};
-    const OpenFile staged = std::move(*open_);
-    open_.reset();
-    const std::string preamble = output_->preamble(writer_->header());
-    staged.sync();
-    if (::rename(staged.name().c_str(), preparedPath(txid).c_str()) != 0) staged.refuse("rename");
-    staged.syncFolder();
-    return Value::list({kHandleVersion, txid, output_->file().status().size, preamble, staged.status().size});
-  }
-
-  void commitTransaction(const Value& handle) override {
-    const ValueList& parts = partsOfHandle(handle, kHandleVersion, "a file sink");
-    const std::string_view preamble = parts.at(3).asString();
-    const auto start = static_cast<std::uint64_t>(parts.at(2).asLong());
-    const auto length = static_cast<std::uint64_t>(parts.at(4).asLong());
-    const std::uint64_t first = start + preamble.size();
-    const OpenFile& file = output_->file();
-    const std::optional<OpenFile> staged = OpenFile::ifPresent(preparedPath(parts.at(1).asLong()), O_RDONLY);
-    if (file.status().size < (staged ? start : first + length) || (staged && staged->status().size != length)) {
-      throw Error(text::cat(text::quote(file.name()),
-                            ", or what was staged beside it, was removed or cut while a "
-                            "commit was owed: put it back, or start from an empty state"));
-    }
-    if (!staged) return;
-    file.write(start, preamble);
-    for (std::uint64_t done = 0; done < length; done += kGatheredBytes) {
-      file.write(first + done, staged->read(done, std::min<std::uint64_t>(kGatheredBytes, length - done)));
-    }
-    file.sync();
-    ::unlink(staged->name().c_str());
-  }
-
-  void abortTransactions() override {
-    text_.clear();
-    open_.reset();
-    const std::filesystem::path prefix = output_->sidePath("staged");
-    for (const auto& entry : std::filesystem::directory_iterator(folderOf(prefix))) {
-      if (entry.path().filename().string().starts_with(prefix.filename().string())) std::filesystem::remove(entry);
-    }
-  }
-
- private:
-  static constexpr std::int64_t kHandleVersion = 1;
-
-  std::string preparedPath(std::int64_t txid) const { return output_->sidePath(text::cat("staged-", txid)); }
-  void stage() {
-    if (!open_) open_.emplace(output_->sidePath("staged"), O_WRONLY | O_CREAT | O_TRUNC);
-    open_->write(std::nullopt, text_);
-    text_.clear();
-  }
-
-  FileSink::Settings settings_;
-  std::optional<RecordWriter> writer_;
-  std::optional<OutputFile> output_;
-  std::optional<OpenFile> open_;
-  std::string text_;
 };
 
 RowMakerFactory rowsOfFile(const FileSink::Settings& settings) {
@@ -212,10 +138,13 @@ std::unique_ptr<IRichBolt> adapt(std::unique_ptr<FileSink> sink) {
     return text::cat("exactly once needs a regular file, since what was written to ", text::quote(path),
                      " cannot be checked after a crash");
   };
-  return sinkOf({.atLeastOnce = atLeastOnce,
-                 .exactlyOnce = [settings] { return std::make_unique<StagingSink>(settings); },
-                 .check = check,
-                 .rows = rowsOfFile(settings)});
+  return sinkOf(
+      {.atLeastOnce = atLeastOnce,
+       .exactlyOnce = [settings] { return stagingSink(settings); },
+       .content = "the commits of a file sink",
+       .output = {settings.path, OutputFile::isStream(settings.path) ? "" : hiddenBeside(settings.path, "state")},
+       .check = check,
+       .rows = rowsOfFile(settings)});
 }
 
 }  // namespace teacup::connectors

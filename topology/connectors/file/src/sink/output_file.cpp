@@ -7,6 +7,7 @@
 #include <sys/file.h>
 
 #include "formats/text_encoding.hpp"
+#include "state/state_location.hpp"
 
 namespace teacup::connectors {
 namespace {
@@ -19,11 +20,10 @@ OpenFile openInItsFolder(const std::string& path) {
 
 }  // namespace
 
-std::string OutputFile::pathFor(const std::string& path, const TopologyContext& context) {
-  if (context.getComponentTasks(context.getThisComponentId()).size() == 1) return path;
+std::string OutputFile::pathFor(const std::string& path, int index, std::size_t tasks) {
+  if (tasks == 1) return path;
   const std::filesystem::path whole = path;
-  return whole.parent_path() /
-         text::cat(whole.stem().string(), "-", context.getThisTaskIndex(), whole.extension().string());
+  return whole.parent_path() / text::cat(whole.stem().string(), "-", index, whole.extension().string());
 }
 
 bool OutputFile::isStream(const std::string& path) {
@@ -42,10 +42,7 @@ OutputFile::OutputFile(const std::string& path) : file_(openInItsFolder(path)) {
 // Closing would not release the lock while a child process that is starting shares the descriptor.
 OutputFile::~OutputFile() { ::flock(file_.descriptor(), LOCK_UN); }
 
-std::string OutputFile::sidePath(std::string_view suffix) const {
-  std::filesystem::path path = file_.name();
-  return path.replace_filename(text::cat(".", path.filename().string(), ".teacup-", suffix));
-}
+std::string OutputFile::sidePath(std::string_view suffix) const { return hiddenBeside(file_.name(), suffix); }
 
 std::string OutputFile::preamble(const std::string& header) const {
   const std::string name = text::quote(file_.name());

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <teacup/components/context.hpp>
-
 #include "open_file.hpp"
 
 namespace teacup::connectors {
@@ -9,8 +7,8 @@ namespace teacup::connectors {
 /// The regular file that one task of a sink appends to. It is locked while it is open.
 class OutputFile {
  public:
-  /// Returns the path that this task writes, which has its index if the sink has several tasks.
-  static std::string pathFor(const std::string& path, const TopologyContext& context);
+  /// Returns the path that a task writes, which has its index if the sink has several tasks.
+  static std::string pathFor(const std::string& path, int index, std::size_t tasks);
   /// Returns whether the path names standard output, a pipe or a device.
   static bool isStream(const std::string& path);
 

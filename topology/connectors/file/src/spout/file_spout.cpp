@@ -5,7 +5,9 @@
 
 #include "runtime_timers.hpp"
 #include "spout/input_list.hpp"
+#include "spout/input_rescaling.hpp"
 #include "spout/record_parser.hpp"
+#include "state/rescaling.hpp"
 #include "warn_once.hpp"
 
 namespace teacup::connectors {
@@ -19,6 +21,10 @@ class ReadingSpout final : public IStatefulSpout {
       : spout_(std::move(spout)), settings_(spout_.settings()), parser_(settings_) {}
 
   void declareOutputFields(OutputFieldsDeclarer& declarer) const override { spout_.declareOutputFields(declarer); }
+  ComponentTraits traits() const override {
+    const auto rescale = [](Rescaling& table) { followGroups(table, rescaleInputs); };
+    return {.marks = {marks::ReadsOutside(), marks::UserTable{{"positions in files", rescale}}}};
+  }
   void open(const Config& conf, TopologyContext& context, SpoutOutputCollector& out) override {
     conf_ = &conf;
     context_ = &context;
@@ -138,13 +144,10 @@ class ReadingSpout final : public IStatefulSpout {
     nextOwn_ = ownIn(round_);
   }
 
-  /// Returns the index of this task's record in a round, which has one record for each task. The turns shift by the
-  /// golden ratio, so that no rhythm in the file leaves a task with only what is filtered out, which would hold
-  /// event time back.
-  std::int64_t ownIn(std::int64_t round) const {
-    const std::uint32_t fraction = static_cast<std::uint32_t>(round) * 0x9E3779B9U;
-    const std::int64_t place = turn_ + (fraction * tasks_ >> 32);
-    return round * tasks_ + (place < tasks_ ? place : place - tasks_);
+  std::int64_t ownIn(std::int64_t round) const { return recordOfTask(round, turn_, tasks_); }
+  bool wasEmittedBeforeRescale(std::int64_t record) const {
+    return std::ranges::any_of(current_->earlierTurns,
+                               [&](const EarlierTurns& turns) { return turns.hasEmitted(record); });
   }
 
   /// Returns false at the present end of the input.
@@ -155,6 +158,7 @@ class ReadingSpout final : public IStatefulSpout {
     for (RecordReader::Record record{}; reader_->next(record, current_->isWhole);) {
       if (record.index == nextOwn_) {
         startNextRound();
+        if (wasEmittedBeforeRescale(record.index)) continue;
       } else if (record.flaw != RecordReader::Flaw::Grown || record.index != ownIn(record.index / tasks_)) {
         continue;
       }

@@ -8,6 +8,7 @@
 #include <set>
 
 #include "services/operator_runtime.hpp"
+#include "spout/input_rescaling.hpp"
 #include "spout/mended_file.hpp"
 #include "spout/patterns.hpp"
 
@@ -41,6 +42,7 @@ InputList::InputList(const FileSpout::Settings& settings, KeyValueState& state, 
   if (!inputs_.empty()) nextKey_ = inputs_.rbegin()->first + 1;
   scan();
   isFirstScan_ = false;
+  for (auto& [key, input] : inputs_) settleUnknownTurns(input);
 }
 
 void InputList::warnOnce(const std::string& warning) {
@@ -135,6 +137,7 @@ bool InputList::pump(Input& input) {
     input.awaitsProof = false;
     if (!input.position.isIn(*input.file)) {
       input.position = {};
+      input.earlierTurns.clear();
     } else if (context_.runtime().starts() <= 1) {
       warnOnce(text::cat(input.file->name(), " repeats the input of an earlier run, so it goes on at line ",
                          input.position.line));

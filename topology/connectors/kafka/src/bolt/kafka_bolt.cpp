@@ -21,7 +21,8 @@ class AckingWriter final : public IRichBolt {
     context_ = &context;
     out_ = &out;
     mapper_.emplace(settings_, conf);
-    producer_ = makeProducer(settings_.brokers, producerPropsOf(settings_, conf, context), context);
+    producer_ = makeProducer(settings_.brokers,
+                             producerPropsOf(settings_, conf, context, context.getThisTaskIndex()), context);
   }
 
   void execute(const Tuple& input) override {
@@ -111,6 +112,8 @@ std::unique_ptr<IRichBolt> adapt(std::unique_ptr<KafkaBolt> bolt) {
   };
   return sinkOf({.atLeastOnce = [settings] { return std::make_unique<AckingWriter>(settings); },
                  .exactlyOnce = [settings] { return transactionalWriter(settings); },
+                 .content = "the commits of a Kafka bolt",
+                 .output = {settings.topic},
                  .check = check,
                  .onlyLocal = settings.brokers.memory() ? "a bolt of a MemoryKafka" : "",
                  .rows = rowsOfRecords(settings)});

@@ -5,9 +5,9 @@
 
 namespace teacup::connectors {
 
-/// Returns the settings of one task's producer, which has a "transactional.id" only under exactly once.
+/// Returns the settings of a task's producer, which has a "transactional.id" only under exactly once.
 inline KafkaProps producerPropsOf(const KafkaBolt::Settings& settings, const Config& conf,
-                                  const TopologyContext& context) {
+                                  const TopologyContext& context, int taskIndex) {
   KafkaProps props = settings.brokers.props();
   if (!isExactlyOnce(conf)) {
     props.erase("transactional.id");
@@ -16,7 +16,7 @@ inline KafkaProps producerPropsOf(const KafkaBolt::Settings& settings, const Con
   const std::string usual =
       text::cat("teacup-", conf.get(keys::kName, "").asString(), "-", context.getThisComponentId());
   props.try_emplace("transactional.id", usual);
-  props.at("transactional.id") += text::cat("-", context.getThisTaskIndex());
+  props.at("transactional.id") += text::cat("-", taskIndex);
   return props;
 }
 

@@ -1,6 +1,7 @@
 #include "bolt/transactional_writer.hpp"
 
 #include <random>
+#include <sstream>
 
 #include "bolt/producer_props.hpp"
 #include "bolt/record_mapper.hpp"
@@ -17,17 +18,22 @@ using namespace std::chrono_literals;
 
 /// Kafka aborts a transaction whose producer has died, and librdkafka cannot resume one. So the records go into the
 /// checkpoint, and are sent at its commit, in one transaction with a marker that says that they have been.
-class TransactionalWriter final : public BaseTwoPhaseCommitBolt {
+///
+/// The marker is also the sink's stamp. It reads "teacup checkpoint TXID RANDOM ADDRESS".
+class TransactionalWriter final : public StagedSink {
  public:
   explicit TransactionalWriter(KafkaBolt::Settings settings) : settings_(std::move(settings)) {}
 
-  void prepare(const Config& conf, TopologyContext& context) override {
+  void open(const Config& conf, TopologyContext& context, Slot slot, const OutputCheck& check) override {
     context_ = &context;
+    check_ = &check;
     mapper_.emplace(settings_, conf);
-    props_ = producerPropsOf(settings_, conf, context);
+    props_ = producerPropsOf(settings_, conf, context, slot.index);
+    const std::string topic(RecordMapper::topicOf(settings_, conf));
+    if (!topic.empty() && !check.stateAddress().empty()) keepTrying([&] { checkStamp(topic); });
   }
 
-  void execute(const Tuple& input) override {
+  void write(const Tuple& input) override {
     constexpr std::size_t kEnoughForACheckpoint = std::size_t{8} << 20;
     const OutgoingRecord record = mapper_->of(input);
     if (records_.empty()) firstTopic_ = record.topic;
@@ -38,36 +44,37 @@ class TransactionalWriter final : public BaseTwoPhaseCommitBolt {
     if (!wasEnough && records_.bytes().size() >= kEnoughForACheckpoint) requestCheckpoint(*context_);
   }
 
-  Value prepareTransaction(std::int64_t txid) override {
+  Value prepare(std::int64_t txid) override {
     if (records_.empty()) return {};
-    // The marker does not come from the seed, since it must differ from the markers of earlier runs.
-    std::random_device chance;
-    untriedMarker_ = text::cat("teacup checkpoint ", txid, " ", chance(), "-", chance());
+    untriedMarker_ = newMarker(txid);
     Value handle = Value::list(
         {kHandleVersion, untriedMarker_, firstTopic_, context_->now().time_since_epoch() / 1ms, records_.bytes()});
     records_.clear();
     return handle;
   }
 
-  void commitTransaction(const Value& handle) override {
+  Receipt commit(const Value& handle) override {
     const ValueList& parts = partsOfHandle(handle, kHandleVersion, "a Kafka bolt");
     const Transaction transaction{std::string(parts.at(1).asString()), std::string(parts.at(2).asString()),
                                   TimePoint(parts.at(3).asLong() * 1ms), parts.at(4).asBytes()};
-    WarnOnce warnings;
-    while (true) {
-      try {
-        tryToCommit(transaction);
-        return;
-      } catch (const KafkaUnavailable& error) {
-        producer_.reset();
-        warnings.warn(*context_, "unavailable", [&] { return text::cat(error.what(), "; it goes on trying"); });
-      }
-      context_->runtime().sleep(200ms);
-      unwindIfStopping(*context_);
-    }
+    keepTrying([&] { tryToCommit(transaction); });
+    committedMarker_ = transaction.marker;
+    return {props_.at("transactional.id"), Value::list({transaction.topic, transaction.marker})};
   }
 
-  void abortTransactions() override { records_.clear(); }
+  // A marker that has gone proves nothing, since Kafka forgets them.
+  bool verify(const Receipt& receipt) override {
+    if (receipt.name != props_.at("transactional.id")) return false;
+    const std::string topic(receipt.proof.asList().at(0).asString());
+    const std::string_view marker = receipt.proof.asList().at(1).asString();
+    if (marker == committedMarker_) return true;
+    std::optional<std::string> last;
+    keepTrying([&] { last = producer().lastMarker(topic); });
+    if (last && last != marker) check_->refuse(outputOf(topic), "has another last commit than the state says");
+    return last == marker;
+  }
+
+  void abort() override { records_.clear(); }
 
  private:
   static constexpr std::int64_t kHandleVersion = 1;
@@ -78,11 +85,58 @@ class TransactionalWriter final : public BaseTwoPhaseCommitBolt {
     std::span<const std::uint8_t> records;
   };
 
-  void tryToCommit(const Transaction& transaction) {
+  static std::string outputOf(const std::string& topic) { return "the topic " + text::quote(topic); }
+
+  // It does not come from the seed, since it must differ from the markers of earlier runs.
+  std::string newMarker(std::int64_t txid) const {
+    std::random_device chance;
+    return text::cat("teacup checkpoint ", txid, " ", chance(), "-", chance(), " ", check_->stateAddress());
+  }
+
+  void checkStamp(const std::string& topic) {
+    // A first look comes before the fence, so that a copy of the job which is refused does not stop the one that
+    // runs.
+    knowsMarker(makeProducer(settings_.brokers, props_, *context_)->lastMarker(topic), topic);
+    if (knowsMarker(producer().lastMarker(topic), topic)) return;
+    producer().begin();  // A marker cannot be removed, only replaced.
+    producer().commit(topic, newMarker(check_->checkpoint()));
+  }
+
+  bool knowsMarker(const std::optional<std::string>& last, const std::string& topic) const {
+    std::istringstream marker(last.value_or(""));
+    std::string word;
+    std::int64_t txid = 0;
+    std::string address;
+    marker >> word >> word >> txid >> word >> std::ws;
+    std::getline(marker, address);
+    return address.empty() || check_->knowsStamp(address, txid, outputOf(topic));
+  }
+
+  KafkaProducer& producer() {
     if (!producer_) {
       producer_ = makeProducer(settings_.brokers, props_, *context_);
       producer_->fence();
     }
+    return *producer_;
+  }
+
+  void keepTrying(const std::function<void()>& work) {
+    WarnOnce warnings;
+    while (true) {
+      try {
+        work();
+        return;
+      } catch (const KafkaUnavailable& error) {
+        producer_.reset();
+        warnings.warn(*context_, "unavailable", [&] { return text::cat(error.what(), "; it goes on trying"); });
+      }
+      context_->runtime().sleep(200ms);
+      unwindIfStopping(*context_);
+    }
+  }
+
+  void tryToCommit(const Transaction& transaction) {
+    producer();  // It must have fenced the earlier ones before the marker can be trusted.
     const bool isFirstTry = untriedMarker_ == transaction.marker;
     untriedMarker_.clear();
     if (!isFirstTry && isDone(transaction)) return;
@@ -112,17 +166,19 @@ class TransactionalWriter final : public BaseTwoPhaseCommitBolt {
 
   KafkaBolt::Settings settings_;
   TopologyContext* context_ = nullptr;
+  const OutputCheck* check_ = nullptr;
   std::optional<RecordMapper> mapper_;
   KafkaProps props_;
   PackedRows records_;
   std::string firstTopic_;
   std::string untriedMarker_;
+  std::string committedMarker_;
   std::unique_ptr<KafkaProducer> producer_;
 };
 
 }  // namespace
 
-std::unique_ptr<BaseTwoPhaseCommitBolt> transactionalWriter(const KafkaBolt::Settings& settings) {
+std::unique_ptr<StagedSink> transactionalWriter(const KafkaBolt::Settings& settings) {
   return std::make_unique<TransactionalWriter>(settings);
 }
 

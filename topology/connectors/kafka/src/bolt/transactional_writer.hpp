@@ -1,11 +1,12 @@
 #pragma once
 
 #include <teacup/connectors/kafka.hpp>
-#include <teacup/state/two_phase_commit_bolt.hpp>
+
+#include "state/staged_sink.hpp"
 
 namespace teacup::connectors {
 
 /// Makes one task of a KafkaBolt that runs exactly once.
-std::unique_ptr<BaseTwoPhaseCommitBolt> transactionalWriter(const KafkaBolt::Settings& settings);
+std::unique_ptr<StagedSink> transactionalWriter(const KafkaBolt::Settings& settings);
 
 }  // namespace teacup::connectors

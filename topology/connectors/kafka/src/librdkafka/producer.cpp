@@ -59,13 +59,14 @@ class LibrdkafkaProducer final : public KafkaProducer {
 
   void fence() override {
     retryWhileAllowed("begin transactions", [this] { return rd_kafka_init_transactions(handle_.get(), kSliceMs); });
+    hasFenced_ = true;
   }
 
   std::optional<std::string> lastMarker(const std::string& topic) override {
     KafkaProps props = props_;
     props["group.id"] = props.at("transactional.id");
     props.erase("transactional.id");
-    props["isolation.level"] = "read_committed";  // It then waits for a commit that is under way.
+    props["isolation.level"] = hasFenced_ ? "read_committed" : "read_uncommitted";
     const std::optional<CommittedOffset> last =
         librdkafkaConsumer(std::move(props), context_)->committed({topic, 0});
     return last ? std::optional(last->metadata) : std::nullopt;
@@ -163,6 +164,7 @@ class LibrdkafkaProducer final : public KafkaProducer {
 
   KafkaProps props_;
   TopologyContext& context_;
+  bool hasFenced_ = false;
   bool isInTransaction_ = false;
   TimePoint begunAt_;
   std::vector<std::pair<std::int64_t, rd_kafka_resp_err_t>> deliveries_;

@@ -5,13 +5,6 @@
 namespace teacup::connectors {
 namespace {
 
-// Unlike Storm's way of dealing them out, this moves no partition when another appears, so its position can be part
-// of one task's state.
-int ownerOf(const TopicPartition& id, int tasks) {
-  const auto first = static_cast<std::uint32_t>(javaHashCode(Value(id.topic)));
-  return static_cast<int>((std::int64_t{first} + id.partition) % tasks);
-}
-
 bool prefersCommitted(FirstPollOffsetStrategy strategy) {
   return strategy >= FirstPollOffsetStrategy::UNCOMMITTED_EARLIEST;
 }
@@ -27,6 +20,13 @@ std::int64_t firstOffset(const Discovery& discovery, KafkaConsumer& consumer, co
 }
 
 }  // namespace
+
+// Unlike Storm's way of dealing them out, this moves no partition when another appears, so its position can be part
+// of one task's state.
+int ownerOf(const TopicPartition& id, int tasks) {
+  const auto first = static_cast<std::uint32_t>(javaHashCode(Value(id.topic)));
+  return static_cast<int>((std::int64_t{first} + id.partition) % tasks);
+}
 
 Discovery::Result Discovery::run(KafkaConsumer& consumer) const {
   Result result{{}, filter.names()};

@@ -7,6 +7,9 @@
 
 namespace teacup::connectors {
 
+/// Returns the index of the task that reads the partition.
+int ownerOf(const TopicPartition& id, int tasks);
+
 /// Finds a task's new partitions, and where each is to start. It runs on another thread, so it has copies of all
 /// that may change meanwhile.
 struct Discovery {

@@ -1,6 +1,6 @@
 #include "spout/partition_reader.hpp"
 #include "state/guarantee.hpp"
-#include "state/marks.hpp"
+#include "state/rescaling.hpp"
 
 namespace teacup::connectors {
 namespace {
@@ -15,10 +15,15 @@ class SpoutByGuarantee final : public IRichSpout {
     declarer.declareStream(settings_.stream, settings_.fields);
   }
   ComponentTraits traits() const override {
-    return withStateIfExactlyOnce(
-        {.marks = {marks::Rewinds()},
-         .check = [brokers = settings_.brokers](const Config&) { return problemWith(brokers); },
-         .onlyLocal = settings_.brokers.memory() ? "a spout of a MemoryKafka" : ""});
+    const auto rescale = [](Rescaling& table) { followGroups(table, PartitionReader::rescale); };
+    ComponentTraits traits{.marks = {marks::Rewinds(), marks::UserTable{{"offsets in Kafka", rescale}}},
+                           .check = [brokers = settings_.brokers](const Config&) { return problemWith(brokers); }};
+    if (settings_.brokers.memory()) {
+      traits.onlyLocal = "a spout of a MemoryKafka";
+    } else {
+      traits.marks.emplace_back(marks::ReadsOutside{.commitsPosition = true});
+    }
+    return withStateIfExactlyOnce(std::move(traits));
   }
   void open(const Config& conf, TopologyContext& context, SpoutOutputCollector& out) override {
     if (!isExactlyOnce(conf)) {

@@ -30,11 +30,14 @@ std::string signatureOf(TopologyContext& context) {
 }
 
 Value keyOf(const TopicPartition& id) { return Value::list({id.topic, id.partition}); }
+TopicPartition partitionOf(const Value& key) {
+  return {std::string(key.asList().at(0).asString()), static_cast<int>(key.asList().at(1).asLong())};
+}
 
 [[noreturn]] void refuseChangedTopic(const TopicPartition& id) {
   throw Error(id.toString() +
               " lacks what the checkpoint has read of it, so its topic was made anew or has lost records: to read "
-              "it from its start, give the spout another id, or an empty state");
+              "it from its start, discard the spout's state with `teacup state drop`");
 }
 
 }  // namespace
@@ -72,6 +75,21 @@ void PartitionReader::initState(KeyValueState& state) {
   state.put(kFormatEntry, kStateVersion);
   splits_->count = static_cast<int>(state.size()) - 1;
   state_ = &state;
+}
+
+std::vector<StateEntries> PartitionReader::rescale(const std::vector<StateEntries>& before, int tasks) {
+  std::vector<StateEntries> after(static_cast<std::size_t>(tasks));
+  for (const StateEntries& entries : before) {
+    for (const auto& [key, stored] : entries) {
+      if (!key.is(Value::Type::List)) continue;
+      StateEntries& ofOwner = after[static_cast<std::size_t>(ownerOf(partitionOf(key), tasks))];
+      ValueList entry = stored.asList();
+      entry.at(1) = ofOwner.size();  // Each task numbers its splits from 0.
+      ofOwner.emplace(key, std::move(entry));
+    }
+  }
+  for (StateEntries& entries : after) entries.emplace(kFormatEntry, kStateVersion);
+  return after;
 }
 
 void PartitionReader::prePrepare(std::int64_t /*txid*/) {
@@ -260,9 +278,7 @@ void PartitionReader::discover() {
   for (const Partition& partition : partitions_) discovery.known.insert(partition.id);
   if (state_ != nullptr) {
     state_->forEach([&](const Value& key, const Value& entry) {
-      if (!key.is(Value::Type::List)) return;
-      const TopicPartition id{std::string(key.asList()[0].asString()), static_cast<int>(key.asList()[1].asLong())};
-      discovery.stored[id] = entry.asList()[0].asLong();
+      if (key.is(Value::Type::List)) discovery.stored[partitionOf(key)] = entry.asList()[0].asLong();
     });
   }
   startRequest([this, discovery = std::move(discovery)]() -> Continuation {

@@ -17,6 +17,9 @@ class PartitionReader final : public IStatefulSpout {
  public:
   explicit PartitionReader(KafkaSpoutConfig::Settings settings);
 
+  /// Gives each partition's position to the task that now reads it.
+  static std::vector<StateEntries> rescale(const std::vector<StateEntries>& before, int tasks);
+
   void open(const Config& conf, TopologyContext& context, SpoutOutputCollector& out) override;
   void initState(KeyValueState& state) override;
   void nextTuple() override;

@@ -46,7 +46,7 @@ class StateProvider {
   virtual Reach reach() const { return Reach::Cluster; }
   /// Returns whether it writes to a real file or server. The test kit then keeps the state in memory in its place.
   virtual bool isDurable() const { return false; }
-  /// Returns the last commit, with every component that has ever been in one.
+  /// Returns the last commit. It should refuse a second user for as long as it is open.
   virtual Commit open() = 0;
   /// Called when the provider's last user has stopped. The provider may be opened again.
   virtual void close() {}
@@ -58,7 +58,8 @@ class StateProvider {
 
 /// Returns a provider that keeps the state in memory, for as long as it lives.
 std::shared_ptr<StateProvider> memoryStateProvider();
-/// Returns a provider that keeps the state in one file. The file is made if it is missing, and locked while open.
+/// Returns a provider that keeps the state in one file. The file is made if it is missing. While it is open,
+/// no other job can write it.
 std::shared_ptr<StateProvider> sqliteStateProvider(std::string path);
 
 }  // namespace teacup

@@ -13,6 +13,8 @@ class KeyValueState {
   virtual const Value* find(const Value& key) const = 0;
   /// Sets an entry, in place of any earlier one.
   virtual void put(const Value& key, Value value) = 0;
+  /// Sets an entry that disappears after that time on the cluster's clock, unless it is set again before.
+  virtual void put(const Value& key, Value value, std::chrono::milliseconds timeToLive) = 0;
   /// This overload only gives a clear compile error for a struct that TEACUP_STRUCT has not declared.
   template <class Key, class Item>
     requires(detail::IsUndeclared<Key> || detail::IsUndeclared<Item>)
@@ -33,10 +35,19 @@ class KeyValueState {
   }
 };
 
+/// Holds some of one task's entries.
+using StateEntries = std::map<Value, Value>;
+
 /// A component with checkpointed state receives these calls.
 class IStateful {
  public:
+  /// Is given the entries of each task that has stored the state, and returns those of each of `tasks` new tasks.
+  using Rescaler = std::vector<StateEntries> (*)(const std::vector<StateEntries>& before, int tasks);
+
   virtual ~IStateful() = default;
+  /// When the number of tasks changes, an entry that was written under one key of a fields grouping follows that
+  /// key. Override this to say what becomes of the other entries, such as a task's total or a spout's position.
+  virtual Rescaler getRescaler() const { return nullptr; }
   /// Called after prepare() and before any tuple, with the last commit. `state` outlives the component.
   virtual void initState(KeyValueState& state) = 0;
   /// What the state holds when it returns goes into that checkpoint.
@@ -78,6 +89,8 @@ class IStatefulSpout : public IComponent, public IStateful {
   virtual void ack(const Value& /*messageId*/) {}
   /// Called on the same terms as ack(), just before the spout is made anew.
   virtual void fail(const Value& /*messageId*/) {}
+  /// Only those who implement a new kind of spout need to override this.
+  virtual ComponentTraits traits() const { return {}; }
 };
 /// This name follows those of Storm's base classes.
 using BaseStatefulSpout = IStatefulSpout;

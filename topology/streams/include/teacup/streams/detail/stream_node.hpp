@@ -15,6 +15,8 @@ struct BoltOptions {
   std::string id = {};
   /// By default the bolt has the parallelism of the stream.
   std::optional<int> parallelism = {};
+  /// A key that has had no element for this long is forgotten, and starts again. A window has no use for it.
+  std::optional<std::chrono::milliseconds> timeToLive = {};
 };
 
 namespace detail {

@@ -1,19 +1,34 @@
 #include <teacup/components/adapter.hpp>
+#include <teacup/errors.hpp>
 #include <teacup/state/two_phase_commit_bolt.hpp>
 
+#include "sinks/transaction_state.hpp"
 #include "state/guarantee.hpp"
-#include "state/marks.hpp"
+#include "state/rescaling.hpp"
 #include "state/task_state.hpp"
 
 namespace teacup {
 namespace {
+
+// A handle may mean something only to the task that has made it, so it stays with that task.
+void keepHandlesWithTheirTasks(Rescaling& table) {
+  for (std::size_t index = 0; index < table.before.size(); ++index) {
+    if (index < table.after.size()) {
+      table.after[index] = std::move(table.before[index]);
+    } else if (!table.before[index].empty()) {
+      throw Error("a task that would go still owes a commit, so first run the job as it was, and stop it cleanly");
+    }
+  }
+}
 
 /// Its state holds the handle of the transaction that the last checkpoint has prepared.
 class TwoPhaseCommitAdapter final : public Adapter<IStatefulBolt, BaseTwoPhaseCommitBolt> {
  public:
   using Adapter::Adapter;
 
-  ComponentTraits traits() const override { return {.marks = {marks::CommitsInTwoPhases()}}; }
+  ComponentTraits traits() const override {
+    return {.marks = {marks::CommitsInTwoPhases(), marks::UserTable{{"transactions", keepHandlesWithTheirTasks}}}};
+  }
   void prepare(const Config& conf, TopologyContext& context, OutputCollector& out) override {
     out_ = &out;
     watcher_ = &CheckpointWatcher::of(context);
@@ -42,12 +57,10 @@ class TwoPhaseCommitAdapter final : public Adapter<IStatefulBolt, BaseTwoPhaseCo
   // After a clean stop no commit is owed, so the output may be moved away, or its store may forget the transaction.
   void cleanup() override {
     inner().cleanup();
-    if (stored_ != nullptr && hasCommitted_ && !state_->contains(kPrepared)) stored_->removeAtOnce(kPrepared);
+    if (stored_ != nullptr && hasCommitted_ && !state_->contains(kPrepared)) stored_->overwriteLastCommit();
   }
 
  private:
-  static constexpr std::string_view kPrepared = "prepared";
-
   void commitPrepared() {
     const Value handle = state_->get(kPrepared);
     if (handle.isNull()) return;

@@ -45,24 +45,26 @@ class DrySink final : public BaseBasicBolt {
 };
 
 /// A transaction's handle holds its rows, so that they outlive a crash.
-class DryTransactionalSink final : public BaseTwoPhaseCommitBolt {
+class DryTransactionalSink final : public StagedSink {
  public:
   explicit DryTransactionalSink(RowMakerFactory factory) : factory_(std::move(factory)) {}
 
-  void prepare(const Config& conf, TopologyContext& context) override {
+  void open(const Config& conf, TopologyContext& context, Slot /*slot*/, const OutputCheck& /*check*/) override {
     rows_.emplace(factory_(conf, context), context);
   }
-  void execute(const Tuple& input) override { rows_->add(input); }
-  Value prepareTransaction(std::int64_t txid) override {
+  void write(const Tuple& input) override { rows_->add(input); }
+  Value prepare(std::int64_t txid) override {
     ValueList rows = rows_->take();
     if (rows.empty()) return {};
     return Value::list({txid, std::move(rows)});
   }
-  void commitTransaction(const Value& handle) override {
+  Receipt commit(const Value& handle) override {
     const ValueList& parts = handle.asList();
     rows_->report(parts[1].asList(), parts[0].asLong());
+    return {};
   }
-  void abortTransactions() override { rows_->take(); }
+  void abort() override { rows_->take(); }
+  bool verify(const Receipt& /*receipt*/) override { return true; }
 
  private:
   RowMakerFactory factory_;

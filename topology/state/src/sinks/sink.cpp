@@ -18,13 +18,15 @@ class SinkByGuarantee final : public IRichBolt {
   Config getComponentConfiguration() const override { return Config().put(keys::kDedicatedThread, true); }
   ComponentTraits traits() const override {
     ComponentTraits traits{
-        .marks = {marks::CommitsInTwoPhases()}, .check = forms_.check, .onlyLocal = forms_.onlyLocal};
-    if (writesOutside()) traits.marks.emplace_back(marks::WritesOutside());
+        .marks = {marks::CommitsInTwoPhases(), marks::UserTable{{forms_.content, rescaleStagedSinks}}},
+        .check = forms_.check,
+        .onlyLocal = forms_.onlyLocal};
+    if (writesOutside()) traits.marks.emplace_back(forms_.output);
     return withStateIfExactlyOnce(traits);
   }
   void prepare(const Config& conf, TopologyContext& context, OutputCollector& out) override {
     const SinkForms forms = writesOutside() && isDryRun(conf) ? dryRunForms(forms_.rows) : forms_;
-    form_ = isExactlyOnce(conf) ? adapt(forms.exactlyOnce()) : forms.atLeastOnce();
+    form_ = isExactlyOnce(conf) ? adapt(boltOfStagedSinks(forms.exactlyOnce)) : forms.atLeastOnce();
     form_->prepare(conf, context, out);
   }
   void execute(const Tuple& input) override {
@@ -111,7 +113,8 @@ void SinkColumns::fit(const Fields& fields, std::string_view component) {
 
 const ValueList& partsOfHandle(const Value& handle, std::int64_t version, std::string_view sink) {
   const ValueList& parts = handle.asList();
-  if (parts.at(0) != Value(version)) throw Error(text::cat("its state is not that of ", sink, " of this Teacup"));
+  if (!parts.at(0).is(Value::Type::Long) || parts[0].asLong() > version)
+    throw Error(text::cat("its state is not that of ", sink, " of this Teacup"));
   return parts;
 }
 

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <teacup/connectors/file.hpp>
+
+#include "state/staged_sink.hpp"
+
+namespace teacup::connectors {
+
+/// A sink writes its text out when it has gathered this much.
+inline constexpr std::size_t kGatheredBytes = std::size_t{1} << 20;
+
+/// Returns the form that a FileSink has under exactly once.
+std::unique_ptr<StagedSink> stagingSink(const FileSink::Settings& settings);
+
+}  // namespace teacup::connectors
