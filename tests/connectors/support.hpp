@@ -24,10 +24,6 @@ inline Config withStateIn(const TemporaryFolder& folder, Config conf = exactlyOn
       .put(keys::kStateProviderConfig, folder.path("state.db"));
 }
 
-inline std::string contentOf(const std::string& path) {
-  std::ifstream file(path, std::ios::binary);
-  return {std::istreambuf_iterator<char>(file), {}};
-}
 inline void append(const std::string& path, std::string_view text) {
   std::ofstream(path, std::ios::app | std::ios::binary) << text;
 }

@@ -1,11 +1,12 @@
 import json
+import os
 import socket
 import threading
 from contextlib import contextmanager
 
 import pytest
 from flux import made, write_flux
-from programs import ROOT, TEACUP, eventually, lines_of, output, run, running
+from programs import BUILD, ROOT, TEACUP, eventually, lines_of, output, run, running
 
 SET_FROM_HEX = """
 local function bytes(hex) return (hex:gsub('..', function(two) return string.char(tonumber(two, 16)) end)) end
@@ -117,7 +118,7 @@ def test_a_commit_that_redis_refuses_changes_nothing(copier, redis, tmp_path):
     ("damage", "words"),
     [
         (["DEL", "teacup:copy:entries:0:in"], "deleted or evicted"),
-        (["HSET", "teacup:copy:checkpoint", "version", 2], "has format version 2"),
+        (["HSET", "teacup:copy:checkpoint", "version", 3], "has format version 3"),
         (["SET", "teacup:copy:checkpoint", "x"], "WRONGTYPE"),
         (["CONFIG", "SET", "requirepass", "other"], "WRONGPASS"),
     ],
@@ -142,10 +143,40 @@ def test_a_running_job_notices_what_happens_to_its_state(copier, redis, tmp_path
         assert words in process.stderr.read() and process.wait() == 1
 
 
-def test_version_1_keeps_opening(copier, redis, tmp_path):
-    for key, fields in json.loads((ROOT / "tests/data/redis-v1.json").read_text()).items():
+def test_a_second_copy_is_refused_and_the_state_can_be_backed_up_meanwhile(copier, redis, tmp_path):
+    state, backup = f"{redis.url}?prefix=teacup:copy", tmp_path / "backup.db"
+    add_line(tmp_path, "a")
+    with running(*copier(following=[])):
+        eventually(lambda: lines_of(tmp_path / "out.txt"))
+        second = run(*copier())
+        assert second.returncode == 1 and 'the state "teacup:copy"' in second.stderr and "in use" in second.stderr
+        output(TEACUP, "state", "backup", state, backup)
+    redis.call("FLUSHDB")
+    lost = run(*copier())
+    assert "but the state is empty" in lost.stderr and redis.PASSWORD not in lost.stderr
+    output(TEACUP, "state", "restore", state, backup)
+    add_line(tmp_path, "b")
+    output(*copier(parallelism=2))
+    assert lines_of(tmp_path / "out.txt") == ["a", "b"]
+
+
+def load_hashes(redis, name):
+    for key, fields in json.loads((ROOT / "tests/data" / name).read_text()).items():
         for field, value in fields.items():
             redis.call("EVAL", SET_FROM_HEX, 1, key, field, value)
+
+
+def test_open_windows_of_version_1_go_on_with_more_tasks(redis):
+    load_hashes(redis, "job-v1/redis.json")
+    environment = os.environ | {"TEACUP_REDIS": redis.url}
+    assert "[  PASSED  ] 1 test" in output(
+        BUILD / "tests/connector_tests", "--gtest_filter=*JobOfVersion1*/2", env=environment
+    )
+    assert "windows of 90 ms" in output(TEACUP, "state", "list", f"{redis.url}?prefix=teacup:t")
+
+
+def test_version_1_keeps_opening(copier, redis, tmp_path):
+    load_hashes(redis, "redis-v1.json")
     (tmp_path / "in.txt").write_text("old\nnew\n")
     row = {"in": made("teacup.FileSpout", "in.txt"), "out": made("teacup.FileSink", "-")}
     config = {"topology.state.provider": "redis", "topology.state.provider.config": redis.url}

@@ -9,6 +9,7 @@
 
 #include <condition_variable>
 #include <filesystem>
+#include <fstream>
 #include <set>
 
 namespace teacup::tests {
@@ -194,6 +195,11 @@ inline std::vector<std::string> pystorm(const std::string& component) {
 
 inline std::string failureOf(const TopologyBuilder& builder, const Config& conf = quiet()) {
   return thrown<TopologyFailedException>([&] { completeTopology(builder.createTopology(), {.conf = conf}); });
+}
+
+inline std::string contentOf(const std::string& path) {
+  std::ifstream file(path, std::ios::binary);
+  return {std::istreambuf_iterator<char>(file), {}};
 }
 
 class TemporaryFolder {

@@ -219,6 +219,34 @@ TEST_F(SqliteState, Version1Opens) {
   EXPECT_EQ(counts, (std::map<Value, Value>{{"a", 2}, {"b", 1}}));
 }
 
+TEST_F(SqliteState, AProgramThatIsRefusedLeavesVersion1AsItWas) {
+  edit(readTextFile(TEACUP_ROOT "/tests/data/state-v1.sql", 1 << 20).c_str());
+  const std::string before = contentOf(path);
+  EXPECT_THAT(refusal(), HasSubstr("teacup state rename"));
+  EXPECT_EQ(contentOf(path), before);
+}
+
+TEST_F(SqliteState, HoldsWhatAMapWouldAndStaysSmallAsKeysComeAndGo) {
+  const auto provider = sqliteStateProvider(path);
+  provider->open();
+  Random random(1);
+  std::set<Value> model;
+  for (int round = 0; round < 40; ++round) {
+    std::vector<StateChange> changes;
+    for (std::size_t key = random.below(3); key < 3000; key += 1 + random.below(5)) {
+      const Value name = key;
+      const bool removes = random.below(2) == 0;
+      changes.push_back({name, removes ? std::nullopt : std::optional<Value>(std::string(100, 'v'))});
+      model.erase(name);
+      if (!removes) model.insert(name);
+    }
+    provider->commit({round}, {{{"bolt", 0}, changes}});
+  }
+  provider->close();
+  EXPECT_EQ(stored(), model);
+  EXPECT_LT(std::filesystem::file_size(path), 5 * model.size() * 100);
+}
+
 TEST_F(SqliteState, ASecondUserIsRefused) {
   run(3);
   const auto holder = sqliteStateProvider(path);
@@ -229,9 +257,9 @@ TEST_F(SqliteState, ASecondUserIsRefused) {
 
 TEST_F(SqliteState, ANewerOrDamagedFileIsRefused) {
   run(3);
-  edit("UPDATE entries SET component = CAST(component AS BLOB)");
+  edit("UPDATE blocks SET component = CAST(component AS BLOB)");
   EXPECT_THAT(refusal(), HasSubstr("is damaged"));
-  edit("UPDATE entries SET component = CAST(component AS TEXT), value = x'01'");
+  edit("UPDATE blocks SET component = CAST(component AS TEXT), changes = x'01010101'");
   EXPECT_THAT(refusal(), HasSubstr("is damaged"));
   edit("PRAGMA user_version = 3");
   EXPECT_THAT(refusal(), HasSubstr("format version 3"));

@@ -39,6 +39,11 @@ class StatefulBoltAdapter final : public Adapter<IRichBolt, IStatefulBolt>, priv
     if (lastAcked_ != &input.data() && input.isTracked() && !input.isAnswered()) unanswered_.push_back(input);
   }
 
+  void executeRun(TupleRun& run) override {
+    state_->user.prefetch(run.upcoming());
+    while (const Tuple* input = run.next()) execute(*input);
+  }
+
   void cleanup() override {
     inner().cleanup();
     state_->close();

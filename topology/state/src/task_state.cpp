@@ -48,7 +48,7 @@ void TaskState::freeze(std::int64_t txid) {
 }
 
 bool TaskState::encodeSome() {
-  constexpr std::size_t kEntriesInAStep = 16'384;
+  constexpr std::size_t kEntriesInAStep = 8192;
   return user.encodeFrozen(kEntriesInAStep) && own.encodeFrozen(kEntriesInAStep);
 }
 

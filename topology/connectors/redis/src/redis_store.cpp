@@ -26,6 +26,7 @@ class RedisStore final : public StateStore {
   std::string address() const override { return addressOf(settings_); }
 
   Commit open() override {
+    if (lease_) refuse("is in use by another process or topology");
     return openWith([&] {
       if (!hasReached_) warnUnlessDurable();
       if (!lease_) lease_ = WriterLease::tryToTake(settings_, *connection_);
@@ -35,6 +36,7 @@ class RedisStore final : public StateStore {
   }
 
   Commit openToRead() override {
+    if (lease_) refuse("is open for a job: read it through a provider of its own");
     return openWith([&] {
       while (!snapshot_) tryToTakeSnapshot();
     });

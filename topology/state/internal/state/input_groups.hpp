@@ -46,6 +46,8 @@ class InputGroups {
 
   void open(const TopologyContext& context) { context_ = &context; }
   KeyGroup current();
+  /// Returns the index of the field by which the input's stream is grouped, if there is exactly one.
+  std::optional<std::size_t> placeOfKeyIn(const Tuple& input);
   /// Entries whose group was unknown may have been moved on the guess that their keys are the grouping's. If so,
   /// each key that is used goes through here, which throws teacup::Error if the guess has put it in another task.
   void requireOwn(const Value& key, int tasksBeforeGuess) const;

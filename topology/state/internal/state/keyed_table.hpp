@@ -31,6 +31,9 @@ class KeyedTable final : public KeyValueState {
   void forEach(const std::function<void(const Value&, const Value&)>& visit) const override;
   /// The group is unknown if there is no such key.
   KeyGroup groupOf(const Value& key) const;
+  /// Brings the entries that these inputs will probably use into the cache, on the guess that the keys are their
+  /// grouping's. A look-up waits for memory twice, and only here can those waits overlap.
+  void prefetch(std::span<const Tuple> inputs) const;
 
   /// Replaces the content with the committed entries that `load` gives its argument.
   void restore(const std::function<void(const EntryVisitor&)>& load);
@@ -51,7 +54,7 @@ class KeyedTable final : public KeyValueState {
   struct Entry;
   using Expiries = std::multimap<std::int64_t, Entry*>;
   /// An entry that was removed stays in the index for as long as the provider has it. After that it is free.
-  struct Entry {
+  struct alignas(64) Entry {
     KeyGroup group() const { return {hash, groupKind}; }
 
     Value key;
@@ -71,20 +74,29 @@ class KeyedTable final : public KeyValueState {
     const Value& key;
     std::size_t hash;
   };
+  /// It matches the first entry whose hash looks right, and only prefetches that.
+  struct Prefetch {
+    std::size_t hash;
+  };
   struct Hash {
     using is_transparent = void;
     using is_avalanching = void;
     std::size_t operator()(const Entry* entry) const { return entry->key.hash(); }
     std::size_t operator()(const Probe& probe) const { return probe.hash; }
+    std::size_t operator()(Prefetch probe) const { return probe.hash; }
   };
   struct SameKey {
     using is_transparent = void;
     bool operator()(const Entry* a, const Entry* b) const { return a == b; }
     bool operator()(const Probe& probe, const Entry* entry) const { return probe.key == entry->key; }
+    bool operator()(Prefetch /*probe*/, const Entry* entry) const {
+      __builtin_prefetch(entry);
+      return true;
+    }
   };
   using Shard = boost::unordered_flat_set<Entry*, Hash, SameKey>;
 
-  std::size_t shardOf(std::size_t hash) const { return hash >> 8 & (shards_.size() - 1); }
+  std::size_t shardOf(std::size_t hash) const;
   Entry* lookUp(const Value& key) const;
   std::int64_t nowInMilliseconds() const { return clock_().time_since_epoch() / std::chrono::milliseconds(1); }
   void putUntil(const Value& key, Value value, std::int64_t expiresAt);

@@ -96,6 +96,7 @@ class SqliteDatabase {
   void run(const std::string& sql) const {
     check(sqlite3_exec(handle_.get(), sql.c_str(), nullptr, nullptr, nullptr));
   }
+  bool isInTransaction() const { return sqlite3_get_autocommit(handle_.get()) == 0; }
   void abandonTransaction() const { sqlite3_exec(handle_.get(), "ROLLBACK", nullptr, nullptr, nullptr); }
   /// From now on, a statement that finds the file locked waits this long before it fails.
   void waitWhileLocked(std::chrono::milliseconds patience) const {

@@ -38,6 +38,10 @@ struct StoredEntry {
 /// Is given an entry's encoded key and content. Among changes, an empty content stands for a removal.
 using EntryVisitor = std::function<void(std::string_view key, std::string_view content)>;
 
+/// A block is a run of encoded changes.
+void appendToBlock(std::string& block, std::string_view key, std::string_view content);
+void forEachInBlock(std::string_view block, const EntryVisitor& visit);
+
 /// The changes of one table, of which no two have the same key. Each is encoded once, into blocks that the message
 /// to the coordinator and the provider's commit then share.
 class EncodedChanges {
@@ -65,7 +69,7 @@ class EncodedChanges {
   void closeBlock();
 
   ValueList blocks_;
-  Bytes open_;
+  std::string open_;
   std::string key_;
   std::string content_;
   bool replacesAll_ = false;

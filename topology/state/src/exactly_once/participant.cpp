@@ -84,7 +84,8 @@ void Participant::prepare(std::int64_t txid, std::int64_t attempt) {
 void Participant::stage() {
   TaskState& state = TaskState::of(context_);
   if (!state.encodeSome()) {
-    runtimeTimer(context_, {}, [this] { stage(); });
+    constexpr std::chrono::milliseconds kTimeForInput{1};
+    runtimeTimer(context_, kTimeForInput, [this] { stage(); });
     return;
   }
   staged_ = state.takeFrozen({kStaged, generation_, prepared_});

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <optional>
+#include <memory>
 #include <string>
 
 #include "descriptor.hpp"
@@ -11,16 +11,14 @@ namespace teacup {
 /// exists only while it is held: closing any descriptor of a database would drop SQLite's own locks on it.
 class WriterLock {
  public:
-  /// Returns nothing if someone else holds the lock. Throws teacup::Error if the system refuses it.
-  static std::optional<WriterLock> tryToTake(const std::string& path);
+  /// Returns null if someone else holds the lock. Throws teacup::Error if the system refuses it.
+  static std::unique_ptr<WriterLock> tryToTake(const std::string& path);
 
-  WriterLock(WriterLock&&) = default;
-  ~WriterLock();
-
- private:
   WriterLock(std::string path, Descriptor descriptor)
       : path_(std::move(path)), descriptor_(std::move(descriptor)) {}
+  ~WriterLock() { ::unlink(path_.c_str()); }
 
+ private:
   std::string path_;
   Descriptor descriptor_;
 };

@@ -35,6 +35,12 @@ KeyGroup InputGroups::current() {
   return KeyGroup::hashed(static_cast<std::int32_t>(hash));
 }
 
+std::optional<std::size_t> InputGroups::placeOfKeyIn(const Tuple& input) {
+  if (input.data().origin != stream_) learn(*input.data().origin);
+  if (kind_ != KeyGroup::Kind::Hashed || places_.size() != 1) return std::nullopt;
+  return places_.front();
+}
+
 void InputGroups::learn(const detail::StreamOrigin& stream) {
   const Inputs& inputs = context_->getThisSources();
   const auto subscription = inputs.find({stream.component, stream.stream});

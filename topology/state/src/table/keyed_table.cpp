@@ -11,7 +11,15 @@ constexpr std::size_t kSmallTable = 16'384;
 
 }  // namespace
 
-KeyedTable::Entry* KeyedTable::lookUp(const Value& key) const {
+// The curve gives the last shard twice the keys of the first. Shards of one size would all grow at the same moment.
+std::size_t KeyedTable::shardOf(std::size_t hash) const {
+  constexpr std::size_t kOne = 1 << 16;
+  const std::size_t fraction = hash >> 8 & (kOne - 1);
+  const std::size_t curved = fraction * (4 * kOne - fraction) / 3;
+  return curved * shards_.size() / (kOne * kOne);
+}
+
+[[gnu::flatten]] KeyedTable::Entry* KeyedTable::lookUp(const Value& key) const {
   if (lastFound_ != nullptr && lastFound_->key == key) return lastFound_;
   if (tasksBeforeGuess_ != 0) [[unlikely]] {
     groups_.requireOwn(key, tasksBeforeGuess_);
@@ -28,6 +36,16 @@ const Value* KeyedTable::find(const Value& key) const {
   if (entry == nullptr || !entry->isLive) return nullptr;
   if (entry->expires && entry->expiry->first <= nowInMilliseconds()) return nullptr;
   return &entry->value;
+}
+
+[[gnu::flatten]] void KeyedTable::prefetch(std::span<const Tuple> inputs) const {
+  if (live_ < kSmallTable) return;
+  const std::optional<std::size_t> place = groups_.placeOfKeyIn(inputs.front());
+  if (!place) return;
+  for (const Tuple& input : inputs) {
+    const std::size_t hash = input.getValues()[*place].hash();
+    [[maybe_unused]] const volatile bool isThere = shards_[shardOf(hash)].contains(Prefetch{hash});
+  }
 }
 
 KeyGroup KeyedTable::groupOf(const Value& key) const {
@@ -181,7 +199,9 @@ void KeyedTable::shrinkIfSparse() {
 void KeyedTable::buildIndex() {
   lastFound_ = nullptr;
   shards_ = std::vector<Shard>(entries_.size() < kSmallTable ? 1 : kShards);
-  for (Shard& shard : shards_) shard.reserve(entries_.size() / shards_.size());
+  std::vector<std::size_t> sizes(shards_.size());
+  for (const Entry& entry : entries_) ++sizes[shardOf(entry.key.hash())];
+  for (std::size_t shard = 0; shard < sizes.size(); ++shard) shards_[shard].reserve(sizes[shard]);
   for (Entry& entry : entries_) {
     if (entry.isLive || entry.isStored) shards_[shardOf(entry.key.hash())].insert(&entry);
   }

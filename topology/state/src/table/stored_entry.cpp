@@ -15,10 +15,9 @@ constexpr std::uint8_t kExpiresBit = 4;
 constexpr std::uint8_t kLongLength = 255;
 constexpr std::size_t kBlockBytes = std::size_t{1} << 20;
 
-template <class Number, class Buffer>
-void appendFixed(Buffer& to, Number number) {
-  const auto* first = reinterpret_cast<const typename Buffer::value_type*>(&number);
-  to.insert(to.end(), first, first + sizeof number);
+template <class Number>
+void appendFixed(std::string& to, Number number) {
+  to.append(reinterpret_cast<const char*>(&number), sizeof number);
 }
 
 template <class Number>
@@ -30,15 +29,10 @@ Number takeFixed(std::string_view& from) {
   return number;
 }
 
-void appendPiece(Bytes& block, std::string_view piece) {
-  if (piece.size() < kLongLength) {
-    block.push_back(static_cast<std::uint8_t>(piece.size()));
-  } else {
-    block.push_back(kLongLength);
-    appendFixed<std::uint64_t>(block, piece.size());
-  }
-  const auto* first = reinterpret_cast<const std::uint8_t*>(piece.data());
-  block.insert(block.end(), first, first + piece.size());
+void appendPiece(std::string& block, std::string_view piece) {
+  block.push_back(static_cast<char>(std::min<std::size_t>(piece.size(), kLongLength)));
+  if (piece.size() >= kLongLength) appendFixed<std::uint64_t>(block, piece.size());
+  block += piece;
 }
 
 std::string_view takePiece(std::string_view& block) {
@@ -49,16 +43,20 @@ std::string_view takePiece(std::string_view& block) {
   return piece;
 }
 
-void visitBlock(std::span<const std::uint8_t> block, const EntryVisitor& visit) {
-  std::string_view rest(reinterpret_cast<const char*>(block.data()), block.size());
-  while (!rest.empty()) {
-    const std::string_view key = takePiece(rest);
-    const std::string_view content = takePiece(rest);
+}  // namespace
+
+void appendToBlock(std::string& block, std::string_view key, std::string_view content) {
+  appendPiece(block, key);
+  appendPiece(block, content);
+}
+
+void forEachInBlock(std::string_view block, const EntryVisitor& visit) {
+  while (!block.empty()) {
+    const std::string_view key = takePiece(block);
+    const std::string_view content = takePiece(block);
     visit(key, content);
   }
 }
-
-}  // namespace
 
 StoredEntry StoredEntry::decode(std::string_view key, std::string_view content) {
   StoredEntry entry{readCbor(key), {}};
@@ -96,8 +94,7 @@ void EncodedChanges::remove(const Value& key) {
 }
 
 void EncodedChanges::addEncoded(std::string_view key, std::string_view content) {
-  appendPiece(open_, key);
-  appendPiece(open_, content);
+  appendToBlock(open_, key, content);
   if (open_.size() >= kBlockBytes) closeBlock();
 }
 
@@ -108,8 +105,8 @@ void EncodedChanges::closeBlock() {
 }
 
 void EncodedChanges::forEach(const EntryVisitor& visit) const {
-  for (const Value& block : blocks_) visitBlock(block.asBytes(), visit);
-  visitBlock(open_, visit);
+  for (const Value& block : blocks_) forEachInBlock(block.asString(), visit);
+  forEachInBlock(open_, visit);
 }
 
 Value EncodedChanges::toValue() {
