@@ -5,6 +5,7 @@
 #include <teacup/state/maintenance.hpp>
 
 #include "support.hpp"
+#include "tests/topology/show_window.hpp"
 
 namespace teacup::tests {
 namespace {
@@ -61,6 +62,38 @@ TEST_F(LastingState, ALostStateOrALostOutputIsNoticedAndEachCureWorks) {
     resetState(sqliteStateProvider(state));
     EXPECT_EQ(run(job), succeeds);
     EXPECT_EQ(rows(), 1);
+  }
+}
+
+TEST_F(LastingState, AnOldStateIsNoticedInTheFilesOfTasksThatItNeverHad) {
+  const auto state = [&](const char* name) { return sqliteStateProvider(folder.path(name)); };
+  run(toFile(), withStateIn(folder));
+  copyState(state("state.db"), state("backup.db"));
+  append(input, "b\n");
+  run(pair(FileSpout::lines(input), FileSink(output), 2), withStateIn(folder));
+  copyState(state("backup.db"), state("state.db"));
+  EXPECT_THAT(run(toFile(), withStateIn(folder)), HasSubstr("would be written twice"));
+}
+
+TEST_F(LastingState, APartitionThatLagsIsNotLateWhenItGoesToAnotherTask) {
+  // The two topics deal their partitions out in opposite ways.
+  for (const std::string topic : {"a", "b"}) {
+    const MemoryKafka kafka;
+    kafka.createTopic(topic, 2);
+    TopologyBuilder builder;
+    builder.setSpout("spout", KafkaSpout(KafkaSpoutConfig(kafka, {topic}).setOutputFields({"timestamp"})));
+    builder.setBolt("window", windowed(ShowWindow()).withTumblingWindow(1s).withTimestampField("timestamp"))
+        .globalGrouping("spout");
+    LocalCluster cluster{Simulation{}};
+    cluster.submitTopology("t", exactlyOnce(), builder.createTopology());
+    for (const std::int64_t time : {1000, 2000, 3000}) {
+      kafka.send(topic, {.timestamp = 100'000 + time, .partition = 0});
+      if (time != 2000) kafka.send(topic, {.timestamp = time, .partition = 1});
+      cluster.advanceClusterTime(2s);
+      if (time == 1000) cluster.rebalance("t", {.num_tasks = {{"spout", 2}}});
+    }
+    EXPECT_EQ(cluster.getTopologyInfo("t").countsOf("window").emitted, 1);
+    EXPECT_EQ(cluster.getTopologyInfo("t").countsOf("window").late, 0);
   }
 }
 

@@ -51,7 +51,7 @@ def test_floods_neither_fill_the_heap_nor_time_out_nor_block_a_cycle(storm, tmp_
     assert sorted(lines_of(tmp_path / "log")) == ["bytes", "rounds", "table 300", "table 300", "work"]
 
 
-def test_yahoo_from_kafka_is_exact_though_workers_and_nimbus_are_killed(storm, kafka, redis, topic, tmp_path):
+def test_yahoo_from_kafka_is_exact_through_kills_and_a_rescale(storm, kafka, redis, topic, tmp_path):
     chance, expected, out = random.Random(1), Counter(), tmp_path / "out.db"
     (tmp_path / "ads.csv").write_text("ad_id,campaign_id\n" + "".join(f"a{n},c{n % 10}\n" for n in range(100)))
     writer = made(KAFKA + "bolt.KafkaBolt", kafka.address, topic, withMessageField=["line"])
@@ -87,6 +87,10 @@ def test_yahoo_from_kafka_is_exact_though_workers_and_nimbus_are_killed(storm, k
     arguments = [kafka.address, topic, tmp_path / "ads.csv", out, "-c", "topology.workers=2", *in_redis(redis)]
     storm(*arguments, program=BUILD / "tests/yahoo_from_kafka")
     reach(closed)
+    storm("--kill", "yahoo", "--wait-secs", "0")
+    eventually(lambda: not workers())
+    storm(*arguments, "-c", "topology.tasks=3", program=BUILD / "tests/yahoo_from_kafka")
+    reach(send())
     first_workers = workers()
     assert len(first_workers) == 2
     # One of the two has the coordinator and the connection to Redis.

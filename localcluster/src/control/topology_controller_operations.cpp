@@ -200,6 +200,8 @@ void TopologyController::rescale(const RebalanceOptions& options, Duration wait)
   try {
     replace({layout, faults_, active_}, std::move(counts), workers, wait);
   } catch (const Error&) {
+    // The system may refuse the new tasks their stacks only after the old ones have made room.
+    if (!deployment_) replace({code_, faults_, active_}, executorCounts_, workers_, wait);
     publish(restingStatus());
     throw;
   }

@@ -170,6 +170,7 @@ class Life {
     tell("rename " + id);
     const std::string before = id;
     id += "'";
+    if (!hasStateOf(before)) return;
     EXPECT_THAT(refusalOfRun(), AllOf(HasSubstr(text::quote(before)), HasSubstr("teacup state rename")));
     renameState(state(), before, id);
   }

@@ -70,10 +70,14 @@ struct CountingWindow : Emitting<BaseAggregatingWindowedBolt> {
   }
 };
 
+/// It also counts how often a key's tuples are new, as if in a window that ends at 0.
 struct ListingWindow : Emitting<BaseWindowedBolt> {
   void execute(const TupleWindow& window) override {
-    for (const Tuple& tuple : window.get())
-      out->emit({rowKey(tuple.getStringByField("key"), window.getEndTimestamp()), 1});
+    count(window.get(), window.getEndTimestamp());
+    count(window.getNew(), 0);
+  }
+  void count(std::span<const Tuple> tuples, std::int64_t end) const {
+    for (const Tuple& tuple : tuples) out->emit({rowKey(tuple.getStringByField("key"), end), 1});
   }
 };
 
@@ -154,6 +158,7 @@ std::vector<Values> Branch::expectedRows(std::int64_t records) const {
     } else if (kind == Kind::Sessions) {
       ++counts[rowKey(key, 0)];
     } else {
+      if (kind == Kind::Buffered || kind == Kind::Unkeyed) ++counts[rowKey(key, 0)];
       for (std::int64_t end = (time + kSlide - 1) / kSlide * kSlide; end < time + windowLength; end += kSlide)
         ++counts[rowKey(key, end)];
     }
