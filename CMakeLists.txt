@@ -4,7 +4,7 @@ project(teacup VERSION 0.1.0 DESCRIPTION "Apache Storm's programming model in on
 option(TEACUP_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
 option(TEACUP_TESTS "Build the tests" OFF)
 option(TEACUP_BENCH "Build the benchmarks" OFF)
-option(TEACUP_UNITY "Compile many source files at once; most of a small file's time goes to its headers" ON)
+option(TEACUP_UNITY "Compile each library as one unit; most of a small file's time goes to its headers" ON)
 option(TEACUP_WERROR "Treat warnings as errors" OFF)
 set(TEACUP_BARELY_OPTIMIZED "" CACHE STRING "The libraries to compile in half the time, for a program that hardly uses them")
 

@@ -106,6 +106,8 @@ function(teacup_program target)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES")
   add_executable(${target} ${arg_SOURCES})
   teacup_configure(${target})
+  # Compiled alone, each file of a test would spend most of its time on the same headers.
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ON)
   target_include_directories(${target} PRIVATE ${teacup_SOURCE_DIR})
   target_link_libraries(${target} PRIVATE teacup::teacup ${arg_LIBRARIES})
 endfunction()

@@ -32,13 +32,6 @@ if(TARGET teacup::flux AND TARGET teacup::file AND TARGET teacup::sqlite AND TAR
   gtest_discover_tests(connector_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT 300)
 endif()
 
-# Compiled one by one, a test file spends most of its time on these.
-foreach(tests teacup_tests streams_tests connector_tests)
-  if(TARGET ${tests} AND NOT TEACUP_UNITY)
-    target_precompile_headers(${tests} PRIVATE <gmock/gmock.h> <teacup/teacup.hpp>)
-  endif()
-endforeach()
-
 if(TEACUP_EXAMPLES AND TARGET teacup::ui)
   # The programs that tests/programs, tests/storm and tests/browser start.
   file(GLOB subjects CONFIGURE_DEPENDS subjects/*.cpp)

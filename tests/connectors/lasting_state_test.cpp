@@ -52,7 +52,7 @@ TEST_F(LastingState, ALostStateOrALostOutputIsNoticedAndEachCureWorks) {
     };
     run(job);
     fs::remove(state);
-    EXPECT_THAT(run(job), HasSubstr("but the state is empty"));
+    EXPECT_THAT(run(job), HasSubstr("this state is empty"));
     acceptState(sqliteStateProvider(state));
     for (int runs = 0; runs < 2; ++runs) EXPECT_EQ(run(job), succeeds);
     EXPECT_EQ(rows(), 2);
@@ -101,7 +101,53 @@ TEST_F(LastingState, AJobThatLosesSightOfItsDefaultStateIsRefused) {
   TopologyBuilder both = toTable();
   both.setBolt("a file", FileSink(output)).shuffleGrouping("spout");
   run(both);
-  EXPECT_THAT(run(toTable()), HasSubstr("was written by a job whose state is in"));
+  EXPECT_THAT(run(toTable()), HasSubstr("with another state, which was in"));
+  EXPECT_THAT(run(both, withStateIn(folder)), HasSubstr("with another state, which was in"));
+}
+
+TEST_F(LastingState, ADefaultStateIsNotTakenOverByAnotherTopologyOrForgottenWithoutExactlyOnce) {
+  run(toTable());
+  EXPECT_THAT(run(toTable(), quiet()), HasSubstr("exactly once is turned off"));
+  LocalCluster cluster{Simulation{}};
+  cluster.submitTopology("other", byDefault(), toTable().createTopology());
+  EXPECT_THAT(thrown([&] { cluster.awaitCompletion("other"); }), HasSubstr("belongs to topology \"t\""));
+  cluster.submitTopology("third", withStateIn(folder), toTable().createTopology());
+  cluster.awaitCompletion("third");
+  EXPECT_THAT(query(database, "SELECT * FROM t"), TuplesAre({{"a"}, {"a"}}));
+}
+
+TEST_F(LastingState, KafkasOffsetsAreNotFollowedWithoutTheStateThatGoesWithThem) {
+  for (const char* guarantee : {"at-least-once", "exactly-once"}) {
+    const TemporaryFolder own;
+    const MemoryKafka kafka;
+    kafka.createTopic("in");
+    const TopologyBuilder job = pair(KafkaSpout(KafkaSpoutConfig(kafka, {"in"}).setStopAtEnd()), Tally());
+    const auto state = [&](const char* name = "state.db") { return sqliteStateProvider(own.path(name)); };
+    const auto countAfterOneMore = [&] {
+      kafka.send("in", {.value = "tea"});
+      std::string outcome = run(job, withStateIn(own).put(keys::kGuarantee, guarantee));
+      if (outcome == succeeds)
+        forEachStateEntry(state(), "bolt", [&](const StateEntry& entry) { outcome = entry.value.toString(); });
+      return outcome;
+    };
+    EXPECT_EQ(countAfterOneMore(), "1");
+    fs::remove(own.path("state.db"));
+    EXPECT_THAT(countAfterOneMore(), HasSubstr("this state lacks the records before it"));
+    resetState(state());
+    EXPECT_EQ(countAfterOneMore(), "3");
+    copyState(state(), state("backup.db"));
+    EXPECT_EQ(countAfterOneMore(), "4");
+    copyState(state("backup.db"), state());
+    if (guarantee == std::string_view("exactly-once")) {
+      EXPECT_EQ(countAfterOneMore(), "5");
+      dropState(state(), "spout");
+      EXPECT_EQ(countAfterOneMore(), "11");
+    } else {
+      EXPECT_THAT(countAfterOneMore(), HasSubstr("a later checkpoint than the state"));
+      acceptState(state());
+      EXPECT_EQ(countAfterOneMore(), "5");
+    }
+  }
 }
 
 TEST_F(LastingState, TwoJobsOfOneNameShareADatabaseButASecondCopyIsRefused) {
@@ -162,7 +208,7 @@ TEST_F(LastingState, KafkasPositionsAndOwedCommitsFollowARescaleAndAnOldStateIsN
     EXPECT_EQ(values.size(), 100);
 
     copyState(sqliteStateProvider(own.path("backup.db")), sqliteStateProvider(own.path("state.db")));
-    EXPECT_THAT(run(builder, conf), HasSubstr("the topic \"out\" has the rows of checkpoint"));
+    EXPECT_THAT(run(builder, conf), HasSubstr("the topic \"out\" has rows of a later checkpoint"));
     acceptState(sqliteStateProvider(own.path("state.db")));
     for (int runs = 0; runs < 2; ++runs) EXPECT_EQ(run(builder, conf), succeeds);
   });

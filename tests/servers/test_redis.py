@@ -153,7 +153,7 @@ def test_a_second_copy_is_refused_and_the_state_can_be_backed_up_meanwhile(copie
         output(TEACUP, "state", "backup", state, backup)
     redis.call("FLUSHDB")
     lost = run(*copier())
-    assert "but the state is empty" in lost.stderr and redis.PASSWORD not in lost.stderr
+    assert "this state is empty" in lost.stderr and redis.PASSWORD not in lost.stderr
     output(TEACUP, "state", "restore", state, backup)
     add_line(tmp_path, "b")
     output(*copier(parallelism=2))

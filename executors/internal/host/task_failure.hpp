@@ -21,9 +21,11 @@ struct TaskFailure {
   /// Describes the exception that is being handled. `failedInput` is null unless it came from execute().
   static TaskFailure current(std::string_view taskLabel, const Tuple* failedInput) {
     TaskFailure failure;
-    if (failedInput != nullptr) failure.input = failedInput->toString();
+    // A tuple on one of the builder's own streams, such as a barrier, would tell the user nothing.
+    const bool namesInput = failedInput != nullptr && !failedInput->getSourceStreamId().starts_with('$');
+    if (namesInput) failure.input = failedInput->toString();
     failure.cause = messageOf(std::current_exception());
-    const std::string when = failedInput != nullptr ? " while executing " + failure.input : "";
+    const std::string when = namesInput ? " while executing " + failure.input : "";
     failure.message = text::cat(taskLabel, " threw", when, ": ", failure.cause);
     return failure;
   }

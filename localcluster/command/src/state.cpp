@@ -74,7 +74,7 @@ int maintainState(const StateArguments& arguments) {
   if (action == "drop") dropState(existingStateAt(state), arguments.component);
   if (action == "accept") acceptState(existingStateAt(state), arguments.component);
   if (action == "reset") {
-    resetState(stateAt(state));
+    resetState(existingStateAt(state));
     std::cerr << "The next run starts from the beginning, and adds to its outputs unless you remove them.\n";
   }
   if (!std::cout.flush()) throw Error("cannot write to standard output");

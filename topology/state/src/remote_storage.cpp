@@ -42,7 +42,7 @@ void answerLoad(StateStorage& storage, std::span<const Value> arguments, ValueLi
   EncodedChanges runtimes;
   const LoadedCommit loaded =
       storage.load(ownerAt(arguments), copyInto(users, arguments[2]), copyInto(runtimes, arguments[3]));
-  answer.insert(answer.end(), {loaded.toValue(), users.toValue(), runtimes.toValue()});
+  answer.insert(answer.end(), {loaded.toMessage(), users.toValue(), runtimes.toValue()});
 }
 
 StoreChanges changesIn(std::span<const Value> arguments) {
@@ -118,7 +118,7 @@ LoadedCommit RemoteStorage::load(const StateOwner& task, const EntryVisitor& vis
   }
   EncodedChanges((*answer)[kStorageHeader + 1]).forEach(visitUsers);
   EncodedChanges((*answer)[kStorageHeader + 2]).forEach(visitRuntimes);
-  return LoadedCommit::of((*answer)[kStorageHeader]);
+  return LoadedCommit::ofMessage((*answer)[kStorageHeader]);
 }
 
 void RemoteStorage::write(StoreChanges changes) {

@@ -1,5 +1,6 @@
 #include "state/state_storage.hpp"
 
+#include <teacup/config/keys.hpp>
 #include <teacup/errors.hpp>
 #include <teacup/text.hpp>
 
@@ -44,7 +45,8 @@ class SharedStorage {
       const auto tasksOf = [&](const std::string& id) {
         return static_cast<int>(context.getComponentTasks(id).size());
       };
-      Resumption next = Resumption::plan(*chosen, last, topology, JobDescription::of(topology, conf, tasksOf));
+      Resumption next =
+          Resumption::plan(*chosen, last, topology, JobDescription::of(topology, conf, tasksOf), isByDefault_);
       if (!next.isUnchanged) next.job.storeWith(std::move(next.changes), *chosen, last.txid);
       announce(conf, context);
       job_ = std::move(next.job);
@@ -57,8 +59,11 @@ class SharedStorage {
   }
 
   LoadedCommit lastFor(const std::string& component) const {
-    LoadedCommit loaded{last.txid, address_, isByDefault_, job_.outputsAcceptedAt == last.txid,
-                        job_.rescaledAt == last.txid};
+    LoadedCommit loaded{{job_.identity, job_.topology, address_, last.txid}};
+    loaded.isByDefault = isByDefault_;
+    loaded.acceptsOutputs = job_.outputsAcceptedAt == last.txid;
+    loaded.oldPositions = job_.oldPositions;
+    loaded.isRescaled = job_.rescaledAt == last.txid;
     const auto described = job_.components.find(component);
     if (described == job_.components.end()) return loaded;
     // With as many tasks as before the guess, each entry is back where it was.
@@ -97,22 +102,6 @@ class SharedStorage {
   std::string announced_;
   bool isByDefault_ = false;
 };
-
-LoadedCommit LoadedCommit::of(const Value& sent) {
-  const ValueList& parts = sent.asList();
-  return {parts[0].asLong(),
-          std::string(parts[1].asString()),
-          parts[2].asBool(),
-          parts[3].asBool(),
-          parts[4].asBool(),
-          static_cast<int>(parts[5].asLong()),
-          static_cast<int>(parts[6].asLong())};
-}
-
-Value LoadedCommit::toValue() const {
-  return Value::list(
-      {txid, address, isByDefault, acceptsOutputs, isRescaled, userTasksBeforeGuess, runtimeTasksBeforeGuess});
-}
 
 StateStorage::StateStorage(const Config& conf, TopologyContext& context) : context_(context) {
   if (!context.runtime().isDistributed()) {
@@ -181,14 +170,12 @@ void StateStorage::write(StoreChanges changes) {
   shared_->store->store(shared_->last, changes);
 }
 
-std::int64_t StateStorage::committedTxid() { return load({}, nullptr, nullptr).txid; }
-
 bool haveSameState(const TopologyLayout& a, const TopologyLayout& b) {
   return descriptionOf(a.topology(), a.conf()) == descriptionOf(b.topology(), b.conf());
 }
 
 void checkStoredState(const StormTopology& topology, const Config& conf, const SharedLookUp& shared) {
-  std::shared_ptr<StateProvider> provider = locateState(topology, conf).provider;
+  auto [provider, isByDefault] = locateState(topology, conf);
   if (!provider && shared) {
     const auto make = [] { return std::make_shared<SharedStorage>(); };
     const std::string key = TopologyContext::sharedKey<SharedStorage>(SharedStorage::kKey);
@@ -196,7 +183,7 @@ void checkStoredState(const StormTopology& topology, const Config& conf, const S
   }
   if (!provider || componentsWithState(topology, conf).empty()) return;
   const OpenStore store(provider, OpenStore::Mode::Read);
-  Resumption::plan(*store, store.last(), topology, descriptionOf(topology, conf));
+  Resumption::plan(*store, store.last(), topology, descriptionOf(topology, conf), isByDefault);
 }
 
 }  // namespace teacup

@@ -13,7 +13,7 @@ inline ComponentTraits withState(ComponentTraits traits, IStateful::Rescaler res
   traits.marks.emplace_back(marks::Stateful());
   if (!traits.has<marks::UserTable>()) {
     traits.marks.emplace_back(
-        marks::UserTable{{.rescale = [rescaler](Rescaling& table) { followGroups(table, rescaler); }}});
+        marks::UserTable{{"entries of its own", [rescaler](Rescaling& table) { followGroups(table, rescaler); }}});
   }
   if (traits.holdsInputs.empty()) traits.holdsInputs = "until a checkpoint passes its ack on";
   traits.passes.push_back(&kCheckpointWiring);

@@ -14,8 +14,9 @@ namespace {
 /// deletes them, in one step. That table also has a stamp for each writer, which is a row with the txid of its last
 /// commit and no data.
 ///
-/// A writer is named by the JSON of [the state's address, the table, the component, the task's index]. Each start
-/// of it stages under that name and a random number, so that it never takes another start's rows for its own.
+/// A writer is named by the JSON of [the state's identity, the table, the component, the task's index]. Each start
+/// of it stages under that name and a random number, so that it never takes another start's rows for its own. Its
+/// stamp has that name, a line end, and the JSON of a StateStamp.
 class StagingTableSink final : public StagedSink {
  public:
   explicit StagingTableSink(SqliteSink::Settings settings) : settings_(std::move(settings)) {}
@@ -23,7 +24,7 @@ class StagingTableSink final : public StagedSink {
   void open(const Config& conf, TopologyContext& context, Slot slot, const OutputCheck& check) override {
     check_ = &check;
     const Value topology = conf.get(keys::kName);
-    const Value job = check.stateAddress().empty() ? topology : Value(check.stateAddress());
+    const Value job = check.usesStamps() ? Value(check.ownStamp().identity) : topology;
     writer_ = toLossyJson(Value::list({job, settings_.table, context.getThisComponentId(), slot.index}));
     writerOfVersion1_ = toLossyJson(Value::list({topology, context.getThisComponentId(), slot.index}));
     stager_ = text::cat(writer_, std::random_device()());
@@ -70,7 +71,8 @@ class StagingTableSink final : public StagedSink {
       if (insertStaged(stager, txid, Fields(columns))) {
         statement("DELETE FROM teacup_staged WHERE owner = ? AND txid = ?").with(stager, txid).step();
         removeStamp(writer);
-        statement("INSERT INTO teacup_staged VALUES (?, ?, NULL)").with(writer, txid).step();
+        const std::string stamp = text::cat(writer, "\n", toLossyJson(check_->stampAt(txid).toValue()));
+        statement("INSERT INTO teacup_staged VALUES (?, ?, NULL)").with(stamp, txid).step();
       } else if (stampOf(writer).value_or(-1) < txid) {
         check_->refuse(output(), "was removed or replaced while a commit was owed");
       }
@@ -87,10 +89,8 @@ class StagingTableSink final : public StagedSink {
       if (table_->isEmpty() && (matches || !stamp)) {
         noteGone();
       } else if (!matches) {
-        const char* danger = stamp > txid ? "would be written twice" : "would be missing";
-        check_->refuse(output(),
-                       text::cat("was last written at ", stamp ? text::cat("checkpoint ", *stamp) : "another time",
-                                 ", but the state says checkpoint ", txid, ", so rows ", danger));
+        check_->refuse(output(), stamp > txid ? "is newer than the state, so rows would be written twice"
+                                              : "is older than the state, so rows would be missing");
       }
     });
     return matches;
@@ -132,26 +132,30 @@ class StagingTableSink final : public StagedSink {
   }
 
   std::optional<std::int64_t> stampOf(const std::string& writer) const {
-    SqliteDatabase::Statement stamp = statement("SELECT txid FROM teacup_staged WHERE owner = ? AND rows IS NULL");
+    SqliteDatabase::Statement stamp =
+        statement("SELECT txid FROM teacup_staged WHERE instr(owner, ?) = 1 AND rows IS NULL");
     if (!stamp.with(writer).step()) return std::nullopt;
     return stamp.integer(0);
   }
   void removeStamp(const std::string& writer) const {
-    statement("DELETE FROM teacup_staged WHERE owner = ? AND rows IS NULL").with(writer).step();
+    statement("DELETE FROM teacup_staged WHERE instr(owner, ?) = 1 AND rows IS NULL").with(writer).step();
   }
 
   void checkStamps() const {
-    if (check_->stateAddress().empty()) return;
+    if (!check_->usesStamps()) return;
     const bool startsOver = !check_->hasCheckpoint() && table_->isEmpty();
     std::vector<std::string> outdated;
-    for (auto stamps = statement("SELECT owner, txid FROM teacup_staged WHERE rows IS NULL"); stamps.step();) {
-      const ValueList writer = parseJson(stamps.view(0)).asList();
-      if (writer.size() != 4 || writer[1] != Value(settings_.table) || !writer[0].is(Value::Type::String)) continue;
-      const std::string address(writer[0].asString());
-      if (address.find('/') == std::string::npos) continue;  // It is the name of a topology whose state has none.
-      if (startsOver && address != check_->stateAddress()) continue;
-      if (startsOver || !check_->knowsStamp(address, stamps.integer(1), output()))
-        outdated.push_back(stamps.string(0));
+    for (auto row = statement("SELECT owner FROM teacup_staged WHERE rows IS NULL"); row.step();) {
+      const std::string owner = row.string(0);
+      const std::size_t lineEnd = owner.find('\n');
+      if (lineEnd == std::string::npos) continue;  // Version 1 has written it.
+      const std::string writer = owner.substr(0, lineEnd);
+      const StateStamp stamp = StateStamp::of(parseJson(owner.substr(lineEnd))).value();
+      if (stamp.identity.empty() || parseJson(writer).asList().at(1) != Value(settings_.table)) continue;
+      const std::string problem = check_->problemWith(stamp);
+      if (problem.empty()) continue;
+      if (!startsOver) check_->refuse(output(), problem);
+      outdated.push_back(writer);
     }
     for (const std::string& writer : outdated) removeStamp(writer);
   }

@@ -105,6 +105,7 @@ class KeyedTable final : public KeyValueState {
   void noteChange(Entry& entry);
   void encode(Entry& entry);
   void erase(Entry& entry);
+  void eraseExpired(std::size_t most);
   void release(Entry& entry);
   void shrinkIfSparse();
   void buildIndex();

@@ -16,14 +16,16 @@ class OutputCheck {
  public:
   explicit OutputCheck(LoadedCommit state) : state_(std::move(state)) {}
 
-  /// Stamps name the state by this. It is "" for a state that no later run could find, which needs no stamps.
-  const std::string& stateAddress() const { return state_.address; }
+  bool usesStamps() const { return !state_.identity.empty(); }
   bool hasCheckpoint() const { return state_.txid >= 0; }
-  std::int64_t checkpoint() const { return state_.txid; }
+  const StateStamp& ownStamp() const { return state_; }
+  StateStamp stampAt(std::int64_t txid) const { return {state_.identity, state_.topology, state_.address, txid}; }
+  /// Returns how the stamp shows rows that the state would write again, starting with a verb; or "" if it does not.
+  std::string problemWith(const StateStamp& stamp) const;
 
   // Each of these throws teacup::Error, unless the user has accepted the outputs as they are. `output` is a noun.
-  /// Returns false for a stamp that the state does not know. The caller must then remove the stamp.
-  bool knowsStamp(const std::string& address, std::int64_t txid, const std::string& output) const;
+  /// Returns false for a stamp that has a problem. The caller must then remove the stamp.
+  bool knowsStamp(const StateStamp& stamp, const std::string& output) const;
   /// Call it for an output that does not match the state. `problem` says how, and starts with a verb.
   void refuse(const std::string& output, const std::string& problem) const;
   /// Call it for an output that has gone altogether. A program that names its state may move its output away.
@@ -47,7 +49,7 @@ class StagedSink {
   };
 
   virtual ~StagedSink() = default;
-  /// Looks at the output's stamps too. `check` outlives the sink.
+  /// The sink must check its stamps before it repeats or drops any rows. `check` outlives the sink.
   virtual void open(const Config& conf, TopologyContext& context, Slot slot, const OutputCheck& check) = 0;
   // These are called as those of a BaseTwoPhaseCommitBolt are.
   virtual void write(const Tuple& input) = 0;

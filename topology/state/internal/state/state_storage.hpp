@@ -2,31 +2,13 @@
 
 #include <teacup/components/context.hpp>
 
+#include "state/loaded_commit.hpp"
 #include "state/state_store.hpp"
 
 namespace teacup {
 
 class RemoteStorage;
 class SharedStorage;
-
-/// What a task learns about the commit that it has loaded.
-struct LoadedCommit {
-  static LoadedCommit of(const Value& sent);
-  Value toValue() const;
-
-  std::int64_t txid = -1;
-  /// This is StateStore::address().
-  std::string address = {};
-  /// The program has not named the state's file.
-  bool isByDefault = false;
-  /// The user has said that the job may go on with its outputs as they are.
-  bool acceptsOutputs = false;
-  /// Some component's number of tasks has changed since the checkpoint was taken.
-  bool isRescaled = false;
-  /// Each of these is 0, unless that table's keys must be checked: see InputGroups::requireOwn().
-  int userTasksBeforeGuess = 0;
-  int runtimeTasksBeforeGuess = 0;
-};
 
 /// One task's way to its topology's provider. Tasks tell each other nothing through it. Between processes, one task
 /// is the keeper, which opens the provider and serves the others.
@@ -47,7 +29,8 @@ class StateStorage {
   void commit(const StoreChanges& changes);
   /// Stores what is part of no checkpoint.
   void write(StoreChanges changes);
-  std::int64_t committedTxid();
+  std::int64_t committedTxid() { return lastCommit().txid; }
+  LoadedCommit lastCommit() { return load({}, nullptr, nullptr); }
 
  private:
   void closeAndLog();

@@ -1,5 +1,6 @@
 #include "job/job_description.hpp"
 
+#include <teacup/config/keys.hpp>
 #include <teacup/text.hpp>
 
 #include "state/marks.hpp"
@@ -89,6 +90,7 @@ ComponentDescription componentFrom(const Value& stored) {
 
 JobDescription JobDescription::of(const StormTopology& topology, const Config& conf, const TaskCounts& tasksOf) {
   JobDescription job;
+  job.topology = conf.get(keys::kName, "").asString();
   for (const std::string& id : componentsWithState(topology, conf)) {
     ComponentDescription component = describeComponent(topology, id);
     component.tasks = tasksOf(id);
@@ -107,6 +109,9 @@ JobDescription JobDescription::storedIn(StateStore& store, const StateProvider::
     return job;
   }
   for (const auto& [id, component] : stored["components"].asMap()) job.components[id] = componentFrom(component);
+  job.identity = stored["identity"].asString();
+  job.topology = stored["topology"].asString();
+  job.oldPositions = static_cast<OldPositions>(stored["old positions"].asLong());
   if (!stored["accepted"].isNull()) job.outputsAcceptedAt = stored["accepted"].asLong();
   if (!stored["rescaled"].isNull()) job.rescaledAt = stored["rescaled"].asLong();
   return job;
@@ -115,7 +120,10 @@ JobDescription JobDescription::storedIn(StateStore& store, const StateProvider::
 void JobDescription::storeWith(StoreChanges changes, StateStore& store, std::int64_t txid) const {
   ValueMap described;
   for (const auto& [id, component] : components) described.emplace(id, valueOf(component));
-  ValueMap stored{{"components", std::move(described)}};
+  ValueMap stored{{"components", std::move(described)},
+                  {"identity", identity},
+                  {"topology", topology},
+                  {"old positions", static_cast<int>(oldPositions)}};
   if (outputsAcceptedAt) stored.emplace("accepted", *outputsAcceptedAt);
   if (rescaledAt) stored.emplace("rescaled", *rescaledAt);
   EncodedChanges description;

@@ -5,6 +5,7 @@
 #include <array>
 #include <set>
 
+#include "state/loaded_commit.hpp"
 #include "state/state_store.hpp"
 
 namespace teacup {
@@ -54,6 +55,10 @@ struct JobDescription {
   bool operator==(const JobDescription&) const = default;
 
   std::map<std::string, ComponentDescription> components = {};
+  /// These two are as in a StateStamp.
+  std::string identity = {};
+  std::string topology = {};
+  OldPositions oldPositions = OldPositions::Refuse;
   /// At this checkpoint, the user has said that the job may go on with its outputs as they are.
   std::optional<std::int64_t> outputsAcceptedAt = {};
   /// At this checkpoint, some component's number of tasks has changed.

@@ -48,7 +48,11 @@ struct DescribedState {
 StateSummary::Component summaryOf(DescribedState& state, const std::string& id) {
   const ComponentDescription& described = state.require(id);
   StateSummary::Component component{id, described.tasks};
-  for (const ComponentDescription::Table& table : described.tables) component.content += table.content;
+  std::vector<std::string> contents;
+  for (const ComponentDescription::Table& table : described.tables) {
+    if (!table.content.empty()) contents.push_back(table.content);
+  }
+  component.content = text::join(contents, " and ");
   state.forEachTable(id, [&](int index, TableKind table) {
     state.store->scan(ownerOf(id, index, table), [&](std::string_view key, std::string_view content) {
       ++component.entries;
@@ -123,7 +127,7 @@ void dropState(const std::shared_ptr<StateProvider>& state, const std::string& c
 void resetState(const std::shared_ptr<StateProvider>& state) {
   constexpr std::int64_t kNoCheckpoint = -1;
   const DescribedState stored(state, OpenStore::Mode::Write);
-  const JobDescription empty{.outputsAcceptedAt = kNoCheckpoint};
+  const JobDescription empty{.oldPositions = OldPositions::Ignore, .outputsAcceptedAt = kNoCheckpoint};
   empty.storeWith(stored.removalOfAll(), *stored.store, kNoCheckpoint);
 }
 
@@ -131,6 +135,7 @@ void acceptState(const std::shared_ptr<StateProvider>& state, const std::string&
   DescribedState stored(state, OpenStore::Mode::Write);
   if (component.empty()) {
     stored.job.outputsAcceptedAt = stored.store.last().txid;
+    if (stored.job.oldPositions == OldPositions::Refuse) stored.job.oldPositions = OldPositions::Follow;
   } else {
     ComponentDescription& accepted = stored.require(component);
     accepted.groupings.clear();

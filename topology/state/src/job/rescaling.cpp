@@ -9,9 +9,11 @@ namespace teacup {
 namespace {
 
 [[noreturn]] void refuseEntry(const StoredEntry& entry) {
-  throw Error(text::cat("its entry ", entry.key.toString(200),
-                        " belongs to a task and not to one key of a fields grouping, so the component must say "
-                        "in getRescaler() what becomes of it"));
+  const char* reason = entry.group.kind == KeyGroup::Kind::Several
+                           ? " belongs to a task, and not to one key of a fields grouping"
+                           : " is not known to belong to one key of a fields grouping";
+  throw Error(text::cat("its entry ", entry.key.toString(200), reason,
+                        ", so the component must say in getRescaler() what becomes of it"));
 }
 
 void askComponent(Rescaling& table, IStateful::Rescaler rescaler) {

@@ -3,6 +3,8 @@
 #include <teacup/errors.hpp>
 #include <teacup/text.hpp>
 
+#include <random>
+
 #include "state/cures.hpp"
 #include "state/rescaling.hpp"
 
@@ -19,7 +21,14 @@ class ResumptionPlanner {
         stored_(JobDescription::storedIn(store, last)),
         next_{std::move(program)} {}
 
-  Resumption run() && {
+  Resumption run(bool isByDefault) && {
+    if (isByDefault) requireSameTopology();
+    next_.job.identity = stored_.identity;
+    if (stored_.identity.empty() && !store_.address().empty()) {
+      std::random_device chance;
+      next_.job.identity = text::cat(chance(), "-", chance());
+    }
+    next_.job.oldPositions = stored_.oldPositions;
     next_.job.outputsAcceptedAt = stored_.outputsAcceptedAt;
     next_.job.rescaledAt = stored_.rescaledAt;
     for (const auto& [id, before] : stored_.components) {
@@ -44,6 +53,15 @@ class ResumptionPlanner {
  private:
   std::string cure(const std::string& verb, const std::vector<std::string>& arguments) const {
     return cureFor(store_.address(), verb, arguments);
+  }
+
+  // Two jobs that write one output, or have none, may come upon the same file.
+  void requireSameTopology() const {
+    if (stored_.topology.empty() || stored_.topology == next_.job.topology) return;
+    throw Error(text::cat(
+        "the state in ", text::quote(store_.address()), " belongs to topology ", text::quote(stored_.topology),
+        ". If this is another job, name a state of its own in topology.state.provider.config. If it is ",
+        "the same under a new name, name that file there"));
   }
 
   bool hasEntries(const std::string& id, int tasks, TableKind table) const {
@@ -211,8 +229,8 @@ class ResumptionPlanner {
 }  // namespace
 
 Resumption Resumption::plan(StateStore& store, const StateProvider::Commit& last, const StormTopology& topology,
-                            JobDescription program) {
-  return ResumptionPlanner(store, last, topology, std::move(program)).run();
+                            JobDescription program, bool isByDefault) {
+  return ResumptionPlanner(store, last, topology, std::move(program)).run(isByDefault);
 }
 
 }  // namespace teacup

@@ -10,7 +10,7 @@ struct Resumption {
   /// It only reads the store. If the program cannot go on from the state, it throws teacup::Error with each
   /// difference and its cure.
   static Resumption plan(StateStore& store, const StateProvider::Commit& last, const StormTopology& topology,
-                         JobDescription program);
+                         JobDescription program, bool isByDefault);
 
   JobDescription job;
   StoreChanges changes = {};

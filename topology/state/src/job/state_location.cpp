@@ -27,11 +27,13 @@ std::string_view providerKindIn(const Config& conf) {
 }
 
 bool hasLastingEffects(const StormTopology& topology, const Config& conf) {
-  if (componentsWithState(topology, conf).empty()) return false;
   return std::ranges::any_of(topology.componentIds(), [&](const std::string& id) {
     const ComponentTraits& traits = topology.find(id)->traits;
     const auto* source = traits.find<marks::ReadsOutside>();
-    if (isExactlyOnce(conf)) return source != nullptr || traits.has<marks::WritesOutside>();
+    const auto* output = traits.find<marks::WritesOutside>();
+    if (isExactlyOnce(conf)) return source != nullptr || output != nullptr;
+    // A job that has had such effects under exactly once must not simply forget them.
+    if (std::error_code unknown; output != nullptr) return std::filesystem::exists(output->stateFile, unknown);
     return source != nullptr && source->commitsPosition;
   });
 }
@@ -90,7 +92,8 @@ std::string problemWithProvider(const Config& conf) {
 StateLocation locateState(const StormTopology& topology, const Config& conf) {
   StateLocation location{topology.state_provider};
   if (!location.provider) location.provider = providerNamedIn(conf);
-  if (!location.provider && providerKindIn(conf).empty() && hasLastingEffects(topology, conf)) {
+  if (!location.provider && providerKindIn(conf).empty() && !componentsWithState(topology, conf).empty() &&
+      hasLastingEffects(topology, conf)) {
     location = {sqliteStateProvider(defaultStateFile(topology, conf)), true};
   }
   if (location.provider && location.provider->isDurable() && isDryRun(conf)) return {};

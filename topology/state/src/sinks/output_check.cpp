@@ -6,26 +6,27 @@
 
 namespace teacup {
 
-bool OutputCheck::knowsStamp(const std::string& address, std::int64_t txid, const std::string& output) const {
-  const bool isOwn = address == state_.address;
-  if (isOwn && txid > state_.txid) {
-    const std::string state = hasCheckpoint() ? text::cat("is at checkpoint ", state_.txid) : "is empty";
-    refuse(output, text::cat("has the rows of checkpoint ", txid, ", but the state ", state,
-                             ", so rows would be written twice"));
-    return false;
+std::string OutputCheck::problemWith(const StateStamp& stamp) const {
+  if (stamp.identity == state_.identity) {
+    if (stamp.txid <= state_.txid) return "";
+    return "has rows of a later checkpoint than the state's, so rows would be written twice";
   }
-  // A program that names a new state means a new job. One that names none may only have lost sight of its own.
-  if (!isOwn && state_.isByDefault && !hasCheckpoint()) {
-    refuse(output, text::cat("was written by a job whose state is in ", text::quote(address), "; name that in ",
-                             "topology.state.provider.config if this is the same job"));
-    return false;
-  }
-  return true;
+  // A topology of another name that is given a state of its own is another job, which may share the output.
+  const bool mayBeThisJob = stamp.topology == state_.topology || state_.isByDefault;
+  if (hasCheckpoint() || !mayBeThisJob) return "";
+  return text::cat("was written by ", stamp.describeWriter(),
+                   ", and this state is empty, so rows would be written twice");
+}
+
+bool OutputCheck::knowsStamp(const StateStamp& stamp, const std::string& output) const {
+  const std::string problem = problemWith(stamp);
+  if (!problem.empty()) refuse(output, problem);
+  return problem.empty();
 }
 
 void OutputCheck::refuse(const std::string& output, const std::string& problem) const {
   if (state_.acceptsOutputs) return;
-  throw Error(text::cat(output, " ", problem, ". Put back the state and the output of one moment. ",
+  throw Error(text::cat(output, " ", problem, ". Put back, or name, the state and the output of one moment. ",
                         "Or, to start again, remove the output and use ", cureFor(state_.address, "reset"),
                         ". Or, to go on with the output as it is, use ", cureFor(state_.address, "accept")));
 }

@@ -53,7 +53,7 @@ KeyGroup KeyedTable::groupOf(const Value& key) const {
   return entry != nullptr && entry->isLive ? entry->group() : KeyGroup();
 }
 
-// An entry that has expired is hidden at once, and removed at the next checkpoint.
+// An entry that has expired is hidden at once, and removed by the next checkpoint at the latest.
 std::size_t KeyedTable::size() const {
   if (expiries_.empty()) return live_;
   const auto expired = std::distance(expiries_.begin(), expiries_.upper_bound(nowInMilliseconds()));
@@ -90,7 +90,10 @@ void KeyedTable::putUntil(const Value& key, Value value, std::int64_t expiresAt)
   if (!entry.isLive) ++live_;
   entry.isLive = true;
   entry.value = std::move(value);
-  if (entry.expires || expiresAt != kNoExpiry) setExpiry(entry, expiresAt);
+  if (entry.expires || expiresAt != kNoExpiry) {
+    setExpiry(entry, expiresAt);
+    eraseExpired(2);  // That outpaces the puts, so keys that live less than a checkpoint's interval do not pile up.
+  }
   shrinkIfSparse();
 }
 
@@ -148,11 +151,14 @@ void KeyedTable::release(Entry& entry) {
   lastFound_ = nullptr;
 }
 
+void KeyedTable::eraseExpired(std::size_t most) {
+  const std::int64_t now = expiries_.empty() ? 0 : nowInMilliseconds();
+  for (; most > 0 && !expiries_.empty() && expiries_.begin()->first <= now; --most)
+    erase(*expiries_.begin()->second);
+}
+
 void KeyedTable::freeze() {
-  if (!expiries_.empty()) {
-    const std::int64_t now = nowInMilliseconds();
-    while (!expiries_.empty() && expiries_.begin()->first <= now) erase(*expiries_.begin()->second);
-  }
+  eraseExpired(SIZE_MAX);
   frozen_.swap(changed_);
   round_ = round_ == 1 ? 2 : 1;
 }

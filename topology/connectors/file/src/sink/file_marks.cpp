@@ -12,7 +12,7 @@ namespace teacup::connectors {
 namespace {
 
 // A receipt has the file's name. Its proof is [the name that the sink was given, the length, the last bytes].
-// A stamp is the CBOR of [version, the state's address, txid, the receipt's name, its proof].
+// A stamp is the CBOR of [version, the StateStamp, the receipt's name, its proof].
 constexpr std::int64_t kStampVersion = 1;
 
 Bytes bytesBefore(const OpenFile& file, std::uint64_t end) {
@@ -62,15 +62,15 @@ bool FileMarks::verify(const StagedSink::Receipt& receipt) const {
 
 // A stamp is not synced. If a power cut loses one, the receipt still guards its file.
 void FileMarks::stamp(const StagedSink::Receipt& receipt, std::int64_t txid) const {
-  if (check_.stateAddress().empty()) return;
+  if (!check_.usesStamps()) return;
   const Bytes stamp =
-      toCbor(Value::list({kStampVersion, check_.stateAddress(), txid, receipt.name, receipt.proof}));
+      toCbor(Value::list({kStampVersion, check_.stampAt(txid).toValue(), receipt.name, receipt.proof}));
   const OpenFile file(stampPrefix_.string() + receipt.name, O_WRONLY | O_CREAT | O_TRUNC);
   file.write(0, {reinterpret_cast<const char*>(stamp.data()), stamp.size()});
 }
 
 void FileMarks::checkStamps() const {
-  if (check_.stateAddress().empty()) return;
+  if (!check_.usesStamps()) return;
   for (const auto& entry : std::filesystem::directory_iterator(folder_)) {
     const bool isStamp = entry.path().filename().string().starts_with(stampPrefix_.filename().string());
     if (isStamp && !isStampCurrent(entry.path())) ::unlink(entry.path().c_str());
@@ -88,10 +88,10 @@ bool FileMarks::isStampCurrent(const std::string& path) const {
   } catch (const Error&) {  // Another task is writing it, or a kill has cut it short.
     return true;
   }
-  const StagedSink::Receipt receipt{std::string(stamp.at(3).asString()), stamp.at(4)};
+  const StagedSink::Receipt receipt{std::string(stamp.at(2).asString()), stamp.at(3)};
   const Match match = compare(receipt);
   if (match != Match::Same && match != Match::Longer) return false;
-  return check_.knowsStamp(std::string(stamp[1].asString()), stamp[2].asLong(), outputOf(receipt));
+  return check_.knowsStamp(StateStamp::of(stamp[1]).value(), outputOf(receipt));
 }
 
 }  // namespace teacup::connectors

@@ -21,7 +21,7 @@ class StagingSink final : public StagedSink {
     check_ = &check;
     writer_.emplace(settings_, context);
     output_.emplace(OutputFile::pathFor(settings_.path, slot.index, static_cast<std::size_t>(slot.tasks)));
-    marks_.emplace(settings_.path, check).checkStamps();
+    marks_.emplace(settings_.path, check);
   }
   void write(const Tuple& input) override {
     writer_->append(input, text_);
@@ -68,7 +68,9 @@ class StagingSink final : public StagedSink {
 
   bool verify(const Receipt& receipt) override { return marks_->verify(receipt); }
 
+  // The stamps are checked this late because a receipt that does not match says more. Nothing has been dropped yet.
   void abort() override {
+    marks_->checkStamps();
     text_.clear();
     open_.reset();
     const std::filesystem::path prefix = output_->sidePath("staged");

@@ -1,7 +1,8 @@
 #include "bolt/transactional_writer.hpp"
 
+#include <teacup/values/json.hpp>
+
 #include <random>
-#include <sstream>
 
 #include "bolt/producer_props.hpp"
 #include "bolt/record_mapper.hpp"
@@ -19,7 +20,8 @@ using namespace std::chrono_literals;
 /// Kafka aborts a transaction whose producer has died, and librdkafka cannot resume one. So the records go into the
 /// checkpoint, and are sent at its commit, in one transaction with a marker that says that they have been.
 ///
-/// The marker is also the sink's stamp. It reads "teacup checkpoint TXID RANDOM ADDRESS".
+/// The marker is also the sink's stamp. It reads "teacup checkpoint TXID RANDOM", and then has the JSON of a
+/// StateStamp.
 class TransactionalWriter final : public StagedSink {
  public:
   explicit TransactionalWriter(KafkaBolt::Settings settings) : settings_(std::move(settings)) {}
@@ -30,7 +32,7 @@ class TransactionalWriter final : public StagedSink {
     mapper_.emplace(settings_, conf);
     props_ = producerPropsOf(settings_, conf, context, slot.index);
     const std::string topic(RecordMapper::topicOf(settings_, conf));
-    if (!topic.empty() && !check.stateAddress().empty()) keepTrying([&] { checkStamp(topic); });
+    if (!topic.empty() && check.usesStamps()) keepTrying([&] { checkStamp(topic); });
   }
 
   void write(const Tuple& input) override {
@@ -90,7 +92,8 @@ class TransactionalWriter final : public StagedSink {
   // It does not come from the seed, since it must differ from the markers of earlier runs.
   std::string newMarker(std::int64_t txid) const {
     std::random_device chance;
-    return text::cat("teacup checkpoint ", txid, " ", chance(), "-", chance(), " ", check_->stateAddress());
+    return text::cat("teacup checkpoint ", txid, " ", chance(), "-", chance(), " ",
+                     toLossyJson(check_->stampAt(txid).toValue()));
   }
 
   void checkStamp(const std::string& topic) {
@@ -99,17 +102,14 @@ class TransactionalWriter final : public StagedSink {
     knowsMarker(makeProducer(settings_.brokers, props_, *context_)->lastMarker(topic), topic);
     if (knowsMarker(producer().lastMarker(topic), topic)) return;
     producer().begin();  // A marker cannot be removed, only replaced.
-    producer().commit(topic, newMarker(check_->checkpoint()));
+    producer().commit(topic, newMarker(check_->ownStamp().txid));
   }
 
   bool knowsMarker(const std::optional<std::string>& last, const std::string& topic) const {
-    std::istringstream marker(last.value_or(""));
-    std::string word;
-    std::int64_t txid = 0;
-    std::string address;
-    marker >> word >> word >> txid >> word >> std::ws;
-    std::getline(marker, address);
-    return address.empty() || check_->knowsStamp(address, txid, outputOf(topic));
+    const std::size_t start = last ? last->find('[') : std::string::npos;
+    if (start == std::string::npos) return true;  // There is no marker, or version 1 has written it.
+    const StateStamp stamp = StateStamp::of(parseJson(last->substr(start))).value();
+    return stamp.identity.empty() || check_->knowsStamp(stamp, outputOf(topic));
   }
 
   KafkaProducer& producer() {

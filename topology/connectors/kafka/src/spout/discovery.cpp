@@ -9,6 +9,17 @@ bool prefersCommitted(FirstPollOffsetStrategy strategy) {
   return strategy >= FirstPollOffsetStrategy::UNCOMMITTED_EARLIEST;
 }
 
+/// Returns the group's offset, if the task is to go on from that.
+std::optional<std::int64_t> offsetOfGroup(const Discovery& discovery, KafkaConsumer& consumer,
+                                          const TopicPartition& id) {
+  const std::optional<CommittedOffset> last = consumer.committed(id);
+  if (!last) return std::nullopt;
+  if (discovery.metadata.isOfThisSubmission(*last)) return last->offset;
+  if (prefersCommitted(discovery.settings.strategy) && discovery.metadata.goesWithState(id, *last))
+    return last->offset;
+  return std::nullopt;
+}
+
 std::int64_t firstOffset(const Discovery& discovery, KafkaConsumer& consumer, const TopicPartition& id,
                          const KafkaConsumer::Extent& extent) {
   using enum FirstPollOffsetStrategy;
@@ -40,9 +51,8 @@ Discovery::Result Discovery::run(KafkaConsumer& consumer) const {
     std::int64_t offset = 0;
     if (const auto found = stored.find(id); found != stored.end()) {
       offset = found->second;
-    } else if (const std::optional<CommittedOffset> last = consumer.committed(id);
-               last && (last->metadata == signature || prefersCommitted(settings.strategy))) {
-      offset = last->offset;
+    } else if (const std::optional<std::int64_t> ofGroup = offsetOfGroup(*this, consumer, id)) {
+      offset = *ofGroup;
     } else {
       offset = firstOffset(*this, consumer, id, extent);
       chosen[id] = offset;
@@ -51,7 +61,7 @@ Discovery::Result Discovery::run(KafkaConsumer& consumer) const {
                              std::max<std::int64_t>(0, extent.begin - offset)});
   }
   // The choice is committed before the first emit, so that a task that starts again does not choose again.
-  if (!chosen.empty()) consumer.commit(chosen, signature);
+  if (!chosen.empty()) consumer.commit(chosen, metadata.forStart());
   return result;
 }
 

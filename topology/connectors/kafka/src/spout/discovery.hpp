@@ -3,6 +3,7 @@
 #include <set>
 
 #include "client.hpp"
+#include "spout/offset_metadata.hpp"
 #include "spout/topic_filter.hpp"
 
 namespace teacup::connectors {
@@ -31,8 +32,7 @@ struct Discovery {
   const TopicFilter& filter;
   int taskIndex;
   int tasks;
-  /// This submission's commits carry the signature as their metadata.
-  std::string signature;
+  OffsetMetadata metadata;
   std::set<TopicPartition> known;
   /// Under exactly once, these are the positions of the last checkpoint.
   std::map<TopicPartition, std::int64_t> stored;

@@ -1,14 +1,10 @@
 #include "spout/partition_reader.hpp"
 
-#include <teacup/values/json.hpp>
-
-#include <random>
-
 #include "runtime_timers.hpp"
-#include "shared_if_local.hpp"
 #include "spout/dry_run_consumer.hpp"
 #include "state/dry_run.hpp"
 #include "state/guarantee.hpp"
+#include "state/state_location.hpp"
 #include "warn_once.hpp"
 
 namespace teacup::connectors {
@@ -17,17 +13,6 @@ namespace {
 using namespace std::chrono_literals;
 constexpr std::string_view kFormatEntry = "format";
 constexpr std::int64_t kStateVersion = 1;
-
-/// Two local clusters can give their topologies the same id.
-struct LocalRun {
-  std::uint32_t number = std::random_device()();
-};
-
-std::string signatureOf(TopologyContext& context) {
-  ValueMap signature{{"topologyId", context.getStormId()}};
-  if (!context.runtime().isDistributed()) signature["run"] = sharedIfLocal<LocalRun>(context, "run")->number;
-  return toJson(signature);
-}
 
 Value keyOf(const TopicPartition& id) { return Value::list({id.topic, id.partition}); }
 TopicPartition partitionOf(const Value& key) {
@@ -53,7 +38,10 @@ void PartitionReader::open(const Config& conf, TopologyContext& context, SpoutOu
   out_ = &out;
   tracks_ = !isExactlyOnce(conf) && settings_.guarantee == ProcessingGuarantee::AT_LEAST_ONCE;
   commitsFirst_ = !isExactlyOnce(conf) && settings_.guarantee == ProcessingGuarantee::AT_MOST_ONCE;
-  signature_ = signatureOf(context);
+  metadata_.emplace(context);
+  if (!componentsWithState(context.getRawTopology(), conf).empty()) {
+    metadata_->setState(storage_.emplace(conf, context).lastCommit(), isExactlyOnce(conf));
+  }
   splits_ = &SourceSplits::of(context);
   splits_->awaited = [this] { return awaitedSplits(); };
   KafkaProps props = settings_.brokers.props();
@@ -271,7 +259,7 @@ void PartitionReader::discover() {
                       .filter = filter_,
                       .taskIndex = context_->getThisTaskIndex(),
                       .tasks = static_cast<int>(context_->getComponentTasks(context_->getThisComponentId()).size()),
-                      .signature = signature_,
+                      .metadata = *metadata_,
                       .known = {},
                       .stored = {},
                       .isLater = hasDiscovered_ || splits_->count > 0};
@@ -335,14 +323,17 @@ PartitionReader::Offsets PartitionReader::offsetsToCommit() {
   return offsets;
 }
 
-void PartitionReader::storeOffsets(const Offsets& offsets) {
-  if (!offsets.empty()) consumer_->commit(offsets, signature_);
+// At least once, the records before an offset are in the state's last checkpoint, so the stamp must name that one.
+std::string PartitionReader::metadataOfProgress() {
+  const bool mayWaitInVain = context_->runtime().isDistributed() && isClosing_;
+  if (storage_ && state_ == nullptr && !mayWaitInVain) metadata_->setState(storage_->lastCommit(), false);
+  return metadata_->forProgress();
 }
 
 void PartitionReader::commit(Offsets offsets) {
   if (offsets.empty()) return;
-  startRequest([this, offsets = std::move(offsets)]() -> Continuation {
-    storeOffsets(offsets);
+  startRequest([this, offsets = std::move(offsets), metadata = metadataOfProgress()]() -> Continuation {
+    consumer_->commit(offsets, metadata);
     return [this, offsets] {
       for (Partition& partition : partitions_) {
         if (const auto found = offsets.find(partition.id); found != offsets.end()) {
@@ -355,11 +346,14 @@ void PartitionReader::commit(Offsets offsets) {
 
 void PartitionReader::close() {
   request_ = {};
+  isClosing_ = true;
   try {
-    storeOffsets(offsetsToCommit());
+    if (const Offsets offsets = offsetsToCommit(); !offsets.empty())
+      consumer_->commit(offsets, metadataOfProgress());
   } catch (const KafkaUnavailable& error) {
     context_->log(LogLevel::Warn, text::cat(error.what(), ", so its group's offsets stay behind"));
   }
+  if (storage_) storage_->close();
 }
 
 }  // namespace teacup::connectors

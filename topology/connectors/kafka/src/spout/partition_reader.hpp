@@ -8,6 +8,7 @@
 #include "spout/discovery.hpp"
 #include "spout/translation.hpp"
 #include "spout/unacked_records.hpp"
+#include "state/state_storage.hpp"
 
 namespace teacup::connectors {
 
@@ -63,7 +64,7 @@ class PartitionReader final : public IStatefulSpout {
   void startRequest(std::function<Continuation()> request);
   void discover();
   void adopt(const Discovery::Result& found);
-  void storeOffsets(const Offsets& offsets);
+  std::string metadataOfProgress();
   void commit(Offsets offsets);
   Offsets offsetsToCommit();
   void lookAtAcks();
@@ -83,7 +84,9 @@ class PartitionReader final : public IStatefulSpout {
   bool tracks_ = false;
   bool commitsFirst_ = false;
   bool hasDiscovered_ = false;
-  std::string signature_;
+  bool isClosing_ = false;
+  std::optional<StateStorage> storage_;  // It is set if the job has any state.
+  std::optional<OffsetMetadata> metadata_;
   std::vector<Partition> partitions_;
   std::size_t current_ = 0;
   KafkaConsumer::Fetched batch_;  // This is what is left of the current partition's batch.

@@ -4,7 +4,7 @@
 
 // What the command `teacup state` does, for any provider. Each function opens and closes the providers that it is
 // given, and throws teacup::Error without having changed anything. Those that only read work while a job is
-// running.
+// running, if they are given a provider object of their own.
 namespace teacup {
 
 /// Describes a stored state.
@@ -15,7 +15,7 @@ struct StateSummary {
     std::size_t entries = 0;
     /// This is the size of the keys and values as they are stored.
     std::size_t bytes = 0;
-    /// Says what the entries are, such as "windows of 1000 ms". It is "" for a component's own state.
+    /// Says what the entries are, such as "windows of 1000 ms".
     std::string content = {};
   };
 
