@@ -257,9 +257,9 @@ TEST_F(SqliteState, ASecondUserIsRefused) {
 
 TEST_F(SqliteState, ANewerOrDamagedFileIsRefused) {
   run(3);
-  edit("UPDATE blocks SET component = CAST(component AS BLOB)");
+  edit("UPDATE blocks SET task = task + 1");
   EXPECT_THAT(refusal(), HasSubstr("is damaged"));
-  edit("UPDATE blocks SET component = CAST(component AS TEXT), changes = x'01010101'");
+  edit("UPDATE blocks SET task = task - 1, changes = x'01010101'");
   EXPECT_THAT(refusal(), HasSubstr("is damaged"));
   edit("PRAGMA user_version = 3");
   EXPECT_THAT(refusal(), HasSubstr("format version 3"));

@@ -17,6 +17,8 @@ bool isUrl(const std::string& address) { return address.find("://") != std::stri
 
 std::shared_ptr<StateProvider> stateAt(const std::string& address) {
   if (!isUrl(address)) return sqliteStateProvider(address);
+  if (address.find("prefix=") == std::string::npos)
+    throw Error("add ?prefix=PREFIX to the URL; by default that is teacup:TOPOLOGY");
   return providerNamedIn(Config().put(keys::kStateProviderConfig, address));
 }
 

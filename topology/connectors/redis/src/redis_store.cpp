@@ -295,7 +295,7 @@ class RedisStore final : public StateStore {
 
 std::shared_ptr<StateProvider> providerFromConfig(const std::string& setting, const std::string& topology) {
   RedisSettings settings = RedisSettings::parse(setting);
-  if (settings.prefix.empty() && !topology.empty()) settings.prefix = "teacup:" + topology;
+  if (settings.prefix.empty()) settings.prefix = "teacup:" + topology;
   return redisStateProvider(std::move(settings));
 }
 

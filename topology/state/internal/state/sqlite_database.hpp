@@ -56,8 +56,6 @@ class SqliteDatabase {
       return {reinterpret_cast<const char*>(raw.data()), raw.size()};
     }
     std::string string(int column) const { return std::string(view(column)); }
-    /// Ask for the type before the content, since reading that may convert it.
-    int type(int column) const { return sqlite3_column_type(handle_.get(), column); }
 
    private:
     int bind(int index, std::int64_t number) { return sqlite3_bind_int64(handle_.get(), index, number); }
@@ -120,6 +118,7 @@ class SqliteDatabase {
   }
   /// Returns how many rows the last INSERT, UPDATE or DELETE has changed.
   int changedRows() const { return sqlite3_changes(handle_.get()); }
+  std::int64_t lastRowId() const { return sqlite3_last_insert_rowid(handle_.get()); }
   [[noreturn]] void refuse(std::string_view problem) const {
     throw Error(text::cat(role_ == Role::Output ? "database " : "state file ", text::quote(path_), " ", problem));
   }

@@ -3,6 +3,8 @@
 #include <boost/crc.hpp>
 #include <boost/unordered/unordered_flat_map.hpp>
 
+#include <array>
+
 namespace teacup {
 namespace {
 
@@ -37,27 +39,28 @@ std::int64_t checksumOf(std::initializer_list<std::string_view> parts, std::int6
 void SqliteBlocks::createTable(const SqliteDatabase& database) {
   database.run(R"(
       CREATE TABLE blocks (id INTEGER PRIMARY KEY, component TEXT NOT NULL, task INTEGER NOT NULL,
-                           bucket INTEGER NOT NULL, checksum INTEGER NOT NULL, changes BLOB NOT NULL);
-      CREATE INDEX blocks_by_bucket ON blocks (component, task, bucket))");
+                           bucket INTEGER NOT NULL, checksum INTEGER NOT NULL, changes BLOB NOT NULL))");
 }
 
-SqliteBlocks::SqliteBlocks(const SqliteDatabase& database) : database_(database) {
-  for (Statement row(database, "SELECT component, task, bucket, changes, checksum FROM blocks ORDER BY id");
+SqliteBlocks::SqliteBlocks(const SqliteDatabase& database)
+    : database_(database),
+      select_(database, "SELECT changes FROM blocks WHERE id = ?"),
+      insert_(database, "INSERT INTO blocks VALUES (NULL, ?, ?, ?, ?, ?)"),
+      delete_(database, "DELETE FROM blocks WHERE id = ?") {
+  for (Statement row(database, "SELECT component, task, bucket, changes, checksum, id FROM blocks ORDER BY id");
        row.step();) {
-    // A row with a key of another type would still match its checksum, but no load would find it.
-    const bool hasItsTypes =
-        row.type(0) == SQLITE_TEXT && row.type(1) == SQLITE_INTEGER && row.type(2) == SQLITE_INTEGER;
     const StateOwner owner{row.string(0), static_cast<int>(row.integer(1))};
     const auto bucket = static_cast<int>(row.integer(2));
     const std::int64_t place = std::int64_t{owner.taskIndex} * kBuckets + bucket;
-    if (!hasItsTypes || checksumOf({owner.component, row.view(3)}, place) != row.integer(4)) {
+    if (checksumOf({owner.component, row.view(3)}, place) != row.integer(4)) {
       database.refuse("is damaged: a block of entries does not match its checksum");
     }
-    buckets_[{owner, bucket}].add(row.view(3));
+    owners_[owner][bucket].rows.push_back(row.integer(5));
+    owners_[owner][bucket].count(row.view(3));
   }
 }
 
-void SqliteBlocks::Bucket::add(std::string_view block) {
+void SqliteBlocks::Bucket::count(std::string_view block) {
   Size& size = first.changes == 0 ? first : later;
   size.bytes += block.size();
   forEachInBlock(block, [&](std::string_view /*key*/, std::string_view /*content*/) { ++size.changes; });
@@ -65,33 +68,33 @@ void SqliteBlocks::Bucket::add(std::string_view block) {
 
 std::vector<StateOwner> SqliteBlocks::owners() const {
   std::vector<StateOwner> all;
-  for (Statement row(database_, "SELECT DISTINCT component, task FROM blocks"); row.step();) {
-    all.push_back({row.string(0), static_cast<int>(row.integer(1))});
-  }
+  for (const auto& entry : owners_) all.push_back(entry.first);
   return all;
 }
 
-void SqliteBlocks::scan(const StateOwner& owner, const EntryVisitor& visit) const {
-  Statement row(database_, "SELECT DISTINCT bucket FROM blocks WHERE component = ? AND task = ?");
-  for (row.with(owner.component, owner.taskIndex); row.step();) {
-    forEachLive(readBucket(owner, static_cast<int>(row.integer(0))), visit);
-  }
+void SqliteBlocks::scan(const StateOwner& owner, const EntryVisitor& visit) {
+  const auto buckets = owners_.find(owner);
+  if (buckets == owners_.end()) return;
+  for (const auto& [number, bucket] : buckets->second) forEachLive(read(bucket), visit);
 }
 
-std::string SqliteBlocks::readBucket(const StateOwner& owner, int bucket) const {
+std::string SqliteBlocks::read(const Bucket& bucket) {
   std::string changes;
-  Statement row(database_,
-                "SELECT changes FROM blocks WHERE component = ? AND task = ? AND bucket = ? ORDER BY id");
-  for (row.with(owner.component, owner.taskIndex, bucket); row.step();) changes += row.view(0);
+  for (const std::int64_t row : bucket.rows) {
+    for (select_.with(row); select_.step();) changes += select_.view(0);
+  }
   return changes;
+}
+
+void SqliteBlocks::clear(Bucket& bucket) {
+  for (const std::int64_t row : bucket.rows) delete_.with(row).step();
+  bucket = Bucket();
 }
 
 void SqliteBlocks::write(const StateOwner& owner, const EncodedChanges& changes) {
   if (changes.replacesAll()) {
-    Statement(database_, "DELETE FROM blocks WHERE component = ? AND task = ?")
-        .with(owner.component, owner.taskIndex)
-        .step();
-    buckets_.erase(buckets_.lower_bound({owner, 0}), buckets_.lower_bound({owner, kBuckets}));
+    for (auto& [number, bucket] : owners_[owner]) clear(bucket);
+    owners_.erase(owner);
   }
   constexpr std::size_t kLargestBlock = 120 << 10;
   std::array<std::string, kBuckets> blocks;
@@ -107,27 +110,23 @@ void SqliteBlocks::write(const StateOwner& owner, const EncodedChanges& changes)
   }
 }
 
-void SqliteBlocks::append(const StateOwner& owner, int bucket, std::string block) {
-  Bucket& sizes = buckets_[{owner, bucket}];
-  sizes.add(block);
+void SqliteBlocks::append(const StateOwner& owner, int number, std::string block) {
+  Bucket& bucket = owners_[owner][number];
+  bucket.count(block);
   // Counting the changes as well as their bytes lets removals, which are small, bring a merge about.
-  if (sizes.later.bytes >= sizes.first.bytes || sizes.later.changes >= sizes.first.changes) {
-    const std::string all = readBucket(owner, bucket) + block;
+  if (bucket.later.bytes >= bucket.first.bytes || bucket.later.changes >= bucket.first.changes) {
+    const std::string all = read(bucket) + block;
     block.clear();
     forEachLive(all, [&](std::string_view key, std::string_view content) { appendToBlock(block, key, content); });
-    Statement(database_, "DELETE FROM blocks WHERE component = ? AND task = ? AND bucket = ?")
-        .with(owner.component, owner.taskIndex, bucket)
-        .step();
-    sizes = Bucket();
-    sizes.add(block);
+    clear(bucket);
+    bucket.count(block);
   }
   if (block.empty()) return;
   const std::int64_t checksum =
-      checksumOf({owner.component, block}, std::int64_t{owner.taskIndex} * kBuckets + bucket);
-  Statement(database_, "INSERT INTO blocks VALUES (NULL, ?, ?, ?, ?, ?)")
-      .with(owner.component, owner.taskIndex, bucket, checksum,
-            std::span(reinterpret_cast<const std::uint8_t*>(block.data()), block.size()))
-      .step();
+      checksumOf({owner.component, block}, std::int64_t{owner.taskIndex} * kBuckets + number);
+  const std::span bytes(reinterpret_cast<const std::uint8_t*>(block.data()), block.size());
+  insert_.with(owner.component, owner.taskIndex, number, checksum, bytes).step();
+  bucket.rows.push_back(database_.lastRowId());
 }
 
 }  // namespace teacup

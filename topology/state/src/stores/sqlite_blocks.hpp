@@ -1,7 +1,5 @@
 #pragma once
 
-#include <array>
-
 #include "state/sqlite_database.hpp"
 #include "state/stored_entry.hpp"
 
@@ -14,6 +12,9 @@ namespace teacup {
 /// changes, and a later change of a key outdates the earlier ones. Once a bucket's later blocks are as large as its
 /// first, all are merged into one. So a commit costs as much as its changes on average, the file stays within about
 /// twice its live entries, and no more than a bucket is ever in memory.
+///
+/// This object knows which rows each bucket has, since an index in the file would cost a commit a page for each
+/// bucket. So after a transaction that has failed, it must be made anew.
 class SqliteBlocks {
  public:
   static void createTable(const SqliteDatabase& database);
@@ -21,7 +22,7 @@ class SqliteBlocks {
   explicit SqliteBlocks(const SqliteDatabase& database);
 
   std::vector<StateOwner> owners() const;
-  void scan(const StateOwner& owner, const EntryVisitor& visit) const;
+  void scan(const StateOwner& owner, const EntryVisitor& visit);
   /// Call it inside a transaction.
   void write(const StateOwner& owner, const EncodedChanges& changes);
 
@@ -32,19 +33,24 @@ class SqliteBlocks {
     std::size_t bytes = 0;
     std::size_t changes = 0;
   };
-  /// These sizes only decide when to merge, so it does no harm if a commit that failed has left them wrong.
   struct Bucket {
-    void add(std::string_view block);
+    void count(std::string_view block);
 
+    std::vector<std::int64_t> rows;
     Size first;
     Size later;
   };
+  using Buckets = std::map<int, Bucket>;
 
-  void append(const StateOwner& owner, int bucket, std::string block);
-  std::string readBucket(const StateOwner& owner, int bucket) const;
+  void append(const StateOwner& owner, int number, std::string block);
+  std::string read(const Bucket& bucket);
+  void clear(Bucket& bucket);
 
   const SqliteDatabase& database_;
-  std::map<std::pair<StateOwner, int>, Bucket> buckets_;
+  SqliteDatabase::Statement select_;
+  SqliteDatabase::Statement insert_;
+  SqliteDatabase::Statement delete_;
+  std::map<StateOwner, Buckets> owners_;
 };
 
 /// SQLite notices damage to its structure, but not to the content of a row.

@@ -61,19 +61,20 @@ class SqliteStore final : public StateStore {
     lock_.reset();
   }
 
-  std::vector<StateOwner> owners() override { return blocks_->owners(); }
-  void scan(const StateOwner& owner, const EntryVisitor& visit) override { blocks_->scan(owner, visit); }
+  std::vector<StateOwner> owners() override { return blocks().owners(); }
+  void scan(const StateOwner& owner, const EntryVisitor& visit) override { blocks().scan(owner, visit); }
 
   void store(const Commit& commit, const StoreChanges& changes) override {
     if (!database_->isInTransaction()) database_->run("BEGIN IMMEDIATE");
     try {
-      for (const auto& [owner, changed] : changes) blocks_->write(owner, changed);
+      for (const auto& [owner, changed] : changes) blocks().write(owner, changed);
       Statement(*database_, "UPDATE checkpoint SET txid = ?").with(commit.txid).step();
       database_->run("DELETE FROM components");
       Statement component(*database_, "INSERT INTO components VALUES (?, ?)");
       for (const auto& [id, tasks] : commit.shape) component.with(id, tasks).step();
       database_->run("COMMIT");
     } catch (...) {
+      blocks_.reset();
       database_->abandonTransaction();
       throw;
     }
@@ -85,6 +86,8 @@ class SqliteStore final : public StateStore {
   static constexpr std::int64_t kVersion = 2;
   static constexpr std::chrono::seconds kPatienceAtOpen{5};
   static constexpr std::chrono::seconds kPatienceAtCommit{60};
+
+  SqliteBlocks& blocks() { return blocks_ ? *blocks_ : blocks_.emplace(*database_); }
 
   Commit readLastCommit() {
     if (database_->integer("SELECT count(*) FROM sqlite_master") == 0) create();
