@@ -178,6 +178,22 @@ TEST_F(LastingState, AtLeastOnceASecondCopyIsRefusedBeforeItsFirstTuple) {
   });
 }
 
+TEST_F(LastingState, AnOffsetIsNotCommittedWhileASinkStillOwesItsRows) {
+  struct Stuck : Ledger {
+    void commitTransaction(const Value&) override { teacup::sleep(1h); }
+  };
+  const MemoryKafka kafka;
+  kafka.createTopic("in");
+  kafka.send("in", {.value = "tea"});
+  for (int runs = 0; runs < 2; ++runs) {
+    LocalCluster cluster{Simulation{}};
+    const KafkaSpout spout(KafkaSpoutConfig(kafka, {"in"}).setGroupId("g"));
+    cluster.submitTopology("t", withStateIn(folder), pair(spout, Stuck()).createTopology());
+    cluster.advanceClusterTime(40s);
+    EXPECT_EQ(kafka.committed("g", "in", 0), 0);
+  }
+}
+
 TEST_F(LastingState, KafkasPositionsAndOwedCommitsFollowARescaleAndAnOldStateIsNoticed) {
   forEachSeed(10, [&](std::uint64_t seed) {
     const TemporaryFolder own;

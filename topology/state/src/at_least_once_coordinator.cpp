@@ -49,10 +49,15 @@ class AtLeastOnceCoordinator final : public IRichSpout {
     context_->runtime().messages().receive();
     if (action != Value(Checkpoint::kPrepare)) {
       underWay_ = false;
-      return std::exchange(anotherWanted_, false) ? send(Checkpoint::kPrepare) : void();
+      if (anotherWanted_) send(Checkpoint::kPrepare);
+      anotherWanted_ = false;
+      return;
     }
     if (context_->runtime().isDistributed()) awaitChanges();
-    if (staged_.size() != statefulTasks_) return send(Checkpoint::kRollback);
+    if (staged_.size() != statefulTasks_) {
+      send(Checkpoint::kRollback);
+      return;
+    }
     storage_->commit(changes_);
     ++committed_;
     send(Checkpoint::kCommit);
@@ -79,7 +84,9 @@ class AtLeastOnceCoordinator final : public IRichSpout {
     underWay_ = true;
     staged_.clear();
     changes_.clear();
-    out_->emit(kCheckpointStream, {committed_ + (action == Checkpoint::kCommit ? 0 : 1), action, ++round_}, action);
+    ++round_;
+    const std::int64_t txid = action == Checkpoint::kCommit ? committed_ : committed_ + 1;
+    out_->emit(kCheckpointStream, {txid, action, round_}, action);
   }
 
   TopologyContext* context_ = nullptr;

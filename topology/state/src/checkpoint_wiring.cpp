@@ -32,7 +32,11 @@ class CheckpointForwarder final : public RunForwarder {
     inner().prepare(conf, context, out);
   }
   void execute(const Tuple& input) override {
-    Checkpoint::is(input) ? barrier_.arrive(input, [](const Checkpoint&) {}) : inner().execute(input);
+    if (Checkpoint::is(input)) {
+      barrier_.arrive(input, [](const Checkpoint&) {});
+    } else {
+      inner().execute(input);
+    }
   }
 
  private:

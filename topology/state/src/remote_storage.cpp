@@ -97,7 +97,8 @@ detail::Message RemoteStorage::ask(std::string_view topic, ValueList arguments) 
   detail::OperatorRuntime& runtime = context_.runtime();
   auto& requests = runtime.local<StorageRequests>();
   if (requests.life == 0) requests.life = drawLife(context_);
-  arguments.insert(arguments.begin(), {topic, requests.life, ++requests.last});
+  ++requests.last;
+  arguments.insert(arguments.begin(), {topic, requests.life, requests.last});
   const auto request = std::make_shared<const ValueList>(std::move(arguments));
   for (std::chrono::seconds patience = kLook;; patience = std::min(2 * patience, kLongestPatience)) {
     runtime.messages().send(keeper_, request);

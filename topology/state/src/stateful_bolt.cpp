@@ -31,8 +31,10 @@ class StatefulBoltAdapter final : public Adapter<IRichBolt, IStatefulBolt>, priv
   }
 
   void execute(const Tuple& input) override {
-    if (Checkpoint::is(input))
-      return barrier_.arrive(input, [this](const Checkpoint& checkpoint) { handle(checkpoint); });
+    if (Checkpoint::is(input)) {
+      barrier_.arrive(input, [this](const Checkpoint& checkpoint) { handle(checkpoint); });
+      return;
+    }
     lastAcked_ = nullptr;
     const InputGroups::Scope underInput(state_->groups, &input);
     inner().execute(input);
@@ -62,7 +64,8 @@ class StatefulBoltAdapter final : public Adapter<IRichBolt, IStatefulBolt>, priv
       rollBack();
     }
     if (prepared_ && checkpoint.committedTxid() == baseTxid_ + 1) {
-      state_->committed(++baseTxid_);
+      ++baseTxid_;
+      state_->committed(baseTxid_);
       next().release(preparedAcks_, true);
       prepared_ = false;
     }
@@ -84,7 +87,8 @@ class StatefulBoltAdapter final : public Adapter<IRichBolt, IStatefulBolt>, priv
     baseTxid_ = state_->loaded().txid;
     next().release(preparedAcks_, false);
     next().release(acks_, false);
-    for (const Tuple& input : std::exchange(unanswered_, {})) next().fail(input);
+    for (const Tuple& input : unanswered_) next().fail(input);
+    unanswered_.clear();
     prepared_ = false;
   }
 

@@ -31,7 +31,8 @@ class StatefulSpoutAdapter final : public Adapter<IRichSpout, IStatefulSpout>, p
     nextTxid_ = state_->loaded().txid + 1;
     state_->beforePrepare.emplace_back([this](std::int64_t txid) { inner().prePrepare(txid); });
     state_->afterCommit.emplace_back([this](std::int64_t txid) { inner().preCommit(txid); });
-    if (tracks_ = !isExactlyOnce(conf); tracks_) {
+    tracks_ = !isExactlyOnce(conf);
+    if (tracks_) {
       runtimeTimerEvery(context, std::chrono::milliseconds(keys::setting(conf, keys::kCheckpointInterval).asLong()),
                         [this] { endStretch(); });
       context.onFlush([this](FlushReason) { endStretch(); });
@@ -52,7 +53,8 @@ class StatefulSpoutAdapter final : public Adapter<IRichSpout, IStatefulSpout>, p
   void ack(const Value& messageId) override {
     if (const auto own = usersIds_.extract(messageId.asLong())) inner().ack(own.mapped());
     const auto stretch = std::ranges::upper_bound(stretches_, messageId.asLong(), {}, &Stretch::endId);
-    --(stretch != stretches_.end() ? stretch->pending : pending_);
+    std::int64_t& pending = stretch != stretches_.end() ? stretch->pending : pending_;
+    --pending;
     storeFinished();
   }
   void fail(const Value& messageId) override {
@@ -77,7 +79,10 @@ class StatefulSpoutAdapter final : public Adapter<IRichSpout, IStatefulSpout>, p
   void endStretch() {
     if (endedAtId_ == nextId_ && !state_->user.hasChanges()) return;
     detail::Message changes = state_->prepare(nextTxid_, {});
-    stretches_.push_back({endedAtId_ = nextId_, std::exchange(pending_, 0), nextTxid_++, std::move(changes)});
+    stretches_.push_back({nextId_, pending_, nextTxid_, std::move(changes)});
+    endedAtId_ = nextId_;
+    pending_ = 0;
+    ++nextTxid_;
     storeFinished();
   }
 

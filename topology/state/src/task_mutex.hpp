@@ -27,8 +27,12 @@ class TaskMutex {
  private:
   bool tryLock(TopologyContext& context) {
     const std::scoped_lock lock(mutex_);
-    if (held_) waiters_.push_back(context.waker());
-    return !std::exchange(held_, true);
+    if (held_) {
+      waiters_.push_back(context.waker());
+      return false;
+    }
+    held_ = true;
+    return true;
   }
   void unlock() {
     std::unique_lock lock(mutex_);

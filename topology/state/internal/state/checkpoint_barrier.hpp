@@ -37,15 +37,23 @@ class CheckpointBarrier {
     if (checkpoint.round > round_) {
       round_ = checkpoint.round;
       seen_.clear();
-      for (const Tuple& stale : std::exchange(held_, {})) out_->fail(stale);
+      for (const Tuple& stale : held_) out_->fail(stale);
+      held_.clear();
     }
-    if (checkpoint.round < round_) return out_->fail(tuple);
-    if (!seen_.insert(tuple.getSourceTask()).second) return out_->ack(tuple);
+    if (checkpoint.round < round_) {
+      out_->fail(tuple);
+      return;
+    }
+    if (!seen_.insert(tuple.getSourceTask()).second) {
+      out_->ack(tuple);
+      return;
+    }
     held_.push_back(tuple);
     if (seen_.size() < senders_) return;
     handle(checkpoint);
     out_->emit(kCheckpointStream, tuple, tuple.getValues());  // The copies are all of one tree.
-    for (const Tuple& copy : std::exchange(held_, {})) out_->ack(copy);
+    for (const Tuple& copy : held_) out_->ack(copy);
+    held_.clear();
   }
 
  private:

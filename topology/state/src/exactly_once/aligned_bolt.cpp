@@ -23,7 +23,10 @@ class AlignedBolt final : public BoltWrapper {
       inner().prepare(conf, context, out);
       prepared_ = true;
     };
-    if (!isExactlyOnce(conf)) return start();
+    if (!isExactlyOnce(conf)) {
+      start();
+      return;
+    }
     context_ = &context;
     queueTuples_ = static_cast<double>(keys::setting(conf, keys::kReceiveBuffer).asLong());
     queueBytes_ = static_cast<double>(keys::setting(conf, keys::kQueueSize).asLong()) * 1024;
@@ -114,11 +117,15 @@ class AlignedBolt final : public BoltWrapper {
     const std::uint64_t flaws = context_->runtime().checkpoints().flawsInInputFrom(task);
     const auto [sender, isNew] = senders_.try_emplace(task, Sender{flaws});
     if (isNew != (txid == kBeginning) || sender->second.flawsBefore != flaws) {
-      return participant_->giveUp(text::cat("has missed a tuple from task ", task, " of ",
-                                            text::quote(barrier.getSourceComponent()), ", or has had one twice"));
+      participant_->giveUp(text::cat("has missed a tuple from task ", task, " of ",
+                                     text::quote(barrier.getSourceComponent()), ", or has had one twice"));
+      return;
     }
     if (txid == kBeginning) return;
-    if (participant_->hasPrepared(txid)) return participant_->prepare(txid, attempt);
+    if (participant_->hasPrepared(txid)) {
+      participant_->prepare(txid, attempt);
+      return;
+    }
     if (sender->second.atBarrier) return;
     sender->second.atBarrier = true;
     aligning_ = txid;

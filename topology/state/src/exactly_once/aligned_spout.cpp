@@ -47,7 +47,13 @@ class AlignedSpout final : public SpoutWrapper, private MessageIdFilter {
       inner().open(*conf_, *context_, *this);
       opened_ = true;
     }
-    if (std::exchange(active_, wanted_) != wanted_) wanted_ ? inner().activate() : inner().deactivate();
+    if (active_ == wanted_) return;
+    active_ = wanted_;
+    if (active_) {
+      inner().activate();
+    } else {
+      inner().deactivate();
+    }
   }
 
   // A replay of the spout's own would double what the checkpoints bring back.

@@ -23,7 +23,8 @@ class Coordinator final : public IRichSpout {
     runtime_->messages().onMessage(kStaged, std::bind_front(&Coordinator::onStaged, this));
     runtime_->messages().onMessage(kDone, std::bind_front(&Coordinator::onDone, this));
     runtimeTimerEvery(context, kReminderInterval, [this] {
-      if (std::exchange(overdue_, true)) ask();
+      if (overdue_) ask();
+      overdue_ = true;
     });
     runtime_->messages().onMessage(kHurry, [this](int /*task*/, const ValueList&) {
       sinkIsFull_ = true;
@@ -130,17 +131,22 @@ class Coordinator final : public IRichSpout {
 
   void onWaiting(int task, const ValueList& message) {
     if (phase_ != Phase::Joining) {
-      if (message[2] == lives_[task]) return runtime_->messages().send(task, {kGo, generation_});
+      if (message[2] == lives_[task]) {
+        runtime_->messages().send(task, {kGo, generation_});
+        return;
+      }
       context_->log(LogLevel::Warn,
                     text::cat("task ", task, " of ", text::quote(context_->getComponentId(task)),
                               " has started anew, so all go back to ",
                               committed_ < 0 ? "the beginning" : text::cat("checkpoint ", committed_)));
       ++fruitless_;
-      return beginGeneration();
+      beginGeneration();
+      return;
     }
     if (message[1] != Value(generation_)) {
       awaited_.insert(task);
-      return runtime_->messages().send(task, {kJoin, generation_});
+      runtime_->messages().send(task, {kJoin, generation_});
+      return;
     }
     lives_[task] = message[2];
     if (awaited_.erase(task) == 0 || !awaited_.empty()) return;

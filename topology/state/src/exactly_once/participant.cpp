@@ -45,15 +45,19 @@ void Participant::sayWaiting() {
 }
 
 void Participant::onJoin(const ValueList& message) {
-  if (running_) return isOf(message[1]) ? void() : runtime_.checkpoints().restart();
   // It may have let tuples of the generation that it leaves go by, so it cannot simply change.
-  if (generation_ != 0 && !isOf(message[1])) return runtime_.checkpoints().restart();
+  if (generation_ != 0 && !isOf(message[1])) {
+    runtime_.checkpoints().restart();
+    return;
+  }
+  if (running_) return;
   generation_ = message[1].asLong();
   runtime_.messages().send(coordinator_, {kWaiting, generation_, life_});
 }
 
 void Participant::go() {
-  if (std::exchange(running_, true)) return;
+  if (running_) return;
+  running_ = true;
   role_.emitBarrier({generation_, kBeginning, 0});
   runtime_.checkpoints().runStart(role_.start);
   runtime_.checkpoints().pauseSpout(false);

@@ -44,7 +44,8 @@ class TwoPhaseCommitAdapter final : public Adapter<IStatefulBolt, BaseTwoPhaseCo
     try {
       if (!input.isTick()) inner().execute(input);
     } catch (const FailedException&) {
-      return out_->fail(input);
+      out_->fail(input);
+      return;
     }
     if (watcher_->onTransactionInput && !input.isTick()) watcher_->onTransactionInput(input);
     out_->ack(input);

@@ -38,8 +38,10 @@ void rescaleTimers(Rescaling& table, bool hasRescaler) {
 class TimerBoltAdapter final : public Adapter<IStatefulBolt, BaseTimerBolt>, private KeyedTimers {
  public:
   explicit TimerBoltAdapter(std::unique_ptr<BaseTimerBolt> bolt) : Adapter(std::move(bolt)) {
-    if (const auto time = inner().getEventTime())
-      (eventTime_ = {time->field, time->lag, time->watermarkInterval})->check();
+    const std::optional<BaseTimerBolt::EventTime> time = inner().getEventTime();
+    if (!time) return;
+    eventTime_ = {time->field, time->lag, time->watermarkInterval};
+    eventTime_->check();
   }
   ~TimerBoltAdapter() override { destroyInner(); }
 
@@ -71,7 +73,10 @@ class TimerBoltAdapter final : public Adapter<IStatefulBolt, BaseTimerBolt>, pri
     inner().initTimers(*this);
   }
   void execute(const Tuple& input) override {
-    if (isMarker(input)) return eventClock_->onMarker(input);
+    if (isMarker(input)) {
+      eventClock_->onMarker(input);
+      return;
+    }
     if (eventClock_ && !input.isSystem()) eventClock_->admit(input);
     inner().execute(input);
     if (eventClock_) firePassedEvents();

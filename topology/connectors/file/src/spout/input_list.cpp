@@ -33,7 +33,7 @@ InputList::InputList(const FileSpout::Settings& settings, KeyValueState& state, 
                      TopologyContext& context)
     : settings_(settings), state_(state), conf_(conf), context_(context) {
   if (state.size() != 0 && state.get(kFormatKey) != Value(kFormatVersion)) {
-    throw Error("its state is not that of a file spout of this Teacup: give it another id, or an empty state");
+    throw Error("its state is not that of a file spout of this Teacup: discard it with `teacup state drop`");
   }
   state.put(kFormatKey, kFormatVersion);
   state.forEach([this](const Value& key, const Value& stored) {

@@ -58,7 +58,7 @@ void PartitionReader::open(const Config& conf, TopologyContext& context, SpoutOu
 // A partition's entry has its next offset, its split, and the offset and the timestamp of its last record.
 void PartitionReader::initState(KeyValueState& state) {
   if (state.size() != 0 && state.get(kFormatEntry) != Value(kStateVersion)) {
-    throw Error("its state is not that of a Kafka spout of this Teacup: give it another id, or an empty state");
+    throw Error("its state is not that of a Kafka spout of this Teacup: discard it with `teacup state drop`");
   }
   state.put(kFormatEntry, kStateVersion);
   splits_->count = static_cast<int>(state.size()) - 1;
@@ -316,9 +316,9 @@ PartitionReader::Offsets PartitionReader::offsetsToCommit() {
   for (std::size_t i = 0; i < partitions_.size(); ++i) {
     const Partition& partition = partitions_[i];
     const bool coversBatch = commitsFirst_ && i == current_ && !batch_.records.empty();
-    std::int64_t offset = state_ != nullptr ? partition.checkpointed : partition.acked;
+    std::optional<std::int64_t> offset = state_ != nullptr ? partition.checkpointed : partition.acked;
     if (coversBatch) offset = batch_.records.back().offset + 1;
-    if (offset != partition.committed) offsets[partition.id] = offset;
+    if (offset && offset != partition.committed) offsets[partition.id] = *offset;
   }
   return offsets;
 }

@@ -39,9 +39,10 @@ class PartitionReader final : public IStatefulSpout {
     std::int64_t next, stop;
     /// All offsets before this one had been acked at the last look.
     std::int64_t acked = next;
-    /// Under exactly once, these are its positions in the checkpoint under way and in the last one.
-    std::int64_t prepared = next;
-    std::int64_t checkpointed = next;
+    /// Under exactly once, these are its positions in the checkpoint under way and in the last one that this start
+    /// has seen committed. The one that it has loaded does not count, since a sink may still owe that commit.
+    std::optional<std::int64_t> prepared = {};
+    std::optional<std::int64_t> checkpointed = {};
     /// This task has last committed this offset.
     std::optional<std::int64_t> committed = {};
     bool isAtEnd = false;
