@@ -1,7 +1,6 @@
 import json
 import re
 import signal
-import sqlite3
 from pathlib import Path
 
 import pytest
@@ -94,10 +93,8 @@ def test_exactly_once_output_is_exact_after_sigkills(tmp_path):
         before = {file.stem for file in tmp_path.glob("[0-9]*")}
         with running(*job, 3_000_000_000):
             eventually(lambda known=before: {file.stem for file in tmp_path.glob("[0-9]*")} - known)
-    with sqlite3.connect(tmp_path / "job.db") as database:
-        (position,) = database.execute("SELECT value FROM entries WHERE component = 'orders'").fetchone()
-    database.close()
-    seconds = int.from_bytes(position[1:], "big") // 1000 + 2  # CBOR has one byte before an integer's own.
+    position = json.loads(output(TEACUP, "state", "entries", tmp_path / "job.db", "orders"))["value"]
+    seconds = position // 1000 + 2
     output(*job, seconds * 1000)
     cakes = [len(range(-start % 3, 1000, 3)) for start in range(0, seconds * 1000, 1000)]
     assert sorted(line for file in tmp_path.glob("*.txt") for line in lines_of(file)) == sorted(
