@@ -4,6 +4,7 @@ target_link_libraries(teacup_teacup PUBLIC teacup::executors teacup::streams PRI
 teacup_use_headers(teacup_teacup CLI11::CLI11)
 # On its own, and barely optimized: it runs once, and CLI11 is slow to build.
 set_source_files_properties(src/launcher/command_line.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS -O0
+                                                                     SKIP_PRECOMPILE_HEADERS ON
                                                                      COMPILE_DEFINITIONS TEACUP_VERSION="${PROJECT_VERSION}")
 
 add_subdirectory(testkit)

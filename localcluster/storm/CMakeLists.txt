@@ -8,7 +8,7 @@ add_custom_command(
   DEPENDS nimbus.thrift VERBATIM)
 target_sources(teacup_storm PRIVATE ${generated}/Nimbus.cpp ${generated}/nimbus_types.cpp)
 set_source_files_properties(${generated}/Nimbus.cpp ${generated}/nimbus_types.cpp
-                            PROPERTIES COMPILE_OPTIONS "-w;-O0" SKIP_UNITY_BUILD_INCLUSION ON)
+                            PROPERTIES COMPILE_OPTIONS "-w;-O0" SKIP_UNITY_BUILD_INCLUSION ON SKIP_PRECOMPILE_HEADERS ON)
 add_custom_target(teacup_storm_idl DEPENDS ${generated}/Nimbus.h)
 add_dependencies(teacup_storm teacup_storm_idl)
 
