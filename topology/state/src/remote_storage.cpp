@@ -122,7 +122,7 @@ LoadedCommit RemoteStorage::load(const StateOwner& task, const EntryVisitor& vis
   return LoadedCommit::ofMessage((*answer)[kStorageHeader]);
 }
 
-void RemoteStorage::write(StoreChanges changes) {
+void RemoteStorage::write(StoreChanges&& changes) {
   ValueList arguments;
   for (auto& [owner, changed] : changes) {
     const bool replacesAll = changed.replacesAll();

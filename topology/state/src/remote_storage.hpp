@@ -21,7 +21,7 @@ class RemoteStorage {
   /// As StateStorage's. It throws if the task is stopped first.
   LoadedCommit load(const StateOwner& task, const EntryVisitor& visitUsers, const EntryVisitor& visitRuntimes);
   /// If the task is stopped first, they may not be stored, as after a crash just before this call.
-  void write(StoreChanges changes);
+  void write(StoreChanges&& changes);
 
  private:
   /// Null if the task is stopped first.

@@ -12,6 +12,7 @@ class MemoryStore final : public StateStore {
 
   std::vector<StateOwner> owners() override {
     std::vector<StateOwner> all;
+    all.reserve(tables_.size());
     for (const auto& entry : tables_) all.push_back(entry.first);
     return all;
   }

@@ -68,6 +68,7 @@ void SqliteBlocks::Bucket::count(std::string_view block) {
 
 std::vector<StateOwner> SqliteBlocks::owners() const {
   std::vector<StateOwner> all;
+  all.reserve(owners_.size());
   for (const auto& entry : owners_) all.push_back(entry.first);
   return all;
 }

@@ -31,7 +31,7 @@ class SqliteStore final : public StateStore {
       database_->waitWhileLocked(kPatienceAtOpen);
       database_->run("PRAGMA synchronous = FULL; BEGIN IMMEDIATE");
       verifyLength(*database_);
-      const Commit last = readLastCommit();
+      Commit last = readLastCommit();
       database_->waitWhileLocked(kPatienceAtCommit);
       return last;
     } catch (...) {

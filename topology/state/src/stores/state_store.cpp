@@ -17,7 +17,7 @@ class ProviderAsStore final : public StateStore {
   Reach reach() const override { return provider_->reach(); }
   bool isDurable() const override { return provider_->isDurable(); }
   Commit open() override {
-    const Commit last = provider_->open();
+    Commit last = provider_->open();
     shape_ = last.shape;
     return last;
   }
