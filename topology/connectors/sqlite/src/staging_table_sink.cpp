@@ -23,7 +23,7 @@ class StagingTableSink final : public StagedSink {
 
   void open(const Config& conf, TopologyContext& context, Slot slot, const OutputCheck& check) override {
     check_ = &check;
-    const Value topology = conf.get(keys::kName);
+    const Value& topology = conf.get(keys::kName);
     const Value job = check.usesStamps() ? Value(check.ownStamp().identity) : topology;
     writer_ = toLossyJson(Value::list({job, settings_.table, context.getThisComponentId(), slot.index}));
     writerOfVersion1_ = toLossyJson(Value::list({topology, context.getThisComponentId(), slot.index}));
