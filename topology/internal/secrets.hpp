@@ -15,6 +15,10 @@ bool isSecretKey(std::string_view key);
 /// assigns one, and the password of a URL.
 Value withoutSecrets(std::string_view key, const Value& value);
 Config withoutSecrets(const Config& conf);
+/// Hides the value of a state's entry in the same way.
+Value entryWithoutSecrets(const Value& key, const Value& value);
+/// Returns the texts in a config that are secrets.
+std::vector<std::string> secretsIn(const Config& conf);
 /// Hides each occurrence of each of the secrets.
 std::string withoutSecrets(std::string text, const std::vector<std::string>& secrets);
 

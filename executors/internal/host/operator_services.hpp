@@ -2,6 +2,7 @@
 
 #include "host/host_driver.hpp"
 #include "host/task_fibers.hpp"
+#include "host/task_inspector.hpp"
 #include "services/checkpoint_service.hpp"
 #include "services/event_time_service.hpp"
 #include "services/fiber_service.hpp"
@@ -20,8 +21,8 @@ class OperatorServices final : public detail::OperatorRuntime,
                                public detail::WindowService,
                                public detail::FiberService {
  public:
-  OperatorServices(HostDriver& driver, TaskReport& report, TaskFibers& fibers)
-      : driver_(driver), report_(report), fibers_(fibers) {}
+  OperatorServices(HostDriver& driver, TaskReport& report, TaskFibers& fibers, Observer& observer)
+      : driver_(driver), report_(report), fibers_(fibers), inspector_(driver, report, observer) {}
 
   // OperatorRuntime.
   MessageService& messages() override { return *this; }
@@ -29,6 +30,7 @@ class OperatorServices final : public detail::OperatorRuntime,
   EventTimeService& eventTime() override { return *this; }
   WindowService& windows() override { return *this; }
   FiberService& fibers() override { return *this; }
+  TaskInspector& inspection() override { return inspector_; }
   bool isSimulated() const override { return driver_.isSimulated(); }
   bool isDistributed() const override { return driver_.isDistributed(); }
   TimePoint runningTime() const override { return driver_.runningTime(); }
@@ -55,9 +57,14 @@ class OperatorServices final : public detail::OperatorRuntime,
   void restart() override { driver_.restart(); }
   void setWorking(bool working) override { setBusy(working_, working); }
   bool isUserBusy() const override { return userBusy_ || fibers_.hasWorkInHand(); }
-  void noteCheckpoint(std::int64_t txid) override {
-    report_.checkpointTime.store(driver_.now(), std::memory_order_relaxed);
-    report_.checkpoint.store(txid, std::memory_order_relaxed);
+  void noteCheckpoint(std::int64_t txid) override { inspector_.noteCheckpoint(txid); }
+  void notePrepared(std::int64_t txid) override {
+    report_.undoneEmits.prepare(txid);
+    report_.undoneExecutes.prepare(txid);
+  }
+  void noteReturnTo(std::int64_t txid) override {
+    report_.undoneEmits.returnTo(txid);
+    report_.undoneExecutes.returnTo(txid);
   }
   void runStart(const std::function<void()>& start) override { fibers_.runStart(start); }
 
@@ -73,9 +80,10 @@ class OperatorServices final : public detail::OperatorRuntime,
   void keepsTuplesOnPurpose() override { report_.keepsTuplesOnPurpose = true; }
   void emitsInBursts() override { driver_.emitsInBursts(); }
   void keepAlive(const Tuple& kept) override { driver_.keepAlive(kept); }
-  void noteLate(const std::function<std::string()>& describe) override {
-    report_.late.add(1);
-    if (report_.late.get() == 1) driver_.warn("late", describe());
+  void noteLate(const Tuple& input, std::int64_t elements, const std::function<std::string()>& describe) override {
+    if (report_.late.get() == 0) driver_.warn("late", describe());
+    report_.late.add(static_cast<std::uint64_t>(std::max<std::int64_t>(0, elements)));
+    inspector_.noteLate(input);
   }
   bool isAboutToStop() const override { return driver_.isAboutToStop(); }
   void requestFlush() override { driver_.requestFlush(); }
@@ -122,6 +130,7 @@ class OperatorServices final : public detail::OperatorRuntime,
     onInputDrained_ = nullptr;
     gate_ = nullptr;
     handlers_.clear();
+    inspector_.forgetTables();
   }
   /// After that.
   void reset() {
@@ -153,6 +162,7 @@ class OperatorServices final : public detail::OperatorRuntime,
   HostDriver& driver_;
   TaskReport& report_;
   TaskFibers& fibers_;
+  TaskInspector inspector_;
   std::optional<Tuple> blamed_;
   std::map<Value, Handler> handlers_;
   std::map<std::type_index, std::shared_ptr<void>> locals_;

@@ -32,7 +32,7 @@ class ScheduleFollower {
   std::size_t peek(std::size_t count, const Describe& describe) const;
   /// Returns what peek() does, and counts that step as taken.
   std::size_t take(std::size_t count, const Describe& describe);
-  bool has(const Schedule::Strike& strike) const { return strikes_.contains(strike); }
+  bool has(Schedule::Strike strike) const;
 
  private:
   struct Line {
@@ -45,12 +45,15 @@ class ScheduleFollower {
     std::size_t placeInLine;
   };
 
+  std::string asRecorded(const std::string& name) const;
   std::optional<Match> find(std::size_t count, const Describe& describe) const;
   bool isSame(const Step& recorded, const Step& offered) const;
 
   std::vector<Step> steps_;
   std::set<Schedule::Strike> strikes_;
   std::map<std::string, std::uint32_t> recordedNames_;
+  /// If the schedule is of one topology, this is its name and a slash.
+  std::string onlyTopology_;
   /// This is indexed by the schedule's numbers. The last line is empty, and serves the names that the schedule
   /// lacks.
   std::vector<Line> lines_;

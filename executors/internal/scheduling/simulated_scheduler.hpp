@@ -44,6 +44,8 @@ class SimulatedScheduler final : public Scheduler {
   bool skipIdleTime(Duration most);
   void pauseFaults(bool paused);
   Schedule schedule();
+  /// No fiber runs while the caller holds this lock.
+  std::unique_lock<std::mutex> holdStill() { return std::unique_lock(driver_); }
   std::uint64_t steps() const { return steps_.load(std::memory_order_relaxed); }
 
  private:

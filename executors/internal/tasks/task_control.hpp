@@ -1,5 +1,7 @@
 #pragma once
 
+#include <future>
+
 #include "host/component_host.hpp"
 
 namespace teacup {
@@ -27,6 +29,12 @@ class TaskControl {
   virtual bool isDown() const = 0;
   /// Returns whether user code holds a copy of a tuple of a tree, which it may yet ack.
   virtual bool holdsTuples() const { return false; }
+
+  /// Returns what its operators hold. Call it only between two steps of a simulation.
+  virtual std::vector<ContentsTable> contents(const ContentsQuery& query) = 0;
+  /// Has the task read that between two calls of user code. The future is invalid while an earlier one is not
+  /// ready, so that questions to a task that is stuck do not pile up.
+  virtual std::future<std::vector<ContentsTable>> askForContents(ContentsQuery query) = 0;
 
   // These are the commands. Each is carried out between two calls of user code, in order.
   /// Has a task that is down keep its input until its start. It takes effect at once.

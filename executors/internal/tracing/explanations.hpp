@@ -11,6 +11,8 @@ std::string describeMessage(const TopologyLayout& layout, int task, const Value&
 std::string whyPending(const History& history, std::uint64_t tuple);
 /// Returns a line for the tuple and, indented, for each of its ancestors.
 std::string lineageOf(const History& history, std::uint64_t tuple);
+/// Returns `start` and all that is anchored to it, parents first, up to `limit` tuples.
+std::vector<const TupleRecord*> descendantsOf(const History& history, std::uint64_t start, std::size_t limit);
 /// Returns the whole tree that `tuple` is in, parents first, up to `limit` tuples.
 std::vector<TupleRecord> treeAround(const History& history, std::uint64_t tuple, std::size_t limit);
 std::vector<PendingTree> pendingTreesOf(const History& history, std::size_t limit);

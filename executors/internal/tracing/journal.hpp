@@ -16,7 +16,7 @@ namespace teacup {
 struct History {
   const TopologyLayout& layout;
   std::deque<TupleRecord> tuples = {};
-  std::deque<TraceEvent> events = {};  // They lack their texts, but for an error's message.
+  std::deque<TraceEvent> events = {};  // Only those that no tuple explains have a text.
   /// This maps a tree's id to its first tuple.
   std::map<std::uint64_t, std::uint64_t> pending = {};
   /// This maps a task to the tuple that it is executing.
@@ -76,6 +76,7 @@ class Journal {
  private:
   void append(const TraceEvent& event);
   void move(int task, std::uint64_t tuple, TupleRecord::State from, TupleRecord::State to);
+  void noteTimeout(std::uint64_t root);
   std::vector<std::string> anchoringWarnings() const;
 
   mutable std::mutex mutex_;

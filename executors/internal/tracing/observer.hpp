@@ -31,6 +31,8 @@ class Observer {
   void answeredAgain(const Tuple& input, bool ack);
   void treeAnswered(TraceEvent::Kind kind, std::uint64_t root, const Value& messageId);
   void error(std::string_view message);
+  /// Records what an operator has done, if there is a journal.
+  void note(TraceEvent::Kind kind, std::string sentence, std::uint64_t tuple = 0);
   // These record the user's timers, and need hasJournal().
   void timerSet(TimePoint due) { journal_->timerSet(task_, due); }
   void timerRuns(TimePoint due) { journal_->timerRuns(task_, due, clock_.now()); }

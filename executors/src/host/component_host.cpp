@@ -24,7 +24,7 @@ ComponentHost::ComponentHost(const HostSetting& setting)
       observer_(setting.layout, setting.task, *this, setting.log, setting.journal),
       externalCalls_(setting.layout.componentOf(setting.task), setting.task, setting.driver, setting.report),
       fibers_(setting.driver, setting.report),
-      services_(setting.driver, setting.report, fibers_),
+      services_(setting.driver, setting.report, fibers_, observer_),
       driver_(setting.driver),
       ownComponent_(setting.layout.componentOf(setting.task)),
       shared_(setting.shared) {}
@@ -138,13 +138,19 @@ std::vector<int> ComponentHost::getThisWorkerTasks() const {
 
 void ComponentHost::schedule(Duration delay, std::function<void()> callback) {
   const TimePoint due = after(now(), delay);
-  if (observer_.hasJournal() && !isRuntimeTimer(callback)) observer_.timerSet(due);
+  if (observer_.hasJournal() && !isRuntimeTimer(callback)) {
+    report_.timersSet.add(1);
+    observer_.timerSet(due);
+  }
   timers_.emplace(due, std::move(callback));
 }
 
 void ComponentHost::runNextTimer() {
   const auto timer = timers_.extract(timers_.begin());
-  if (observer_.hasJournal() && !isRuntimeTimer(timer.mapped())) observer_.timerRuns(timer.key());
+  if (observer_.hasJournal() && !isRuntimeTimer(timer.mapped())) {
+    report_.timersRun.add(1);
+    observer_.timerRuns(timer.key());
+  }
   timer.mapped()();
 }
 

@@ -12,10 +12,28 @@ ScheduleFollower::ScheduleFollower(const Schedule& schedule)
     recordedNames_[schedule.names[number]] = number;
   }
   for (std::size_t place = 0; place < steps_.size(); ++place) lines_.at(steps_[place].task).places.push_back(place);
+  std::set<std::string> topologies;
+  for (const std::string& name : schedule.names) {
+    const std::size_t slash = name.find('/');
+    if (slash != std::string::npos) topologies.insert(name.substr(0, slash + 1));
+  }
+  if (topologies.size() == 1) onlyTopology_ = *topologies.begin();
+}
+
+// A program submits a topology under its own name, and not under the one that a test has recorded.
+std::string ScheduleFollower::asRecorded(const std::string& name) const {
+  const std::size_t slash = name.find('/');
+  return onlyTopology_.empty() || slash == std::string::npos ? name : onlyTopology_ + name.substr(slash + 1);
+}
+
+bool ScheduleFollower::has(Schedule::Strike strike) const {
+  strike.task = asRecorded(strike.task);
+  strike.receiver = asRecorded(strike.receiver);
+  return strikes_.contains(strike);
 }
 
 void ScheduleFollower::addName(const std::string& name) {
-  const auto found = recordedNames_.find(name);
+  const auto found = recordedNames_.find(asRecorded(name));
   const auto unknown = static_cast<std::uint32_t>(lines_.size() - 1);
   recordedNumbers_.push_back(found != recordedNames_.end() ? found->second : unknown);
 }

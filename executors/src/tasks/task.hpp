@@ -24,6 +24,9 @@ class Task : public TaskControl {
   bool isDown() const final { return mailbox_.down.load(); }
   Mailbox& mailbox() const { return mailbox_; }
 
+  std::vector<ContentsTable> contents(const ContentsQuery& query) final;
+  std::future<std::vector<ContentsTable>> askForContents(ContentsQuery query) final;
+
   void holdInput() final { keepsInput_ = true; }
   void start(std::shared_ptr<const TaskCode> code, bool active) final;
   void stop(bool keepInput) final;
@@ -174,6 +177,7 @@ class Task : public TaskControl {
   std::atomic<bool> keepsInput_{false};       // This is stored before any tuple that it is meant to keep is sent.
   std::atomic<bool> timersHeld_{
       false};  // This is stored before the control fiber looks whether the task has settled.
+  std::atomic<bool> isAskedForContents_{false};  // It orders nothing.
   TaskCommands commands_;
 
   std::uint64_t currentStart_ = 0;  // This is the start that is in effect.

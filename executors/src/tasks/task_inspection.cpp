@@ -1,7 +1,25 @@
-// A task tells a simulator these things about itself.
+// A task tells a simulator and the dashboard these things about itself.
 #include "tasks/task.hpp"
 
 namespace teacup {
+
+std::vector<ContentsTable> Task::contents(const ContentsQuery& query) {
+  if (host() == nullptr) return {};
+  return host()->runtime().inspection().tables(query);
+}
+
+std::future<std::vector<ContentsTable>> Task::askForContents(ContentsQuery query) {
+  const bool wasAsked = isAskedForContents_.exchange(true);
+  if (wasAsked) return {};
+  const auto reading =
+      std::make_shared<std::packaged_task<std::vector<ContentsTable>()>>([this, query = std::move(query)] {
+        isAskedForContents_ = false;
+        return contents(query);
+      });
+  std::future<std::vector<ContentsTable>> answer = reading->get_future();
+  command([reading] { (*reading)(); });
+  return answer;
+}
 
 std::string_view Task::findUnnoticedWork() {
   if (outbox_.holdsBatches() || acks_.holdsAck()) return "holds a batch or an ack";

@@ -10,27 +10,15 @@ namespace {
 constexpr std::string_view kForgotten = "a tuple that is older than teacup.explain.limit";
 
 std::string valuesOf(const TupleRecord& tuple) {
-  const std::string values = tuple.values.toString(120);
+  const auto isList = [](const Value& value) { return value.is(Value::Type::List); };
+  const bool isMarker = isSystemId(tuple.stream) && std::ranges::any_of(tuple.values, isList);
+  const std::string values = isMarker ? "a marker" : tuple.values.toString(120);
   return tuple.stream == kDefaultStream ? values : text::cat(values, " on stream ", text::quote(tuple.stream));
 }
 
 std::string withSource(const TupleRecord* tuple) {
   return tuple == nullptr ? std::string(kForgotten)
                           : text::cat(valuesOf(*tuple), " from ", text::quote(tuple->component));
-}
-
-/// Returns `start` and all that is anchored to it, parents first.
-std::vector<const TupleRecord*> descendants(const History& history, std::uint64_t start, std::size_t limit) {
-  std::vector<const TupleRecord*> found;
-  std::set<std::uint64_t> waiting{start};
-  while (!waiting.empty() && found.size() < limit) {
-    const TupleRecord* tuple = history.find(*waiting.begin());
-    waiting.erase(waiting.begin());
-    if (tuple == nullptr) continue;
-    found.push_back(tuple);
-    waiting.insert(tuple->children.begin(), tuple->children.end());
-  }
-  return found;
 }
 
 std::string describeHolding(const History& history, int task, std::uint64_t tuple, const std::string& what) {
@@ -84,13 +72,40 @@ std::string describeEvent(const History& history, const TraceEvent& event) {
     case Kind::Delay: return text::cat("fault: ", withSource(tuple), " is delayed on its way to ", task);
     case Kind::Duplicate: return text::cat("fault: ", withSource(tuple), " is duplicated on its way to ", task);
     case Kind::Death: return task + " dies";
-    case Kind::Timer: return task + " runs a timer";
+    case Kind::Timer: return text::cat(task, " ", event.text.empty() ? "runs a timer" : event.text);
     case Kind::Error: return text::cat(task, " has an error: ", event.text);
+    case Kind::StateChange:
+    case Kind::Firing:
+    case Kind::Watermark: return text::cat(task, " ", event.text);
+    case Kind::Late: return text::cat(task, " finds that ", withSource(tuple), " is late");
+    case Kind::Checkpoint: return event.text;
+    case Kind::Rollback: return "rollback: " + event.text;
   }
   return "";
 }
 
+bool isAboutRuntimeTuple(const History& history, const TraceEvent& event) {
+  using Kind = TraceEvent::Kind;
+  if (event.kind == Kind::Drop || event.kind == Kind::Delay || event.kind == Kind::Duplicate) return false;
+  if (event.tuple == 0) return false;
+  const TupleRecord* tuple = history.find(event.tuple);
+  return tuple != nullptr ? isSystemId(tuple->stream) : isSystemId(history.layout.componentOf(event.task).id);
+}
+
 }  // namespace
+
+std::vector<const TupleRecord*> descendantsOf(const History& history, std::uint64_t start, std::size_t limit) {
+  std::vector<const TupleRecord*> found;
+  std::set<std::uint64_t> waiting{start};
+  while (!waiting.empty() && found.size() < limit) {
+    const TupleRecord* tuple = history.find(*waiting.begin());
+    waiting.erase(waiting.begin());
+    if (tuple == nullptr) continue;
+    found.push_back(tuple);
+    waiting.insert(tuple->children.begin(), tuple->children.end());
+  }
+  return found;
+}
 
 std::string describeMessage(const TopologyLayout& layout, int task, const Value& messageId) {
   return text::cat("message ", messageId.toString(80), " of spout ", text::quote(layout.componentOf(task).id));
@@ -101,7 +116,7 @@ std::string whyPending(const History& history, std::uint64_t tuple) {
   if (history.find(tuple) == nullptr) return text::cat("it began with ", kForgotten);
   std::vector<std::string> reasons;
   std::size_t open = 0;
-  for (const TupleRecord* member : descendants(history, tuple, SIZE_MAX)) {
+  for (const TupleRecord* member : descendantsOf(history, tuple, SIZE_MAX)) {
     for (const auto& delivery : member->deliveries) {
       if (delivery.state == TupleRecord::State::Acked) continue;
       ++open;
@@ -147,7 +162,7 @@ std::vector<TupleRecord> treeAround(const History& history, std::uint64_t tuple,
     if (at != nullptr) tuple = at->id;
   }
   std::vector<TupleRecord> members;
-  for (const TupleRecord* member : descendants(history, tuple, limit)) members.push_back(*member);
+  for (const TupleRecord* member : descendantsOf(history, tuple, limit)) members.push_back(*member);
   return members;
 }
 
@@ -168,6 +183,7 @@ std::vector<TraceEvent> findEventsIn(const History& history, const EventQuery& q
     if (at->number >= query.before || (!query.kinds.empty() && std::ranges::count(query.kinds, at->kind) == 0)) {
       continue;
     }
+    if (!query.withRuntimeTuples && isAboutRuntimeTuple(history, *at)) continue;
     std::string sentence = describeEvent(history, *at);
     if (sentence.find(query.containing) == std::string::npos) continue;
     events.push_back(*at);

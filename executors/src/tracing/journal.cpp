@@ -78,6 +78,11 @@ void Journal::note(const TraceEvent& event) {
     case Kind::Duplicate:
       if (TupleRecord* record = history_.find(event.tuple)) record->deliveries.push_back({event.task});
       break;
+    case Kind::Late:
+      if (TupleRecord* record = history_.find(event.tuple)) {
+        for (TupleRecord::Delivery& delivery : record->deliveries) delivery.isLate |= delivery.task == event.task;
+      }
+      break;
     case Kind::Death:
       history_.lastTupleBeforeADeath = lastId_;
       std::erase_if(history_.pending, [&](const auto& entry) { return tree::spoutOf(entry.first) == event.task; });
@@ -133,12 +138,21 @@ void Journal::answered(TraceEvent::Kind kind, std::uint64_t root, const Value& m
   const std::uint64_t tuple = pending ? pending.mapped() : 0;
   append({kind, now, tree::spoutOf(root), tuple});
   if (kind != TraceEvent::Kind::TreeTimedOut) return;
+  noteTimeout(tuple);
   timeouts_.push_back(text::cat(describeMessage(history_.layout, tree::spoutOf(root), messageId),
                                 " timed out: ", whyPending(history_, tuple)));
   if (timeouts_.size() > kTimeoutsKept) {
     timeouts_.pop_front();
   } else {
     log_.write(LogLevel::Warn, timeouts_.back());
+  }
+}
+
+void Journal::noteTimeout(std::uint64_t root) {
+  for (const TupleRecord* member : descendantsOf(history_, root, SIZE_MAX)) {
+    for (TupleRecord::Delivery& delivery : history_.find(member->id)->deliveries) {
+      if (!delivery.atTimeout) delivery.atTimeout = delivery.state;
+    }
   }
 }
 

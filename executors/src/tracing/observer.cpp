@@ -44,6 +44,8 @@ void Observer::findParents(TupleRecord& tuple, Anchors anchors) {
   }
   tuple.anchored = !tuple.parents.empty();
   if (input_ == nullptr || input_->data().id == 0) return;
+  // What a window emits when a marker comes does not stem from that marker.
+  if (input_->isSystem() && !isSystemId(tuple.stream)) return;
   if (!tuple.anchored) tuple.parents.push_back(input_->data().id);
   if (input_->isTracked() && !input_->isSystem() && !tuple.deliveries.empty() && !isSystemId(tuple.stream)) {
     journal_->noteAnchoring(task_, !anchors.empty());
@@ -54,17 +56,19 @@ std::uint64_t Observer::emitted(const Route& route, ValuesView values, Anchors a
                                 std::uint64_t root) {
   const detail::StreamOrigin& origin = route.stream.origin;
   std::uint64_t id = 0;
+  std::uint64_t parent = 0;
   if (journal_ != nullptr) {
     TupleRecord tuple{0, task_, origin.component, origin.stream, Values(values), messageId};
     for (const int task : route.tasks) tuple.deliveries.push_back({task});
     findParents(tuple, anchors);
+    if (!tuple.parents.empty()) parent = tuple.parents.front();
     id = journal_->emitted(std::move(tuple), root, clock_.now());
   }
   if (debug_) {
     debug(text::cat("emits ", values.toString(500), " on stream ", text::quote(origin.stream), " to tasks ",
                     listOf(route.tasks).toString(200)));
   }
-  for (const auto& hook : hooks_) hook->emit({task_, origin.stream, values, route.tasks, id});
+  for (const auto& hook : hooks_) hook->emit({task_, origin.stream, values, route.tasks, id, parent});
   return id;
 }
 
@@ -118,6 +122,11 @@ void Observer::treeAnswered(TraceEvent::Kind kind, std::uint64_t root, const Val
       hook->spoutFail(messageId);
     }
   }
+}
+
+void Observer::note(TraceEvent::Kind kind, std::string sentence, std::uint64_t tuple) {
+  if (journal_ == nullptr) return;
+  journal_->note({.kind = kind, .time = clock_.now(), .task = task_, .tuple = tuple, .text = std::move(sentence)});
 }
 
 void Observer::error(std::string_view message) {

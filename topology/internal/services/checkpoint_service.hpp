@@ -24,6 +24,9 @@ class CheckpointService {
   virtual bool isUserBusy() const = 0;
   /// Tells the reports that this task has just stored a checkpoint.
   virtual void noteCheckpoint(std::int64_t txid) = 0;
+  /// These two let the reports tell which of the task's work a rollback has undone.
+  virtual void notePrepared(std::int64_t txid) = 0;
+  virtual void noteReturnTo(std::int64_t txid) = 0;
   /// For a wrapper that starts its component late. The fibers that `start` launches are no work in hand.
   virtual void runStart(const std::function<void()>& start) = 0;
 

@@ -9,6 +9,7 @@ namespace teacup::detail {
 class CheckpointService;
 class EventTimeService;
 class FiberService;
+class InspectionService;
 class MessageService;
 class WindowService;
 
@@ -24,6 +25,7 @@ class OperatorRuntime {
   virtual EventTimeService& eventTime() = 0;
   virtual WindowService& windows() = 0;
   virtual FiberService& fibers() = 0;
+  virtual InspectionService& inspection() = 0;
 
   /// Whether the clock is a simulator's or a harness's, so that nothing outside the process keeps pace with it.
   virtual bool isSimulated() const = 0;

@@ -15,8 +15,10 @@ class WindowService {
   virtual void emitsInBursts() = 0;
   /// Starts the timeouts of the tuple's trees again.
   virtual void keepAlive(const Tuple& kept) = 0;
-  /// Counts a late tuple. The task's first is logged, with what `describe` returns.
-  virtual void noteLate(const std::function<std::string()>& describe) = 0;
+  /// Counts a late tuple, which stands for that many elements. The task's first is logged, with what `describe`
+  /// returns.
+  virtual void noteLate(const Tuple& input, std::int64_t elements,
+                        const std::function<std::string()>& describe) = 0;
   /// Whether the present drain is to end in the task's cleanup, or in that of a spout.
   virtual bool isAboutToStop() const = 0;
   /// If the input is over, asks for another round of onFlush.

@@ -53,6 +53,17 @@ bool shows(const Value& value, std::string_view secret) {
          std::ranges::any_of(value.asList(), [&](const Value& item) { return shows(item, secret); });
 }
 
+void collectSecrets(std::string_view key, const Value& value, std::vector<std::string>& secrets) {
+  if (value.is(Value::Type::String) && withoutSecrets(key, value) != value) secrets.emplace_back(value.asString());
+  if (value.is(Value::Type::Map)) {
+    for (const auto& [innerKey, inner] : value.asMap())
+      collectSecrets(isSecretKey(key) ? key : innerKey, inner, secrets);
+  }
+  if (value.is(Value::Type::List)) {
+    for (const Value& item : value.asList()) collectSecrets(key, item, secrets);
+  }
+}
+
 }  // namespace
 
 bool isSecretKey(std::string_view key) {
@@ -92,6 +103,18 @@ Config withoutSecrets(const Config& conf) {
     shown.put(key, showsOne ? Value(kHiddenSecret) : plain);
   }
   return shown;
+}
+
+Value entryWithoutSecrets(const Value& key, const Value& value) {
+  // A number under the word "secret" is a count of that word.
+  const bool mayBeSecret = key.is(Value::Type::String) && !value.is(Value::Type::Long);
+  return withoutSecrets(mayBeSecret ? key.asString() : "", value);
+}
+
+std::vector<std::string> secretsIn(const Config& conf) {
+  std::vector<std::string> secrets;
+  for (const auto& [key, value] : conf) collectSecrets(key, value, secrets);
+  return secrets;
 }
 
 std::string withoutSecrets(std::string text, const std::vector<std::string>& secrets) {

@@ -1,5 +1,8 @@
+#include <teacup/text.hpp>
+
 #include "checkpoint_spouts.hpp"
 #include "runtime_timers.hpp"
+#include "services/inspection_service.hpp"
 #include "services/message_service.hpp"
 #include "services/operator_runtime.hpp"
 #include "state/checkpoint_barrier.hpp"
@@ -55,7 +58,7 @@ class AtLeastOnceCoordinator final : public IRichSpout {
     }
     if (context_->runtime().isDistributed()) awaitChanges();
     if (staged_.size() != statefulTasks_) {
-      send(Checkpoint::kRollback);
+      rollBack("a stateful task has started anew");
       return;
     }
     storage_->commit(changes_);
@@ -64,7 +67,11 @@ class AtLeastOnceCoordinator final : public IRichSpout {
   }
   void fail(const Value& action) override {
     context_->runtime().messages().receive();
-    send(action == Value(Checkpoint::kCommit) ? Checkpoint::kCommit : Checkpoint::kRollback);
+    if (action == Value(Checkpoint::kCommit)) {
+      send(Checkpoint::kCommit);
+    } else {
+      rollBack("a checkpoint has failed or timed out");
+    }
   }
 
  private:
@@ -75,6 +82,12 @@ class AtLeastOnceCoordinator final : public IRichSpout {
     const TimePoint deadline = after(context_->now(), patience_);
     while (staged_.size() != statefulTasks_ && context_->now() < deadline && !context_->isStopping())
       context_->runtime().messages().receive(std::chrono::seconds(1));
+  }
+
+  void rollBack(std::string_view cause) {
+    context_->runtime().inspection().noteRollback(
+        text::cat(cause, ", so the stateful bolts go back to their last checkpoint"));
+    send(Checkpoint::kRollback);
   }
 
   void send(std::string_view action) {

@@ -11,6 +11,7 @@ namespace teacup {
 /// The traits of a component, once it has checkpointed state.
 inline ComponentTraits withState(ComponentTraits traits, IStateful::Rescaler rescaler) {
   traits.marks.emplace_back(marks::Stateful());
+  if (rescaler != nullptr) traits.marks.emplace_back(marks::HasRescaler());
   if (!traits.has<marks::UserTable>()) {
     traits.marks.emplace_back(
         marks::UserTable{{"entries of its own", [rescaler](Rescaling& table) { followGroups(table, rescaler); }}});

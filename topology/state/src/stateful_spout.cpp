@@ -1,9 +1,12 @@
+#include <teacup/text.hpp>
+
 #include <deque>
 #include <unordered_map>
 
 #include "components/wrappers.hpp"
 #include "runtime_timers.hpp"
 #include "services/checkpoint_service.hpp"
+#include "services/inspection_service.hpp"
 #include "state/marks.hpp"
 #include "state/task_state.hpp"
 #include "stateful_checks.hpp"
@@ -61,6 +64,9 @@ class StatefulSpoutAdapter final : public Adapter<IRichSpout, IStatefulSpout>, p
   void fail(const Value& messageId) override {
     if (const auto own = usersIds_.extract(messageId.asLong())) inner().fail(own.mapped());
     context_->log(LogLevel::Warn, "a tuple has failed, so it goes back to its last stored position");
+    context_->runtime().inspection().noteRollback(
+        text::cat("a tuple of ", text::quote(context_->getThisComponentId()),
+                  " has failed, so that spout goes back to its last stored position"));
     context_->runtime().checkpoints().restart();
   }
 

@@ -1,5 +1,6 @@
 #include "state/task_state.hpp"
 
+#include "services/inspection_service.hpp"
 #include "state/guarantee.hpp"
 #include "state/marks.hpp"
 
@@ -22,7 +23,23 @@ TaskState& TaskState::opened(const Config& conf, TopologyContext& context) {
   state.groups.open(context);
   state.storage_.emplace(conf, context);
   state.reload();
+  if (traits.has<marks::Stateful>()) state.showUserTable();
   return state;
+}
+
+void TaskState::showUserTable() {
+  detail::InspectionService& inspection = context_->runtime().inspection();
+  inspection.showTable(std::string(kStateTitle), {"Key", "Value"}, [this](detail::PageOfRows& page) {
+    user.forEachWhile([&page](const Value& key, const Value& value) {
+      return page.add([&] { return ValueList{key, value}; });
+    });
+  });
+  // A spout's position changes with each emit, which would only double the events.
+  const bool isBolt = context_->getRawTopology().bolts.contains(owner_.component);
+  if (!isBolt || !inspection.isExplained()) return;
+  user.onChange = [&inspection](const Value& key, const Value* value) {
+    inspection.note(detail::InspectionService::Happening::StateChange, detail::describeStateChange(key, value));
+  };
 }
 
 void TaskState::close() {

@@ -26,8 +26,11 @@ struct BoltPlan {
   Inputs inputs = {};
   std::map<std::string, Fields> outputs = {};
   std::shared_ptr<Fork> entry = std::make_shared<Fork>();
+  int stages = 0;
 
   std::unique_ptr<const Accumulators> accumulators = {};
+  /// Its aggregates are lists in no fixed order.
+  bool groups = false;
   /// Says where the answers to each input of queries go.
   std::map<GlobalStreamId, std::shared_ptr<Fork>> queries = {};
   std::optional<std::chrono::milliseconds> timeToLive = {};

@@ -1,6 +1,7 @@
 #include <teacup/streams/detail/combiner.hpp>
 
 #include "event_time/held_output.hpp"
+#include "services/inspection_service.hpp"
 #include "services/window_service.hpp"
 #include "state/guarantee.hpp"
 
@@ -27,6 +28,10 @@ void StageContext::addCombiner(Combiner& combiner) {
   output.flush = [this] { flush(); };
   emitsAs_ = &output.provenance;
   beforeEachBarrier(*conf_, *context_, output.flush);
+}
+
+std::atomic<std::uint64_t>& StageContext::elementsOfStage(int number, std::string_view name) const {
+  return context_->runtime().inspection().elementsOfStage(number, name);
 }
 
 void StageContext::ack(const Tuple& input) {

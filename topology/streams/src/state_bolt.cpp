@@ -4,9 +4,11 @@
 
 #include "bolt_plan.hpp"
 #include "components/wrappers.hpp"
+#include "services/inspection_service.hpp"
 #include "services/window_service.hpp"
 #include "state/rescaling.hpp"
 #include "state/task_state.hpp"
+#include "windows/result_watcher.hpp"
 
 namespace teacup::streams::detail {
 namespace {
@@ -27,10 +29,13 @@ class StateBolt final : public IStatefulBolt {
         followGroups(table);
       }
     };
-    return {.marks = {marks::UserTable{{"a stream's aggregates", rescale}}, marks::Aggregates()}};
+    return {.marks = {marks::UserTable{{"a stream's aggregates", rescale}}, marks::Aggregates(),
+                      marks::StreamAggregate{.groups = plan_->groups}}};
   }
   void prepare(const Config& conf, TopologyContext& context, OutputCollector& out) override {
     context_ = &context;
+    inspection_ = &context.runtime().inspection();
+    watcher_ = &ResultWatcher::of(context);
     stages_.open(conf, context, out);
     results_.open(stages_);
     context.runtime().windows().emitsInBursts();
@@ -42,6 +47,10 @@ class StateBolt final : public IStatefulBolt {
   void initState(KeyValueState& state) override {
     state_ = &state;
     state.forEach([this](const Value& key, const Value&) { requireSameKey(*accumulators_, key); });
+    // The table is behind the objects until a checkpoint, so the bolt reports its state by itself.
+    TaskState::of(*context_).user.onChange = nullptr;
+    inspection_->showTable(std::string(TaskState::kStateTitle), {"Key", "Value"},
+                           [this](teacup::detail::PageOfRows& page) { listAggregates(page); });
   }
 
   void execute(const Tuple& input) override {
@@ -70,6 +79,7 @@ class StateBolt final : public IStatefulBolt {
 
  private:
   using Slot = Accumulators::Slot;
+  using Result = ResultWatcher::Result;
   struct Aggregate {
     Slot slot;
     /// The time is in milliseconds, and counts only if there is a time to live.
@@ -102,9 +112,31 @@ class StateBolt final : public IStatefulBolt {
       slot = accumulators_->start(partial);
     }
     entry->second.updatedAt = now;
-    stages_.execute(input, [&] {
+    if (inspection_->isExplained()) {
+      const Value aggregate = accumulators_->save(slot);
+      inspection_->note(teacup::detail::InspectionService::Happening::StateChange,
+                        teacup::detail::describeStateChange(key, &aggregate));
+    }
+    const auto emit = [&] {
       if (results_.any()) accumulators_->emit(key, slot, results_);
+    };
+    watcher_->whileGiving([&] { return Result{Result::Kind::Whole, key}; }, [&] { stages_.execute(input, emit); });
+  }
+
+  void listAggregates(teacup::detail::PageOfRows& page) const {
+    const KeyedTable& stored = TaskState::of(*context_).user;
+    bool goesOn = true;
+    stored.forEachWhile([&](const Value& key, const Value& value) {
+      goesOn = page.add([&] {
+        const auto changed = changed_.find(key);
+        return ValueList{key, changed != changed_.end() ? accumulators_->save(changed->second.slot) : value};
+      });
+      return goesOn;
     });
+    for (auto at = changed_.begin(); goesOn && at != changed_.end(); ++at) {
+      if (stored.contains(at->first)) continue;
+      goesOn = page.add([&] { return ValueList{at->first, accumulators_->save(at->second.slot)}; });
+    }
   }
 
   void answer(const Tuple& query) {
@@ -118,7 +150,11 @@ class StateBolt final : public IStatefulBolt {
       slot = loaded;
     }
     const Taps& to = answers_.at({query.getSourceComponent(), query.getSourceStreamId()});
-    stages_.execute(query, [&] { accumulators_->answer(key, slot, to); });
+    watcher_->whileGiving(
+        [&] {
+          return Result{Result::Kind::Answer, key};
+        },
+        [&] { stages_.execute(query, [&] { accumulators_->answer(key, slot, to); }); });
     if (loaded) accumulators_->drop(*loaded);
   }
 
@@ -145,6 +181,8 @@ class StateBolt final : public IStatefulBolt {
 
   std::shared_ptr<const BoltPlan> plan_;
   TopologyContext* context_ = nullptr;
+  teacup::detail::InspectionService* inspection_ = nullptr;
+  const ResultWatcher* watcher_ = nullptr;
   StageContext stages_;
   std::unique_ptr<Accumulators> accumulators_;
   Taps results_;

@@ -90,6 +90,10 @@ StreamNode StreamNode::subscribe(const std::shared_ptr<Plan>& plan, const Global
 std::shared_ptr<Fork> StreamNode::addFork(std::string_view operation) const {
   requireUnbuilt();
   auto fork = std::make_shared<Fork>();
+  const bool readsTuples = bolt_->stages == 0 && bolt_->kind == BoltPlan::Kind::Stages;
+  fork->stageName = readsTuples && operation.empty() ? "read" : operation;
+  fork->stageNumber = bolt_->stages;
+  ++bolt_->stages;
   if (!operation.empty()) plan_->expectConsumer(fork, operation);
   return fork;
 }
@@ -250,6 +254,7 @@ Shuffle StreamNode::aggregate(std::string_view operation, const StreamNode* othe
   const int parallelism = hasOneTask ? 1 : options.parallelism.value_or(bolt_->parallelism);
   BoltPlan& bolt = plan_->addBolt(operation, aggregateKindFor(windowing.get()), parallelism, options.id);
   bolt.accumulators = std::move(accumulators);
+  bolt.groups = operation == "groupByKey" || operation == "coGroupByKey";
   setTimeToLive(bolt, options);
   if (windowing) bolt.window = windowing->window;
 

@@ -46,7 +46,10 @@ class WindowBolt final : public IWindowedBolt, public WindowOperator {
             .hasOwnTime = followsWindows() || !settings_.slide.isTime,
             .firesAtOnce = settings_.joinRange && !isOuterJoin};
   }
-  ComponentTraits amend(ComponentTraits traits) const override { return withStateIfBarriers(std::move(traits)); }
+  ComponentTraits amend(ComponentTraits traits) const override {
+    traits.marks.emplace_back(marks::StreamAggregate{plan_->window.timeFormat, plan_->groups});
+    return withStateIfBarriers(std::move(traits));
+  }
   std::unique_ptr<Contents> makeAggregates() override { return std::make_unique<TypedAggregates>(*accumulators_); }
   std::unique_ptr<WindowTime> makeTime(TopologyContext& context) override {
     if (followsWindows()) return std::make_unique<UpstreamTime>(context);

@@ -16,6 +16,10 @@ struct TupleRecord {
   struct Delivery {
     int task;
     State state = State::Queued;
+    /// If its tree has timed out, this was the state at that moment.
+    std::optional<State> atTimeout = {};
+    /// It is true if the tuple came too late for the receiver's windows.
+    bool isLate = false;
   };
 
   /// A topology's tuples are numbered from 1.
@@ -56,7 +60,19 @@ struct TraceEvent {
     /// One of the user's timers has run.
     Timer,
     /// The component has thrown, or has called reportError().
-    Error
+    Error,
+    /// A bolt has set or removed an entry of its state.
+    StateChange,
+    /// A window has fired.
+    Firing,
+    /// An input has come too late for a window.
+    Late,
+    /// The task's watermark has moved.
+    Watermark,
+    /// A checkpoint has been stored.
+    Checkpoint,
+    /// The topology, or a stateful spout, goes back to a checkpoint.
+    Rollback
   };
 
   Kind kind;
@@ -85,6 +101,8 @@ struct EventQuery {
   std::string containing = {};
   /// It gives only events of these kinds, unless the list is empty.
   std::vector<TraceEvent::Kind> kinds = {};
+  /// Without this, it leaves out the emits, executes and answers of the runtime's own tuples, such as barriers.
+  bool withRuntimeTuples = true;
 };
 
 /// What a task did in one step of a simulation.

@@ -98,7 +98,7 @@ SqliteSink& SqliteSink::startingEmpty() {
 std::unique_ptr<IRichBolt> adapt(std::unique_ptr<SqliteSink> sink) {
   const SqliteSink::Settings& settings = sink->settings();
   std::optional<marks::KeepsRowsByKey> keyed;
-  if (!settings.key.empty()) keyed = {.adds = !settings.sums.empty()};
+  if (!settings.key.empty()) keyed = {settings.key, settings.sums};
   const auto writes = [database = std::filesystem::path(settings.path).filename()](const std::string& name,
                                                                                    std::size_t /*tasks*/) {
     return isFileOfDatabase(name, database);

@@ -13,6 +13,8 @@ struct EmitInfo {
   std::span<const int> outTasks;
   /// The tuple's number for LocalCluster::lineage(); 0 unless explanations are on.
   std::uint64_t tupleId;
+  /// The number of the tuple's first anchor or, without one, of the input that was being executed; or 0.
+  std::uint64_t parentId = 0;
 };
 
 /// Watches one task, and is called on that task's fiber.

@@ -29,6 +29,8 @@ class KeyedTable final : public KeyValueState {
   void remove(const Value& key) override;
   std::size_t size() const override;
   void forEach(const std::function<void(const Value&, const Value&)>& visit) const override;
+  /// Visits entries as forEach() does, until `visit` returns false.
+  void forEachWhile(const std::function<bool(const Value&, const Value&)>& visit) const;
   /// The group is unknown if there is no such key.
   KeyGroup groupOf(const Value& key) const;
   /// Brings the entries that these inputs will probably use into the cache, on the guess that the keys are their
@@ -47,6 +49,9 @@ class KeyedTable final : public KeyValueState {
   bool encodeFrozen(std::size_t most);
   /// Returns the checkpoint, once all of it is encoded, as EncodedChanges::toValue() gives it.
   Value takeFrozen() { return encoded_.toValue(); }
+
+  /// If this is set, it is told of each put and remove. The value is null for a removal.
+  std::function<void(const Value& key, const Value* value)> onChange;
 
  private:
   static constexpr std::int64_t kNoExpiry = INT64_MAX;

@@ -28,6 +28,9 @@ struct UserTable {
   TableContent content;
 };
 
+/// The component deals some of its entries out by itself, so its state depends on its number of tasks.
+struct HasRescaler {};
+
 /// Its operator keeps entries of its own beside the user's, such as windows or timers.
 struct KeepsRuntimeState {
   bool onlyWithBarriers = false;
@@ -65,8 +68,11 @@ struct WritesOutside {
 
 /// A sink that keeps one row for each key.
 struct KeepsRowsByKey {
-  /// It adds each input to its row. Otherwise the input replaces the row.
-  bool adds = false;
+  /// Returns whether it adds each input to its row. Otherwise the input replaces the row.
+  bool adds() const { return !sums.empty(); }
+
+  Fields key;
+  Fields sums;
 };
 
 /// A system spout that stores something. If the topology takes no checkpoints, it opens the state provider.

@@ -12,6 +12,9 @@ class TaskState {
  public:
   using Hooks = std::vector<std::function<void(std::int64_t txid)>>;
 
+  /// The debugger shows the user's table under this title.
+  static constexpr std::string_view kStateTitle = "State";
+
   static TaskState& of(TopologyContext& context);
   /// Returns the same, with the last commit in it.
   static TaskState& opened(const Config& conf, TopologyContext& context);
@@ -53,6 +56,7 @@ class TaskState {
   std::function<void()> beginOwnCheckpoint;
 
  private:
+  void showUserTable();
   static void run(const Hooks& hooks, std::int64_t txid) {
     for (const auto& hook : hooks) hook(txid);
   }

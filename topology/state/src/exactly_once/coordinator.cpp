@@ -4,6 +4,7 @@
 #include "exactly_once/protocol.hpp"
 #include "runtime_timers.hpp"
 #include "services/checkpoint_service.hpp"
+#include "services/inspection_service.hpp"
 #include "services/message_service.hpp"
 #include "state/task_state.hpp"
 
@@ -30,7 +31,11 @@ class Coordinator final : public IRichSpout {
       sinkIsFull_ = true;
       hurry();
     });
+    runtime_->messages().onMessage(kGivingUp, [this](int task, const ValueList& message) {
+      if (message[1] == Value(generation_)) reasonsToGiveUp_[task] = message[2].asString();
+    });
     context.onFlush([this](FlushReason) { hurry(); });
+    if (runtime_->starts() > 1) noteRollback("the worker that takes the checkpoints has started anew");
     beginGeneration();
   }
   void nextTuple() override { out_->finish(); }
@@ -55,7 +60,15 @@ class Coordinator final : public IRichSpout {
     }
   }
 
+  std::string noteRollback(const std::string& cause) {
+    std::string sentence = text::cat(cause, ", so all go back to ",
+                                     committed_ < 0 ? "the beginning" : text::cat("checkpoint ", committed_));
+    runtime_->inspection().noteRollback(sentence);
+    return sentence;
+  }
+
   void beginGeneration() {
+    reasonsToGiveUp_.clear();
     generation_ = static_cast<std::int64_t>(context_->random().next() >> 1 | 1);
     enter(Phase::Joining);
   }
@@ -121,7 +134,7 @@ class Coordinator final : public IRichSpout {
   }
 
   void ask() {
-    if (phase_ == Phase::Joining) tell(awaited_, {kJoin, generation_});
+    if (phase_ == Phase::Joining) tell(awaited_, {kJoin, generation_, committed_});
     if (phase_ == Phase::Preparing) {
       ++attempts_;
       tell(heads_, {kPrepare, generation_, committed_ + 1, attempts_, pausesSpouts_});
@@ -135,17 +148,17 @@ class Coordinator final : public IRichSpout {
         runtime_->messages().send(task, {kGo, generation_});
         return;
       }
-      context_->log(LogLevel::Warn,
-                    text::cat("task ", task, " of ", text::quote(context_->getComponentId(task)),
-                              " has started anew, so all go back to ",
-                              committed_ < 0 ? "the beginning" : text::cat("checkpoint ", committed_)));
+      const std::string reason = reasonsToGiveUp_.try_emplace(task, "has started anew").first->second;
+      const std::string sentence =
+          noteRollback(text::cat("task ", task, " of ", text::quote(context_->getComponentId(task)), " ", reason));
+      context_->log(LogLevel::Warn, sentence);
       ++fruitless_;
       beginGeneration();
       return;
     }
     if (message[1] != Value(generation_)) {
       awaited_.insert(task);
-      runtime_->messages().send(task, {kJoin, generation_});
+      runtime_->messages().send(task, {kJoin, generation_, committed_});
       return;
     }
     lives_[task] = message[2];
@@ -188,6 +201,7 @@ class Coordinator final : public IRichSpout {
   std::set<int> tasks_, bolts_, spouts_, awaited_;
   std::vector<int> heads_;  // Those that no barrier reaches.
   std::map<int, Value> lives_;
+  std::map<int, std::string> reasonsToGiveUp_;
   Phase phase_ = Phase::Joining;
   std::int64_t generation_ = 0, committed_ = -1, attempts_ = 0, phases_ = 0;
   int fruitless_ = 0;  // Generations in a row without a commit.

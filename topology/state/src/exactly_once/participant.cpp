@@ -74,6 +74,7 @@ void Participant::onJoin(const ValueList& message) {
   }
   if (running_) return;
   generation_ = message[1].asLong();
+  runtime_.checkpoints().noteReturnTo(message[2].asLong());
   runtime_.messages().send(coordinator_, {kWaiting, generation_, life_});
 }
 
@@ -95,6 +96,7 @@ void Participant::prepare(std::int64_t txid, std::int64_t attempt) {
       return;
     }
     TaskState::of(context_).freeze(txid);
+    runtime_.checkpoints().notePrepared(txid);
     prepared_ = txid;
   } else if (txid <= committed_ || txid != prepared_ || attempt <= attempt_) {
     return;
@@ -147,6 +149,7 @@ void Participant::pauseFor(int task, std::int64_t txid) {
 
 void Participant::giveUp(const std::string& reason) {
   context_.log(LogLevel::Warn, "it " + reason + ", so the next checkpoint would be wrong");
+  runtime_.messages().send(coordinator_, {kGivingUp, generation_, reason});
   leaveGeneration();
 }
 

@@ -28,7 +28,9 @@ inline constexpr std::chrono::seconds kReminderInterval{1};
 
 // The topics of the messages, each of which has a generation next.
 // From the coordinator.
-inline constexpr std::string_view kJoin = "join", kGo = "go";
+/// …, the txid of the last commit
+inline constexpr std::string_view kJoin = "join";
+inline constexpr std::string_view kGo = "go";
 /// …, txid, attempt, and whether the spouts are to pause until the checkpoint is committed
 inline constexpr std::string_view kPrepare = "prepare";
 /// …, txid
@@ -37,6 +39,8 @@ inline constexpr std::string_view kCommitted = "committed";
 // From a task.
 /// …, life. The generation is 0 before it has joined one.
 inline constexpr std::string_view kWaiting = "waiting";
+/// …, a reason. The task is about to start anew, and this is only for the reports.
+inline constexpr std::string_view kGivingUp = "giving up";
 /// …, txid, and for the first its changes
 inline constexpr std::string_view kStaged = "staged", kDone = "done";
 /// …, txid. A bolt sends the first to the spouts when it has put much aside, and the second when it has taken that

@@ -61,10 +61,19 @@ std::size_t KeyedTable::size() const {
 }
 
 void KeyedTable::forEach(const std::function<void(const Value&, const Value&)>& visit) const {
+  forEachWhile([&visit](const Value& key, const Value& value) {
+    visit(key, value);
+    return true;
+  });
+}
+
+void KeyedTable::forEachWhile(const std::function<bool(const Value&, const Value&)>& visit) const {
   const std::int64_t now = expiries_.empty() ? 0 : nowInMilliseconds();
   for (const Entry& entry : entries_) {
     const bool hasExpired = entry.expires && entry.expiry->first <= now;
-    if (entry.isLive && !hasExpired) visit(entry.key, entry.value);
+    if (!entry.isLive || hasExpired) continue;
+    const bool goesOn = visit(entry.key, entry.value);
+    if (!goesOn) return;
   }
 }
 
@@ -76,6 +85,7 @@ void KeyedTable::put(const Value& key, Value value, std::chrono::milliseconds ti
 
 void KeyedTable::putUntil(const Value& key, Value value, std::int64_t expiresAt) {
   if (key.holdsOpaque() || value.holdsOpaque()) throw Error("a state cannot hold an opaque object");
+  if (onChange) onChange(key, &value);
   Entry* found = lookUp(key);
   Entry& entry = found != nullptr ? *found : insert(key);
   noteChange(entry);
@@ -100,6 +110,7 @@ void KeyedTable::putUntil(const Value& key, Value value, std::int64_t expiresAt)
 void KeyedTable::remove(const Value& key) {
   Entry* entry = lookUp(key);
   if (entry == nullptr || !entry->isLive) return;
+  if (onChange) onChange(key, nullptr);
   erase(*entry);
   shrinkIfSparse();
 }

@@ -51,6 +51,8 @@ struct Mark {
   Value closedUpTo = {};
   /// This lists the values of a LaneReport for each lane. It is null while the source does not know its lanes.
   Value lanes = {};
+  /// This is SourceSplits::scriptedWatermark, or null.
+  Value scriptedWatermark = {};
 
   // The rest follows from these.
   auto operator<=>(const Mark& other) const {
@@ -75,7 +77,8 @@ struct MarkerEntry {
   std::vector<Times> times = {};
 
   Value toValue() const {
-    ValueList list{source, mark.life, mark.epoch, mark.resting, mark.closedUpTo, mark.lanes};
+    ValueList list{
+        source, mark.life, mark.epoch, mark.resting, mark.closedUpTo, mark.lanes, mark.scriptedWatermark};
     for (const auto& [stream, field, lane, summary] : times) {
       list.insert(list.end(), {stream, field, lane, summary.greatest, summary.suspect, summary.latestEpoch});
     }
@@ -84,8 +87,8 @@ struct MarkerEntry {
   static MarkerEntry of(const Value& value) {
     const ValueList& list = value.asList();
     MarkerEntry entry{static_cast<int>(list[0].asLong()),
-                      {list[1].asLong(), list[2].asLong(), list[3].asBool(), list[4], list[5]}};
-    for (auto at = list.begin() + 6; at != list.end(); at += 6) {
+                      {list[1].asLong(), list[2].asLong(), list[3].asBool(), list[4], list[5], list[6]}};
+    for (auto at = list.begin() + 7; at != list.end(); at += 6) {
       entry.times.push_back({at[0], at[1], at[2].asLong(), {at[3].asLong(), at[4].asLong(), at[5].asLong()}});
     }
     return entry;

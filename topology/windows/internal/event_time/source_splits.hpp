@@ -24,6 +24,9 @@ struct SourceSplits {
   std::function<std::optional<std::vector<Split>>()> list;
   /// A window sets this. All of its tasks emit their results for one time as if they were one split.
   std::optional<std::int64_t> closedUpTo;
+  /// A test's source sets this to say that no record up to this time is to come. Its records' times then move no
+  /// watermark.
+  std::optional<std::int64_t> scriptedWatermark;
 
   /// Whether a bolt on event time is downstream. If so, the source should read its splits in turns.
   bool isOnEventTime = false;

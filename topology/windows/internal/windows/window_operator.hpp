@@ -2,16 +2,10 @@
 
 #include "state/marks.hpp"
 #include "windows/firing.hpp"
+#include "windows/marks.hpp"
 #include "windows/window_time.hpp"
 
 namespace teacup {
-
-namespace marks {
-
-/// The bolt aggregates its inputs, so it would count a result twice that replaces an earlier one.
-struct Aggregates {};
-
-}  // namespace marks
 
 /// A windowed bolt of Teacup's own implements this too, to do what a user's cannot.
 class WindowOperator {

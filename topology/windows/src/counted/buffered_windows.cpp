@@ -1,3 +1,5 @@
+#include <teacup/text.hpp>
+
 #include <set>
 #include <unordered_map>
 #include <unordered_set>
@@ -44,6 +46,15 @@ class BufferedWindows final : public Windows {
   bool hasUnfired() const override {
     return !waiting_.empty() ||
            std::ranges::any_of(byKey_, [](const auto& entry) { return entry.second.hasNew(); });
+  }
+  void forEachOpen(const OpenVisitor& visit) const override {
+    const auto visitTuples = [&visit](const Value& key, std::size_t tuples, std::string_view remark) {
+      return visit({key, {}, [&] { return Value(text::cat(text::count(tuples, "tuple"), remark)); }});
+    };
+    bool goesOn = waiting_.empty() || visitTuples(Value(), waiting_.size(), " ahead of the watermark");
+    for (auto at = byKey_.begin(); goesOn && at != byKey_.end(); ++at) {
+      if (at->second.hasNew()) goesOn = visitTuples(at->first, at->second.live().size(), "");
+    }
   }
   void forEachHeld(const std::function<void(const Tuple&)>& visit) const override {
     for (const HeldTuple& held : waiting_) visit(held.tuple);

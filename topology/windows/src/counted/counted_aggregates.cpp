@@ -46,6 +46,12 @@ class CountedAggregates final : public Windows {
 
   std::size_t bytes() const override { return byKey_.size() * sizeof(Open); }
   bool hasUnfired() const override { return !byKey_.empty(); }
+  void forEachOpen(const OpenVisitor& visit) const override {
+    for (const auto& entry : byKey_) {
+      const bool goesOn = visit({entry.first, {}, [&] { return aggregates_->save(entry.second.slot); }});
+      if (!goesOn) return;
+    }
+  }
   void forEachHeld(const std::function<void(const Tuple&)>& visit) const override {
     for (const auto& entry : byKey_) std::ranges::for_each(entry.second.tracked, std::cref(visit));
   }

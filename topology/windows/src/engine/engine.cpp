@@ -1,5 +1,9 @@
 #include "engine/engine.hpp"
 
+#include <teacup/text.hpp>
+
+#include <set>
+
 namespace teacup {
 namespace {
 
@@ -195,6 +199,30 @@ void WindowEngine::clear() {
 }
 
 std::size_t WindowEngine::bytes() const { return bytes_ + held_.size() * sizeof(detail::TupleData); }
+
+void WindowEngine::forEachOpen(const OpenVisitor& visit) const {
+  // A series may be in one list twice.
+  std::set<const Series*> visited;
+  for (const auto& [end, listed] : due_) {
+    for (Series* series : listed) {
+      if (series->dueAt != end || !visited.insert(series).second) continue;
+      const bool goesOn = visitOpen(*series, visit);
+      if (!goesOn) return;
+    }
+  }
+}
+
+Value WindowEngine::describeCells(Series::Cells::iterator first, Series::Cells::iterator last) const {
+  if (rows_) {
+    std::size_t tuples = 0;
+    for (auto cell = first; cell != last; ++cell) tuples += rows_->countOf(cell->second.slot);
+    return text::count(tuples, "tuple");
+  }
+  ValueList aggregates;
+  for (auto cell = first; cell != last; ++cell) aggregates.push_back(contents_.save(cell->second.slot));
+  if (aggregates.size() == 1) return aggregates.front();
+  return ValueMap{{"panes", std::move(aggregates)}};
+}
 
 Contents::Slot WindowEngine::mergeCells(Series::Cells::iterator first, Series::Cells::iterator last) {
   const Slot merged = contents_.copy(first->second.slot);

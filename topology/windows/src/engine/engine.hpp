@@ -35,6 +35,7 @@ class WindowEngine : public Windows {
   void clear() final;
   std::size_t bytes() const final;
   bool hasUnfired() const final { return dueSeries_ != 0; }
+  void forEachOpen(const OpenVisitor& visit) const final;
   void forEachHeld(const std::function<void(const Tuple&)>& visit) const final { held_.forEach(visit); }
   void restore(KeyValueState& state) final;
   void save() final;
@@ -49,6 +50,8 @@ class WindowEngine : public Windows {
   virtual std::int64_t nextDue(const Series& series) const = 0;
   virtual void fireWindow(Series& series, std::int64_t end) = 0;
   virtual void fireEarlyResults(Series& series) = 0;
+  /// Visits the key's windows that have something new. Returns false if the visitor has ended the visit.
+  virtual bool visitOpen(Series& series, const OpenVisitor& visit) const = 0;
   /// Returns the first and the last time of what cannot fire whole again once the cell is forgotten. The last is
   /// the end of the cell's last window.
   virtual std::pair<std::int64_t, std::int64_t> reachOf(const Series& series, const Entry& cell) const = 0;
@@ -81,6 +84,8 @@ class WindowEngine : public Windows {
   /// Gives the firing its anchors, and hands it to the owner.
   void deliver(Firing& firing, Series::Cells::iterator first, Series::Cells::iterator last,
                const Reopened* reopened);
+  /// Says what those cells hold, and calls no code of the user's.
+  Value describeCells(Series::Cells::iterator first, Series::Cells::iterator last) const;
   /// Returns a new slot with what those cells hold. There must be at least one.
   Slot mergeCells(Series::Cells::iterator first, Series::Cells::iterator last);
 

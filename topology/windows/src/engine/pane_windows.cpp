@@ -128,6 +128,28 @@ class PaneWindows final : public WindowEngine {
     return series.reopened.empty() ? nextTurn(series) : std::min(series.reopened.begin()->first, nextTurn(series));
   }
 
+  bool visitOpen(Series& series, const OpenVisitor& visit) const override {
+    const auto visitWindow = [&](std::int64_t end) {
+      const std::pair<Pane, Pane> cells = cellsOf(series, end);
+      return visit({series.key, grid_.boundsOf(end), [&] { return describeCells(cells.first, cells.second); }});
+    };
+    for (const auto& entry : series.reopened) {
+      const bool goesOn = visitWindow(entry.first);
+      if (!goesOn) return false;
+    }
+    std::int64_t doneUpTo = series.firedUpTo;
+    for (const Entry& cell : series.cells) {
+      const auto [firstEnd, lastEnd] = reachOf(series, cell);
+      for (std::int64_t end = firstEnd > doneUpTo ? firstEnd : grid_.nextEnd(doneUpTo); end <= lastEnd;
+           end = grid_.nextEnd(end)) {
+        const bool goesOn = visitWindow(end);
+        if (!goesOn) return false;
+      }
+      doneUpTo = std::max(doneUpTo, lastEnd);
+    }
+    return true;
+  }
+
   Firing firingOf(const Series& series, std::int64_t end) const {
     const WindowBounds bounds = grid_.boundsOf(end);
     const bool isPart = end <= forgotten_.latest() && forgotten_.meets(end, end);

@@ -103,6 +103,12 @@ Contents::Slot Rows::load(const Value& saved) {
   return lists_.place(std::move(list));
 }
 
+std::size_t Rows::countOf(Slot slot) const {
+  std::vector<Row> rows;
+  appendRows(slot, rows);
+  return rows.size();
+}
+
 void Rows::appendRows(Slot slot, std::vector<Row>& rows) const {
   for (const Chunk& chunk : lists_[slot].chunks) appendRows(chunk.rows.asList(), rows);
   appendRows(lists_[slot].open, rows);

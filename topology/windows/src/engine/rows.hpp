@@ -38,6 +38,7 @@ class Rows final : public Contents {
   Slot load(const Value& saved) override;
   void keepIn(KeyValueState& state);
 
+  std::size_t countOf(Slot slot) const;
   void appendRows(Slot slot, std::vector<Row>& rows) const;
   /// Sorts the rows by their times, and appends their tuples.
   void appendTuples(std::span<Row> rows, std::vector<Tuple>& tuples);

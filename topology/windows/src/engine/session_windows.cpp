@@ -141,6 +141,16 @@ class SessionWindows final : public WindowEngine {
     return INT64_MAX;
   }
 
+  bool visitOpen(Series& series, const OpenVisitor& visit) const override {
+    for (auto session = series.cells.lower_bound(series.spentBefore); session != series.cells.end(); ++session) {
+      if (session->second.isSpent) continue;
+      const bool goesOn = visit({series.key, WindowBounds{session->second.start, session->first},
+                                 [&] { return describeCells(session, std::next(session)); }});
+      if (!goesOn) return false;
+    }
+    return true;
+  }
+
   void fireSession(Series& series, Session session, bool isEarly) {
     const auto reopened = series.reopened.find(session->first);
     const bool isPart = session->second.isIncomplete;

@@ -57,6 +57,8 @@ EventClock::EventClock(Settings settings, const Config& conf, TopologyContext& c
   if (context.getThisTaskIndex() == 0) pacer_.emplace(context);
   for (const auto& [source, stream] : inputs_.originStreams()) laneFor({source, stream});
   runtimeTimerEvery(context, settings_.time.watermarkInterval, [this] { onInterval(); });
+  context.runtime().inspection().showTable("Event time", {"Source", "Latest time", "Status"},
+                                           [this](detail::PageOfRows& page) { listLanes(page); });
 }
 
 EventClock::Lane& EventClock::laneFor(const LaneId& id) {
@@ -107,6 +109,7 @@ bool EventClock::isBehindLag(const Tuple& input, std::int64_t time) const {
   const detail::Provenance& from = input.data().provenance;
   if (from.kind != detail::Provenance::Kind::Fresh || from.life == 0) return false;
   const Lane& lane = lanes_.at({from.task, from.lane});
+  if (lane.scriptedWatermark) return time <= *lane.scriptedWatermark;
   // Only a tuple that its marker has not overtaken is known to have been sent after those that are settled.
   const bool followsSettled =
       from.life == lane.life && from.epoch > std::max(lane.settledEpoch, lane.times.latestEpoch);
@@ -192,6 +195,7 @@ void EventClock::settleLane(const LaneId& id, Lane& lane, const Mark& mark) {
     lane.settledEpoch = 0;
     lane.times = {};
   }
+  if (!mark.scriptedWatermark.isNull()) lane.scriptedWatermark = mark.scriptedWatermark.asLong();
   if (mark.resting) lane.report.state = std::max(lane.report.state, LaneState::Idle);
   lane.settledEpoch = std::max(lane.settledEpoch, mark.epoch);
   Times& times = lane.byLife[lane.life];
@@ -246,6 +250,8 @@ bool EventClock::isIdle(int source, const Lane& lane) const {
 }
 
 std::int64_t EventClock::soundTimeOf(const LaneId& id, const Lane& lane) const {
+  if (lane.scriptedWatermark)
+    return *lane.scriptedWatermark == kNoTime ? kNoTime : *lane.scriptedWatermark + lag_ + 1;
   const std::int64_t time = std::max(lane.times.greatest, lane.restoredTime);
   if (siblings_.empty()) return time;
   const auto siblings = siblings_.find({context_.getComponentId(id.first), id.second});
@@ -277,20 +283,22 @@ void EventClock::advance(bool isInterval) {
   Front hopeful{greatest_};
   Front ofAllLanes{greatest_};
   std::vector<Pacer::Lane> paced;
+  bool isScripted = false;
   allQuiet_ = settings_.quietTimeout && freeTime_ - newsAt_ > *settings_.quietTimeout;
   for (const auto& [id, lane] : lanes_) {
     const Source& source = sources_.at(id.first);
     const bool isLaneIdle = isIdle(id.first, lane);
     const std::int64_t time = soundTimeOf(id, lane);
-    const bool keepsWindowsOpen = settings_.waitsForEnd && source.isFinite && !isLaneIdle;
+    const bool keepsWindowsOpen = holdsForEnd(id, lane) && !isLaneIdle;
     const bool trusts = settings_.trust == Trust::AtOnce || (settings_.trust == Trust::WhenIdle && isLaneIdle);
-    const bool isHopeful = trusts && !source.isFinite;
+    const bool isHopeful = trusts && !source.isFinite && !lane.scriptedWatermark;
+    isScripted |= lane.scriptedWatermark.has_value();
     sound.add(keepsWindowsOpen ? kNoTime : time, isLaneIdle);
     hopeful.add(keepsWindowsOpen ? kNoTime : std::max(time, isHopeful ? lane.times.suspect : kNoTime), isLaneIdle);
     const bool hasEndedForGood = lane.report.state == LaneState::Ended && !settings_.mayRunAgain;
     ofAllLanes.add(time, isLaneIdle && (time == kNoTime || hasEndedForGood));
     allQuiet_ &= isLaneIdle && isQuiet(lane);
-    if (isLaneIdle) continue;
+    if (isLaneIdle || lane.scriptedWatermark) continue;
     if (isInterval && !source.isFinite) warnIfHeldUp(id, lane);
     if (!source.isSpout) continue;
     const bool isHeld = lane.report.state == LaneState::HeldBack;
@@ -309,13 +317,18 @@ void EventClock::advance(bool isInterval) {
   closure_.surelyClosedUpTo = std::max(closure_.surelyClosedUpTo, sound.closedUpTo(lag_));
   closure_.closedUpTo = std::max(closure_.surelyClosedUpTo, hopeful.closedUpTo(lag_));
   closure_.mayReopenAfter = settings_.time.lag ? ofAllLanes.closedUpTo(lag_) : kNoTime;
+  // A tuple at the very watermark is still on time, unless no more is expected or a test has said otherwise.
+  const std::int64_t pastClosed = allIdle_ || isScripted ? 0 : 1;
   if (const std::int64_t closed = sound.closedUpTo(lag_); closed != kNoTime) {
-    watermark_ = std::max(watermark_, allIdle_ ? closed : closed + 1);
+    watermark_ = std::max(watermark_, closed + pastClosed);
   }
   const std::int64_t hoped = hopeful.closedUpTo(lag_);
-  context_.runtime().eventTime().setWatermark(
-      hoped == kNoTime ? watermark_ : std::max(watermark_, allIdle_ ? hoped : hoped + 1));
+  publishWatermark(hoped == kNoTime ? watermark_ : std::max(watermark_, hoped + pastClosed));
   onAdvance();
+}
+
+bool EventClock::holdsForEnd(const LaneId& id, const Lane& lane) const {
+  return settings_.waitsForEnd && sources_.at(id.first).isFinite && !lane.scriptedWatermark;
 }
 
 void EventClock::stopWaitingForEnd() {

@@ -2,6 +2,7 @@
 
 #include "event_time/marker_inputs.hpp"
 #include "event_time/pacer.hpp"
+#include "services/inspection_service.hpp"
 #include "windows/window_time.hpp"
 
 namespace teacup {
@@ -48,6 +49,8 @@ class EventClock final : public WindowTime {
   /// Returns whether it keeps windows open only because their input has not ended.
   bool isWaitingForEnd() const { return settings_.waitsForEnd; }
   void stopWaitingForEnd();
+  /// Says what has to happen before a further window can fire, as in "the end of the input".
+  std::string awaited() const;
 
   /// It is stored under this key, in the runtime's table.
   static constexpr std::string_view kStoredKey = "event time";
@@ -77,6 +80,8 @@ class EventClock final : public WindowTime {
     bool isReported = true;
     /// This is on freeTime_.
     Duration newsAt{};
+    /// If a test has set this, it counts in place of the lane's times.
+    std::optional<std::int64_t> scriptedWatermark = {};
   };
   /// The tasks of a window upstream. One without results has come as far as any whose windows have closed as far.
   struct Siblings {
@@ -101,6 +106,12 @@ class EventClock final : public WindowTime {
   std::int64_t startOfNextRun() const;
   void advance(bool isInterval);
   void warnIfHeldUp(const LaneId& id, const Lane& lane) const;
+  void publishWatermark(std::int64_t watermark);
+  std::string nameOf(const LaneId& id, const Lane& lane) const;
+  bool holdsForEnd(const LaneId& id, const Lane& lane) const;
+  /// Returns the lane that the watermark goes by, or null if all are idle.
+  const std::pair<const LaneId, Lane>* slowestLane() const;
+  void listLanes(detail::PageOfRows& page) const;
   Value save() const;
   void restore(const Value& saved, bool isRescaled);
 

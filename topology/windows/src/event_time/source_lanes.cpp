@@ -48,6 +48,7 @@ Mark SourceLanes::endEpoch(bool resting) {
   emitsInEpoch_ = 0;
   ++epoch_;
   last_ = {life_, epoch_, resting, splits_.closedUpTo ? Value(*splits_.closedUpTo) : Value(), reportLanes(resting)};
+  if (splits_.scriptedWatermark) last_.scriptedWatermark = *splits_.scriptedWatermark;
   return last_;
 }
 

@@ -1,4 +1,5 @@
 #include <teacup/state/timer_bolt.hpp>
+#include <teacup/text.hpp>
 
 #include "event_time/event_clock.hpp"
 #include "event_time/marks.hpp"
@@ -7,6 +8,7 @@
 #include "state/guarantee.hpp"
 #include "state/rescaling.hpp"
 #include "state/task_state.hpp"
+#include "windows/marks.hpp"
 
 namespace teacup {
 namespace {
@@ -50,7 +52,8 @@ class TimerBoltAdapter final : public Adapter<IStatefulBolt, BaseTimerBolt>, pri
     const auto rescale = [hasRescaler = getRescaler() != nullptr](Rescaling& table) {
       rescaleTimers(table, hasRescaler);
     };
-    ComponentTraits traits{.marks = {marks::KeepsRuntimeState{.content = {"timers", rescale}}}};
+    ComponentTraits traits{
+        .marks = {marks::KeepsRuntimeState{.content = {"timers", rescale}}, marks::HasKeyedTimers()}};
     if (eventTime_) {
       traits.marks.emplace_back(eventTime_->time);
       traits.passes.push_back(&kWatermarkWiring);
@@ -69,6 +72,8 @@ class TimerBoltAdapter final : public Adapter<IStatefulBolt, BaseTimerBolt>, pri
     }
     state_->afterReload.emplace_back([this](std::int64_t) { load(); });
     load();
+    context.runtime().inspection().showTable("Timers", {"Key", "Time", "Waits for"},
+                                             [this](detail::PageOfRows& page) { listTimers(page); });
     const bool firesAtEnd = !keys::setting(conf, keys::kKeepOpenWindows).asBool();
     context.onFlush([this, firesAtEnd](FlushReason reason) {
       // Not those that these set beyond the last, or a timer that sets the next would never let the input end.
@@ -152,7 +157,27 @@ class TimerBoltAdapter final : public Adapter<IStatefulBolt, BaseTimerBolt>, pri
       const KeyedTimer timer{domain, queue.begin()->first, queue.begin()->second};
       const InputGroups::Scope underTimer(state_->groups, nullptr, state_->own.groupOf(entryOf(timer)));
       cancel(timer);
+      noteFiring(timer);
       inner().onTimer(timer);
+    }
+  }
+
+  void noteFiring(const KeyedTimer& timer) const {
+    detail::InspectionService& inspection = context_->runtime().inspection();
+    if (!inspection.isExplained()) return;
+    inspection.note(detail::InspectionService::Happening::Timer,
+                    text::cat("fires the timer of ", timer.key.toString(80), " for ", timer.time,
+                              timer.domain == Domain::Clock ? " on the clock" : " in event time"));
+  }
+
+  void listTimers(detail::PageOfRows& page) const {
+    for (const Queue* queue : {&onEventTime_, &onClock_}) {
+      for (const auto& timer : *queue) {
+        const bool goesOn = page.add([&] {
+          return ValueList{timer.second, timer.first, queue == &onClock_ ? "the clock" : "the watermark"};
+        });
+        if (!goesOn) return;
+      }
     }
   }
 

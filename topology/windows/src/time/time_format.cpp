@@ -132,6 +132,8 @@ class TimeFormat::Reader {
     return power_ == 0 ? "" : format_;
   }
 
+  const std::string& format() const { return format_; }
+
  private:
   std::int64_t readNumber(const Value& time, const times::Decimal& number, Rounding rounding) const {
     const std::optional<std::int64_t> scaled = times::scale(number, *power_, rounding);
@@ -175,5 +177,6 @@ std::int64_t TimeFormat::read(const Value& time, Rounding rounding) const {
 }
 
 std::string TimeFormat::describe() const { return reader_ ? reader_->describe() : ""; }
+std::string TimeFormat::format() const { return reader_ ? reader_->format() : ""; }
 
 }  // namespace teacup

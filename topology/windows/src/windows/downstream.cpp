@@ -11,7 +11,7 @@ std::vector<std::string> subscribersOf(const StormTopology& topology, const std:
   const auto* window = topology.find(id)->traits.find<marks::Windowed>();
   const auto takesResults = [&](const Inputs::value_type& input) {
     const auto& [source, stream] = input.first;
-    return source == id && !isSystemId(stream) && (window == nullptr || stream != window->lateTupleStream);
+    return source == id && !isSystemId(stream) && (window == nullptr || stream != window->settings.lateTupleStream);
   };
   std::vector<std::string> subscribers;
   for (const auto& [subscriber, bolt] : topology.bolts) {
@@ -27,8 +27,8 @@ std::vector<std::string> checkDownstream(const StormTopology& topology, const st
   const auto problem = [&](const auto&... words) {
     return std::vector{text::cat(topology.label(id), " ", words...)};
   };
-  const bool givesParts = window.furtherFirings == FurtherFirings::Parts || !next.addingSink.empty();
-  if (window.furtherFirings == FurtherFirings::Whole && !next.addingSink.empty()) {
+  const bool givesParts = window.settings.furtherFirings == FurtherFirings::Parts || !next.addingSink.empty();
+  if (window.settings.furtherFirings == FurtherFirings::Whole && !next.addingSink.empty()) {
     return problem("gives whole results when it fires again, but ", text::quote(next.addingSink),
                    " would add them to the earlier ones: leave out withSums or withFurtherFirings");
   }
@@ -37,8 +37,8 @@ std::vector<std::string> checkDownstream(const StormTopology& topology, const st
                    text::quote(next.replacingSink),
                    ": use withSums in all of its sinks with a key, or in none and without asking for parts");
   }
-  if (!window.hasEarlyResults) return {};
-  const std::string& aggregate = window.furtherFirings ? std::string() : next.aggregate;
+  if (!window.settings.earlyResults) return {};
+  const std::string& aggregate = window.settings.furtherFirings ? std::string() : next.aggregate;
   for (const std::string& adder : {next.addingSink, next.follower, aggregate}) {
     if (!adder.empty())
       return problem("has early results, but ", text::quote(adder), " would add them to the final ones");
@@ -65,9 +65,9 @@ Downstream Downstream::of(const StormTopology& topology, const std::string& wind
       const auto* next = traits.find<marks::Windowed>();
       const bool follows = next != nullptr && next->followsWindows;
       const bool aggregates = traits.has<marks::Aggregates>() || (next != nullptr && !next->isJoin);
-      if (sink != nullptr && sink->adds) found.addingSink = id;
+      if (sink != nullptr && sink->adds()) found.addingSink = id;
       if (!isPastFollower) {
-        if (sink != nullptr && !sink->adds) found.replacingSink = id;
+        if (sink != nullptr && !sink->adds()) found.replacingSink = id;
         if (follows) found.follower = id;
         if (aggregates && !follows) found.aggregate = id;
       }

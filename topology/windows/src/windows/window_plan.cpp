@@ -98,9 +98,7 @@ marks::OnEventTime WindowPlan::eventTime() const {
 ComponentTraits WindowPlan::traits() const {
   ComponentTraits traits{
       .marks = {marks::KeepsRuntimeState{.onlyWithBarriers = true, .content = storedWindows(*this)},
-                marks::StartsEventTime(),
-                marks::Windowed{isJoin, followsWindows, settings.earlyResults.has_value(), settings.furtherFirings,
-                                settings.lateTupleStream}},
+                marks::StartsEventTime(), marks::Windowed{settings, isJoin, isKeyed(), followsWindows}},
       .check = [own = settings](const Config& conf) { return problemWithConfig(own, conf); },
       .passes = {&kDownstreamCheck},
       .holdsInputs = "in a window"};

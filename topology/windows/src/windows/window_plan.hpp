@@ -23,15 +23,4 @@ struct WindowPlan : WindowOperator::Description {
   WindowSettings settings;
 };
 
-namespace marks {
-
-struct Windowed {
-  bool isJoin;
-  bool followsWindows;
-  bool hasEarlyResults;
-  std::optional<FurtherFirings> furtherFirings;
-  std::string lateTupleStream;
-};
-
-}  // namespace marks
 }  // namespace teacup

@@ -10,6 +10,7 @@
 #include "state/kept_inputs.hpp"
 #include "state/state_location.hpp"
 #include "windows/clock_time.hpp"
+#include "windows/window_reports.hpp"
 
 namespace teacup {
 
@@ -21,6 +22,8 @@ WindowTask::WindowTask(const WindowPlan& plan, Bolt bolt, const Config& conf, To
       conf_(conf),
       context_(context),
       out_(out),
+      inspection_(context.runtime().inspection()),
+      watcher_(ResultWatcher::of(context)),
       isStored_(usesBarriers(conf)),
       keepsOpenWindows_(keys::setting(conf, keys::kKeepOpenWindows).asBool()),
       mostBytes_(static_cast<std::size_t>(keys::setting(conf, keys::kWindowMemory).asLong()) << 20),
@@ -46,6 +49,8 @@ WindowTask::WindowTask(const WindowPlan& plan, Bolt bolt, const Config& conf, To
   context.runtime().windows().emitsInBursts();
   KeptInputs::of(conf, context).setHoldsBarriers(false);
   context.onFlush([this](FlushReason reason) { flush(reason); });
+  inspection_.showTable("Open windows", kColumnsOfOpenWindows,
+                        [this](detail::PageOfRows& page) { listOpenWindows(*windows_, plan_, eventClock_, page); });
 }
 
 void WindowTask::makeTime() {
@@ -78,14 +83,16 @@ void WindowTask::makeTime() {
 void WindowTask::makeWindows() {
   windows_.reset();
   const WindowGrid grid(settings_, origin_);
+  std::unique_ptr<Contents> aggregates = bolt_.makeAggregates();
+  aggregates_ = aggregates.get();
   if (plan_.countsTuples()) {
     windows_ = plan_.holdsTuples ? bufferedWindows(plan_, grid, *this)
-                                 : countedAggregates(plan_, bolt_.makeAggregates(), *this);
+                                 : countedAggregates(plan_, std::move(aggregates), *this);
     windows_->advanceTo(time_->closure().closedUpTo);
     return;
   }
   WindowEngine::Setup setup{.owner = *this,
-                            .aggregates = bolt_.makeAggregates(),
+                            .aggregates = std::move(aggregates),
                             .keepsAdded = alwaysGivesParts_ || !isStored_ || !downstream_.aggregate.empty(),
                             .keepsResults = !downstream_.follower.empty() && !plan_.holdsTuples,
                             .hasEarlyResults = settings_.earlyResults.has_value(),
@@ -167,7 +174,7 @@ void WindowTask::onLate(const Tuple& input, std::int64_t time) {
                      stream.empty() ? "dropped" : "go to its stream for them");
   };
   const std::int64_t elements = plan_.takesCombinedInput ? input.getLong(kCount) : 1;
-  for (std::int64_t i = 0; i < elements; ++i) context_.runtime().windows().noteLate(describe);
+  context_.runtime().windows().noteLate(input, elements, describe);
   if (!stream.empty()) {
     out_.emit(stream, input, {plan_.takesCombinedInput ? input.getValue(kOriginal) : listOf(input.getValues())});
   }
@@ -282,7 +289,11 @@ void WindowTask::fire(Firing& firing) {
     firing.tuples = firing.fresh();
     if (firing.added) firing.aggregate = firing.added;
   }
-  bolt_.fire(firing);
+  inspection_.countFiring();
+  if (inspection_.isExplained()) {
+    inspection_.note(detail::InspectionService::Happening::Firing, describeFiring(firing, aggregates_));
+  }
+  watcher_.whileGiving([&] { return resultOf(firing, plan_, aggregates_); }, [&] { bolt_.fire(firing); });
 }
 
 void WindowTask::ack(const Tuple& tuple) {

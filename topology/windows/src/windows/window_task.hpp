@@ -1,6 +1,8 @@
 #pragma once
 
+#include "services/inspection_service.hpp"
 #include "windows/downstream.hpp"
+#include "windows/result_watcher.hpp"
 #include "windows/window_plan.hpp"
 #include "windows/windows.hpp"
 
@@ -54,6 +56,8 @@ class WindowTask final : private Windows::Owner {
   const Config& conf_;
   TopologyContext& context_;
   OutputCollector& out_;
+  detail::InspectionService& inspection_;
+  const ResultWatcher& watcher_;
   bool isStored_;
   bool keepsOpenWindows_;
   std::size_t mostBytes_;
@@ -65,6 +69,8 @@ class WindowTask final : private Windows::Owner {
   /// It is the same object as time_, or null.
   EventClock* eventClock_ = nullptr;
   std::unique_ptr<Windows> windows_;
+  /// The windows own these. It is null if they hold tuples.
+  Contents* aggregates_ = nullptr;
   bool hasHadTrackedInput_ = false;
   bool hasHadReplay_ = false;
   bool hasFinished_ = false;

@@ -29,6 +29,17 @@ class Windows {
     std::int64_t last;
   };
 
+  /// A window that has yet to fire, as the debugger shows it.
+  struct Open {
+    const Value& key;
+    /// A window that counts tuples has no bounds yet.
+    std::optional<WindowBounds> bounds;
+    /// This returns the aggregate, or says how many tuples there are.
+    std::function<Value()> content;
+  };
+  /// It returns false to end the visit.
+  using OpenVisitor = std::function<bool(const Open&)>;
+
   virtual ~Windows() = default;
 
   virtual void add(const Tuple& tuple, Times times) = 0;
@@ -50,6 +61,7 @@ class Windows {
   virtual std::size_t bytes() const = 0;
   /// Returns whether a window has yet to fire.
   virtual bool hasUnfired() const = 0;
+  virtual void forEachOpen(const OpenVisitor& visit) const = 0;
   /// Visits each tuple that it has not acked.
   virtual void forEachHeld(const std::function<void(const Tuple&)>& visit) const = 0;
 

@@ -50,6 +50,8 @@ class TimeFormat {
   /// Returns "" for the default, and otherwise text such as "seconds" or "iso8601 in Europe/Paris". Checkpoints
   /// store this text, so its wording must not change.
   std::string describe() const;
+  /// Returns the format as it was given, without the zone, or "" for the default.
+  std::string format() const;
 
  private:
   class Reader;

@@ -38,6 +38,9 @@ struct Fork {
   /// It is set once a consumer has been fused with the steps before it. The others are taps.
   bool isFused = false;
   std::vector<std::shared_ptr<const Tap>> taps;
+  /// The dashboard shows the stage before the fork under this name, and in the order of these numbers.
+  std::string stageName;
+  int stageNumber = 0;
 };
 
 /// One task's copies of a fork's taps.
@@ -52,6 +55,7 @@ class Taps {
   void open(StageContext& context);
   bool any() const { return any_; }
   void push(const void* element) const;
+  const Fork& fork() const { return *fork_; }
 
  private:
   std::shared_ptr<const Fork> fork_;
@@ -64,12 +68,14 @@ template <class Out, class Step, class Next>
 struct Stage {
   void open(StageContext& given) {
     context = &given;
+    elements = &given.elementsOfStage(taps.fork().stageNumber, taps.fork().stageName);
     taps.open(given);
     next.open(given);
   }
   template <class In>
   void operator()(const In& element) {
     step(element, *context, [this](const Out& out) {
+      elements->store(elements->load(std::memory_order_relaxed) + 1, std::memory_order_relaxed);
       next(out);
       if (taps.any()) [[unlikely]] {
         taps.push(std::addressof(out));
@@ -81,6 +87,8 @@ struct Stage {
   Taps taps;
   Next next;
   StageContext* context = nullptr;
+  /// Only this task writes to the count.
+  std::atomic<std::uint64_t>* elements = nullptr;
 };
 
 struct Discard {

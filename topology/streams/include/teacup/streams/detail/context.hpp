@@ -35,6 +35,7 @@ class StageContext {
 
   void open(const Config& conf, TopologyContext& context, OutputCollector& out);
   void addCombiner(Combiner& combiner);
+  std::atomic<std::uint64_t>& elementsOfStage(int number, std::string_view name) const;
 
   /// The elements that follow stem from these anchors.
   void begin(Anchors anchors, bool areTracked, const teacup::detail::Provenance& provenance) {
