@@ -142,6 +142,31 @@ std::string LocalCluster::perfettoTrace(const std::string& name) {
   });
 }
 
+std::vector<ContentsTable> LocalCluster::taskContents(const std::string& name, int task,
+                                                      const ContentsQuery& query) {
+  if (nimbus_->scheduler().ownsCaller()) throw Error("a task cannot look into the tasks of its own cluster");
+  const std::shared_ptr<TopologyController> controller = nimbus_->find(name);
+  const auto taskIn = [&](const TopologyView& view) -> TaskControl& {
+    if (!view.runtime) throw notAlive(name);
+    if (task < 1 || task > view.code->taskCount()) throw Error(text::cat("the topology has no task ", task));
+    return view.runtime->task(task);
+  };
+  if (isSimulated()) {
+    const std::unique_lock still = nimbus_->simulator()->holdStill();
+    return controller->read([&](const TopologyView& view) { return taskIn(view).contents(query); });
+  }
+  auto answer = controller->read([&](const TopologyView& view) { return taskIn(view).askForContents(query); });
+  if (!answer.valid() || answer.wait_for(std::chrono::seconds(1)) != std::future_status::ready) {
+    throw Error(
+        text::cat("task ", task, " is in the middle of a long call, and can be read only between two calls"));
+  }
+  try {
+    return answer.get();
+  } catch (const std::future_error&) {
+    throw notAlive(name);
+  }
+}
+
 void LocalCluster::setSampling(bool on) { nimbus_->setSampling(on); }
 
 std::vector<SampledTuple> LocalCluster::sampledTuples(const std::string& name, const std::string& component) {

@@ -1,4 +1,4 @@
-teacup_library(ui INTERNALS topology localcluster)
+teacup_library(ui INTERNALS topology state windows localcluster)
 
 # Each file of the page becomes a raw string in one table.
 file(GLOB page CONFIGURE_DEPENDS page/*)

@@ -187,3 +187,33 @@ for (const example of ["batches", "replay", "state_spout", "stateful_count", "wi
     await page.getByText("COMPLETE", { exact: true }).waitFor();
   });
 }
+
+test("long names can be told apart, and a graph that is too large to draw can be searched", async (t) => {
+  const few = await open(t, SUBJECT, ["long-names", "2"]);
+  await few.node("orders-1").waitFor();
+  assert.deepEqual(await few.page.locator("text.name").allTextContents(), [
+    "enrich-customer-orders-0",
+    "enrich-customer-orders-1",
+    "source",
+  ]);
+  await few.shoot("long-names");
+  const { page, region } = await open(t, SUBJECT, ["long-names", "1001", "--seed", "1"]);
+  await page.getByText("is not drawn").waitFor();
+  await page.getByLabel("Find a component").fill("orders-1000");
+  await page.keyboard.press("Enter");
+  await region("Component").getByRole("heading", { name: "enrich-customer-orders-1000" }).waitFor();
+});
+
+test("a notice stays until its operation is done", async (t) => {
+  const { page, press, said } = await open(t, SUBJECT, ["long-names", "2"], { before: (one) => one.clock.install() });
+  const held = new Promise((resolve) => page.route(/\/kill\//, resolve));
+  await press("Kill topology…");
+  await press("Kill", page.getByRole("dialog"));
+  await said("Killing long-names, after a drain");
+  await page.clock.fastForward(20_000);
+  await page.waitForResponse(/teacup\/component/);
+  await page.waitForResponse(/teacup\/cluster/);
+  assert.match(await page.getByRole("status").innerText(), /Killing/);
+  await (await held).continue();
+  await said("Killed long-names.");
+});

@@ -1,22 +1,9 @@
 // The page on a simulation.
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { SUBJECT, open, start, visit } from "./support.js";
+import { EVENTS, SUBJECT, isInView, moveClock, open, playToTheEnd, start, visit } from "./support.js";
 
-const EVENTS = "Events, newest first";
 const simulate = (t, scenario, options) => open(t, SUBJECT, [...scenario, "--seed", "1"], options);
-
-async function moveClock({ page, press, said }, seconds) {
-  await page.getByLabel("Seconds", { exact: true }).fill(String(seconds));
-  await press("Move the clock by seconds");
-  await said(`The clock has moved by ${seconds} s.`);
-}
-
-async function playToTheEnd({ page, press, said }) {
-  await page.getByLabel("Speed").selectOption("500");
-  await press("Play");
-  await said("The topology is complete.");
-}
 
 test("each step names its task and what it did, and marks its events", async (t) => {
   const { page, press, region } = await simulate(t, ["gallery", "ForgottenAck"]);
@@ -48,7 +35,7 @@ test("a simulation is run to a forgotten ack", async (t) => {
   assert.match(await region("Tuple tree").locator("[aria-current]").innerText(), /\["the"\] from in/);
   assert.equal(await region(EVENTS).locator("[aria-current]").count(), 2);
   await region("Simulation").scrollIntoViewIfNeeded();
-  await shoot("debugger");
+  await shoot("forgotten-ack");
   await moveClock(view, 26.7444);
   await page.getByText("at 26.744 s").waitFor();
   await press("Run until a tuple reaches");
@@ -165,4 +152,59 @@ test("seeded delays, duplicates and crashes are events", async (t) => {
   await view.region("Tuple tree").getByText("lost").first().waitFor();
   await view.region("Simulation").scrollIntoViewIfNeeded();
   await view.shoot("faults");
+});
+
+test("a tree that has timed out shows where each tuple was at that moment", async (t) => {
+  const view = await simulate(t, ["gallery", "FlushRacesTick", "-c", "topology.message.timeout.secs=1"]);
+  await moveClock(view, 5);
+  await view.region("Failed trees").getByText("gets the timeout of message 2").click();
+  await view.region("Tuple tree").getByText("queued at the timeout").waitFor();
+  await view.shoot("timeout");
+});
+
+test("failures that are forgotten are said to be", async (t) => {
+  const view = await simulate(t, [
+    "gallery",
+    "FlushRacesTick",
+    "-c",
+    "topology.message.timeout.secs=1",
+    "-c",
+    "teacup.explain.limit=100",
+  ]);
+  await moveClock(view, 120);
+  await view
+    .region("Failed trees")
+    .getByText(/\d earlier ones are forgotten/)
+    .waitFor();
+});
+
+test("a run to a tuple that never comes stops, and long times are readable", async (t) => {
+  const view = await simulate(t, ["keeper", "none"]);
+  await view.press("Run until a tuple reaches");
+  await view.said("No tuple has been emitted for 60 s. Only checkpoints, watermarks and timers go on.");
+  await moveClock(view, 3600);
+  await view.page.getByText(/The clock is at 1 h 1 min/).waitFor();
+});
+
+test("stepping keeps the focus, and nothing moves the button or hides the chosen tuple", async (t) => {
+  const view = await simulate(t, ["fan-out"]);
+  const { page, region } = view;
+  const step = page.getByRole("button", { name: "Step", exact: true });
+  await step.focus();
+  const place = await step.boundingBox();
+  for (let presses = 0; presses < 3; ++presses) {
+    const before = await page.locator("#turn").innerText();
+    await page.keyboard.press("Enter");
+    await page.locator("#turn").filter({ hasNotText: before }).waitFor();
+  }
+  await playToTheEnd(view);
+  await region("Findings").waitFor();
+  assert.deepEqual(await step.boundingBox(), place);
+
+  await page.getByLabel("Filter events").fill("emits [250]");
+  await region(EVENTS).getByText("emits [250]").click();
+  const chosen = region("Tuple tree").locator("[aria-current]");
+  await chosen.waitFor();
+  assert.ok(await isInView(chosen));
+  assert.ok(await isInView(step));
 });

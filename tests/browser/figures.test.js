@@ -108,3 +108,10 @@ test("the cluster's uptime, workers, executors and tasks", async (t) => {
   await region("Topologies").getByRole("row", { name: "worked ACTIVE 1 7 8 2.5 s" }).waitFor();
   await region("Supervisors").getByRole("row", { name: "supervisor-1 4 1" }).waitFor();
 });
+
+// The bolt takes no time, but for one call from 4.05 s on, which takes 2 s.
+test("one busy moment makes no bottleneck", async (t) => {
+  const { page, row } = await after(t, "burst", [1000, 1000, 1000, 1000, 1000]);
+  assert.equal((await row("store")).Capacity, "95%");
+  assert.equal(await page.getByText("bottleneck").count(), 0);
+});

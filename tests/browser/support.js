@@ -7,6 +7,7 @@ import { chromium } from "playwright-core";
 
 export const EXAMPLES = "build/release/examples";
 export const SUBJECT = "build/release/tests/subject";
+export const EVENTS = "Events, newest first";
 
 const browser = await chromium.launch({
   executablePath: execFileSync("sh", ["-c", "command -v chromium"], { encoding: "utf8" }).trim(),
@@ -74,3 +75,15 @@ export const isInView = (locator) =>
     const shown = element.ownerDocument.elementFromPoint((left + right) / 2, (top + bottom) / 2);
     return element.contains(shown);
   });
+
+export async function moveClock({ page, press, said }, seconds) {
+  await page.getByLabel("Seconds", { exact: true }).fill(String(seconds));
+  await press("Move the clock by seconds");
+  await said(`The clock has moved by ${seconds} s.`);
+}
+
+export async function playToTheEnd({ page, press, said }) {
+  await page.getByLabel("Speed").selectOption("500");
+  await press("Play");
+  await said("The topology is complete.");
+}

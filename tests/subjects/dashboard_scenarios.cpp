@@ -52,6 +52,18 @@ void overloaded(const Arguments& arguments) {
   submit("overloaded", builder);
 }
 
+/// The tuple that comes at 4.05 s takes 2 s, and the others take no time.
+void burst(const Arguments&) {
+  const auto store = [](const Tuple&, auto&) {
+    if (teacup::now() == TimePoint(4050ms)) teacup::sleep(2s);
+  };
+  TopologyBuilder builder;
+  builder.conf().put(keys::kReceiveBuffer, 16).setNumAckers(0);
+  builder.setSpout("clock", Steady());
+  builder.setBolt("store", basicBolt({}, store)).shuffleGrouping("clock");
+  submit("burst", builder);
+}
+
 /// No key comes twice.
 void unique(const Arguments&) {
   std::vector<Values> keys;
@@ -135,11 +147,51 @@ void faulty(const Arguments&) {
   std::cin.get();
 }
 
+/// Keeps each key's second value in its state. It fails the tuples whose key is "bad".
+struct KeepLast : BaseStatefulBolt {
+  void prepare(const Config&, TopologyContext&, OutputCollector& collector) override { out = &collector; }
+  void initState(KeyValueState& given) override { state = &given; }
+  void execute(const Tuple& input) override {
+    if (input.getValue(0) == Value("bad")) return out->fail(input);
+    state->put(input.getValue(0), input.getValue(1));
+    out->ack(input);
+  }
+  OutputCollector* out = nullptr;
+  KeyValueState* state = nullptr;
+};
+
+/// The arguments choose the input: "secrets" for those and markup, "bad" for a tuple that always fails, and "none"
+/// for a spout that neither emits nor finishes.
+void keeper(const Arguments& arguments) {
+  std::vector<Values> tuples{{"api_key", "open sesame"}, {"login", "it is hunter2"}, {"<b>key</b>", "<img src=x>"}};
+  if (arguments.at(0) == "bad") tuples = {{"bad", 1}};
+  TopologyBuilder builder;
+  builder.conf().put("db.password", "hunter2");
+  if (arguments.at(0) == "none") {
+    builder.setSpout("source", testkit::FeederSpout({"key", "value"}));
+  } else {
+    builder.setSpout("source", testkit::FixedTupleSpout({"key", "value"}, tuples, true));
+  }
+  builder.setBolt("keep", KeepLast()).globalGrouping("source");
+  submit("keeper", builder);
+}
+
+/// The argument gives the number of bolts, whose long names differ only at the end.
+void longNames(const Arguments& arguments) {
+  TopologyBuilder builder;
+  builder.setSpout("source", testkit::FeederSpout({"key"}));
+  for (int i = 0; i < std::stoi(arguments.at(0)); ++i) {
+    builder.setBolt("enrich-customer-orders-" + std::to_string(i), relay()).shuffleGrouping("source");
+  }
+  submit("long-names", builder);
+}
+
 }  // namespace
 
 Scenarios dashboardScenarios() {
   return {{"worked", worked},  {"overloaded", overloaded}, {"unique", unique}, {"windows", windows},
-          {"fan-out", fanOut}, {"operated", operated},     {"faulty", faulty}};
+          {"fan-out", fanOut}, {"operated", operated},     {"faulty", faulty}, {"keeper", keeper},
+          {"burst", burst},    {"long-names", longNames}};
 }
 
 }  // namespace subject

@@ -14,7 +14,8 @@ std::string_view toString(TopologyStatus status) {
 
 Counts& Counts::operator+=(const Counts& other) {
   for (const auto count : {&Counts::emitted, &Counts::transferred, &Counts::crossWorker, &Counts::executed,
-                           &Counts::acked, &Counts::failed, &Counts::queued, &Counts::pending, &Counts::late}) {
+                           &Counts::acked, &Counts::failed, &Counts::queued, &Counts::pending, &Counts::late,
+                           &Counts::undoneEmits, &Counts::undoneExecutes, &Counts::firings}) {
     this->*count += other.*count;
   }
   return *this;

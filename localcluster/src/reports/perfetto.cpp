@@ -40,8 +40,10 @@ class PerfettoWriter {
 
   void slice(const TraceEvent& event, TimePoint start) {
     using Microseconds = std::chrono::duration<double, std::micro>;
-    constexpr std::array kNames = {"emit",        "execute",        "tick", "ack",   "fail",      "tree acked",
-                                   "tree failed", "tree timed out", "drop", "delay", "duplicate", "death"};
+    constexpr std::array kNames = {"emit",       "execute",     "tick",           "ack",        "fail",
+                                   "tree acked", "tree failed", "tree timed out", "drop",       "delay",
+                                   "duplicate",  "death",       "timer",          "error",      "state change",
+                                   "firing",     "late",        "watermark",      "checkpoint", "rollback"};
     // Simulated events share one instant, so each starts a little after the one before.
     constexpr double kGap = 0.002;
     clock_ = std::max(clock_ + kGap, Microseconds(event.time - start).count());

@@ -38,6 +38,14 @@ TaskInfo infoOfTask(const TaskControl& task, const std::string& worker, TimePoin
   info.sentTo = std::move(traffic.sentTo);
   for (const auto& entry : info.sentTo) info.transferred += entry.second;
   for (auto& [time, message] : report.errors.items()) info.errors.push_back({time, std::move(message)});
+  info.undoneEmits = report.undoneEmits.get();
+  info.undoneExecutes = report.undoneExecutes.get();
+  info.firings = report.firings.get();
+  info.rollbacks = report.rollbacks.get();
+  for (auto& [time, cause] : report.rollbackCauses.items()) info.rollbackCauses.push_back({time, std::move(cause)});
+  info.stages = report.stages.named();
+  info.timersSet = report.timersSet.get();
+  info.timersRun = report.timersRun.get();
   info.metrics = report.metrics.snapshot();
   return info;
 }

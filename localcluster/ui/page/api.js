@@ -7,13 +7,16 @@
  * @typedef {{id: string, spout: boolean, system: boolean, bottleneck: boolean, hasErrors: boolean, tasks: number,
  *   executors: number, emitted: number, executed: number, acked: number, failed: number, late: number,
  *   queued: number, fill: number, sampledFill: number, meanLatency: number, watermark: number | null,
- *   rate: number, capacity: number, latency: number, sent: {to: string, total: number, rate: number}[]}} Component
+ *   rate: number, capacity: number, latency: number, sent: {to: string, total: number, rate: number}[],
+ *   replayed: number, firings: number, hasContents: boolean, takesPartialResults: boolean, taskIds: number[],
+ *   stages: {name: string, elements: number}[]}} Component
  */
 /** @typedef {{id: string, upgraded: boolean, executors: string[]}} Worker */
 /** @typedef {{kind: string, component: string, sentence: string}} Finding */
 /**
  * @typedef {Named & {problem: string, components: Component[], workers: Worker[], config: string[][],
- *   findings: Finding[], checkpoint: {txid: number, age: number} | null}} Topology
+ *   findings: Finding[], checkpoint: {txid: number, age: number} | null,
+ *   rollbacks: {count: number, latest: {age: number, cause: string}[]}}} Topology
  */
 /**
  * @typedef {{ids: string[], edges: {from: string, to: string, label: string}[],
@@ -24,16 +27,22 @@
  *   keysAreExact: boolean, sampleCount: number, samples: string[][], errors: string[][], metrics: string[][],
  *   history: number[][]}} Details
  */
-/** @typedef {{text: string, tuple: number, time?: number, number?: number}} Line */
+/** @typedef {{text: string, tuple: number, time?: number, number?: number, mark?: string}} Line */
+/** @typedef {{text?: string, code?: string, time?: number}} Cell */
+/** @typedef {{title: string, columns: string[], rows: {cells: Cell[], changed: boolean}[], hasMore: boolean}} Table */
 /**
  * @typedef {{time: number, turn: {number: number, text: string, firstEvent: number}, events: Line[],
  *   moreEvents: boolean, pending: Line[], morePending: boolean, failed: Line[], moreFailed: boolean,
- *   warnings: string[], timers: string[]}} Simulation
+ *   forgottenFailed: number, warnings: string[], timers: string[]}} Simulation
  */
-/** @typedef {{stopped: "reached" | "busy" | "idle" | "complete" | "timers" | "failed", remaining: number}} Outcome */
+/**
+ * @typedef {{stopped: "reached" | "busy" | "idle" | "complete" | "timers" | "failed" | "quiet", remaining: number,
+ *   waited: number, patience: number}} Outcome
+ */
+/** @typedef {{to: string, state: string, atTimeout: string, isLate: boolean}} Delivery */
 /**
  * @typedef {{id: number, values: string, component: string, children: number[], anchors: number[],
- *   lacksAnchor: boolean, deliveries: {to: string, state: string}[]}} Tuple
+ *   lacksAnchor: boolean, endsTrail: boolean, deliveries: Delivery[]}} Tuple
  */
 /** @typedef {Record<string, string | number | boolean>} Query */
 

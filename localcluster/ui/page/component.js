@@ -1,7 +1,7 @@
 import { h } from "./dom.js";
-import { amount, badge, code, duration, percent, remark, table } from "./widgets.js";
+import { amount, badge, code, duration, part, percent, remark, table } from "./widgets.js";
 
-/** @import {Details} from "./api.js" */
+/** @import {Component, Details} from "./api.js" */
 /** @import {Child, View} from "./dom.js" */
 
 /** @type {(rows: {label: Child, value: number, text: Child[], warn?: boolean}[]) => View} */
@@ -54,8 +54,8 @@ function keysView({ keys, keysAreExact, sampleCount }) {
   );
 }
 
-/** @type {(id: string, details: Details) => View} */
-export function componentView(id, details) {
+/** @type {(component: Component, details: Details) => View} */
+export function componentView({ id, stages, takesPartialResults }, details) {
   const { tasks, samples, errors, metrics, history } = details;
   const loads = tasks.map(({ id: task, load, skew }) => ({
     label: `task ${task}`,
@@ -67,13 +67,14 @@ export function componentView(id, details) {
   const series = (index) => history.map((moment) => moment[index]);
   const seconds = series(4).reduce((sum, length) => sum + length, 0);
   const charts = [
-    chart("Tuples a second", series(0), amount, 1),
+    chart(stages.length > 0 ? "Elements a second" : "Tuples a second", series(0), amount, 1),
     chart("Queue fill", series(1), percent, 1),
     chart("Capacity", series(2), percent, 1),
     chart("Latency", series(3), duration, 1e-9),
   ];
-  /** @type {(title: string, content: View) => View} */
-  const part = (title, content) => h("section", { "aria-label": title }, h("h3", {}, title), content);
+  const stageRows = stages.map(({ name, elements }) => [name, elements.toLocaleString("en")]);
+  const combined =
+    "The bolt gets partial results, each for many elements, so its tuples do not show which keys are hot.";
   /** @type {(rows: string[][]) => Child[][]} */
   const quoted = (rows) => rows.map(([first, ...rest]) => [code(first), ...rest]);
   return h(
@@ -88,8 +89,9 @@ export function componentView(id, details) {
     h(
       "div",
       { class: "columns" },
+      stages.length > 0 && part("Stages", table(["Stage", "Elements out"], stageRows)),
       part("Load by task", bars(loads)),
-      part("Hottest keys", keysView(details)),
+      stages[0]?.name !== "read" && part("Hottest keys", takesPartialResults ? remark(combined) : keysView(details)),
       part("Sampled tuples", table(["Values", "From", "Task"], quoted(samples))),
     ),
     errors.length > 0 && part("Errors", h("div", { class: "scroll" }, table(["Error", "Task"], quoted(errors)))),

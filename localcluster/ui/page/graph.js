@@ -6,23 +6,50 @@ import { amount, button, duration, percent } from "./widgets.js";
 /** @import {Component, Graph, Topology} from "./api.js" */
 /** @import {View} from "./dom.js" */
 
-// The box that the server has laid out.
-const WIDTH = 176;
-const HEIGHT = 76;
+/** @typedef {{width: number, height: number}} Box */
+
 const MARGIN = 22;
+const LONGEST_NAME = 48;
+const LONGEST_STAGES = 72;
+const HEIGHT_OF_A_LINE = 15;
 
-/** @type {(text: string, length: number) => string} */
-const clip = (text, length) => ([...text].length > length ? `${[...text].slice(0, length - 1).join("")}…` : text);
+/** Names often differ only at one end, so the middle goes. @type {(text: string, length: number) => string} */
+function clip(text, length) {
+  const letters = [...text];
+  if (letters.length <= length) return text;
+  const half = Math.floor((length - 1) / 2);
+  return `${letters.slice(0, half).join("")}…${letters.slice(-half).join("")}`;
+}
 
-/** @type {(topology: Topology, component: Component, centre: number[], live: boolean) => View} */
-function node(topology, component, [x, y], live) {
+/** @type {(component: Component) => string} */
+const stagesOf = ({ stages }) => clip(stages.map((stage) => stage.name).join(" → "), LONGEST_STAGES);
+
+/** All boxes are as large as the longest name and list of stages need. @type {(topology: Topology) => Box} */
+export function boxFor({ components }) {
+  let width = 176;
+  for (const component of components.filter((one) => state.showSystem || !one.system)) {
+    width = Math.max(width, 9 * [...clip(component.id, LONGEST_NAME)].length + 56, 6 * stagesOf(component).length + 24);
+  }
+  const hasStages = components.some((component) => component.stages.length > 0);
+  return { width, height: hasStages ? 76 + HEIGHT_OF_A_LINE : 76 };
+}
+
+/** @type {(component: Component) => string} */
+function totalOf({ spout, emitted, executed, stages, takesPartialResults }) {
+  if (spout) return `${amount(emitted)} emitted`;
+  const last = stages.at(-1);
+  if (last) return `${amount(last.elements)} elements`;
+  return `${amount(executed)} ${takesPartialResults ? "partial results" : "executed"}`;
+}
+
+/** @type {(topology: Topology, component: Component, centre: number[], live: boolean, box: Box) => View} */
+function node(topology, component, [x, y], live, { width, height }) {
   const { id, spout } = component;
   const fill = live ? component.sampledFill : component.fill; // As of the same moment as the findings.
   const marks = topology.findings.filter((finding) => finding.component === id).map((finding) => finding.kind);
   if (component.hasErrors) marks.push("errors");
   const kinds = ["node", spout && "spout", component.system && "system", marks.length > 0 && "marked"];
-  const total = spout ? `${amount(component.emitted)} emitted` : `${amount(component.executed)} executed`;
-  const flow = live ? `${amount(component.rate)}/s · ${duration(component.latency)}` : total;
+  const flow = live ? `${amount(component.rate)}/s · ${duration(component.latency)}` : totalOf(component);
   const load = live ? `capacity ${percent(component.capacity)}` : `${amount(component.acked)} acked`;
   const queue = live ? ` · queue ${percent(fill)}` : ` · ${amount(component.queued)} queued`;
   const mark = marks.join(", ").toUpperCase();
@@ -36,20 +63,21 @@ function node(topology, component, [x, y], live) {
     },
     h(
       "g",
-      { transform: `translate(${x - WIDTH / 2} ${y - HEIGHT / 2})` },
+      { transform: `translate(${x - width / 2} ${y - height / 2})` },
       h("title", {}, id),
-      h("rect", { class: "box", width: WIDTH, height: HEIGHT, rx: spout ? 18 : 8 }),
-      h("text", { class: "name", x: 12, y: 22 }, clip(id, 14)),
-      h("text", { class: "soft", x: WIDTH - 12, y: 22, "text-anchor": "end" }, `×${component.tasks}`),
-      h("text", { x: 12, y: 40 }, flow),
-      h("text", { class: "soft", x: 12, y: 55 }, spout ? load : load + queue),
-      !spout && h("rect", { class: "track", x: 12, y: 63, width: WIDTH - 24, height: 4, rx: 2 }),
+      h("rect", { class: "box", width, height, rx: spout ? 18 : 8 }),
+      h("text", { class: "name", x: 12, y: 22 }, clip(id, LONGEST_NAME)),
+      h("text", { class: "soft", x: width - 12, y: 22, "text-anchor": "end" }, `×${component.tasks}`),
+      component.stages.length > 0 && h("text", { class: "soft", x: 12, y: 38 }, stagesOf(component)),
+      h("text", { x: 12, y: height - 36 }, flow),
+      h("text", { class: "soft", x: 12, y: height - 21 }, spout ? load : load + queue),
+      !spout && h("rect", { class: "track", x: 12, y: height - 13, width: width - 24, height: 4, rx: 2 }),
       !spout &&
         h("rect", {
           class: fill > 0.5 ? "level warn" : "level",
           x: 12,
-          y: 63,
-          width: (WIDTH - 24) * fill,
+          y: height - 13,
+          width: (width - 24) * fill,
           height: 4,
           rx: 2,
         }),
@@ -79,8 +107,17 @@ function edge(label, traffic, points) {
   );
 }
 
-/** @type {(topology: Topology, graph: Graph, live: boolean) => View} */
-export function graphView(topology, { ids, edges, layout }, live) {
+/**
+ * A graph that cannot be drawn can still be searched.
+ * @type {(topology: Topology, graph: Graph | Error, live: boolean) => View}
+ */
+export function graphView(topology, graph, live) {
+  if (graph instanceof Error) {
+    const tools = h("div", { class: "row" }, h("h2", {}, "Graph"), searchView(topology));
+    return h("section", { class: "card" }, tools, h("p", { class: "problem" }, graph.message));
+  }
+  const { ids, edges, layout } = graph;
+  const box = boxFor(topology);
   const components = new Map(topology.components.map((component) => [component.id, component]));
   const width = layout.width + 2 * MARGIN;
   const height = layout.height + 2 * MARGIN;
@@ -111,7 +148,7 @@ export function graphView(topology, { ids, edges, layout }, live) {
     }),
     ids.map((id, index) => {
       const component = components.get(id);
-      return component && node(topology, component, layout.nodes[index], live);
+      return component && node(topology, component, layout.nodes[index], live, box);
     }),
   );
   const tools = h(

@@ -1,15 +1,17 @@
 // Fetches what the current view needs, once a second and after each action, and draws it.
 import { get } from "./api.js";
 import { componentView } from "./component.js";
+import { contentsView } from "./contents.js";
 import { debuggerView } from "./debugger.js";
 import { byId, h, render } from "./dom.js";
-import { graphView } from "./graph.js";
+import { boxFor, graphView } from "./graph.js";
 import { freshView, linkTo, place, say, state } from "./state.js";
+import { steppingView } from "./stepping.js";
 import { titleView } from "./title.js";
-import { clusterView, tablesView } from "./topology.js";
+import { clusterView, rollbacksView, tablesView } from "./topology.js";
 import { button } from "./widgets.js";
 
-/** @import {Cluster, Graph, Listing, Topology} from "./api.js" */
+/** @import {Cluster, Component, Graph, Listing, Simulation, Topology} from "./api.js" */
 /** @import {View} from "./dom.js" */
 
 /** A graph changes only with the topology's id. @type {{key: string, graph: Graph} | undefined} */
@@ -43,20 +45,35 @@ const problemView = (error) => h("p", { class: "problem" }, error.message);
 
 /** @type {(topology: Topology, live: boolean) => Promise<View>} */
 async function graphOf(topology, live) {
-  const key = `${state.showSystem} ${shownAs.key}`;
-  if (laidOut?.key !== key) laidOut = { key, graph: await get("graph", { id: topology.id, system: state.showSystem }) };
-  return graphView(topology, laidOut.graph, live);
+  const query = { id: topology.id, system: state.showSystem, ...boxFor(topology) };
+  const key = `${JSON.stringify(query)} ${shownAs.key}`;
+  try {
+    if (laidOut?.key !== key) laidOut = { key, graph: await get("graph", query) };
+    return graphView(topology, laidOut.graph, live);
+  } catch (error) {
+    return graphView(topology, /** @type {Error} */ (error), live);
+  }
 }
 
-/** @type {(topology: Topology) => Promise<View>} */
-async function debuggerOf(topology) {
-  const { id } = topology;
-  const page = { before: state.eventPages.at(-1) ?? 0, containing: state.eventFilter, trees: state.treesShown };
-  return debuggerView(
-    topology,
-    await get("debugger", { id, ...page }),
-    state.tuple ? await get("tree", { id, tuple: state.tuple, most: state.tuplesShown }) : [],
-  );
+/** @type {(id: string) => Promise<Simulation>} */
+function simulationOf(id) {
+  const before = state.eventPages.at(-1) ?? 0;
+  const { eventFilter: containing, treesShown: trees, showSystemTuples: system } = state;
+  return get("debugger", { id, before, containing, trees, system });
+}
+
+/** @type {(id: string, simulation: Simulation) => Promise<View>} */
+async function debuggerOf(id, simulation) {
+  const tree = state.tuple ? await get("tree", { id, tuple: state.tuple, most: state.tuplesShown }) : [];
+  return debuggerView(simulation, tree);
+}
+
+/** Without a choice of the user's, it is the one most worth a look. @type {(topology: Topology) => Component | undefined} */
+function chosenComponent({ components, findings }) {
+  const chosen = place().component ?? findings.find((finding) => finding.component !== "")?.component;
+  if (chosen !== undefined) return components.find((one) => one.id === chosen);
+  const bolts = components.filter((one) => !one.spout && !one.system);
+  return bolts.find((one) => one.hasContents) ?? bolts[0];
 }
 
 /** @type {(id: string, simulated: boolean) => Promise<View[]>} */
@@ -64,27 +81,34 @@ async function topologyView(id, simulated) {
   /** @type {Topology} */
   const topology = await get("topology", { id });
   topology.components.sort((a, b) => a.id.localeCompare(b.id, "en", { numeric: true }));
-  const component =
-    place().component ??
-    topology.findings[0]?.component ??
-    topology.components.find((one) => !one.spout && !one.system)?.id;
+  const component = chosenComponent(topology);
   const live = !simulated && !topology.complete;
-  const parts = [graphOf(topology, live)];
-  if (simulated) parts.push(debuggerOf(topology));
-  if (component !== undefined)
-    parts.push(get("component", { id, component }).then((details) => componentView(component, details)));
-  return [
-    titleView(topology),
-    ...(await Promise.all(parts.map((part) => part.catch(problemView)))),
-    ...tablesView(topology, live),
-  ];
+  const parts = [Promise.resolve(titleView(topology)), graphOf(topology, live)];
+  if (simulated) {
+    const simulation = simulationOf(id);
+    parts.unshift(simulation.then((found) => steppingView(topology, found)));
+    parts.push(simulation.then((found) => debuggerOf(id, found)));
+  }
+  if (component?.hasContents) parts.push(contentsView(id, component));
+  if (topology.rollbacks.count > 0) parts.push(Promise.resolve(rollbacksView(topology)));
+  if (component !== undefined) {
+    parts.push(get("component", { id, component: component.id }).then((details) => componentView(component, details)));
+  }
+  return [...(await Promise.all(parts.map((part) => part.catch(problemView)))), ...tablesView(topology, live)];
+}
+
+function revealTuple() {
+  const tuple = document.querySelector(".tree [aria-current]");
+  if (!state.revealsTuple || !tuple) return;
+  tuple.scrollIntoView({ block: "nearest" });
+  state.revealsTuple = false;
 }
 
 /** @type {(trouble: string) => void} */
 function showNotice(trouble) {
   if (Date.now() - state.notice.since > NOTICE_MILLISECONDS && !state.motion) say("");
   const stale = `${trouble} The figures are stale: they are from ${shownAs.at.toLocaleTimeString("en-GB")}.`;
-  byId("notice").textContent = trouble ? stale : state.notice.text;
+  byId("notice").textContent = trouble ? stale : state.notice.text || state.operation;
   byId("notice").classList.toggle("calm", !trouble && !state.notice.isError);
   byId("main").classList.toggle("stale", trouble !== "");
 }
@@ -103,6 +127,7 @@ state.refresh = async () => {
     if (refresh !== latestRefresh) return;
     render(byId("header"), headerView(cluster, shown));
     render(byId("main"), main);
+    revealTuple();
     showNotice("");
   } catch (error) {
     const silent = error instanceof TypeError || error instanceof DOMException;

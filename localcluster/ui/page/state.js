@@ -12,11 +12,20 @@ export const freshView = () => ({
   eventPages: [],
   treesShown: 20,
   tuplesShown: 300,
+  /** It is set while the chosen tuple has yet to be scrolled into view. */
+  revealsTuple: false,
+  /** The place, among its component's tasks, of the first whose contents are shown. */
+  firstTask: 0,
+  /** For each task, the page of each of its tables. @type {Record<number, Record<string, number>>} */
+  tablePages: {},
 });
 
 export const state = {
   ...freshView(),
   showSystem: false,
+  showSystemTuples: false,
+  /** What is being done, while an operation waits for a drain. */
+  operation: "",
   /** Null fits the graph to the page, as far as it stays readable. @type {number | null} */
   zoom: null,
   notice: { text: "", isError: false, since: 0 },

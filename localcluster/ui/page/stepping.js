@@ -2,9 +2,9 @@
 import { post } from "./api.js";
 import { h, valueOf } from "./dom.js";
 import { say, state } from "./state.js";
-import { button } from "./widgets.js";
+import { clockTime, steadyButton } from "./widgets.js";
 
-/** @import {Outcome, Topology} from "./api.js" */
+/** @import {Outcome, Simulation, Topology} from "./api.js" */
 /** @import {View} from "./dom.js" */
 
 /** Few enough that the page can show the way, and stop on it. */
@@ -16,6 +16,7 @@ const ENDS = {
   complete: "The topology is complete.",
   timers: "The topology is complete. Timers are still pending: move the clock to run them.",
   failed: "The topology has failed.",
+  quiet: "Only checkpoints, watermarks and timers go on.",
   idle: "No task can run, and no timer is set.",
 };
 
@@ -56,15 +57,18 @@ function play(id) {
 }
 
 /** @type {(id: string, component: string) => Promise<void>} */
-const runUntil = (id, component) =>
-  move(async () => {
+function runUntil(id, component) {
+  let waited = 0;
+  return move(async () => {
     /** @type {Outcome} */
-    const { stopped } = await post("until", { id, component, most: STEPS_AT_A_TIME });
-    if (stopped === "busy") return undefined;
-    return stopped === "reached"
-      ? `A tuple has reached ${component}.`
-      : `${ENDS[stopped]} No further tuple has reached ${component}.`;
+    const outcome = await post("until", { id, component, waited, most: STEPS_AT_A_TIME });
+    waited = outcome.waited;
+    if (outcome.stopped === "busy") return undefined;
+    if (outcome.stopped === "reached") return `A tuple has reached ${component}.`;
+    const silence = outcome.stopped === "quiet" ? `No tuple has been emitted for ${outcome.patience} s. ` : "";
+    return `${silence}${ENDS[outcome.stopped]} No further tuple has reached ${component}.`;
   });
+}
 
 /** @type {(seconds: number) => Promise<void>} */
 function moveClock(seconds) {
@@ -80,19 +84,22 @@ function moveClock(seconds) {
   });
 }
 
-/** @type {(topology: Topology) => View} */
-export function steppingView({ id, components }) {
+/**
+ * It stays at the top of the window, where nothing that comes or goes can move it.
+ * @type {(topology: Topology, simulation: Simulation) => View}
+ */
+export function steppingView({ id, components }, { time, turn }) {
   const bolts = components.filter((component) => !component.spout && !component.system);
   const disabled = state.motion !== null;
   const oneStep = () => move(async () => ENDS[await step(id, 1)]);
   /** @type {(...controls: View[]) => View} */
   const group = (...controls) => h("span", { class: "row" }, controls);
-  return h(
+  const controls = h(
     "div",
     { class: "row controls" },
-    button("Step", oneStep, { disabled }),
+    steadyButton("Step", oneStep, disabled),
     group(
-      button("Play", () => play(id), { disabled }),
+      steadyButton("Play", () => play(id), disabled),
       h(
         "select",
         { id: "speed", "aria-label": "Speed" },
@@ -100,7 +107,7 @@ export function steppingView({ id, components }) {
       ),
     ),
     group(
-      button("Run until a tuple reaches", () => runUntil(id, valueOf("until")), { disabled }),
+      steadyButton("Run until a tuple reaches", () => runUntil(id, valueOf("until")), disabled),
       h(
         "select",
         { id: "until", "aria-label": "Component to run until" },
@@ -108,9 +115,20 @@ export function steppingView({ id, components }) {
       ),
     ),
     group(
-      button("Move the clock by seconds", () => moveClock(Number(valueOf("seconds"))), { disabled }),
+      steadyButton("Move the clock by seconds", () => moveClock(Number(valueOf("seconds"))), disabled),
       h("input", { id: "seconds", type: "number", min: 0, step: "any", value: 1, "aria-label": "Seconds" }),
     ),
-    button("Pause", () => (state.motion = null), { disabled: !disabled }),
+    steadyButton("Pause", () => (state.motion = null), !disabled),
+  );
+  return h(
+    "section",
+    { class: "card stepping", "aria-label": "Controls" },
+    controls,
+    h(
+      "p",
+      { class: "code" },
+      h("span", { class: "soft" }, `The clock is at ${clockTime(time)}. `),
+      h("span", { id: "turn" }, turn.number === 0 ? "No step yet." : `Step ${turn.number}: ${turn.text}`),
+    ),
   );
 }

@@ -10,16 +10,24 @@ import { ask, button, duration, remark, statusOf } from "./widgets.js";
 const DRAIN_SECONDS = 30;
 const FINDINGS_SHOWN = 5;
 
-/** For an operation that drains first. @type {(text: string) => void} */
-function announce(text) {
-  say(text);
+/**
+ * Says what is being done for as long as the operation takes.
+ * @type {(text: string, operation: Promise<unknown>) => Promise<void>}
+ */
+async function announce(text, operation) {
+  state.operation = text;
   void state.refresh();
+  try {
+    await operation;
+  } finally {
+    state.operation = "";
+  }
 }
 
 /** @type {(id: string, numWorkers: number, executors: Record<string, number>) => Promise<void>} */
 async function rebalance(id, numWorkers, executors) {
-  announce("Rebalancing, after a drain…");
-  await operate(id, `rebalance/${DRAIN_SECONDS}`, { rebalanceOptions: { numWorkers, executors } });
+  const operation = operate(id, `rebalance/${DRAIN_SECONDS}`, { rebalanceOptions: { numWorkers, executors } });
+  await announce("Rebalancing, after a drain…", operation);
   /** @type {Topology} */
   const { workers, components } = await get("topology", { id });
   const total = components.reduce((sum, component) => sum + component.executors, 0);
@@ -44,10 +52,10 @@ function askToRebalance({ id, components, workers }) {
 }
 
 /** @type {(topology: Topology) => void} */
-function askToKill({ id, name }) {
-  ask(`Kill ${name}?`, [h("p", {}, "It drains first, and each cleanup runs.")], "Kill", async () => {
-    announce(`Killing ${name}, after a drain…`);
-    await operate(id, `kill/${DRAIN_SECONDS}`);
+function askToKill({ id, name, status }) {
+  const effect = status === "FAILED" ? "Its tasks have stopped already." : "It drains first, and each cleanup runs.";
+  ask(`Kill ${name}?`, [h("p", {}, effect)], "Kill", async () => {
+    await announce(`Killing ${name}, after a drain…`, operate(id, `kill/${DRAIN_SECONDS}`));
     say(`Killed ${name}.`);
   });
 }
@@ -56,7 +64,9 @@ function askToKill({ id, name }) {
 function findingsView({ name, findings }) {
   const items = findings
     .slice(0, FINDINGS_SHOWN)
-    .map(({ component, sentence }) => h("li", {}, h("a", { href: linkTo(name, component) }, component), " ", sentence));
+    .map(({ component, sentence }) =>
+      h("li", {}, component !== "" && [h("a", { href: linkTo(name, component) }, component), " "], sentence),
+    );
   const rest = findings.length - items.length;
   return h(
     "section",
@@ -80,7 +90,10 @@ export function titleView(topology) {
       "div",
       { class: "row" },
       h("h1", {}, name),
-      statusOf(topology),
+      statusOf(
+        topology,
+        topology.findings.some(({ kind }) => kind === "rollbacks" || kind === "failing"),
+      ),
       h("span", { class: "soft grow" }, id, checkpoint !== null && ` · checkpoint ${checkpoint.txid}, stored ${age}`),
       action("Activate", `Activated ${name}: its spouts are asked for tuples.`, status !== "INACTIVE"),
       action("Deactivate", `Deactivated ${name}: its spouts are not asked for tuples.`, status !== "ACTIVE"),

@@ -7,16 +7,30 @@ import { amount, ask, badge, button, code, duration, eventTime, percent, statusO
 /** @import {Cluster, Topology} from "./api.js" */
 /** @import {View} from "./dom.js" */
 
-/** @type {(id: string) => void} */
-function askToKillWorker(id) {
+/** @type {(id: string, hasFailed: boolean) => void} */
+function askToKillWorker(id, hasFailed) {
   ask(`Kill worker ${id}?`, [h("p", {}, "Its tasks lose their memory and their queues.")], "Kill", async () => {
     await post("kill-worker", { worker: id });
-    say(`Killed worker ${id}. Its tasks start again.`);
+    const outlook = hasFailed ? "The topology has failed, so its tasks stay down." : "Its tasks start again.";
+    say(`Killed worker ${id}. ${outlook}`);
   });
 }
 
+/** @type {(topology: Topology) => View} */
+export function rollbacksView({ rollbacks: { count, latest } }) {
+  const rows = latest.toReversed().map(({ age, cause }) => [age < 1 ? "just now" : `${duration(age)} ago`, cause]);
+  return h(
+    "section",
+    { class: "card", "aria-label": "Rollbacks" },
+    h("h2", {}, `${count} ${count === 1 ? "rollback" : "rollbacks"}`),
+    h("div", { class: "scroll" }, table(["When", "Cause"], rows, "words")),
+  );
+}
+
 /** @type {(topology: Topology, live: boolean) => View[]} */
-export function tablesView({ name, components, workers, config }, live) {
+export function tablesView({ name, status, components, workers, config }, live) {
+  const hasReplays = components.some((one) => one.replayed > 0);
+  const hasFirings = components.some((one) => one.firings > 0);
   const hasEventTime = components.some((one) => one.watermark !== null);
   const rows = components
     .filter(matchesSearch)
@@ -25,12 +39,17 @@ export function tablesView({ name, components, workers, config }, live) {
       ...[one.executors, one.tasks, one.emitted, one.executed, one.acked, one.failed, one.late, one.queued].map(amount),
       percent(one.capacity),
       duration(live ? one.latency : one.meanLatency),
+      ...(hasReplays ? [amount(one.replayed)] : []),
+      ...(hasFirings ? [amount(one.firings)] : []),
       ...(hasEventTime ? [eventTime(one.watermark)] : []),
     ]);
   const assignments = workers.map(({ id, upgraded, executors }) => [
     [id, " ", upgraded && badge("upgraded", "warn")],
     executors.join(", "),
-    button("Kill…", () => askToKillWorker(id), { class: "danger", "aria-label": `Kill worker ${id}` }),
+    button("Kill…", () => askToKillWorker(id, status === "FAILED"), {
+      class: "danger",
+      "aria-label": `Kill worker ${id}`,
+    }),
   ]);
   const headings = [
     "Component",
@@ -44,6 +63,8 @@ export function tablesView({ name, components, workers, config }, live) {
     "Queued",
     "Capacity",
     live ? "Latency" : "Mean latency",
+    ...(hasReplays ? ["Replayed"] : []),
+    ...(hasFirings ? ["Firings"] : []),
     ...(hasEventTime ? ["Watermark"] : []),
   ];
   return [

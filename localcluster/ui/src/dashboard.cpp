@@ -37,6 +37,7 @@ struct Dashboard::Serving {
         recorder(served) {
     addStormApi(routes, cluster, recorder);
     addPageApi(routes, cluster, recorder);
+    addContentsApi(routes, cluster);
     addDebuggerApi(routes, cluster);
     addSteppingApi(routes, cluster);
     routes.getRaw("/metrics", [this](const Request&) {

@@ -33,6 +33,14 @@ struct Counts {
   std::uint64_t pending = 0;
   /// This many inputs came too late for a window.
   std::uint64_t late = 0;
+  ///@{
+  /// This many of the emits and the executes were undone by a return to a checkpoint with barriers, and so are done
+  /// again.
+  std::uint64_t undoneEmits = 0;
+  std::uint64_t undoneExecutes = 0;
+  ///@}
+  /// This many times, a window has fired.
+  std::uint64_t firings = 0;
 
   Counts& operator+=(const Counts& other);
 };
@@ -76,6 +84,18 @@ struct TaskInfo : Counts {
   std::map<std::string, std::uint64_t> systemSentTo = {};
   /// The task has been in its present turn for this long, which `busy` does not include yet.
   std::optional<Duration> presentTurn = {};
+  /// The task has begun this many returns to a checkpoint. It is the checkpoints' spout, or a stateful spout.
+  std::uint64_t rollbacks = 0;
+  /// These are the causes of the latest ten.
+  std::vector<ErrorInfo> rollbackCauses = {};
+  /// In a typed stream, these are the names of the bolt's stages, each with the number of elements that have left
+  /// it.
+  std::vector<std::pair<std::string, std::uint64_t>> stages = {};
+  ///@{
+  /// These count the user's timers, and only while teacup.explain is on.
+  std::uint64_t timersSet = 0;
+  std::uint64_t timersRun = 0;
+  ///@}
 };
 
 /// An executor is a fiber that runs some tasks of one component.

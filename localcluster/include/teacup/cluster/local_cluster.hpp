@@ -1,6 +1,7 @@
 #pragma once
 
 #include <teacup/cluster/nimbus.hpp>
+#include <teacup/components/task_contents.hpp>
 #include <teacup/runtime/trace.hpp>
 #include <teacup/values/tuple.hpp>
 
@@ -116,6 +117,11 @@ class LocalCluster : public Nimbus {
   std::function<std::string(std::uint64_t tuple)> lineages(const std::string& name);
   /// Returns the latest events in the Trace Event format that Perfetto opens.
   std::string perfettoTrace(const std::string& name);
+
+  /// Returns a page of each table that shows what a task holds: "State", "Open windows", "Timers" and "Event time".
+  /// On real threads the task reads them between two of its calls, and teacup::Error is thrown if that takes over a
+  /// second.
+  std::vector<ContentsTable> taskContents(const std::string& name, int task, const ContentsQuery& query = {});
 
   /// Has each bolt task keep its latest 256 samples: at first of each tuple, and in the end of one a millisecond. A
   /// value of over 4 KiB is kept as the start of its text.

@@ -6,6 +6,8 @@
 #include "model/graph_layout.hpp"
 #include "model/hot_keys.hpp"
 #include "secrets.hpp"
+#include "state/marks.hpp"
+#include "windows/marks.hpp"
 
 namespace teacup::ui {
 namespace {
@@ -34,7 +36,7 @@ Value clusterView(LocalCluster& cluster, std::uint32_t instance) {
 }
 
 /// The graph has one edge for each pair of components, and its label names all groupings between the two.
-Value graphView(const StormTopology& topology, bool withSystem, bool hasAckers) {
+Value graphView(const StormTopology& topology, bool withSystem, bool hasAckers, BoxSize box) {
   std::vector<std::string> ids = topology.componentIds();
   if (hasAckers) ids.insert(std::ranges::lower_bound(ids, kAckerComponent), std::string(kAckerComponent));
   std::erase_if(ids, [&](const std::string& id) { return isSystemId(id) && !withSystem; });
@@ -52,7 +54,7 @@ Value graphView(const StormTopology& topology, bool withSystem, bool hasAckers) 
   edges.reserve(labels.size());
   for (const auto& entry : labels) edges.push_back(entry.first);
   return ValueMap{{"ids", listOf(ids)},
-                  {"layout", layOut(ids.size(), edges)},
+                  {"layout", layOut(ids.size(), edges, box)},
                   {"edges", listBy(labels, [&](const auto& entry) {
                      return ValueMap{{"from", ids[entry.first.first]},
                                      {"to", ids[entry.first.second]},
@@ -78,11 +80,26 @@ Value checkpointView(const TopologyInfo& info) {
   return ValueMap{{"txid", info.checkpoint->txid}, {"age", millisecondsOf(info.checkpoint->age)}};
 }
 
-Value topologyView(const TopologyInfo& info, const StormTopology& topology, Activities activities) {
+Value rollbacksView(const TopologyInfo& info, TimePoint now) {
+  std::uint64_t count = 0;
+  for (const TaskInfo& task : info.tasks) count += task.rollbacks;
+  const auto rollbackView = [now](const ErrorInfo& rollback) {
+    return ValueMap{{"age", millisecondsOf(now - rollback.time)}, {"cause", rollback.message}};
+  };
+  return ValueMap{{"count", count}, {"latest", listBy(rollbacksOf(info), rollbackView)}};
+}
+
+template <class Mark>
+bool hasMark(const StormTopology& topology, const std::string& id) {
+  const ComponentSpec* spec = topology.find(id);
+  return spec != nullptr && spec->traits.has<Mark>();
+}
+
+Value topologyView(const TopologyInfo& info, const StormTopology& topology, Activities activities, TimePoint now) {
   ValueList components;
   const std::map<std::string, ComponentTotals> all = totalsOf(info);
-  const std::vector<Finding> findings = findingsOf(topology, all, info.complete ? Activities() : activities);
-  const std::string bottleneck = !findings.empty() && findings[0].kind == "bottleneck" ? findings[0].component : "";
+  const std::vector<Finding> findings = findingsOf(topology, info, info.complete ? Activities() : activities, now);
+  const auto bottleneck = std::ranges::find(findings, "bottleneck", &Finding::kind);
   for (const auto& entry : all) {
     const std::string& id = entry.first;
     const ComponentTotals& totals = entry.second;
@@ -92,11 +109,20 @@ Value topologyView(const TopologyInfo& info, const StormTopology& topology, Acti
         {"id", id},
         {"spout", !topology.bolts.contains(id) && id != kAckerComponent},
         {"system", isSystemId(id)},
-        {"bottleneck", id == bottleneck},
+        {"bottleneck", bottleneck != findings.end() && bottleneck->component == id},
+        {"hasContents", hasMark<marks::Stateful>(topology, id) || hasMark<marks::Windowed>(topology, id)},
+        {"takesPartialResults", hasMark<marks::StreamAggregate>(topology, id)},
+        {"stages", listBy(totals.stages,
+                          [](const auto& stage) {
+                            return ValueMap{{"name", stage.first}, {"elements", stage.second}};
+                          })},
+        {"taskIds", listBy(totals.tasks, [](const TaskInfo* task) { return task->id; })},
         {"tasks", totals.tasks.size()},
         {"executors", totals.executors},
-        {"emitted", totals.emitted},
-        {"executed", totals.executed},
+        {"emitted", totals.emitted - std::min(totals.emitted, totals.undoneEmits)},
+        {"executed", totals.executed - std::min(totals.executed, totals.undoneExecutes)},
+        {"replayed", topology.bolts.contains(id) ? totals.undoneExecutes : totals.undoneEmits},
+        {"firings", totals.firings},
         {"acked", totals.acked},
         {"failed", totals.failed},
         {"late", totals.late},
@@ -118,10 +144,11 @@ Value topologyView(const TopologyInfo& info, const StormTopology& topology, Acti
                   {"name", info.name},
                   {"status", toString(info.status)},
                   {"complete", info.complete},
-                  {"problem", info.failure + info.schedulerStatus},
+                  {"problem", withoutSecretsOf(info, info.failure + info.schedulerStatus)},
                   {"components", components},
                   {"findings", listBy(findings, findingView)},
                   {"checkpoint", checkpointView(info)},
+                  {"rollbacks", rollbacksView(info, now)},
                   {"workers", workers},
                   {"config", listBy(withoutSecrets(info.conf), [](const auto& entry) {
                      return Value::list({entry.first, entry.second.toString(500)});
@@ -198,16 +225,18 @@ void addPageApi(Routes& routes, LocalCluster& cluster, ActivityRecorder& recorde
     const TopologyInfo info = infoFor(request);
     const bool withSystem = request.parameter("system") == "true";
     const bool hasAckers = totalsOf(info).contains(std::string(kAckerComponent));
-    return graphView(*cluster.getTopology(info.id), withSystem, hasAckers);
+    const BoxSize box{std::clamp(wholeNumber(request, "width", 0), 176, 1000),
+                      std::clamp(wholeNumber(request, "height", 0), 76, 1000)};
+    return graphView(*cluster.getTopology(info.id), withSystem, hasAckers, box);
   });
   routes.get("/api/teacup/topology", [&, infoFor](const Request& request) {
     const TopologyInfo info = infoFor(request);
-    return topologyView(info, *cluster.getTopology(info.id), recorder.of(info.id));
+    return topologyView(info, *cluster.getTopology(info.id), recorder.of(info.id), cluster.now());
   });
   routes.get("/api/teacup/component", [&, infoFor](const Request& request) {
     const TopologyInfo info = infoFor(request);
     const std::string id = request.parameter("component");
-    return componentView(cluster, info, id, recorder.of(info.id, id)[id]);
+    return withoutSecretsOf(info, componentView(cluster, info, id, recorder.of(info.id, id)[id]));
   });
   routes.post("/api/teacup/kill-worker", [&](const Request& request) {
     cluster.killWorker(request.parameter("worker"));

@@ -2,6 +2,8 @@
 
 #include <regex>
 
+#include "secrets.hpp"
+
 namespace teacup::ui {
 namespace {
 
@@ -23,7 +25,28 @@ Routes::RawHandler answeringInJson(Routes::Handler handler) {
   };
 }
 
+Value hidingTexts(const Value& view, const std::vector<std::string>& secrets) {
+  if (view.is(Value::Type::String)) return withoutSecrets(std::string(view.asString()), secrets);
+  if (view.is(Value::Type::List))
+    return listBy(view.asList(), [&](const Value& item) { return hidingTexts(item, secrets); });
+  if (!view.is(Value::Type::Map)) return view;
+  ValueMap hidden;
+  for (const auto& [key, item] : view.asMap()) hidden[key] = hidingTexts(item, secrets);
+  return hidden;
+}
+
 }  // namespace
+
+Value withoutSecretsOf(const TopologyInfo& info, const Value& view) {
+  std::vector<std::string> spellings;
+  for (const std::string& secret : secretsIn(info.conf)) {
+    // In a printed value, quotes and backslashes are escaped.
+    const std::string quoted = text::quote(secret);
+    spellings.push_back(quoted.substr(1, quoted.size() - 2));
+    if (spellings.back() != secret) spellings.push_back(secret);
+  }
+  return spellings.empty() ? view : hidingTexts(view, spellings);
+}
 
 struct Routes::Route {
   std::string method;

@@ -65,10 +65,15 @@ inline const ComponentTotals& componentIn(const std::map<std::string, ComponentT
   throw NotAliveException(text::cat("the topology has no component ", text::quote(id)));
 }
 
+/// Returns the view with each secret of the topology's config hidden, in whatever text it stands.
+Value withoutSecretsOf(const TopologyInfo& info, const Value& view);
+
 /// Adds Storm UI's paths, with its field names, under /api/v1.
 void addStormApi(Routes& routes, LocalCluster& cluster, ActivityRecorder& recorder);
 /// Adds the views that the page shows, under /api/teacup.
 void addPageApi(Routes& routes, LocalCluster& cluster, ActivityRecorder& recorder);
+/// Adds the page's view of what each task holds, under /api/teacup.
+void addContentsApi(Routes& routes, LocalCluster& cluster);
 /// Adds the page's views of a simulation, under /api/teacup.
 void addDebuggerApi(Routes& routes, LocalCluster& cluster);
 /// Adds the page's controls for a simulation, under /api/teacup.

@@ -57,14 +57,34 @@ Value step(LocalCluster& cluster, const Request& request) {
   return runTowards(cluster, goal, kMostSteps);
 }
 
+/// Returns when one of the user's tuples was last emitted.
+TimePoint timeOfLastEmit(LocalCluster& cluster, const std::string& id) {
+  const std::vector<TraceEvent> last =
+      cluster.findEvents(id, {.most = 1, .kinds = {TraceEvent::Kind::Emit}, .withRuntimeTuples = false});
+  return last.empty() ? TimePoint() : last.front().time;
+}
+
+/// Checkpoints and watermarks go on for ever, so it gives up when none of the user's tuples has moved for long. The
+/// parameter `waited` gives the milliseconds that earlier requests of the same search have taken.
 Value runUntilReceipt(LocalCluster& cluster, const Request& request) {
   const std::string id = request.parameter("id");
   const std::string component = request.parameter("component");
+  const Config conf = cluster.getTopologyInfo(id).conf;
+  // A tree that times out may be replayed.
+  const std::chrono::seconds patience(
+      std::max<std::int64_t>(60, 2 * keys::setting(conf, keys::kMessageTimeout).asLong()));
+  const TimePoint start = cluster.now() - std::chrono::milliseconds(wholeNumber(request, "waited", 0));
+  const auto whenIdle = [&]() -> std::string_view {
+    const bool isQuiet = cluster.now() - start > patience && cluster.now() - timeOfLastEmit(cluster, id) > patience;
+    return isQuiet ? "quiet" : skipToNextTimer(cluster, id);
+  };
   const auto received = [&] { return cluster.getTopologyInfo(id).countsOf(component).executed; };
   const std::uint64_t before = received();
-  const Goal goal{.reached = [&] { return received() > before; },
-                  .whenIdle = [&] { return skipToNextTimer(cluster, id); }};
-  return runTowards(cluster, goal, wholeNumber(request, "most", kMostSteps));
+  const Goal goal{.reached = [&] { return received() > before; }, .whenIdle = whenIdle};
+  ValueMap outcome = runTowards(cluster, goal, wholeNumber(request, "most", kMostSteps));
+  outcome["waited"] = std::min<std::int64_t>((cluster.now() - start) / std::chrono::milliseconds(1), INT32_MAX);
+  outcome["patience"] = patience.count();
+  return outcome;
 }
 
 /// With `most`, it may stop on the way, and says how many milliseconds remain.

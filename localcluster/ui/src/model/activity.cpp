@@ -37,6 +37,11 @@ std::map<std::string, Duration> busiestExecutors(const TopologyInfo& before, con
 
 }  // namespace
 
+std::uint64_t ComponentTotals::handled() const {
+  if (!stages.empty()) return stages.back().second;
+  return executed > 0 ? executed : emitted;
+}
+
 double ComponentTotals::executeMilliseconds() const { return meanMilliseconds(busy, finished); }
 double ComponentTotals::completeMilliseconds() const { return meanMilliseconds(timedLatency, timedTrees); }
 
@@ -59,6 +64,11 @@ std::map<std::string, ComponentTotals> totalsOf(const TopologyInfo& info) {
       // The system's own tuples count only where a system component has sent them.
       const std::uint64_t hidden = isSystemId(task.component) ? 0 : std::min(tuples, task.systemSentTo.at(target));
       totals.sentTo[target] += tuples - hidden;
+    }
+    if (totals.stages.size() < task.stages.size()) totals.stages.resize(task.stages.size());
+    for (std::size_t i = 0; i < task.stages.size(); ++i) {
+      totals.stages[i].first = task.stages[i].first;
+      totals.stages[i].second += task.stages[i].second;
     }
     if (task.errors.empty()) continue;
     const ErrorInfo& latest = task.errors.back();
@@ -108,13 +118,16 @@ void ActivityRecorder::extend(Track& track, const TopologyInfo& info) {
   std::map<std::string, Duration> busiest = busiestExecutors(track.last, info);
   for (const auto& [id, now] : totalsOf(info)) {
     ComponentTotals& before = earlier[id];
-    const std::uint64_t handled = now.executed > 0 ? now.executed - before.executed : now.emitted - before.emitted;
+    const std::uint64_t handled = now.handled() - std::min(now.handled(), before.handled());
+    const std::uint64_t failed = now.failed - before.failed;
+    const std::uint64_t answers = std::max<std::uint64_t>(1, failed + now.acked - before.acked);
     Activity& activity = track.components[id];
     const Moment moment{.rate = static_cast<double>(handled) / seconds,
                         .fill = now.fill,
                         .capacity = std::min(1.0, millisecondsOf(busiest[id]) / millisecondsOf(passed)),
                         .latencyMilliseconds = latencyBetween(before, now, activity.latest().latencyMilliseconds),
-                        .seconds = seconds};
+                        .seconds = seconds,
+                        .failedShare = static_cast<double>(failed) / static_cast<double>(answers)};
     activity.moments.push_back(moment);
     if (activity.moments.size() > kMomentsKept) activity.moments.pop_front();
     for (const auto& [target, tuples] : now.sentTo)
@@ -129,7 +142,7 @@ Activities ActivityRecorder::of(const std::string& topologyId, const std::string
   const auto track = tracks_.find(topologyId);
   if (track == tracks_.end()) return activities;
   for (const auto& [id, activity] : track->second.components) {
-    activities[id] = id == inFull ? activity : Activity{{activity.latest()}, activity.rateTo};
+    activities[id] = id == inFull ? activity : Activity{activity.recent(), activity.rateTo};
   }
   return activities;
 }

@@ -24,6 +24,11 @@ struct ComponentTotals : Counts {
   double fill = 0;
   std::map<std::string, std::uint64_t> sentTo;
   const ErrorInfo* lastError = nullptr;
+  /// In a typed stream, these are the bolt's stages, each with the elements that have left it.
+  std::vector<std::pair<std::string, std::uint64_t>> stages;
+
+  /// Returns the count that the component's rate goes by: its last stage's elements, its executes or its emits.
+  std::uint64_t handled() const;
 
   // These are means over the time since the topology was submitted.
   double executeMilliseconds() const;
@@ -44,12 +49,20 @@ struct Moment {
   /// mean while the component has work, and otherwise 0.
   double latencyMilliseconds = 0;
   double seconds = 0;
+  /// This part of the answers that the component has given or, for a spout, got were fails.
+  double failedShare = 0;
 };
 
 struct Activity {
   std::deque<Moment> moments;
   std::map<std::string, double> rateTo;
 
+  /// A finding goes by this many moments, so that it does not come and go with each look.
+  static constexpr std::size_t kRecent = 5;
+
+  std::deque<Moment> recent() const {
+    return {moments.end() - static_cast<std::ptrdiff_t>(std::min(kRecent, moments.size())), moments.end()};
+  }
   Moment latest() const { return moments.empty() ? Moment() : moments.back(); }
 };
 using Activities = std::map<std::string, Activity>;
@@ -59,7 +72,7 @@ using Activities = std::map<std::string, Activity>;
 class ActivityRecorder {
  public:
   explicit ActivityRecorder(LocalCluster& cluster);
-  /// Returns the whole history of the component `inFull`, and only the latest moment of the others.
+  /// Returns the whole history of the component `inFull`, and only the latest few moments of the others.
   Activities of(const std::string& topologyId, const std::string& inFull = "");
 
  private:

@@ -4,19 +4,22 @@
 
 namespace teacup::ui {
 
-/// A finding is something about a component that is worth a look.
+/// A finding is something that is worth a look.
 struct Finding {
-  /// The kind is "bottleneck", "skewed" or "late".
+  /// The kind is "rollbacks", "failing", "bottleneck", "skewed" or "late".
   std::string kind;
+  /// It is "" for a finding about the whole topology.
   std::string component;
-  /// The sentence continues the component's name, and gives the reason.
+  /// The sentence continues the component's name, if there is one, and gives the reason.
   std::string sentence;
 };
 
-/// If there is a bottleneck, it comes first.
-std::vector<Finding> findingsOf(const StormTopology& topology,
-                                const std::map<std::string, ComponentTotals>& components,
-                                const Activities& activities);
+/// What keeps the topology from making progress comes first, and then any bottleneck.
+std::vector<Finding> findingsOf(const StormTopology& topology, const TopologyInfo& info,
+                                const Activities& activities, TimePoint now);
+
+/// Returns the causes of the latest rollbacks of all tasks, oldest first.
+std::vector<ErrorInfo> rollbacksOf(const TopologyInfo& info);
 
 /// Returns how many times the mean of its component's tasks the task has executed, or 0 if that is too little to
 /// call it skewed.

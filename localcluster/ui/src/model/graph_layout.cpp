@@ -9,17 +9,19 @@
 
 namespace teacup::ui {
 
-Value layOut(std::size_t nodes, const std::vector<std::pair<std::size_t, std::size_t>>& edges) {
+Value layOut(std::size_t nodes, const std::vector<std::pair<std::size_t, std::size_t>>& edges, BoxSize box) {
   constexpr std::size_t kMostNodes = 1000;
   constexpr std::size_t kMostEdges = 3000;
   if (nodes > kMostNodes || edges.size() > kMostEdges)
     throw Error(
         text::cat("a graph of more than ", kMostNodes, " components or ", kMostEdges, " edges is not drawn"));
-  // The box is 176 by 76 pixels, as the page draws it. The limits bound the time that a tangled graph takes.
-  std::string dot =
-      "digraph { rankdir=LR; ranksep=1.5; nodesep=0.35; nslimit=5; mclimit=0.5;"
-      "node [shape=box, fixedsize=true, width=2.444, height=1.056, label=\"\"]; edge [dir=none, tailport=e, "
-      "headport=w];";
+  constexpr double kPixelsToAnInch = 72;
+  // The limits bound the time that a tangled graph takes.
+  std::string dot = text::cat(
+      "digraph { rankdir=LR; ranksep=1.5; nodesep=0.35; nslimit=5; mclimit=0.5;",
+      "node [shape=box, fixedsize=true, label=\"\", width=", Value(box.width / kPixelsToAnInch).toString(),
+      ", height=", Value(box.height / kPixelsToAnInch).toString(), "];",
+      "edge [dir=none, tailport=e, headport=w];");
   for (std::size_t node = 0; node < nodes; ++node) dot += text::cat("n", node, ";");
   for (const auto& [from, to] : edges) dot += text::cat("n", from, "->n", to, ";");
 
