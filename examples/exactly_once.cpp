@@ -62,7 +62,7 @@ struct FileForEachCheckpoint : BaseTwoPhaseCommitBolt {
 };
 
 int main(int argc, char** argv) {
-  return teacup::run(argc, argv, [](const std::vector<std::string>& args) {
+  return run(argc, argv, [](const std::vector<std::string>& args) {
     if (args.empty()) throw Error("give a folder for the state and the results");
     Orders orders;
     orders.count = args.size() > 1 ? std::stoll(args[1]) : 3000;

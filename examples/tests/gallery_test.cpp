@@ -1,9 +1,11 @@
 #include <gtest/gtest.h>
+#include <teacup/cluster/replay.hpp>
 #include <teacup/text.hpp>
 
 #include <filesystem>
 
 #include "gallery.hpp"
+#include "gallery_of_state_and_time.hpp"
 
 namespace gallery {
 
@@ -41,6 +43,31 @@ TEST_P(GalleryWithoutFaults, AnExhaustiveSearchFindsTheBugAndProvesTheTwin) {
   std::cout << "found at schedule " << found->schedulesTried << "; of the twin, " << proof.report << '\n';
   EXPECT_TRUE(proof.complete);
 }
+
+class GalleryOfStateAndTime : public testing::TestWithParam<std::string> {};
+
+TEST_P(GalleryOfStateAndTime, TheBugIsFoundAndShrunkAndReplays) {
+  const auto [topology, inputs] = kJobs.at(GetParam())(false);
+  const std::optional<testkit::Counterexample> found =
+      testkit::findInconsistency(topology, {.generatedSources = inputs});
+  ASSERT_TRUE(found);
+  std::cout << found->report << '\n';
+  EXPECT_TRUE(found->deterministic);
+  EXPECT_LE(loadReplay(found->replayFile).sources.tuples.at({"in"}).size(), 4);
+  const auto again =
+      testkit::findInconsistency(topology, {.generatedSources = inputs}, {.replayFrom = found->replayFile});
+  ASSERT_TRUE(again);
+  EXPECT_EQ(again->trace, found->trace);
+  std::filesystem::remove(found->replayFile);
+}
+
+TEST_P(GalleryOfStateAndTime, TheCorrectedTwinPasses) {
+  const auto [topology, inputs] = kJobs.at(GetParam())(true);
+  EXPECT_NO_THROW(testkit::checkConsistency(topology, {.generatedSources = inputs}).requireAllReached());
+}
+
+INSTANTIATE_TEST_SUITE_P(Bugs, GalleryOfStateAndTime, testing::ValuesIn(text::keysOf(kJobs)),
+                         [](const auto& one) { return one.param; });
 
 std::vector<std::string> exhibitsWithoutFaults() {
   std::vector<std::string> names = text::keysOf(kExhibits);

@@ -3,6 +3,7 @@
 
 #include <charconv>
 
+#include "on_bolts.hpp"
 #include "on_streams.hpp"
 
 namespace {
@@ -61,15 +62,6 @@ Options parse(const std::vector<std::string>& args) {
 }
 
 using namespace word_count;
-
-teacup::StormTopology onBolts(const SentenceSpout& sentences, const ReportBolt& report) {
-  teacup::TopologyBuilder builder;
-  builder.setSpout("sentences", sentences).setNumTasks(1).setMaxSpoutPending(10'000);
-  builder.setBolt("split", SplitBolt(), 2).shuffleGrouping("sentences");
-  builder.setBolt("count", CountBolt(), 2).fieldsGrouping("split", {"word"});
-  builder.setBolt("report", report).setNumTasks(1).globalGrouping("count");
-  return builder.createTopology();
-}
 
 void submit(const std::vector<std::string>& args) {
   const Options options = parse(args);

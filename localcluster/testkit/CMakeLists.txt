@@ -1,2 +1,2 @@
-teacup_library(testkit INTERNALS topology state windows operators executors)
-target_link_libraries(teacup_testkit PUBLIC teacup::teacup)
+teacup_library(testkit INTERNALS topology state windows operators executors localcluster)
+target_link_libraries(teacup_testkit PUBLIC teacup::teacup PRIVATE Boost::headers)

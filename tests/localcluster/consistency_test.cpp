@@ -64,6 +64,8 @@ TEST_F(Consistency, FindsWhatOnlyFaultsShow) {
     const testkit::ConsistencyOptions options{.outputs = {Output::emittedBy(component).asSet()}};
     EXPECT_THAT(check(exhibit(false), options), AllOf(HasSubstr("Without faults"), HasSubstr("missing (1)")));
     EXPECT_EQ(check(exhibit(true), options), "");
+    EXPECT_THAT(check(exhibit(false), {}), HasSubstr("missing (1)"));
+    EXPECT_EQ(check(exhibit(true), {}), "");
   }
 }
 
@@ -80,8 +82,10 @@ TEST_F(Consistency, ItsReplayFileRepeatsTheDifference) {
 }
 
 TEST_F(Consistency, OnlyExactlyOnceKeepsStateAndTransactionsRight) {
-  EXPECT_THAT(check(counting(Transactions(), "at-least-once"), words),
+  EXPECT_THAT(check(counting(Transactions(), "at-least-once"), words, {.outputs = {Output::stateOf("count")}}),
               HasSubstr("the state of \"count\", as a bag, differs"));
+  // That is all that such a job promises, so by default it is no finding.
+  EXPECT_EQ(check(counting(Transactions(), "at-least-once"), words), "");
   EXPECT_EQ(check(counting(Transactions(), "exactly-once"), words), "");
   EXPECT_EQ(check(counting(Transactions(), "exactly-once"), words, {.outputs = {Output::emittedBy("count")}}), "");
 }

@@ -2,6 +2,7 @@
 #include <teacup/values/json.hpp>
 
 #include "examples/tests/gallery.hpp"
+#include "examples/tests/gallery_of_state_and_time.hpp"
 #include "tests/support/support.hpp"
 
 namespace teacup::tests {
@@ -35,6 +36,13 @@ TEST(ReplayFiles, EachStoredOneGivesTheFailureThatItGaveThen) {
     for (const auto& [file, failure] : failures.asMap())
       EXPECT_EQ(failureFrom(stored / file, folder).message, failure.asString()) << stored / file;
   }
+}
+
+TEST(ReplayFiles, OneWithALifeGivesTheFailureThatItGaveThen) {
+  const auto [topology, inputs] = gallery::furtherFiringAddedTwice(false);
+  const auto found = testkit::findInconsistency(topology, {.generatedSources = inputs},
+                                                {.replayFrom = TEACUP_ROOT "/tests/data/replay-v4.json"});
+  EXPECT_THAT(found.value().report, AllOf(HasSubstr("the replay of"), HasSubstr("the job is run again")));
 }
 
 TEST(ReplayFiles, AnOldOneIsReadWholeAndCanBeSavedAgain) {
@@ -181,7 +189,7 @@ TEST(ReplayFiles, ADamagedNewerOrForeignOneIsRefused) {
   };
   EXPECT_THAT(refusal("\"choices\":[", "\"choices\":[1,"), HasSubstr("is damaged"));
   EXPECT_THAT(refusal("\"choices\":[", ""), HasSubstr("is damaged"));
-  EXPECT_THAT(refusal("\"version\":1", "\"version\":4"), HasSubstr("reads up to version 3"));
+  EXPECT_THAT(refusal("\"version\":1", "\"version\":5"), HasSubstr("reads up to version 4"));
   const gallery::Exhibit other = gallery::staleWrite(false);
   EXPECT_THAT(thrown([&] { testkit::explore(other.topology, other.run, other.check, {.replayFrom = path}); }),
               HasSubstr("is from another topology"));

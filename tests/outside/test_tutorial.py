@@ -1,5 +1,6 @@
 """Follows docs/tutorial.md in an empty folder: it writes the page's files, and runs its commands."""
 
+import json
 import os
 import re
 import subprocess
@@ -17,7 +18,7 @@ def test_the_tutorial_from_an_empty_folder(tmp_path):
     for name, content in re.findall(r"`([\w.]+)`:\n\n```(?:cpp|cmake)\n(.*?)```", PAGE, re.S):
         assert content == (ROOT / "examples/tutorial" / name).read_text()
         (folder / name).write_text(content)
-    _, build, run, test, debug, mend, bench = re.findall(r"```sh\n(.*?)```", PAGE, re.S)
+    _, build, run, test, debug, mend, restart, watch, bench = re.findall(r"```sh\n(.*?)```", PAGE, re.S)
 
     def shell(commands, status=0):
         done = subprocess.run(
@@ -41,15 +42,21 @@ def test_the_tutorial_from_an_empty_folder(tmp_path):
     shown = re.search(r"```text\n(.*?)```", PAGE, re.S)[1]
     assert [line for line in shown.splitlines() if line.strip() != "…" and line not in report] == []
 
-    program, *flags = debug.replace("8080", "0").split()
-    with running(
-        folder / program, *(folder / flag if flag.endswith(".json") else flag for flag in flags)
-    ) as process:
-        address = re.search(r"http\S+", process.stderr.readline())[0]
-        assert "until Ctrl-C" in process.stderr.readline()
-        direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-        assert b"complete" in direct.open(address + "api/teacup/step?id=bank&count=1000", b"").read()
+    def events_in_debugger(command, topology):
+        with running("bash", "-c", "exec " + command.replace("8080", "0"), cwd=folder) as process:
+            address = re.search(r"http\S+", process.stderr.readline())[0]
+            assert "until Ctrl-C" in process.stderr.readline()
+            direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+            assert b"complete" in direct.open(f"{address}api/teacup/step?id={topology}&count=1000", b"").read()
+            view = json.load(direct.open(f"{address}api/teacup/debugger?id={topology}"))
+        return [event["text"] for event in view["events"]]
 
-    assert "[  PASSED  ] 2 tests" in shell(mend)
+    # The program repeats the very run that has failed in the test.
+    trace = re.findall(r"\d+\. \[0 ms\] (.*)", report.split("the plain run parts")[0])
+    assert events_in_debugger(debug, "bank") == trace
+
+    assert "[  PASSED  ] 3 tests" in shell(mend)
+    assert shell(restart) == re.search(r"```csv\n(.*?)```", PAGE, re.S)[1]
+    assert sum("fires the window" in event for event in events_in_debugger(watch, "hourly")) == 2
     shuffle, fields = (float(number) for number in re.findall(r"imbalance ([\d.]+)", shell(bench)))
     assert (shuffle, fields) == (1, 2.5)

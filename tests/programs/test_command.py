@@ -179,7 +179,8 @@ def explore(*arguments, **options):
 def test_explore_passes_a_right_topology_and_finds_a_wrong_grouping_the_same_way_twice(tmp_path):
     (tmp_path / "lines.txt").write_text("a b\na\n")
     right = explore(WORD_COUNT, "--input", tmp_path / "lines.txt", "--no-faults")
-    assert (right.returncode, right.stdout) == (0, "All 8 schedules agree with a plain run.\n")
+    assert right.returncode == 0 and right.stdout.startswith("All 8 schedules agree with a plain run.\n")
+    assert 'compared: what "print" receives' in right.stdout
 
     wrong = WORD_COUNT.read_text().replace("FIELDS, args: [word]", "SHUFFLE").replace("../", f"{ROOT}/examples/")
     (tmp_path / "wrong.yaml").write_text(wrong)
@@ -195,8 +196,9 @@ def test_explore_tells_the_guarantees_apart_and_writes_nothing(tmp_path):
     (tmp_path / "in.csv").write_text("k,v\na,1\nb,2\n")
     row = {"in": made("teacup.FileSpout", "in.csv", ["k", "v"]), "out": made("teacup.SqliteSink", "out.db", "t")}
     file = write_flux(tmp_path / "t.yaml", row)
-    flags = [[], ["--compare", "out=set"], ["--compare", "out=last:k"], ["-c", "teacup.guarantee=exactly-once"]]
-    assert [run(TEACUP, "explore", file, *some, cwd=tmp_path).returncode for some in flags] == [1, 0, 0, 0]
+    flags = [[], *(["--compare", f"out={how}"] for how in ("bag", "set", "last:k"))]
+    flags.append(["--compare", "out=bag", "-c", "teacup.guarantee=exactly-once"])
+    assert [run(TEACUP, "explore", file, *some, cwd=tmp_path).returncode for some in flags] == [0, 1, 0, 0, 0]
     assert sorted(path.name for path in tmp_path.iterdir()) == ["in.csv", "t.yaml"]
 
 

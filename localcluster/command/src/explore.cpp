@@ -111,10 +111,13 @@ int explore(const ExploreArguments& arguments, const Registry& registry) {
     options.outputs.push_back(outputOf(written, loaded.topology));
   }
 
-  const std::optional<testkit::Counterexample> found = testkit::findInconsistency(loaded.topology, run, options);
-  if (found) {
-    std::cout << found->report << '\n';
-    if (found->report.starts_with("Without faults")) {
+  options.printsCoverage = false;
+  testkit::Coverage coverage;
+  try {
+    coverage = testkit::checkConsistency(loaded.topology, run, options);
+  } catch (const testkit::ExplorationFailure& failure) {
+    std::cout << failure.what() << '\n';
+    if (std::string_view(failure.what()).starts_with("Without faults")) {
       std::cout << "Those are --compare ID=set, --compare ID=last:KEY and --no-faults.\n";
     }
     return 1;
@@ -125,7 +128,8 @@ int explore(const ExploreArguments& arguments, const Registry& registry) {
     std::cout << "That run agrees with a plain run.\n";
   } else {
     std::cout << "All " << options.schedules << " schedules"
-              << (options.underFaults ? ", half of them with faults," : "") << " agree with a plain run.\n";
+              << (options.underFaults ? ", half of them with faults," : "") << " agree with a plain run.\n"
+              << coverage.report() << '\n';
   }
   return 0;
 }

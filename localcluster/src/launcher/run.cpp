@@ -11,6 +11,7 @@
 #include "launcher/extensions.hpp"
 #include "launcher/interrupt.hpp"
 #include "launcher/program_nimbus.hpp"
+#include "replay/life.hpp"
 #include "state/state_storage.hpp"
 
 namespace teacup {
@@ -64,9 +65,26 @@ class ProgramCluster final : public LocalCluster {
       writeTextFile(fileFor(line_.traceFile, name), "");  // A wrong path shows before the run.
     }
     if (!replay_) return LocalCluster::submit(name, conf, topology, options);
+    const StormTopology mocked = isPlayingLife_ ? topology : withReplayedInputs(name, conf, topology);
     const std::size_t index = submissions_.fetch_add(1);
-    return LocalCluster::submit(name, Config(conf).putAll(replay_->confOf(index, topology)),
-                                replay_->sources.applyTo(topology), options);
+    return LocalCluster::submit(name, Config(conf).putAll(replay_->confOf(index, mocked)), mocked, options);
+  }
+
+  /// If the test has run the job several times, this plays all runs but the last.
+  StormTopology withReplayedInputs(const std::string& name, const Config& conf, const StormTopology& topology) {
+    // This also refuses inputs that do not fit the program.
+    StormTopology mocked = replay_->sources.applyTo(topology);
+    if (!replay_->life) return mocked;
+    if (std::ranges::any_of(*replay_->life, &LifeStep::upgrades)) {
+      throw Error(
+          "the replay file is of an upgrade, which takes two versions: open it in its test, with TEACUP_REPLAY");
+    }
+    LifePlayer player{name, conf, replay_->sources, topology};
+    player.topology.state_provider = memoryStateProvider();
+    isPlayingLife_ = true;
+    StormTopology lastRun = player.playUpToLastRun(*this, *replay_->life);
+    isPlayingLife_ = false;
+    return lastRun;
   }
 
   void kill(const std::string& name, const KillOptions& options) override {
@@ -80,6 +98,7 @@ class ProgramCluster final : public LocalCluster {
   ConfigLayers layers_;
   std::optional<Replay> replay_;
   std::atomic<std::size_t> submissions_{0};  // It orders nothing.
+  bool isPlayingLife_ = false;
   std::mutex drainMutex_;
   std::mutex numbersMutex_;
   std::map<std::string, std::size_t> numbers_;

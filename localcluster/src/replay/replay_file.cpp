@@ -8,6 +8,7 @@
 #include <charconv>
 
 #include "formats/document.hpp"
+#include "replay/life_format.hpp"
 #include "replay/schedule_format.hpp"
 #include "secrets.hpp"
 
@@ -15,7 +16,7 @@ namespace teacup {
 namespace {
 
 constexpr std::string_view kReplayFormat = "teacup-replay";
-constexpr std::int64_t kReplayVersion = 3;
+constexpr std::int64_t kReplayVersion = 4;
 
 const std::vector<std::string>& faultNames() {
   static const std::vector<std::string> kNames = {"drop",  "delay",      "duplicate",
@@ -173,6 +174,7 @@ void saveReplay(const Replay& replay, const std::string& path) {
                  {"keptInputs", inputs},
                  {"sources", writeSources(replay.sources)},
                  {"replayFailed", replay.sources.replayFailed}};
+  if (replay.life) parts["life"] = writeLife(*replay.life);
   writeSchedule(simulation.replay.value_or(Schedule()), parts);
   const Value run = std::move(parts);
   const ValueMap file{
@@ -212,6 +214,7 @@ Replay loadReplay(const std::string& path) {
       tuples.emplace_back(values.asList());
     }
   }
+  if (!run["life"].isNull()) replay.life = readLife(run["life"], replay.sources);
   return replay;
 }
 

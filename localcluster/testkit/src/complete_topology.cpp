@@ -1,8 +1,11 @@
 #include <teacup/components/context.hpp>
 #include <teacup/config/keys.hpp>
+#include <teacup/testkit/consistency.hpp>
 
 #include <thread>
 
+#include "input_source.hpp"
+#include "replay/life.hpp"
 #include "sources.hpp"
 #include "state/guarantee.hpp"
 #include "state/marks.hpp"
@@ -118,14 +121,6 @@ void runOn(LocalCluster& cluster, const std::string& name, const CompleteOptions
   advanceAndComplete();
 }
 
-std::string listTuples(std::string_view heading, const std::vector<Values>& tuples) {
-  constexpr std::size_t kShown = 20;
-  if (tuples.empty()) return "";
-  std::string lines = text::cat(heading, " (", tuples.size(), "):");
-  for (std::size_t i = 0; i < std::min(kShown, tuples.size()); ++i) lines += " " + tuples[i].toString(200);
-  return lines + (tuples.size() > kShown ? " …\n" : "\n");
-}
-
 }  // namespace
 
 const std::vector<CapturedTuple>& CompletedTopology::captured(const std::string& component,
@@ -153,11 +148,7 @@ const std::vector<Values>& CompletedTopology::written(const std::string& sink) c
 }
 
 const std::vector<Values>& CompletedTopology::inputs(const std::string& spout, std::string_view stream) const {
-  const auto found = record_->sources.tuples.find({spout, std::string(stream)});
-  if (found == record_->sources.tuples.end()) {
-    throw Error(text::cat("stream ", text::quote(stream), " of ", text::quote(spout), " was not mocked"));
-  }
-  return found->second;
+  return RunInputs(record_->sources.tuples).of(spout, stream);
 }
 
 const std::vector<Value>& CompletedTopology::acked(const std::string& spout) const {
@@ -184,25 +175,24 @@ const std::vector<std::string>& CompletedTopology::pendingTimers() const {
   return record_->pendingTimers;
 }
 
-CompletedTopology completeTopology(LocalCluster& cluster, const StormTopology& topology,
-                                   const CompleteOptions& options) {
+CompletedTopology completeMockedTopology(LocalCluster& cluster, StormTopology mocked, MockedSources sources,
+                                         const CompleteOptions& options) {
   if (options.runOn < Duration::zero()) throw Error("runOn cannot be negative");
   const auto record = std::make_shared<CompletedTopology::Record>();
-  record->sources = sourcesOf(options);
-  StormTopology watched = record->sources.applyTo(topology);
+  record->sources = std::move(sources);
   const Config conf = confOf(options);
-  for (const std::string& id : topology.componentIds()) {
-    const ComponentSpec& spec = *topology.find(id);
+  for (const std::string& id : mocked.componentIds()) {
+    const ComponentSpec& spec = *mocked.find(id);
     CompletedTopology::Record::Component& component = record->components[id];
     component.isDrySink = isDryRun(conf) && spec.traits.has<marks::WritesOutside>();
     for (const auto& stream : spec.common.streams) component.streams.try_emplace(stream.first);
   }
   // The pointer is weak, because the record's lineages hold the topology.
-  watched.task_hooks.emplace_back(
+  mocked.task_hooks.emplace_back(
       [weak = std::weak_ptr(record)] { return std::make_unique<CaptureHook>(weak.lock()); });
 
-  const std::string name = "test";
-  cluster.submitTopology(name, conf, watched);
+  const std::string name(kTestName);
+  cluster.submitTopology(name, conf, mocked);
   std::optional<PausedFaults> pausedFaults;
   try {
     awaitCompletion(cluster, name, options.timeout);
@@ -224,6 +214,16 @@ CompletedTopology completeTopology(LocalCluster& cluster, const StormTopology& t
   return CompletedTopology(record);
 }
 
+CompletedTopology completeTopology(LocalCluster& cluster, const StormTopology& topology,
+                                   const CompleteOptions& options) {
+  MockedSources sources = sourcesOf(options);
+  if (options.generatedSources) {
+    const InputSource inputs(topology, options);
+    sources = recordsOf(inputs.draw(seedFromEnvironment().value_or(options.seed)), inputs.given());
+  }
+  return completeMockedTopology(cluster, sources.applyTo(topology), sources, options);
+}
+
 CompletedTopology completeTopology(const StormTopology& topology, const CompleteOptions& options) {
   if (options.realThreads && !options.faults.empty()) {
     throw Error("faults need the simulator, but realThreads is set");
@@ -235,22 +235,6 @@ CompletedTopology completeTopology(const StormTopology& topology, const Complete
   }
   LocalCluster cluster(std::move(clusterOptions));
   return completeTopology(cluster, topology, options);
-}
-
-std::string tupleDifference(const std::vector<Values>& actual, const std::vector<Values>& expected, bool ordered) {
-  std::vector<Values> have = actual;
-  std::vector<Values> want = expected;
-  std::vector<Values> missing;
-  std::vector<Values> extra;
-  std::sort(have.begin(), have.end());
-  std::sort(want.begin(), want.end());
-  std::set_difference(want.begin(), want.end(), have.begin(), have.end(), std::back_inserter(missing));
-  std::set_difference(have.begin(), have.end(), want.begin(), want.end(), std::back_inserter(extra));
-  std::string difference = listTuples("missing", missing) + listTuples("extra", extra);
-  if (!difference.empty() || !ordered || actual == expected) return difference;
-  const auto [got, wanted] = std::mismatch(actual.begin(), actual.end(), expected.begin());
-  return text::cat("the order differs at index ", got - actual.begin(), ": ", got->toString(200), " instead of ",
-                   wanted->toString(200), "\n");
 }
 
 }  // namespace teacup::testkit

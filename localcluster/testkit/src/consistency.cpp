@@ -1,128 +1,42 @@
-#include "outputs.hpp"
+#include <iostream>
+
+#include "comparison.hpp"
 #include "replaying.hpp"
 #include "sources.hpp"
 
 namespace teacup::testkit {
 namespace {
 
-/// Compares runs with the plain run on the same inputs, which are fewer while a failure is being shrunk.
-class Comparison {
- public:
-  Comparison(const StormTopology& topology, const CompleteOptions& run, const ConsistencyOptions& options)
-      : topology_(topology),
-        run_(run),
-        stepLimit_(options.stepLimit),
-        outputs_(outputsToCompare(topology, options.outputs)) {
-    if (!options.outputs.empty()) return;
-    const std::size_t before = outputs_.size();
-    addSilentSinks(topology, plainRunOn(sourcesOf(run).tuples).emitters, outputs_);
-    if (outputs_.size() != before) plainRuns_.clear();
-  }
-
-  struct PlainRun {
-    std::vector<std::vector<OutputRecorder::Entry>> outputs;
-    Counts counts;
-    std::set<std::string> emitters;
-  };
-  using Sources = std::map<GlobalStreamId, std::vector<Values>>;
-
-  const PlainRun& plainRunOn(const Sources& sources) {
-    if (const auto known = plainRuns_.find(sources); known != plainRuns_.end()) return known->second;
-    const auto recorder = std::make_shared<OutputRecorder>(outputs_);
-    LocalCluster cluster(testClusterOptions({.stepLimit = stepLimit_}));
-    const CompletedTopology result = completeTopology(cluster, recorder->watch(topology_),
-                                                      {.mockedStreams = sources,
-                                                       .replayFailed = run_.replayFailed,
-                                                       .conf = run_.conf,
-                                                       .runOn = run_.runOn,
-                                                       .realOutputs = run_.realOutputs});
-    PlainRun plain;
-    for (std::size_t i = 0; i < outputs_.size(); ++i) plain.outputs.push_back(recorder->entriesOf(i));
-    for (const TaskInfo& task : result.info().tasks) {
-      if (!isSystemId(task.component)) plain.counts += task;
-      if (task.emitted != 0) plain.emitters.insert(task.component);
-    }
-    return plainRuns_.emplace(sources, std::move(plain)).first->second;
-  }
-
-  void compare(Trial& trial, bool replayFailed) {
-    const auto recorder = std::make_shared<OutputRecorder>(outputs_);
-    CompleteOptions run = run_;
-    run.replayFailed = replayFailed;
-    const CompletedTopology result = trial.completeTopology(recorder->watch(topology_), run);
-    Sources sources = sourcesOf(run_).tuples;
-    for (auto& [source, tuples] : sources) tuples = result.inputs(source.componentId, source.streamId);
-    const PlainRun& plain = plainRunOn(sources);
-    std::string differences;
-    for (std::size_t i = 0; i < outputs_.size(); ++i) {
-      differences += outputDifference(outputs_[i], recorder->entriesOf(i), plain.outputs[i]);
-    }
-    if (!differences.empty()) throw Error(differences.substr(0, differences.size() - 1));
-  }
-
- private:
-  const StormTopology& topology_;
-  const CompleteOptions& run_;
-  std::uint64_t stepLimit_;
-  std::vector<Output> outputs_;
-  std::map<Sources, PlainRun> plainRuns_;
-};
-
-/// Each fault strikes about `strikes` times in a run as long as the plain one.
-std::vector<Fault> faultsAnywhere(const Counts& plain, double strikes) {
-  const double probability = strikes / static_cast<double>(plain.transferred + 8);
+/// Each fault strikes about `strikes` times in a run with that many transfers.
+std::vector<Fault> faultsAnywhere(std::uint64_t transfers, double strikes) {
+  const double probability = strikes / static_cast<double>(transfers + 8);
   return {Fault::crash("", probability, 2), Fault::drop("", "", probability, 2),
-          Fault::duplicate("", "", probability, 2)};
+          Fault::duplicate("", "", probability, 2), Fault::killWorker("", probability / 2)};
 }
 
-/// Throws if a cluster would refuse the topology with these faults.
-void checkSubmission(const StormTopology& topology, const CompleteOptions& run) {
-  const auto recorder = std::make_shared<OutputRecorder>(std::vector<Output>());
-  LocalCluster cluster(testClusterOptions({.faults = run.faults}));
-  cluster.submitTopology("test", confOf(run), recorder->watch(sourcesOf(run).applyTo(topology)));
-}
-
-}  // namespace
-
-std::optional<Counterexample> findInconsistency(const StormTopology& topology, const CompleteOptions& run,
-                                                const ConsistencyOptions& options) {
-  if (options.schedules < 2) throw Error("a check of consistency needs at least 2 schedules");
-  if (run.realThreads) throw Error("a check of consistency needs the simulator, but realThreads is set");
-  // A mistake in the faults is the test's, and no finding.
-  checkSubmission(topology, run);
-  Comparison comparison(topology, run, options);
-  const Comparison::PlainRun& plain = comparison.plainRunOn(sourcesOf(run).tuples);
-  if (std::ranges::all_of(plain.outputs, [](const auto& entries) { return entries.empty(); })) {
-    throw Error(
-        "a plain run puts nothing out, so there is nothing to compare: give it inputs, name its outputs, or "
-        "for a job that emits on ticks set runOn");
-  }
-  const bool failsTuples = plain.counts.failed != 0 && !run.replayFailed;
-  if (options.underFaults && failsTuples) {
-    throw Error(
-        "tuples fail even in a plain run, and under faults they would be replayed without end: ack each input, "
-        "or turn underFaults off");
-  }
-
+/// Searches the schedules without faults first, so that a report can say whether it takes a fault.
+std::optional<Counterexample> searchLives(Comparison& comparison, const CompleteOptions& run,
+                                          const ConsistencyOptions& options, Reach& reach) {
   ExploreOptions search{.schedules = options.underFaults ? options.schedules / 2 : options.schedules,
                         .seed = run.seed,
                         .stepLimit = options.stepLimit,
                         .replayFile = options.replayFile,
                         .replayFrom = options.replayFrom,
-                        .timePassesWhileBusy = true,
+                        .timePassesWhileBusy = comparison.allowsBusyTime(),
                         .unevenShuffles = true,
                         .shrinkRuns = options.shrinkRuns};
-  const Test test = [&](Trial& trial) { comparison.compare(trial, run.replayFailed || options.underFaults); };
-  std::optional<Counterexample> found = findFailure(test, search);
+  const Test test = [&comparison](Trial& trial) { comparison.compare(trial); };
+  std::optional<Counterexample> found = searchSchedules(test, search, reach);
   if (found || !options.underFaults || !fileToReplay(search).empty()) return found;
 
   // Frequent faults meet each other, and rare ones are not used up before the end of a run.
-  search.schedules = std::max(1, (options.schedules - search.schedules) / 2);
+  const int withFaults = options.schedules - search.schedules;
   for (const double strikes : {1.0, 0.25}) {
-    search.faults = run.faults.empty() ? faultsAnywhere(plain.counts, strikes) : run.faults;
-    found = findFailure(test, search);
-    if (found) break;
     search.seed += static_cast<std::uint64_t>(search.schedules);
+    search.schedules = std::max(1, withFaults / 2);
+    search.faults = run.faults.empty() ? faultsAnywhere(comparison.typicalTransfers(), strikes) : run.faults;
+    found = searchSchedules(test, search, reach);
+    if (found) break;
   }
   if (found && found->deterministic) {
     found->report = "Without faults, every schedule agrees with a plain run. With them, " + found->report +
@@ -131,9 +45,55 @@ std::optional<Counterexample> findInconsistency(const StormTopology& topology, c
   return found;
 }
 
-void checkConsistency(const StormTopology& topology, const CompleteOptions& run,
+struct Verdict {
+  std::optional<Counterexample> failure;
+  Coverage coverage;
+};
+
+Verdict judgeLives(const StormTopology* oldVersion, const StormTopology& topology, const CompleteOptions& run,
+                   const ConsistencyOptions& options) {
+  if (options.schedules < 2) throw Error("a check of consistency needs at least 2 schedules");
+  if (run.realThreads) throw Error("a check of consistency needs the simulator, but realThreads is set");
+  Comparison comparison(oldVersion, topology, run, options);
+  Reach reach;
+  Verdict verdict{searchLives(comparison, run, options, reach), {}};
+  verdict.coverage = reach.coverage();
+  comparison.describeIn(verdict.coverage);
+  if (!verdict.failure && verdict.coverage.compared.empty()) {
+    throw Error("all outputs depend on stateful bolts that the old version lacks, so there is nothing to compare");
+  }
+  return verdict;
+}
+
+Coverage requirePass(Verdict verdict, const ConsistencyOptions& options) {
+  if (verdict.failure) throw ExplorationFailure(*verdict.failure);
+  if (options.printsCoverage) std::cout << "teacup: " << verdict.coverage.report() << '\n';
+  return std::move(verdict.coverage);
+}
+
+}  // namespace
+
+const std::vector<Values>& RunInputs::of(const std::string& spout, std::string_view stream) const {
+  const auto found = tuples_.find({spout, std::string(stream)});
+  if (found == tuples_.end()) {
+    throw Error(text::cat("stream ", text::quote(stream), " of ", text::quote(spout), " was not mocked"));
+  }
+  return found->second;
+}
+
+std::optional<Counterexample> findInconsistency(const StormTopology& topology, const CompleteOptions& run,
+                                                const ConsistencyOptions& options) {
+  return judgeLives(nullptr, topology, run, options).failure;
+}
+
+Coverage checkConsistency(const StormTopology& topology, const CompleteOptions& run,
+                          const ConsistencyOptions& options) {
+  return requirePass(judgeLives(nullptr, topology, run, options), options);
+}
+
+Coverage checkUpgrade(const StormTopology& old, const StormTopology& next, const CompleteOptions& run,
                       const ConsistencyOptions& options) {
-  if (const auto found = findInconsistency(topology, run, options)) throw ExplorationFailure(*found);
+  return requirePass(judgeLives(&old, next, run, options), options);
 }
 
 }  // namespace teacup::testkit

@@ -6,6 +6,7 @@
 
 #include <filesystem>
 
+#include "replay/life.hpp"
 #include "replaying.hpp"
 
 namespace teacup::testkit {
@@ -25,21 +26,43 @@ std::string describeTuning(const EngineTuning& tuning) {
   return parts.empty() ? "" : text::cat("engine: ", text::join(parts, ", "), "\n");
 }
 
+constexpr std::size_t kEventsShown = 100;
+
+std::string describeEvents(const std::vector<TraceEvent>& trace, std::size_t first, std::size_t end) {
+  std::string lines;
+  for (std::size_t i = first; i < end; ++i) {
+    lines += text::cat("  ", i + 1, ". [", trace[i].time.time_since_epoch() / std::chrono::milliseconds(1), " ms] ",
+                       trace[i].text, "\n");
+  }
+  return lines;
+}
+
+/// Either run may be the one that is wrong.
+std::string describePlainRun(const TrialResult& run) {
+  const auto parting = std::ranges::mismatch(run.plainTrace, run.trace, {}, &TraceEvent::text, &TraceEvent::text);
+  const auto first = static_cast<std::size_t>(parting.in1 - run.plainTrace.begin());
+  const std::size_t end = std::min(run.plainTrace.size(), first + kEventsShown);
+  if (first == end) return run.plainTrace.empty() ? "" : text::cat("the plain run ends after event ", first, "\n");
+  return text::cat("the plain run parts from it at event ", first + 1, ":\n",
+                   describeEvents(run.plainTrace, first, end), end < run.plainTrace.size() ? "  …\n" : "");
+}
+
 std::string describeRun(const TrialResult& run) {
-  constexpr std::size_t kEventsShown = 100;
   std::string report;
   for (const auto& [source, tuples] : run.replay.sources.tuples) {
-    report += text::cat("input of ", text::quote(source.componentId), ":");
-    for (const Values& tuple : tuples) report += " " + tuple.toString(80);
-    report = text::shorten(report, 2000) + "\n";
+    std::string line = text::cat("input of ", text::quote(source.componentId), ":");
+    for (const Values& tuple : tuples) line += " " + tuple.toString(80);
+    report += text::shorten(line, 2000) + "\n";
+  }
+  const Life life = run.replay.life.value_or(Life());
+  if (std::ranges::count(life, LifeStep::Kind::Record, &LifeStep::kind) != std::ssize(life)) {
+    report += text::cat("life: ", text::shorten(describe(life), 2000), "\n");
   }
   report += describeTuning(run.replay.simulation.tuning);
-  report += text::cat("trace of ", text::count(run.trace.size(), "event"),
-                      run.trace.size() > kEventsShown ? ", the last of them:\n" : ":\n");
-  for (std::size_t i = run.trace.size() - std::min(kEventsShown, run.trace.size()); i < run.trace.size(); ++i) {
-    report += text::cat("  ", i + 1, ". [", run.trace[i].time.time_since_epoch() / std::chrono::milliseconds(1),
-                        " ms] ", run.trace[i].text, "\n");
-  }
+  const std::size_t events = run.trace.size();
+  report +=
+      text::cat("trace of ", text::count(events, "event"), events > kEventsShown ? ", the last of them:\n" : ":\n",
+                describeEvents(run.trace, events - std::min(kEventsShown, events), events), describePlainRun(run));
   for (const std::string& note : run.notes) report += text::cat("note: ", note, "\n");
   return report;
 }

@@ -63,16 +63,19 @@ Proof exhaust(const StormTopology& topology, const CompleteOptions& run, const C
   if (!run.faults.empty() || run.realThreads) {
     throw Error("exhaust runs in the simulator, without faults: use explore or checkConsistency for those");
   }
+  if (run.generatedSources)
+    throw Error("exhaust tries every order of given tuples: use explore for generated ones");
   sourcesOf(run).applyTo(topology);  // A mistake in the sources is the test's, and no finding.
   const Test test = [&](Trial& trial) { check(trial.completeTopology(topology, run)); };
   const ExploreOptions shrinking{.seed = run.seed,
                                  .stepLimit = options.stepLimit,
                                  .replayFile = options.replayFile,
                                  .replayFrom = options.replayFrom};
+  Reach reach;
   if (const std::string file = fileToReplay(shrinking); !file.empty()) {
     const Proof proof{.schedules = 1,
                       .report = text::cat("the replay of ", file, " passes, and no proof was tried")};
-    const std::optional<Counterexample> found = replayFile(test, file, shrinking);
+    const std::optional<Counterexample> found = replayFile(test, file, shrinking, reach);
     return found ? failedAt(proof, *found) : proof;
   }
 
@@ -94,7 +97,7 @@ Proof exhaust(const StormTopology& topology, const CompleteOptions& run, const C
     ++proof.schedules;
     const auto tried = static_cast<int>(proof.schedules);
     const bool checksRepeat = std::has_single_bit(proof.schedules);
-    const TrialResult first = runTrial(test, plan, checksRepeat);
+    const TrialResult first = runTrial(test, plan, checksRepeat, &reach);
     if (!first.schedule().repeats) {
       if (first.failed()) return failedAt(proof, unrepeatableFailure(first, tried));
       proof.report =
@@ -115,6 +118,7 @@ Proof exhaust(const StormTopology& topology, const CompleteOptions& run, const C
     if (search->isNewOrder()) ++proof.orders;
     heldBack |= search->wasHeldBack();
   }
+  proof.coverage = reach.coverage();
   if (heldBack) {
     proof.report =
         passing(proof.orders) + ", but a full queue has kept others from being tried: give it fewer tuples";

@@ -2,26 +2,36 @@
 
 #include <teacup/testkit/consistency.hpp>
 
+#include "result_history.hpp"
 #include "state/state_store.hpp"
 
 namespace teacup::testkit {
 
-/// Keeps what one simulated run puts out. It is that run's state provider, and so knows what has been committed.
+inline Fields fieldsOfState() { return {"key", "value"}; }
+inline Fields fieldsOfWindows() { return {"key", "start", "end", "content"}; }
+
+/// Keeps what one simulated life of a job puts out. It is the job's state provider, and so knows what has been
+/// committed.
 class OutputRecorder final : public StateStore, public std::enable_shared_from_this<OutputRecorder> {
  public:
   struct Entry {
     /// This is the tuple's place among all tuples of the run.
     std::uint64_t number;
     Values values;
-    /// Only Compare::LastByKey uses it.
-    Values key;
+    Fields fields;
+    /// The tuple stems from this result of a window or an aggregate.
+    std::size_t result = ResultHistory::kNone;
+    /// This is filled in after the run.
+    ResultHistory::Standing standing = ResultHistory::Standing::Final;
   };
 
   explicit OutputRecorder(std::vector<Output> outputs) : outputs_(std::move(outputs)), entries_(outputs_.size()) {}
 
   /// Returns a copy of the topology that reports here.
   StormTopology watch(StormTopology topology);
-  /// Call it after the run. It returns the tuples of that output, in the order in which they came.
+  /// Call it before each submission. What the old version of a job puts out is not kept.
+  void beginRun(bool isOldVersion);
+  /// Call it after the last run. It returns the tuples of that output, in the order in which they came.
   std::vector<Entry> entriesOf(std::size_t output);
 
   Commit open() override { return store_->open(); }
@@ -42,6 +52,8 @@ class OutputRecorder final : public StateStore, public std::enable_shared_from_t
   std::vector<std::vector<Entry>> entries_;
   std::map<int, Prepared> preparedByTask_;
   std::uint64_t count_ = 0;
+  bool isOldVersion_ = false;
+  ResultHistory results_;
   std::shared_ptr<StateStore> store_ = storeOf(memoryStateProvider());
 };
 

@@ -4,37 +4,10 @@
 
 #include "batches/marks.hpp"
 #include "state/marks.hpp"
+#include "windows/marks.hpp"
 
 namespace teacup::testkit {
 namespace {
-
-std::vector<Output> defaultOutputs(const StormTopology& topology) {
-  std::set<GlobalStreamId> subscribed;
-  for (const auto& bolt : topology.bolts) {
-    for (const auto& input : bolt.second.common.inputs) subscribed.insert(input.first);
-  }
-  std::vector<Output> outputs;
-  for (const auto& [id, bolt] : topology.bolts) {
-    for (const auto& [stream, info] : bolt.common.streams) {
-      if (isSystemId(stream) || info.output_fields.empty()) continue;
-      if (!subscribed.contains({id, stream})) outputs.push_back(Output::emittedBy(id, stream));
-    }
-    if (bolt.traits.has<marks::Stateful>() && !bolt.traits.has<marks::CommitsInTwoPhases>()) {
-      outputs.push_back(Output::stateOf(id));
-    } else if (bolt.traits.has<marks::CommitsInTwoPhases>()) {
-      outputs.push_back(Output::receivedBy(id));
-    }
-  }
-  return outputs;
-}
-
-std::string nameOf(const Output& output) {
-  const std::string component = text::quote(output.component);
-  if (output.kind == Output::Kind::State) return "the state of " + component;
-  if (output.kind == Output::Kind::Received) return text::cat("what ", component, " receives");
-  return text::cat("what ", component, " emits",
-                   output.stream == kDefaultStream ? "" : " on " + text::quote(output.stream));
-}
 
 /// Returns the fields of each kind of tuple in the output.
 std::vector<Fields> fieldsOf(const StormTopology& topology, const Output& output) {
@@ -47,7 +20,14 @@ std::vector<Fields> fieldsOf(const StormTopology& topology, const Output& output
   }
   if (output.kind == Output::Kind::State) {
     if (!spec->traits.has<marks::Stateful>()) throw refusal("it is not stateful");
-    return {{"key", "value"}};
+    return {fieldsOfState()};
+  }
+  if (output.kind == Output::Kind::Windows) {
+    if (!spec->traits.has<marks::Windowed>()) throw refusal("it has no windows");
+    return {fieldsOfWindows()};
+  }
+  if (output.compare == Output::Compare::AsTable && !spec->traits.has<marks::KeepsRowsByKey>()) {
+    throw refusal("it is no sink with a key");
   }
   if (output.kind == Output::Kind::Emitted) {
     const Streams& streams = spec->common.streams;
@@ -65,56 +45,59 @@ std::vector<Fields> fieldsOf(const StormTopology& topology, const Output& output
   return fields;
 }
 
-std::vector<Values> comparable(const Output& output, const std::vector<OutputRecorder::Entry>& entries) {
-  std::vector<Values> tuples;
-  std::map<Values, Values> last;
-  for (const OutputRecorder::Entry& entry : entries) {
-    if (output.compare == Output::Compare::LastByKey || output.compare == Output::Compare::AsSet) {
-      last.insert_or_assign(output.compare == Output::Compare::AsSet ? entry.values : entry.key, entry.values);
-    } else {
-      tuples.push_back(entry.values);
-    }
-  }
-  for (auto& entry : last) tuples.push_back(std::move(entry.second));
-  return tuples;
+/// Returns what stands for the effects of a bolt, apart from its emits.
+std::optional<Output> effectsOf(const Job& job, const std::string& id, const ComponentTraits& traits, bool emits) {
+  if (traits.has<marks::KeepsRowsByKey>()) return Output::tableOf(id);
+  if (traits.has<marks::CommitsInTwoPhases>()) return Output::receivedBy(id);
+  if (traits.has<marks::Stateful>()) return Output::stateOf(id);
+  if (emits || isSystemId(id) || traits.has<marks::BatchSpout>()) return std::nullopt;
+  const auto* window = traits.find<marks::Windowed>();
+  if (window == nullptr || window->isJoin || Job::hasWindowsOnTheClock(id, traits)) return Output::receivedBy(id);
+  // The windows of several tasks without a key depend on which task gets which tuple.
+  return window->isKeyed || job.tasksOf(id) == 1 ? Output::windowsOf(id) : Output::receivedBy(id);
 }
 
 }  // namespace
 
-std::vector<Output> outputsToCompare(const StormTopology& topology, std::vector<Output> given) {
-  for (const Output& output : given) {
-    for (const Fields& fields : fieldsOf(topology, output)) {
-      for (const std::string& field : output.key) {
-        if (fields.contains(field)) continue;
-        throw Error(text::cat("cannot compare ", nameOf(output), " by ", text::quote(field), ": its tuples have ",
-                              text::list(fields.toList()), text::didYouMean(field, fields.toList())));
-      }
-    }
-  }
-  return given.empty() ? defaultOutputs(topology) : std::move(given);
-}
-
-void addSilentSinks(const StormTopology& topology, const std::set<std::string>& emitters,
-                    std::vector<Output>& outputs) {
-  for (const auto& [id, bolt] : topology.bolts) {
-    const auto coversIt = [&name = id](const Output& output) {
-      return output.component == name && output.kind != Output::Kind::Emitted;
-    };
-    if (!emitters.contains(id) && !isSystemId(id) && !bolt.traits.has<marks::BatchSpout>() &&
-        std::ranges::none_of(outputs, coversIt)) {
-      outputs.push_back(Output::receivedBy(id));
+void checkOutput(const StormTopology& topology, const Output& output) {
+  for (const Fields& fields : fieldsOf(topology, output)) {
+    for (const std::string& field : output.key) {
+      if (fields.contains(field)) continue;
+      throw Error(text::cat("cannot compare ", nameOf(output), " by ", text::quote(field), ": its tuples have ",
+                            text::list(fields.toList()), text::didYouMean(field, fields.toList())));
     }
   }
 }
 
-std::string outputDifference(const Output& output, const std::vector<OutputRecorder::Entry>& actual,
-                             const std::vector<OutputRecorder::Entry>& plain) {
-  constexpr std::array kWays = {"as a bag", "in order", "as a set", "as the last tuple for each key"};
-  const std::string difference = tupleDifference(comparable(output, actual), comparable(output, plain),
-                                                 output.compare == Output::Compare::InOrder);
-  if (difference.empty()) return "";
-  return text::cat(nameOf(output), ", ", kWays.at(static_cast<std::size_t>(output.compare)),
-                   ", differs from a plain run\n", difference);
+std::vector<Output> defaultOutputs(const Job& job, const std::set<std::string>& emitters) {
+  std::set<GlobalStreamId> subscribed;
+  for (const auto& bolt : job.topology().bolts) {
+    for (const auto& input : bolt.second.common.inputs) subscribed.insert(input.first);
+  }
+  std::vector<Output> outputs;
+  for (const auto& [id, bolt] : job.topology().bolts) {
+    for (const auto& [stream, info] : bolt.common.streams) {
+      if (isSystemId(stream) || info.output_fields.empty()) continue;
+      if (!subscribed.contains({id, stream})) outputs.push_back(Output::emittedBy(id, stream));
+    }
+    if (const auto effects = effectsOf(job, id, bolt.traits, emitters.contains(id))) outputs.push_back(*effects);
+  }
+  return outputs;
+}
+
+std::string nameOf(const Output& output) {
+  const std::string component = text::quote(output.component);
+  if (output.kind == Output::Kind::State) return "the state of " + component;
+  if (output.kind == Output::Kind::Windows) return "the last results of the windows of " + component;
+  if (output.compare == Output::Compare::AsTable) return "the table of " + component;
+  if (output.kind == Output::Kind::Received) return text::cat("what ", component, " receives");
+  return text::cat("what ", component, " emits",
+                   output.stream == kDefaultStream ? "" : " on " + text::quote(output.stream));
+}
+
+std::string describeComparison(const Output& output) {
+  constexpr std::array kWays = {"as a bag", "in order", "as a set", "as the last tuple for each key", "row by row"};
+  return text::cat(nameOf(output), ", ", kWays.at(static_cast<std::size_t>(output.compare)));
 }
 
 }  // namespace teacup::testkit

@@ -2,19 +2,20 @@
 
 #include <set>
 
+#include "job.hpp"
 #include "output_recorder.hpp"
 
+// These functions choose and name the outputs that a check of consistency compares.
 namespace teacup::testkit {
 
-/// Returns the outputs that are given, or if there are none the default ones. Throws teacup::Error if one does not
-/// fit the topology.
-std::vector<Output> outputsToCompare(const StormTopology& topology, std::vector<Output> given);
-/// Completes the defaults with what each bolt receives that has neither state nor emits to show for it.
-void addSilentSinks(const StormTopology& topology, const std::set<std::string>& emitters,
-                    std::vector<Output>& outputs);
+/// Throws teacup::Error if the output does not fit the topology.
+void checkOutput(const StormTopology& topology, const Output& output);
+/// Returns the outputs that stand for all that the job puts out. `emitters` are the components that emit anything.
+std::vector<Output> defaultOutputs(const Job& job, const std::set<std::string>& emitters);
 
-/// Says how one run's output differs from the plain run's. Returns "" if it does not.
-std::string outputDifference(const Output& output, const std::vector<OutputRecorder::Entry>& actual,
-                             const std::vector<OutputRecorder::Entry>& plain);
+/// Returns words such as `what "count" emits`.
+std::string nameOf(const Output& output);
+/// Returns words such as `what "count" emits, as a bag`.
+std::string describeComparison(const Output& output);
 
 }  // namespace teacup::testkit

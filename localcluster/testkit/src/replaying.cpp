@@ -28,9 +28,10 @@ std::string fileToReplay(const ExploreOptions& options) {
   return options.replayFrom.empty() ? environmentVariable("TEACUP_REPLAY") : options.replayFrom;
 }
 
-std::optional<Counterexample> replayFile(const Test& test, const std::string& file, const ExploreOptions& options) {
+std::optional<Counterexample> replayFile(const Test& test, const std::string& file, const ExploreOptions& options,
+                                         Reach& reach) {
   const Replay plan = loadReplay(file);
-  TrialResult run = runTrial(test, plan, true);
+  TrialResult run = runTrial(test, plan, true, &reach);
   if (run.failed()) return replayedFailure(std::move(run), file);
   const Schedule& recorded = *plan.simulation.replay;
   const bool fits = recorded.isFollowedByName && run.schedule().tellsTheSameAs(recorded);
@@ -42,7 +43,7 @@ std::optional<Counterexample> replayFile(const Test& test, const std::string& fi
                                          ", so the kit has searched from the file's inputs and faults.");
   for (int tried = 1; tried <= options.schedules; ++tried) {
     const Replay other = withOtherSchedule(plan, static_cast<std::uint64_t>(tried) - 1);
-    if (!runTrial(test, other, false).failed()) continue;
+    if (!runTrial(test, other, false, &reach).failed()) continue;
     run = runTrial(test, other, true);
     if (!run.failed()) return notDeterministic(other.simulation.seed, tried, "in their verdicts");
     ExploreOptions shrinking = options;

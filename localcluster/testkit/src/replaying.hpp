@@ -9,6 +9,7 @@ std::string fileToReplay(const ExploreOptions& options);
 
 /// Runs the file's schedule. If that passes, the failure may only have moved. It then searches up to
 /// `options.schedules` other schedules, from the file's inputs and faults.
-std::optional<Counterexample> replayFile(const Test& test, const std::string& file, const ExploreOptions& options);
+std::optional<Counterexample> replayFile(const Test& test, const std::string& file, const ExploreOptions& options,
+                                         Reach& reach);
 
 }  // namespace teacup::testkit

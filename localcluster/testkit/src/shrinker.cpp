@@ -12,7 +12,9 @@ class Shrinker {
 
   TrialResult run() && {
     prefer([](EngineTuning& tuning) { tuning = withSingleTuples(tuning); });
-    if (followsItsInputs()) {
+    if (best_.replay.life) {
+      shrinkLife();
+    } else if (followsItsInputs()) {
       for (const std::string& name : text::keysOf(best_.replay.keptInputs)) {
         removeChunks([&](Replay& plan) -> auto& { return plan.keptInputs[name]; }, otherSchedules_);
       }
@@ -59,6 +61,27 @@ class Shrinker {
     Replay plan = best_.replay;
     simplify(plan.simulation.tuning);
     if (plan.simulation.tuning != best_.replay.simulation.tuning) accept(plan, otherSchedules_);
+  }
+
+  // Most steps can go under any schedule, so the first round tries few.
+  void shrinkLife() {
+    constexpr int kFewSchedules = 2;
+    const auto lifeOf = [](Replay& plan) -> Life& { return plan.life.value(); };
+    removeChunks(lifeOf, kFewSchedules);
+    removeChunks(lifeOf, otherSchedules_ / 4);
+    for (std::size_t place = 0; place < lifeOf(best_.replay).size(); ++place) {
+      bool isSimpler = true;
+      while (isSimpler) isSimpler = simplifyRecord(place);
+    }
+  }
+
+  bool simplifyRecord(std::size_t place) {
+    for (Values& simpler : best_.inputs->simplify(best_.replay.life.value()[place])) {
+      Replay plan = best_.replay;
+      plan.life.value()[place].values = std::move(simpler);
+      if (accept(plan, 0)) return true;
+    }
+    return false;
   }
 
   /// A test with fixed expectations fails on fewer inputs for the wrong reason. It shows by failing on none.

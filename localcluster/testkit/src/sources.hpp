@@ -11,6 +11,13 @@
 
 namespace teacup::testkit {
 
+/// The kit submits each topology under this name.
+inline constexpr std::string_view kTestName = "test";
+
+/// Does what completeTopology() does, for a topology whose spouts have been replaced so that they emit `sources`.
+CompletedTopology completeMockedTopology(LocalCluster& cluster, StormTopology mocked, MockedSources sources,
+                                         const CompleteOptions& options);
+
 inline MockedSources sourcesOf(const CompleteOptions& options) {
   MockedSources sources{options.mockedStreams, options.replayFailed};
   for (const auto& [spout, tuples] : options.mockedSources) sources.tuples[{spout}] = tuples;

@@ -18,6 +18,34 @@ struct MockedSources {
   StormTopology applyTo(StormTopology topology) const;
 };
 
+/// One thing that happens to a job in a test.
+struct LifeStep {
+  enum class Kind {
+    /// `source` emits `values`. `number` is the record's place among those that the test has for that stream.
+    Record,
+    /// The spout that `source` names waits for `number` milliseconds before its next record.
+    Pause,
+    /// From this run on, the bolt that `source` names has `number` tasks.
+    Tasks,
+    /// The input ends, the run completes, and the job is run again.
+    NewRun,
+    /// The job is stopped while its input goes on, and is started again from its last checkpoint.
+    Restart,
+  };
+
+  Kind kind;
+  GlobalStreamId source = {};
+  std::int64_t number = 0;
+  Values values = {};
+  /// After this NewRun or Restart, the new version of the topology runs.
+  bool upgrades = false;
+
+  bool endsRun() const { return kind == Kind::NewRun || kind == Kind::Restart; }
+  bool operator==(const LifeStep&) const = default;
+};
+/// A job's inputs, with all that happens between them.
+using Life = std::vector<LifeStep>;
+
 /// Holds all that it takes to repeat one simulated run.
 struct Replay {
   struct Submitted {
@@ -35,6 +63,8 @@ struct Replay {
   MockedSources sources = {};
   /// This is the path of the file that the replay was loaded from, if any.
   std::string origin = {};
+  /// If the test has drawn a life, this has the same records as `sources`.
+  std::optional<Life> life = {};
 
   /// Returns the config of that submission. Throws teacup::Error if it was of another topology.
   const Config& confOf(std::size_t submission, const StormTopology& topology) const;

@@ -8,6 +8,7 @@
 #include <teacup/testkit/explore.hpp>
 #include <teacup/testkit/grouping_benchmark.hpp>
 #include <teacup/testkit/harness.hpp>
+#include <teacup/testkit/scripted_run.hpp>
 #include <teacup/testkit/spouts.hpp>
 
 #if defined(GTEST_TEST)

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <teacup/cluster/local_cluster.hpp>
+#include <teacup/testkit/generators.hpp>
 
 namespace teacup::testkit {
 
@@ -29,6 +30,8 @@ struct CompleteOptions {
   /// Lets the connectors write to their real files, databases and brokers, and keeps state in the real provider.
   /// Without it the run is a dry run, and CompletedTopology::written() has what each sink would have written.
   bool realOutputs = false;
+  /// If this is set, the kit draws the tuples of each spout that is not mocked. Each seed has other tuples.
+  std::optional<GeneratedInputs> generatedSources = {};
 };
 
 struct CapturedTuple {
@@ -85,8 +88,22 @@ CompletedTopology completeTopology(const StormTopology& topology, const Complete
 CompletedTopology completeTopology(LocalCluster& cluster, const StormTopology& topology,
                                    const CompleteOptions& options = {});
 
+/// Two doubles count as equal if they differ by no more than either of these. So a sum may be added up in any
+/// order.
+struct Tolerance {
+  /// This is a part of the greater of the two.
+  double relative = 1e-9;
+  double absolute = 1e-12;
+
+  /// Returns whether the tuples are equal within this tolerance, also in their lists and maps.
+  bool operator()(const Values& a, const Values& b) const;
+};
+/// Returns whether two tuples count as the same.
+using SameTuple = std::function<bool(const Values& actual, const Values& expected)>;
+
 /// Says how `actual` differs from `expected`: what is missing, what is extra and, if `ordered`, where the order
 /// first differs. Returns "" if there is no difference.
-std::string tupleDifference(const std::vector<Values>& actual, const std::vector<Values>& expected, bool ordered);
+std::string tupleDifference(const std::vector<Values>& actual, const std::vector<Values>& expected, bool ordered,
+                            const SameTuple& isSame = Tolerance());
 
 }  // namespace teacup::testkit

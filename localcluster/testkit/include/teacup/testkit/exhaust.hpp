@@ -28,6 +28,8 @@ struct Proof {
   std::optional<Counterexample> failure = {};
   /// It says "all 8 orders pass", or how far the search got, or it is the failure's report.
   std::string report = {};
+  /// If the search has come to its end, this says which parts of the job never ran.
+  Coverage coverage = {};
 };
 
 /// Runs completeTopology() and `check` once for each distinct order in which the tasks can receive their tuples and

@@ -2,6 +2,7 @@
 
 #include <teacup/errors.hpp>
 #include <teacup/testkit/complete_topology.hpp>
+#include <teacup/testkit/coverage.hpp>
 
 namespace teacup::testkit {
 
@@ -57,6 +58,8 @@ struct ExploreOptions {
   bool unevenShuffles = false;
   /// Shrinking a failure may take this many runs. Lower it if a run is slow, as one with children is.
   int shrinkRuns = 10'000;
+  /// If it is set, explore() prints what a pass has covered on standard output.
+  bool printsCoverage = true;
 };
 
 struct Counterexample {
@@ -69,7 +72,7 @@ struct Counterexample {
   /// It is false if two runs of one schedule differed, or if the run depended on the real clock. Nothing is shrunk
   /// then.
   bool deterministic = true;
-  /// These are the events of the shrunk run.
+  /// These are the events of the shrunk run, without those of the runtime's own tuples.
   std::vector<TraceEvent> trace = {};
   /// The shrunk run was written to this file. It is empty if no file was written.
   std::string replayFile = {};
@@ -90,11 +93,12 @@ class ExplorationFailure : public Error {
 [[nodiscard]] std::optional<Counterexample> findFailure(const StormTopology& topology, const CompleteOptions& run,
                                                         const Check& check, ExploreOptions options = {});
 
-/// Calls findFailure(), and throws ExplorationFailure with the report if there is one.
-void explore(const Test& test, const ExploreOptions& options = {});
+/// Calls findFailure(), and throws ExplorationFailure with the report if there is one. Otherwise it returns
+/// what the schedules have covered.
+Coverage explore(const Test& test, const ExploreOptions& options = {});
 /// Explores a test that is completeTopology() and then `check`.
-void explore(const StormTopology& topology, const CompleteOptions& run, const Check& check,
-             const ExploreOptions& options = {});
+Coverage explore(const StormTopology& topology, const CompleteOptions& run, const Check& check,
+                 const ExploreOptions& options = {});
 
 /// This assertion works under any test framework.
 inline void require(bool holds, const std::string& otherwise) {

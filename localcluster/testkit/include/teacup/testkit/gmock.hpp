@@ -22,9 +22,16 @@ class TuplesMatcher {
   using is_gtest_matcher = void;
   TuplesMatcher(std::vector<Values> expected, bool ordered) : expected_(std::move(expected)), ordered_(ordered) {}
 
+  /// Compares tuples with this function, or with another Tolerance.
+  TuplesMatcher comparedBy(SameTuple isSame) const {
+    TuplesMatcher changed = *this;
+    changed.isSame_ = std::move(isSame);
+    return changed;
+  }
+
   // NOLINTBEGIN(readability-identifier-naming): GoogleMock's names
   bool MatchAndExplain(const std::vector<Values>& actual, std::ostream* out) const {
-    const std::string difference = tupleDifference(actual, expected_, ordered_);
+    const std::string difference = tupleDifference(actual, expected_, ordered_, isSame_);
     if (out != nullptr && !difference.empty()) *out << '\n' << difference;
     return difference.empty();
   }
@@ -40,6 +47,7 @@ class TuplesMatcher {
  private:
   std::vector<Values> expected_;
   bool ordered_;
+  SameTuple isSame_ = Tolerance();
 };
 
 // NOLINTBEGIN(readability-identifier-naming): named as GoogleMock's matchers are
