@@ -58,6 +58,17 @@ TEST(Generators, TimesHaveTiesGapsEdgesAndDisorderUpToItsBound) {
   }
 }
 
+TEST(Generators, LocalTimesAvoidTheHoursInWhichTheClocksChange) {
+  const TimeFormat paris("%d/%m/%Y %H:%M:%S", "Europe/Paris");
+  Random random(1);
+  std::int64_t latest = 0;
+  for (const Value& drawn : gen::times({1h, 2h, paris}).draw(random, 30'000)) {
+    const std::int64_t time = paris.read(drawn, TimeFormat::Rounding::Down);
+    ASSERT_LE(latest - time, 7'200'000) << drawn;
+    latest = std::max(latest, time);
+  }
+}
+
 TEST(Generators, SomeInputsHaveAHotKey) {
   std::set<bool> haveHotKey;
   for (std::uint64_t seed = 0; seed < 20; ++seed) {

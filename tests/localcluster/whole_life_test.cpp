@@ -104,6 +104,48 @@ TEST_F(ConsistencyOfLives, APlainFunctionFindsWhatIsAlwaysWrong) {
               AllOf(HasSubstr("differs from what is expected"), HasSubstr("input of \"in\": [1]\n")));
 }
 
+TEST_F(ConsistencyOfLives, AReportSaysWhyABoltSeesATupleAgain) {
+  TopologyBuilder builder = exactlyOnceFrom({"word"});
+  builder.setBolt("log", sink()).shuffleGrouping("in");
+  EXPECT_THAT(check({builder.createTopology()}), HasSubstr("\"log\" is no sink that commits"));
+  EXPECT_THAT(check({builder.createTopology()}, {.outputs = {Output::receivedBy("log").asSet()}}),
+              HasSubstr(passes));
+}
+
+TEST_F(ConsistencyOfLives, TimersAreNotCutShortByAFurtherRun) {
+  gallery::Job job = gallery::timerTakesLaterRecords(true);
+  job.topology.conf.put(keys::kGuarantee, "at-least-once");
+  EXPECT_THAT(check(job), AllOf(HasSubstr(passes), HasSubstr("left out: further runs")));
+}
+
+TEST_F(ConsistencyOfLives, AnEntryMayExpire) {
+  const auto count = [](const Tuple& in, KeyValueState& state) {
+    state.put(in.getValue(0), state.get(in.getValue(0), 0).asLong() + 1, 5s);
+  };
+  TopologyBuilder builder = exactlyOnceFrom({"word"});
+  builder.setBolt("count", Updating(count)).globalGrouping("in");
+  EXPECT_THAT(check({builder.createTopology()}), AllOf(HasSubstr(passes), HasSubstr("outlive an entry")));
+}
+
+TEST_F(ConsistencyOfLives, APassWarnsOfALossThatItCannotCompare) {
+  struct Unanchored : BaseRichBolt {
+    void declareOutputFields(OutputFieldsDeclarer& declarer) const override { declarer.declare({"time"}); }
+    void prepare(const Config&, TopologyContext&, OutputCollector& collector) override { out = &collector; }
+    void execute(const Tuple& in) override {
+      out->emit(in.getValues());
+      out->ack(in);
+    }
+    OutputCollector* out = nullptr;
+  };
+  AggregateBolt count = AggregateBolt().count("n");
+  count.withTumblingWindow(10s).withTimestampField("time").withLag(1s);
+  TopologyBuilder builder;
+  builder.setSpout("in", testkit::FixedTupleSpout({"time"}, {}));
+  builder.setBolt("relay", Unanchored()).globalGrouping("in");
+  builder.setBolt("count", count).globalGrouping("relay");
+  EXPECT_THAT(check({builder.createTopology()}), HasSubstr("warning: bolt \"relay\" never anchors"));
+}
+
 TEST_F(ConsistencyOfLives, APassSaysWhatItHasCovered) {
   const std::string report = check(gallery::lagTooSmall(true));
   for (const char* part : {"distinct orders on ", "time is times (milliseconds) up to 5000 ms out of order",

@@ -120,6 +120,7 @@ int runLocally(const std::string& program, const CommandLine& line, const Progra
   if (!line.replayFile.empty()) {
     replay = loadReplay(line.replayFile);
     options.simulation = replay->simulation;
+    if (!replay->failure.empty()) std::cerr << "teacup: the test said of this run: " << replay->failure << '\n';
   }
   ProgramCluster cluster(line, options, std::move(replay));
   const ProgramNimbus current(cluster);

@@ -174,6 +174,7 @@ void saveReplay(const Replay& replay, const std::string& path) {
                  {"keptInputs", inputs},
                  {"sources", writeSources(replay.sources)},
                  {"replayFailed", replay.sources.replayFailed}};
+  if (!replay.failure.empty()) parts["failure"] = replay.failure;
   if (replay.life) parts["life"] = writeLife(*replay.life);
   writeSchedule(simulation.replay.value_or(Schedule()), parts);
   const Value run = std::move(parts);
@@ -214,6 +215,7 @@ Replay loadReplay(const std::string& path) {
       tuples.emplace_back(values.asList());
     }
   }
+  if (!run["failure"].isNull()) replay.failure = run["failure"].string();
   if (!run["life"].isNull()) replay.life = readLife(run["life"], replay.sources);
   return replay;
 }

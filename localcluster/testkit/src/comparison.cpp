@@ -67,6 +67,7 @@ std::vector<TaskInfo> Comparison::survey() {
       throw;
     }
     samples.push_back(records);
+    if (plainRunOn(records).warnings.size() > warnings_.size()) warnings_ = plainRunOn(records).warnings;
     for (const TaskInfo& task : plainRunOn(records).info.tasks) {
       if (isSystemId(task.component)) continue;
       tasks.push_back(task);
@@ -136,7 +137,8 @@ const Comparison::PlainRun& Comparison::plainRunOn(const Records& records) {
   if (plainRuns_.size() == kMostRemembered) plainRuns_.clear();
   const std::shared_ptr<OutputRecorder> recorder = makeRecorder();
   LocalCluster cluster(testClusterOptions({.stepLimit = options_.stepLimit}));
-  PlainRun plain{{}, runPlainly(cluster, records, *recorder).info()};
+  const CompletedTopology completed = runPlainly(cluster, records, *recorder);
+  PlainRun plain{{}, completed.info(), completed.warnings()};
   for (std::size_t i = 0; i < judges_.size(); ++i)
     plain.outputs.push_back(judges_[i].tuplesOf(recorder->entriesOf(i)));
   return plainRuns_.emplace(records, std::move(plain)).first->second;
@@ -171,6 +173,10 @@ void Comparison::compare(Trial& trial) {
 
   OutputJudge::Circumstances circumstances = circumstancesOf(life, options_.tolerance);
   circumstances.hadFaults = !trial.cluster().schedule().strikes.empty();
+  circumstances.expiring = recorder->boltsWithExpiriesBy(trial.cluster().now());
+  if (!circumstances.expiring.empty() && options_.outputs.empty()) {
+    recording.noteLeftOut("in schedules that outlive an entry's time to live, the outputs that depend on it");
+  }
   const std::string differences = differencesOf(*recorder, life, circumstances);
   if (differences.empty()) return;
   const bool hasPlainRun =
@@ -206,6 +212,7 @@ bool Comparison::allowsBusyTime() const {
 
 void Comparison::describeIn(Coverage& coverage) const {
   coverage.inputs = inputs_->describe();
+  coverage.warnings = warnings_;
   for (const OutputJudge& judge : judges_) coverage.compared.push_back(judge.describe(options_.underFaults));
   coverage.leftOut.insert(coverage.leftOut.begin(), variations_->leftOut().begin(), variations_->leftOut().end());
 }

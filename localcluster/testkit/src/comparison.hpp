@@ -29,6 +29,7 @@ class Comparison {
     /// There are tuples for each judge.
     std::vector<std::vector<Values>> outputs;
     TopologyInfo info;
+    std::vector<std::string> warnings;
   };
 
   /// Runs the job plainly on a few inputs, chooses the outputs, and returns the tasks of all those runs.
@@ -51,6 +52,8 @@ class Comparison {
   std::vector<OutputJudge> judges_;
   std::optional<LifeVariations> variations_;
   std::uint64_t typicalTransfers_ = 0;
+  /// These are of the plain run that had the most.
+  std::vector<std::string> warnings_;
   std::map<Records, PlainRun> plainRuns_;
 };
 

@@ -14,6 +14,11 @@ std::vector<Fault> faultsAnywhere(std::uint64_t transfers, double strikes) {
           Fault::duplicate("", "", probability, 2), Fault::killWorker("", probability / 2)};
 }
 
+bool isFault(const TraceEvent& event) {
+  using enum TraceEvent::Kind;
+  return event.kind == Drop || event.kind == Delay || event.kind == Duplicate || event.kind == Death;
+}
+
 /// Searches the schedules without faults first, so that a report can say whether it takes a fault.
 std::optional<Counterexample> searchLives(Comparison& comparison, const CompleteOptions& run,
                                           const ConsistencyOptions& options, Reach& reach) {
@@ -38,7 +43,7 @@ std::optional<Counterexample> searchLives(Comparison& comparison, const Complete
     found = searchSchedules(test, search, reach);
     if (found) break;
   }
-  if (found && found->deterministic) {
+  if (found && found->deterministic && std::ranges::any_of(found->trace, isFault)) {
     found->report = "Without faults, every schedule agrees with a plain run. With them, " + found->report +
                     "\nIf that is allowed, choose a looser comparison, or turn underFaults off.";
   }

@@ -91,6 +91,7 @@ Counterexample shrunkFailure(const Test& test, TrialResult failing, int tried, c
   const std::uint64_t seed = failing.replay.simulation.seed;
   const bool followsSeed = !failing.replay.simulation.tuning.singleMoves && fileToReplay(options).empty();
   TrialResult small = shrink(test, std::move(failing), options);
+  small.replay.failure = small.failure;
   std::string file = options.replayFile;
   if (file.empty()) {
     const std::size_t tag = std::hash<std::string>()(describeRun(small) + small.failure) % 1'000'000;

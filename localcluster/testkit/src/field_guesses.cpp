@@ -59,9 +59,9 @@ FieldGuesses::FieldGuesses(const StormTopology& topology, std::optional<std::chr
     const auto* time = bolt.traits.find<marks::OnEventTime>();
     if (time == nullptr) continue;
     if (const auto* aggregate = bolt.traits.find<marks::StreamAggregate>()) {
-      formatOfStreams_ = aggregate->timeFormat.format();
+      formatOfStreams_ = aggregate->timeFormat;
     } else {
-      timeFields_[time->field.name] = time->field.format.format();
+      timeFields_[time->field.name] = time->field.format;
     }
     const auto* window = bolt.traits.find<marks::Windowed>();
     if (window != nullptr && window->settings.length->isTime) {
@@ -82,13 +82,13 @@ bool FieldGuesses::isTime(const std::string& field) const {
   return timeFields_.contains(field) || endsInWord(field, {"at", "date", "datetime", "time", "timestamp", "ts"});
 }
 
-std::string FieldGuesses::formatOf(const std::string& field) const {
+const TimeFormat& FieldGuesses::formatOf(const std::string& field) const {
   const auto named = timeFields_.find(field);
   return named != timeFields_.end() ? named->second : formatOfStreams_;
 }
 
-Generator FieldGuesses::timesIn(std::string format) const {
-  return gen::times({times_.scale, times_.disorder, std::move(format)});
+Generator FieldGuesses::timesIn(const TimeFormat& format) const {
+  return gen::times({times_.scale, times_.disorder, format});
 }
 
 std::vector<Generator> FieldGuesses::byName(const std::string& field) const {
@@ -96,22 +96,22 @@ std::vector<Generator> FieldGuesses::byName(const std::string& field) const {
     if (namesAnAmount(field)) return {integersFor(field), textFor(field)};
     return {textFor(field), integersFor(field)};
   }
-  const std::string format = formatOf(field);
-  if (format.empty()) return {timesIn("milliseconds"), timesIn("iso8601")};
-  return {timesIn(format), timesIn(format.ends_with("seconds") ? "iso8601" : "milliseconds")};
+  const TimeFormat& format = formatOf(field);
+  if (format.format().empty()) return {timesIn("milliseconds"), timesIn("iso8601")};
+  return {timesIn(format), timesIn(format.format().ends_with("seconds") ? "iso8601" : "milliseconds")};
 }
 
 Generator FieldGuesses::byType(const std::string& field, const detail::MemberType& type) const {
   if (type.isOptional) return sometimesNull(byType(field, {type.example}));
-  const std::string format = formatOf(field);
-  const bool hasUnit = format.ends_with("seconds");
+  const TimeFormat& format = formatOf(field);
+  const bool hasUnit = format.format().ends_with("seconds");
   switch (type.example.type()) {
     case Value::Type::Bool: return gen::oneOf({false, true});
     case Value::Type::Long: return isTime(field) ? timesIn(hasUnit ? format : "milliseconds") : integersFor(field);
     case Value::Type::Double:
       return isTime(field) ? timesIn(hasUnit ? format : "milliseconds") : gen::reals(1, 100);
     case Value::Type::String:
-      return isTime(field) ? timesIn(hasUnit || format.empty() ? "iso8601" : format) : textFor(field);
+      return isTime(field) ? timesIn(hasUnit || format.format().empty() ? "iso8601" : format) : textFor(field);
     case Value::Type::Map: {
       detail::MemberTypes members;
       for (const auto& [name, example] : type.example.asMap()) members[name] = {example};

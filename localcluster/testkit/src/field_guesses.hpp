@@ -18,15 +18,15 @@ class FieldGuesses {
 
  private:
   bool isTime(const std::string& field) const;
-  /// Returns "" if no window names a format.
-  std::string formatOf(const std::string& field) const;
-  Generator timesIn(std::string format) const;
+  /// Returns the default if no window names a format.
+  const TimeFormat& formatOf(const std::string& field) const;
+  Generator timesIn(const TimeFormat& format) const;
 
   gen::TimeOptions times_;
   /// These are the formats of the fields that windows and timers take their times from.
-  std::map<std::string, std::string> timeFields_;
+  std::map<std::string, TimeFormat> timeFields_;
   /// A typed stream reads its times with a function, so its field is not known.
-  std::string formatOfStreams_;
+  TimeFormat formatOfStreams_;
 };
 
 }  // namespace teacup::testkit

@@ -1,7 +1,6 @@
 #include <teacup/errors.hpp>
 #include <teacup/testkit/generators.hpp>
 #include <teacup/text.hpp>
-#include <teacup/windows/time_format.hpp>
 
 #include <cmath>
 #include <ctime>
@@ -18,9 +17,10 @@ std::uint64_t upTo(Random& random, std::uint64_t most) {
 /// Writes times in one format.
 class TimeWriter {
  public:
-  explicit TimeWriter(std::string format) : format_(std::move(format)) {
-    static_cast<void>(TimeFormat(format_));  // It refuses a format that no window could read.
-  }
+  explicit TimeWriter(const TimeFormat& format)
+      : reader_(format), format_(format.format().empty() ? "milliseconds" : format.format()) {}
+
+  const std::string& format() const { return format_; }
 
   /// Returns the least difference, in milliseconds, that the format can show.
   std::int64_t resolution() const {
@@ -31,8 +31,16 @@ class TimeWriter {
     return has({"%H", "%I"}) ? 3'600'000 : 86'400'000;
   }
 
-  /// A number counts from 0, which is easy to read. A date counts from 2024-04-15, after which no large time zone
-  /// changes its clocks for months.
+  /// Returns the moment that a window takes the time for, unless the clocks of its zone skip it or show it twice.
+  std::optional<std::int64_t> momentOf(std::int64_t milliseconds) const {
+    try {
+      return reader_.read(write(milliseconds), TimeFormat::Rounding::Down);
+    } catch (const Error&) {
+      return std::nullopt;
+    }
+  }
+
+  /// A number counts from 0, which is easy to read. A date counts from 2024-04-15.
   Value write(std::int64_t milliseconds) const {
     constexpr std::time_t kFirstDay = 1'713'139'200;
     if (format_ == "seconds") return milliseconds / 1000;
@@ -55,6 +63,7 @@ class TimeWriter {
                                [this](std::string_view part) { return format_.find(part) != std::string::npos; });
   }
 
+  TimeFormat reader_;
   std::string format_;
 };
 
@@ -154,11 +163,15 @@ Generator times(const TimeOptions& options) {
   if (options.scale.count() < 1 || options.disorder.count() < 0) {
     throw UsageError("gen::times needs a positive scale, and a disorder that is not negative");
   }
-  const auto draw = [options, writer = TimeWriter(options.format)](Random& random, std::size_t count) {
+  const TimeWriter writer(options.format);
+  if (!writer.momentOf(0)) throw UsageError("gen::times cannot write times as " + options.format.describe());
+  const auto draw = [options, writer](Random& random, std::size_t count) {
     const std::int64_t unit = writer.resolution();
     const auto scale = static_cast<std::uint64_t>(std::max<std::int64_t>(1, options.scale.count() / unit));
     const auto disorder = static_cast<std::uint64_t>(options.disorder.count() / unit);
+    const auto inMilliseconds = [unit](std::uint64_t time) { return static_cast<std::int64_t>(time) * unit; };
     std::uint64_t latest = 0;
+    std::int64_t latestMoment = INT64_MIN;
     ValueList drawn;
     while (drawn.size() < count) {
       const std::size_t percent = random.below(100);
@@ -170,14 +183,19 @@ Generator times(const TimeOptions& options) {
       } else {
         latest = stepFrom(random, latest, scale);
       }
-      drawn.push_back(writer.write(static_cast<std::int64_t>(latest - std::min(behind, latest)) * unit));
+      const std::int64_t time = inMilliseconds(latest - std::min(behind, latest));
+      const std::optional<std::int64_t> moment = writer.momentOf(time);
+      // A change of the clocks can put a time further behind than it looks.
+      if (!moment || *moment + options.disorder.count() < latestMoment) continue;
+      latestMoment = std::max(latestMoment, *moment);
+      drawn.push_back(writer.write(time));
     }
     return drawn;
   };
   const std::string order = options.disorder.count() == 0
                                 ? "in order"
                                 : text::cat("up to ", options.disorder.count(), " ms out of order");
-  return {text::cat("times (", options.format, ") ", order), draw};
+  return {text::cat("times (", writer.format(), ") ", order), draw};
 }
 
 }  // namespace gen

@@ -2,8 +2,6 @@
 
 #include <teacup/config/keys.hpp>
 
-#include <set>
-
 #include "event_time/marks.hpp"
 #include "graph/layout.hpp"
 #include "state/marks.hpp"
@@ -29,20 +27,26 @@ bool Job::any(const Predicate& holds) const {
                              [&](const auto& bolt) { return holds(bolt.first, bolt.second.traits); });
 }
 
-bool Job::isAtOrUpstream(const std::string& id, const Predicate& holds) const {
+std::set<std::string> Job::atOrUpstream(const std::string& id) const {
   std::set<std::string> seen{id};
   std::vector<std::string> waiting{id};
   while (!waiting.empty()) {
     const auto bolt = topology_.bolts.find(waiting.back());
     waiting.pop_back();
     if (bolt == topology_.bolts.end()) continue;
-    if (holds(bolt->first, bolt->second.traits)) return true;
     for (const auto& [input, grouping] : bolt->second.common.inputs) {
       if (!isSystemId(input.streamId) && seen.insert(input.componentId).second)
         waiting.push_back(input.componentId);
     }
   }
-  return false;
+  return seen;
+}
+
+bool Job::isAtOrUpstream(const std::string& id, const Predicate& holds) const {
+  const std::set<std::string> upstream = atOrUpstream(id);
+  return any([&](const std::string& bolt, const ComponentTraits& traits) {
+    return upstream.contains(bolt) && holds(bolt, traits);
+  });
 }
 
 int Job::tasksOf(const std::string& id) const { return taskCount(*topology_.find(id), conf_); }

@@ -2,6 +2,8 @@
 
 #include <teacup/testkit/complete_topology.hpp>
 
+#include <set>
+
 namespace teacup::testkit {
 
 /// What the kit knows about a job from its graph and its config.
@@ -21,7 +23,9 @@ class Job {
   Config confForMocks() const;
 
   bool any(const Predicate& holds) const;
-  /// Returns whether it holds for the component, or for one from which tuples can reach the component.
+  /// Returns the component, and those from which tuples can reach it.
+  std::set<std::string> atOrUpstream(const std::string& id) const;
+  /// Returns whether it holds for any bolt among those.
   bool isAtOrUpstream(const std::string& id, const Predicate& holds) const;
   int tasksOf(const std::string& id) const;
   /// Returns the shortest watermark interval, or a second.

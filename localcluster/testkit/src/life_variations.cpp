@@ -3,6 +3,7 @@
 #include <teacup/text.hpp>
 
 #include "event_time/markers.hpp"
+#include "event_time/marks.hpp"
 #include "state/guarantee.hpp"
 #include "windows/marks.hpp"
 
@@ -95,6 +96,10 @@ void LifeVariations::planCuts(const Job& job, const MockedSources& sources, std:
   }
   const bool hasBarriers = usesBarriers(job.conf());
   if (!hasBarriers && job.any(Job::isWindowed)) obstacle = "windows are not stored behind a spout with message ids";
+  const auto hasEventTimers = [](const std::string&, const ComponentTraits& traits) {
+    return traits.has<marks::HasKeyedTimers>() && traits.has<marks::OnEventTime>();
+  };
+  if (!hasBarriers && job.any(hasEventTimers)) obstacle = "the end of a run fires the job's timers early";
   if (!obstacle.empty() && upgrades_) throw Error("an upgrade cannot be checked, since " + obstacle);
 
   // The end of the input fires every window and every timer. Only a window of a time can make up for that later.

@@ -55,6 +55,7 @@ OutputJudge::OutputJudge(const Job& job, Output output, bool isNamed)
     key_ = spec.traits.find<marks::KeepsRowsByKey>()->key;
     sums_ = spec.traits.find<marks::KeepsRowsByKey>()->sums;
   }
+  upstream_ = job.atOrUpstream(output_.component);
   goesByTheClock_ = job.isAtOrUpstream(output_.component, Job::hasWindowsOnTheClock);
   hasUnorderedLists_ =
       !isNamed && job.isAtOrUpstream(output_.component, [](const std::string&, const ComponentTraits& traits) {
@@ -63,6 +64,7 @@ OutputJudge::OutputJudge(const Job& job, Output output, bool isNamed)
   const auto* window = spec.traits.find<marks::Windowed>();
   dependsOnTasks_ = (output_.kind == Output::Kind::State && spec.traits.has<marks::HasRescaler>()) ||
                     (output_.kind == Output::Kind::Windows && !window->isKeyed);
+  seesReplays_ = output_.kind == Output::Kind::Received && !spec.traits.has<marks::CommitsInTwoPhases>();
   if (!isNamed) underFaults_ = chooseDemandUnderFaults(job);
 }
 
@@ -94,6 +96,8 @@ OutputJudge::Demand OutputJudge::demandIn(const Entries& actual, const Circumsta
   const bool hasParts = std::ranges::count(actual, Standing::Part, &OutputRecorder::Entry::standing) != 0;
   if (hasParts && sums_.empty() && !isNamed_) return Demand::Nothing;
   if (goesByTheClock_ && circumstances.hadDelays && !isNamed_) return Demand::Nothing;
+  const auto isUpstream = [this](const std::string& bolt) { return upstream_.contains(bolt); };
+  if (!isNamed_ && std::ranges::any_of(circumstances.expiring, isUpstream)) return Demand::Nothing;
   return circumstances.hadFaults ? underFaults_ : Demand::Same;
 }
 
@@ -157,7 +161,14 @@ std::string OutputJudge::differenceOf(const Entries& actual, std::vector<Values>
   if (earlier != nullptr) unmatched.missing = matchTuples(*earlier, std::move(unmatched.missing), isSame).missing;
   unmatched.extra = matchTuples(std::move(unmatched.extra), std::move(provisional), isSame).extra;
   if (demand != Demand::Same) unmatched.extra.clear();
-  return unmatched.describe();
+  const bool onlyRepeats =
+      seesReplays_ && circumstances.hadFaults && unmatched.missing.empty() && !unmatched.extra.empty();
+  if (!onlyRepeats || isNamed_) return unmatched.describe();
+  return text::cat(
+      unmatched.describe(), text::quote(output_.component),
+      " is no sink that commits, so after a fault it gets tuples again, even exactly once. If that does no harm, "
+      "name the outputs, as in Output::receivedBy(",
+      text::quote(output_.component), ").asSet()\n");
 }
 
 std::string OutputJudge::describe(bool underFaults) const {
@@ -170,8 +181,9 @@ std::string OutputJudge::describe(bool underFaults) const {
     case Demand::NoKeyMissing: return line + "; under faults only the keys, since the job is at least once";
     case Demand::Nothing: break;
   }
-  return line + (goesByTheClock_ ? "; not after faults or delays, since it goes by the clock"
-                                 : "; not under faults, since the job is not exactly once");
+  return line + "; only in schedules without a fault" +
+         (goesByTheClock_ ? ", a pause or a further run, since the clock decides what a window holds"
+                          : ", since without exactly once a fault may change it in any way");
 }
 
 }  // namespace teacup::testkit

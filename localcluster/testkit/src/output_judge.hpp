@@ -19,6 +19,8 @@ class OutputJudge {
     /// These bolts have had other numbers of tasks.
     std::set<std::string> rescaled = {};
     Tolerance tolerance = {};
+    /// Entries of these bolts may have expired.
+    std::set<std::string> expiring = {};
   };
 
   /// An output that the test has not named is held only to what the job promises.
@@ -52,9 +54,13 @@ class OutputJudge {
   /// These are the fields of a table's key and of its sums.
   Fields key_;
   Fields sums_;
+  /// These are the output's own bolt and those before it.
+  std::set<std::string> upstream_;
   bool goesByTheClock_;
   bool hasUnorderedLists_;
   bool dependsOnTasks_;
+  /// The bolt gets tuples again after a fault, whatever the guarantee.
+  bool seesReplays_;
   Demand underFaults_ = Demand::Same;
 };
 

@@ -24,6 +24,7 @@ class OutputRecorder::Hook final : public ITaskHook {
     taskOfResults_ = window != nullptr && !window->isKeyed ? context.getThisTaskIndex() : 0;
     ResultWatcher::of(context).onResult = std::bind_front(&Hook::onResult, this);
     CheckpointWatcher& watcher = CheckpointWatcher::of(context);
+    watcher.onTimeToLive = std::bind_front(&Hook::onTimeToLive, this);
     watcher.onReload = [this] { open_.clear(); };
     watcher.onPrepare = [this](std::int64_t txid) {
       recorder_->preparedByTask_[context_->getThisTaskId()] = {txid, std::move(open_)};
@@ -57,6 +58,11 @@ class OutputRecorder::Hook final : public ITaskHook {
     const Values window{result->key, hasBounds ? Value(*result->start) : Value(),
                         hasBounds ? Value(result->end) : Value(), result->content()};
     add(Output::Kind::Windows, {}, {0, window, fieldsOfWindows(), result_}, rollsBack_);
+  }
+  void onTimeToLive(std::chrono::milliseconds length) {
+    const TimePoint expiry = context_->now() + std::min<std::chrono::milliseconds>(length, std::chrono::years(1));
+    TimePoint& first = recorder_->firstExpiries_.try_emplace(context_->getThisComponentId(), expiry).first->second;
+    first = std::min(first, expiry);
   }
   void receive(const Tuple& input) {
     const std::size_t result = recorder_->results_.resultOf(input.data().id);
@@ -99,6 +105,14 @@ void OutputRecorder::beginRun(bool isOldVersion) {
   isOldVersion_ = isOldVersion;
   preparedByTask_.clear();
   results_.forgetTuples();
+}
+
+std::set<std::string> OutputRecorder::boltsWithExpiriesBy(TimePoint time) const {
+  std::set<std::string> bolts;
+  for (const auto& [bolt, expiry] : firstExpiries_) {
+    if (expiry <= time) bolts.insert(bolt);
+  }
+  return bolts;
 }
 
 void OutputRecorder::store(const Commit& commit, const StoreChanges& changes) {

@@ -2,6 +2,8 @@
 
 #include <teacup/testkit/consistency.hpp>
 
+#include <set>
+
 #include "result_history.hpp"
 #include "state/state_store.hpp"
 
@@ -33,6 +35,8 @@ class OutputRecorder final : public StateStore, public std::enable_shared_from_t
   void beginRun(bool isOldVersion);
   /// Call it after the last run. It returns the tuples of that output, in the order in which they came.
   std::vector<Entry> entriesOf(std::size_t output);
+  /// Returns the bolts that have stored an entry whose time to live is over by then.
+  std::set<std::string> boltsWithExpiriesBy(TimePoint time) const;
 
   Commit open() override { return store_->open(); }
   std::vector<StateOwner> owners() override { return store_->owners(); }
@@ -51,6 +55,7 @@ class OutputRecorder final : public StateStore, public std::enable_shared_from_t
   std::vector<Output> outputs_;
   std::vector<std::vector<Entry>> entries_;
   std::map<int, Prepared> preparedByTask_;
+  std::map<std::string, TimePoint> firstExpiries_;
   std::uint64_t count_ = 0;
   bool isOldVersion_ = false;
   ResultHistory results_;

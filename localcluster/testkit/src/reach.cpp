@@ -135,7 +135,7 @@ std::string Coverage::report() const {
   if (gaps.empty()) gaps.emplace_back("nothing; every bolt, stream, timer and window has run");
   return text + section("input", inputs) + section("compared", compared) +
          section("schedules with", {events.empty() ? "no fault" : text::join(events, ", ")}) +
-         section("left out", leftOut) + section("never ran", gaps);
+         section("left out", leftOut) + section("never ran", gaps) + section("warning", warnings);
 }
 
 const Coverage& Coverage::requireAllReached() const {

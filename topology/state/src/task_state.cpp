@@ -37,6 +37,7 @@ void TaskState::showUserTable() {
   // A spout's position changes with each emit, which would only double the events.
   const bool isBolt = context_->getRawTopology().bolts.contains(owner_.component);
   if (!isBolt || !inspection.isExplained()) return;
+  user.onTimeToLive = [this](std::chrono::milliseconds length) { watcher_->onTimeToLive(length); };
   user.onChange = [&inspection](const Value& key, const Value* value) {
     inspection.note(detail::InspectionService::Happening::StateChange, detail::describeStateChange(key, value));
   };

@@ -65,6 +65,8 @@ struct Replay {
   std::string origin = {};
   /// If the test has drawn a life, this has the same records as `sources`.
   std::optional<Life> life = {};
+  /// This is what the test said when the run failed.
+  std::string failure = {};
 
   /// Returns the config of that submission. Throws teacup::Error if it was of another topology.
   const Config& confOf(std::size_t submission, const StormTopology& topology) const;

@@ -12,6 +12,8 @@ struct CheckpointWatcher {
   std::function<void(std::int64_t txid)> onPrepare = [](std::int64_t) {};
   /// What it has done since it last prepared is undone.
   std::function<void()> onReload = [] {};
+  /// The task has stored an entry with this time to live. It is called only while explanations are on.
+  std::function<void(std::chrono::milliseconds)> onTimeToLive = [](std::chrono::milliseconds) {};
   /// A two-phase commit has taken the tuple into its open transaction. It may be null.
   std::function<void(const Tuple&)> onTransactionInput;
 };

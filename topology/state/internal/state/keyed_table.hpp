@@ -52,6 +52,8 @@ class KeyedTable final : public KeyValueState {
 
   /// If this is set, it is told of each put and remove. The value is null for a removal.
   std::function<void(const Value& key, const Value* value)> onChange;
+  /// If this is set, it is told the time to live of each put that has one.
+  std::function<void(std::chrono::milliseconds)> onTimeToLive;
 
  private:
   static constexpr std::int64_t kNoExpiry = INT64_MAX;

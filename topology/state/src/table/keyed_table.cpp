@@ -79,6 +79,7 @@ void KeyedTable::forEachWhile(const std::function<bool(const Value&, const Value
 
 void KeyedTable::put(const Value& key, Value value, std::chrono::milliseconds timeToLive) {
   if (timeToLive.count() <= 0) throw UsageError("a time to live must be positive");
+  if (onTimeToLive) onTimeToLive(timeToLive);
   const std::int64_t now = nowInMilliseconds();
   putUntil(key, std::move(value), now + std::min(timeToLive.count(), kNoExpiry - now));
 }

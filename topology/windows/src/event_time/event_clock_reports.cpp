@@ -58,7 +58,10 @@ void EventClock::listLanes(detail::PageOfRows& page) const {
       if (lane.report.state == LaneReport::State::HeldBack) status = "is far ahead, and is made to wait";
       if (isIdle(id.first, lane)) status = "is idle, and holds no window back";
       if (lane.report.state == LaneReport::State::Ended) status = "has ended";
-      if (&entry == slowest) status = "is furthest behind, so the watermark waits for it";
+      if (&entry == slowest) {
+        status = lanes_.size() == 1 ? "is the only source, so the watermark waits for it"
+                                    : "is furthest behind, so the watermark waits for it";
+      }
       if (&entry == slowest && time == kNoTime) status = "has reported no time yet, so the watermark waits for it";
       return ValueList{nameOf(id, lane), time == kNoTime ? Value() : Value(time), status};
     });

@@ -272,13 +272,14 @@ bool WindowTask::givesPart(const Firing& firing) const {
   // To fail the job is no answer to a replay.
   if (!firing.anchors().empty()) return mayGiveParts;
   if (endsByChance && mayGiveParts) return true;
-  throw Error(text::cat(
-      "the window of ", firing.key.toString(80), " that ends at ", firing.end, " has to fire again, but ",
-      text::quote(downstream_.aggregate), " has already counted its result. If that adds results up, call ",
-      "withFurtherFirings(FurtherFirings::Parts), and if it takes the last, "
-      "withFurtherFirings(FurtherFirings::Whole). ",
-      "To have a window fire only once, give it a lag, and for input that grows from run to run set ",
-      keys::kKeepOpenWindows));
+  throw Error(text::cat("the window of ", firing.key.toString(80), " that ends at ", firing.end,
+                        " has to fire again, but ", text::quote(downstream_.aggregate),
+                        " has already counted its result. If that adds results up, call ",
+                        "withFurtherFirings(FurtherFirings::Parts), and if it takes the last, "
+                        "withFurtherFirings(FurtherFirings::Whole). ",
+                        "To have a window fire only once, give it a lag that covers all disorder, and for input "
+                        "that grows from run to run set ",
+                        keys::kKeepOpenWindows));
 }
 
 void WindowTask::fire(Firing& firing) {

@@ -35,6 +35,8 @@ struct Coverage {
   std::map<std::string, int> reached = {};
   /// Each line names something that the kit has not varied or compared, and says why.
   std::vector<std::string> leftOut = {};
+  /// These are the likely mistakes that a plain run has shown.
+  std::vector<std::string> warnings = {};
   /// A component that has never had a tuple has only one gap. Otherwise it has one for each part that never ran.
   std::vector<Gap> neverRan = {};
   /// These are the components that have had tuples, and whose timers and windows have fired.

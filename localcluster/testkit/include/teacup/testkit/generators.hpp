@@ -2,6 +2,7 @@
 
 #include <teacup/random.hpp>
 #include <teacup/values/structs.hpp>
+#include <teacup/windows/time_format.hpp>
 
 #include <functional>
 
@@ -78,7 +79,7 @@ struct TimeOptions {
   /// A record may be this far behind the latest before it.
   std::chrono::milliseconds disorder = {};
   /// This is a unit, "iso8601" or a pattern, as for withTimestampField.
-  std::string format = "milliseconds";
+  TimeFormat format = "milliseconds";
 };
 /// Draws times that go forward, with ties, gaps, disorder, and times on the edges of windows.
 Generator times(const TimeOptions& options);
