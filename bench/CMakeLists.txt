@@ -21,4 +21,5 @@ endif()
 
 if(TARGET teacup::storm)
   teacup_program(storm_word_count SOURCES storm/word_count.cpp LIBRARIES teacup::storm $<TARGET_NAME_IF_EXISTS:teacup::redis>)
+  teacup_program(storm_waiting_bolt SOURCES storm/waiting_bolt.cpp LIBRARIES teacup::storm teacup::testkit)
 endif()

@@ -20,7 +20,9 @@ struct ByHash : CustomStreamGrouping {
 
 Grouping groupingOf(Grouping::Kind kind) {
   if (kind == Grouping::Kind::Custom) return Grouping::of(ByHash());
-  return {kind, kind == Grouping::Kind::Fields || kind == Grouping::Kind::PartialKey ? Fields{"key"} : Fields()};
+  const bool isKeyed =
+      kind == Grouping::Kind::Fields || kind == Grouping::Kind::PartialKey || kind == Grouping::Kind::HotKey;
+  return {kind, isKeyed ? Fields{"key"} : Fields()};
 }
 
 const ValueList& keysOf(const std::string& spread, const std::string& type) {

@@ -33,6 +33,29 @@ TARGETS = [
     ("acked / unacked", "per_second", "wordcount/acked", "wordcount/teacup", ">= 0.85"),
     ("word count / Storm", "per_second", "wordcount/teacup", "storm/unacked/", ">= 10"),
     ("acked / Storm acked", "per_second", "wordcount/acked", "storm/acked/", ">= 10"),
+    *[
+        (f"prediction, {name}: {figure}", figure, name, "", bound)
+        for name, error in [
+            ("prediction/waiting/400us", 0.1),
+            ("prediction/waiting/2000us", 0.1),
+            ("prediction/computing", 0.1),
+            ("storm/prediction", 0.25),
+        ]
+        for figure, bound in [("worst_error", f"<= {error}"), ("misranked", "<= 0")]
+    ],
+    ("groupings of a million keys, seconds", "seconds", "prediction/command/tasks32", "", "<= 20"),
+    *[
+        (f"hotKey's imbalance, Zipf {power}", "imbalance", f"hot_keys/predicted/hotKey/zipf{power}", "", "<= 1.05")
+        for power in ["1", "1.2", "1.5", "2"]
+    ],
+    ("hotKey's copies of a key", "copies", "hot_keys/predicted/hotKey/zipf1.2", "", "<= 2"),
+    *[
+        (f"hotKey / partialKey, {case}", "per_second", name.format("hotKey"), name.format("partialKey"), bound)
+        for case, name, bound in [
+            ("throughput", "hot_keys/predicted/{}/zipf1.2", ">= 2.5"),
+            *[(f"routing to {tasks}", f"hot_keys/routing/{{}}/to{tasks}", ">= 0.7") for tasks in [8, 32, 100]],
+        ]
+    ],
     ("shuffle / moodycamel", "per_second", "shuffle/teacup", "shuffle/moodycamel", ">= 2"),
     *[
         (f"allocations for a tuple, {case}", "allocations", f"steady/{case}", "", "<= 0")

@@ -11,5 +11,5 @@ set(boost_series ${Boost_VERSION_MAJOR}.${Boost_VERSION_MINOR})
 set(CPACK_DEBIAN_PACKAGE_DEPENDS
     "libboost-fiber${boost_series}-dev, libspdlog-dev, libyaml-cpp-dev, libsqlite3-dev, libabsl-dev, tzdata")
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS
-    "pkg-config, libthrift-dev, libzip-dev, libssl-dev, libboost-url${boost_series}-dev, libgraphviz-dev, libsimdjson-dev, zlib1g-dev, libzstd-dev, librdkafka-dev, libpcre2-dev, libhiredis-dev")
+    "pkg-config, libthrift-dev, libzip-dev, libssl-dev, libboost-url${boost_series}-dev, libgraphviz-dev, libsimdjson-dev, zlib1g-dev, libzstd-dev, librdkafka-dev, libpcre2-dev, libhiredis-dev, libbenchmark-dev")
 include(CPack)

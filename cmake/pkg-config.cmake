@@ -75,5 +75,5 @@ if(TARGET teacup_flux)
 endif()
 if(TARGET teacup_command)
   teacup_pkg_config(teacup-command ABOUT "The teacup command, for a program with classes of its own" OWN command
-                    PARTS testkit ${teacup_command_links})
+                    PARTS testkit ${teacup_command_links} MODULES benchmark)
 endif()

@@ -163,7 +163,7 @@ need_newest() {
   [[ -d $root/build/conda/conda-meta ]] && verb=update
   quietly micromamba "$verb" -y -p "$root/build/conda" --override-channels -c conda-forge gxx cmake ninja pkg-config \
     libboost-devel fmt 'spdlog>=1.17' yaml-cpp libthrift thrift-compiler nlohmann_json cli11 libsqlite \
-    libzip openssl graphviz gtest rapidcheck expat zlib zstd simdjson librdkafka pcre2 libhiredis libabseil
+    libzip openssl graphviz gtest benchmark rapidcheck expat zlib zstd simdjson librdkafka pcre2 libhiredis libabseil
 }
 
 # Builds the Java programs that run on Apache Storm, and fetches Storm into build/java/lib. With "flink", the same for

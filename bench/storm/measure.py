@@ -1,6 +1,7 @@
 """Measures Apache Storm: its LocalCluster, and word count on a real cluster. Prints Google Benchmark's JSON."""
 
 import json
+import random
 import re
 import socket
 import subprocess
@@ -47,8 +48,8 @@ def peak_megabytes() -> float:
     return max(peaks)
 
 
-def words_per_second(folder: Path) -> float:
-    """Each counting task notes its time and its total every second. The first 20 s warm up, and 20 s are timed."""
+def per_second(folder: Path, seconds: int = 20) -> float:
+    """Each counting task notes its time and its total every second. It warms up for that long, and then is timed."""
     deadline = time.monotonic() + 180
     while time.monotonic() < deadline:
         time.sleep(1)
@@ -56,12 +57,12 @@ def words_per_second(folder: Path) -> float:
             [[float(word) for word in line.split()] for line in file.read_text().splitlines()]
             for file in folder.iterdir()
         ]
-        if logs and all(log and log[-1][0] - log[0][0] >= 40 for log in logs):
+        if logs and all(log and log[-1][0] - log[0][0] >= 2 * seconds for log in logs):
             if any(later[1] < earlier[1] for log in logs for earlier, later in pairwise(log)):
                 sys.exit("a worker has died during the benchmark")
-            spans = [(next(entry for entry in log if entry[0] - log[0][0] >= 20), log[-1]) for log in logs]
+            spans = [(next(entry for entry in log if entry[0] - log[0][0] >= seconds), log[-1]) for log in logs]
             return sum((last[1] - first[1]) / (last[0] - first[0]) for first, last in spans)
-    sys.exit("word count on Apache Storm has not run for 40 s")
+    sys.exit(f"the topology on Apache Storm has not run for {2 * seconds} s")
 
 
 @contextmanager
@@ -120,12 +121,40 @@ def word_count(engine: str, mode: str, batch: int, nimbus: str, corpus: str) -> 
             )
         row: Row = {
             "run_name": f"storm/cluster/{engine}/{mode}/{batch}",
-            "per_second": words_per_second(Path(folder)),
+            "per_second": per_second(Path(folder)),
         }
         if engine != "java":
             row["megabytes"] = peak_megabytes()
         output_of(program, "--kill", "words", "--wait-secs", "0", "--submit", nimbus)
         time.sleep(5)  # Its workers end.
+    return row
+
+
+def predictions(nimbus: str) -> Row:
+    """Compares what teacup groupings predicts for a bolt that waits with what that bolt does on two workers."""
+    program = ROOT / "build/release/bench/storm_waiting_bolt"
+    tasks, milliseconds, pending = "32", "5", "500"
+    ranks = range(1, 5001)
+    drawn = random.Random(0).choices(ranks, [rank**-1.2 for rank in ranks], k=100_000)
+    row: Row = {"run_name": "storm/prediction"}
+    pairs = []
+    with tempfile.NamedTemporaryFile("w") as keys:
+        print(*drawn, sep="\n", file=keys, flush=True)
+        flags = ["--tasks", tasks, "--cost", f"{milliseconds}ms", "--pending", pending, "--json"]
+        advice = json.loads(output_of(ROOT / "scripts/teacup", "groupings", keys.name, *flags))
+        settings = ["-ctopology.workers=2", f"-ctopology.max.spout.pending={pending}", "--submit", nimbus]
+        for grouping in advice["groupings"]:
+            if not grouping["sweep"]:
+                continue
+            with tempfile.TemporaryDirectory() as folder:
+                output_of(program, keys.name, folder, grouping["name"], tasks, milliseconds, *settings)
+                real = per_second(Path(folder), 10)
+                output_of(program, "--kill", "waiting", "--wait-secs", "0", "--submit", nimbus)
+                time.sleep(5)  # Its workers end.
+            row[grouping["name"]] = grouping["tuples_per_second"] / real
+            pairs.append((grouping["tuples_per_second"], real))
+    row["worst_error"] = max(abs(predicted / real - 1) for predicted, real in pairs)
+    row["misranked"] = sum(one[0] > 1.05 * other[0] and one[1] < other[1] for one, other in product(pairs, pairs))
     return row
 
 
@@ -141,6 +170,8 @@ def main(corpus: str, pattern: str) -> None:
     for engine, mode, batch in cases:
         if re.search(pattern, f"storm/cluster/{engine}/{mode}/{batch}"):
             rows.append(word_count(engine, mode, batch, nimbus, corpus))
+    if re.search(pattern, "storm/prediction"):
+        rows.append(predictions(nimbus))
     json.dump({"benchmarks": rows}, sys.stdout)
 
 

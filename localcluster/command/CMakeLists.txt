@@ -1,5 +1,5 @@
-teacup_library(command INTERNALS topology state)
-target_link_libraries(teacup_command PUBLIC teacup::testkit)
+teacup_library(command INTERNALS topology state localcluster)
+target_link_libraries(teacup_command PUBLIC teacup::testkit PRIVATE benchmark::benchmark)
 teacup_link_parts(command flux storm ui)
 teacup_use_headers(teacup_command CLI11::CLI11)
 target_compile_definitions(teacup_command PRIVATE TEACUP_VERSION="${PROJECT_VERSION}")

@@ -168,6 +168,7 @@ TEST_F(Flux, KnowsEachGrouping) {
            {"DIRECT", "direct"},
            {"LOCAL_OR_SHUFFLE", "localOrShuffle"},
            {"FIELDS, args: [word]", "fields [word]"},
+           {"HOT_KEY, args: [word]", "hotKey [word]"},
            {"CUSTOM, customClass: {className: my.Grouping}", "custom"},
            {"CUSTOM, customClass: {className: org.apache.storm.grouping.PartialKeyGrouping, constructorArgs: "
             "[[word]]}",

@@ -9,6 +9,7 @@ import shutil
 import signal
 import sqlite3
 import urllib.request
+from xml.etree import ElementTree
 
 import pytest
 from flux import SHELL_BOLT, made, write_flux
@@ -204,15 +205,42 @@ def test_explore_tells_the_guarantees_apart_and_writes_nothing(tmp_path):
 
 @pytest.mark.parametrize(
     ("keys", "advice"),
-    [(range(1000), "fields"), ([*range(600), *["hot"] * 400], "partialKey")],
+    [(range(1000), "fields"), ([*range(600), *["hot"] * 400], "partialKey"), ([*range(100), *["hot"] * 900], "hotKey")],
 )
 def test_groupings_recommends_by_the_keys(keys, advice):
-    printed = output(TEACUP, "groupings", "-", "--tasks", "4", input="\n".join(map(str, keys)))
-    assert f"Recommended: {advice}" in printed and re.search(r"^global +[\d.]+ +4\.00 ", printed, re.M)
+    printed = output(TEACUP, "groupings", "-", "--tasks", "4", "--sweep", "2", input="\n".join(map(str, keys)))
+    assert f"Recommended: {advice}" in printed and re.search(r"^global +20,000 .* 4\.00 +1\.00$", printed, re.M)
+
+
+def test_groupings_prints_json_and_draws_a_chart(tmp_path):
+    (tmp_path / "keys.csv").write_text("\ufeffn;key\r\n" + "1;a\r\n2;a\r\n3;a\r\n\r\n4;b\r\n" * 50)
+    flags = ["--column", "key", "--tasks", "2", "--sweep", "1", "--cost", "400us", "--pending", "50", "--json"]
+    printed = json.loads(output(TEACUP, "groupings", "keys.csv", *flags, "--chart", "c.svg", cwd=tmp_path))
+    groupings = {grouping["name"]: grouping for grouping in printed["groupings"]}
+    figures = [groupings["fields"][name] for name in ("imbalance", "tuples_per_second", "copies_per_key")]
+    assert figures == pytest.approx([1.5, 2500 / 0.75, 1], rel=0.01)
+    routing = groupings["hotKey"]["routing_ns"]
+    assert 0 < routing["low"] <= routing["median"] <= routing["high"]
+    assert len(ElementTree.parse(tmp_path / "c.svg").findall("{*}polyline")) == 8
+
+
+@pytest.mark.parametrize(("name", "cause"), [("empty", "has no keys"), ("missing", "missing")])
+def test_groupings_refuses_a_file_without_keys(tmp_path, name, cause):
+    (tmp_path / "empty").write_text("\n \n")
+    result = run(TEACUP, "groupings", name, cwd=tmp_path)
+    assert result.returncode == 1 and cause in result.stderr
+
+
+def test_a_program_predicts_and_writes_nothing(tmp_path):
+    (tmp_path / "in.csv").write_text("k,v\na,1\nb,2\n")
+    row = {"in": made("teacup.FileSpout", "in.csv", ["k", "v"]), "out": made("teacup.SqliteSink", "out.db", "t")}
+    printed = output(TEACUP, "run", write_flux(tmp_path / "t.yaml", row), "--predict", cwd=tmp_path)
+    assert "The highest steady rate is" in printed and "leaves out" in printed
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["in.csv", "t.yaml"]
 
 
 @pytest.mark.parametrize(
-    "arguments", [[], ["rn"], ["run"], ["run", "a", "b"], ["explore"], ["groupings", "--tasks", "0"]]
+    "arguments", [[], ["rn"], ["run"], ["run", "a", "b"], ["explore"], ["groupings", "--tasks", "0"], ["groupings", "-", "--cost", "400"]]
 )
 def test_a_wrong_command_line_exits_with_2(arguments):
     result = run(TEACUP, *arguments)

@@ -155,6 +155,7 @@ void carried(const Arguments& args) {
   const Comparer comparer(file, items);
   builder.setBolt("custom", comparer, 3).customGrouping("items", Neighbours());
   builder.setBolt("partial", comparer, 2).setNumTasks(5).partialKeyGrouping("items", {"place"});
+  builder.setBolt("hot", comparer, 2).setNumTasks(3).hotKeyGrouping("items", {"place"});
   builder.setBolt("near", comparer, 2).localFirstGrouping("items");
   builder.setBolt("delegator", Delegator()).globalGrouping("items");
   builder.setBolt("fields", comparer, 3).fieldsGrouping("delegator", {"item"});

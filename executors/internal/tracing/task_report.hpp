@@ -4,6 +4,8 @@
 #include <teacup/time.hpp>
 #include <teacup/values/tuple.hpp>
 
+#include "tracing/work_meter.hpp"
+
 namespace teacup {
 
 /// A count that any thread may read. It orders nothing.
@@ -124,6 +126,7 @@ struct TaskReport {
   UndoneCount undoneEmits{emitted};
   UndoneCount undoneExecutes{executed};
   StageCounts stages;
+  WorkMeter meter;
   /// This counts a spout's trees. It is stored before the task settles, which publishes it.
   SingleWriterCount pending;
   /// This counts its fibers that count as work in hand.

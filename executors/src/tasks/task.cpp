@@ -1,5 +1,7 @@
 #include "tasks/task.hpp"
 
+#include <teacup/config/keys.hpp>
+
 namespace teacup {
 
 Task::Task(Environment& environment, int id)
@@ -9,7 +11,9 @@ Task::Task(Environment& environment, int id)
       outbox_(environment.network, id, pacing_, pause_),
       acks_(outbox_, environment.layout),
       id_(id),
-      component_(environment.layout.componentOf(id)) {}
+      component_(environment.layout.componentOf(id)) {
+  if (keys::setting(*component_.conf, keys::kMeasureWork).asBool()) report_.meter.turnOn();
+}
 
 TaskTraffic Task::traffic() const {
   const Gate& gate = mailbox_.gate();
@@ -32,6 +36,7 @@ bool Task::takeTurn(Fiber& fiber, TimePoint start, const std::function<void()>& 
   WorkSignal& signal = mailbox_.signal();
   signal.unsettle();
   now_ = start;
+  report_.meter.resume();
   report_.turnStart.store(start, std::memory_order_relaxed);
   workTime_ = scheduler().workClock(start);
   const Duration turnStart = workTime_;
@@ -55,6 +60,7 @@ bool Task::takeTurn(Fiber& fiber, TimePoint start, const std::function<void()>& 
     }
     mayWork = !handedOver && workTime_ - turnStart < pacing_.turn;
   }
+  report_.meter.pause();
   report_.turnStart.store(kNever, std::memory_order_relaxed);
   report_.busyNanos.add(static_cast<std::uint64_t>((now_ - start).count()));
   ComponentHost::makeCurrent(nullptr);

@@ -22,6 +22,7 @@ void Task::beginWait(const std::function<bool()>& done) {
   now_ = scheduler().now();
   onClock();
   sendAll(Waker::Leaving);
+  report_.meter.pause();
   report_.suspended = true;
   hasSuspended_ = true;
   nudge();
@@ -34,6 +35,7 @@ void Task::beginWait(const std::function<bool()>& done) {
 void Task::endWait() {
   noteTurn("goes on after a wait");
   awaited_ = nullptr;
+  report_.meter.resume();
   report_.suspended = false;
   report_.waitsInBoost = false;
 }
@@ -68,6 +70,7 @@ void Task::waitInsideCall(TimePoint deadline, const std::function<bool()>& done)
     isDone = isDone || isBeingStopped() || done() || scheduler().now() >= deadline;
     goesOn = serveFibers(isDone);
   }
+  if (report_.meter.isOn() && deadline > now_) report_.meter.noteLateWake(scheduler().now() - deadline);
   endWait();
   if (halted() && shouldUnwind()) throw TaskInterrupted();
 }

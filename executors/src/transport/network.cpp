@@ -1,56 +1,19 @@
 #include "transport/network.hpp"
 
-#include <teacup/config/keys.hpp>
+#include "transport/gate_limits.hpp"
 
 namespace teacup {
-namespace {
-
-/// Returns what all the bolts' gates of a topology have in common.
-Gate::Limits commonLimitsOf(const TopologyLayout& layout) {
-  Gate::Limits limits{.tuples = 0, .bytes = 0};
-  std::optional<Duration> timeout;
-  for (const ComponentLayout& component : layout.components()) {
-    if (component.role == ComponentLayout::Role::Bolt) {
-      limits.stages = std::max(limits.stages, component.stage.depth + 1);
-    }
-    if (component.role != ComponentLayout::Role::Spout ||
-        !keys::setting(*component.conf, keys::kEnableTimeouts).asBool()) {
-      continue;
-    }
-    const Duration own = std::chrono::seconds(keys::setting(*component.conf, keys::kMessageTimeout).asLong());
-    timeout = std::min(timeout.value_or(own), own);
-  }
-  // The limit is so low that a tree which meets every stage's queue full has still used only a quarter of its
-  // timeout.
-  if (timeout && layout.find(kAckerComponent) != nullptr) limits.work = *timeout / (4 * limits.stages);
-  return limits;
-}
-
-Gate::Limits limitsOf(const TopologyLayout& layout, const ComponentLayout& component, Gate::Limits limits) {
-  limits.tuples = keys::setting(*component.conf, keys::kReceiveBuffer).asLong();
-  limits.bytes = keys::setting(*component.conf, keys::kQueueSize).asLong() << 10;
-  std::int64_t senders = 0;
-  for (const auto& input : component.spec->common.inputs) {
-    senders += std::ssize(layout.find(input.first.componentId)->tasks);
-  }
-  limits.senders = std::max<std::int64_t>(1, senders);
-  // In a cycle, the cycle's gate minds the work.
-  if (component.role != ComponentLayout::Role::Bolt || component.stage.cycle >= 0) limits.work = {};
-  return limits;
-}
-
-}  // namespace
 
 Network::Network(const TopologyLayout& layout, const Scheduler& scheduler) : layout_(layout) {
   const Pacing pacing = scheduler.pacing();
   if (pacing.chaining) chains_ = findChains(layout);
-  const Gate::Limits common = commonLimitsOf(layout);
+  const Gate::Limits common = commonGateLimits(layout);
   std::map<int, Gate::Limits> cycleLimits;
   for (const ComponentLayout& component : layout.components()) {
     if (component.stage.cycle < 0) continue;
     // A tree passes a cycle's gate once for each step round it.
     constexpr int kStepsRoundACycle = 16;
-    Gate::Limits own = limitsOf(layout, component, common);
+    Gate::Limits own = gateLimitsOf(layout, component, common);
     own.work = common.work / kStepsRoundACycle;
     const auto [sum, isFirst] = cycleLimits.try_emplace(component.stage.cycle, own);
     if (isFirst) continue;
@@ -60,7 +23,7 @@ Network::Network(const TopologyLayout& layout, const Scheduler& scheduler) : lay
   for (const auto& [cycle, limits] : cycleLimits) cycles_.try_emplace(cycle, limits);
   for (const ComponentLayout& component : layout.components()) {
     Gate* cycle = component.stage.cycle >= 0 ? &cycles_.at(component.stage.cycle) : nullptr;
-    const Gate::Limits limits = limitsOf(layout, component, common);
+    const Gate::Limits limits = gateLimitsOf(layout, component, common);
     for (const int task : component.tasks) {
       mailboxes_.push_back(std::make_unique<Mailbox>(task, limits, cycle, scheduler));
     }

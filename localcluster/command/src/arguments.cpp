@@ -37,6 +37,17 @@ void addFluxOptions(CLI::App& app, RunArguments& to) {
   app.add_flag("-e,--env-filter")->description("Flux's flag for ${ENV-NAME}, which always works here");
 }
 
+void addCost(CLI::App& app, const std::string& name, prediction::Cost& to, const std::string& help) {
+  const auto read = [name, &to](const std::string& written) {
+    try {
+      to = prediction::Cost::parse(written);
+    } catch (const UsageError& error) {
+      throw CLI::ValidationError(name, error.what());
+    }
+  };
+  app.add_option_function<std::string>(name, read, help)->type_name("TIME");
+}
+
 }  // namespace
 
 RunArguments parseRun(std::vector<std::string> arguments) {
@@ -74,11 +85,30 @@ ExploreArguments parseExplore(std::vector<std::string> arguments) {
 
 GroupingsArguments parseGroupings(std::vector<std::string> arguments) {
   GroupingsArguments parsed;
-  CLI::App app("Measures each grouping on your keys, and recommends one.", "teacup groupings");
+  CLI::App app("Predicts what each grouping gives a bolt on your keys, and recommends one.", "teacup groupings");
   app.add_option("KEYS", parsed.file, "One key a line; - for standard input")->required();
   app.add_option("--column", parsed.column, "Take the keys from this column of CSV, or key of JSON Lines")
       ->type_name("NAME");
-  app.add_option("--tasks", parsed.tasks, "How many receive them; by default 4")->check(CLI::Range(1, 1000));
+  testkit::GroupingScenario& scenario = parsed.scenario;
+  const CLI::Range tasks(1, 4096);
+  const CLI::Range positive(1, INT32_MAX);
+  addCost(app, "--cost", scenario.cost,
+          "The bolt's time for a tuple; by default 50us. It may also be exponential:MEAN, uniform:LEAST,MOST or "
+          "lognormal:MEDIAN,99TH_PERCENTILE");
+  app.add_option("--tasks", scenario.tasks, "The bolt's tasks; by default 4")->check(tasks);
+  app.add_option("--senders", scenario.senders, "The tasks that send; by default 1")->check(CLI::Range(1, 1024));
+  addCost(app, "--sender-cost", scenario.senderCost, "A sender's time for a tuple; by default 50ns");
+  app.add_option("--pending", scenario.pending, "The most tuples that a sender has under way")->check(positive);
+  app.add_option("--rate", scenario.rate, "Predict the latency at this many tuples a second")
+      ->check(CLI::Range(1.0, 1e10));
+  app.add_option("--cores", scenario.cores, "The cores that all share; by default each has its own")
+      ->check(positive);
+  app.add_option("--sweep", parsed.sweep, "Other numbers of tasks to try, as in 8,16,24")
+      ->delimiter(',')
+      ->allow_extra_args(false)
+      ->check(tasks);
+  app.add_flag("--json", parsed.json, "Print one JSON object");
+  app.add_option("--chart", parsed.chart, "Draw throughput and latency over tasks")->type_name("FILE.svg");
   parse(app, std::move(arguments));
   return parsed;
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <teacup/flux.hpp>
+#include <teacup/testkit/grouping_prediction.hpp>
 
 namespace teacup::flux {
 
@@ -23,7 +24,11 @@ struct ExploreArguments : RunArguments {
 struct GroupingsArguments {
   std::string file;
   std::string column = {};
-  int tasks = 4;
+  /// It has no keys yet.
+  testkit::GroupingScenario scenario = {};
+  std::vector<int> sweep = {};
+  bool json = false;
+  std::string chart = {};
 };
 
 struct StateArguments {

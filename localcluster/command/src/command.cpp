@@ -11,7 +11,7 @@ namespace {
 constexpr const char* kUsage =
     R"(teacup run FILE.yaml       Runs a topology in Flux's YAML, here or with --submit on Apache Storm
 teacup explore FILE.yaml   Tests it under many schedules and faults, with no expected values
-teacup groupings KEYS      Measures each grouping on your keys, and recommends one
+teacup groupings KEYS      Predicts what each grouping gives a bolt on your keys, and recommends one
 teacup state ...           Shows, backs up and edits the stored state of a job
 teacup classes             Lists the classes that a file may name
 teacup --version           Prints Teacup's version

@@ -1,121 +1,151 @@
 #include <teacup/connectors/file.hpp>
-#include <teacup/testkit.hpp>
+#include <teacup/files/text_reader.hpp>
 #include <teacup/text.hpp>
+#include <teacup/values/json.hpp>
 
-#include <iomanip>
-#include <sstream>
+#include <unistd.h>
+
+#include <iostream>
 #include <unordered_map>
 
 #include "arguments.hpp"
+#include "prediction/figures.hpp"
+#include "routing_cost.hpp"
 
 namespace teacup::flux {
 namespace {
 
-using Kind = Grouping::Kind;
-constexpr std::size_t kMostKeys = 2'000'000;
-/// A busiest task with up to a fifth more than the mean counts as even.
-constexpr double kEven = 1.2;
+/// Keeps the keys of a file in their order. Of a long file, it keeps stretches that are evenly spread.
+class KeySample {
+ public:
+  void add(const Value& key) {
+    const std::size_t stretch = total_ / kStretch;
+    ++total_;
+    if (keys_.size() == kMostKeys && stretch % stride_ == 0) dropEverySecondStretch();
+    if (stretch % stride_ == 0) keys_.push_back(key);
+  }
+  std::size_t total() const { return total_; }
+  ValueList take() { return std::move(keys_); }
 
-std::string withDecimals(double number, int decimals) {
-  std::ostringstream out;
-  out << std::fixed << std::setprecision(decimals) << number;
-  return out.str();
-}
+ private:
+  static constexpr std::size_t kStretch = 100'000;
+  static constexpr std::size_t kMostKeys = 20 * kStretch;
 
-connectors::FileFormat formatOfKeys(const GroupingsArguments& arguments) {
-  using connectors::FileFormat;
-  const FileFormat byName = connectors::formatOf(arguments.file);
-  if (arguments.column.empty()) return FileFormat::Lines;
-  return byName == FileFormat::Lines ? FileFormat::Csv : byName;
-}
-
-/// Returns all of the keys, or an even sample of them. It counts the file's keys in `total`.
-ValueList sampleOf(const GroupingsArguments& arguments, std::size_t& total) {
-  ValueList keys;
-  Random random;
-  connectors::FileSpout(arguments.file, formatOfKeys(arguments), {arguments.column}).forEach([&](ValuesView key) {
-    ++total;
-    if (keys.size() < kMostKeys) {
-      keys.push_back(key[0]);
-      return;
+  void dropEverySecondStretch() {
+    ValueList kept;
+    for (std::size_t i = 0; i < keys_.size(); ++i) {
+      if (i / kStretch % 2 == 0) kept.push_back(std::move(keys_[i]));
     }
-    const std::size_t place = random.next() % total;
-    if (place < kMostKeys) keys[place] = key[0];
+    keys_ = std::move(kept);
+    stride_ *= 2;
+  }
+
+  ValueList keys_;
+  std::size_t total_ = 0;
+  std::size_t stride_ = 1;
+};
+
+KeySample sampleOf(const GroupingsArguments& arguments) {
+  using connectors::FileFormat;
+  FileFormat format = connectors::formatOf(arguments.file);
+  if (format == FileFormat::Lines) format = FileFormat::Csv;
+  if (arguments.column.empty()) format = FileFormat::Lines;
+  KeySample sample;
+  connectors::FileSpout(arguments.file, format, {arguments.column}).forEach([&](ValuesView key) {
+    const bool isBlankLine =
+        format == FileFormat::Lines && key[0].asString().find_first_not_of(" \t") == std::string_view::npos;
+    if (!isBlankLine) sample.add(key[0]);
   });
-  if (keys.empty()) throw Error(text::quote(arguments.file) + " has no keys");
-  return keys;
+  if (sample.total() == 0) throw Error(text::quote(arguments.file) + " has no keys");
+  return sample;
 }
 
-std::string recommendation(const std::map<Kind, testkit::GroupingResult>& results, double hottestShare, int tasks) {
-  const double fields = results.at(Kind::Fields).imbalance;
-  const double partial = results.at(Kind::PartialKey).imbalance;
-  const std::string unlessKeyed = " If the bolt keeps nothing for each key, use shuffle.";
-  if (fields <= kEven) {
-    return "Recommended: fields. It keeps each key on one task, and spreads these keys evenly." + unlessKeyed;
+struct KeyFacts {
+  std::size_t total;
+  std::size_t distinct;
+  Value hottest;
+  double hottestShare;
+};
+
+KeyFacts factsOf(const ValueList& keys, std::size_t total) {
+  std::unordered_map<Value, std::size_t> counts;
+  const Value* hottest = &keys.front();
+  std::size_t most = 0;
+  for (const Value& key : keys) {
+    std::size_t& count = counts[key];
+    ++count;
+    if (count > most) hottest = &key;
+    most = std::max(most, count);
   }
-  const std::string skew =
-      text::cat("With fields, the busiest task gets ", withDecimals(fields, 2), " times its share");
-  if (partial <= kEven || partial * kEven <= fields) {
-    const bool isStillHot = hottestShare * tasks / 2 > kEven;
-    return text::cat(
-        "Recommended: partialKey, with a second bolt that merges each key's two parts. ", skew,
-        ", and with partialKey ", withDecimals(partial, 2), ".",
-        isStillHot
-            ? " The hottest key is too much even for two tasks, so aggregate behind a shuffle first if you can."
-            : "",
-        unlessKeyed);
+  return {total, counts.size(), *hottest, static_cast<double>(most) / static_cast<double>(keys.size())};
+}
+
+void showProgress(std::size_t done, std::size_t total) {
+  constexpr std::size_t kWidth = 40;
+  const std::size_t filled = kWidth * done / total;
+  std::cerr << "\rPredicting [" << std::string(filled, '#') << std::string(kWidth - filled, ' ') << "] " << done
+            << " of " << total;
+  if (done == total) std::cerr << "\r\033[K";
+}
+
+std::string describeScenario(const KeyFacts& facts, const testkit::GroupingScenario& scenario) {
+  const auto count = [](int number, std::string_view noun) {
+    return text::count(static_cast<std::size_t>(number), noun);
+  };
+  const std::size_t kept = scenario.keys.size();
+  return text::cat(
+      text::count(facts.total, "key"), facts.total > kept ? text::cat("; of a sample of ", kept) : "", ", ",
+      facts.distinct, " distinct; the hottest, ", facts.hottest.toString(40), ", is ",
+      figures::withDecimals(100 * facts.hottestShare, 1), "% of them.\nPredicted for ",
+      count(scenario.tasks, "task"), " at ", scenario.cost.toString(), " for a tuple, on ",
+      scenario.cores ? count(*scenario.cores, "core") : "a core each", ", from ", count(scenario.senders, "sender"),
+      scenario.pending ? text::cat(" with ", *scenario.pending, " pending") : "", ".\nThe latency is at ",
+      scenario.rate ? figures::rounded(*scenario.rate) + " tuples a second"
+                    : "full speed; --rate gives it for your own rate",
+      ".\n");
+}
+
+Value mapOf(const KeyFacts& facts, const testkit::GroupingAdvice& advice, const std::vector<RoutingCost>& costs) {
+  ValueMap whole = advice.toMap();
+  ValueList groupings;
+  for (std::size_t i = 0; i < costs.size(); ++i) {
+    ValueList ties;
+    for (const RoutingCost& other : costs) {
+      if (&other != &costs[i] && other.tiesWith(costs[i])) ties.emplace_back(other.name);
+    }
+    ValueMap grouping = whole["groupings"].asList()[i].asMap();
+    grouping["routing_ns"] = ValueMap{{"median", costs[i].median.count() * 1e9},
+                                      {"low", costs[i].low.count() * 1e9},
+                                      {"high", costs[i].high.count() * 1e9},
+                                      {"ties_with", ties}};
+    groupings.emplace_back(grouping);
   }
-  return text::cat("Recommended: shuffle, with a second bolt that merges each key's parts by fields. ", skew,
-                   ", and partialKey does little better.");
+  whole["groupings"] = groupings;
+  whole["keys"] =
+      ValueMap{{"count", facts.total}, {"distinct", facts.distinct}, {"hottest_share", facts.hottestShare}};
+  return whole;
 }
 
 }  // namespace
 
 int compareGroupings(const GroupingsArguments& arguments) {
-  std::size_t total = 0;
-  testkit::GroupingWorkload workload{.keys = sampleOf(arguments, total), .receivers = arguments.tasks};
-  const std::size_t size = workload.keys.size();
-  std::unordered_map<Value, std::size_t> counts;
-  std::size_t bytes = 0;
-  for (const Value& key : workload.keys) {
-    ++counts[key];
-    if (key.is(Value::Type::String)) bytes += key.asString().size();
-  }
-  // The keys are sent in whole rounds, so that each key has its true weight.
-  const std::size_t tuples =
-      size * std::max<std::size_t>(1, std::min(kMostKeys / size, (std::size_t{256} << 20) / (bytes + 1)));
-  workload.tuples = tuples;
-  const auto& [hottest, most] =
-      *std::ranges::max_element(counts, {}, [](const auto& entry) { return entry.second; });
-  const double share = static_cast<double>(most) / static_cast<double>(size);
-  std::cout << text::count(total, "key") << (total > size ? text::cat("; of a sample of ", size) : "") << ", "
-            << counts.size() << " distinct; the hottest, " << hottest.toString(40) << ", is "
-            << withDecimals(100 * share, 1) << "% of them.\n\n";
+  KeySample sample = sampleOf(arguments);
+  testkit::GroupingScenario scenario = arguments.scenario;
+  scenario.keys = sample.take();
+  const KeyFacts facts = factsOf(scenario.keys, sample.total());
 
-  std::map<Kind, testkit::GroupingResult> results;
-  std::vector<std::vector<std::string>> rows{{"grouping", "million tuples/s", "imbalance", "tasks for a key"}};
-  testkit::benchmarkGrouping({Kind::Shuffle}, workload);  // The first run pays for the threads and the memory.
-  for (const auto& [kind, spread] : {std::pair{Kind::Fields, "1"},
-                                     {Kind::PartialKey, "2"},
-                                     {Kind::Shuffle, "any"},
-                                     {Kind::LocalOrShuffle, "any"},
-                                     {Kind::LocalFirst, "any"},
-                                     {Kind::None, "any"},
-                                     {Kind::Direct, "chosen"},
-                                     {Kind::Global, "1"},
-                                     {Kind::All, "all"}}) {
-    const bool isKeyed = kind == Kind::Fields || kind == Kind::PartialKey;
-    workload.tuples =
-        kind == Kind::All ? std::max<std::size_t>(1, tuples / static_cast<std::size_t>(arguments.tasks)) : tuples;
-    const testkit::GroupingResult result =
-        testkit::benchmarkGrouping({kind, isKeyed ? Fields{"key"} : Fields()}, workload);
-    results[kind] = result;
-    rows.push_back({groupingNames()[static_cast<std::size_t>(kind)], withDecimals(result.tuplesPerSecond / 1e6, 1),
-                    withDecimals(result.imbalance, 2), spread});
+  testkit::AdviceOptions options{.sweep = arguments.sweep};
+  if (::isatty(STDERR_FILENO) != 0) options.onProgress = showProgress;
+  const testkit::GroupingAdvice advice = testkit::adviseOnGroupings(scenario, options);
+  const std::vector<RoutingCost> costs = measureRouting(options.groupings, scenario);
+  if (arguments.json) {
+    std::cout << toJson(mapOf(facts, advice, costs), 2) << '\n';
+  } else {
+    std::cout << describeScenario(facts, scenario) << '\n'
+              << advice.report() << "\nMeasured on this machine, choosing the receivers of a tuple takes:\n\n"
+              << tableOf(costs);
   }
-  std::cout << text::table(rows) << "\nImbalance is the tuples of the busiest of "
-            << text::count(static_cast<std::size_t>(arguments.tasks), "task") << " over the mean.\n"
-            << recommendation(results, share, arguments.tasks) << '\n';
+  if (!arguments.chart.empty()) writeTextFile(arguments.chart, advice.chart());
   return 0;
 }
 

@@ -16,6 +16,7 @@ struct CommandLine {
   std::optional<double> seconds;
   bool validate = false;
   bool printConfig = false;
+  bool predict = false;
   bool stats = false;
   std::string dotFile;
   std::string traceFile;

@@ -40,6 +40,7 @@ class CommandLineParser {
     group_ = "Looking";
     flag("--validate", "Check the topologies, and run nothing", line_.validate);
     flag("--print-config", "Show each setting and its layer, and run nothing", line_.printConfig);
+    flag("--predict", "Measure the topologies briefly, and predict how they would run on a cluster", line_.predict);
     flag("--stats", "Print a table of the components at the end", line_.stats);
     path("--dot", "Write the graph for Graphviz", line_.dotFile);
     path("--trace", "Write the latest events for Perfetto", line_.traceFile);
@@ -72,6 +73,10 @@ class CommandLineParser {
       if (line_.nimbus && local) {
         throw CLI::ValidationError(
             "--seed, --replay, --for, --ui, --stats and --trace are for a local run, not for Apache Storm");
+      }
+      if (line_.predict && (local || line_.nimbus)) {
+        throw CLI::ValidationError(
+            "--predict goes with none of --seed, --replay, --for, --ui, --stats, --trace and --submit");
       }
     } catch (const CLI::CallForHelp&) {
       std::cout << app_.help();

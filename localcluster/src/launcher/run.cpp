@@ -1,3 +1,4 @@
+#include <teacup/cluster/prediction.hpp>
 #include <teacup/cluster/replay.hpp>
 #include <teacup/config/keys.hpp>
 #include <teacup/files/text_reader.hpp>
@@ -23,7 +24,7 @@ class ProgramCluster final : public LocalCluster {
   ProgramCluster(const CommandLine& line, const ClusterOptions& options, std::optional<Replay> replay)
       : LocalCluster(options), line_(line), layers_(options.layers), replay_(std::move(replay)) {}
 
-  bool runsNothing() const { return line_.validate || line_.printConfig; }
+  bool runsNothing() const { return line_.validate || line_.printConfig || line_.predict; }
 
   /// Any thread may call it, and it returns when every topology has gone.
   void drainAll() {
@@ -58,6 +59,10 @@ class ProgramCluster final : public LocalCluster {
       if (line_.validate) {
         checkStoredState(topology, merged);
         std::cout << "topology " << text::quote(name) << " is valid\n";
+      }
+      if (line_.predict) {
+        const std::string report = predictTopology(topology, merged).report();
+        std::cout << "# topology " << text::quote(name) << '\n' << report;
       }
       return name + "-0-0";
     }

@@ -29,6 +29,11 @@ TaskInfo infoOfTask(const TaskControl& task, const std::string& worker, TimePoin
   if (const TimePoint start = report.turnStart; start != TimePoint::max()) {
     info.presentTurn = std::max(Duration(), now - start);
   }
+  if (report.meter.isOn()) {
+    const Duration worked = info.busy + info.presentTurn.value_or(Duration()) - report.meter.waitingForThread();
+    info.computing = report.meter.computing();
+    info.waiting = std::max(Duration(), worked - info.computing);
+  }
   info.completeLatency =
       Duration(report.latencyNanos.get() / std::max<std::uint64_t>(1, report.latencySamples.get()));
   info.timedLatency = Duration(report.latencyNanos.get());

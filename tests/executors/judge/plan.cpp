@@ -37,8 +37,8 @@ InputPlan randomInput(Random& random, const Plan& plan, std::size_t source, std:
   if (chosen.direct) return {source, stream, Kind::Direct, {}};
   const Kind kind = oneOf(
       random, {Kind::Shuffle, Kind::Shuffle, Kind::Fields, Kind::Fields, Kind::Fields, Kind::Global, Kind::All,
-               Kind::None, Kind::LocalOrShuffle, Kind::LocalFirst, Kind::PartialKey, Kind::Custom});
-  if (kind != Kind::Fields && kind != Kind::PartialKey) return {source, stream, kind, {}};
+               Kind::None, Kind::LocalOrShuffle, Kind::LocalFirst, Kind::PartialKey, Kind::HotKey, Kind::Custom});
+  if (kind != Kind::Fields && kind != Kind::PartialKey && kind != Kind::HotKey) return {source, stream, kind, {}};
   using Places = std::vector<std::size_t>;
   return {source, stream, kind, chosen.width == 1 ? Places{0} : oneOf<Places>(random, {{0}, {1}, {0, 1}, {1, 0}})};
 }

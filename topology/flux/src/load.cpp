@@ -159,9 +159,9 @@ class TopologyMaker {
 
   Grouping groupingOf(const DocumentNode& node) {
     // These are in the order of Grouping::Kind.
-    static const std::vector<std::string> kTypes{"SHUFFLE",     "FIELDS", "GLOBAL",           "ALL",
-                                                 "NONE",        "DIRECT", "LOCAL_OR_SHUFFLE", "LOCAL_FIRST",
-                                                 "PARTIAL_KEY", "CUSTOM"};
+    static const std::vector<std::string> kTypes{
+        "SHUFFLE",          "FIELDS",      "GLOBAL",      "ALL",     "NONE",  "DIRECT",
+        "LOCAL_OR_SHUFFLE", "LOCAL_FIRST", "PARTIAL_KEY", "HOT_KEY", "CUSTOM"};
     const std::string type = node["type"].string();
     const auto found = std::ranges::find(kTypes, type);
     if (found == kTypes.end()) {
@@ -174,8 +174,9 @@ class TopologyMaker {
       if (custom->info->asGrouping == nullptr) node["customClass"]["className"].refuse("is no grouping");
       return custom->info->asGrouping(custom->object.get());
     }
-    if (kind != Grouping::Kind::Fields && kind != Grouping::Kind::PartialKey) return {kind};
-    if (kind == Grouping::Kind::Fields) node["args"].expect(Value::Type::List);
+    const bool needsFields = kind == Grouping::Kind::Fields || kind == Grouping::Kind::HotKey;
+    if (!needsFields && kind != Grouping::Kind::PartialKey) return {kind};
+    if (needsFields) node["args"].expect(Value::Type::List);
     const std::vector<std::string> key = node["args"].strings();
     return {kind, blaming(node["args"], [&] { return Fields(key); })};
   }

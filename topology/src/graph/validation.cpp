@@ -105,6 +105,9 @@ class Validator {
     if (grouping.kind == Grouping::Kind::PartialKey && grouping.fields.empty() && fields.empty()) {
       add(label, " has a partial key grouping on a stream without fields");
     }
+    if (grouping.kind == Grouping::Kind::HotKey && grouping.fields.empty()) {
+      add(label, " has a hot key grouping that names no field");
+    }
     if (grouping.kind == Grouping::Kind::Custom && !grouping.custom) {
       add(label, " has a custom grouping without a factory");
     }

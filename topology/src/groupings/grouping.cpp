@@ -1,6 +1,7 @@
 #include <teacup/errors.hpp>
 #include <teacup/text.hpp>
 
+#include "groupings/hot_key_grouping.hpp"
 #include "groupings/key_groupings.hpp"
 #include "groupings/spreading_groupings.hpp"
 
@@ -40,7 +41,7 @@ class CheckedGrouping final : public TaskChooser {
 const std::vector<std::string>& groupingNames() {
   static const std::vector<std::string> kNames = {"shuffle",    "fields", "global",         "all",
                                                   "none",       "direct", "localOrShuffle", "localFirst",
-                                                  "partialKey", "custom"};
+                                                  "partialKey", "hotKey", "custom"};
   return kNames;
 }
 
@@ -65,6 +66,7 @@ std::unique_ptr<TaskChooser> makeChooser(const Grouping& grouping, const Groupin
     case Kind::LocalOrShuffle: chooser = std::make_unique<ShuffleGrouping>(true); break;
     case Kind::LocalFirst: chooser = std::make_unique<LocalFirstGrouping>(); break;
     case Kind::PartialKey: chooser = std::make_unique<PartialKeyGrouping>(grouping.fields); break;
+    case Kind::HotKey: chooser = std::make_unique<HotKeyGrouping>(grouping.fields); break;
     case Kind::Custom: chooser = std::make_unique<CheckedGrouping>(grouping.custom(), bolt); break;
   }
   chooser->prepare(context);

@@ -96,6 +96,12 @@ struct TaskInfo : Counts {
   std::uint64_t timersSet = 0;
   std::uint64_t timersRun = 0;
   ///@}
+  ///@{
+  /// In its turns, the task has used a core for this long, and has waited inside its calls for this long. They are
+  /// measured only while teacup.measure.work is on.
+  Duration computing = {};
+  Duration waiting = {};
+  ///@}
 };
 
 /// An executor is a fiber that runs some tasks of one component.

@@ -7,6 +7,7 @@
 #include <teacup/testkit/exhaust.hpp>
 #include <teacup/testkit/explore.hpp>
 #include <teacup/testkit/grouping_benchmark.hpp>
+#include <teacup/testkit/grouping_prediction.hpp>
 #include <teacup/testkit/harness.hpp>
 #include <teacup/testkit/scripted_run.hpp>
 #include <teacup/testkit/spouts.hpp>

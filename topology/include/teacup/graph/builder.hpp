@@ -93,6 +93,13 @@ class BoltDeclarer : public ComponentDeclarer<BoltDeclarer> {
   }
   ///@}
   ///@{
+  /// A key has one or two tasks, but while it is hot it has as many as it needs.
+  BoltDeclarer& hotKeyGrouping(Id from, Fields key) { return hotKeyGrouping(from, kDefaultStream, std::move(key)); }
+  BoltDeclarer& hotKeyGrouping(Id from, Id stream, Fields key) {
+    return subscribe(from, stream, {Kind::HotKey, std::move(key)});
+  }
+  ///@}
+  ///@{
   /// Each sender has a copy of `prototype`, which chooses the receivers.
   template <std::derived_from<CustomStreamGrouping> Custom>
   BoltDeclarer& customGrouping(Id from, Custom prototype) {

@@ -50,10 +50,22 @@ class CustomStreamGrouping {
 /// How a bolt subscribes to a stream.
 struct Grouping {
   /// BoltDeclarer says what each does.
-  enum class Kind { Shuffle, Fields, Global, All, None, Direct, LocalOrShuffle, LocalFirst, PartialKey, Custom };
+  enum class Kind {
+    Shuffle,
+    Fields,
+    Global,
+    All,
+    None,
+    Direct,
+    LocalOrShuffle,
+    LocalFirst,
+    PartialKey,
+    HotKey,
+    Custom
+  };
 
   Kind kind = Kind::Shuffle;
-  /// The key of a fields or partial key grouping.
+  /// The key of a fields, partial key or hot key grouping.
   teacup::Fields fields = {};
   /// Makes a custom grouping's instances.
   std::function<std::unique_ptr<CustomStreamGrouping>()> custom = {};

@@ -18,6 +18,7 @@ class ValuesView : public std::span<const Value> {
   ValuesView(std::initializer_list<Value> values) : span(values.begin(), values.size()) {}
   ValuesView(const ValueList& values) : span(values) {}
   ValuesView(const Values& values);
+  explicit ValuesView(std::span<const Value> values) : span(values) {}
   ///@}
   ///@{
   /// These exist only to give a clear compile error for a struct that lacks TEACUP_STRUCT.

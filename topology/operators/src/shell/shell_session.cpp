@@ -17,7 +17,9 @@ Value groupingForChild(const Grouping& grouping) {
                                  "LOCAL_OR_SHUFFLE",
                                  "CUSTOM_SERIALIZED",
                                  "CUSTOM_SERIALIZED",
+                                 "CUSTOM_SERIALIZED",
                                  "CUSTOM_SERIALIZED"};
+  static_assert(kTypes.size() == static_cast<std::size_t>(Grouping::Kind::Custom) + 1);
   ValueMap described{{"type", kTypes[static_cast<std::size_t>(grouping.kind)]}};
   if (described["type"] == Value("FIELDS")) described["fields"] = listOf(grouping.fields);
   return described;

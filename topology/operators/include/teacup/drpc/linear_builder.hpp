@@ -42,6 +42,10 @@ class LinearDRPCInputDeclarer {
   Self& partialKeyGrouping(std::string_view stream, Fields key) {
     return grouping(stream, {Kind::PartialKey, std::move(key)});
   }
+  Self& hotKeyGrouping(Fields key) { return hotKeyGrouping(kDefaultStream, std::move(key)); }
+  Self& hotKeyGrouping(std::string_view stream, Fields key) {
+    return grouping(stream, {Kind::HotKey, std::move(key)});
+  }
   template <std::derived_from<CustomStreamGrouping> Custom>
   Self& customGrouping(Custom prototype) {
     return grouping(kDefaultStream, Grouping::of(std::move(prototype)));
