@@ -24,6 +24,11 @@ FIGURES = [
     "megabytes",
     "percent",
     "speedup",
+    "seconds",
+    "gap_milliseconds",
+    "copies",
+    "worst_error",
+    "misranked",
 ]
 FORMAT = {"format": "teacup-bench", "version": 1}
 

@@ -1,13 +1,12 @@
 #include <teacup/testkit.hpp>
 
 using namespace teacup;
+using namespace std::chrono_literals;
 
 int main() {
+  testkit::GroupingScenario scenario{.keys = {}, .cost = 1ms, .tasks = 8, .pending = 100};
   // Half of all updates are for one account.
-  testkit::GroupingWorkload work{.keys = {}, .receivers = 4, .tuples = 200'000};
-  for (int account = 1; account <= 100; ++account) work.keys.insert(work.keys.end(), {0, account});
+  for (int account = 1; account <= 1000; ++account) scenario.keys.insert(scenario.keys.end(), {0, account});
 
-  for (const Grouping& grouping : {Grouping{Grouping::Kind::Shuffle}, Grouping{Grouping::Kind::Fields, {"key"}}}) {
-    std::cout << grouping.toString() << ": " << testkit::benchmarkGrouping(grouping, work) << '\n';
-  }
+  std::cout << testkit::adviseOnGroupings(scenario, {.sweep = {1, 2, 4}}).report();
 }

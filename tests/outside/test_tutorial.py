@@ -58,5 +58,4 @@ def test_the_tutorial_from_an_empty_folder(tmp_path):
     assert "[  PASSED  ] 3 tests" in shell(mend)
     assert shell(restart) == re.search(r"```csv\n(.*?)```", PAGE, re.S)[1]
     assert sum("fires the window" in event for event in events_in_debugger(watch, "hourly")) == 2
-    shuffle, fields = (float(number) for number in re.findall(r"imbalance ([\d.]+)", shell(bench)))
-    assert (shuffle, fields) == (1, 2.5)
+    assert re.search(r"```text\n(grouping .*?)\.\.\.\n```", PAGE, re.S)[1] in shell(bench)

@@ -205,7 +205,11 @@ def test_explore_tells_the_guarantees_apart_and_writes_nothing(tmp_path):
 
 @pytest.mark.parametrize(
     ("keys", "advice"),
-    [(range(1000), "fields"), ([*range(600), *["hot"] * 400], "partialKey"), ([*range(100), *["hot"] * 900], "hotKey")],
+    [
+        (range(1000), "fields"),
+        ([*range(600), *["hot"] * 400], "partialKey"),
+        ([*range(100), *["hot"] * 900], "hotKey"),
+    ],
 )
 def test_groupings_recommends_by_the_keys(keys, advice):
     printed = output(TEACUP, "groupings", "-", "--tasks", "4", "--sweep", "2", input="\n".join(map(str, keys)))
@@ -240,7 +244,16 @@ def test_a_program_predicts_and_writes_nothing(tmp_path):
 
 
 @pytest.mark.parametrize(
-    "arguments", [[], ["rn"], ["run"], ["run", "a", "b"], ["explore"], ["groupings", "--tasks", "0"], ["groupings", "-", "--cost", "400"]]
+    "arguments",
+    [
+        [],
+        ["rn"],
+        ["run"],
+        ["run", "a", "b"],
+        ["explore"],
+        ["groupings", "--tasks", "0"],
+        ["groupings", "-", "--cost", "400"],
+    ],
 )
 def test_a_wrong_command_line_exits_with_2(arguments):
     result = run(TEACUP, *arguments)

@@ -147,11 +147,9 @@ def test_daily_sales_brings_its_rows_up_to_date(tmp_path):
 
 
 def test_a_user_benchmarks_their_own_keys():
-    assert re.search(
-        r"^custom: \d+ tuples/s, imbalance 4$",
-        output(EXAMPLES / "grouping_benchmark", input="\ufeffa\r\n\r\nbb"),
-        re.M,
-    )
+    printed = output(EXAMPLES / "grouping_benchmark", input="\ufeffa\r\n\r\nbb")
+    assert re.search(r"^byLength +40,000 .* 4\.00 +1\.00$", printed, re.M)
+    assert re.search(r"byLength does \d+ tuples/s, imbalance 4$", printed)
 
 
 def test_code_in_the_manual_is_code_that_is_built():

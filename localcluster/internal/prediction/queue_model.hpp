@@ -55,6 +55,9 @@ struct ExecutorOutcome {
   std::uint64_t executed = 0;
   Seconds computing{};
   Seconds waiting{};
+  /// It has sent this many tuples, and of those this many to other workers.
+  std::uint64_t transfers = 0;
+  std::uint64_t crossings = 0;
 };
 
 struct Outcome {

@@ -14,10 +14,11 @@ constexpr const char* kLeftOutOfPredictions =
     "cost to be the same for every tuple, and on every machine.\n";
 
 std::string tableOfComponents(const TopologyPrediction& prediction) {
-  std::vector<std::vector<std::string>> rows{{"component", "executors", "computes", "waits", "fan-out", "load"}};
+  std::vector<std::vector<std::string>> rows{
+      {"component", "executors", "computes", "sends", "waits", "fan-out", "load"}};
   for (const TopologyPrediction::Component& component : prediction.components) {
     rows.push_back({component.id, text::cat(component.executors), component.cost.toString(),
-                    component.wait.toString(), figures::rounded(component.fanOut),
+                    figures::time(component.sending), component.wait.toString(), figures::rounded(component.fanOut),
                     figures::percent(component.load)});
   }
   return text::table(rows);
@@ -52,6 +53,11 @@ std::string TopologyPrediction::report() const {
     lines += "the topology falls behind.\n";
   }
   if (needs) lines += describeNeeds(*this, *needs);
+  constexpr std::uint64_t kEnoughToMeasure = 1000;
+  if (measuredTuples != 0 && measuredTuples < kEnoughToMeasure) {
+    lines += text::cat("The costs are rough, since the spouts have emitted only ",
+                       text::count(measuredTuples, "tuple"), ".\n");
+  }
   return lines + "\n" + kLeftOutOfPredictions;
 }
 

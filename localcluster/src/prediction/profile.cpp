@@ -4,71 +4,14 @@
 #include <teacup/config/keys.hpp>
 #include <teacup/text.hpp>
 
-#include <mutex>
+#include "prediction/emit_probe.hpp"
 
 namespace teacup::prediction {
 namespace {
 
-/// What a run has emitted on one stream.
-struct Emits {
-  std::uint64_t count = 0;
-  /// These are the values of the first tuples. A field that no grouping reads is null.
-  ValueList values;
-};
-
-/// Notes what all tasks of a run emit.
-class EmitLog {
- public:
-  class Hook final : public ITaskHook {
-   public:
-    explicit Hook(EmitLog& log) : log_(log) {}
-    void prepare(const Config& /*conf*/, TopologyContext& context) override {
-      component_ = context.getThisComponentId();
-    }
-    void emit(const EmitInfo& info) override {
-      if (!isSystemId(info.stream)) log_.add({component_, std::string(info.stream)}, info.values);
-    }
-
-   private:
-    EmitLog& log_;
-    std::string component_;
-  };
-
-  explicit EmitLog(const StormTopology& topology) {
-    for (const auto& bolt : topology.bolts) {
-      for (const auto& [input, grouping] : bolt.second.common.inputs) {
-        if (!isSystemId(input.streamId)) noteFieldsRead(topology, input, grouping);
-      }
-    }
-  }
-
-  /// Call it after the run.
-  std::map<GlobalStreamId, Emits> take() { return std::move(emits_); }
-
- private:
-  void noteFieldsRead(const StormTopology& topology, const GlobalStreamId& input, const Grouping& grouping) {
-    const Fields& fields = topology.find(input.componentId)->common.streams.at(input.streamId).output_fields;
-    const bool mayReadAny = grouping.kind == Grouping::Kind::Custom ||
-                            (grouping.kind == Grouping::Kind::PartialKey && grouping.fields.empty());
-    for (const std::string& field : mayReadAny ? fields : grouping.fields) {
-      fieldsRead_[input].insert(fields.fieldIndex(field));
-    }
-  }
-
-  void add(const GlobalStreamId& stream, ValuesView values) {
-    constexpr std::uint64_t kMostKept = 200'000;
-    const std::scoped_lock lock(mutex_);
-    Emits& emits = emits_[stream];
-    ++emits.count;
-    if (emits.count > kMostKept) return;
-    const std::set<std::size_t>& read = fieldsRead_[stream];
-    for (std::size_t i = 0; i < values.size(); ++i) emits.values.push_back(read.contains(i) ? values[i] : Value());
-  }
-
-  std::mutex mutex_;
-  std::map<GlobalStreamId, std::set<std::size_t>> fieldsRead_;
-  std::map<GlobalStreamId, Emits> emits_;
-};
+bool isSource(const StormTopology& topology, const std::string& id) {
+  return !topology.bolts.contains(id) || topology.find(id)->traits.declaredAsSpout;
+}
 
 /// What one component has done in a run.
 struct Work {
@@ -88,8 +31,8 @@ std::map<std::string, Work> runBriefly(const StormTopology& topology, Config con
   cluster.awaitCompletion(name, std::chrono::milliseconds(keys::setting(conf, keys::kPredictRun).asLong()));
   std::map<std::string, Work> work;
   for (const TaskInfo& task : cluster.getTopologyInfo(name).tasks) {
-    if (isSystemId(task.component)) continue;
-    const bool isBolt = topology.bolts.contains(task.component);
+    if (isSystemId(task.component) || task.component == EmitProbe::kBolt) continue;
+    const bool isBolt = !isSource(topology, task.component);
     Work& ofComponent = work[task.component];
     ofComponent.inputs += static_cast<double>(isBolt ? task.executed : task.emitted);
     ofComponent.emitted += static_cast<double>(task.emitted);
@@ -101,12 +44,29 @@ std::map<std::string, Work> runBriefly(const StormTopology& topology, Config con
   return work;
 }
 
-void takeCosts(const std::map<std::string, Work>& work, ComponentModels& models) {
-  for (const auto& [id, done] : work) {
-    if (done.inputs == 0) continue;
-    models[id].cost = done.computing / done.inputs;
-    // A little waiting is the system's, which runs other threads now and then.
-    models[id].wait = done.waiting > done.computing / 4 ? done.waiting / done.inputs : Seconds();
+ComponentModel modelOf(const Work& work) {
+  if (work.inputs == 0) return {};
+  // A little waiting is the system's, which runs other threads now and then.
+  const bool waits = work.waiting > work.computing / 4;
+  return {.cost = work.computing / work.inputs, .wait = waits ? work.waiting / work.inputs : Seconds()};
+}
+
+/// Shares the component's emits among its streams. Those that the probe has not seen were direct.
+void shareEmits(const ComponentSpec& spec, const Work& work, const std::map<std::string, double>& probed,
+                ComponentModel& model) {
+  double seen = 0;
+  for (const auto& stream : probed) seen += stream.second;
+  std::vector<std::string> direct;
+  for (const auto& [name, stream] : spec.common.streams) {
+    if (stream.direct && !isSystemId(name)) direct.push_back(name);
+  }
+  // The probe has also seen what was emitted while the run was being stopped.
+  const double total = std::max(seen, work.emitted);
+  if (work.inputs == 0 || total == 0) return;
+  const double fanOut = work.emitted / work.inputs;
+  for (const auto& [name, count] : probed) model.streams[name].fanOut = fanOut * count / total;
+  for (const std::string& name : direct) {
+    model.streams[name].fanOut = fanOut * (total - seen) / total / static_cast<double>(direct.size());
   }
 }
 
@@ -114,7 +74,8 @@ bool configGivesEveryCost(const StormTopology& topology, const Config& conf) {
   const ValueMap costs = settingByComponent(topology, conf, keys::kPredictCosts);
   const ValueMap waits = settingByComponent(topology, conf, keys::kPredictWaits);
   return std::ranges::all_of(topology.bolts, [&](const auto& bolt) {
-    return isSystemId(bolt.first) || costs.contains(bolt.first) || waits.contains(bolt.first);
+    return isSystemId(bolt.first) || isSource(topology, bolt.first) || costs.contains(bolt.first) ||
+           waits.contains(bolt.first);
   });
 }
 
@@ -169,46 +130,36 @@ Profile::Profile(const StormTopology& topology, const Config& conf) {
 }
 
 void Profile::measure(const StormTopology& topology, const Config& conf) {
-  EmitLog log(topology);
-  StormTopology watched = topology;
-  watched.task_hooks.emplace_back([&log] { return std::make_unique<EmitLog::Hook>(log); });
-  const std::map<std::string, Work> work = runBriefly(watched, conf);
-  takeCosts(work, models_);
-
+  EmitProbe probe;
+  const std::map<std::string, Work> work = runBriefly(probe.attachTo(topology), conf);
   double spoutTuples = 0;
-  bool hasQuickComponent = false;
   for (const auto& [id, done] : work) {
-    if (!topology.bolts.contains(id)) spoutTuples += done.inputs;
+    if (isSource(topology, id)) spoutTuples += done.inputs;
     isTracked_ |= done.hasTrees;
-    hasQuickComponent |= done.computing < (done.inputs + done.emitted) * std::chrono::microseconds(5);
   }
   if (spoutTuples == 0) {
     throw Error(
         text::cat("no spout has emitted a tuple, so there is nothing to measure: give the job some input, raise ",
                   keys::kPredictRun, ", or give each bolt's cost in ", keys::kPredictCosts));
   }
+  measuredTuples_ = static_cast<std::uint64_t>(spoutTuples);
+  std::map<std::string, std::map<std::string, double>> probed;
+  for (auto& [stream, emits] : probe.emits()) {
+    probed[stream.componentId][stream.streamId] = emits.count;
+    values_[stream] = std::move(emits.values);
+  }
   for (const auto& [id, done] : work) {
-    if (!topology.bolts.contains(id)) models_[id].share = done.inputs / spoutTuples;
-    models_[id].streams.clear();
+    models_[id] = modelOf(done);
+    if (isSource(topology, id)) models_[id].share = done.inputs / spoutTuples;
+    shareEmits(*topology.find(id), done, probed[id], models_[id]);
   }
-  std::map<GlobalStreamId, Emits> emits = log.take();
-  std::map<std::string, double> emitted;
-  for (const auto& [stream, ofStream] : emits) emitted[stream.componentId] += static_cast<double>(ofStream.count);
-  for (auto& [stream, ofStream] : emits) {
-    if (!work.contains(stream.componentId) || work.at(stream.componentId).inputs == 0) continue;
-    const Work& done = work.at(stream.componentId);
-    // The log also has what was emitted while the run was being stopped.
-    const double share = static_cast<double>(ofStream.count) / emitted[stream.componentId];
-    models_[stream.componentId].streams[stream.streamId].fanOut = share * done.emitted / done.inputs;
-    values_[stream] = std::move(ofStream.values);
-  }
-  // The hook takes longer than a quick component does.
-  if (hasQuickComponent) takeCosts(runBriefly(topology, conf), models_);
 }
 
 void Profile::assume(const StormTopology& topology, const Config& conf) {
   constexpr std::chrono::nanoseconds kCostOfAnEmit{50};
-  const auto isSpout = [&](const auto& entry) { return topology.spouts.contains(entry.first); };
+  const auto isSpout = [&](const auto& entry) {
+    return isSource(topology, entry.first) && !topology.state_spouts.contains(entry.first);
+  };
   const auto spouts = static_cast<double>(std::ranges::count_if(models_, isSpout));
   for (auto& entry : models_) {
     setFanOut(*topology.find(entry.first), 1, entry.second);

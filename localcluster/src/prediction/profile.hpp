@@ -16,6 +16,8 @@ class Profile {
   const ComponentModels& models() const { return models_; }
   /// Returns whether the spouts' tuples have message ids.
   bool isTracked() const { return isTracked_; }
+  /// Returns how many tuples the spouts have emitted in the run, or 0 if there was none.
+  std::uint64_t measuredTuples() const { return measuredTuples_; }
 
  private:
   void measure(const StormTopology& topology, const Config& conf);
@@ -26,6 +28,7 @@ class Profile {
   ComponentModels models_;
   std::map<GlobalStreamId, ValueList> values_;
   bool isTracked_ = false;
+  std::uint64_t measuredTuples_ = 0;
 };
 
 /// Returns the entries of a setting that is a map by the ids of components, and throws if one is no such id.

@@ -75,7 +75,7 @@ class QueueModel {
   struct Executor {
     enum class State { Idle, AwaitsArrival, AwaitsCore, Computes, Waits };
 
-    bool isSpout() const { return component.layout.role == ComponentLayout::Role::Spout; }
+    bool isSpout() const { return component.model.share > 0; }
 
     Component& component;
     std::span<const int> tasks;
@@ -215,8 +215,11 @@ class QueueModel {
     }
     Seconds cost = executor.component.model.cost.draw(random_);
     for (const int receiver : executor.receivers) {
-      if (crosses(executor, receiver)) cost += cluster_.crossingCost;
+      if (!crosses(executor, receiver)) continue;
+      cost += cluster_.crossingCost;
+      ++executor.outcome.crossings;
     }
+    executor.outcome.transfers += executor.receivers.size();
     executor.outcome.computing += cost;
     schedule(executor, Executor::State::Computes, now_ + cost);
   }

@@ -52,6 +52,22 @@ std::map<std::string, int> executorsIn(const StormTopology& topology, const Conf
   return executors;
 }
 
+/// The counts of one component's executors.
+struct Traffic {
+  Traffic(const Outcome& outcome, const std::string& component) {
+    for (const ExecutorOutcome& executor : outcome.executors) {
+      if (executor.component->id != component) continue;
+      crossings += static_cast<double>(executor.crossings);
+      inputs += static_cast<double>(executor.executed);
+      inputsOfBusiest = std::max(inputsOfBusiest, static_cast<double>(executor.executed));
+    }
+  }
+
+  double crossings = 0;
+  double inputs = 0;
+  double inputsOfBusiest = 0;
+};
+
 class Predictor {
  public:
   Predictor(const StormTopology& topology, const Config& conf)
@@ -68,9 +84,14 @@ class Predictor {
     const Demands demands = demandsOf(flatOut, load);
     TopologyPrediction prediction{.workers = cluster_.workers,
                                   .coresPerWorker = cluster_.coresPerWorker.value_or(1),
+                                  .measuredTuples = profile_.measuredTuples(),
                                   .highestRate = static_cast<double>(load.tuples) / flatOut.length.count()};
     describeComponents(*layout, demands, prediction);
-    findLimit(demands, prediction);
+    for (TopologyPrediction::Component& component : prediction.components) {
+      const Traffic traffic(flatOut, component.id);
+      component.sending = cluster_.crossingCost * traffic.crossings / std::max(1.0, traffic.inputs);
+    }
+    findLimit(flatOut, demands, prediction);
 
     const Value wanted = conf_.get(keys::kPredictRate);
     prediction.rate = wanted.isNull() ? kSafeLoad * prediction.highestRate : wanted.asDouble();
@@ -128,13 +149,14 @@ class Predictor {
             .tracked = profile_.isTracked()};
   }
 
-  static Demands demandsOf(const Outcome& outcome, const Load& load) {
+  static Demands demandsOf(const Outcome& outcome, const Load& load, Seconds extraForATransfer = {}) {
     const auto tuples = static_cast<double>(load.tuples);
     Demands demands;
     std::map<int, Seconds> computing;
     for (const ExecutorOutcome& executor : outcome.executors) {
-      demands.ofComponents[executor.component->id].add((executor.computing + executor.waiting) / tuples);
-      computing[executor.worker] += executor.computing / tuples;
+      const Seconds onACore = executor.computing + extraForATransfer * static_cast<double>(executor.transfers);
+      demands.ofComponents[executor.component->id].add((onACore + executor.waiting) / tuples);
+      computing[executor.worker] += onACore / tuples;
     }
     for (const auto& worker : computing) demands.ofWorkers.add(worker.second);
     return demands;
@@ -153,7 +175,7 @@ class Predictor {
     });
   }
 
-  void findLimit(const Demands& demands, TopologyPrediction& prediction) const {
+  void findLimit(const Outcome& flatOut, const Demands& demands, TopologyPrediction& prediction) const {
     const auto& busiest =
         *std::ranges::max_element(prediction.components, {}, &TopologyPrediction::Component::load);
     const double coreLoad = demands.ofWorkers.busiest.count() * prediction.highestRate / prediction.coresPerWorker;
@@ -168,13 +190,13 @@ class Predictor {
                                    figures::percent(coreLoad), " of the time.");
       return;
     }
-    const Demand& demand = demands.ofComponents.at(busiest.id);
-    const double imbalance = demand.busiest * busiest.executors / demand.total;
+    const Traffic traffic(flatOut, busiest.id);
+    const double imbalance = traffic.inputsOfBusiest * busiest.executors / traffic.inputs;
     prediction.bottleneck = busiest.id;
     prediction.limit = text::cat("The bottleneck is ", topology_.label(busiest.id), ".");
     if (imbalance * kSafeLoad > 1) {
       prediction.limit += text::cat(" Its busiest executor has ", figures::rounded(imbalance),
-                                    " times its share of the work, so look at its grouping.");
+                                    " times its share of the tuples, so look at its grouping.");
     }
   }
 
@@ -182,6 +204,9 @@ class Predictor {
   TopologyPrediction::Needs needsFor(double rate) const {
     ClusterModel roomy = cluster_;
     roomy.coresPerWorker.reset();
+    // Which tuples cross changes with each number of executors, so each pays for a crossing by its chance of one.
+    roomy.crossingCost = {};
+    const Seconds crossing = cluster_.crossingCost * (cluster_.workers - 1) / cluster_.workers;
     TopologyPrediction::Needs needs;
     for (const auto& entry : profile_.models()) needs.executors[entry.first] = 1;
     std::map<std::string, Demand> hopeless;
@@ -189,7 +214,7 @@ class Predictor {
     for (bool hasChanged = true; hasChanged;) {
       const auto layout = layoutWith(needs.executors);
       const Load load = loadFor(*layout);
-      demands = demandsOf(simulate(*layout, profile_.models(), roomy, load), load);
+      demands = demandsOf(simulate(*layout, profile_.models(), roomy, load), load, crossing);
       hasChanged = false;
       for (auto& [id, executors] : needs.executors) {
         const Demand& demand = demands.ofComponents.at(id);

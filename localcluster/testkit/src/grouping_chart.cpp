@@ -18,12 +18,16 @@ std::string svgText(double x, double y, std::string_view anchor, std::string_vie
                    "</text>\n");
 }
 
-/// Each series has its own colour and dashes, so that it can be seen where it covers another.
-std::string strokeOfSeries(std::size_t series) {
+const char* colourOfSeries(std::size_t series) {
   constexpr std::array kColours = {"#d55e00", "#0072b2", "#009e73", "#555555", "#cc79a7", "#e69f00"};
+  return kColours[series % kColours.size()];
+}
+
+/// The dashes let a series be seen where it covers another.
+std::string strokeOfSeries(std::size_t series) {
   constexpr std::array kDashes = {"none", "10 4", "none", "2 4"};
-  return text::cat("stroke='", kColours[series % kColours.size()], "' stroke-dasharray='",
-                   kDashes[series % kDashes.size()], "' stroke-width='2'");
+  return text::cat("stroke='", colourOfSeries(series), "' stroke-dasharray='", kDashes[series % kDashes.size()],
+                   "' stroke-width='2'");
 }
 
 /// One plot over the numbers of tasks. Both of its axes are logarithmic.
@@ -64,7 +68,7 @@ class Plot {
         const long x = xOf(point.tasks);
         const long y = yOf(std::log10(figure));
         points += text::cat(x, ",", y, " ");
-        svg += text::cat("<circle cx='", x, "' cy='", y, "' r='2' fill='white' ", strokeOfSeries(i), "/>\n");
+        svg += text::cat("<circle cx='", x, "' cy='", y, "' r='3' fill='", colourOfSeries(i), "'/>\n");
       }
       svg += text::cat("<polyline points='", points, "' fill='none' ", strokeOfSeries(i), "/>\n");
     }

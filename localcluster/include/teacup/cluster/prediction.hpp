@@ -19,6 +19,8 @@ struct TopologyPrediction {
     double fanOut = 0;
     /// At the highest rate, its busiest executor works for this part of the time.
     double load = 0;
+    /// For each input, it also computes for this long to send tuples to other workers.
+    prediction::Seconds sending = {};
   };
   /// Says what it takes to run at the wanted rate, with a fifth of each executor's and each core's time to spare.
   struct Needs {
@@ -37,6 +39,8 @@ struct TopologyPrediction {
 
   int workers = 1;
   int coresPerWorker = 1;
+  /// The spouts have emitted this many tuples in the measuring run. It is 0 if there was no such run.
+  std::uint64_t measuredTuples = 0;
   std::vector<Component> components = {};
   double highestRate = 0;
   /// This is the id of the component that limits the rate. It is empty if the cores or the pending tuples do.
