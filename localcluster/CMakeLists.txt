@@ -1,5 +1,5 @@
 teacup_internal(localcluster)
-teacup_library(teacup INTERNALS topology state operators executors localcluster)
+teacup_library(teacup INTERNALS topology state windows operators executors localcluster)
 target_link_libraries(teacup_teacup PUBLIC teacup::executors teacup::streams PRIVATE Boost::headers)
 teacup_use_headers(teacup_teacup CLI11::CLI11)
 # On its own, and barely optimized: it runs once, and CLI11 is slow to build.

@@ -49,7 +49,7 @@ def peak_megabytes() -> float:
 
 
 def per_second(folder: Path, seconds: int = 20) -> float:
-    """Each counting task notes its time and its total every second. It warms up for that long, and then is timed."""
+    """Each counting task notes its time and its total every second. The warm-up lasts as long as the timing."""
     deadline = time.monotonic() + 180
     while time.monotonic() < deadline:
         time.sleep(1)

@@ -2,7 +2,7 @@
 #include <teacup/cluster/prediction.hpp>
 #include <teacup/values/json.hpp>
 
-#include "tests/support/support.hpp"
+#include "tests/localcluster/kit_components.hpp"
 #include "tests/support/zipf.hpp"
 
 namespace teacup::tests::predictions {
@@ -188,6 +188,38 @@ TEST(TopologyPrediction, MeasuresFanOutsAndKeysAndSeesAHotKey) {
   EXPECT_THAT(measured.report(),
               AllOf(HasSubstr("The bottleneck is bolt \"count\". Its busiest executor has 2 times"),
                     HasSubstr("More executors do not help bolt \"count\"")));
+}
+
+TEST(TopologyPrediction, EachSubscribedStreamGetsTuplesWithoutARun) {
+  struct TwoStreams : BaseBasicBolt {
+    void declareOutputFields(OutputFieldsDeclarer& declarer) const override {
+      declarer.declareStream("a", {"n"});
+      declarer.declareStream("b", {"n"});
+    }
+    void execute(const Tuple&, BasicOutputCollector&) override {}
+  };
+  TopologyBuilder builder;
+  builder.setSpout("in", numbers(1));
+  builder.setBolt("route", TwoStreams()).shuffleGrouping("in");
+  builder.setBolt("quick", sink()).shuffleGrouping("route", "a");
+  builder.setBolt("slow", sink()).shuffleGrouping("route", "b");
+  const std::string waits = R"("teacup.predict.waits": {"route": "1us", "quick": "1us", "slow": "1ms"})";
+  EXPECT_THAT(predictWith(waits, builder).highestRate, isWithin(0.01, 1000));
+  EXPECT_THAT(predictWith(waits + R"(, "teacup.predict.fanouts": {"route": {"b": 0.5}})", builder).highestRate,
+              isWithin(0.01, 2000));
+  EXPECT_THAT(predictWith("", builder).report(), HasSubstr("no tuple of bolt \"slow\""));
+}
+
+TEST(TopologyPrediction, AStatefulBoltHoldsItsAcksUntilACheckpoint) {
+  TopologyBuilder builder;
+  builder.setSpout("in", numbers(1));
+  builder.setBolt("count", kit::StatefulCount()).globalGrouping("in");
+  const TopologyPrediction predicted = predictWith(
+      R"("teacup.predict.costs": {"count": "1us"}, "topology.max.spout.pending": 100, "teacup.predict.rate": 10000)",
+      builder);
+  EXPECT_THAT(predicted.highestRate, isWithin(0.01, 100));
+  EXPECT_THAT(predicted.limit, HasSubstr("topology.max.spout.pending"));
+  EXPECT_GE(predicted.needs.value().pending, 10'000);
 }
 
 TEST(TopologyPrediction, NamesAMistakeInItsConfig) {

@@ -84,6 +84,17 @@ TEST(HotKeyGrouping, AllSendersKeepAColdKeyOnTheSameTwoTasks) {
   for (const auto& [key, tasks] : tasksOfKey) EXPECT_LE(tasks.size(), 2) << key;
 }
 
+TEST(HotKeyGrouping, IsEvenWithManySendersThatEachSendLittle) {
+  Sender all(100);
+  all.loads.resize(100);
+  for (int id = 1; id <= 16; ++id) {
+    Sender sender(100, id);
+    sender.send(zipfKeys(12'500, 5000, 1, id));
+    std::ranges::transform(all.loads, sender.loads, all.loads.begin(), std::plus());
+  }
+  EXPECT_LT(all.imbalance(), 1.065);
+}
+
 TEST(HotKeyGrouping, NeedsAKey) {
   TopologyBuilder builder;
   builder.setSpout("in", FixedTupleSpout({"key"}, {}));

@@ -45,6 +45,8 @@ struct Load {
   std::optional<double> rate = {};
   /// The spouts' tuples have message ids, so that topology.max.spout.pending holds.
   bool tracked = false;
+  /// A spout learns that a tree is done this much later.
+  Seconds answerDelay{};
   /// If it is set, it is told of each tuple that is sent, by its number on its stream, and of its receiver.
   std::function<void(std::size_t tuple, int task)> onSend = {};
 };

@@ -3,62 +3,80 @@
 #include <teacup/components/basic_bolt.hpp>
 #include <teacup/graph/builder.hpp>
 
+#include "values/inline_hash.hpp"
+
 namespace teacup::prediction {
+
+/// What the subscribers' groupings need of a field.
+enum class FieldUse { Nothing, Hash, Value };
+
 namespace {
 
-/// Says for each field of the stream whether any subscriber's grouping reads it.
-std::vector<bool> fieldsRead(const StormTopology& topology, const GlobalStreamId& stream, const Fields& fields) {
-  std::vector<bool> isRead(fields.size());
+std::vector<FieldUse> usesOfFields(const StormTopology& topology, const GlobalStreamId& stream,
+                                   const Fields& fields) {
+  std::vector<FieldUse> uses(fields.size());
   for (const auto& bolt : topology.bolts) {
     const auto input = bolt.second.common.inputs.find(stream);
     if (input == bolt.second.common.inputs.end()) continue;
     const Grouping& grouping = input->second;
     const bool mayReadAny = grouping.kind == Grouping::Kind::Custom ||
                             (grouping.kind == Grouping::Kind::PartialKey && grouping.fields.empty());
-    for (const std::string& field : mayReadAny ? fields : grouping.fields) isRead[fields.fieldIndex(field)] = true;
+    if (mayReadAny) return std::vector(fields.size(), FieldUse::Value);
+    for (const std::string& field : grouping.fields) uses[fields.fieldIndex(field)] = FieldUse::Hash;
   }
-  return isRead;
+  return uses;
 }
 
 }  // namespace
 
 class EmitProbe::Listener final : public CustomStreamGrouping {
  public:
-  Listener(EmitProbe& probe, std::vector<bool> isRead, int senders) : probe_(&probe), isRead_(std::move(isRead)) {
-    constexpr int kKeptOfAStream = 200'000;
-    const bool hasKey = std::ranges::count(isRead_, true) != 0;
-    mostKept_ = hasKey ? static_cast<std::size_t>(std::max(1000, kKeptOfAStream / senders)) : 1;
+  Listener(EmitProbe& probe, std::vector<FieldUse> uses, int senders) : probe_(&probe), uses_(std::move(uses)) {
+    constexpr int kTuplesOfAStream = 200'000;
+    constexpr int kBytesOfAStream = 32 << 20;
+    const bool hasKey = std::ranges::count(uses_, FieldUse::Nothing) != std::ssize(uses_);
+    mostKept_ = hasKey ? static_cast<std::size_t>(std::max(1000, kTuplesOfAStream / senders)) : 1;
+    mostBytes_ = static_cast<std::size_t>(kBytesOfAStream / senders);
   }
 
   void prepare(const GroupingContext& context) override { log_ = &probe_->openLog(context); }
   void chooseTasks(ValuesView values, std::vector<int>& /*chosen*/) override {
     ++log_->count;
-    if (log_->kept == mostKept_) return;
+    if (log_->kept == mostKept_ || bytes_ > mostBytes_) return;
     ++log_->kept;
-    for (std::size_t i = 0; i < values.size(); ++i) log_->values.push_back(isRead_[i] ? values[i] : Value());
+    for (std::size_t i = 0; i < values.size(); ++i) {
+      Value& kept = log_->values.emplace_back();
+      // A number below 2^32 is its own hash.
+      if (uses_[i] == FieldUse::Hash) kept = java::hash(values[i]);
+      if (uses_[i] == FieldUse::Value) kept = values[i];
+      bytes_ += ValueAccess::heldBytes(kept);
+    }
   }
 
  private:
   EmitProbe* probe_;
-  std::vector<bool> isRead_;
+  std::vector<FieldUse> uses_;
   std::size_t mostKept_ = 0;
+  std::size_t mostBytes_ = 0;
+  std::size_t bytes_ = 0;
   Log* log_ = nullptr;
 };
 
 StormTopology EmitProbe::attachTo(StormTopology topology) {
   TopologyBuilder builder;
-  builder.setBolt(kBolt, basicBolt({}, [](const Tuple&, BasicOutputCollector&) {}));
-  ComponentSpec probe = *builder.createTopology().find(kBolt);
+  builder.setBolt("probe", basicBolt({}, [](const Tuple&, BasicOutputCollector&) {}));
+  ComponentSpec probe = *builder.createTopology().find("probe");
   for (const std::string& id : topology.componentIds()) {
     const ComponentCommon& common = topology.find(id)->common;
     for (const auto& [name, stream] : common.streams) {
       if (isSystemId(id) || isSystemId(name) || stream.direct) continue;
       const GlobalStreamId source{id, name};
-      const Listener listener(*this, fieldsRead(topology, source, stream.output_fields), common.parallelism_hint);
+      const Listener listener(*this, usesOfFields(topology, source, stream.output_fields), common.parallelism_hint);
       probe.common.inputs[source] = Grouping::of(listener);
     }
   }
-  topology.bolts[kBolt] = std::move(probe);
+  // With such an id, it takes no part in checkpoints.
+  topology.bolts["$emit-probe"] = std::move(probe);
   return topology;
 }
 

@@ -11,12 +11,10 @@ namespace teacup::prediction {
 /// chooses no task. That costs an emit far less than a task hook would, so the same run can measure the components.
 class EmitProbe {
  public:
-  static constexpr const char* kBolt = "teacup-emit-probe";
-
   /// What a run has emitted on one stream.
   struct Emits {
     double count = 0;
-    /// These are the values of the first tuples, one after the other. A field that no grouping reads is null.
+    /// These are the values of the first tuples, one after the other. They are only as true as the groupings need.
     ValueList values;
   };
 

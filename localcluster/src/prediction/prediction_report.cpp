@@ -8,10 +8,9 @@ namespace teacup {
 namespace {
 
 constexpr const char* kLeftOutOfPredictions =
-    "The model leaves out the ackers, checkpoints, failures, garbage collection, the size of tuples, the time "
-    "that\n"
-    "tuples spend in batches and windows, and calls that an asynchronous bolt has in flight. It takes a measured\n"
-    "cost to be the same for every tuple, and on every machine.\n";
+    "The model leaves out the work of ackers and checkpoints, failures, garbage collection, the size of tuples,\n"
+    "the time that tuples spend in batches and windows, and calls that an asynchronous bolt has in flight. It\n"
+    "takes a measured cost to be the same for every tuple, and on every machine.\n";
 
 std::string tableOfComponents(const TopologyPrediction& prediction) {
   std::vector<std::vector<std::string>> rows{
@@ -25,16 +24,14 @@ std::string tableOfComponents(const TopologyPrediction& prediction) {
 }
 
 std::string describeNeeds(const TopologyPrediction& prediction, const TopologyPrediction::Needs& needs) {
+  if (!needs.obstacles.empty()) return "That rate cannot be reached. " + text::join(needs.obstacles, "\n") + "\n";
   std::vector<std::string> executors;
   for (const TopologyPrediction::Component& component : prediction.components) {
-    const auto found = needs.executors.find(component.id);
-    if (found != needs.executors.end())
-      executors.push_back(text::cat(found->second, " for ", text::quote(component.id)));
+    executors.push_back(text::cat(needs.executors.at(component.id), " for ", text::quote(component.id)));
   }
   std::string lines = text::cat("That rate needs ", text::count(static_cast<std::size_t>(needs.cores), "core"),
                                 " in all, and these executors: ", text::join(executors, ", "), ".\n");
   if (needs.pending > 0) lines += text::cat(keys::kMaxSpoutPending, " must be at least ", needs.pending, ".\n");
-  for (const std::string& obstacle : needs.obstacles) lines += obstacle + "\n";
   return lines;
 }
 
@@ -53,11 +50,7 @@ std::string TopologyPrediction::report() const {
     lines += "the topology falls behind.\n";
   }
   if (needs) lines += describeNeeds(*this, *needs);
-  constexpr std::uint64_t kEnoughToMeasure = 1000;
-  if (measuredTuples != 0 && measuredTuples < kEnoughToMeasure) {
-    lines += text::cat("The costs are rough, since the spouts have emitted only ",
-                       text::count(measuredTuples, "tuple"), ".\n");
-  }
+  for (const std::string& caveat : caveats) lines += caveat + "\n";
   return lines + "\n" + kLeftOutOfPredictions;
 }
 

@@ -4,7 +4,12 @@
 #include <teacup/config/keys.hpp>
 #include <teacup/text.hpp>
 
+#include <set>
+
 #include "prediction/emit_probe.hpp"
+#include "state/guarantee.hpp"
+#include "state/marks.hpp"
+#include "windows/marks.hpp"
 
 namespace teacup::prediction {
 namespace {
@@ -21,22 +26,25 @@ struct Work {
   Seconds computing{};
   Seconds waiting{};
   bool hasTrees = false;
+  bool hasFired = false;
 };
 
 std::map<std::string, Work> runBriefly(const StormTopology& topology, Config conf) {
   const std::string name = "measured";
   conf.put(keys::kDryRun, true).put(keys::kMeasureWork, true).put(keys::kWorkers, 1).put(keys::kName, name);
+  conf.put(keys::kMaxSpoutPending, INT32_MAX);  // A run that waits for checkpoints would measure next to nothing.
   LocalCluster cluster;
   cluster.submitTopology(name, conf, topology);
   cluster.awaitCompletion(name, std::chrono::milliseconds(keys::setting(conf, keys::kPredictRun).asLong()));
   std::map<std::string, Work> work;
   for (const TaskInfo& task : cluster.getTopologyInfo(name).tasks) {
-    if (isSystemId(task.component) || task.component == EmitProbe::kBolt) continue;
+    if (isSystemId(task.component)) continue;
     const bool isBolt = !isSource(topology, task.component);
     Work& ofComponent = work[task.component];
     ofComponent.inputs += static_cast<double>(isBolt ? task.executed : task.emitted);
     ofComponent.emitted += static_cast<double>(task.emitted);
     ofComponent.computing += task.computing;
+    ofComponent.hasFired |= task.firings != 0;
     // A spout that waits has no input, which says nothing about what the topology could take.
     if (isBolt) ofComponent.waiting += task.waiting;
     if (!isBolt) ofComponent.hasTrees |= task.pending + task.acked + task.failed != 0;
@@ -70,6 +78,40 @@ void shareEmits(const ComponentSpec& spec, const Work& work, const std::map<std:
   }
 }
 
+/// Returns a sentence on why the run says too little about the component, or "".
+std::string caveatOn(const StormTopology& topology, const std::string& id, const Work& work) {
+  constexpr double kEnoughToMeasure = 100;
+  const std::string label = topology.label(id);
+  if (topology.state_spouts.contains(id)) return "";
+  if (work.inputs == 0)
+    return text::cat("The run has no tuple of ", label, ", so it counts as free unless the config says otherwise.");
+  if (topology.find(id)->traits.has<marks::Windowed>() && !work.hasFired) {
+    return text::cat("No window of ", label,
+                     " has fired in the run, so that work and its results are missing: raise ", keys::kPredictRun,
+                     ".");
+  }
+  if (work.inputs >= kEnoughToMeasure) return "";
+  return text::cat("The figures of ", label, " are rough, since they come from only ",
+                   text::count(static_cast<std::size_t>(work.inputs), "tuple"), ".");
+}
+
+// A window acks a tuple when it is over, and a stateful bolt when the next checkpoint has been stored.
+Seconds ackDelayOf(const StormTopology& topology, const Config& conf) {
+  using std::chrono::milliseconds;
+  milliseconds ofWindows{};
+  milliseconds ofState{};
+  for (const auto& bolt : topology.bolts) {
+    const ComponentTraits& traits = bolt.second.traits;
+    const auto* window = traits.find<marks::Windowed>();
+    if (window != nullptr && window->settings.length->isTime) {
+      ofWindows = std::max(ofWindows, milliseconds(window->settings.length->amount));
+    } else if (traits.has<marks::Stateful>() && window == nullptr) {
+      ofState = milliseconds(keys::setting(conf, keys::kCheckpointInterval).asLong());
+    }
+  }
+  return ofWindows + ofState;
+}
+
 bool configGivesEveryCost(const StormTopology& topology, const Config& conf) {
   const ValueMap costs = settingByComponent(topology, conf, keys::kPredictCosts);
   const ValueMap waits = settingByComponent(topology, conf, keys::kPredictWaits);
@@ -79,20 +121,44 @@ bool configGivesEveryCost(const StormTopology& topology, const Config& conf) {
   });
 }
 
-/// Shares a fan-out among the streams as they have shared the old one, or else gives it to the first.
-void setFanOut(const ComponentSpec& spec, double fanOut, ComponentModel& model) {
+std::set<std::string> subscribedStreamsOf(const StormTopology& topology, const std::string& id) {
+  std::set<std::string> streams;
+  for (const auto& bolt : topology.bolts) {
+    for (const auto& input : bolt.second.common.inputs) {
+      if (input.first.componentId == id && !isSystemId(input.first.streamId)) streams.insert(input.first.streamId);
+    }
+  }
+  return streams;
+}
+
+double fanOutIn(const Value& written, const std::string& id) {
+  const bool isNumber = written.is(Value::Type::Long) || written.is(Value::Type::Double);
+  if (isNumber && written.asDouble() >= 0 && written.asDouble() <= 1e6) return written.asDouble();
+  throw UsageError(text::cat(keys::kPredictFanOuts, " needs a number from 0 to 1,000,000 for ", text::quote(id)));
+}
+
+/// A number is shared among the streams as the old fan-out was, or else evenly. A map has a number for each stream.
+void setFanOut(const StormTopology& topology, const std::string& id, const Value& written, ComponentModel& model) {
+  if (written.is(Value::Type::Map)) {
+    for (const auto& [stream, fanOut] : written.asMap()) {
+      if (isSystemId(stream) || !topology.find(id)->common.streams.contains(stream)) {
+        throw UsageError(
+            text::cat(keys::kPredictFanOuts, ": ", text::quote(id), " has no stream ", text::quote(stream)));
+      }
+      model.streams[stream].fanOut = fanOutIn(fanOut, id);
+    }
+    return;
+  }
+  const double fanOut = fanOutIn(written, id);
   double before = 0;
   for (const auto& stream : model.streams) before += stream.second.fanOut;
   if (before > 0) {
     for (auto& stream : model.streams) stream.second.fanOut *= fanOut / before;
     return;
   }
-  std::string first;
-  for (const auto& [stream, info] : spec.common.streams) {
-    const bool isBetter = first.empty() || stream == kDefaultStream;
-    if (!isSystemId(stream) && !info.output_fields.empty() && isBetter) first = stream;
-  }
-  if (!first.empty()) model.streams[first].fanOut = fanOut;
+  const std::set<std::string> streams = subscribedStreamsOf(topology, id);
+  for (const std::string& stream : streams)
+    model.streams[stream].fanOut = fanOut / static_cast<double>(streams.size());
 }
 
 }  // namespace
@@ -127,6 +193,7 @@ Profile::Profile(const StormTopology& topology, const Config& conf) {
   }
   applyConfig(topology, conf);
   supplyValues(topology);
+  if (isTracked_) ackDelay_ = ackDelayOf(topology, conf);
 }
 
 void Profile::measure(const StormTopology& topology, const Config& conf) {
@@ -142,7 +209,6 @@ void Profile::measure(const StormTopology& topology, const Config& conf) {
         text::cat("no spout has emitted a tuple, so there is nothing to measure: give the job some input, raise ",
                   keys::kPredictRun, ", or give each bolt's cost in ", keys::kPredictCosts));
   }
-  measuredTuples_ = static_cast<std::uint64_t>(spoutTuples);
   std::map<std::string, std::map<std::string, double>> probed;
   for (auto& [stream, emits] : probe.emits()) {
     probed[stream.componentId][stream.streamId] = emits.count;
@@ -152,6 +218,7 @@ void Profile::measure(const StormTopology& topology, const Config& conf) {
     models_[id] = modelOf(done);
     if (isSource(topology, id)) models_[id].share = done.inputs / spoutTuples;
     shareEmits(*topology.find(id), done, probed[id], models_[id]);
+    if (std::string caveat = caveatOn(topology, id, done); !caveat.empty()) caveats_.push_back(std::move(caveat));
   }
 }
 
@@ -162,12 +229,13 @@ void Profile::assume(const StormTopology& topology, const Config& conf) {
   };
   const auto spouts = static_cast<double>(std::ranges::count_if(models_, isSpout));
   for (auto& entry : models_) {
-    setFanOut(*topology.find(entry.first), 1, entry.second);
+    for (const std::string& stream : subscribedStreamsOf(topology, entry.first))
+      entry.second.streams[stream].fanOut = 1;
     if (!isSpout(entry)) continue;
     entry.second.share = 1 / spouts;
     entry.second.cost = kCostOfAnEmit;
   }
-  isTracked_ = !conf.get(keys::kMaxSpoutPending).isNull();
+  isTracked_ = !conf.get(keys::kMaxSpoutPending).isNull() && !usesBarriers(conf);
 }
 
 void Profile::applyConfig(const StormTopology& topology, const Config& conf) {
@@ -178,12 +246,7 @@ void Profile::applyConfig(const StormTopology& topology, const Config& conf) {
     models_[id].wait = costIn(keys::kPredictWaits, wait);
   }
   for (const auto& [id, fanOut] : settingByComponent(topology, conf, keys::kPredictFanOuts)) {
-    const bool isNumber = fanOut.is(Value::Type::Long) || fanOut.is(Value::Type::Double);
-    if (!isNumber || !(fanOut.asDouble() >= 0 && fanOut.asDouble() <= 1e6)) {
-      throw UsageError(
-          text::cat(keys::kPredictFanOuts, " needs a number from 0 to 1,000,000 for ", text::quote(id)));
-    }
-    setFanOut(*topology.find(id), fanOut.asDouble(), models_[id]);
+    setFanOut(topology, id, fanOut, models_[id]);
   }
 }
 

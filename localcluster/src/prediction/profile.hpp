@@ -16,8 +16,10 @@ class Profile {
   const ComponentModels& models() const { return models_; }
   /// Returns whether the spouts' tuples have message ids.
   bool isTracked() const { return isTracked_; }
-  /// Returns how many tuples the spouts have emitted in the run, or 0 if there was none.
-  std::uint64_t measuredTuples() const { return measuredTuples_; }
+  /// Returns how long a tree may stay pending when its tuples are done, because a window or a state holds the ack.
+  Seconds ackDelay() const { return ackDelay_; }
+  /// Returns a sentence for each thing that the run could not measure well.
+  const std::vector<std::string>& caveats() const { return caveats_; }
 
  private:
   void measure(const StormTopology& topology, const Config& conf);
@@ -28,7 +30,8 @@ class Profile {
   ComponentModels models_;
   std::map<GlobalStreamId, ValueList> values_;
   bool isTracked_ = false;
-  std::uint64_t measuredTuples_ = 0;
+  Seconds ackDelay_{};
+  std::vector<std::string> caveats_;
 };
 
 /// Returns the entries of a setting that is a map by the ids of components, and throws if one is no such id.

@@ -50,7 +50,8 @@ class QueueModel {
       if (event.executor != nullptr) {
         goOn(*event.executor);
       } else {
-        endCrossing();
+        receive(event.way->front());
+        event.way->pop_front();
       }
     }
     Outcome outcome{.length = lastDoneAt_, .latency = {percentile(0.5), percentile(0.99)}};
@@ -111,8 +112,9 @@ class QueueModel {
   };
   struct Event {
     Seconds time;
-    /// Without an executor, the oldest crossing ends.
+    /// Either an executor goes on, or the oldest of the transfers on a way arrives.
     Executor* executor;
+    std::deque<Transfer>* way = nullptr;
     bool operator>(const Event& other) const { return time > other.time; }
   };
 
@@ -291,8 +293,8 @@ class QueueModel {
     if (trees_[tree].open > 0) return;
     latencies_.push_back(now_ - trees_[tree].start);
     lastDoneAt_ = now_;
-    const Transfer answer{tree, trees_[tree].spout->tasks.front()};
-    post(answer, load_.tracked && crosses(executor, answer.receiver));
+    if (!load_.tracked) return;
+    post({tree, trees_[tree].spout->tasks.front()}, answers_, load_.answerDelay);
   }
 
   void send(Executor& sender, Transfer transfer) {
@@ -308,21 +310,16 @@ class QueueModel {
         receiver.heldSenders.emplace_back(&sender, account.get());
       }
     }
-    post(transfer, crosses(sender, transfer.receiver));
+    post(transfer, crossings_, crosses(sender, transfer.receiver) ? cluster_.crossingDelay : Seconds());
   }
 
-  void post(const Transfer& transfer, bool isCrossing) {
-    if (!isCrossing) {
+  void post(const Transfer& transfer, std::deque<Transfer>& way, Seconds delay) {
+    if (delay == Seconds()) {
       receive(transfer);
       return;
     }
-    crossings_.push_back(transfer);
-    events_.push({now_ + cluster_.crossingDelay, nullptr});
-  }
-
-  void endCrossing() {
-    receive(crossings_.front());
-    crossings_.pop_front();
+    way.push_back(transfer);
+    events_.push({now_ + delay, nullptr, &way});
   }
 
   /// What a spout receives is the answer for one of its trees.
@@ -368,8 +365,9 @@ class QueueModel {
   std::vector<Worker> workers_;
   std::vector<Tree> trees_;
   std::vector<Seconds> latencies_;
-  /// All crossings take equally long, so they end in this order.
+  /// All transfers on one of these two ways take equally long, so they arrive in order.
   std::deque<Transfer> crossings_;
+  std::deque<Transfer> answers_;
   std::priority_queue<Event, std::vector<Event>, std::greater<>> events_;
   /// A gate raises this whenever it lets a sender go on.
   WorkSignal releases_;

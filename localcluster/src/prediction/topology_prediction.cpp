@@ -81,10 +81,10 @@ class Predictor {
     const auto layout = layoutWith(executors_);
     const Load load = loadFor(*layout);
     const Outcome flatOut = simulate(*layout, profile_.models(), cluster_, load);
+    if (flatOut.length == Seconds()) throw UsageError("no component costs anything, so there is no highest rate");
     const Demands demands = demandsOf(flatOut, load);
     TopologyPrediction prediction{.workers = cluster_.workers,
                                   .coresPerWorker = cluster_.coresPerWorker.value_or(1),
-                                  .measuredTuples = profile_.measuredTuples(),
                                   .highestRate = static_cast<double>(load.tuples) / flatOut.length.count()};
     describeComponents(*layout, demands, prediction);
     for (TopologyPrediction::Component& component : prediction.components) {
@@ -100,6 +100,7 @@ class Predictor {
       paced.rate = prediction.rate;
       prediction.latency = simulate(*layout, profile_.models(), cluster_, paced).latency;
     }
+    prediction.caveats = profile_.caveats();
     if (!wanted.isNull()) prediction.needs = needsFor(prediction.rate);
     return prediction;
   }
@@ -129,8 +130,7 @@ class Predictor {
     }
     if (arriving.empty() && executions <= 1e6) return executions;
     throw Error(
-        text::cat("one tuple of a spout leads to over a million others, or goes round a cycle for ever: check ",
-                  keys::kPredictFanOuts));
+        "a prediction cannot follow a tuple that leads to over a million others, or goes round a cycle for ever");
   }
 
   void passOn(const ComponentLayout& component, double inputs, std::map<std::string, double>& arriving) const {
@@ -142,11 +142,16 @@ class Predictor {
     }
   }
 
+  Seconds answerDelay() const {
+    return profile_.ackDelay() + (cluster_.workers > 1 ? cluster_.crossingDelay : Seconds());
+  }
+
   Load loadFor(const TopologyLayout& layout) const {
     constexpr double kFewestTuples = 20;
     const double executions = std::clamp(2000.0 * layout.taskCount(), 1e6, 4e6);
     return {.tuples = static_cast<std::size_t>(std::max(kFewestTuples, executions / executionsForATuple(layout))),
-            .tracked = profile_.isTracked()};
+            .tracked = profile_.isTracked(),
+            .answerDelay = answerDelay()};
   }
 
   static Demands demandsOf(const Outcome& outcome, const Load& load, Seconds extraForATransfer = {}) {
@@ -188,6 +193,7 @@ class Predictor {
     if (coreLoad > busiest.load && busiest.load < 0.95) {
       prediction.limit = text::cat("The limit is the cores: those of the busiest worker compute for ",
                                    figures::percent(coreLoad), " of the time.");
+      if (coreLoad < 0.95) prediction.limit += " For the rest, they wait for tasks that have uneven work.";
       return;
     }
     const Traffic traffic(flatOut, busiest.id);
@@ -235,10 +241,11 @@ class Predictor {
     for (const auto& [id, demand] : hopeless) {
       const bool isTooBig = demand.total.count() * rate / kSafeLoad > kMostExecutors;
       needs.obstacles.push_back(
-          isTooBig ? text::cat(topology_.label(id), " would need more than ", kMostExecutors, " executors.")
-                   : text::cat("More executors do not help ", topology_.label(id),
-                               ": its grouping gives one of them so much that it is full at ",
-                               figures::rounded(1 / demand.busiest.count()), " tuples a second."));
+          isTooBig
+              ? text::cat("It would take more than ", kMostExecutors, " executors of ", topology_.label(id), ".")
+              : text::cat("More executors do not help ", topology_.label(id),
+                          ": its grouping gives one of them so much that it is full at ",
+                          figures::rounded(1 / demand.busiest.count()), " tuples a second."));
       needs.executors.erase(id);
     }
     return needs;
@@ -256,12 +263,13 @@ class Predictor {
   int pendingFor(double rate, const std::map<std::string, int>& executors, const ClusterModel& cluster) const {
     const auto layout = layoutWith(executors);
     const Load load{.tuples = loadFor(*layout).tuples, .rate = rate};
-    const Seconds answer = cluster.workers > 1 ? cluster.crossingDelay : Seconds();
-    const Seconds roundTrip = simulate(*layout, profile_.models(), cluster, load).latency.percentile99 + answer;
+    const Seconds roundTrip =
+        simulate(*layout, profile_.models(), cluster, load).latency.percentile99 + answerDelay();
     double busiestShare = 0;
     for (const auto& [id, model] : profile_.models())
       busiestShare = std::max(busiestShare, model.share / executors.at(id));
-    return static_cast<int>(std::ceil(rate * busiestShare * roundTrip.count() / kSafeLoad));
+    return static_cast<int>(
+        std::min<double>(INT32_MAX, std::ceil(rate * busiestShare * roundTrip.count() / kSafeLoad)));
   }
 
   const StormTopology& topology_;

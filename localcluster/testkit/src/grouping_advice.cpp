@@ -59,7 +59,7 @@ class Recommender {
       if (passed->sweep.empty()) continue;
       slower.push_back(text::cat(passed->name, " gives ", figures::rounded(throughput(*passed))));
     }
-    advice_.reason += slower.empty() ? "." : text::cat("; ", text::join(slower, ", and "), ".");
+    advice_.reason += slower.empty() ? "." : text::cat("; ", text::join(slower, "; "), ".");
     advice_.reason +=
         whatItAsksOfTheBolt(groupings[static_cast<std::size_t>(chosen - advice_.entries.begin())].grouping.kind);
     recommendTasks(*chosen);
@@ -91,8 +91,8 @@ class Recommender {
     if (scenario_.rate)
       advice_.reason += " No number of tasks that was tried keeps up with the rate with time to spare.";
     if (chosen.usefulTasks) {
-      advice_.reason += text::cat(" More than ", text::count(static_cast<std::size_t>(*chosen.usefulTasks), "task"),
-                                  " add less than a tenth.");
+      advice_.reason += text::cat(" Beyond ", text::count(static_cast<std::size_t>(*chosen.usefulTasks), "task"),
+                                  ", it gains less than a tenth.");
     } else if (chosen.sweep.size() > 1) {
       advice_.reason +=
           text::cat(" It still gains at ", advice_.recommendedTasks, " tasks, the most that were tried.");

@@ -70,7 +70,8 @@ std::unique_ptr<TopologyLayout> GroupingPredictor::layoutFor(const Grouping& gro
 
 std::size_t GroupingPredictor::tuplesFor(const Grouping& grouping, int tasks) const {
   const auto receivers = static_cast<std::size_t>(tasks);
-  const std::size_t enough = std::clamp<std::size_t>(500 * receivers, 200'000, 1'000'000);
+  const auto senders = static_cast<std::size_t>(scenario_.senders);
+  const std::size_t enough = std::clamp<std::size_t>((300 + 200 * senders) * receivers, 200'000, 1'000'000);
   // Every task gets every tuple, so the keys make no difference.
   if (grouping.kind == Grouping::Kind::All) return 5 * enough / receivers;
   // The keys are sent in whole rounds, so that each has its true weight.

@@ -86,10 +86,10 @@ class HotKeyGrouping final : public KeyGrouping {
   static constexpr std::uint64_t kTimeBetweenTuples = 40;
   /// A hot key has this many tasks for each that it could keep busy, so that it can fill the gaps between others.
   static constexpr std::uint64_t kTasksForOneTasksLoad = 6;
-  /// A key looks further for a task if the best so far has a backlog of more tuples than this. Hot keys give way
-  /// first, so that cold keys seldom need their second task.
-  static constexpr std::uint64_t kBacklogForAHotKey = 6;
-  static constexpr std::uint64_t kBacklogForAColdKey = 16;
+  /// A hot key looks further for a task if the best so far has a backlog of more tuples than this.
+  static constexpr std::uint64_t kMostBacklog = 6;
+  /// A cold key bears this many times as much, so that it seldom needs its second task.
+  static constexpr std::uint64_t kPatienceOfAColdKey = 3;
 
   static std::uint32_t scaled(std::uint64_t bits, std::uint64_t bound) {
     return static_cast<std::uint32_t>((bits & UINT32_MAX) * bound >> 32);
@@ -100,8 +100,9 @@ class HotKeyGrouping final : public KeyGrouping {
     return {first, wrapped(first + 1 + scaled(hash, tasks_ - 1))};
   }
 
-  bool hasBacklogOver(std::uint64_t tuples, std::uint32_t task) const {
-    return doneAt_[task] > now_ + tuples * timeForATuple_;
+  /// It starts at one tuple, since many senders that each have sent little all favour the same tasks.
+  std::uint64_t allowedBacklog() const {
+    return std::min(timeForATuple_ + now_ / 64, kMostBacklog * timeForATuple_);
   }
   /// This has no branch, since the processor could not guess it.
   std::uint32_t lighterOf(std::uint32_t one, std::uint32_t other) const {
@@ -110,12 +111,13 @@ class HotKeyGrouping final : public KeyGrouping {
   }
 
   std::uint32_t forColdKey(Row row) const {
-    return hasBacklogOver(kBacklogForAColdKey, row.first) ? lighterOf(row.first, row.second) : row.first;
+    const bool isOverloaded = doneAt_[row.first] > now_ + kPatienceOfAColdKey * allowedBacklog();
+    return isOverloaded ? lighterOf(row.first, row.second) : row.first;
   }
 
   std::uint32_t forHotKey(Row row, std::uint64_t width) {
     std::uint32_t task = lighterOf(row.first, lighterAmong(row, width));
-    while (hasBacklogOver(kBacklogForAHotKey, task) && width < 4 * tasks_) {
+    while (doneAt_[task] > now_ + allowedBacklog() && width < std::uint64_t{4} * tasks_) {
       width *= 2;
       task = lighterOf(task, lighterAmong(row, width));
     }

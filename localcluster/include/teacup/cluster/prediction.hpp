@@ -39,8 +39,6 @@ struct TopologyPrediction {
 
   int workers = 1;
   int coresPerWorker = 1;
-  /// The spouts have emitted this many tuples in the measuring run. It is 0 if there was no such run.
-  std::uint64_t measuredTuples = 0;
   std::vector<Component> components = {};
   double highestRate = 0;
   /// This is the id of the component that limits the rate. It is empty if the cores or the pending tuples do.
@@ -53,6 +51,8 @@ struct TopologyPrediction {
   std::optional<prediction::Latency> latency = {};
   /// These are worked out only if teacup.predict.rate is set.
   std::optional<Needs> needs = {};
+  /// Each sentence names something that the run could not measure well.
+  std::vector<std::string> caveats = {};
 };
 
 /// Runs the topology briefly on real threads, as a dry run, to measure its components. Then it simulates the
