@@ -109,6 +109,7 @@ TEST(TaskContents, TheOpenWindowsAreThoseThatGoOnToFire) {
 
 TEST(TaskContents, ARunningTaskGivesItsStateInPages) {
   std::vector<Values> words;
+  words.reserve(50);
   for (int word = 0; word < 50; ++word) words.push_back({word});
   TopologyBuilder builder;
   builder.setSpout("in", testkit::FixedTupleSpout({"key"}, words));

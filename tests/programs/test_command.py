@@ -239,7 +239,14 @@ def test_groupings_refuses_a_file_without_keys(tmp_path, name, cause):
 def test_a_program_predicts_and_writes_nothing(tmp_path, guarantee):
     (tmp_path / "in.csv").write_text("k,v\na,1\nb,2\n")
     row = {"in": made("teacup.FileSpout", "in.csv", ["k", "v"]), "out": made("teacup.SqliteSink", "out.db", "t")}
-    printed = output(TEACUP, "run", write_flux(tmp_path / "t.yaml", row), "--predict", f"-cteacup.guarantee={guarantee}", cwd=tmp_path)
+    printed = output(
+        TEACUP,
+        "run",
+        write_flux(tmp_path / "t.yaml", row),
+        "--predict",
+        f"-cteacup.guarantee={guarantee}",
+        cwd=tmp_path,
+    )
     assert "The highest steady rate is" in printed and "leaves out" in printed
     assert sorted(path.name for path in tmp_path.iterdir()) == ["in.csv", "t.yaml"]
 

@@ -26,6 +26,7 @@ std::string tableOfComponents(const TopologyPrediction& prediction) {
 std::string describeNeeds(const TopologyPrediction& prediction, const TopologyPrediction::Needs& needs) {
   if (!needs.obstacles.empty()) return "That rate cannot be reached. " + text::join(needs.obstacles, "\n") + "\n";
   std::vector<std::string> executors;
+  executors.reserve(prediction.components.size());
   for (const TopologyPrediction::Component& component : prediction.components) {
     executors.push_back(text::cat(needs.executors.at(component.id), " for ", text::quote(component.id)));
   }

@@ -79,7 +79,7 @@ std::uint64_t stepFrom(Random& random, std::uint64_t time, std::uint64_t scale) 
 
 }  // namespace
 
-Generator oneOf(ValueList values) {
+Generator oneOf(const ValueList& values) {
   if (values.empty()) throw UsageError("gen::oneOf needs at least one value");
   const auto draw = [values](Random& random, std::size_t count) {
     constexpr std::array kSharesOfHotValue = {0.0, 0.5, 0.5, 0.85};

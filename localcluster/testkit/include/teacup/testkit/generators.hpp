@@ -63,7 +63,7 @@ class Generator {
 namespace gen {
 
 /// Draws from these values, so that they repeat. In most inputs one of them is hot.
-Generator oneOf(ValueList values);
+Generator oneOf(const ValueList& values);
 /// Draws whole numbers from `least` to `most`, both included.
 Generator integers(std::int64_t least, std::int64_t most);
 /// Draws numbers with fractions from `least` to `most`.
