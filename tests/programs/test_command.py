@@ -207,7 +207,7 @@ def test_explore_tells_the_guarantees_apart_and_writes_nothing(tmp_path):
     ("keys", "advice"),
     [
         (range(1000), "fields"),
-        ([*range(600), *["hot"] * 400], "partialKey"),
+        ([*range(700), *["hot"] * 300], "partialKey"),
         ([*range(100), *["hot"] * 900], "hotKey"),
     ],
 )
