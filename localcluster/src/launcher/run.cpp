@@ -125,8 +125,8 @@ int runLocally(const std::string& program, const CommandLine& line, const Progra
   if (!line.replayFile.empty()) {
     replay = loadReplay(line.replayFile);
     options.simulation = replay->simulation;
-    if (!replay->failure.empty()) std::cerr << "teacup: the test said of this run: " << replay->failure << '\n';
   }
+  const std::string failureInTest = replay ? replay->failure : "";
   ProgramCluster cluster(line, options, std::move(replay));
   const ProgramNimbus current(cluster);
 
@@ -155,10 +155,10 @@ int runLocally(const std::string& program, const CommandLine& line, const Progra
   } catch (const TopologyFailedException&) {
     // The log has the cause, and failureCount() gives the exit code.
   }
-  if (dashboard && !line.seconds) {
-    std::cerr << "The dashboard stays up until Ctrl-C.\n";
-    interrupts.await();
-  }
+  const bool staysUp = dashboard && !line.seconds;
+  if (staysUp) std::cerr << "The dashboard stays up until Ctrl-C.\n";
+  if (!failureInTest.empty()) std::cerr << "teacup: the test said of this run: " << failureInTest << '\n';
+  if (staysUp) interrupts.await();
   cluster.drainAll();
   if (cluster.failureCount() > 0) return 1;
   return cutShort ? InterruptHandler::kExitCode : 0;
