@@ -2,7 +2,7 @@ find_package(benchmark REQUIRED)
 find_package(TBB REQUIRED)
 
 file(GLOB engines CONFIGURE_DEPENDS jobs/*.cpp)
-teacup_program(job_engines SOURCES ${engines} LIBRARIES Boost::headers TBB::tbb simdjson::simdjson)
+teacup_program(job_engines SOURCES ${engines} LIBRARIES teacup::file Boost::headers TBB::tbb simdjson::simdjson)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 teacup_program(teacup_bench SOURCES ${sources} LIBRARIES teacup::testkit benchmark::benchmark TBB::tbb)

@@ -40,9 +40,9 @@ const Corpus& Corpus::get() {
   return kCorpus;
 }
 
-void Corpus::verify(const std::vector<word_count::WordCounts>& parts, int passes) const {
+void Corpus::verify(const std::vector<WordCounts>& parts, int passes) const {
   std::size_t distinct = 0;
-  for (const word_count::WordCounts& part : parts) {
+  for (const WordCounts& part : parts) {
     distinct += part.size();
     for (const auto& [word, count] : part)
       check(counts.at(word) * passes == count, "the count of " + word.toString() + " is wrong");

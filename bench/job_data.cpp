@@ -9,9 +9,9 @@ namespace {
 
 class BlockWriter {
  public:
-  /// Each block ends in `trailer`, and then in `padding`.
-  BlockWriter(JobData& data, char padding, std::string trailer = "")
-      : data_(data), file_(data.folder.path + "/blocks"), padding_(padding), trailer_(std::move(trailer)) {}
+  /// Each block ends in `trailer`, and then in empty lines.
+  explicit BlockWriter(JobData& data, std::string trailer = "")
+      : data_(data), file_(data.folder.path + "/blocks"), trailer_(std::move(trailer)) {}
 
   void add(std::string_view record, std::optional<std::int64_t> closes = {}) {
     if (block_.size() + record.size() + trailer_.size() > jobs::kBlockBytes) endBlock();
@@ -19,7 +19,7 @@ class BlockWriter {
     closed_ = std::max(closed_, closes);
   }
   void endBlock() {
-    (block_ += trailer_).resize(jobs::kBlockBytes, padding_);
+    (block_ += trailer_).resize(jobs::kBlockBytes, '\n');
     check((file_ << std::exchange(block_, "")).flush().good(), "cannot write to " + data_.folder.path);
     if (closed_) data_.closedBy.push_back(*closed_);
   }
@@ -27,14 +27,13 @@ class BlockWriter {
  private:
   JobData& data_;
   std::ofstream file_;
-  char padding_;
   std::string trailer_, block_;
   std::optional<std::int64_t> closed_;
 };
 
 void writeWords(JobData& data) {
   constexpr std::size_t kPasses = 5;
-  BlockWriter blocks(data, '\n', text::cat(jobs::kProbe, "\n"));
+  BlockWriter blocks(data, text::cat(jobs::kProbe, "\n"));
   for (std::size_t pass = 0; pass < kPasses; ++pass) {
     for (const std::string& line : Corpus::get().lines) blocks.add(line + '\n');
   }
@@ -48,7 +47,7 @@ void writeAdEvents(JobData& data) {
   std::map<std::string, std::size_t> numbers;
   for (const auto& [ad, campaign] : source.campaignsByAd)
     ads << ad << ' ' << numbers.try_emplace(campaign, numbers.size()).first->second << '\n';
-  BlockWriter blocks(data, '\n');
+  BlockWriter blocks(data);
   std::ifstream lines(source.eventsFile.path);
   constexpr std::string_view kTimeKey = R"("event_time":)";
   for (std::string line; std::getline(lines, line); ++data.records)
@@ -60,34 +59,30 @@ void writeAdEvents(JobData& data) {
 /// are on a hot auction and the rest on the latest 100; three of four auctions are a hot seller's, and the rest
 /// those of the latest 1,000 people.
 void writeAuctionEvents(JobData& data) {
-  using jobs::AuctionEvent;
   Random random(1);
-  BlockWriter blocks(data, '\0');
+  BlockWriter blocks(data);
   std::int64_t persons = 1000, auctions = 1000;
   const auto below = [&](std::size_t limit) { return static_cast<std::int64_t>(random.below(limit)); };
   const auto choose = [&](std::int64_t latest, std::size_t hotOf, std::size_t among) {
     return below(hotOf) != 0 ? latest / 100 * 100 : latest - below(among);
   };
-  for (const std::size_t count = scaled(20'000'000); data.records < count; ++data.records) {
+  for (const std::size_t count = scaled(10'000'000); data.records < count; ++data.records) {
     const std::size_t place = data.records % 50;
-    AuctionEvent event{
-        AuctionEvent::kBid,
-        1'700'000'000'000 + static_cast<std::int64_t>(data.records / 10) - below(jobs::kNexmarkLag + 1),
-        0,
-        1 + below(10'000),
-        {}};
+    const std::int64_t time =
+        1'700'000'000'000 + static_cast<std::int64_t>(data.records / 10) - below(jobs::kNexmarkLag + 1);
+    std::string line = text::cat(R"({"time":)", time, R"(,"price":)", 1 + below(10'000));
     if (place == 0) {
-      event.kind = AuctionEvent::kPerson;
-      event.id = ++persons;
-      for (char& letter : event.name) letter = static_cast<char>('a' + below(26));
+      ++persons;
+      std::string name(16, ' ');
+      for (char& letter : name) letter = static_cast<char>('a' + below(26));
+      line += text::cat(R"(,"kind":"person","id":)", persons, R"(,"name":")", name, "\"");
     } else if (place <= 3) {
-      event.kind = AuctionEvent::kAuction;
-      event.id = choose(persons, 4, 1000);
+      line += text::cat(R"(,"kind":"auction","id":)", choose(persons, 4, 1000));
       ++auctions;
     } else {
-      event.id = choose(auctions, 2, 100);
+      line += text::cat(R"(,"kind":"bid","id":)", choose(auctions, 2, 100));
     }
-    blocks.add({reinterpret_cast<const char*>(&event), sizeof event}, event.time - jobs::kNexmarkLag - 1);
+    blocks.add(line + "}\n", time - jobs::kNexmarkLag - 1);
   }
   blocks.endBlock();
 }

@@ -93,20 +93,20 @@ Figures measureJob(const std::string& engine, const std::string& job) {
 
 void addJobs() {
   for (const std::string job : {"wordcount", "yahoo", "nexmark5", "nexmark8"}) {
-    const auto addEngine = [&](const std::string& name, const std::string& engine, int repetitions) {
-      add(text::cat("jobs/", job, "/", name), repetitions, [=] { return measureJob(engine, job); });
+    const auto addEngine = [&](const std::string& name, const std::string& engine) {
+      add(text::cat("jobs/", job, "/", name), 1, [=] { return measureJob(engine, job); });
     };
     const bool hasAllPeers = !job.starts_with("nexmark");
-    for (const char* engine : {"loop", "teacup_records"}) addEngine(engine, engine, 1);
-    addEngine("teacup", "teacup", 3);
-    if (hasAllPeers) addEngine("tbb", "tbb", 3);
+    addEngine("loop", "loop");
+    addEngine("teacup", "teacup");
+    if (hasAllPeers) addEngine("tbb", "tbb");
     for (const std::string peer : {"flink", "storm"}) {
       // scripts/bench builds them, and then says so.
       if (std::getenv(peer == "flink" ? "TEACUP_BENCH_FLINK" : "TEACUP_BENCH_STORM") == nullptr ||
           (peer == "storm" && !hasAllPeers))
         continue;
-      addEngine(peer + "/plain", peer, 1);
-      if (job == "wordcount" || job == "nexmark5") addEngine(peer + "/combined", peer + "_combined", 1);
+      addEngine(peer + "/plain", peer);
+      if (job == "wordcount" || job == "nexmark5") addEngine(peer + "/combined", peer + "_combined");
     }
   }
 }

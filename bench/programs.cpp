@@ -21,7 +21,7 @@ void addProgram(const std::string& name, const std::vector<std::string>& command
     whole.push_back(corpusFile());
     const ScratchFile output("counts");
     const double seconds = timed([&] { Process(whole, output.path).await(); });
-    std::vector<word_count::WordCounts> counts(1);
+    std::vector<WordCounts> counts(1);
     std::istringstream table(readTextFile(output.path, SIZE_MAX));
     for (std::string word; table >> word;) table >> counts[0][word];
     Corpus::get().verify(counts, 1);
@@ -31,6 +31,8 @@ void addProgram(const std::string& name, const std::vector<std::string>& command
 
 void addPrograms() {
   addProgram("awk", {"awk", R"({ for (i = 1; i <= NF; i++) n[$i]++ } END { for (w in n) print w "\t" n[w] })"});
+  // Any other program that counts the words of a file can be compared too.
+  if (const char* peer = std::getenv("TEACUP_BENCH_PEER")) addProgram("peer", {peer});
   addProgram("wordcount", {TEACUP_WORDCOUNT});
   addProgram("wordcount_streams", {TEACUP_WORDCOUNT, "--streams"});
   addProgram("wordcount_acked", {TEACUP_WORDCOUNT, "--ack"});

@@ -4,7 +4,7 @@
 
 #include <benchmark/benchmark.h>
 
-#include "examples/word_count/words.hpp"
+#include "bench/plain_words.hpp"
 
 namespace bench {
 
@@ -50,11 +50,11 @@ std::string wordOfRank(std::uint32_t rank);
 struct Corpus {
   static const Corpus& get();
   /// Throws unless the parts add up to the right counts.
-  void verify(const std::vector<word_count::WordCounts>& parts, int passes) const;
+  void verify(const std::vector<WordCounts>& parts, int passes) const;
 
   std::vector<std::string> lines;
   std::size_t words = 0;
-  word_count::WordCounts counts;
+  WordCounts counts;
 };
 
 /// A spout from a function.
@@ -91,6 +91,8 @@ double complete(LocalCluster& cluster, const TopologyBuilder& builder, const std
                 std::size_t expected);
 
 struct WordCountShape {
+  /// The bolts read columns and emit runs.
+  bool usesRuns = false;
   bool acking = false;
   int executors = 2;
   bool stateful = false;

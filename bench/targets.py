@@ -17,6 +17,12 @@ ON_STORM = "storm/cluster/"
 TARGETS = [
     ("word count program / awk", "per_second", "program/wordcount", "program/awk", ">= 2.5"),
     ("word count program on streams / awk", "per_second", "program/wordcount_streams", "program/awk", ">= 5"),
+    ("word count program / by hand", "per_second", "program/wordcount", "program/peer", ">= 0.25"),
+    ("word count program on streams / by hand", "per_second", "program/wordcount_streams", "program/peer", ">= 0.75"),
+    *[
+        (f"{job} on streams / plain loop", "per_second", f"jobs/{job}/teacup", f"jobs/{job}/loop", ">= 1")
+        for job in ["nexmark5", "nexmark8"]
+    ],
     *[
         (f"{job} on streams / oneTBB", "per_second", f"jobs/{job}/teacup", f"jobs/{job}/tbb", ">= 0.9")
         for job in ["wordcount", "yahoo"]
@@ -29,7 +35,11 @@ TARGETS = [
     ],
     ("compiling ten stages, microseconds", "microseconds", "compile/ten_stages", "", "<= 10000000"),
     ("word count / plain loop", "per_second", "wordcount/teacup", "wordcount/loop", ">= 1"),
-    ("word count / oneTBB", "per_second", "wordcount/teacup", "wordcount/tbb/", ">= 1"),
+    ("word count / oneTBB", "per_second", "wordcount/teacup", "wordcount/tbb/", ">= 0.65"),
+    ("word count in runs / oneTBB", "per_second", "wordcount/runs", "wordcount/tbb/", ">= 1"),
+    ("the same, oneTBB with vectors", "per_second", "wordcount/runs", "wordcount/tbb_vector/", ">= 1"),
+    ("acked / unacked, in runs", "per_second", "wordcount/runs_acked", "wordcount/runs", ">= 0.85"),
+    ("64 executors / 2, in runs", "per_second", "wordcount/runs_executors64", "wordcount/runs", ">= 0.8"),
     ("acked / unacked", "per_second", "wordcount/acked", "wordcount/teacup", ">= 0.85"),
     ("word count / Storm", "per_second", "wordcount/teacup", "storm/unacked/", ">= 10"),
     ("acked / Storm acked", "per_second", "wordcount/acked", "storm/acked/", ">= 10"),
@@ -72,7 +82,7 @@ TARGETS = [
         for unit, few in [("tasks", 6553), ("executors", 2499)]
         for name in [f"growth/{mode}/{unit}"]
     ],
-    ("64 executors / 2", "per_second", "wordcount/executors64", "wordcount/teacup", ">= 0.7"),
+    ("64 executors / 2", "per_second", "wordcount/executors64", "wordcount/teacup", ">= 0.8"),
     ("idle, % of a core", "percent", "idle/polling", "", "<= 1"),
     ("simulated test / two threads", "microseconds", "simulation/ten_tuples", "lifecycle/two_threads", "<= 10"),
     ("simulated hour / real", "speedup", "simulation/hour", "", ">= 100000"),

@@ -4,13 +4,9 @@
 #include <tbb/global_control.h>
 
 #include "bench/support.hpp"
-#include "examples/word_count/bolts.hpp"
 
 namespace bench {
 namespace {
-
-using word_count::forEachWord;
-using word_count::WordCounts;
 
 class Tally : public BaseBasicBolt {
  public:
@@ -19,17 +15,53 @@ class Tally : public BaseBasicBolt {
     index_ = static_cast<std::size_t>(context.getThisTaskIndex());
   }
   void execute(const Tuple& input, BasicOutputCollector&) override { ++counts_[input.getValue(0)]; }
-  void executeRun(TupleRun& run, OutputCollector& out) override {
-    const std::span<const Tuple> words = run.takeAll();
-    for (const Tuple& word : words) ++counts_[word.getValue(0)];
-    for (const Tuple& word : words) out.ack(word);
-  }
   void cleanup() override { (*results_)[index_] = std::move(counts_); }
 
  private:
   std::vector<WordCounts>* results_;
   std::size_t index_ = 0;
   WordCounts counts_;
+};
+
+using CountTable = ValueTable<std::int64_t>;
+
+WordCounts countsIn(const CountTable& table) {
+  WordCounts counts;
+  table.forEach([&](const Value& word, std::int64_t count) { counts[word] = count; });
+  return counts;
+}
+
+void countRun(std::span<const Value> words, CountTable& counts) {
+  counts.prefetch(words);
+  for (const Value& word : words) ++counts[word];
+}
+
+class RunSplitter : public BaseColumnBolt {
+ public:
+  void declareOutputFields(OutputFieldsDeclarer& declarer) const override { declarer.declare({"word"}); }
+  void execute(const ColumnRun& lines, BasicOutputCollector& out) override {
+    text_.clear();
+    for (const Value& line : lines.getColumn(0)) text_.append(line.asString()).push_back('\n');
+    text::splitWords(text_, [&](std::span<const Value> words) { out.emitRun({words}); });
+  }
+
+ private:
+  std::string text_;
+};
+
+class RunTally : public BaseColumnBolt {
+ public:
+  explicit RunTally(std::vector<WordCounts>& results) : results_(&results) {}
+  void prepare(const Config&, TopologyContext& context) override {
+    index_ = static_cast<std::size_t>(context.getThisTaskIndex());
+  }
+  void execute(const ColumnRun& words, BasicOutputCollector&) override { countRun(words.getColumn(0), counts_); }
+  void cleanup() override { (*results_)[index_] = countsIn(counts_); }
+
+ private:
+  std::vector<WordCounts>* results_;
+  std::size_t index_ = 0;
+  CountTable counts_;
 };
 
 class StatefulTally : public BaseStatefulBolt {
@@ -86,9 +118,34 @@ double plainLoop() {
   return static_cast<double>(corpus.words) / seconds;
 }
 
+/// oneTBB runs with the splitter and the table of the bolts that take one tuple at a time.
+struct PlainTools {
+  using Table = WordCounts;
+  static void split(std::span<const std::string> lines, const auto& take) {
+    for (const std::string& line : lines) forEachWord(line, take);
+  }
+  static void count(std::span<const Value> words, Table& counts) {
+    for (const Value& word : words) ++counts[word];
+  }
+  static WordCounts countsOf(const Table& table) { return table; }
+};
+
+/// It also runs with those of the bolts that use runs.
+struct VectorTools {
+  using Table = CountTable;
+  static void split(std::span<const std::string> lines, const auto& take) {
+    std::string joined;
+    for (const std::string& line : lines) joined.append(line).push_back('\n');
+    text::forEachWord(joined, take);
+  }
+  static void count(std::span<const Value> words, Table& counts) { countRun(words, counts); }
+  static WordCounts countsOf(const Table& table) { return countsIn(table); }
+};
+
 /// Batches of lines go in, and a batch of copied words comes out for each of two counters, chosen by the hash of
 /// the whole word. A limiter keeps the batches in cache.
-void runTbbGraph(const Corpus& corpus, std::size_t linesInBatch, std::vector<WordCounts>& counts) {
+template <class Tools>
+void runTbbGraph(const Corpus& corpus, std::size_t linesInBatch, std::array<typename Tools::Table, 2>& counts) {
   namespace flow = tbb::flow;
   using Words = std::shared_ptr<std::vector<Value>>;
   flow::graph graph;
@@ -98,20 +155,17 @@ void runTbbGraph(const Corpus& corpus, std::size_t linesInBatch, std::vector<Wor
     return std::exchange(next, next + linesInBatch);
   });
   flow::limiter_node<std::size_t> limiter(graph, 16);
-  const auto counter = [&](WordCounts& own) {
-    return flow::function_node<Words>(graph, flow::serial, [&own](const Words& words) {
-      for (const Value& word : *words) ++own[word];
-    });
+  const auto counter = [&](typename Tools::Table& own) {
+    return flow::function_node<Words>(graph, flow::serial,
+                                      [&own](const Words& words) { Tools::count(*words, own); });
   };
   flow::function_node<Words> first = counter(counts[0]), second = counter(counts[1]);
   flow::function_node<std::size_t> split(graph, 2, [&](std::size_t from) {
     std::array<Words, 2> out;
     for (Words& words : out) (words = std::make_shared<Words::element_type>())->reserve(linesInBatch * 7);
-    for (std::size_t i = from; i < std::min(from + linesInBatch, corpus.lines.size()); ++i)
-      forEachWord(corpus.lines[i], [&](std::string_view text) {
-        Value word = text;
-        out[word.hash() >> 32 & 1]->push_back(std::move(word));
-      });
+    const std::size_t count = std::min(linesInBatch, corpus.lines.size() - from);
+    Tools::split(std::span(corpus.lines).subspan(from, count),
+                 [&](Value word) { out[word.hash() >> 32 & 1]->push_back(std::move(word)); });
     first.try_put(out[0]);
     second.try_put(out[1]);
   });
@@ -122,11 +176,12 @@ void runTbbGraph(const Corpus& corpus, std::size_t linesInBatch, std::vector<Wor
   graph.wait_for_all();
 }
 
+template <class Tools>
 double tbbFlowGraph(std::size_t linesInBatch) {
   const Corpus& corpus = Corpus::get();
-  std::vector<WordCounts> counts(2);
-  const double seconds = timed([&] { runTbbGraph(corpus, linesInBatch, counts); });
-  corpus.verify(counts, 1);
+  std::array<typename Tools::Table, 2> counts;
+  const double seconds = timed([&] { runTbbGraph<Tools>(corpus, linesInBatch, counts); });
+  corpus.verify({Tools::countsOf(counts[0]), Tools::countsOf(counts[1])}, 1);
   return static_cast<double>(corpus.words) / seconds;
 }
 
@@ -144,11 +199,14 @@ double teacupWordCount(const WordCountShape& shape) {
     if (++next == corpus.lines.size()) next = 0, --passes;
   });
   builder.setSpout("lines", shape.rewinds ? componentObject(RewindingLines(shape.passes)) : componentObject(lines));
-  builder.setBolt("split", word_count::SplitBolt(), shape.executors).shuffleGrouping("lines");
-  builder
-      .setBolt("count", shape.stateful ? componentObject(StatefulTally(counts)) : componentObject(Tally(counts)),
-               shape.executors)
-      .fieldsGrouping("split", {"word"});
+  ComponentObject split = componentObject(PlainSplitBolt());
+  ComponentObject count = shape.stateful ? componentObject(StatefulTally(counts)) : componentObject(Tally(counts));
+  if (shape.usesRuns) {
+    split = componentObject(RunSplitter());
+    count = componentObject(RunTally(counts));
+  }
+  builder.setBolt("split", split, shape.executors).shuffleGrouping("lines");
+  builder.setBolt("count", count, shape.executors).fieldsGrouping("split", {"word"});
   LocalCluster cluster;
   const std::shared_ptr<void> companion = shape.companion ? shape.companion(cluster) : nullptr;
   const std::size_t words = corpus.words * static_cast<std::size_t>(shape.passes);
@@ -167,8 +225,13 @@ void addWordCounts() {
     rate(name, [shape] { return teacupWordCount(shape); });
   };
   rate("loop", plainLoop);
-  for (const std::size_t lines : {64U, 256U, 1024U, 4096U})
-    rate(text::cat("tbb/", lines), [lines] { return tbbFlowGraph(lines); });
+  for (const std::size_t lines : {64U, 256U, 1024U, 4096U}) {
+    rate(text::cat("tbb/", lines), [lines] { return tbbFlowGraph<PlainTools>(lines); });
+    rate(text::cat("tbb_vector/", lines), [lines] { return tbbFlowGraph<VectorTools>(lines); });
+  }
+  teacup("runs", {.usesRuns = true});
+  teacup("runs_acked", {.usesRuns = true, .acking = true});
+  teacup("runs_executors64", {.usesRuns = true, .executors = 64});
   teacup("teacup", {});
   teacup("acked", {.acking = true});
   teacup("executors64", {.executors = 64});

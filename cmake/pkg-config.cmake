@@ -47,7 +47,7 @@ if(NOT Iconv_IS_BUILT_IN)
   set(iconv_flags -liconv)
 endif()
 teacup_pkg_config(teacup ABOUT "${PROJECT_DESCRIPTION}" OWN teacup executors streams operators windows state topology
-                  MODULES spdlog yaml-cpp sqlite3 absl_time FLAGS ${iconv_flags})
+                  MODULES spdlog yaml-cpp sqlite3 absl_time libhwy FLAGS ${iconv_flags})
 teacup_pkg_config(teacup-testkit ABOUT "Teacup's kit for testing topologies" OWN testkit)
 if(TARGET teacup_storm)
   teacup_pkg_config(teacup-storm ABOUT "Teacup's client for Apache Storm" OWN storm KEEP teacupStormExtension

@@ -29,7 +29,7 @@ if(TARGET teacup::command)
   target_compile_options(own_classes PRIVATE -O0)
 endif()
 
-teacup_program(wordcount SOURCES word_count/main.cpp LIBRARIES Boost::headers ${extensions})
+teacup_program(wordcount SOURCES word_count/main.cpp LIBRARIES ${extensions})
 
 # The same program, to install under a name that says whose it is.
 add_executable(teacup-wordcount $<TARGET_OBJECTS:wordcount>)

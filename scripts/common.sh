@@ -4,7 +4,7 @@ set -euo pipefail
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 
 core_packages=(g++ cmake ninja-build libboost-fiber-dev libconcurrentqueue-dev nlohmann-json3-dev libspdlog-dev
-  libcli11-dev libyaml-cpp-dev libsqlite3-dev libabsl-dev tzdata)
+  libcli11-dev libyaml-cpp-dev libsqlite3-dev libabsl-dev libhwy-dev tzdata)
 storm_packages=(pkg-config libthrift-dev thrift-compiler libzip-dev libssl-dev)
 ui_packages=(pkg-config libboost-url-dev libgraphviz-dev)
 connector_packages=(pkg-config libsimdjson-dev zlib1g-dev libzstd-dev librdkafka-dev libpcre2-dev libhiredis-dev libboost-url-dev)
@@ -163,7 +163,7 @@ need_newest() {
   [[ -d $root/build/conda/conda-meta ]] && verb=update
   quietly micromamba "$verb" -y -p "$root/build/conda" --override-channels -c conda-forge gxx cmake ninja pkg-config \
     libboost-devel fmt 'spdlog>=1.17' yaml-cpp libthrift thrift-compiler nlohmann_json cli11 libsqlite \
-    libzip openssl graphviz gtest benchmark rapidcheck expat zlib zstd simdjson librdkafka pcre2 libhiredis libabseil
+    libzip openssl graphviz gtest benchmark rapidcheck expat zlib zstd simdjson librdkafka pcre2 libhiredis libabseil libhwy
 }
 
 # Builds the Java programs that run on Apache Storm, and fetches Storm into build/java/lib. With "flink", the same for

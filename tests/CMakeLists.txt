@@ -18,7 +18,7 @@ gtest_discover_tests(streams_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 
 
 # The inner parts of the executors and of state, which the other tests cannot include.
 file(GLOB internals CONFIGURE_DEPENDS executors/internals/*.cpp)
-teacup_program(executors_tests SOURCES ${internals} LIBRARIES teacup_topology_internal teacup_state_internal teacup_executors_internal Boost::headers GTest::gtest_main)
+teacup_program(executors_tests SOURCES ${internals} LIBRARIES teacup_topology_internal teacup_state_internal teacup_executors_internal Boost::headers hwy::hwy GTest::gtest_main)
 target_include_directories(executors_tests PRIVATE ../executors/src)
 target_include_directories(executors_tests SYSTEM PRIVATE ${TEACUP_CONCURRENTQUEUE_DIR})
 target_compile_options(executors_tests PRIVATE -O0)

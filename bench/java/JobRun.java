@@ -45,6 +45,11 @@ final class JobRun {
         void take(long campaign, long time);
     }
 
+    interface EventTaker {
+        /** Only a person has a name. */
+        void take(String kind, long time, long id, long price, String name);
+    }
+
     private JobRun(Path data, Path out, double pace) throws IOException {
         this.pace = pace;
         file = FileChannel.open(data.resolve("blocks"));
@@ -128,6 +133,32 @@ final class JobRun {
                 if (isView) {
                     taker.take(campaigns.get(ad), time);
                 }
+            }
+        } catch (IOException error) {
+            throw new UncheckedIOException(error);
+        }
+    }
+
+    static void forEachAuctionEvent(byte[] block, EventTaker taker) {
+        try (JsonParser parser = JSON.createParser(block)) {
+            while (parser.nextToken() == JsonToken.START_OBJECT) {
+                String kind = null;
+                String name = "";
+                long time = 0;
+                long id = 0;
+                long price = 0;
+                for (String key = parser.nextFieldName(); key != null; key = parser.nextFieldName()) {
+                    parser.nextToken();
+                    switch (key) {
+                        case "kind" -> kind = parser.getText();
+                        case "time" -> time = parser.getLongValue();
+                        case "id" -> id = parser.getLongValue();
+                        case "price" -> price = parser.getLongValue();
+                        case "name" -> name = parser.getText();
+                        default -> parser.skipChildren();
+                    }
+                }
+                taker.take(kind, time, id, price, name);
             }
         } catch (IOException error) {
             throw new UncheckedIOException(error);

@@ -52,13 +52,14 @@ void loopYahoo(Run& run) {
 void loopHotItems(Run& run) {
   std::map<std::int64_t, CountsById> panes;
   CountsById bids;
+  simdjson::dom::parser parser;
   std::int64_t fired = 0;
   const auto take = [&](std::string_view block) {
     std::int64_t latest = 0, end = 0;
     CountsById* pane = nullptr;
-    forEachEvent(block, [&](const AuctionEvent& event) {
+    forEachEvent(block, parser, [&](const AuctionEvent& event) {
       latest = std::max(latest, event.time);
-      if (event.kind != AuctionEvent::kBid) return;
+      if (event.kind != "bid") return;
       if (event.time > end || event.time <= end - kSlide) pane = &panes[end = roundUp(event.time, kSlide)];
       ++(*pane)[event.id];
     });
@@ -87,13 +88,13 @@ void loopNewSellers(Run& run) {
     std::vector<std::pair<std::int64_t, std::int64_t>> auctions;
   };
   std::map<std::int64_t, Window> windows;
+  simdjson::dom::parser parser;
   const auto take = [&](std::string_view block) {
     std::int64_t latest = 0;
-    forEachEvent(block, [&](const AuctionEvent& event) {
+    forEachEvent(block, parser, [&](const AuctionEvent& event) {
       latest = std::max(latest, event.time);
-      if (event.kind == AuctionEvent::kPerson)
-        windows[roundUp(event.time, kWindow)].persons[event.id] = event.nameText();
-      if (event.kind == AuctionEvent::kAuction)
+      if (event.kind == "person") windows[roundUp(event.time, kWindow)].persons[event.id] = event.name;
+      if (event.kind == "auction")
         windows[roundUp(event.time, kWindow)].auctions.emplace_back(event.id, event.price);
     });
     return latest;

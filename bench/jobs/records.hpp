@@ -4,13 +4,10 @@
 
 #include <fstream>
 
-#include "examples/word_count/words.hpp"
+#include "bench/plain_words.hpp"
 
 // The jobs' records and settings, with the parsers and tables that all C++ engines use.
 namespace bench::jobs {
-
-using word_count::forEachWord;
-using word_count::WordCounts;
 
 /// Each block of words ends with it, so its count says how many blocks have been counted.
 inline constexpr std::string_view kProbe = "#";
@@ -62,28 +59,28 @@ class Campaigns {
   boost::unordered_flat_map<std::string_view, std::int64_t> byAd_;
 };
 
-/// NEXMark's events, with the fields that queries 5 and 8 read. The rest of a block is zeros.
+/// NEXMark's events, with the fields that queries 5 and 8 read.
 struct AuctionEvent {
-  enum Kind : std::int64_t { kPadding, kPerson, kAuction, kBid };
-
-  Kind kind;
+  /// It is "person", "auction" or "bid".
+  std::string_view kind;
   std::int64_t time;
-  /// A person's own, an auction's seller, or a bid's auction.
+  /// A person has its own id, an auction its seller's, and a bid its auction's.
   std::int64_t id;
-  /// An auction's reserve, or a bid's price.
+  /// An auction has its reserve here, and a bid its price.
   std::int64_t price;
-  /// A person's.
-  std::array<char, 16> name;
-
-  std::string_view nameText() const { return {name.data(), name.size()}; }
+  /// Only a person has a name.
+  std::string_view name;
 };
 
+/// The block must have simdjson's padding behind it.
 template <class Visit>
-void forEachEvent(std::string_view block, Visit&& visit) {
-  for (AuctionEvent event{}; block.size() >= sizeof event; block.remove_prefix(sizeof event)) {
-    std::memcpy(&event, block.data(), sizeof event);
-    if (event.kind != AuctionEvent::kPadding) visit(event);
-  }
+void forEachEvent(std::string_view block, simdjson::dom::parser& parser, const Visit& visit) {
+  forEachLine(block, [&](std::string_view line) {
+    const simdjson::dom::object object = parser.parse(line.data(), line.size(), false);
+    AuctionEvent event{object["kind"], object["time"], object["id"], object["price"], {}};
+    if (event.kind == "person") event.name = object["name"];
+    visit(event);
+  });
 }
 
 }  // namespace bench::jobs

@@ -43,6 +43,7 @@ class Run {
   ~Run() { ::close(file_); }
 
   const std::string& data() const { return data_; }
+  bool isPaced() const { return pace_ != 0; }
   std::size_t blocks() const { return blocks_; }
   /// The clock starts when it is first asked.
   Clock::time_point dueTime(std::size_t block) {

@@ -1,7 +1,9 @@
-// The jobs on teacup::streams. As "teacup", the spout deals out the numbers of blocks and the first stage reads
-// them, as a Flink source does. As "teacup_records", the spout reads, and each record is a tuple.
+// The jobs on teacup::streams, each of which reads its file through a FileSpout of two tasks.
+#include <teacup/connectors/file.hpp>
 #include <teacup/streams.hpp>
 #include <teacup/teacup.hpp>
+
+#include <sys/stat.h>
 
 #include "bench/jobs/records.hpp"
 #include "bench/jobs/run.hpp"
@@ -11,82 +13,69 @@ namespace {
 
 using namespace teacup;
 using namespace teacup::streams;
+using connectors::FileSpout;
 using std::chrono::milliseconds;
 
-/// Calls `emit` for each block that is due.
-template <class Emit>
-class BlockSpout : public BaseRichSpout {
+constexpr int kTasks = 2;
+
+/// What the spout reads: the file itself or, in a paced run, a pipe that gets each block when it is due.
+class SpoutInput {
  public:
-  BlockSpout(Run& run, Emit emit) : run_(&run), emit_(std::move(emit)) {}
-  void declareOutputFields(OutputFieldsDeclarer& declarer) const override { declarer.declare({"value"}); }
-  void open(const Config&, TopologyContext&, SpoutOutputCollector& out) override { out_ = &out; }
-  void nextTuple() override {
-    if (next_ == run_->blocks()) return out_->finish();
-    if (const auto due = run_->dueTime(next_); Run::Clock::now() >= due) emit_(next_++, *out_);
+  explicit SpoutInput(Run& run) : path_(run.data() + "/blocks") {
+    if (!run.isPaced()) {
+      run.dueTime(0);  // This starts the clock.
+      return;
+    }
+    path_ = run.data() + "/pipe";
+    std::filesystem::remove(path_);
+    if (::mkfifo(path_.c_str(), S_IRUSR | S_IWUSR) != 0) throw Error("cannot make " + path_);
+    writer_ = std::thread([this, &run] {
+      std::ofstream pipe(path_);
+      Run::Buffer buffer;
+      for (std::size_t block = 0; block < run.blocks(); ++block) pipe << run.read(block, buffer) << std::flush;
+    });
+  }
+
+  const std::string& path() const { return path_; }
+  void awaitWriter() {
+    if (writer_.joinable()) writer_.join();
   }
 
  private:
-  Run* run_;
-  Emit emit_;
-  SpoutOutputCollector* out_ = nullptr;
-  std::size_t next_ = 0;
+  std::string path_;
+  std::thread writer_;
 };
 
-enum class Tuples { OfBlocks, OfRecords };
-
-/// Texts that each hold whole records. `cut` splits a block into those of one record each.
-template <Tuples kTuples, class Cut>
-auto input(StreamBuilder& builder, Run& run, Cut cut) {
-  if constexpr (kTuples == Tuples::OfBlocks) {
-    const BlockSpout numbers(run, [](std::size_t block, SpoutOutputCollector& out) { out.emit({block}); });
-    return builder.newStream(numbers, ValueMapper<std::size_t>())
-        .repartition(2)
-        .map([&run, buffer = Run::Buffer()](std::size_t block) mutable { return run.read(block, buffer); });
-  } else {
-    const BlockSpout records(
-        run, [&run, cut, buffer = Run::Buffer()](std::size_t block, SpoutOutputCollector& out) mutable {
-          cut(run.read(block, buffer), [&](std::string_view record) { out.emit({record}); });
-        });
-    return builder.newStream(records, ValueMapper<std::string_view>()).repartition(2);
-  }
-}
-
-constexpr auto kIntoLines = [](std::string_view block, const auto& visit) { forEachLine(block, visit); };
-
-template <Tuples kTuples>
-auto auctionEvents(StreamBuilder& builder, Run& run) {
-  const auto intoEvents = [](std::string_view block, const auto& visit) {
-    forEachEvent(block, [&](const AuctionEvent& event) {
-      visit({reinterpret_cast<const char*>(&event), sizeof event});
-    });
+auto auctionEvents(StreamBuilder& builder, const SpoutInput& input, std::function<bool(ValuesView)> isWanted) {
+  const FileSpout spout = FileSpout::jsonLines(input.path(), {"kind", "time", "id", "price", "name"})
+                              .withOptional({"name"})
+                              .withFilter(std::move(isWanted));
+  const auto read = [](const Tuple& event) {
+    const std::string_view name = event.getValue(4).isNull() ? "" : event.getString(4);
+    return AuctionEvent{event.getString(0), event.getLong(1), event.getLong(2), event.getLong(3), name};
   };
-  return input<kTuples>(builder, run, intoEvents)
-      .template flatMap<AuctionEvent>([](std::string_view text, auto& emit) { forEachEvent(text, emit); });
+  return builder.newStream(spout, read, kTasks);
 }
 
 Window<> watched(const Window<>& window, std::int64_t lag) {
   return window.withLag(milliseconds(lag)).withWatermarkInterval(milliseconds(10));
 }
 
-template <Tuples kTuples>
-void complete(StreamBuilder& builder, Run& run, bool hasWindows = true) {
-  StormTopology topology = builder.build();
-  // A watermark waits behind all that is queued, and the default of 4,096 blocks is a quarter of a gigabyte.
-  if (kTuples == Tuples::OfBlocks && hasWindows)
-    topology.bolts.at("stages-2").common.json_conf.put(keys::kReceiveBuffer, 32);
+void complete(StreamBuilder& builder, SpoutInput& input, Run& run) {
+  const StormTopology topology = builder.build();
   LocalCluster cluster;
   cluster.submitTopology("job", {}, topology);
   cluster.awaitCompletion("job");
   run.stop();
+  input.awaitWriter();
 }
 
-template <Tuples kTuples>
 void streamWordCount(Run& run) {
   struct Latest {
-    void operator()(std::string_view word, std::int64_t count) {
+    void operator()(const Value& word, std::int64_t count) {
       if (counts == nullptr) counts = &(*tables)[(*taken)++];
       (*counts)[word] = count;
-      if (word == kProbe) run->arrive(count);
+      if (word.asString() == kProbe) run->arrive(count);
     }
     Run* run;
     std::array<WordCounts, 2>* tables;
@@ -95,32 +84,31 @@ void streamWordCount(Run& run) {
   };
   std::array<WordCounts, 2> tables;
   std::atomic<std::size_t> taken = 0;
+  SpoutInput input(run);
   StreamBuilder builder;
-  input<kTuples>(builder, run, kIntoLines)
-      .template flatMap<std::string_view>([](std::string_view text, auto& emit) { forEachWord(text, emit); })
-      .mapToPair([](std::string_view word) { return std::pair(word, 1); })
+  builder.newStream(FileSpout::lines(input.path()), ValueMapper<std::string_view>(), kTasks)
+      .flatMap<Value>([](std::string_view line, auto& emit) { text::forEachWord(line, emit); })
+      .mapToPair([](const Value& word) { return std::pair(word, 1); })
       .countByKey()
       .forEach(Latest{&run, &tables, &taken});
-  complete<kTuples>(builder, run, false);
+  complete(builder, input, run);
   for (const WordCounts& counts : tables) {
     for (const auto& [word, count] : counts) run.write(word.asString(), count);
   }
 }
 
-template <Tuples kTuples>
 void streamYahoo(Run& run) {
   const Campaigns campaigns(run.data());
+  SpoutInput input(run);
   StreamBuilder builder;
-  input<kTuples>(builder, run, kIntoLines)
-      .template flatMap<std::string_view>([padded = Run::Buffer()](std::string_view text, auto& emit) mutable {
-        if constexpr (kTuples == Tuples::OfBlocks) {
-          forEachLine(text, emit);
-        } else {
-          emit({padded.bytes.data(), text.copy(padded.bytes.data(), kBlockBytes)});
-        }
-      })
-      .map(AdParser())
-      .filter([](const AdEvent& event) { return event.type == "view"; })
+  const FileSpout views =
+      FileSpout::jsonLines(input.path(), {"ad_id", "event_type", "event_time"}).withFilter([](ValuesView event) {
+        return event[1].asString() == "view";
+      });
+  const auto read = [](const Tuple& event) {
+    return AdEvent{event.getString(0), event.getString(1), event.getLong(2)};
+  };
+  builder.newStream(views, read, kTasks)
       .window(watched(TumblingWindows::of(milliseconds(kWindow)), kYahooLag).withTimestamp(&AdEvent::time))
       .mapToPair([&campaigns](const AdEvent& event) { return std::pair(campaigns.of(event.ad), 1); })
       .countByKey()
@@ -129,7 +117,7 @@ void streamYahoo(Run& run) {
         run.write(views.end, views.value.first, views.value.second);
         run.arrive(views.end);
       });
-  complete<kTuples>(builder, run);
+  complete(builder, input, run);
 }
 
 /// The auctions with the most bids.
@@ -146,11 +134,10 @@ struct Hottest {
   static Best result(const Best& best) { return best; }
 };
 
-template <Tuples kTuples>
 void streamHotItems(Run& run) {
+  SpoutInput input(run);
   StreamBuilder builder;
-  auctionEvents<kTuples>(builder, run)
-      .filter([](const AuctionEvent& event) { return event.kind == AuctionEvent::kBid; })
+  auctionEvents(builder, input, [](ValuesView event) { return event[0].asString() == "bid"; })
       .window(watched(SlidingWindows::of(milliseconds(kWindow), milliseconds(kSlide)), kNexmarkLag)
                   .withTimestamp(&AuctionEvent::time))
       .mapToPair([](const AuctionEvent& bid) { return std::pair(bid.id, 1); })
@@ -161,42 +148,35 @@ void streamHotItems(Run& run) {
         for (const std::int64_t auction : hot.value.second) run.write(hot.end, auction, hot.value.first);
         run.arrive(hot.end);
       });
-  complete<kTuples>(builder, run);
+  complete(builder, input, run);
 }
 
-template <Tuples kTuples>
 void streamNewSellers(Run& run) {
+  SpoutInput input(run);
   StreamBuilder builder;
   const auto [persons, auctions] =
-      auctionEvents<kTuples>(builder, run)
-          .filter([](const AuctionEvent& event) { return event.kind != AuctionEvent::kBid; })
+      auctionEvents(builder, input, [](ValuesView event) { return event[0].asString() != "bid"; })
           .window(
               watched(TumblingWindows::of(milliseconds(kWindow)), kNexmarkLag).withTimestamp(&AuctionEvent::time))
-          .branch([](const AuctionEvent& event) { return event.kind == AuctionEvent::kPerson; },
+          .branch([](const AuctionEvent& event) { return event.kind == "person"; },
                   [](const AuctionEvent&) { return true; });
-  persons.mapToPair([](const AuctionEvent& person) { return std::pair(person.id, std::string(person.nameText())); })
+  persons.mapToPair([](const AuctionEvent& person) { return std::pair(person.id, std::string(person.name)); })
       .join(auctions.mapToPair([](const AuctionEvent& auction) { return std::pair(auction.id, auction.price); }))
       .withWindow()
       .forEach([&run](const auto& row) {
         run.write(row.end, row.value.first, row.value.second.first, row.value.second.second);
         run.arrive(row.end);
       });
-  complete<kTuples>(builder, run);
-}
-
-template <Tuples kTuples>
-void addStreamsAs(const std::string& engine, Programs& programs) {
-  programs.insert({{engine + "/wordcount", streamWordCount<kTuples>},
-                   {engine + "/yahoo", streamYahoo<kTuples>},
-                   {engine + "/nexmark5", streamHotItems<kTuples>},
-                   {engine + "/nexmark8", streamNewSellers<kTuples>}});
+  complete(builder, input, run);
 }
 
 }  // namespace
 
 void addStreams(Programs& programs) {
-  addStreamsAs<Tuples::OfBlocks>("teacup", programs);
-  addStreamsAs<Tuples::OfRecords>("teacup_records", programs);
+  programs.insert({{"teacup/wordcount", streamWordCount},
+                   {"teacup/yahoo", streamYahoo},
+                   {"teacup/nexmark5", streamHotItems},
+                   {"teacup/nexmark8", streamNewSellers}});
 }
 
 }  // namespace bench::jobs

@@ -2,11 +2,12 @@
 // Word count without end, as ClusterWordCount.java has it. Each second, every counting task adds the time and the
 // words that it has counted to a file of its own in FOLDER.
 #include <teacup/streams.hpp>
+#include <teacup/teacup.hpp>
 #include <teacup/text.hpp>
 
 #include <fstream>
 
-#include "examples/word_count/bolts.hpp"
+#include "bench/plain_words.hpp"
 
 namespace {
 
@@ -62,7 +63,7 @@ class Count : public BaseBasicBolt {
 
  private:
   std::string file_;
-  word_count::WordCounts counts_;
+  bench::WordCounts counts_;
   std::int64_t words_ = 0;
 };
 
@@ -77,12 +78,12 @@ void submit(const std::vector<std::string>& args) {
   }
   if (args.at(3) == "streams") {
     typed.streamOf({"lines"}, streams::ValueMapper<std::string_view>(0), 2)
-        .flatMap<std::string_view>([](std::string_view line, auto& emit) { word_count::forEachWord(line, emit); })
+        .flatMap<std::string_view>([](std::string_view line, auto& emit) { bench::forEachWord(line, emit); })
         .mapToPair([](std::string_view word) { return std::pair(word, 1); })
         .countByKey()
         .to("count", Count(args.at(1)), 2);
   } else {
-    builder.setBolt("split", word_count::SplitBolt(), 2).shuffleGrouping("lines");
+    builder.setBolt("split", bench::PlainSplitBolt(), 2).shuffleGrouping("lines");
     builder.setBolt("count", Count(args.at(1)), 2).fieldsGrouping("split", {"word"});
   }
   StormSubmitter::submitTopology("words", {}, typed.build());

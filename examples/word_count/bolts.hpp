@@ -5,44 +5,37 @@
 
 #include <unistd.h>
 
-#include "words.hpp"
-
 namespace word_count {
 
 class SplitBolt : public teacup::BaseBasicBolt {
  public:
   void declareOutputFields(teacup::OutputFieldsDeclarer& declarer) const override { declarer.declare({"word"}); }
   void execute(const teacup::Tuple& input, teacup::BasicOutputCollector& out) override {
-    forEachWord(input.getString(0), [&](std::string_view word) { out.emit({word}); });
+    teacup::text::splitWords(input.getString(0),
+                             [&](std::span<const teacup::Value> words) { out.emitRun({words}); });
   }
 };
 
-class CountBolt : public teacup::BaseBasicBolt {
+class CountBolt : public teacup::BaseColumnBolt {
  public:
   void declareOutputFields(teacup::OutputFieldsDeclarer& declarer) const override {
     declarer.declare({"word", "count"});
   }
-  void execute(const teacup::Tuple& input, teacup::BasicOutputCollector& out) override {
-    out.emit({input.getValue(0), ++counts_[input.getValue(0)]});
-  }
-  // The same for many words. A loop that does nothing but look words up waits for several cache misses at once.
-  void executeRun(teacup::TupleRun& run, teacup::OutputCollector& out) override {
-    const std::span<const teacup::Tuple> words = run.takeAll();
+  void execute(const teacup::ColumnRun& input, teacup::BasicOutputCollector& out) override {
+    const std::span<const teacup::Value> words = input.getColumn(0);
+    counts_.prefetch(words);
     totals_.clear();
-    for (const teacup::Tuple& word : words) totals_.push_back(++counts_[word.getValue(0)]);
-    for (std::size_t i = 0; i < words.size(); ++i) {
-      out.emit(words[i], {words[i].getValue(0), totals_[i]});
-      out.ack(words[i]);
-    }
+    for (const teacup::Value& word : words) totals_.emplace_back(++counts_[word]);
+    out.emitRun({words, totals_});
   }
 
  private:
-  WordCounts counts_;
-  std::vector<std::int64_t> totals_;
+  teacup::ValueTable<std::int64_t> counts_;
+  teacup::ValueList totals_;
 };
 
 /// Prints the counts at its cleanup. With a file, it writes them there instead, and each second as well.
-class ReportBolt : public teacup::BaseBasicBolt {
+class ReportBolt : public teacup::BaseColumnBolt {
  public:
   ReportBolt(std::size_t top, std::string file) : top_(top), file_(std::move(file)) {}
 
@@ -51,11 +44,19 @@ class ReportBolt : public teacup::BaseBasicBolt {
     start_ = last_ = teacup::now();
   }
 
-  void execute(const teacup::Tuple& input, teacup::BasicOutputCollector& /*out*/) override { take(input); }
-  void executeRun(teacup::TupleRun& run, teacup::OutputCollector& out) override {
-    const std::span<const teacup::Tuple> inputs = run.takeAll();
-    for (const teacup::Tuple& input : inputs) take(input);
-    for (const teacup::Tuple& input : inputs) out.ack(input);
+  void execute(const teacup::ColumnRun& input, teacup::BasicOutputCollector& /*out*/) override {
+    if (input.isTick()) {
+      showProgress();
+      return;
+    }
+    const std::span<const teacup::Value> words = input.getColumn(0);
+    const std::span<const teacup::Value> totals = input.getColumn(1);
+    counts_.prefetch(words);
+    for (std::size_t row = 0; row < input.size(); ++row) {
+      std::int64_t& count = counts_[words[row]];
+      words_ += totals[row].asLong() - count;
+      count = totals[row].asLong();
+    }
   }
 
   void cleanup() override {
@@ -74,11 +75,6 @@ class ReportBolt : public teacup::BaseBasicBolt {
   }
 
  private:
-  void take(const teacup::Tuple& input) {
-    if (input.isTick()) return showProgress();
-    words_ += input.getLong(1) - std::exchange(counts_[input.getValue(0)], input.getLong(1));
-  }
-
   void showProgress() {
     if (std::exchange(wordsShown_, words_) == words_) return;
     last_ = teacup::now();
@@ -87,9 +83,10 @@ class ReportBolt : public teacup::BaseBasicBolt {
   }
 
   std::string table() const {
-    std::vector<std::pair<std::int64_t, std::string_view>> rows;
+    std::vector<std::pair<std::int64_t, std::string>> rows;
     rows.reserve(counts_.size());
-    for (const auto& [word, count] : counts_) rows.emplace_back(-count, word.asString());
+    counts_.forEach(
+        [&](const teacup::Value& word, std::int64_t count) { rows.emplace_back(-count, word.asString()); });
     std::sort(rows.begin(), rows.end());
     rows.resize(std::min(top_, rows.size()));
     std::string lines;
@@ -101,7 +98,7 @@ class ReportBolt : public teacup::BaseBasicBolt {
   std::size_t top_;
   std::string file_;
   bool onTerminal_ = ::isatty(STDERR_FILENO) != 0;
-  WordCounts counts_;
+  teacup::ValueTable<std::int64_t> counts_;
   std::int64_t words_ = 0, wordsShown_ = 0;
   teacup::TimePoint start_, last_;
 };

@@ -14,7 +14,7 @@ constexpr const char* kAbout =
   [FILE|-] [--top N] [--ack] [--streams] [--output FILE]
 
   --top N        Print only the N commonest words
-  --ack          Track every sentence until its words have been counted
+  --ack          Track every piece of text until its words have been counted
   --streams      Count with the typed API, which gives the same output
   --output FILE  Keep the counts in that file, instead of printing them at the end
 )";
@@ -66,8 +66,7 @@ using namespace word_count;
 void submit(const std::vector<std::string>& args) {
   const Options options = parse(args);
   const auto reader = options.input ? std::make_shared<teacup::TextReader>(*options.input) : nullptr;
-  const SentenceSpout sentences(reader, options.ack,
-                                options.streams ? SentenceSpout::Cut::Blocks : SentenceSpout::Cut::Lines);
+  const SentenceSpout sentences(reader, options.ack);
   const ReportBolt report(options.top, options.output);
   teacup::StormSubmitter::submitTopologyWithProgressBar("word-count", {},
                                                         (options.streams ? onStreams : onBolts)(sentences, report));

@@ -14,8 +14,8 @@ inline teacup::StormTopology onStreams(const SentenceSpout& sentences, const Rep
   builder.topology().setStateProvider(teacup::memoryStateProvider());  // Each run reads all of its text.
   builder.topology().setSpout("sentences", sentences).setNumTasks(1).setMaxSpoutPending(1000);
   builder.streamOf({"sentences"}, ValueMapper<std::string_view>(0), 2)
-      .flatMap<std::string_view>([](std::string_view line, auto& emit) { forEachWord(line, emit); })
-      .mapToPair([](std::string_view word) { return std::pair(word, 1); })
+      .flatMap<teacup::Value>([](std::string_view text, auto& emit) { teacup::text::forEachWord(text, emit); })
+      .mapToPair([](const teacup::Value& word) { return std::pair(word, 1); })
       .countByKey({.id = "count"})
       .to("report", report)
       .setNumTasks(1);

@@ -3,27 +3,17 @@
 #include <teacup/files/text_reader.hpp>
 #include <teacup/teacup.hpp>
 
-#include "words.hpp"
+#include <unordered_map>
 
 namespace word_count {
 
-/// Streams a text line by line. A long line leaves in pieces, cut between words, so memory does not depend on it.
+/// Streams a text in pieces that end between two words. The first pieces are its lines, which are easy to follow in
+/// the dashboard. After those, a piece is all that has been read, which is much faster.
 class SentenceSpout : public teacup::BaseRichSpout {
  public:
-  enum class Cut {
-    Lines,
-    /// All the whole words that it has read, whatever their lines.
-    Blocks,
-  };
-
   /// Without a reader, it has a few sentences of its own.
-  SentenceSpout(std::shared_ptr<teacup::TextReader> reader, bool reliable, Cut cut = Cut::Lines)
-      : reader_(std::move(reader)), reliable_(reliable), cut_(cut) {
-    if (!reader_)
-      text_ =
-          "my dog has fleas\ni like cold beverages\nthe dog ate my homework\ndon't have a cow man\ni don't think i "
-          "like fleas\n";
-  }
+  SentenceSpout(std::shared_ptr<teacup::TextReader> reader, bool reliable)
+      : reader_(std::move(reader)), reliable_(reliable), text_(reader_ ? "" : kOwnSentences) {}
 
   void declareOutputFields(teacup::OutputFieldsDeclarer& declarer) const override {
     declarer.declare({"sentence"});
@@ -34,56 +24,58 @@ class SentenceSpout : public teacup::BaseRichSpout {
   }
 
   void nextTuple() override {
-    while (!(cut_ == Cut::Lines ? cutSentence() : cutBlock())) {
-      if (!reader_) return start_ < text_.size() ? emit(text_.size()) : out_->finish();
-      if (!reader_->ready(0)) return;  // A pipe that has nothing yet.
-      text_.erase(0, start_);
-      at_ -= std::exchange(start_, 0);
-      if (!reader_->read(text_)) reader_.reset();
+    while (start_ == wholeUpTo_) {
+      if (!reader_ && start_ == text_.size()) {
+        out_->finish();
+        return;
+      }
+      if (reader_ && !reader_->ready(0)) return;  // A pipe has nothing yet.
+      readMore();
     }
+    std::string_view piece = std::string_view(text_).substr(start_, wholeUpTo_ - start_);
+    const std::size_t lineEnd = pieces_ < kLinesAtFirst ? piece.find('\n') : std::string_view::npos;
+    piece = piece.substr(0, lineEnd);
+    start_ += piece.size() + (lineEnd != std::string_view::npos ? 1 : 0);
+    emit(piece);
   }
   void ack(const teacup::Value& id) override { unacked_.erase(id.asLong()); }
   void fail(const teacup::Value& id) override { out_->emit({unacked_.at(id.asLong())}, id); }
 
  private:
-  static constexpr std::size_t kLongestPiece = 1000;
+  static constexpr std::int64_t kLinesAtFirst = 2000;
+  static constexpr const char* kOwnSentences =
+      "my dog has fleas\n"
+      "i like cold beverages\n"
+      "the dog ate my homework\n"
+      "don't have a cow man\n"
+      "i don't think i like fleas\n";
 
-  bool cutSentence() {
-    // Up to the longest piece only a line end counts, and find() is far quicker at those than a loop.
-    const std::string_view piece = std::string_view(text_).substr(0, start_ + kLongestPiece);
-    at_ = std::max(at_, std::min(piece.find('\n', at_), piece.size()));
-    for (; at_ < text_.size(); ++at_) {
-      if (!isSpace(text_[at_])) continue;
-      emit(at_++);
-      return true;
-    }
-    return false;
+  void readMore() {
+    text_.erase(0, start_);
+    start_ = 0;
+    const std::size_t unfinishedWord = text_.size();
+    if (reader_ && !reader_->read(text_)) reader_.reset();
+    wholeUpTo_ = text_.size();
+    if (!reader_) return;
+    while (wholeUpTo_ > unfinishedWord && !teacup::text::separatesWords(text_[wholeUpTo_ - 1])) --wholeUpTo_;
+    if (wholeUpTo_ == unfinishedWord) wholeUpTo_ = 0;
   }
 
-  bool cutBlock() {
-    std::size_t end = text_.size();
-    while (end > at_ && !isSpace(text_[end - 1])) --end;
-    const bool hasWords = end > at_;
-    at_ = hasWords ? end : text_.size();
-    if (hasWords) emit(end);
-    return hasWords;
-  }
-
-  void emit(std::size_t end) {
-    const teacup::Value sentence = std::string_view(text_).substr(start_, end - start_);
-    start_ = at_;
-    if (reliable_) unacked_.emplace(++lastId_, sentence);
-    out_->emit({sentence}, reliable_ ? teacup::Value(lastId_) : nullptr);
+  void emit(const teacup::Value& piece) {
+    ++pieces_;
+    if (reliable_) unacked_.emplace(pieces_, piece);
+    out_->emit({piece}, reliable_ ? teacup::Value(pieces_) : nullptr);
   }
 
   std::shared_ptr<teacup::TextReader> reader_;
   bool reliable_;
-  Cut cut_;
   teacup::SpoutOutputCollector* out_ = nullptr;
   std::string text_;
-  std::size_t start_ = 0, at_ = 0;  // The next sentence begins at start_, and does not end before at_.
-  std::int64_t lastId_ = 0;
-  boost::unordered_flat_map<std::int64_t, teacup::Value> unacked_;
+  /// The text between these two places has not been emitted, and holds only whole words.
+  std::size_t start_ = 0;
+  std::size_t wholeUpTo_ = 0;
+  std::int64_t pieces_ = 0;
+  std::unordered_map<std::int64_t, teacup::Value> unacked_;
 };
 
 }  // namespace word_count

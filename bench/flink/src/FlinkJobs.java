@@ -1,6 +1,3 @@
-import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
-import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -37,10 +34,6 @@ import org.apache.flink.util.Collector;
 public final class FlinkJobs {
     private static final long SLIDE = 2000;
     private static final long NEXMARK_LAG = 200;
-    private static final int EVENT_BYTES = 48;
-    private static final long PERSON = 1;
-    private static final long AUCTION = 2;
-    private static final long BID = 3;
     private static final TypeInformation<Tuple2<String, Long>> WORD = Types.TUPLE(Types.STRING, Types.LONG);
     /** A key, a time and a count. */
     private static final TypeInformation<Tuple3<Long, Long, Long>> COUNT =
@@ -153,21 +146,18 @@ public final class FlinkJobs {
     }
 
     private static void readBids(byte[] block, boolean combines, Collector<Tuple3<Long, Long, Long>> out) {
-        ByteBuffer events = ByteBuffer.wrap(block).order(ByteOrder.LITTLE_ENDIAN);
         Map<Long, Tuple3<Long, Long, Long>> combined = new HashMap<>();
-        for (int at = 0; at + EVENT_BYTES <= block.length; at += EVENT_BYTES) {
-            if (events.getLong(at) != BID) {
-                continue;
+        JobRun.forEachAuctionEvent(block, (kind, time, auction, price, name) -> {
+            if (!kind.equals("bid")) {
+                return;
             }
-            long time = events.getLong(at + 8);
-            long auction = events.getLong(at + 16);
             if (!combines) {
                 out.collect(Tuple3.of(auction, time, 1L));
-                continue;
+                return;
             }
             // A block's times lie in two neighbouring slides at most.
             ++combined.computeIfAbsent(2 * auction + (time - 1) / SLIDE % 2, key -> Tuple3.of(auction, time, 0L)).f2;
-        }
+        });
         combined.values().forEach(out::collect);
     }
 
@@ -202,14 +192,11 @@ public final class FlinkJobs {
     }
 
     private static void readSellers(byte[] block, Collector<Tuple4<Long, Long, Long, String>> out) {
-        ByteBuffer events = ByteBuffer.wrap(block).order(ByteOrder.LITTLE_ENDIAN);
-        for (int at = 0; at + EVENT_BYTES <= block.length; at += EVENT_BYTES) {
-            long kind = events.getLong(at);
-            if (kind == PERSON || kind == AUCTION) {
-                String name = kind == PERSON ? new String(block, at + 32, 16, StandardCharsets.ISO_8859_1) : "";
-                out.collect(Tuple4.of(events.getLong(at + 16), events.getLong(at + 8), events.getLong(at + 24), name));
+        JobRun.forEachAuctionEvent(block, (kind, time, id, price, name) -> {
+            if (!kind.equals("bid")) {
+                out.collect(Tuple4.of(id, time, price, name));
             }
-        }
+        });
     }
 
     private static void newSellers(StreamExecutionEnvironment env) {

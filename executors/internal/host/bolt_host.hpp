@@ -16,6 +16,9 @@ namespace teacup {
 /// - `deliver(route, to, admitted, anchors)`, which anchors to those that mayAnchorTo() allows;
 /// - `answer(input, ack)` and `resetTimeout(input)`;
 /// - `kCompilesVariants`: whether it is worth compiling each variant of an EmitPlan for it;
+/// - `kWritesRuns` and, if that is true, `admitsRun(columns)` and `deliverRun(route, anchors)`. A run that it does
+/// not
+///   admit goes a tuple at a time;
 /// - `kDefersByEdges` and, if that is true, `defer(input, held)` and `release(held, succeeded)`.
 template <class Driver>
 class BoltHost final : private OutputCollector, public ComponentHost {
@@ -29,8 +32,11 @@ class BoltHost final : private OutputCollector, public ComponentHost {
       auto* bolt = instantiate<IRichBolt>(code, seeds);
       bolt->prepare(conf(), *this, *this);
       bolt_ = bolt;
+      readsColumns_ = bolt->readsColumns();
     });
   }
+  /// Returns whether the driver may give the bolt one input that stands for a run.
+  bool readsColumns() const { return readsColumns_; }
   /// A driver calls this if it gets no ticks from elsewhere.
   void scheduleTicks() {
     const Value seconds = conf().get(keys::kTickFrequency);
@@ -57,6 +63,7 @@ class BoltHost final : private OutputCollector, public ComponentHost {
   void execute(std::span<const Tuple> inputs, std::size_t& taken) {
     std::atomic<std::uint64_t> uncounted{0};
     Run run(*this, inputs, inputs.front().isSystem() ? uncounted : report_.executed.cell());
+    report_.executed.add(inputs.front().data().rows - 1U);  // The run counts each input as one tuple.
     run_ = &run;
     try {
       bolt_->executeRun(run);
@@ -136,7 +143,7 @@ class BoltHost final : private OutputCollector, public ComponentHost {
     std::span<const Tuple> inCall_;  // The observer has seen these begin.
   };
 
-  static std::uint64_t countOf(const detail::StreamOrigin& origin) { return origin.system ? 0 : 1; }
+  static std::uint64_t countOf(const Tuple& input) { return input.isSystem() ? 0 : input.data().rows; }
 
   void closeInstance() override {
     failedInput_.reset();
@@ -173,18 +180,31 @@ class BoltHost final : private OutputCollector, public ComponentHost {
     if (observer_.active()) [[unlikely]] {
       observeEmit(route.stream, route.tasks, anchors, values);
     }
-    report_.emitted.add(countOf(route.stream.origin));
+    report_.emitted.add(route.stream.origin.system ? 0 : 1);
     return driver_.deliver(route, to, admitted, anchors);
   }
   [[gnu::noinline, gnu::cold]] void observeEmit(const StreamLayout& stream, std::span<const int> tasks,
                                                 Anchors anchors, ValuesView values) {
-    std::vector<Tuple> own;
+    std::vector<Tuple> copies;
+    driver_.trace(observer_.emitted({stream, tasks}, values, withoutIgnored(anchors, copies), {}, 0));
+  }
+  /// The result may refer to `copies`.
+  Anchors withoutIgnored(Anchors anchors, std::vector<Tuple>& copies) {
     const auto isOwn = [this](const Tuple& anchor) { return !isIgnored(anchor); };
-    if (!std::ranges::all_of(anchors, isOwn)) {
-      std::ranges::copy_if(anchors, std::back_inserter(own), isOwn);
-      anchors = own;
+    if (std::ranges::all_of(anchors, isOwn)) return anchors;
+    std::ranges::copy_if(anchors, std::back_inserter(copies), isOwn);
+    return copies;
+  }
+  void sendRun(std::string_view stream, Anchors anchors, ColumnsView columns) override {
+    if constexpr (Driver::kWritesRuns) {
+      if (enter() && driver_.admitsRun(columns)) {
+        std::vector<Tuple> copies;
+        const Anchors own = withoutIgnored(anchors, copies);
+        emitInParts(stream, own, columns, [&](const RunRoute& route) { driver_.deliverRun(route, own); });
+        return;
+      }
     }
-    driver_.trace(observer_.emitted({stream, tasks}, values, anchors, {}, 0));
+    OutputCollector::sendRun(stream, anchors, columns);
   }
   [[gnu::noinline]] TaskIds postEmit(const Destination& to, Anchors anchors, ValuesView values) {
     return postRouted(
@@ -238,7 +258,7 @@ class BoltHost final : private OutputCollector, public ComponentHost {
   }
   [[gnu::always_inline]] void answer(const Tuple& input, bool ack) {
     if (!isFirstAnswer(input, ack)) return;
-    report_.answers(ack).add(countOf(*input.data().origin));
+    report_.answers(ack).add(countOf(input));
     if (observer_.active()) [[unlikely]] {
       observeAndAnswer(input, ack);
       return;
@@ -254,7 +274,7 @@ class BoltHost final : private OutputCollector, public ComponentHost {
   void deferAck(const Tuple& input, DeferredAcks& held) override {
     enter();
     if (!isFirstAnswer(input, true)) return;
-    held.tuplesInEdges += countOf(*input.data().origin);
+    held.tuplesInEdges += countOf(input);
     if constexpr (Driver::kDefersByEdges) driver_.defer(input, held);
     if (!Driver::kDefersByEdges || observer_.active()) held.tuples.push_back(input);
   }
@@ -282,6 +302,7 @@ class BoltHost final : private OutputCollector, public ComponentHost {
   const void* submission_;
   const Run* run_ = nullptr;
   IRichBolt* bolt_ = nullptr;  // This is set once prepare() has returned.
+  bool readsColumns_ = false;
   std::optional<Tuple> failedInput_;
   WarnOnce warnings_;
 };

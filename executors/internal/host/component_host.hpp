@@ -127,6 +127,17 @@ class ComponentHost : public TopologyContext {
     }
   }
 
+  /// Routes, observes and counts a run, a part at a time, and has `deliver` send each part. `anchors` must be the
+  /// task's own. The caller must have entered.
+  template <class Deliver>
+  void emitInParts(std::string_view stream, Anchors anchors, ColumnsView columns, const Deliver& deliver) {
+    // A part stays in the cache from its routing to its writing, and a task that is backed up waits between parts.
+    constexpr std::size_t kPart = 512;
+    for (std::size_t first = 0; first < columns.size(); first += kPart) {
+      deliver(routePart(stream, anchors, columns.part(first, kPart)));
+    }
+  }
+
   TaskReport& report_;
   const std::atomic<bool>& pause_;
   std::optional<Router> router_;
@@ -146,6 +157,10 @@ class ComponentHost : public TopologyContext {
   TimePoint endOfGraceFromNow() const;
   void forgetCallbacks();
   void tellWatcher(const detail::StreamOrigin& stream, ValuesView values, Anchors anchors, const Value* messageId);
+  void setProvenance(const detail::Provenance& next);
+  /// The result is valid until the next call.
+  RunRoute routePart(std::string_view stream, Anchors anchors, ColumnsView columns);
+  void observePart(const StreamLayout& stream, Anchors anchors, ColumnsView columns);
 
   static inline thread_local ComponentHost* running = nullptr;
 
@@ -163,6 +178,8 @@ class ComponentHost : public TopologyContext {
   /// The grace of the task's fibers begins with its cleanup, which may wait for them too.
   std::optional<TimePoint> endOfGrace_;
   detail::Provenance provenance_;
+  std::vector<RowReceiver> receiversOfRun_;
+  std::vector<std::uint64_t> traceIdsOfRun_;
   std::unique_ptr<IRichComponent> instance_;
 };
 

@@ -5,7 +5,8 @@
 namespace teacup {
 
 /// Runs a spout, and is its collector. Besides being a HostDriver, its driver has:
-/// - `admit`, `trace` and `kCompilesVariants`, as for a BoltHost;
+/// - `admit`, `trace`, `kCompilesVariants`, `kWritesRuns` and `admitsRun`, as for a BoltHost;
+/// - `deliverRun(route)`, if it writes runs;
 /// - `addTree(messageId)`, which returns the id of a new tree;
 /// - `deliver(route, to, admitted, messageId, root)`, where `root` is 0 without a message id;
 /// - `onFinished(finished)`, called at each change, and `waitForWake()`.
@@ -116,6 +117,18 @@ class SpoutHost final : private SpoutOutputCollector, public ComponentHost {
   [[gnu::noinline, gnu::cold]] void observeEmit(const StreamLayout& stream, std::span<const int> tasks,
                                                 ValuesView values, const Value& messageId, std::uint64_t root) {
     driver_.trace(observer_.emitted({stream, tasks}, values, {}, messageId, root));
+  }
+  void sendRun(std::string_view stream, ColumnsView columns) override {
+    if constexpr (Driver::kWritesRuns) {
+      if (enter() && driver_.admitsRun(columns)) {
+        emitInParts(stream, {}, columns, [this](const RunRoute& route) {
+          emitted_ = true;
+          driver_.deliverRun(route);
+        });
+        return;
+      }
+    }
+    SpoutOutputCollector::sendRun(stream, columns);
   }
   [[gnu::noinline]] TaskIds postEmit(const Destination& to, ValuesView values, const Value& messageId) {
     return postRouted(to, values, messageId,

@@ -9,6 +9,7 @@ class StandaloneDriver : public HostDriver {
  public:
   static constexpr bool kDefersByEdges = false;
   static constexpr bool kCompilesVariants = false;
+  static constexpr bool kWritesRuns = false;
   static void trace(std::uint64_t /*id*/) {}
 
  protected:

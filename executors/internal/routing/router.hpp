@@ -12,6 +12,16 @@ struct Route {
   std::span<const int> tasks;
 };
 
+/// Where the tuples of a run go.
+struct RunRoute {
+  const StreamLayout& stream;
+  ColumnsView columns;
+  /// These are in the order of their rows.
+  std::span<const RowReceiver> receivers;
+  /// If the task is observed, each row has its number in the journal here.
+  std::span<const std::uint64_t> traceIds;
+};
+
 /// What the local groupings know about the cluster. Outside one, they know nothing.
 struct ClusterView {
   std::shared_ptr<const Placement> placement = {};
@@ -40,6 +50,12 @@ struct EmitPlan {
       stream->refuseEmit(values);
     }
     return {*stream, static_cast<std::tuple_element_t<kVariant / kWidths, Choosers>&>(*chooser).choose(values)};
+  }
+
+  /// Checks a run, which must not be empty, and chooses its receivers.
+  void routeRun(ColumnsView columns, std::vector<RowReceiver>& chosen) const {
+    if (columns.width() != width) stream->refuseEmit(columns.row(0));
+    chooser->chooseForRun(columns, chosen);
   }
 
   std::size_t variant;

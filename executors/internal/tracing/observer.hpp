@@ -39,6 +39,7 @@ class Observer {
 
  private:
   void debug(const std::string& what) const;
+  void answeredOne(const Tuple& input, bool ack);
   void findParents(TupleRecord& tuple, Anchors anchors);
 
   bool active_ = false;

@@ -11,7 +11,7 @@ namespace teacup {
 /// A count that any thread may read. It orders nothing.
 class SingleWriterCount {
  public:
-  void add(std::uint64_t amount) { set(get() + amount); }
+  [[gnu::always_inline]] void add(std::uint64_t amount) { set(get() + amount); }
   void set(std::uint64_t count) { count_.store(count, std::memory_order_relaxed); }
   std::uint64_t get() const { return count_.load(std::memory_order_relaxed); }
   std::atomic<std::uint64_t>& cell() { return count_; }
@@ -67,7 +67,8 @@ class StageCounts {
   }
 
  private:
-  struct Stage {
+  /// Each has a line of the cache to itself, since a task writes to it for every element.
+  struct alignas(64) Stage {
     std::string name;
     SingleWriterCount elements;
   };

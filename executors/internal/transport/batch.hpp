@@ -24,6 +24,7 @@ struct Batch {
   Edge* edge = nullptr;
   std::size_t capacity = 0;
   std::size_t size = 0;
+  /// A record of several tuples counts as that many.
   std::uint32_t records = 0;
   /// This says whether any of its tuples is in a tree.
   bool tracked = false;

@@ -25,7 +25,8 @@ class Gate {
     /// A tree may pass this many queues.
     int stages = 1;
   };
-  /// One edge's standing with a gate. The gate's lock guards it.
+  /// One edge's standing with a gate. While it is waiting, the gate's lock guards it. Otherwise it is the sender's
+  /// own.
   struct Account {
     explicit Account(WorkSignal& ofSender) : sender(ofSender) {}
 
@@ -77,6 +78,7 @@ class Gate {
   std::int64_t tupleLimit() const;
   double partOf(std::int64_t tuples, std::int64_t bytes) const;
   double fill() const { return partOf(depth(), bytes()); }
+  void spend(Account& account, const Batch& batch) const;
   void endRound(double removed);
 
   // These are sequentially consistent with watched_: a sender sees the gate half empty, or the receiver sees it
@@ -94,8 +96,10 @@ class Gate {
 
   std::mutex mutex_;
   std::vector<Account*> waiters_;
-  std::uint64_t round_ = 1;
-  double share_ = 0.25;
+  // These three change only under the lock. Senders read them without it.
+  std::atomic<bool> hasWaiters_{false};
+  std::atomic<std::uint64_t> round_{1};
+  std::atomic<double> share_{0.25};
   double removedInRound_ = 0;
   /// These count how many were waiting when a round last ended, and how many of those it has not let go.
   std::size_t competitors_ = 0;

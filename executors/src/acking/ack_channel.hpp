@@ -2,6 +2,7 @@
 
 #include "acking/tree_table.hpp"
 #include "transport/outbox.hpp"
+#include "transport/tuple_record.hpp"
 
 namespace teacup {
 
@@ -56,9 +57,14 @@ class AckChannel {
       holdInstead(root, value);
     }
   }
-  /// `edge` is the edge id of a tuple of the tree, in a batch that is still open. The tree cannot complete before
-  /// that tuple is acked, so an ack that is XORed into its id reaches the acker soon enough, and costs no message.
-  void offerCarrier(std::uint64_t root, std::uint64_t* edge) { carrier_ = {root, edge, outbox_.departures()}; }
+  /// Call it for each record of tuples that has been given its place in the edge's open batch. A tree cannot
+  /// complete before those tuples are acked, so an ack that is XORed into their edge id reaches the acker soon
+  /// enough, and costs no message.
+  [[gnu::always_inline]] void noteRecord(Edge& edge, std::uint64_t* place, record::Trees trees) {
+    if (trees.empty()) return;
+    edge.open->tracked = true;
+    if (edge.room != 0) carrier_ = {trees.front().root, record::firstEdgeOf(place), outbox_.departures()};
+  }
   bool holdsAck() const { return held_.root != 0; }
   void flush() {
     if (holdsAck()) toAcker({AckMessage::Kind::Ack, held_.root, held_.id});

@@ -104,11 +104,37 @@ void ComponentHost::forgetCallbacks() {
 void ComponentHost::tellWatcher(const detail::StreamOrigin& stream, ValuesView values, Anchors anchors,
                                 const Value* messageId) {
   if (stream.system) return;
-  const detail::Provenance next =
-      services_.watcher()->beforeEmit(stream, values, anchors, messageId != nullptr ? *messageId : Value());
+  setProvenance(
+      services_.watcher()->beforeEmit(stream, values, anchors, messageId != nullptr ? *messageId : Value()));
+}
+
+void ComponentHost::setProvenance(const detail::Provenance& next) {
   if (provenance_ == next) return;
   provenance_ = next;
   driver_.setProvenance(next);
+}
+
+RunRoute ComponentHost::routePart(std::string_view stream, Anchors anchors, ColumnsView columns) {
+  const EmitPlan& plan = router_->planFor(stream);
+  plan.routeRun(columns, receiversOfRun_);
+  const detail::StreamOrigin& origin = plan.stream->origin;
+  if (!origin.system) {
+    if (services_.watcher() != nullptr) setProvenance(services_.watcher()->beforeRun(origin, columns, anchors));
+    report_.emitted.add(columns.size());
+  }
+  traceIdsOfRun_.clear();
+  if (observer_.active()) observePart(*plan.stream, anchors, columns);
+  return {*plan.stream, columns, receiversOfRun_, traceIdsOfRun_};
+}
+
+void ComponentHost::observePart(const StreamLayout& stream, Anchors anchors, ColumnsView columns) {
+  auto next = receiversOfRun_.begin();
+  std::vector<int> tasks;
+  for (std::size_t row = 0; row < columns.size(); ++row) {
+    tasks.clear();
+    for (; next != receiversOfRun_.end() && next->row == row; ++next) tasks.push_back(next->task);
+    traceIdsOfRun_.push_back(observer_.emitted({stream, tasks}, columns.row(row), anchors, {}, 0));
+  }
 }
 
 void ComponentHost::noteError(std::string_view message) {

@@ -45,6 +45,8 @@ class ThreadPool::PoolFiber final : public Fiber, public Timed, public boost::in
   // Whoever takes it out of Parked owns the fields below, and enqueues it.
   std::atomic<State> state{State::Parked};
   std::atomic<TimePoint> armed{kNever};  // This copy of its timer is cleared before the timer wakes it.
+  /// Its timer stays with this lane, wherever it runs.
+  Lane* timerLane = nullptr;
   Lane* home = nullptr;
   bool pinned = false;
 };
@@ -82,6 +84,11 @@ struct alignas(64) ThreadPool::Lane {
   boost::intrusive::list<PoolFiber> ready;
   std::atomic<std::size_t> size{0};
   std::atomic<std::size_t> stealable{0};
+
+  // Each lane keeps a share of the timers, so that fibers which set them seldom wait for each other.
+  std::mutex timersMutex;
+  TimerQueue<PoolFiber> timers;
+  std::atomic<TimePoint> firstTimer{kNever};  // This is a copy of the timers' first deadline.
 
   // The watchdog reads these. A finished fiber is taken out of `running` under the lane's lock, before it is freed.
   std::atomic<PoolFiber*> running{nullptr};
@@ -129,6 +136,7 @@ std::shared_ptr<Fiber> ThreadPool::spawn(FiberOptions options, TakeTurn takeTurn
   }
   fiber->self = fiber;
   fiber->home = home;
+  fiber->timerLane = home;
   const std::scoped_lock lock(mutex_);
   ++alive_;
   return fiber;
@@ -158,7 +166,11 @@ ThreadPool::PoolFiber* ThreadPool::take(Lane& lane) {
   if (fiber == nullptr && spin(kBeforeStealing, [&] { return lane.size.load() > 0 || lane.boost->isDue(); })) {
     fiber = lane.pop(false);
   }
-  for (std::size_t i = 0, count = started_; fiber == nullptr && i < count; ++i) fiber = lanes_[i]->pop(true);
+  // Each thief starts after its own lane, so that they do not all meet at one lock.
+  const std::size_t count = started_;
+  for (std::size_t step = 1; fiber == nullptr && step <= count; ++step) {
+    fiber = lanes_[(lane.index + step) % count]->pop(true);
+  }
   return fiber;
 }
 
@@ -181,9 +193,8 @@ void ThreadPool::runOnce(Lane& lane, PoolFiber& fiber) {
       const std::scoped_lock noInspection(lanes_[i]->mutex);
     }
     onHeld.swap(fiber.onHeld);
+    arm(fiber, kNever);
     const std::scoped_lock lock(mutex_);
-    timers_.set(fiber, kNever);
-    earliest_ = timers_.earliest();
     --alive_;
     if (alive_ == 0 && stopping_) {
       for (std::size_t i = 0; i < started_; ++i) lanes_[i]->alarm.notify_one();
@@ -235,26 +246,46 @@ void ThreadPool::runNext(PoolFiber& fiber) {
 
 // A timer that is set for earlier is left alone: the fiber wakes for nothing once, and most parks take no lock.
 void ThreadPool::arm(PoolFiber& fiber, TimePoint deadline) {
-  const std::scoped_lock lock(mutex_);
-  timers_.set(fiber, deadline);
-  fiber.armed = deadline;
-  earliest_ = timers_.earliest();
+  Lane& lane = *fiber.timerLane;
+  {
+    const std::scoped_lock lock(lane.timersMutex);
+    lane.timers.set(fiber, deadline);
+    fiber.armed = deadline;
+    lane.firstTimer = lane.timers.earliest();
+  }
+  expectTimerBy(deadline);
 }
 
-void ThreadPool::fireTimers() {
-  if (earliest_.load() == kNever) return;
-  const TimePoint now = scheduler_.now();
-  while (earliest_.load() <= now) {
-    std::unique_lock lock(mutex_);
-    PoolFiber* due = timers_.popDue(now);
-    earliest_ = timers_.earliest();
-    if (due == nullptr) return;
-    due->armed = kNever;
-    const PoolFiber::State before = due->state.exchange(PoolFiber::State::Notified);
-    if (before != PoolFiber::State::Parked) continue;
-    lock.unlock();
-    enqueue(*due, Waker::Leaving);
+void ThreadPool::expectTimerBy(TimePoint deadline) {
+  TimePoint known = earliest_.load();
+  while (deadline < known && !earliest_.compare_exchange_weak(known, deadline)) {
   }
+}
+
+// The thread that clears `earliest_` goes through all lanes, and sets it again. A timer that is set meanwhile
+// either shows in its lane, or lowers `earliest_` by itself.
+void ThreadPool::fireTimers() {
+  TimePoint earliest = earliest_.load();
+  if (earliest == kNever) return;
+  const TimePoint now = scheduler_.now();
+  if (earliest > now || !earliest_.compare_exchange_strong(earliest, kNever)) return;
+  for (std::size_t i = 0, count = started_; i < count; ++i) {
+    Lane& lane = *lanes_[i];
+    while (lane.firstTimer.load() <= now) fireFirstTimer(lane, now);
+    expectTimerBy(lane.firstTimer.load());
+  }
+}
+
+void ThreadPool::fireFirstTimer(Lane& lane, TimePoint now) {
+  std::unique_lock lock(lane.timersMutex);
+  PoolFiber* due = lane.timers.popDue(now);
+  lane.firstTimer = lane.timers.earliest();
+  if (due == nullptr) return;
+  due->armed = kNever;
+  const PoolFiber::State before = due->state.exchange(PoolFiber::State::Notified);
+  if (before != PoolFiber::State::Parked) return;
+  lock.unlock();
+  enqueue(*due, Waker::Leaving);
 }
 
 bool ThreadPool::hasWorkFor(const Lane& lane) const {
@@ -289,8 +320,9 @@ bool ThreadPool::sleep(Lane& lane) {
   if (!hasWorkFor(lane)) {
     const FiberThread::Time now = std::chrono::steady_clock::now();
     Duration length = std::chrono::hours(1);
-    if (timers_.earliest() < firstSleeperWake_.load()) {
-      lane.wakeAt = timers_.earliest();
+    const TimePoint earliest = earliest_.load();
+    if (earliest < firstSleeperWake_.load()) {
+      lane.wakeAt = earliest;
       firstSleeperWake_ = lane.wakeAt;
       length = std::min(length, lane.wakeAt - scheduler_.now());
     }

@@ -10,7 +10,7 @@
 namespace teacup {
 
 /// Runs fibers on up to a fixed number of threads. Each thread has its own ready queue and steals when that is
-/// empty; the pool's one lock is taken only to sleep, to wake a sleeper, and for timers.
+/// empty; the pool's one lock is taken only to sleep and to wake a sleeper.
 class ThreadPool {
  public:
   ThreadPool(Scheduler& scheduler, std::size_t threads);
@@ -37,7 +37,9 @@ class ThreadPool {
   bool tryClaim(PoolFiber& fiber);
   void runNext(PoolFiber& fiber);
   void arm(PoolFiber& fiber, TimePoint deadline);
+  void expectTimerBy(TimePoint deadline);
   void fireTimers();
+  void fireFirstTimer(Lane& lane, TimePoint now);
   bool hasWorkFor(const Lane& lane) const;
   template <class Condition>
   bool spin(Duration longest, const Condition& done) const;
@@ -51,11 +53,10 @@ class ThreadPool {
   // This is sequentially consistent with the lanes' counts: a thread going to sleep sees the work, or its sender
   // sees it.
   std::atomic<std::size_t> sleepers_{0};
-  std::atomic<TimePoint> earliest_{kNever};          // This is a copy of the timers' first deadline.
+  std::atomic<TimePoint> earliest_{kNever};          // No timer of any lane is due before this.
   std::atomic<TimePoint> firstSleeperWake_{kNever};  // This is the first time at which a sleeper wakes by itself.
 
   std::mutex mutex_;
-  TimerQueue<PoolFiber> timers_;
   std::size_t spawned_ = 0;
   std::size_t alive_ = 0;
   bool stopping_ = false;

@@ -1,5 +1,7 @@
 #include "tasks/bolt_task.hpp"
 
+#include "values/rows_of_run.hpp"
+
 namespace teacup {
 
 BoltTask::BoltTask(Environment& environment, int id, const std::shared_ptr<const TopologyLayout>& layout)
@@ -26,7 +28,7 @@ std::uint32_t BoltTask::perform(Work work, std::uint32_t calls) {
   calls = callsBeforeCrash(calls);
   std::uint32_t made = 0;
   while (made < calls) {
-    const std::span<const Tuple> inputs = input_.peek(*fiber_, calls - made);
+    const std::span<const Tuple> inputs = input_.peek(*fiber_, calls - made, host_.readsColumns());
     std::size_t taken = 0;
     try {
       host_.execute(inputs, taken);
@@ -54,20 +56,24 @@ std::uint32_t BoltTask::perform(Work work, std::uint32_t calls) {
 // is no fair sample, so each is taken from anywhere in its part of the run.
 void BoltTask::sample(std::span<const Tuple> inputs) {
   if (inputs.front().isSystem()) return;
-  unsampled_ += inputs.size();
+  // Either there is one input, which may stand for a run, or each is one tuple.
+  const std::size_t rows = inputs.front().data().rows;
+  const std::size_t tuples = inputs.size() * rows;
+  unsampled_ += tuples;
   const std::uint64_t stride = 1 + (report_.executed.get() - 1) / TaskReport::kSamples;
   if (unsampled_ < stride && now_ < nextSample_) return;
   nextSample_ = now_ + pacing_.batchAge;
-  const std::size_t count = std::clamp<std::size_t>(unsampled_ / stride, 1, inputs.size());
+  const std::size_t count = std::clamp<std::size_t>(unsampled_ / stride, 1, tuples);
   const double weight = static_cast<double>(unsampled_) / static_cast<double>(count);
   unsampled_ = 0;
   for (std::size_t part = 0; part < count; ++part) {
-    const std::size_t from = part * inputs.size() / count;
-    const std::size_t to = (part + 1) * inputs.size() / count;
-    const Tuple& input = inputs[from + samplePlaces_.below(to - from)];
+    const std::size_t from = part * tuples / count;
+    const std::size_t to = (part + 1) * tuples / count;
+    const std::size_t place = from + samplePlaces_.below(to - from);
+    const Tuple& input = inputs[place / rows];
     constexpr std::size_t kLargest = 4096;
     Values kept;
-    for (const Value& value : input.getValues()) {
+    for (const Value& value : valuesOfRow(input, place % rows)) {
       kept.push_back(ValueAccess::heldBytes(value) > kLargest ? Value(value.toString(200)) : value);
     }
     report_.samples.add({input.data().origin, std::move(kept), weight});
@@ -87,18 +93,8 @@ record::Trees BoltTask::linkToSeveralTrees(Anchors anchors) {
     const std::uint64_t edge = drawEdgeFrom(anchor.data());
     for (const detail::TreeEdge& tree : anchor.data().trees()) trees_.push_back({tree.root, edge});
   }
-  if (anchors.size() < 2 || trees_.empty()) return trees_;
-  std::ranges::sort(trees_, {}, &detail::TreeEdge::root);
-  std::size_t last = 0;
-  for (std::size_t i = 1; i < trees_.size(); ++i) {
-    if (trees_[i].root == trees_[last].root) {
-      trees_[last].id ^= trees_[i].id;
-    } else {
-      ++last;
-      trees_[last] = trees_[i];
-    }
-  }
-  return {trees_.data(), last + 1};
+  if (anchors.size() > 1) record::mergeTrees(trees_);
+  return trees_;
 }
 
 void BoltTask::answerTrees(const detail::TupleData& input, bool ack) {

@@ -21,6 +21,9 @@ class BoltTask final : public ComponentTask {
         route, payload, [ this, anchors ]() __attribute__((always_inline)) { return linkTo(anchors); });
     return afterEmit(route);
   }
+  void deliverRun(const RunRoute& route, Anchors anchors) {
+    writeRun(route, [this, &anchors] { return linkTo(anchors); });
+  }
   [[gnu::always_inline]] void answer(const Tuple& input, bool ack) {
     if (input.isTracked()) answerTrees(input.data(), ack);
   }

@@ -126,6 +126,15 @@ void ComponentTask::recordError(std::string_view message) {
   keepError(message);
 }
 
+bool ComponentTask::admitsRun(ColumnsView columns) const {
+  if (!environment_.faults.empty()) return false;
+  if (!checksCrossings_) return true;
+  for (std::size_t field = 0; field < columns.width(); ++field) {
+    if (std::ranges::any_of(columns.column(field), &Value::holdsOpaque)) return false;
+  }
+  return true;
+}
+
 void ComponentTask::checkCrossings(const StreamLayout& stream, std::span<const int> tasks, ValuesView values) {
   const auto opaque = std::ranges::find_if(values, &Value::holdsOpaque);
   if (opaque == values.end()) return;

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "tasks/task.hpp"
-#include "transport/tuple_record.hpp"
+#include "transport/run_writer.hpp"
 
 namespace teacup {
 
@@ -21,6 +21,9 @@ class ComponentTask : public Task, public HostDriver {
     }
     return payload;
   }
+  static constexpr bool kWritesRuns = true;
+  /// A fault strikes one tuple, and one that cannot cross to another worker is refused by name.
+  bool admitsRun(ColumnsView columns) const;
 
  protected:
   HostSetting hostSetting();
@@ -47,6 +50,10 @@ class ComponentTask : public Task, public HostDriver {
       }
       write(route.stream, task, payload, link());
     }
+  }
+  void writeRun(const RunRoute& route, const RunWriter::Link& link) {
+    runWriter_.write(route, link);
+    afterEmit({route.stream, {}});
   }
   /// Returns the receivers.
   [[gnu::always_inline]] std::span<const int> afterEmit(const Route& route) {
@@ -106,10 +113,7 @@ class ComponentTask : public Task, public HostDriver {
     if (stream.origin.system) [[unlikely]] {
       ++edge.systemRecords;
     }
-    if (!trees.empty()) {
-      edge.open->tracked = true;
-      if (edge.room != 0) acks_.offerCarrier(trees.front().root, record::firstEdgeOf(place));
-    }
+    acks_.noteRecord(edge, place, trees);
     const std::size_t heldBytes = record::write(place, payload, trees);
     if (heldBytes != 0) [[unlikely]] {
       outbox_.addHeldBytes(edge, heldBytes);
@@ -153,6 +157,7 @@ class ComponentTask : public Task, public HostDriver {
   /// This says whether a fault shows in the numbers of an edge's records. It cuts a batch short, so it does only
   /// where needed.
   bool numbersFaults_;
+  RunWriter runWriter_{outbox_, acks_};
 };
 
 }  // namespace teacup

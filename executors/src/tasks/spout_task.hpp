@@ -21,9 +21,7 @@ class SpoutTask final : public ComponentTask {
   std::uint64_t addTree(const Value& messageId);
   [[gnu::always_inline]] TaskIds deliver(const Route& route, const Destination& /*to*/, record::Payload payload,
                                          const Value& /*messageId*/, std::uint64_t root) {
-    if (host_.hasFinished() && !route.stream.origin.system) [[unlikely]] {
-      ++environment_.status.endings;
-    }
+    noteEmitAfterEnd(route.stream);
     writeToEach(
         route, payload, [ this, root ]() __attribute__((always_inline))->record::Trees {
           if (root == 0 || !acks_.hasAckers()) return {};
@@ -33,6 +31,10 @@ class SpoutTask final : public ComponentTask {
         });
     if (root != 0) announce(root);
     return afterEmit(route);
+  }
+  void deliverRun(const RunRoute& route) {
+    noteEmitAfterEnd(route.stream);
+    writeRun(route, [] { return record::Trees(); });
   }
   void onFinished(bool finished);
   void waitForWake() {
@@ -58,6 +60,11 @@ class SpoutTask final : public ComponentTask {
     return awaitsItsTurn || !mayBePolled() || backedUp();
   }
 
+  [[gnu::always_inline]] void noteEmitAfterEnd(const StreamLayout& stream) {
+    if (host_.hasFinished() && !stream.origin.system) [[unlikely]] {
+      ++environment_.status.endings;
+    }
+  }
   bool mayBePolled() const { return host_.isActive() && !host_.isPaused() && pending_.size() < maxPending_; }
   bool mayEmit() const { return mayBePolled() && !host_.hasFinished(); }
   [[gnu::noinline]] void warnIfStarvedByWindow();

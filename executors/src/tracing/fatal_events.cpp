@@ -53,7 +53,14 @@ void describeTheCall(SignalSafeWriter& out) {
   if (inputs.empty()) return;
   out << " while executing ";
   if (inputs.size() > 1) out << "a run of " << std::ssize(inputs) << " tuples, the first of them ";
-  out.values(inputs[0].getValues()) << " from ";
+  const detail::TupleData& first = inputs[0].data();
+  if (first.rows > 1) {
+    out << "a run of " << std::int64_t{first.rows} << " tuples, whose first column is ";
+    out.values(ValuesView(first.column(0)));
+  } else {
+    out.values(first.values);
+  }
+  out << " from ";
   out.quoted(inputs[0].getSourceComponent()) << " (task " << inputs[0].getSourceTask() << ")";
 }
 

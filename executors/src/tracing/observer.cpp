@@ -2,7 +2,16 @@
 
 #include <teacup/text.hpp>
 
+#include "values/rows_of_run.hpp"
+
 namespace teacup {
+namespace {
+
+void addTraceIds(const Tuple& input, std::vector<std::uint64_t>& ids) {
+  for (std::size_t row = 0; row < input.data().rows; ++row) ids.push_back(traceIdOfRow(input, row));
+}
+
+}  // namespace
 
 std::string describeLateAnchor(const Tuple& anchor) {
   return text::cat("anchors to ", anchor.toString(), ", which it has already acked or failed: emit before the ack");
@@ -39,14 +48,14 @@ void Observer::findParents(TupleRecord& tuple, Anchors anchors) {
     if (anchor.isAnswered() && anchor.isTracked()) {
       journal_->warn(task_, "late anchor", describeLateAnchor(anchor));
     } else if (anchor.data().id != 0) {
-      tuple.parents.push_back(anchor.data().id);
+      addTraceIds(anchor, tuple.parents);
     }
   }
   tuple.anchored = !tuple.parents.empty();
   if (input_ == nullptr || input_->data().id == 0) return;
   // What a window emits when a marker comes does not stem from that marker.
   if (input_->isSystem() && !isSystemId(tuple.stream)) return;
-  if (!tuple.anchored) tuple.parents.push_back(input_->data().id);
+  if (!tuple.anchored) addTraceIds(*input_, tuple.parents);
   if (input_->isTracked() && !input_->isSystem() && !tuple.deliveries.empty() && !isSystemId(tuple.stream)) {
     journal_->noteAnchoring(task_, !anchors.empty());
   }
@@ -76,15 +85,23 @@ void Observer::executing(const Tuple& input) {
   input_ = &input;
   inputSince_ = clock_.now();
   if (journal_ == nullptr) return;
-  journal_->note(
-      {input.isTick() ? TraceEvent::Kind::Tick : TraceEvent::Kind::Execute, inputSince_, task_, input.data().id});
+  const TraceEvent::Kind kind = input.isTick() ? TraceEvent::Kind::Tick : TraceEvent::Kind::Execute;
+  for (std::size_t row = 0; row < input.data().rows; ++row) {
+    journal_->note({kind, inputSince_, task_, traceIdOfRow(input, row)});
+  }
 }
 
 void Observer::executed(const Tuple& input) {
   input_ = nullptr;
   const TimePoint now = clock_.now();
   if (journal_ != nullptr) journal_->finished(task_, now);
-  for (const auto& hook : hooks_) hook->boltExecute(input, now - inputSince_);
+  if (hooks_.empty()) return;
+  const std::size_t rows = input.data().rows;
+  const Duration share = (now - inputSince_) / static_cast<std::int64_t>(rows);
+  for (std::size_t row = 0; row < rows; ++row) {
+    const Tuple tuple = tupleOfRow(input, row);
+    for (const auto& hook : hooks_) hook->boltExecute(tuple, share);
+  }
 }
 
 void Observer::answeredAgain(const Tuple& input, bool ack) {
@@ -98,6 +115,10 @@ void Observer::answeredAgain(const Tuple& input, bool ack) {
 }
 
 void Observer::answered(const Tuple& input, bool ack) {
+  for (std::size_t row = 0; row < input.data().rows; ++row) answeredOne(tupleOfRow(input, row), ack);
+}
+
+void Observer::answeredOne(const Tuple& input, bool ack) {
   if (journal_ != nullptr && input.isTracked()) {
     journal_->note({ack ? TraceEvent::Kind::Ack : TraceEvent::Kind::Fail, clock_.now(), task_, input.data().id});
   }

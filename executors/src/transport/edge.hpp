@@ -32,9 +32,9 @@ struct Edge {
     return room != 0 &&
            std::bit_cast<std::uintptr_t>(cursor) + words * sizeof *cursor <= std::bit_cast<std::uintptr_t>(end);
   }
-  std::uint64_t* take(std::size_t words) {
+  std::uint64_t* take(std::size_t words, std::uint32_t rows = 1) {
     prefetchToWrite(prefetchAddress(cursor));
-    --room;
+    room -= rows;
     std::uint64_t* record = cursor;
     cursor += words;
     return record;
@@ -58,6 +58,8 @@ struct Edge {
   Mailbox& mailbox;
   Producer* producer = nullptr;
   Gate::Account account;
+  /// A RunWriter sorts the rows of a run into these.
+  std::vector<std::uint32_t> rowsOfRun;
 
   // Only the receiver uses these.
   alignas(64) int sourceTask;

@@ -37,24 +37,34 @@ void Gate::add(const Batch& batch) {
 
 bool Gate::charge(Account& account, const Batch& batch) {
   if (fill() <= 0.5 && !contended_.load(std::memory_order_relaxed)) return false;
-  const std::scoped_lock lock(mutex_);
-  // A round's credit cannot be saved up, and the debt of a sender that had the gate to itself is not held against
-  // it.
-  if (account.round != round_) {
-    account.round = round_;
-    account.credit = std::min(account.credit, 0.0) + share_;
-  }
-  if (!contended_.load(std::memory_order_relaxed)) account.credit = std::max(account.credit, -0.5);
-  account.credit -= partOf(batch.records, batch.bytes());
+  // No other thread touches an account that is not waiting, so a sender that may go on takes no lock.
+  std::unique_lock lock(mutex_, std::defer_lock);
+  if (account.waiting.load()) lock.lock();
+  spend(account, batch);
   if (account.waiting.load()) return true;
-  if (fill() < 2 && (waiters_.empty() ? !isFull() : account.credit > 0)) return false;
+  if (fill() < 2 && (hasWaiters_.load() ? account.credit > 0 : !isFull())) return false;
+  if (!lock.owns_lock()) lock.lock();
   account.waiting = true;
   waiters_.push_back(&account);
   watched_ = true;
-  if (fill() > 0.5) return true;
-  account.waiting = false;
-  waiters_.pop_back();
-  return false;
+  const bool hasToWait = fill() > 0.5;
+  if (!hasToWait) {
+    account.waiting = false;
+    waiters_.pop_back();
+  }
+  hasWaiters_ = !waiters_.empty();
+  return hasToWait;
+}
+
+// A round's credit cannot be saved up, and the debt of a sender that had the gate to itself is not held against it.
+void Gate::spend(Account& account, const Batch& batch) const {
+  const std::uint64_t round = round_.load();
+  if (account.round != round) {
+    account.round = round;
+    account.credit = std::min(account.credit, 0.0) + share_.load();
+  }
+  if (!contended_.load(std::memory_order_relaxed)) account.credit = std::max(account.credit, -0.5);
+  account.credit -= partOf(batch.records, batch.bytes());
 }
 
 void Gate::stamp(Batch& batch, TimePoint now) const {
@@ -112,6 +122,7 @@ void Gate::endRound(double removed) {
     return true;
   });
   debtors_ = waiters_.size();
+  hasWaiters_ = !waiters_.empty();
   watched_ = !waiters_.empty();
 }
 

@@ -11,8 +11,9 @@ class InputRun {
  public:
   InputRun(Mailbox& mailbox, const std::shared_ptr<const TopologyLayout>& layout);
 
-  /// Returns up to `most` tuples, and at least one. The mailbox must have input.
-  std::span<const Tuple> peek(Fiber& fiber, std::size_t most);
+  /// Returns up to `most` tuples, and at least one. The mailbox must have input. With `asColumns`, it
+  /// returns one that stands for a whole run.
+  std::span<const Tuple> peek(Fiber& fiber, std::size_t most, bool asColumns);
   /// The first `count` of those have been executed.
   void pop(std::size_t count);
   /// Pops those tuples, unless they came from elsewhere, as a tick does.
@@ -25,6 +26,8 @@ class InputRun {
   bool boltHoldsTuples() const { return treeOwner_.use_count() > 1; }
 
  private:
+  void read(Batch& batch, std::size_t most, bool asColumns);
+  static void takeTraceIds(TraceIds& ids, detail::TupleData& input);
   [[gnu::noinline]] void replace(Tuple& kept);
 
   Mailbox& mailbox_;

@@ -89,9 +89,8 @@ void Outbox::shiftSequence(Edge& edge, int records) {
 }
 
 void Outbox::addHeldBytes(Edge& edge, std::size_t bytes) {
-  constexpr std::int64_t kMostHeld = 32 << 10;
   edge.open->heldBytes += static_cast<std::int64_t>(bytes);
-  if (edge.open->heldBytes >= kMostHeld) close(edge, Waker::Busy);
+  if (std::cmp_greater_equal(edge.open->heldBytes, kMostHeldBytes)) close(edge, Waker::Busy);
 }
 
 void Outbox::close(Edge& edge, Waker waker) {

@@ -9,6 +9,9 @@ namespace teacup {
 /// One task's output: an open batch for each edge in use, and the gates that hold the task back.
 class Outbox {
  public:
+  /// A batch leaves once it refers to this much memory.
+  static constexpr std::size_t kMostHeldBytes = std::size_t{32} << 10;
+
   /// It sets `pause` when the task should end its run of calls: a gate is full, or a batch is to be handed over.
   Outbox(const Network& network, int task, const Pacing& pacing, std::atomic<bool>& pause);
   ~Outbox() { discard(); }
@@ -19,10 +22,14 @@ class Outbox {
   }
   /// Returns room for one record, which the caller must fill.
   [[gnu::always_inline]] std::uint64_t* append(Edge& edge, std::size_t words) {
+    makeRoom(edge, words);
+    return edge.take(words);
+  }
+  /// Sees to it that the edge has an open batch with room for one tuple and that many words.
+  [[gnu::always_inline]] void makeRoom(Edge& edge, std::size_t words) {
     if (!edge.fits(words)) [[unlikely]] {
       renew(edge, words);
     }
-    return edge.take(words);
   }
   /// Counts memory that a record only refers to. Call it after the record is filled. A batch that holds much of
   /// that leaves.

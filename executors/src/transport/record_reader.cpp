@@ -1,5 +1,7 @@
 #include "transport/record_reader.hpp"
 
+#include <teacup/random.hpp>
+
 namespace teacup::record {
 namespace {
 
@@ -35,7 +37,84 @@ struct ReadPlace {
   return content + wordsFor(bytes);
 }
 
-/// Reads the records that have the header of the first. Given a constant shape, it compiles to a short loop.
+/// The parts of any record.
+struct Parts {
+  explicit Parts(const std::uint64_t* record)
+      : treeCount(static_cast<std::uint32_t>(*record >> 32)),
+        hasShared((*record & kHasShared) != 0),
+        trees(record + 1),
+        values(trees + std::size_t{2} * treeCount) {
+    if ((*record & kHasSeveralRows) == 0) return;
+    rows = *values & UINT32_MAX;
+    ++values;
+  }
+
+  detail::TreeEdge tree(std::size_t place) const { return {trees[2 * place], trees[2 * place + 1]}; }
+  const std::uint64_t* end(std::size_t width) const {
+    if (rows > 1) return values + (values[-1] >> 32);
+    if (!hasShared) return values + width * ValueAccess::kWords;
+    const std::uint64_t* at = values;
+    for (std::size_t field = 0; field < width; ++field) {
+      const bool hasContent = ValueAccess::isShared(at) && isCopied(at);
+      at += ValueAccess::kWords + (hasContent ? wordsFor(at[1]) : 0);
+    }
+    return at;
+  }
+
+  std::uint32_t treeCount;
+  bool hasShared;
+  const std::uint64_t* trees;
+  const std::uint64_t* values;
+  std::size_t rows = 1;
+};
+
+[[gnu::always_inline]] inline void renew(detail::TupleData& tuple, const detail::StreamOrigin* origin,
+                                         int sourceTask, std::uint32_t trees) {
+  tuple.origin = origin;
+  tuple.sourceTask = sourceTask;
+  tuple.answer = detail::TupleData::Answer::None;
+  tuple.rows = 1;
+  tuple.treeCount = trees;
+  tuple.children = 0;
+  if (trees > 1) tuple.allTrees.resize(trees);
+}
+
+detail::TreeEdge& treeOf(detail::TupleData& tuple, std::size_t place) {
+  return tuple.treeCount == 1 ? tuple.firstTree : tuple.allTrees[place];
+}
+
+/// Reads a record of several rows. Its edge in each tree is split into one for each tuple: all but the last are
+/// random, and the last makes their XOR that of the record.
+ReadPlace readRows(ReadPlace place, std::size_t width) {
+  const Parts record(place.at);
+  const std::span<const Tuple> tuples(place.tuple, record.rows);
+  for (const Tuple& tuple : tuples) {
+    renew(tuple.data(), place.origin, place.sourceTask, record.treeCount);
+    ValueAccess::resize(tuple.data().values, width);
+  }
+  for (std::size_t tree = 0; tree < record.treeCount; ++tree) {
+    detail::TreeEdge rest = record.tree(tree);
+    Random ids(rest.id);
+    for (const Tuple& tuple : tuples.first(tuples.size() - 1)) {
+      const std::uint64_t id = ids.next();
+      treeOf(tuple.data(), tree) = {rest.root, id};
+      rest.id ^= id;
+    }
+    treeOf(tuples.back().data(), tree) = rest;
+  }
+  place.at = record.values;
+  for (std::size_t field = 0; field < width; ++field) {
+    for (const Tuple& tuple : tuples) {
+      __builtin_prefetch(prefetchAddress(place.at));
+      place.at = readValue(place.at, record.hasShared, tuple.data().values[field]);
+    }
+  }
+  place.tuple += record.rows;
+  return place;
+}
+
+/// Reads the records of one row that have the header of the first. Given a constant shape, it compiles to a short
+/// loop.
 [[gnu::always_inline]] inline ReadPlace readAlike(ReadPlace place, RecordShape shape) {
   const std::uint64_t header = *place.at;
   do {
@@ -43,16 +122,9 @@ struct ReadPlace {
     ++place.at;
     detail::TupleData& tuple = place.tuple->data();
     ++place.tuple;
-    tuple.origin = place.origin;
-    tuple.sourceTask = place.sourceTask;
-    tuple.answer = detail::TupleData::Answer::None;
-    tuple.treeCount = shape.trees;
-    tuple.children = 0;
+    renew(tuple, place.origin, place.sourceTask, shape.trees);
     if (shape.trees == 1) tuple.firstTree = {place.at[0], place.at[1]};
-    if (shape.trees > 1) {
-      tuple.allTrees.resize(shape.trees);
-      std::memcpy(tuple.allTrees.data(), place.at, shape.trees * sizeof(detail::TreeEdge));
-    }
+    if (shape.trees > 1) std::memcpy(tuple.allTrees.data(), place.at, shape.trees * sizeof(detail::TreeEdge));
     place.at += 2 * shape.trees;
     for (Value& value : std::span(ValueAccess::resize(tuple.values, shape.width), shape.width)) {
       place.at = readValue(place.at, shape.hasShared, value);
@@ -76,6 +148,8 @@ ReadPlace readAlikeByShape(const ReadPlace& from, RecordShape shape) {
 
 }  // namespace
 
+std::size_t Reader::rowsAt(const std::uint64_t* cursor) { return Parts(cursor).rows; }
+
 std::size_t Reader::readRun(const std::uint64_t*& cursor, const std::uint64_t* end, int sourceTask,
                             std::span<const Tuple> tuples) {
   const std::uint64_t stream = *cursor & kStreamMask;
@@ -85,19 +159,71 @@ std::size_t Reader::readRun(const std::uint64_t*& cursor, const std::uint64_t* e
   do {
     const RecordShape shape{place.origin->fields.size(), static_cast<std::uint32_t>(*place.at >> 32),
                             (*place.at & kHasShared) != 0};
+    const std::size_t rows = rowsAt(place.at);
+    if (std::cmp_greater(rows, place.lastTuple - place.tuple)) break;
     readShared_ |= shape.hasShared;
-    place = readAlikeByShape(place, shape);
+    place = rows > 1 ? readRows(place, shape.width) : readAlikeByShape(place, shape);
   } while (place.tuple != place.lastTuple && place.at != end && (*place.at & kStreamMask) == stream);
   cursor = place.at;
   return static_cast<std::size_t>(place.tuple - tuples.data());
 }
 
+void Reader::readColumns(const std::uint64_t*& cursor, const std::uint64_t* end, int sourceTask,
+                         detail::TupleData& run) {
+  // Whatever the bolt emits joins all of the run's trees, so a run ends once it has this many.
+  constexpr std::size_t kEnoughTrees = 32;
+  constexpr std::size_t kEnoughRows = 1024;
+  const std::uint64_t stream = *cursor & kStreamMask;
+  const detail::StreamOrigin& origin = layout_.stream(stream).origin;
+  const std::size_t width = origin.fields.size();
+
+  // The first pass finds the end of the run, and so the length of its columns.
+  const std::uint64_t* last = cursor;
+  std::size_t rows = 0;
+  trees_.clear();
+  readShared_ = false;
+  do {
+    __builtin_prefetch(prefetchAddress(last));
+    const Parts record(last);
+    for (std::size_t place = 0; place < record.treeCount; ++place) {
+      const detail::TreeEdge tree = record.tree(place);
+      if (trees_.empty() || trees_.back().root != tree.root) trees_.push_back({tree.root, 0});
+      trees_.back().id ^= tree.id;
+    }
+    rows += record.rows;
+    readShared_ |= record.hasShared;
+    last = record.end(width);
+  } while (last != end && (*last & kStreamMask) == stream && !origin.system && trees_.size() < kEnoughTrees &&
+           rows < kEnoughRows);
+
+  mergeTrees(trees_);
+  renew(run, &origin, sourceTask, static_cast<std::uint32_t>(trees_.size()));
+  run.rows = static_cast<std::uint16_t>(rows);
+  for (std::size_t place = 0; place < trees_.size(); ++place) treeOf(run, place) = trees_[place];
+
+  Value* const columns = ValueAccess::resize(run.values, rows * width);
+  std::size_t row = 0;
+  while (cursor != last) {
+    const Parts record(cursor);
+    const std::uint64_t* at = record.values;
+    for (std::size_t field = 0; field < width; ++field) {
+      for (Value& value : std::span(columns + field * rows + row, record.rows)) {
+        __builtin_prefetch(prefetchAddress(at));
+        at = readValue(at, record.hasShared, value);
+      }
+    }
+    row += record.rows;
+    cursor = at;
+  }
+}
+
 std::size_t Reader::discard(const std::uint64_t* from, const std::uint64_t* to) {
   std::size_t count = 0;
-  const Tuple tuple(new detail::TupleData);
+  const Tuple run(new detail::TupleData);
   while (from != to) {
-    count += readRun(from, to, 0, {&tuple, 1});
-    ValueAccess::disown(tuple.data().values);
+    readColumns(from, to, 0, run.data());
+    count += run.data().rows;
+    ValueAccess::disown(run.data().values);
   }
   return count;
 }

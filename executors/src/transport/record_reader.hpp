@@ -10,10 +10,15 @@ class Reader {
  public:
   explicit Reader(const TopologyLayout& layout) : layout_(layout) {}
 
+  /// Returns the number of tuples in the record at `cursor`.
+  static std::size_t rowsAt(const std::uint64_t* cursor);
   /// Reads records from `cursor` into `tuples`, whose values must own nothing, for as long as they are of one
-  /// stream. Returns how many.
+  /// stream and fit. The first must fit. Returns the number of tuples.
   std::size_t readRun(const std::uint64_t*& cursor, const std::uint64_t* end, int sourceTask,
                       std::span<const Tuple> tuples);
+  /// Reads records of one stream into the columns of `run`, whose values must own nothing. A tuple of the runtime's
+  /// own comes by itself.
+  void readColumns(const std::uint64_t*& cursor, const std::uint64_t* end, int sourceTask, detail::TupleData& run);
   /// Returns whether any value of the last run owns something.
   bool readShared() const { return readShared_; }
   /// Frees the values of records that nobody will execute. Returns their number.
@@ -22,6 +27,7 @@ class Reader {
  private:
   const TopologyLayout& layout_;
   bool readShared_ = false;
+  std::vector<detail::TreeEdge> trees_;
 };
 
 }  // namespace teacup::record

@@ -3,16 +3,24 @@
 #include "transport/batch.hpp"
 #include "values/value_access.hpp"
 
-/// A tuple in a batch: a header word, two words for each tree, and
-/// three for each value. Strings and bytes of up to 4 KiB follow their value: memory that one core takes and
-/// another frees costs more than a copy. Any other shared value goes as a reference.
+/// A record is a run of tuples in a batch, which are on one stream and in the same trees. It has:
+/// - a header word;
+/// - two words for each tree, whose edge stands for all of the tuples;
+/// - unless it is a run of one, a word with its numbers of tuples and of the words that follow;
+/// - one column after another, with three words for each value.
+///
+/// Strings and bytes of up to 4 KiB follow their value: memory that one core takes and another frees costs more
+/// than a copy. Any other shared value goes as a reference.
 namespace teacup::record {
 
 using Trees = std::span<const detail::TreeEdge>;
 
-// The header has the number of trees in its upper half, then this bit, and then the stream.
+// The header has the number of trees in its upper half, then these two bits, and then the stream.
 inline constexpr std::uint64_t kHasShared = std::uint64_t{1} << 31;
-inline constexpr std::uint64_t kStreamMask = kHasShared - 1;
+inline constexpr std::uint64_t kHasSeveralRows = std::uint64_t{1} << 30;
+inline constexpr std::uint64_t kStreamMask = kHasSeveralRows - 1;
+/// A bolt that reads tuples needs one for each row of a record at once.
+inline constexpr std::size_t kMostRows = 128;
 
 /// A tuple's values, measured once for all its receivers.
 struct Payload {
@@ -60,32 +68,58 @@ inline std::size_t sizeOf(Payload payload, std::size_t trees) { return 1 + 2 * t
 /// Returns the place of the edge id of a record's first tree.
 inline std::uint64_t* firstEdgeOf(std::uint64_t* record) { return record + 2; }
 
-/// Returns the memory of the values that go as references.
-[[gnu::always_inline]] inline std::size_t write(std::uint64_t* to, Payload payload, Trees trees) {
-  *to = payload.header | trees.size() << 32;
+/// Leaves one edge for each tree, which is the XOR of those that it had, in the order of the roots.
+inline void mergeTrees(std::vector<detail::TreeEdge>& trees) {
+  if (trees.empty()) return;
+  std::ranges::sort(trees, {}, &detail::TreeEdge::root);
+  std::size_t last = 0;
+  for (std::size_t i = 1; i < trees.size(); ++i) {
+    if (trees[i].root == trees[last].root) {
+      trees[last].id ^= trees[i].id;
+    } else {
+      ++last;
+      trees[last] = trees[i];
+    }
+  }
+  trees.resize(last + 1);
+}
+
+/// Returns the place after the trees.
+[[gnu::always_inline]] inline std::uint64_t* writeHead(std::uint64_t* to, std::uint64_t header, Trees trees) {
+  *to = header | trees.size() << 32;
   ++to;
   for (const detail::TreeEdge& tree : trees) {
     to[0] = tree.root;
     to[1] = tree.id;
     to += 2;
   }
-  std::size_t heldBytes = 0;
-  for (const Value& value : payload.values()) {
-    ValueAccess::copyWords(value, to);
-    to += ValueAccess::kWords;
-    if (!payload.hasShared() || !ValueAccess::isShared(value)) [[likely]] {
-      continue;
-    }
-    const std::size_t bytes = ValueAccess::words(value)[1];
-    if (isCopied(ValueAccess::words(value))) {
-      copyContent(reinterpret_cast<char*>(to), ValueAccess::content(value), bytes,
-                  [to](std::size_t word) { prefetchToWrite(prefetchAddress(to + word)); });
-      to += wordsFor(bytes);
-    } else {
-      ValueAccess::addReference(value);
-      heldBytes += bytes;
-    }
+  return to;
+}
+
+/// Returns the place after the value. If it goes as a reference, its memory is added to `heldBytes`.
+[[gnu::always_inline]] inline std::uint64_t* writeValue(std::uint64_t* to, const Value& value, bool mayBeShared,
+                                                        std::size_t& heldBytes) {
+  ValueAccess::copyWords(value, to);
+  to += ValueAccess::kWords;
+  if (!mayBeShared || !ValueAccess::isShared(value)) [[likely]] {
+    return to;
   }
+  const std::size_t bytes = ValueAccess::words(value)[1];
+  if (!isCopied(ValueAccess::words(value))) {
+    ValueAccess::addReference(value);
+    heldBytes += bytes;
+    return to;
+  }
+  copyContent(reinterpret_cast<char*>(to), ValueAccess::content(value), bytes,
+              [to](std::size_t word) { prefetchToWrite(prefetchAddress(to + word)); });
+  return to + wordsFor(bytes);
+}
+
+/// Writes a run of one. Returns the memory of the values that go as references.
+[[gnu::always_inline]] inline std::size_t write(std::uint64_t* to, Payload payload, Trees trees) {
+  to = writeHead(to, payload.header, trees);
+  std::size_t heldBytes = 0;
+  for (const Value& value : payload.values()) to = writeValue(to, value, payload.hasShared(), heldBytes);
   return heldBytes;
 }
 

@@ -7,6 +7,7 @@
 #include <teacup/cluster/run.hpp>
 #include <teacup/cluster/storm_submitter.hpp>
 #include <teacup/components/basic_bolt.hpp>
+#include <teacup/components/column_bolt.hpp>
 #include <teacup/components/context.hpp>
 #include <teacup/errors.hpp>
 #include <teacup/graph/builder.hpp>
@@ -18,6 +19,8 @@
 #include <teacup/state/stateful_bolt.hpp>
 #include <teacup/state_spouts/state_spout.hpp>
 #include <teacup/values/structs.hpp>
+#include <teacup/values/value_table.hpp>
+#include <teacup/values/words.hpp>
 #include <teacup/windows/time_format.hpp>
 #include <teacup/windows/windowed_bolt.hpp>
 

@@ -12,6 +12,8 @@ namespace teacup {
 /// Returns the config with all of its layers merged. It logs a warning for each doubtful key.
 Config validateSubmission(const std::string& name, const ConfigLayers& layers, const Config& submitted,
                           const StormTopology& topology);
+/// Unless the config says how many ackers there are, gives a pool of many threads more than one for each worker.
+void addAckersForThreads(Config& conf);
 
 /// Returns those of `faults` that are meant for this topology. Throws if one names a component that it lacks.
 std::vector<Fault> faultsFor(const std::string& name, const StormTopology& topology,

@@ -96,6 +96,7 @@ void LocalNimbus::call(const std::shared_ptr<TopologyController>& controller, Op
 std::string LocalNimbus::submit(const std::string& name, const Config& submitted, const StormTopology& topology,
                                 const SubmitOptions& options) {
   Config conf = validateSubmission(name, options_.layers, submitted, topology);
+  if (!options_.simulation) addAckersForThreads(conf);
   const bool replaces = keys::setting(conf, keys::kHotDeploy).asBool();
   const bool upgrades = keys::setting(conf, keys::kUpgrade).asBool();
   Submission submission{

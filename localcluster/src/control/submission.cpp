@@ -8,11 +8,20 @@
 #include <set>
 
 #include "control/assignment.hpp"
+#include "scheduling/usable_cores.hpp"
 #include "state/state_storage.hpp"
 #include "state/submission_rules.hpp"
 #include "tasks/fault_injector.hpp"
 
 namespace teacup {
+
+void addAckersForThreads(Config& conf) {
+  constexpr std::int64_t kThreadsForAnAcker = 4;
+  if (!conf.get(keys::kAckers).isNull()) return;
+  const std::int64_t given = conf.get(keys::kThreads, 0).asLong();
+  const std::int64_t ackers = (given > 0 ? given : usableCores()) / kThreadsForAnAcker;
+  if (ackers > keys::setting(conf, keys::kWorkers).asLong()) conf.put(keys::kAckers, ackers);
+}
 
 Config validateSubmission(const std::string& name, const ConfigLayers& layers, const Config& submitted,
                           const StormTopology& topology) {

@@ -14,10 +14,6 @@
 namespace teacup::prediction {
 namespace {
 
-bool isSource(const StormTopology& topology, const std::string& id) {
-  return !topology.bolts.contains(id) || topology.find(id)->traits.declaredAsSpout;
-}
-
 /// What one component has done in a run.
 struct Work {
   /// For a spout, this counts its emits.
@@ -39,7 +35,7 @@ std::map<std::string, Work> runBriefly(const StormTopology& topology, Config con
   std::map<std::string, Work> work;
   for (const TaskInfo& task : cluster.getTopologyInfo(name).tasks) {
     if (isSystemId(task.component)) continue;
-    const bool isBolt = !isSource(topology, task.component);
+    const bool isBolt = !topology.isSource(task.component);
     Work& ofComponent = work[task.component];
     ofComponent.inputs += static_cast<double>(isBolt ? task.executed : task.emitted);
     ofComponent.emitted += static_cast<double>(task.emitted);
@@ -116,7 +112,7 @@ bool configGivesEveryCost(const StormTopology& topology, const Config& conf) {
   const ValueMap costs = settingByComponent(topology, conf, keys::kPredictCosts);
   const ValueMap waits = settingByComponent(topology, conf, keys::kPredictWaits);
   return std::ranges::all_of(topology.bolts, [&](const auto& bolt) {
-    return isSystemId(bolt.first) || isSource(topology, bolt.first) || costs.contains(bolt.first) ||
+    return isSystemId(bolt.first) || topology.isSource(bolt.first) || costs.contains(bolt.first) ||
            waits.contains(bolt.first);
   });
 }
@@ -201,7 +197,7 @@ void Profile::measure(const StormTopology& topology, const Config& conf) {
   const std::map<std::string, Work> work = runBriefly(probe.attachTo(topology), conf);
   double spoutTuples = 0;
   for (const auto& [id, done] : work) {
-    if (isSource(topology, id)) spoutTuples += done.inputs;
+    if (topology.isSource(id)) spoutTuples += done.inputs;
     isTracked_ |= done.hasTrees;
   }
   if (spoutTuples == 0) {
@@ -216,7 +212,7 @@ void Profile::measure(const StormTopology& topology, const Config& conf) {
   }
   for (const auto& [id, done] : work) {
     models_[id] = modelOf(done);
-    if (isSource(topology, id)) models_[id].share = done.inputs / spoutTuples;
+    if (topology.isSource(id)) models_[id].share = done.inputs / spoutTuples;
     shareEmits(*topology.find(id), done, probed[id], models_[id]);
     if (std::string caveat = caveatOn(topology, id, done); !caveat.empty()) caveats_.push_back(std::move(caveat));
   }
@@ -225,7 +221,7 @@ void Profile::measure(const StormTopology& topology, const Config& conf) {
 void Profile::assume(const StormTopology& topology, const Config& conf) {
   constexpr std::chrono::nanoseconds kCostOfAnEmit{50};
   const auto isSpout = [&](const auto& entry) {
-    return isSource(topology, entry.first) && !topology.state_spouts.contains(entry.first);
+    return topology.isSource(entry.first) && !topology.state_spouts.contains(entry.first);
   };
   const auto spouts = static_cast<double>(std::ranges::count_if(models_, isSpout));
   for (auto& entry : models_) {

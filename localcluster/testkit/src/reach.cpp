@@ -57,7 +57,7 @@ void Reach::noteTopology(const StormTopology& topology, const TopologyInfo& info
     Component& component = components_[task.component];
     const ComponentSpec& spec = *topology.find(task.component);
     component.label = topology.label(task.component);
-    component.isBolt = topology.bolts.contains(task.component) && !spec.traits.declaredAsSpout;
+    component.isBolt = !topology.isSource(task.component);
     const bool hasTicks =
         !spec.common.json_conf.get(keys::kTickFrequency, info.conf.get(keys::kTickFrequency)).isNull();
     if (hasTicks && component.isBolt) component.essentials.try_emplace(kNoTick);

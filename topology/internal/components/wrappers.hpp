@@ -11,6 +11,7 @@ namespace teacup {
 class RunForwarder : public BoltWrapper {
  public:
   using BoltWrapper::BoltWrapper;
+  bool readsColumns() const override { return inner().readsColumns(); }
   void executeRun(TupleRun& run) override {
     if (run.upcoming().front().isSystem()) {
       IRichBolt::executeRun(run);
@@ -44,6 +45,9 @@ class MessageIdFilter : public SpoutOutputCollector {
   }
   void finish() final { next_->finish(); }
   void waitForWake() final { next_->waitForWake(); }
+
+ protected:
+  SpoutOutputCollector& next() const { return *next_; }
 
  private:
   virtual Value filter(const Value& messageId) = 0;

@@ -46,6 +46,13 @@ class FieldsGrouping final : public KeyGrouping {
     }
     return {&targets_[indexFor(hash)], 1};
   }
+  // The hashes are made a column at a time, so no tuple's work waits for another's.
+  void chooseForRun(ColumnsView columns, std::vector<RowReceiver>& chosen) override {
+    hashes_.assign(columns.size(), 1);
+    for (const std::size_t index : indices_) java::addToHashes(columns.column(index), hashes_.data());
+    chosen.resize(columns.size());
+    for (std::uint32_t row = 0; row < columns.size(); ++row) chosen[row] = {row, targets_[indexFor(hashes_[row])]};
+  }
 
  private:
   std::size_t indexFor(std::uint32_t hash) const {
@@ -58,6 +65,7 @@ class FieldsGrouping final : public KeyGrouping {
 
   std::uint64_t reciprocal_ = 0;
   std::uint64_t bias_ = 0;
+  std::vector<std::uint32_t> hashes_;
 };
 
 /// Chooses the less used of the two tasks that Storm derives from the key.

@@ -43,6 +43,10 @@ class ShuffleGrouping final : public TaskChooser {
     round_ = {preferLocal_ && !context.localTasks.empty() ? context.localTasks : context.targetTasks, context.seed};
   }
   std::span<const int> choose(ValuesView) override { return {&round_.next(), 1}; }
+  void chooseForRun(ColumnsView columns, std::vector<RowReceiver>& chosen) override {
+    chosen.resize(columns.size());
+    for (std::uint32_t row = 0; row < columns.size(); ++row) chosen[row] = {row, round_.next()};
+  }
 
  private:
   bool preferLocal_;
@@ -92,6 +96,16 @@ class LowestTasksGrouping final : public TaskChooser {
   explicit LowestTasksGrouping(std::size_t count) : count_(count) {}
   void prepare(const GroupingContext& context) override { targets_ = context.targetTasks.first(count_); }
   std::span<const int> choose(ValuesView) override { return targets_; }
+  void chooseForRun(ColumnsView columns, std::vector<RowReceiver>& chosen) override {
+    chosen.resize(columns.size() * targets_.size());
+    auto next = chosen.begin();
+    for (std::uint32_t row = 0; row < columns.size(); ++row) {
+      for (const int task : targets_) {
+        *next = {row, task};
+        ++next;
+      }
+    }
+  }
 
  private:
   std::size_t count_;

@@ -11,6 +11,8 @@ class EmitWatcher {
   virtual ~EmitWatcher() = default;
   virtual Provenance beforeEmit(const StreamOrigin& stream, ValuesView values, Anchors anchors,
                                 const Value& messageId) = 0;
+  /// All tuples of a run get one provenance.
+  virtual Provenance beforeRun(const StreamOrigin& stream, ColumnsView columns, Anchors anchors) = 0;
   virtual void beforeFail(const Value& /*messageId*/) {}
 };
 

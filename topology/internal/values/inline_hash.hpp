@@ -37,19 +37,29 @@ inline constexpr auto kUnpad = [] {
 /// Returns String.hashCode() of UTF-8 text.
 std::uint32_t hashOfString(std::string_view text);
 
+/// Returns the length of a string of up to 16 bytes of ASCII. Any other value gives a greater number.
+[[gnu::always_inline]] inline std::uint64_t lengthIfShortAscii(const Value& value) {
+  const std::uint64_t* words = ValueAccess::words(value);
+  const std::uint64_t length = (words[2] >> 48) - (static_cast<std::uint64_t>(Value::Type::String) << 8);
+  return length | ((words[0] | words[1]) & kNonAsciiBits);
+}
+
 /// Gives the same bits as javaHashCode(). A short ASCII string takes no branch on its length.
 [[gnu::always_inline]] inline std::uint32_t hash(const Value& value) {
   const std::uint64_t* words = ValueAccess::words(value);
   if (words[2] == static_cast<std::uint64_t>(Value::Type::Long) << 56) {
     return static_cast<std::uint32_t>(words[0] ^ words[0] >> 32);
   }
-  const std::uint64_t length = (words[2] >> 48) - (static_cast<std::uint64_t>(Value::Type::String) << 8);
-  if (length <= 16 && ((words[0] | words[1]) & kNonAsciiBits) == 0) {
+  const std::uint64_t length = lengthIfShortAscii(value);
+  if (length < kUnpad.size()) {
     constexpr std::uint32_t kShift = power(31, 8);
     return (hashOfWord(words[0]) * kShift + hashOfWord(words[1])) * kUnpad[length];
   }
   if (value.is(Value::Type::String)) return hashOfString(ValueAccess::rawBytes(value));
   return static_cast<std::uint32_t>(javaHashCode(value));
 }
+
+/// Takes one more field into the hashes of many keys, as Arrays.deepHashCode() does for one.
+void addToHashes(std::span<const Value> column, std::uint32_t* hashes);
 
 }  // namespace teacup::java

@@ -38,6 +38,18 @@ struct ValueAccess {
     to.words_[2] = from[2];
     return reinterpret_cast<char*>(node + 1);
   }
+  static constexpr std::size_t kPaddedBytes = 16;
+  /// Makes `to`, which must own nothing, a string of up to kPaddedBytes. That many can be read at `text`, whatever
+  /// its size, so this needs no branch.
+  [[gnu::always_inline]] static void packPadded(const char* text, std::size_t size, Value& to) {
+    static constexpr std::uint64_t kOnesThenZeros[] = {UINT64_MAX, UINT64_MAX, 0, 0};
+    const char* mask = reinterpret_cast<const char*>(kOnesThenZeros) + kPaddedBytes - size;
+    const std::uint64_t first = Value::load<std::uint64_t>(text) & Value::load<std::uint64_t>(mask);
+    const std::uint64_t second = Value::load<std::uint64_t>(text + 8) & Value::load<std::uint64_t>(mask + 8);
+    to.words_[0] = first;
+    to.words_[1] = second;
+    to.words_[2] = size << 48 | Value::tagOf(Value::Type::String);
+  }
   /// The value must be a shared string or bytes.
   static const char* content(const Value& value) { return reinterpret_cast<const char*>(value.node() + 1); }
 
@@ -50,7 +62,9 @@ struct ValueAccess {
   }
   [[gnu::noinline]] static void refill(Values& values, std::size_t count) {
     values.clear();
-    while (values.size_ < count) values.push_back({});
+    while (values.capacity_ < count) values.grow();
+    std::uninitialized_value_construct_n(values.data_, count);
+    values.size_ = static_cast<std::uint32_t>(count);
   }
   /// Drops what the values own, and keeps their number.
   static void disown(Values& values) {

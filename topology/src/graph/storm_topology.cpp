@@ -10,6 +10,11 @@ const ComponentSpec* StormTopology::find(std::string_view id) const {
   return nullptr;
 }
 
+bool StormTopology::isSource(std::string_view id) const {
+  const auto bolt = bolts.find(id);
+  return bolt == bolts.end() || bolt->second.traits.declaredAsSpout;
+}
+
 std::vector<std::string> StormTopology::componentIds() const {
   std::vector<std::string> ids;
   for (const ComponentSpecs* specs : {&spouts, &bolts, &state_spouts}) {

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "values/inline_hash.hpp"
+#include "values/vector_scans.hpp"
 
 namespace teacup {
 namespace {
@@ -59,16 +60,21 @@ std::uint32_t hashAsJava(const Value& value) {
 
 }  // namespace
 
-// This hashes eight bytes at a time, on the guess that all are ASCII.
+// This hashes many bytes at a time, on the guess that all are ASCII.
 std::uint32_t java::hashOfString(std::string_view text) {
   if (text.size() < 8) return hashUtf16(text);
   static constexpr std::array<std::uint32_t, 9> kShifts = {
       1,           power(31, 1), power(31, 2), power(31, 3), power(31, 4), power(31, 5), power(31, 6), power(31, 7),
       power(31, 8)};
+  constexpr std::size_t kWorthVectors = 64;
   std::uint32_t hash = 0;
+  std::size_t at = 0;
+  if (text.size() > kWorthVectors) {
+    at = (text.size() - 1) / scans::kHashStep * scans::kHashStep;
+    if (!scans::hashAscii(text.substr(0, at), hash)) return hashUtf16(text);
+  }
   std::uint64_t word = 0;
   std::uint64_t allBits = 0;
-  std::size_t at = 0;
   for (; at + 8 < text.size(); at += 8) {
     std::memcpy(&word, text.data() + at, 8);
     allBits |= word;
@@ -79,6 +85,26 @@ std::uint32_t java::hashOfString(std::string_view text) {
   std::memcpy(&word, text.data() + text.size() - 8, 8);
   if (((allBits | word) & kNonAsciiBits) != 0) return hashUtf16(text);
   return hash * kShifts[left] + hashOfWord(word & UINT64_MAX << 8 * (8 - left));
+}
+
+void java::addToHashes(std::span<const Value> column, std::uint32_t* hashes) {
+  constexpr std::size_t kAtOnce = 16 * scans::kValuesInAStep;
+  // NOLINTNEXTLINE(cppcoreguidelines-pro-type-member-init)
+  std::array<std::uint32_t, kAtOnce * scans::kPartsOfAValue> parts;
+  std::size_t row = 0;
+  while (column.size() - row >= scans::kValuesInAStep && column[row].is(Value::Type::String)) {
+    const std::size_t count =
+        std::min(kAtOnce, column.size() - row) / scans::kValuesInAStep * scans::kValuesInAStep;
+    scans::hashParts(column.subspan(row, count), parts.data());
+    const std::uint32_t* part = parts.data();
+    for (const std::size_t end = row + count; row < end; ++row) {
+      const std::uint64_t length = lengthIfShortAscii(column[row]);
+      const std::uint32_t padded = part[0] + part[1] + part[2] + part[3];
+      hashes[row] = hashes[row] * 31 + (length < kUnpad.size() ? padded * kUnpad[length] : hash(column[row]));
+      part += scans::kPartsOfAValue;
+    }
+  }
+  for (; row < column.size(); ++row) hashes[row] = hashes[row] * 31 + hash(column[row]);
 }
 
 std::int32_t javaHashCode(const Value& value) { return static_cast<std::int32_t>(hashAsJava(value)); }

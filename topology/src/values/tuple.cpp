@@ -3,6 +3,7 @@
 #include <teacup/values/tuple.hpp>
 
 #include "values/block_cache.hpp"
+#include "values/rows_of_run.hpp"
 
 namespace teacup {
 namespace {
@@ -49,7 +50,10 @@ Values Tuple::select(const Fields& fields) const {
   return selected;
 }
 
-std::string Tuple::toString() const { return text::cat(getValues().toString(200), " from ", streamOf(*this)); }
+std::string Tuple::toString() const {
+  const std::string first = text::cat(valuesOfRow(*this, 0).toString(200), " from ", streamOf(*this));
+  return data_->rows == 1 ? first : text::cat("a run of ", data_->rows, " tuples that starts with ", first);
+}
 
 void Tuple::throwNoField(std::string_view field) const {
   throw Error(text::cat("no field ", text::quote(field), ": ", streamOf(*this), " has ",

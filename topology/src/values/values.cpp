@@ -28,12 +28,13 @@ void Values::reset() noexcept {
 
 void Values::grow() {
   const std::uint32_t size = size_;
-  Value* larger = std::allocator<Value>().allocate(std::size_t{size} * 2);
+  const std::uint32_t capacity = capacity_ * 2;
+  Value* larger = std::allocator<Value>().allocate(capacity);
   std::uninitialized_move_n(data_, size, larger);
   reset();
   data_ = larger;
   size_ = size;
-  capacity_ = size * 2;
+  capacity_ = capacity;
 }
 
 }  // namespace teacup

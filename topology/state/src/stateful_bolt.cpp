@@ -57,6 +57,10 @@ class StatefulBoltAdapter final : public Adapter<IRichBolt, IStatefulBolt>, priv
     next().deferAck(input, acks_);
   }
 
+  void sendRun(std::string_view stream, Anchors anchors, ColumnsView columns) override {
+    next().sendRun(stream, anchors, columns);
+  }
+
   void handle(const Checkpoint& checkpoint) {
     if (checkpoint.committedTxid() < baseTxid_) {
       if (!context_->runtime().isDistributed() || state_->storedTxid() >= baseTxid_) return;

@@ -20,8 +20,7 @@ std::vector<std::string> obstaclesToBarriers(const StormTopology& topology, cons
     const ComponentTraits& traits = topology.find(id)->traits;
     if (traits.has<marks::Stateful>() || id == kCheckpointSpout) anyState = true;
 
-    const bool isSource = !topology.bolts.contains(id) || traits.declaredAsSpout;
-    if (isSource && !traits.has<marks::Rewinds>() && !isSystemId(id)) {
+    if (topology.isSource(id) && !traits.has<marks::Rewinds>() && !isSystemId(id)) {
       problems.push_back(topology.label(id) + " cannot go back to a checkpoint, which " + wish +
                          " needs: make it a BaseStatefulSpout");
     }
@@ -38,11 +37,13 @@ std::vector<std::string> obstaclesToBarriers(const StormTopology& topology, cons
 
 void chooseBarriers(const StormTopology& topology, Config& conf) {
   if (isExactlyOnce(conf) || !conf.get(keys::kBarriers).isNull()) return;
-  const auto storesWindows = [](const ComponentSpecs::value_type& bolt) {
-    const auto* state = bolt.second.traits.find<marks::KeepsRuntimeState>();
-    return state != nullptr && state->onlyWithBarriers;
+  const auto gainsFromBarriers = [](const ComponentSpecs::value_type& bolt) {
+    const ComponentTraits& traits = bolt.second.traits;
+    const auto* state = traits.find<marks::KeepsRuntimeState>();
+    const bool storesWindows = state != nullptr && state->onlyWithBarriers;
+    return storesWindows || traits.has<marks::PrefersBarriers>();
   };
-  if (std::ranges::none_of(topology.bolts, storesWindows)) return;
+  if (std::ranges::none_of(topology.bolts, gainsFromBarriers)) return;
 
   bool needsLastingState = false;
   for (const auto& [id, spout] : topology.spouts) {

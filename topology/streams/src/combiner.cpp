@@ -1,12 +1,18 @@
 #include <teacup/streams/detail/combiner.hpp>
 #include <teacup/text.hpp>
 
-#include <boost/unordered/unordered_flat_map.hpp>
-
+#include "components/run_builder.hpp"
 #include "event_time/held_output.hpp"
 #include "windows/window_grid.hpp"
 
 namespace teacup::streams::detail {
+namespace {
+
+/// A combiner emits when it holds this many aggregates.
+constexpr std::size_t kMostEntries = 1 << 17;
+constexpr std::size_t kPartialsInARun = 512;
+
+}  // namespace
 
 /// The keys of the partial aggregates, and what each stems from.
 class Combiner::Table {
@@ -15,7 +21,8 @@ class Combiner::Table {
       : settings_(settings),
         context_(context),
         output_(HeldOutput::of(context.task())),
-        hasTimes_(settings.by == Settings::By::Time || settings.by == Settings::By::Window) {}
+        hasTimes_(settings.by == Settings::By::Time || settings.by == Settings::By::Window),
+        run_(widthOfPartials()) {}
 
   std::size_t slotFor(const Value& key) {
     std::int64_t first = 0;
@@ -40,47 +47,22 @@ class Combiner::Table {
     return slot;
   }
 
-  Word* findWord(const Value& key) {
-    const auto found = words_.find(key);
-    return found != words_.end() ? &found->second : nullptr;
-  }
-  void addWord(const Value& key, Word word) {
-    if (words_.size() >= kMostEntries) context_.flush();
-    context_.noteHolding();
-    words_.emplace(key, word);
-    keysOfWords_.push_back(key);
-  }
-
+  // Neighbours that are in no tree and have one provenance leave as one run.
   void flush(const Combiner& owner) {
-    for (Value& key : keysOfWords_) {
-      Value partial = owner.partialOf(*findWord(key));
-      context_.emitCombined(settings_.stream, {}, {}, {std::move(key), std::move(partial)});
-    }
-    keysOfWords_.clear();
-    if (isWorthKeeping(words_)) {
-      words_.clear();
-    } else {
-      words_ = Words();
-    }
-
     for (std::size_t slot = 0; slot < entries_.size(); ++slot) {
-      Entry& entry = entries_[slot];
-      anchors_.clear();
-      for (std::uint32_t link = entry.lastLink; link != kNone; link = links_[link].before) {
-        std::ranges::copy(context_.held(links_[link].range), std::back_inserter(anchors_));
-      }
-      const auto emit = [&](ValuesView values) {
-        context_.emitCombined(settings_.stream, anchors_, entry.from, values);
-      };
-      if (hasTimes_) {
-        const Times& times = times_[slot];
-        Values values{std::move(entry.key), owner.partialAt(slot), times.first, times.last, times.count};
-        if (settings_.sendsOriginal) values.push_back(std::move(originals_[slot]));
-        emit(values);
+      const Entry& entry = entries_[slot];
+      const bool isTracked = entry.lastLink != kNone;
+      if (isTracked || entry.from != provenanceOfRun_ || run_.size() == kPartialsInARun) emitRun();
+      takePartial(owner, slot);
+      if (isTracked) {
+        emitAnchored(entry);
       } else {
-        emit({std::move(entry.key), owner.partialAt(slot)});
+        provenanceOfRun_ = entry.from;
+        run_.add(partial_);
       }
     }
+    emitRun();
+    partial_.clear();
     anchors_.clear();
     entries_.clear();
     times_.clear();
@@ -93,11 +75,10 @@ class Combiner::Table {
 
  private:
   static constexpr std::uint32_t kNone = UINT32_MAX;
-  static constexpr std::size_t kMostEntries = 1 << 17;
   static constexpr std::size_t kMostBuckets = 1024;
   static constexpr std::size_t kMostSpare = 4;
-  using Slots = boost::unordered_flat_map<Value, std::uint32_t, std::hash<Value>>;
-  using Words = boost::unordered_flat_map<Value, Word, std::hash<Value>>;
+  /// Each key has the number of its aggregate here, plus one.
+  using Slots = ValueTable<std::uint32_t>;
   using Provenance = teacup::detail::Provenance;
 
   /// Elements are combined only within one pane, and one epoch of one source, whose markers say when they are due.
@@ -127,21 +108,40 @@ class Combiner::Table {
     std::uint32_t before;
   };
 
+  std::size_t widthOfPartials() const {
+    if (!hasTimes_) return 2;
+    return settings_.sendsOriginal ? 6 : 5;
+  }
+  void takePartial(const Combiner& owner, std::size_t slot) {
+    partial_.clear();
+    partial_.push_back(std::move(entries_[slot].key));
+    partial_.push_back(owner.partialAt(slot));
+    if (!hasTimes_) return;
+    partial_.emplace_back(times_[slot].first);
+    partial_.emplace_back(times_[slot].last);
+    partial_.emplace_back(times_[slot].count);
+    if (settings_.sendsOriginal) partial_.push_back(std::move(originals_[slot]));
+  }
+  void emitAnchored(const Entry& entry) {
+    anchors_.clear();
+    for (std::uint32_t link = entry.lastLink; link != kNone; link = links_[link].before) {
+      std::ranges::copy(context_.held(links_[link].range), std::back_inserter(anchors_));
+    }
+    context_.emitCombined(settings_.stream, anchors_, entry.from, partial_);
+  }
+  void emitRun() {
+    run_.flush([this](ColumnsView run) { context_.emitCombinedRun(settings_.stream, provenanceOfRun_, run); });
+  }
+
   bool goesApart() const {
     if (settings_.by == Settings::By::Window) return context_.window.mayBeTakenBack;
     return settings_.sendsApart || (settings_.sendsTrackedApart && context_.isTracked());
   }
 
   std::uint32_t findOrInsert(const Value& key, std::int64_t first, std::int64_t last) {
-    Bucket& bucket = bucketFor(context_.provenance(), last);
-    const auto found = bucket.slots.find(key);
-    return found != bucket.slots.end() ? found->second : insertInto(bucket, key, first, last);
-  }
-  [[gnu::noinline]] std::uint32_t insertInto(Bucket& bucket, const Value& key, std::int64_t first,
-                                             std::int64_t last) {
-    const std::uint32_t slot = insert(key, first, last);
-    bucket.slots.emplace(key, slot);
-    return slot;
+    std::uint32_t& known = bucketFor(context_.provenance(), last).slots[key];
+    if (known == 0) known = insert(key, first, last) + 1;
+    return known - 1;
   }
   [[gnu::noinline]] std::uint32_t insertApart(const Value& key, std::int64_t first, std::int64_t last) {
     context_.noteHolding();
@@ -183,14 +183,8 @@ class Combiner::Table {
     return bucket;
   }
 
-  // Clearing a table takes as long as it is large, so one that a burst has left nearly empty goes.
-  static bool isWorthKeeping(const auto& table) {
-    constexpr std::size_t kSmall = 1024;
-    constexpr std::size_t kSparse = 32;
-    return table.bucket_count() <= kSmall + kSparse * table.size();
-  }
   void recycle(Slots slots) {
-    if (spare_.size() == kMostSpare || !isWorthKeeping(slots)) return;
+    if (spare_.size() == kMostSpare) return;
     slots.clear();
     spare_.push_back(std::move(slots));
   }
@@ -202,8 +196,9 @@ class Combiner::Table {
   StageContext& context_;
   const HeldOutput& output_;
   bool hasTimes_;
-  Words words_;
-  std::vector<Value> keysOfWords_;
+  RunBuilder run_;
+  Provenance provenanceOfRun_;
+  ValueList partial_;
   std::array<Bucket*, 2> recent_{};
   std::map<BucketId, Bucket> buckets_;
   std::vector<Slots> spare_;
@@ -221,15 +216,51 @@ Combiner::~Combiner() = default;
 void Combiner::open(StageContext& context) {
   table_ = std::make_unique<Table>(settings_, context);
   context_ = &context;
+  if (byKeyAlone_) {
+    waitingKeys_.resize(kMostWaiting);
+    waitingWords_.resize(kMostWaiting);
+  }
   context.addCombiner(*this);
 }
 
 [[gnu::flatten]] std::size_t Combiner::slotFor(const Value& key) { return table_->slotFor(key); }
 
-[[gnu::flatten]] Combiner::Word* Combiner::findWord(const Value& key) { return table_->findWord(key); }
-void Combiner::addWord(const Value& key, Word word) { table_->addWord(key, word); }
+void Combiner::insertWord(const Value& key, Word word) {
+  words_[key] = word;
+  keysOfWords_.push_back(key);
+}
+
+void Combiner::takeWaiting() {
+  try {
+    mergeWaiting();
+  } catch (const FailedException& failure) {
+    refuseFailure(failure);
+  }
+}
+
+void Combiner::takeWaitingOrFlush() {
+  takeWaiting();
+  if (words_.size() + kMostWaiting > kMostEntries) context_->flush();
+}
+
+void Combiner::flushWords() {
+  takeWaiting();
+  if (keysOfWords_.empty()) return;
+  ValueList partials;
+  for (std::size_t first = 0; first < keysOfWords_.size(); first += kPartialsInARun) {
+    const std::size_t count = std::min(kPartialsInARun, keysOfWords_.size() - first);
+    const std::span<const Value> keys(keysOfWords_.data() + first, count);
+    words_.prefetch(keys);
+    partials.clear();
+    for (const Value& key : keys) partials.push_back(partialOf(words_[key]));
+    context_->emitCombinedRun(settings_.stream, {}, {keys, partials});
+  }
+  keysOfWords_.clear();
+  words_.clear();
+}
 
 void Combiner::flush() {
+  flushWords();
   table_->flush(*this);
   clear();
 }

@@ -1,6 +1,8 @@
 #include <teacup/streams/detail/combiner.hpp>
 
 #include "event_time/held_output.hpp"
+#include "services/event_time_service.hpp"
+#include "services/fiber_service.hpp"
 #include "services/inspection_service.hpp"
 #include "services/window_service.hpp"
 #include "state/guarantee.hpp"
@@ -69,7 +71,35 @@ void StageContext::flushIfDue() {
 void StageContext::noteHolding() {
   if (holdsSince_ != kNever) return;
   holdsSince_ = context_->now();
-  context_->runtime().windows().onInputDrained([this] { flush(); });
+  flushWhenDrained();
+}
+
+void StageContext::flushWhenDrained() {
+  context_->runtime().windows().onInputDrained([this] {
+    if (awaitsMoreInput()) {
+      flushWhenDrained();
+    } else {
+      flush();
+    }
+  });
+}
+
+// A busy task runs out of input for a moment again and again, and to send many keys each time would cost far more
+// than the combining. So it waits briefly for more, until it has held its keys for a time that is long beside that
+// cost. It waits inside its call, so the topology does not count as idle meanwhile.
+bool StageContext::awaitsMoreInput() {
+  constexpr std::int64_t kFewKeys = 1024;
+  constexpr std::chrono::microseconds kHoldForEachKey{2};
+  constexpr std::chrono::milliseconds kMoment{3};
+  teacup::detail::OperatorRuntime& runtime = context_->runtime();
+  std::int64_t keys = 0;
+  for (const Combiner* combiner : combiners_) keys += static_cast<std::int64_t>(combiner->plainKeys());
+  if (keys <= kFewKeys || !held_.empty() || runtime.isSimulated() || runtime.isDistributed()) return false;
+  const TimePoint now = context_->now();
+  if (now - holdsSince_ >= keys * kHoldForEachKey) return false;
+  const auto hasInput = [&runtime] { return runtime.eventTime().hasQueuedInput(); };
+  runtime.fibers().waitUntil(now + kMoment, hasInput);
+  return hasInput();
 }
 
 StageContext::AnchorRange StageContext::holdAnchors() {
@@ -84,6 +114,13 @@ void StageContext::emitCombined(std::string_view stream, Anchors anchors, const 
                                 ValuesView values) {
   *emitsAs_ = from;
   out_->emit(stream, anchors, values);
+  emitsAs_->reset();
+}
+
+void StageContext::emitCombinedRun(std::string_view stream, const teacup::detail::Provenance& from,
+                                   ColumnsView columns) {
+  *emitsAs_ = from;
+  out_->emitRun(stream, columns);
   emitsAs_->reset();
 }
 

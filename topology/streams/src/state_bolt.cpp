@@ -6,6 +6,7 @@
 #include "components/wrappers.hpp"
 #include "services/inspection_service.hpp"
 #include "services/window_service.hpp"
+#include "state/marks.hpp"
 #include "state/rescaling.hpp"
 #include "state/task_state.hpp"
 #include "windows/result_watcher.hpp"
@@ -30,7 +31,7 @@ class StateBolt final : public IStatefulBolt {
       }
     };
     return {.marks = {marks::UserTable{{"a stream's aggregates", rescale}}, marks::Aggregates(),
-                      marks::StreamAggregate{.groups = plan_->groups}}};
+                      marks::PrefersBarriers(), marks::StreamAggregate{.groups = plan_->groups}}};
   }
   void prepare(const Config& conf, TopologyContext& context, OutputCollector& out) override {
     context_ = &context;

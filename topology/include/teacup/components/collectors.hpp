@@ -1,5 +1,6 @@
 #pragma once
 
+#include <teacup/values/columns.hpp>
 #include <teacup/values/tuple.hpp>
 
 #include <exception>
@@ -87,12 +88,20 @@ class SpoutOutputCollector : public Collector {
   }
   ///@}
 
+  ///@{
+  /// Emits a run of tuples that have no message ids, as emit() would one by one, but faster.
+  void emitRun(ColumnsView columns) { sendRun(kDefaultStream, columns); }
+  void emitRun(std::string_view stream, ColumnsView columns) { sendRun(stream, columns); }
+  ///@}
+
   /// Says that the input is over: nextTuple() is not called again unless a tuple fails.
   virtual void finish() = 0;
   /// Says that polling is pointless: nextTuple() is next called after an ack, a fail, a timer or a TaskWaker.
   virtual void waitForWake() = 0;
-  /// Every emit ends in this call.
+  /// Every emit of one tuple ends in this call.
   virtual TaskIds send(const Destination& to, ValuesView values, const Value& messageId) = 0;
+  /// Every emit of a run ends in this call. By default it calls send() for each tuple.
+  virtual void sendRun(std::string_view stream, ColumnsView columns);
 
  private:
   virtual TaskIds sendOnDefaultStream(ValuesView values, const Value& messageId) {
@@ -145,6 +154,18 @@ class OutputCollector : public Collector {
   }
   ///@}
 
+  ///@{
+  /// Emits a run of tuples, as emit() would one by one, but faster. Each joins the trees of all the anchors.
+  void emitRun(ColumnsView columns) { sendRun(kDefaultStream, {}, columns); }
+  void emitRun(const Tuple& anchor, ColumnsView columns) { sendRun(kDefaultStream, {&anchor, 1}, columns); }
+  void emitRun(Anchors anchors, ColumnsView columns) { sendRun(kDefaultStream, anchors, columns); }
+  void emitRun(std::string_view stream, ColumnsView columns) { sendRun(stream, {}, columns); }
+  void emitRun(std::string_view stream, const Tuple& anchor, ColumnsView columns) {
+    sendRun(stream, {&anchor, 1}, columns);
+  }
+  void emitRun(std::string_view stream, Anchors anchors, ColumnsView columns) { sendRun(stream, anchors, columns); }
+  ///@}
+
   /// The first answer to a tuple counts, and any later one is ignored.
   virtual void ack(const Tuple& input) = 0;
   /// Fails each tree that the input is in, at once.
@@ -166,8 +187,10 @@ class OutputCollector : public Collector {
     held.tuples.clear();
   }
 
-  /// Every emit ends in this call.
+  /// Every emit of one tuple ends in this call.
   virtual TaskIds send(const Destination& to, Anchors anchors, ValuesView values) = 0;
+  /// Every emit of a run ends in this call. By default it calls send() for each tuple.
+  virtual void sendRun(std::string_view stream, Anchors anchors, ColumnsView columns);
 
  private:
   virtual TaskIds sendOnDefaultStream(Anchors anchors, ValuesView values) { return send({}, anchors, values); }
@@ -190,6 +213,11 @@ class BasicOutputCollector {
   void emitDirect(int task, std::string_view stream, ValuesView values) {
     out_.emitDirect(task, stream, anchors_, values);
   }
+  ///@}
+  ///@{
+  /// Emits a run of tuples, as emit() would one by one, but faster.
+  void emitRun(ColumnsView columns) { out_.emitRun(anchors_, columns); }
+  void emitRun(std::string_view stream, ColumnsView columns) { out_.emitRun(stream, anchors_, columns); }
   ///@}
   /// Starts the timeouts of the input's trees again.
   void resetTimeout(const Tuple& input) { out_.resetTimeout(input); }

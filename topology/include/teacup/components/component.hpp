@@ -128,6 +128,8 @@ class IRichBolt : public IRichComponent {
   }
   /// Is called when the task stops, unless the task is killed.
   virtual void cleanup() {}
+  /// Only implementers of kinds of bolt override this. It says that each input may stand for a whole ColumnRun.
+  virtual bool readsColumns() const { return false; }
 };
 
 /// These are Storm's names for the same classes: in C++ the interfaces carry the defaults themselves.

@@ -85,6 +85,9 @@ struct StormTopology {
   /// Looks among the spouts, bolts and state spouts. Returns null if none has that id.
   const ComponentSpec* find(std::string_view id) const;
   ComponentSpec* find(std::string_view id) { return const_cast<ComponentSpec*>(std::as_const(*this).find(id)); }
+  /// Returns whether the component is a spout or a state spout, or was given to setSpout although it runs as a
+  /// bolt.
+  bool isSource(std::string_view id) const;
   /// The ids are sorted.
   std::vector<std::string> componentIds() const;
   /// Returns `spout "id"`, `bolt "id"` or `state spout "id"`, for a message.

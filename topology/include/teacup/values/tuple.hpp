@@ -65,6 +65,9 @@ struct TupleData final {
   int sourceTask = 0;
   const StreamOrigin* origin = nullptr;
   Answer answer = Answer::None;
+  /// For a bolt that reads columns, one tuple stands for a run of this many, and is in the trees of all of them.
+  /// Its values are then one column after another. If tuples are traced, a last column has their ids.
+  std::uint16_t rows = 1;
   std::uint32_t treeCount = 0;
   TreeEdge firstTree{};
   std::uint64_t children = 0;  // The XOR of the edges anchored to this tuple.
@@ -78,6 +81,7 @@ struct TupleData final {
   static void* operator new(std::size_t bytes);
   static void operator delete(void* memory) noexcept;
 
+  std::span<const Value> column(std::size_t field) const { return {values.begin() + field * rows, rows}; }
   std::span<const TreeEdge> trees() const {
     return treeCount <= 1 ? std::span<const TreeEdge>(&firstTree, treeCount) : allTrees;
   }

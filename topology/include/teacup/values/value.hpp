@@ -170,7 +170,7 @@ class Value {
   std::string toString(std::size_t limit = std::string::npos) const;
 
   /// Values of different types differ, and doubles compare as Java's Double.equals does.
-  friend bool operator==(const Value& a, const Value& b) {
+  [[gnu::always_inline]] friend bool operator==(const Value& a, const Value& b) {
     if (a.words_[2] != b.words_[2]) return false;
     if (a.isShared()) return std::is_eq(a <=> b);
     return a.isNull() || (a.words_[0] == b.words_[0] && a.words_[1] == b.words_[1]);

@@ -75,6 +75,10 @@ struct KeepsRowsByKey {
   Fields sums;
 };
 
+/// A stateful bolt whose input is many times cheaper when it is not tracked, as a typed stream's partial aggregates
+/// are.
+struct PrefersBarriers {};
+
 /// A system spout that stores something. If the topology takes no checkpoints, it opens the state provider.
 struct UsesStorage {};
 

@@ -55,6 +55,7 @@ class AlignedBolt final : public BoltWrapper {
     // Anything else is left over from an earlier generation.
   }
 
+  bool readsColumns() const override { return inner().readsColumns(); }
   void executeRun(TupleRun& run) override {
     const std::span<const Tuple> offered = run.upcoming();
     if (offered.front().isSystem() || !passes(offered.front())) {
@@ -102,7 +103,8 @@ class AlignedBolt final : public BoltWrapper {
     putAside_.push_back(input);
     std::size_t bytes = 0;
     for (const Value& value : input.getValues()) bytes += ValueAccess::heldBytes(value);
-    crowding_ += std::max(1 / (kQueuefulsOfTuples * queueTuples_), static_cast<double>(bytes) / queueBytes_);
+    const double tuples = input.data().rows;
+    crowding_ += std::max(tuples / (kQueuefulsOfTuples * queueTuples_), static_cast<double>(bytes) / queueBytes_);
     if (crowding_ < 1) return;
     crowding_ = 0;
     hasPausedSpouts_ = true;

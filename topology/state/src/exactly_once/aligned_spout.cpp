@@ -63,6 +63,8 @@ class AlignedSpout final : public SpoutWrapper, private MessageIdFilter {
     return {};
   }
 
+  void sendRun(std::string_view stream, ColumnsView columns) override { next().sendRun(stream, columns); }
+
   // At least once, a spout that gives message ids expects to hear of them.
   void ackAtCommits(TaskState& state) {
     acksAtCommits_ = true;

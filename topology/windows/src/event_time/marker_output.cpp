@@ -29,9 +29,9 @@ bool getsTuplesInOrder(const TopologyContext& context) {
 }
 
 /// The window refuses a bad time, and names the tuple.
-std::int64_t timeOrNone(const MarkerDuty::Feed& feed, ValuesView values) {
+std::int64_t timeOrNone(const MarkerDuty::Feed& feed, const Value& time) {
   try {
-    return feed.time.field.read(values[feed.place]);
+    return feed.time.field.read(time);
   } catch (const Error&) {
     return kNoTime;
   }
@@ -68,19 +68,39 @@ bool MarkerOutput::isBeat() {
 void MarkerOutput::noteEmit(const detail::StreamOrigin& stream, ValuesView values, const detail::Provenance& from) {
   for (std::size_t i = 0; i < duty_.feeds.size(); ++i) {
     const MarkerDuty::Feed& feed = duty_.feeds[i];
-    if (feed.stream != stream.stream) continue;
-    const std::int64_t time = timeOrNone(feed, values);
+    if (feed.stream == stream.stream) noteTimes(i, values.subspan(feed.place, 1), from);
+  }
+  if (!checks_.empty()) checkLags(stream, values, from);
+}
+
+void MarkerOutput::noteRun(const detail::StreamOrigin& stream, ColumnsView columns,
+                           const detail::Provenance& from) {
+  for (std::size_t i = 0; i < duty_.feeds.size(); ++i) {
+    const MarkerDuty::Feed& feed = duty_.feeds[i];
+    if (feed.stream == stream.stream) noteTimes(i, columns.column(feed.place), from);
+  }
+  if (checks_.empty()) return;
+  for (std::size_t row = 0; row < columns.size(); ++row) checkLags(stream, columns.row(row), from);
+}
+
+void MarkerOutput::noteTimes(std::size_t feed, std::span<const Value> times, const detail::Provenance& from) {
+  const Key key{from.task, from.life, from.lane, feed};
+  for (const Value& written : times) {
+    const std::int64_t time = timeOrNone(duty_.feeds[feed], written);
     if (time == kNoTime) continue;
-    const Key key{from.task, from.life, from.lane, i};
     if (latest_ == nullptr || latestKey_ != key) {
       latestKey_ = key;
       latest_ = &times_[key];
     }
-    latest_->noteTuple(from.epoch, time, feed.time.field.plausibleJump);
+    latest_->noteTuple(from.epoch, time, duty_.feeds[feed].time.field.plausibleJump);
   }
+}
+
+void MarkerOutput::checkLags(const detail::StreamOrigin& stream, ValuesView values,
+                             const detail::Provenance& from) {
   for (Check& check : checks_) {
     if (check.feed->stream != stream.stream || check.feed->time.takesCombinedInput) continue;
-    const std::int64_t time = timeOrNone(*check.feed, values);
+    const std::int64_t time = timeOrNone(*check.feed, values[check.feed->place]);
     if (time != kNoTime) check.lag.take(from, time, [&] { return values.toString(200); });
   }
 }

@@ -15,6 +15,7 @@ class MarkerOutput {
   /// topology busy.
   bool isBeat();
   void noteEmit(const detail::StreamOrigin& stream, ValuesView values, const detail::Provenance& from);
+  void noteRun(const detail::StreamOrigin& stream, ColumnsView columns, const detail::Provenance& from);
   /// Returns a source's entry for a marker.
   Value entryFor(int source, const Mark& mark);
 
@@ -31,6 +32,8 @@ class MarkerOutput {
     LagCheck lag;
   };
 
+  void noteTimes(std::size_t feed, std::span<const Value> times, const detail::Provenance& from);
+  void checkLags(const detail::StreamOrigin& stream, ValuesView values, const detail::Provenance& from);
   void forgetEndedLanes(int source, const Mark& mark);
 
   const MarkerDuty& duty_;

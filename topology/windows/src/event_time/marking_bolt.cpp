@@ -53,6 +53,7 @@ class MarkingBolt final : public BoltWrapper, private detail::EmitWatcher {
     afterExecuting({&input, 1});
   }
 
+  bool readsColumns() const override { return inner().readsColumns(); }
   void executeRun(TupleRun& run) override {
     const std::span<const Tuple> offered = run.upcoming();
     if (offered.front().isSystem()) return IRichBolt::executeRun(run);
@@ -92,6 +93,17 @@ class MarkingBolt final : public BoltWrapper, private detail::EmitWatcher {
 
   detail::Provenance beforeEmit(const detail::StreamOrigin& stream, ValuesView values, Anchors anchors,
                                 const Value& /*messageId*/) override {
+    const detail::Provenance provenance = provenanceOf(stream, anchors, 1);
+    output_->noteEmit(stream, values, provenance);
+    return provenance;
+  }
+  detail::Provenance beforeRun(const detail::StreamOrigin& stream, ColumnsView columns, Anchors anchors) override {
+    const detail::Provenance provenance = provenanceOf(stream, anchors, columns.size());
+    output_->noteRun(stream, columns, provenance);
+    return provenance;
+  }
+
+  detail::Provenance provenanceOf(const detail::StreamOrigin& stream, Anchors anchors, std::size_t tuples) {
     detail::Provenance provenance;
     if (held_->provenance) {
       provenance = *held_->provenance;
@@ -102,9 +114,8 @@ class MarkingBolt final : public BoltWrapper, private detail::EmitWatcher {
     }
     // What is made of several tuples is made again when any of them is replayed.
     if (!inputs_ || provenance.life == 0) {
-      provenance = lanes_->emit(stream, inputs_ && anchors.empty() ? Kind::Fresh : Kind::Replay);
+      provenance = lanes_->emit(stream, inputs_ && anchors.empty() ? Kind::Fresh : Kind::Replay, tuples);
     }
-    output_->noteEmit(stream, values, provenance);
     return provenance;
   }
 

@@ -72,13 +72,20 @@ class MarkingSpout final : public SpoutWrapper, private detail::EmitWatcher {
 
   detail::Provenance beforeEmit(const detail::StreamOrigin& stream, ValuesView values, Anchors /*anchors*/,
                                 const Value& messageId) override {
-    const detail::Provenance provenance = lanes_->emit(stream, failed_.empty() ? Kind::Fresh : kindOf(messageId));
+    const detail::Provenance provenance = lanes_->emit(stream, kindOf(messageId), 1);
     output_->noteEmit(stream, values, provenance);
+    return provenance;
+  }
+  detail::Provenance beforeRun(const detail::StreamOrigin& stream, ColumnsView columns,
+                               Anchors /*anchors*/) override {
+    const detail::Provenance provenance = lanes_->emit(stream, kindOf({}), columns.size());
+    output_->noteRun(stream, columns, provenance);
     return provenance;
   }
 
   // While a failed tuple has not come again under its id, any tuple may be it under another.
   Kind kindOf(const Value& messageId) {
+    if (failed_.empty()) return Kind::Fresh;
     const bool hasFailed = failed_.erase(messageId) != 0;
     return hasFailed || mayUseNewIds_ ? Kind::Replay : Kind::Fresh;
   }

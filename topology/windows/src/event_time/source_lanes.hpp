@@ -12,11 +12,11 @@ class SourceLanes {
   /// `restarts` counts how often the task has begun anew without being made anew.
   SourceLanes(const MarkerDuty& duty, const Config& conf, TopologyContext& context, std::int64_t restarts = 0);
 
-  /// Counts an emit, and returns its provenance.
-  detail::Provenance emit(const detail::StreamOrigin& stream, detail::Provenance::Kind kind) {
+  /// Counts the tuples of an emit, and returns their provenance.
+  detail::Provenance emit(const detail::StreamOrigin& stream, detail::Provenance::Kind kind, std::size_t tuples) {
     if (lastStream_ != &stream || lastSplit_ != splits_.current) findLane(stream);
-    ++lastLane_->emitted;
-    ++emitsInEpoch_;
+    lastLane_->emitted += static_cast<std::int64_t>(tuples);
+    emitsInEpoch_ += static_cast<std::int64_t>(tuples);
     return {life_, static_cast<std::uint32_t>(epoch_ + 1), task_, kind, lastNumber_};
   }
   std::int64_t emitsInEpoch() const { return emitsInEpoch_; }

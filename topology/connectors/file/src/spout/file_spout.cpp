@@ -3,12 +3,14 @@
 
 #include <deque>
 
+#include "components/source_runs.hpp"
 #include "event_time/source_splits.hpp"
 #include "runtime_timers.hpp"
 #include "spout/input_list.hpp"
 #include "spout/input_rescaling.hpp"
 #include "spout/record_parser.hpp"
 #include "spout/share_reader.hpp"
+#include "state/guarantee.hpp"
 #include "state/rescaling.hpp"
 #include "warn_once.hpp"
 
@@ -36,6 +38,7 @@ class ReadingSpout final : public IStatefulSpout {
     conf_ = &conf;
     context_ = &context;
     out_ = &out;
+    runs_.emplace(out, settings_.stream, parser_.values().size(), /*isTracked=*/!usesBarriers(conf));
     splits_ = &SourceSplits::of(context);
     turn_ = context.getThisTaskIndex();
     tasks_ = std::ssize(context.getComponentTasks(context.getThisComponentId()));
@@ -200,35 +203,38 @@ class ReadingSpout final : public IStatefulSpout {
     return true;
   }
 
-  /// Returns false at the present end of the input.
+  /// Returns false at the present end of the input, if there was nothing before it.
   bool emitFromCurrent() {
-    constexpr int kMostFilteredInACall = 10'000;
     if (!reader_ && !startReading()) return false;
+    return runs_->emitAfter([this] { return readRun(); });
+  }
+
+  bool readRun() {
+    constexpr int kMostFilteredInACall = 10'000;
     int filtered = 0;
+    bool hasRecords = false;
     for (RecordReader::Record record{}; reader_->next(record);) {
       if (record.lacksEnd) requireFinished(record);
       if (settings_.tellsOrigin) record.line = lineOf(record);
       if (!parser_.parse(record, current_->layout, name_)) {
+        runs_->emit();
         reject(record);
-      } else if (!settings_.filter || settings_.filter(parser_.values())) {
-        --leftInTurn_;
-        emitRecord();
-      } else {
-        ++filtered;
-        if (filtered < kMostFilteredInACall) continue;
-        context_->waker()();  // It is not idle, although it has not emitted.
+        return true;
       }
-      return true;
+      if (!settings_.filter || settings_.filter(parser_.values())) {
+        --leftInTurn_;
+        runs_->add(parser_.values());
+        hasRecords = true;
+        if (runs_->isFull() || leftInTurn_ <= 0) return true;
+        continue;
+      }
+      ++filtered;
+      if (filtered == kMostFilteredInACall) {
+        context_->waker()();  // It is not idle, although it may not have emitted.
+        return true;
+      }
     }
-    return false;
-  }
-
-  void emitRecord() {
-    if (usesDefaultStream_) {
-      out_->emit(parser_.values());
-    } else {
-      out_->emit(settings_.stream, parser_.values());
-    }
+    return hasRecords;
   }
 
   std::int64_t lineOf(const RecordReader::Record& record) {
@@ -284,7 +290,7 @@ class ReadingSpout final : public IStatefulSpout {
   bool hasReadSinceReport_ = false;
   Input* current_ = nullptr;
   std::optional<ShareReader> reader_;
-  bool usesDefaultStream_ = settings_.stream == kDefaultStream;
+  std::optional<SourceRuns> runs_;
   Value name_;
   std::deque<Release> releases_;
 };

@@ -50,6 +50,7 @@ bool isSameKey(std::string_view a, std::string_view b) {
   };
   if (a.size() >= 8 && a.size() <= 16) return agree(0, std::uint64_t()) && agree(a.size() - 8, std::uint64_t());
   if (a.size() >= 4 && a.size() < 8) return agree(0, std::uint32_t()) && agree(a.size() - 4, std::uint32_t());
+  if (a.size() >= 2 && a.size() < 4) return agree(0, std::uint16_t()) && agree(a.size() - 2, std::uint16_t());
   return a == b;
 }
 
@@ -92,8 +93,14 @@ namespace {
   for (auto entry = object.begin(), end = object.end(); entry != end; ++entry) {
     const std::size_t place = fields.placeOf(entry.key());
     if (place == FieldIndex::kNone) continue;
-    std::string_view text;
-    values[place] = entry.value().get(text) == simdjson::SUCCESS ? Value(text) : valueOf(entry.value());
+    const simdjson::dom::element element = entry.value();
+    if (element.is_string()) {
+      values[place] = element.get_string().value_unsafe();
+    } else if (element.type() == simdjson::dom::element_type::INT64) {
+      values[place] = element.get_int64().value_unsafe();
+    } else {
+      values[place] = valueOf(element);
+    }
     seen[place] = 1;
   }
 }
@@ -265,14 +272,15 @@ bool RecordParser::parseJsonLine(std::string_view line) {
   for (std::size_t i = 0; i < fields_.size(); ++i) {
     if (seen[i] == 0 && !fields_[i].isOptional) return refuse("it lacks the key " + text::quote(fields_[i].name));
     if (seen[i] == 0) values_[i] = {};
-    if (values_[i].type() != fields_[i].wanted && !convert(fields_[i], values_[i])) return false;
+    const bool isAsWanted = fields_[i].wanted == kAnyType || values_[i].is(fields_[i].wanted);
+    if (!isAsWanted && !convert(fields_[i], values_[i])) return false;
   }
   return true;
 }
 
 bool RecordParser::convert(const Field& field, Value& value) {
   constexpr double kExactIntegers = 0x1p53;
-  if (field.wanted == kAnyType || (value.isNull() && field.isOptional)) return true;
+  if (value.isNull() && field.isOptional) return true;
   if (value.is(Value::Type::String)) {
     return field.wanted == Value::Type::String || convertText(field, Value(value).asString(), value);
   }

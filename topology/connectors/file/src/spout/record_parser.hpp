@@ -13,7 +13,8 @@ class RecordParser {
 
   /// Returns false for a bad record, and problem() then says what is wrong with it.
   bool parse(const RecordReader::Record& record, const std::optional<CsvLayout>& layout, const Value& file);
-  const ValueList& values() const { return values_; }
+  /// The caller may take the values out.
+  ValueList& values() { return values_; }
   const std::string& problem() const { return problem_; }
 
  private:

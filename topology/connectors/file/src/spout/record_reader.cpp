@@ -6,6 +6,8 @@
 #include <algorithm>
 #include <cstring>
 
+#include "values/vector_scans.hpp"
+
 namespace teacup::connectors {
 namespace {
 
@@ -76,8 +78,6 @@ RecordReader::RecordReader(std::shared_ptr<InputFile> file, Position from, std::
   start_ -= dropped;
   end_ -= dropped;
   quotedUpTo_ -= std::min(quotedUpTo_, dropped);
-  nextCr_ = 0;
-  nextLf_ = 0;
 
   const std::size_t before = end_;
   const std::size_t piece = std::max(kPiece, end_ - start_);
@@ -126,14 +126,8 @@ Position RecordReader::position() const {
   return now;
 }
 
-std::size_t RecordReader::endOfLine(std::size_t from) {
-  const auto seek = [&](std::size_t& known, char letter) {
-    if (known > from) return known;
-    const auto* found = static_cast<const char*>(std::memchr(buffer_.data() + from, letter, end_ - from));
-    known = found == nullptr ? end_ : static_cast<std::size_t>(found - buffer_.data());
-    return known;
-  };
-  return std::min(seek(nextLf_, '\n'), seek(nextCr_, '\r'));
+std::size_t RecordReader::endOfLine(std::size_t from) const {
+  return from + scans::findLineEnd({buffer_.data() + from, end_ - from});
 }
 
 // Returns kNotYet if it takes more text to tell where the next line starts.

@@ -54,7 +54,7 @@ class RecordReader {
 
   bool begin(bool isWhole);
   bool fill(bool isWhole);
-  std::size_t endOfLine(std::size_t from);
+  std::size_t endOfLine(std::size_t from) const;
   std::size_t afterLineEnd(std::size_t at, bool atEnd) const;
   Step cut(Record& record, bool atEnd);
   Step cutQuoted(std::size_t& end, std::int64_t& innerLines, Flaw& flaw, bool atEnd);
@@ -75,9 +75,6 @@ class RecordReader {
   std::string raw_;
   /// No record has taken the text between these two places in buffer_.
   std::size_t start_ = 0, end_ = 0;
-  /// Each is where that character was last found, or end_.
-  std::size_t nextCr_ = 0;
-  std::size_t nextLf_ = 0;
   /// These are a line's end that lay inside quotes which were never closed, and that line's number.
   std::size_t quotedUpTo_ = 0;
   std::int64_t lineOfQuotedUpTo_ = 0;

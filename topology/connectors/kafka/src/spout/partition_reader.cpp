@@ -30,6 +30,7 @@ PartitionReader::PartitionReader(KafkaSpoutConfig::Settings settings)
 void PartitionReader::open(const Config& conf, TopologyContext& context, SpoutOutputCollector& out) {
   context_ = &context;
   out_ = &out;
+  runs_.emplace(out, settings_.stream, settings_.fields.size(), /*isTracked=*/false);
   tracks_ = !usesBarriers(conf) && settings_.guarantee == ProcessingGuarantee::AT_LEAST_ONCE;
   commitsFirst_ = !usesBarriers(conf) && settings_.guarantee == ProcessingGuarantee::AT_MOST_ONCE;
   metadata_.emplace(context);
@@ -132,34 +133,40 @@ bool PartitionReader::emitRetry() {
 }
 
 bool PartitionReader::emitNext() {
-  while (!batch_.records.empty() || fetch()) {
-    Partition& partition = partitions_[current_];
+  if (batch_.records.empty() && !fetch()) return false;
+  splits_->current = partitions_[current_].split;
+  return runs_->emitAfter([this] { return readRun(); });
+}
+
+// However many records it passes over, the call ends with the batch.
+bool PartitionReader::readRun() {
+  Partition& partition = partitions_[current_];
+  bool hasRecords = false;
+  while (!batch_.records.empty()) {
     const KafkaRecord& record = batch_.records.front();
     if (commitsFirst_ && partition.committed <= record.offset) {
       commitAt_ = {};
-      return false;
+      break;
     }
     const std::int64_t offset = record.offset;
     partition.lastOffset = offset;
     partition.lastTimestamp = record.timestamp;
-    const Values* values = translation_.of(record);
+    Values* values = translation_.of(record);
     batch_.records = batch_.records.subspan(1);
     partition.next = offset + 1;
     if (batch_.records.empty()) advancePast(batch_);
-    if (values == nullptr) {
-      if (batch_.records.empty()) return false;  // However many it passes over, the call ends.
-      continue;
+    if (values == nullptr) continue;
+    // The emit of one tuple is also what refuses a wrong number of values.
+    if (tracks_ || values->size() != settings_.fields.size()) {
+      runs_->emit();
+      out_->emit(settings_.stream, *values, tracks_ ? Value(unacked_.add(current_, offset, *values)) : Value());
+      return true;
     }
-    splits_->current = partition.split;
-    const Value id = tracks_ ? Value(unacked_.add(current_, offset, *values)) : Value();
-    if (usesDefaultStream_) {
-      out_->emit(*values, id);
-    } else {
-      out_->emit(settings_.stream, *values, id);
-    }
-    return true;
+    runs_->add(*values);
+    hasRecords = true;
+    if (runs_->isFull()) break;
   }
-  return false;
+  return hasRecords;
 }
 
 bool PartitionReader::isFull(const Partition& partition) const {

@@ -4,6 +4,7 @@
 
 #include <future>
 
+#include "components/source_runs.hpp"
 #include "event_time/source_splits.hpp"
 #include "spout/discovery.hpp"
 #include "spout/translation.hpp"
@@ -63,6 +64,7 @@ class PartitionReader final : public IStatefulSpout {
 
   bool emitRetry();
   bool emitNext();
+  bool readRun();
   void finish();
   bool fetch();
   void dropWhatWasRead(Partition& partition);
@@ -100,7 +102,7 @@ class PartitionReader final : public IStatefulSpout {
   int splitCount_ = 0;
   bool hasReadSinceReport_ = false;
   KeyValueState* state_ = nullptr;
-  bool usesDefaultStream_ = settings_.stream == kDefaultStream;
+  std::optional<SourceRuns> runs_;
   bool tracks_ = false;
   bool commitsFirst_ = false;
   bool hasDiscovered_ = false;

@@ -19,8 +19,8 @@ class Translation {
     }
   }
 
-  /// Returns null to pass the record over. The values are valid until the next call.
-  const Values* of(const KafkaRecord& record) {
+  /// Returns null to pass the record over. The values are valid until the next call, and may be taken out.
+  Values* of(const KafkaRecord& record) {
     if (custom_) {
       values_ = custom_(record);
       return values_ ? &*values_ : nullptr;

@@ -2,6 +2,7 @@
 
 #include <teacup/streams/detail/folds.hpp>
 #include <teacup/streams/detail/rows.hpp>
+#include <teacup/values/value_table.hpp>
 
 namespace teacup {
 class WindowGrid;
@@ -44,6 +45,8 @@ class Combiner {
   void open(StageContext& context);
   /// Emits in the order in which the keys first came.
   void flush();
+  /// Returns the number of keys that it holds for elements without a time, a provenance or a tree.
+  std::size_t plainKeys() const { return words_.size(); }
 
  protected:
   using Word = std::uint64_t;
@@ -60,15 +63,42 @@ class Combiner {
     return byKeyAlone_ && context_->isForEveryone() && !context_->isTracked() && context_->provenance().life == 0;
   }
   bool takesElement() const { return context_->isForEveryone() || settings_.by == Settings::By::Window; }
-  /// Returns null if the key is new.
-  Word* findWord(const Value& key);
-  void addWord(const Value& key, Word word);
+  /// Takes the aggregate of one plain element. It waits with a few others, so that their keys are looked up
+  /// together.
+  [[gnu::always_inline]] void addWord(const Value& key, Word word) {
+    if (waiting_ == 0) context_->noteHolding();
+    waitingKeys_[waiting_] = key;
+    waitingWords_[waiting_] = word;
+    ++waiting_;
+    if (waiting_ == kMostWaiting) takeWaitingOrFlush();
+  }
+  /// Puts the waiting words into the table. `merge` is given the word of a key that is there, and the later one.
+  template <class Merge>
+  void mergeWaitingBy(const Merge& merge) {
+    const std::size_t count = std::exchange(waiting_, 0);
+    words_.prefetch({waitingKeys_.data(), count});
+    for (std::size_t i = 0; i < count; ++i) {
+      Word* known = words_.find(waitingKeys_[i]);
+      if (known != nullptr) {
+        *known = merge(*known, waitingWords_[i]);
+      } else {
+        insertWord(waitingKeys_[i], waitingWords_[i]);
+      }
+    }
+  }
 
   [[noreturn]] static void refuseFailure(const FailedException& failure);
 
  private:
   class Table;
 
+  static constexpr std::size_t kMostWaiting = 128;
+
+  void insertWord(const Value& key, Word word);
+  void takeWaiting();
+  void takeWaitingOrFlush();
+  void flushWords();
+  virtual void mergeWaiting() = 0;
   virtual Value partialOf(Word word) const = 0;
   virtual Value partialAt(std::size_t slot) const = 0;
   virtual void clear() = 0;
@@ -76,6 +106,12 @@ class Combiner {
   Settings settings_;
   bool byKeyAlone_ = settings_.by == Settings::By::Key;
   StageContext* context_ = nullptr;
+  std::size_t waiting_ = 0;
+  ValueList waitingKeys_;
+  std::vector<Word> waitingWords_;
+  ValueTable<Word> words_;
+  /// These are the keys of the words, in the order in which they came.
+  ValueList keysOfWords_;
   std::unique_ptr<Table> table_;
 };
 
@@ -100,7 +136,7 @@ class CombinerOf final : public Combiner {
     try {
       if constexpr (kFitsAWord) {
         if (isPlain()) {
-          addToWord(key, value);
+          addWord(key, wordOf(fold_.first(value)));
           return;
         }
       }
@@ -115,15 +151,14 @@ class CombinerOf final : public Combiner {
       refuseFailure(failure);
     }
   }
-  [[gnu::always_inline]] void addToWord(const Value& key, const auto& value) {
-    Word* word = findWord(key);
-    if (word == nullptr) {
-      addWord(key, wordOf(fold_.first(value)));
-      return;
+  void mergeWaiting() override {
+    if constexpr (kFitsAWord) {
+      mergeWaitingBy([this](Word known, Word later) {
+        Aggregate aggregate = aggregateIn(known);
+        fold_.merge(aggregate, aggregateIn(later));
+        return wordOf(aggregate);
+      });
     }
-    Aggregate aggregate = aggregateIn(*word);
-    fold_.add(aggregate, value);
-    *word = wordOf(aggregate);
   }
 
   static Word wordOf(const Aggregate& aggregate) {

@@ -78,6 +78,7 @@ class StageContext {
   Anchors held(AnchorRange range) const { return Anchors(held_).subspan(range.from, range.to - range.from); }
   void emitCombined(std::string_view stream, Anchors anchors, const teacup::detail::Provenance& from,
                     ValuesView values);
+  void emitCombinedRun(std::string_view stream, const teacup::detail::Provenance& from, ColumnsView columns);
   TopologyContext& task() const { return *context_; }
 
   /// This is the time of the element at hand, on its way to a window on event time.
@@ -91,6 +92,9 @@ class StageContext {
   std::function<void(const RowTaker&)> forEachRow;
 
  private:
+  void flushWhenDrained();
+  bool awaitsMoreInput();
+
   const Config* conf_ = nullptr;
   TopologyContext* context_ = nullptr;
   OutputCollector* out_ = nullptr;

@@ -30,6 +30,7 @@ Value encode(const T& from, Form form) {
   }
 }
 
+inline const Value& keyOf(const Value& key) { return key; }
 template <class Key>
 [[gnu::always_inline]] inline Value keyOf(const Key& key) {
   if constexpr (std::is_arithmetic_v<Key> && !teacup::detail::IsUnsigned64<Key>) {

@@ -1,0 +1,131 @@
+#pragma once
+
+#include <teacup/values/value.hpp>
+
+#include <utility>
+
+namespace teacup {
+namespace detail {
+
+/// Gives a large table huge pages where the system has them. Its look-ups are spread over all of its memory, and
+/// with small pages many of them would first have to wait for the address to be translated.
+void* allocateTable(std::size_t bytes);
+void freeTable(void* memory, std::size_t bytes) noexcept;
+
+template <class T>
+struct TableAllocator {
+  using value_type = T;
+
+  TableAllocator() = default;
+  template <class Other>
+  TableAllocator(const TableAllocator<Other>& /*other*/) {}
+
+  T* allocate(std::size_t count) { return static_cast<T*>(allocateTable(count * sizeof(T))); }
+  void deallocate(T* memory, std::size_t count) noexcept { freeTable(memory, count * sizeof(T)); }
+  bool operator==(const TableAllocator&) const = default;
+};
+
+}  // namespace detail
+
+/// A hash table from values to small things, such as counts. A key that is a number, or a string of up to 22 bytes,
+/// lies in its slot beside its `T`, so most look-ups touch one line of the cache.
+///
+/// Keys can only be removed all at once. Adding a key may move the entries.
+template <class T>
+class ValueTable {
+ public:
+  /// Returns the key's entry, which starts as `T()`.
+  [[gnu::always_inline]] T& operator[](const Value& key) {
+    T* found = find(key);
+    return found != nullptr ? *found : insert(key);
+  }
+
+  /// Returns null if the table lacks the key.
+  [[gnu::always_inline]] T* find(const Value& key) {
+    if (key.isNull()) [[unlikely]] {
+      return hasNull_ ? &ofNull_ : nullptr;
+    }
+    for (std::size_t place = placeOf(key);; place = after(place)) {
+      Slot& slot = slots_[place];
+      if (key == slot.key) [[likely]] {
+        return &slot.entry;
+      }
+      if (slot.key.isNull()) return nullptr;
+    }
+  }
+  /// Has the processor fetch the slots of these keys. In a large table, look-ups that follow are then much faster,
+  /// since they have waited for memory all at once.
+  void prefetch(std::span<const Value> keys) const {
+    for (const Value& key : keys) __builtin_prefetch(&slots_[placeOf(key)]);
+  }
+
+  std::size_t size() const { return size_; }
+  /// Calls `visit` with each key and its entry, in no fixed order.
+  template <class Visit>
+  void forEach(const Visit& visit) const {
+    if (hasNull_) visit(Value(), ofNull_);
+    for (const Slot& slot : slots_) {
+      if (!slot.key.isNull()) visit(slot.key, slot.entry);
+    }
+  }
+  /// Removes all keys. The table keeps its memory, unless they have used little of it.
+  void clear() {
+    constexpr std::size_t kSparse = 32;
+    const bool isSparse = slots_.size() > kSparse * (size_ + kFewestSlots);
+    if (isSparse) {
+      *this = ValueTable();
+      return;
+    }
+    for (Slot& slot : slots_) slot = Slot();
+    size_ = 0;
+    hasNull_ = false;
+    ofNull_ = T();
+  }
+
+ private:
+  /// A slot is free while its key is null.
+  struct Slot {
+    Value key;
+    T entry = T();
+  };
+  using Slots = std::vector<Slot, detail::TableAllocator<Slot>>;
+  static constexpr std::size_t kFewestSlots = 16;
+
+  [[gnu::always_inline]] std::size_t placeOf(const Value& key) const { return key.hash() & lastPlace_; }
+  std::size_t after(std::size_t place) const { return (place + 1) & lastPlace_; }
+
+  Slot& freeSlotFor(const Value& key) {
+    std::size_t place = placeOf(key);
+    while (!slots_[place].key.isNull()) place = after(place);
+    return slots_[place];
+  }
+  [[gnu::noinline]] T& insert(const Value& key) {
+    if (2 * size_ >= slots_.size()) grow();
+    ++size_;
+    if (key.isNull()) {
+      hasNull_ = true;
+      return ofNull_;
+    }
+    Slot& slot = freeSlotFor(key);
+    slot.key = key;
+    return slot.entry;
+  }
+  void grow() {
+    Slots before(2 * slots_.size());
+    before.swap(slots_);
+    lastPlace_ = slots_.size() - 1;
+    for (Slot& slot : before) {
+      if (slot.key.isNull()) continue;
+      Slot& free = freeSlotFor(slot.key);
+      free = std::move(slot);
+    }
+  }
+
+  Slots slots_ = Slots(kFewestSlots);
+  std::size_t lastPlace_ = kFewestSlots - 1;
+  std::size_t size_ = 0;
+  bool hasNull_ = false;
+  T ofNull_ = T();
+};
+
+}  // namespace teacup
