@@ -114,8 +114,16 @@ class Value {
     if (isShared()) node()->references.fetch_add(1, std::memory_order_relaxed);
   }
   Value(Value&& other) noexcept : words_{other.words_[0], other.words_[1], other.words_[2]} { other.words_[2] = 0; }
-  Value& operator=(Value other) noexcept {
-    std::swap(words_, other.words_);
+  [[gnu::always_inline]] Value& operator=(
+      const Value& other) noexcept {  // NOLINT(bugprone-unhandled-self-assignment)
+    if (other.isShared()) other.node()->references.fetch_add(1, std::memory_order_relaxed);
+    replaceWith(other.words_[0], other.words_[1], other.words_[2]);
+    return *this;
+  }
+  [[gnu::always_inline]] Value& operator=(Value&& other) noexcept {
+    const std::uint64_t tag = other.words_[2];
+    other.words_[2] = 0;
+    replaceWith(other.words_[0], other.words_[1], tag);
     return *this;
   }
   ///@}
@@ -194,6 +202,13 @@ class Value {
 
   bool isShared() const { return (words_[2] & kShared) != 0; }
   Node* node() const { return std::bit_cast<Node*>(words_[0]); }
+  // The words come by value, since they may be those of an item that the release frees.
+  [[gnu::always_inline]] void replaceWith(std::uint64_t first, std::uint64_t second, std::uint64_t third) {
+    if (isShared()) release();
+    words_[0] = first;
+    words_[1] = second;
+    words_[2] = third;
+  }
   const Value& expect(Type wanted) const {
     if (type() != wanted) [[unlikely]] {
       throwWrongType(wanted);
