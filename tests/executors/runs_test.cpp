@@ -215,19 +215,12 @@ void expectArrivals(const Pipeline& pipeline, const Seen& seen) {
 
 void expectFates(const Pipeline& pipeline, const Seen& seen) {
   ASSERT_EQ(std::ssize(seen.answers), pipeline.isTracked ? pipeline.roots : 0);
-  const bool anyFails = pipeline.failedRoot >= 0 && pipeline.failedRoot < pipeline.roots;
   for (const auto& [root, answer] : seen.answers) {
     const std::size_t tuples = childrenOf(root).size() * copiesOf(pipeline);
     const bool hasFailedTuple = root == pipeline.failedRoot && tuples != 0;
-    // A column bolt ties the trees of a run together.
-    const bool mayShareFailure = anyFails && (pipeline.middleReadsColumns || pipeline.lastReadsColumns);
     EXPECT_EQ(seen.answers.count(root), 1);
-    if (answer.isAck) {
-      EXPECT_FALSE(hasFailedTuple) << root;
-      EXPECT_EQ(answer.arrived, tuples) << root << " was acked early";
-    } else {
-      EXPECT_TRUE(hasFailedTuple || mayShareFailure) << root << " failed for no reason";
-    }
+    EXPECT_EQ(answer.isAck, !hasFailedTuple) << root;
+    EXPECT_TRUE(!answer.isAck || answer.arrived == tuples) << root << " was acked early";
   }
 }
 

@@ -93,8 +93,18 @@ record::Trees BoltTask::linkToSeveralTrees(Anchors anchors) {
     const std::uint64_t edge = drawEdgeFrom(anchor.data());
     for (const detail::TreeEdge& tree : anchor.data().trees()) trees_.push_back({tree.root, edge});
   }
-  if (anchors.size() > 1) record::mergeTrees(trees_);
-  return trees_;
+  if (anchors.size() < 2 || trees_.empty()) return trees_;
+  std::ranges::sort(trees_, {}, &detail::TreeEdge::root);
+  std::size_t last = 0;
+  for (std::size_t i = 1; i < trees_.size(); ++i) {
+    if (trees_[i].root == trees_[last].root) {
+      trees_[last].id ^= trees_[i].id;
+    } else {
+      ++last;
+      trees_[last] = trees_[i];
+    }
+  }
+  return {trees_.data(), last + 1};
 }
 
 void BoltTask::answerTrees(const detail::TupleData& input, bool ack) {

@@ -50,6 +50,13 @@ struct Parts {
   }
 
   detail::TreeEdge tree(std::size_t place) const { return {trees[2 * place], trees[2 * place + 1]}; }
+  bool hasTreesOf(const Parts& other) const {
+    if (treeCount != other.treeCount) return false;
+    for (std::size_t place = 0; place < treeCount; ++place) {
+      if (tree(place).root != other.tree(place).root) return false;
+    }
+    return true;
+  }
   const std::uint64_t* end(std::size_t width) const {
     if (rows > 1) return values + (values[-1] >> 32);
     if (!hasShared) return values + width * ValueAccess::kWords;
@@ -170,36 +177,29 @@ std::size_t Reader::readRun(const std::uint64_t*& cursor, const std::uint64_t* e
 
 void Reader::readColumns(const std::uint64_t*& cursor, const std::uint64_t* end, int sourceTask,
                          detail::TupleData& run) {
-  // Whatever the bolt emits joins all of the run's trees, so a run ends once it has this many.
-  constexpr std::size_t kEnoughTrees = 32;
   constexpr std::size_t kEnoughRows = 1024;
   const std::uint64_t stream = *cursor & kStreamMask;
   const detail::StreamOrigin& origin = layout_.stream(stream).origin;
   const std::size_t width = origin.fields.size();
 
+  const Parts first(cursor);
+  renew(run, &origin, sourceTask, first.treeCount);
+  for (std::size_t place = 0; place < first.treeCount; ++place) treeOf(run, place) = {first.tree(place).root, 0};
+
   // The first pass finds the end of the run, and so the length of its columns.
   const std::uint64_t* last = cursor;
   std::size_t rows = 0;
-  trees_.clear();
   readShared_ = false;
   do {
     __builtin_prefetch(prefetchAddress(last));
     const Parts record(last);
-    for (std::size_t place = 0; place < record.treeCount; ++place) {
-      const detail::TreeEdge tree = record.tree(place);
-      if (trees_.empty() || trees_.back().root != tree.root) trees_.push_back({tree.root, 0});
-      trees_.back().id ^= tree.id;
-    }
+    if (!record.hasTreesOf(first)) break;
+    for (std::size_t place = 0; place < record.treeCount; ++place) treeOf(run, place).id ^= record.tree(place).id;
     rows += record.rows;
     readShared_ |= record.hasShared;
     last = record.end(width);
-  } while (last != end && (*last & kStreamMask) == stream && !origin.system && trees_.size() < kEnoughTrees &&
-           rows < kEnoughRows);
-
-  mergeTrees(trees_);
-  renew(run, &origin, sourceTask, static_cast<std::uint32_t>(trees_.size()));
+  } while (last != end && (*last & kStreamMask) == stream && !origin.system && rows < kEnoughRows);
   run.rows = static_cast<std::uint16_t>(rows);
-  for (std::size_t place = 0; place < trees_.size(); ++place) treeOf(run, place) = trees_[place];
 
   Value* const columns = ValueAccess::resize(run.values, rows * width);
   std::size_t row = 0;

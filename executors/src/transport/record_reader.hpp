@@ -16,8 +16,8 @@ class Reader {
   /// stream and fit. The first must fit. Returns the number of tuples.
   std::size_t readRun(const std::uint64_t*& cursor, const std::uint64_t* end, int sourceTask,
                       std::span<const Tuple> tuples);
-  /// Reads records of one stream into the columns of `run`, whose values must own nothing. A tuple of the runtime's
-  /// own comes by itself.
+  /// Reads records of one stream into the columns of `run`, whose values must own nothing. It stops at one that is
+  /// in other trees, since a failure must not spread to those. A tuple of the runtime's own comes by itself.
   void readColumns(const std::uint64_t*& cursor, const std::uint64_t* end, int sourceTask, detail::TupleData& run);
   /// Returns whether any value of the last run owns something.
   bool readShared() const { return readShared_; }
@@ -27,7 +27,6 @@ class Reader {
  private:
   const TopologyLayout& layout_;
   bool readShared_ = false;
-  std::vector<detail::TreeEdge> trees_;
 };
 
 }  // namespace teacup::record

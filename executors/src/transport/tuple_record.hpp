@@ -68,22 +68,6 @@ inline std::size_t sizeOf(Payload payload, std::size_t trees) { return 1 + 2 * t
 /// Returns the place of the edge id of a record's first tree.
 inline std::uint64_t* firstEdgeOf(std::uint64_t* record) { return record + 2; }
 
-/// Leaves one edge for each tree, which is the XOR of those that it had, in the order of the roots.
-inline void mergeTrees(std::vector<detail::TreeEdge>& trees) {
-  if (trees.empty()) return;
-  std::ranges::sort(trees, {}, &detail::TreeEdge::root);
-  std::size_t last = 0;
-  for (std::size_t i = 1; i < trees.size(); ++i) {
-    if (trees[i].root == trees[last].root) {
-      trees[last].id ^= trees[i].id;
-    } else {
-      ++last;
-      trees[last] = trees[i];
-    }
-  }
-  trees.resize(last + 1);
-}
-
 /// Returns the place after the trees.
 [[gnu::always_inline]] inline std::uint64_t* writeHead(std::uint64_t* to, std::uint64_t header, Trees trees) {
   *to = header | trees.size() << 32;

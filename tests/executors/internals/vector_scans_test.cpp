@@ -94,6 +94,23 @@ TEST(VectorScans, HashAsJavaDoes) {
   });
 }
 
+TEST(ValueTable, TakesAKeyThatIsOneOfItsEntries) {
+  ValueTable<Value> next;
+  next[0] = 1;
+  for (int key = 0; key < 100; ++key) next[next[key]] = key + 2;
+  for (int key = 0; key <= 100; ++key) EXPECT_EQ(next[key], Value(key + 1));
+}
+
+TEST(ValueTable, CanBeUsedAgainAfterAMove) {
+  ValueTable<int> table;
+  table["a"] = 1;
+  ValueTable<int> taken = std::move(table);
+  table.clear();  // NOLINT(bugprone-use-after-move,clang-analyzer-cplusplus.Move)
+  table["b"] = 2;
+  EXPECT_EQ(table.size(), 1);
+  EXPECT_EQ(taken["a"], 1);
+}
+
 TEST(ValueTable, HoldsWhatAMapDoes) {
   Random random(1);
   ValueTable<std::int64_t> table;

@@ -8,7 +8,7 @@ namespace teacup {
 Values valuesOfRow(const Tuple& run, std::size_t row);
 /// Returns the row's number in the journal, or 0.
 std::uint64_t traceIdOfRow(const Tuple& run, std::size_t row);
-/// Returns the row as a tuple to look at. It is in all of the run's trees, so it must not be answered.
+/// Returns the row as a tuple to look at. It has the run's own edges, so it must not be answered.
 Tuple tupleOfRow(const Tuple& run, std::size_t row);
 
 }  // namespace teacup

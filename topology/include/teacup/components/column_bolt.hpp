@@ -4,8 +4,9 @@
 
 namespace teacup {
 
-/// The input of a column bolt: one or more tuples from one task and on one stream, in their order, as a column of
-/// values for each field. It is valid during the call that gets it. A wrong index or name throws teacup::Error.
+/// The input of a column bolt: one or more tuples from one task, on one stream and in the same trees, in their
+/// order, as a column of values for each field. It is valid during the call that gets it. A wrong index or name
+/// throws teacup::Error.
 class ColumnRun {
  public:
   /// Only implementers of kinds of bolt construct one.

@@ -65,7 +65,7 @@ struct TupleData final {
   int sourceTask = 0;
   const StreamOrigin* origin = nullptr;
   Answer answer = Answer::None;
-  /// For a bolt that reads columns, one tuple stands for a run of this many, and is in the trees of all of them.
+  /// For a bolt that reads columns, one tuple stands for a run of this many, which are all in the same trees.
   /// Its values are then one column after another. If tuples are traced, a last column has their ids.
   std::uint16_t rows = 1;
   std::uint32_t treeCount = 0;

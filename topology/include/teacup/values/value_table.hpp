@@ -34,6 +34,16 @@ struct TableAllocator {
 template <class T>
 class ValueTable {
  public:
+  ValueTable() = default;
+  ValueTable(const ValueTable&) = default;
+  /// The other table is left empty, which takes memory.
+  ValueTable(ValueTable&& other) { swap(other); }  // NOLINT(performance-noexcept-move-constructor)
+  ValueTable& operator=(ValueTable other) noexcept {
+    swap(other);
+    return *this;
+  }
+  ~ValueTable() = default;
+
   /// Returns the key's entry, which starts as `T()`.
   [[gnu::always_inline]] T& operator[](const Value& key) {
     T* found = find(key);
@@ -99,7 +109,15 @@ class ValueTable {
     while (!slots_[place].key.isNull()) place = after(place);
     return slots_[place];
   }
-  [[gnu::noinline]] T& insert(const Value& key) {
+  void swap(ValueTable& other) noexcept {
+    slots_.swap(other.slots_);
+    std::swap(lastPlace_, other.lastPlace_);
+    std::swap(size_, other.size_);
+    std::swap(hasNull_, other.hasNull_);
+    std::swap(ofNull_, other.ofNull_);
+  }
+  // It takes a copy of the key, which may be one of the entries that growing moves.
+  [[gnu::noinline]] T& insert(Value key) {
     if (2 * size_ >= slots_.size()) grow();
     ++size_;
     if (key.isNull()) {
@@ -107,7 +125,7 @@ class ValueTable {
       return ofNull_;
     }
     Slot& slot = freeSlotFor(key);
-    slot.key = key;
+    slot.key = std::move(key);
     return slot.entry;
   }
   void grow() {
