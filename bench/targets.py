@@ -18,7 +18,13 @@ TARGETS = [
     ("word count program / awk", "per_second", "program/wordcount", "program/awk", ">= 2.5"),
     ("word count program on streams / awk", "per_second", "program/wordcount_streams", "program/awk", ">= 5"),
     ("word count program / by hand", "per_second", "program/wordcount", "program/peer", ">= 0.25"),
-    ("word count program on streams / by hand", "per_second", "program/wordcount_streams", "program/peer", ">= 0.75"),
+    (
+        "word count program on streams / by hand",
+        "per_second",
+        "program/wordcount_streams",
+        "program/peer",
+        ">= 0.75",
+    ),
     *[
         (f"{job} on streams / plain loop", "per_second", f"jobs/{job}/teacup", f"jobs/{job}/loop", ">= 1")
         for job in ["nexmark5", "nexmark8"]

@@ -39,6 +39,15 @@ void RunWriter::write(const RunRoute& route, const Link& link) {
 void RunWriter::sortByReceiver(std::span<const RowReceiver> receivers) {
   for (Edge* edge : edges_) edge->rowsOfRun.clear();
   edges_.clear();
+  if (receivers.empty()) return;
+  const int firstTask = receivers.front().task;
+  if (std::ranges::all_of(receivers, [firstTask](const RowReceiver& other) { return other.task == firstTask; })) {
+    Edge& only = outbox_.edgeTo(firstTask);
+    edges_.push_back(&only);
+    only.rowsOfRun.resize(receivers.size());
+    std::ranges::transform(receivers, only.rowsOfRun.begin(), &RowReceiver::row);
+    return;
+  }
   for (const RowReceiver& receiver : receivers) {
     Edge& edge = outbox_.edgeTo(receiver.task);
     if (edge.rowsOfRun.empty()) edges_.push_back(&edge);
