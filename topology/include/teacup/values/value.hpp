@@ -114,8 +114,8 @@ class Value {
     if (isShared()) node()->references.fetch_add(1, std::memory_order_relaxed);
   }
   Value(Value&& other) noexcept : words_{other.words_[0], other.words_[1], other.words_[2]} { other.words_[2] = 0; }
-  [[gnu::always_inline]] Value& operator=(
-      const Value& other) noexcept {  // NOLINT(bugprone-unhandled-self-assignment)
+  // NOLINTNEXTLINE(bugprone-unhandled-self-assignment): the new reference is added before the old one goes
+  [[gnu::always_inline]] Value& operator=(const Value& other) noexcept {
     if (other.isShared()) other.node()->references.fetch_add(1, std::memory_order_relaxed);
     replaceWith(other.words_[0], other.words_[1], other.words_[2]);
     return *this;
