@@ -2,6 +2,7 @@
 
 #include <teacup/cluster/local_cluster.hpp>
 #include <teacup/config/keys.hpp>
+#include <teacup/errors.hpp>
 #include <teacup/text.hpp>
 
 #include <set>

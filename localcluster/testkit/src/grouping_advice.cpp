@@ -1,3 +1,4 @@
+#include <cmath>
 #include <teacup/errors.hpp>
 #include <teacup/text.hpp>
 

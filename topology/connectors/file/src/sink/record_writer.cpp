@@ -1,5 +1,6 @@
 #include "sink/record_writer.hpp"
 
+#include <teacup/errors.hpp>
 #include <teacup/text.hpp>
 #include <teacup/values/json.hpp>
 

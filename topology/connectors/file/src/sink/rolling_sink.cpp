@@ -1,3 +1,4 @@
+#include <teacup/errors.hpp>
 #include <teacup/text.hpp>
 #include <teacup/values/json.hpp>
 
