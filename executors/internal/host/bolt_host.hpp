@@ -16,9 +16,8 @@ namespace teacup {
 /// - `deliver(route, to, admitted, anchors)`, which anchors to those that mayAnchorTo() allows;
 /// - `answer(input, ack)` and `resetTimeout(input)`;
 /// - `kCompilesVariants`: whether it is worth compiling each variant of an EmitPlan for it;
-/// - `kWritesRuns` and, if that is true, `admitsRun(columns)` and `deliverRun(route, anchors)`. A run that it does
-/// not
-///   admit goes a tuple at a time;
+/// - `kWritesRuns` and, if that is true, `admitsRun(columns)` and `deliverRun(route, anchors)`. A run that
+///   is not admitted goes a tuple at a time;
 /// - `kDefersByEdges` and, if that is true, `defer(input, held)` and `release(held, succeeded)`.
 template <class Driver>
 class BoltHost final : private OutputCollector, public ComponentHost {

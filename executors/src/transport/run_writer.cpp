@@ -39,15 +39,6 @@ void RunWriter::write(const RunRoute& route, const Link& link) {
 void RunWriter::sortByReceiver(std::span<const RowReceiver> receivers) {
   for (Edge* edge : edges_) edge->rowsOfRun.clear();
   edges_.clear();
-  if (receivers.empty()) return;
-  const int firstTask = receivers.front().task;
-  if (std::ranges::all_of(receivers, [firstTask](const RowReceiver& other) { return other.task == firstTask; })) {
-    Edge& only = outbox_.edgeTo(firstTask);
-    edges_.push_back(&only);
-    only.rowsOfRun.resize(receivers.size());
-    std::ranges::transform(receivers, only.rowsOfRun.begin(), &RowReceiver::row);
-    return;
-  }
   for (const RowReceiver& receiver : receivers) {
     Edge& edge = outbox_.edgeTo(receiver.task);
     if (edge.rowsOfRun.empty()) edges_.push_back(&edge);
@@ -58,8 +49,7 @@ void RunWriter::sortByReceiver(std::span<const RowReceiver> receivers) {
 RunWriter::Fitting RunWriter::fit(ColumnsView columns, Rows rows, std::size_t mostWords) const {
   const std::size_t wordsInPlace = ValueAccess::kWords * columns.width();
   if (!hasShared_) {
-    const bool allFit = rows.size() * wordsInPlace <= mostWords;
-    const std::size_t count = allFit ? rows.size() : mostWords / wordsInPlace;
+    const std::size_t count = std::min(rows.size(), mostWords / wordsInPlace);
     return {static_cast<std::uint32_t>(count), count * wordsInPlace};
   }
   Fitting fitting;

@@ -1,7 +1,7 @@
-#include <cmath>
 #include <teacup/errors.hpp>
 #include <teacup/text.hpp>
 
+#include <cmath>
 #include <set>
 
 #include "grouping_predictor.hpp"
