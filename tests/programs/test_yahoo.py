@@ -63,7 +63,9 @@ def test_it_resumes_after_each_kill(job):
 def test_a_bad_record_is_named_and_once_mended_the_job_goes_on(job):
     command, expected = job
     lines = command[1].read_text().splitlines(keepends=True)
-    command[1].write_text("".join([*lines[:90_000], "{\n", *lines[90_001:]]))
+    # The other task may checkpoint past the bad line, and is sure to find its place only if the mend keeps the length.
+    unclosed = lines[90_000].replace("}", " ")
+    command[1].write_text("".join([*lines[:90_000], unclosed, *lines[90_001:]]))
     result = run(*command, "-c", "topology.state.checkpoint.interval.ms=1")
     assert result.returncode == 1 and "events.jsonl:90001: it is not a whole JSON object" in result.stderr
     command[1].write_text("".join(lines))
