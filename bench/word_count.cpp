@@ -32,8 +32,7 @@ WordCounts countsIn(const CountTable& table) {
 }
 
 void countRun(std::span<const Value> words, CountTable& counts) {
-  counts.prefetch(words);
-  for (const Value& word : words) ++counts[word];
+  counts.update(words, [](std::size_t /*row*/, std::int64_t& count) { ++count; });
 }
 
 class RunSplitter : public BaseColumnBolt {

@@ -23,9 +23,8 @@ class CountBolt : public teacup::BaseColumnBolt {
   }
   void execute(const teacup::ColumnRun& input, teacup::BasicOutputCollector& out) override {
     const std::span<const teacup::Value> words = input.getColumn(0);
-    counts_.prefetch(words);
-    totals_.clear();
-    for (const teacup::Value& word : words) totals_.emplace_back(++counts_[word]);
+    totals_.resize(words.size());
+    counts_.update(words, [this](std::size_t row, std::int64_t& count) { totals_[row] = ++count; });
     out.emitRun({words, totals_});
   }
 
@@ -51,12 +50,10 @@ class ReportBolt : public teacup::BaseColumnBolt {
     }
     const std::span<const teacup::Value> words = input.getColumn(0);
     const std::span<const teacup::Value> totals = input.getColumn(1);
-    counts_.prefetch(words);
-    for (std::size_t row = 0; row < input.size(); ++row) {
-      std::int64_t& count = counts_[words[row]];
+    counts_.update(words, [&](std::size_t row, std::int64_t& count) {
       words_ += totals[row].asLong() - count;
       count = totals[row].asLong();
-    }
+    });
   }
 
   void cleanup() override {

@@ -37,6 +37,18 @@ struct ReadPlace {
   return content + wordsFor(bytes);
 }
 
+const std::uint64_t* readColumn(const std::uint64_t* from, bool mayBeShared, std::span<Value> column) {
+  if (!mayBeShared && column.size() > 1) {
+    ValueAccess::adopt(from, column);
+    return from + ValueAccess::kWords * column.size();
+  }
+  for (Value& value : column) {
+    __builtin_prefetch(prefetchAddress(from));
+    from = readValue(from, mayBeShared, value);
+  }
+  return from;
+}
+
 /// The parts of any record.
 struct Parts {
   explicit Parts(const std::uint64_t* record)
@@ -61,10 +73,7 @@ struct Parts {
     if (rows > 1) return values + (values[-1] >> 32);
     if (!hasShared) return values + width * ValueAccess::kWords;
     const std::uint64_t* at = values;
-    for (std::size_t field = 0; field < width; ++field) {
-      const bool hasContent = ValueAccess::isShared(at) && isCopied(at);
-      at += ValueAccess::kWords + (hasContent ? wordsFor(at[1]) : 0);
-    }
+    for (std::size_t field = 0; field < width; ++field) at += ValueAccess::kWords + contentWordsOf(at);
     return at;
   }
 
@@ -207,10 +216,7 @@ void Reader::readColumns(const std::uint64_t*& cursor, const std::uint64_t* end,
     const Parts record(cursor);
     const std::uint64_t* at = record.values;
     for (std::size_t field = 0; field < width; ++field) {
-      for (Value& value : std::span(columns + field * rows + row, record.rows)) {
-        __builtin_prefetch(prefetchAddress(at));
-        at = readValue(at, record.hasShared, value);
-      }
+      at = readColumn(at, record.hasShared, {columns + field * rows + row, record.rows});
     }
     row += record.rows;
     cursor = at;

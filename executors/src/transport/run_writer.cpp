@@ -1,14 +1,25 @@
 #include "transport/run_writer.hpp"
 
+#include <ranges>
+
 namespace teacup {
 namespace {
 
+/// Receivers are sorted in groups, with a bit for each.
+constexpr std::size_t kReceiversInAGroup = 64;
+
+std::uint64_t bitsOfTask(std::span<const RowReceiver> group, int task) {
+  std::uint64_t bits = 0;
+#pragma GCC unroll 8
+  for (const RowReceiver& receiver : std::views::reverse(group)) bits = 2 * bits + (receiver.task == task ? 1 : 0);
+  return bits;
+}
+
 bool hasSharedValues(ColumnsView columns) {
-  bool hasShared = false;
   for (std::size_t field = 0; field < columns.width(); ++field) {
-    for (const Value& value : columns.column(field)) hasShared |= ValueAccess::isShared(value);
+    if (ValueAccess::isAnyShared(columns.column(field))) return true;
   }
-  return hasShared;
+  return false;
 }
 
 /// Given a constant for `mayBeShared`, it compiles to a short loop. Returns the memory of the references.
@@ -39,11 +50,40 @@ void RunWriter::write(const RunRoute& route, const Link& link) {
 void RunWriter::sortByReceiver(std::span<const RowReceiver> receivers) {
   for (Edge* edge : edges_) edge->rowsOfRun.clear();
   edges_.clear();
-  for (const RowReceiver& receiver : receivers) {
-    Edge& edge = outbox_.edgeTo(receiver.task);
-    if (edge.rowsOfRun.empty()) edges_.push_back(&edge);
-    edge.rowsOfRun.push_back(receiver.row);
+  for (std::size_t first = 0; first < receivers.size(); first += kReceiversInAGroup) {
+    sortGroup(receivers.subspan(first, std::min(kReceiversInAGroup, receivers.size() - first)));
   }
+}
+
+// To find each row's edge by itself takes a chain of loads, so the rows of a task are taken together for as long as
+// a task has many.
+void RunWriter::sortGroup(std::span<const RowReceiver> group) {
+  constexpr int kManyRows = 6;
+  std::uint64_t left = UINT64_MAX >> (kReceiversInAGroup - group.size());
+  while (left != 0) {
+    const int task = group[std::countr_zero(left)].task;
+    const std::uint64_t own = bitsOfTask(group, task);
+    const int count = std::popcount(own);
+    if (count < kManyRows) break;
+    std::vector<std::uint32_t>& rows = rowsFor(task);
+    rows.resize(rows.size() + count);
+    auto next = rows.end() - count;
+    for (std::uint64_t bits = own; bits != 0; bits &= bits - 1) {
+      *next = group[std::countr_zero(bits)].row;
+      ++next;
+    }
+    left &= ~own;
+  }
+  for (; left != 0; left &= left - 1) {
+    const RowReceiver& receiver = group[std::countr_zero(left)];
+    rowsFor(receiver.task).push_back(receiver.row);
+  }
+}
+
+inline std::vector<std::uint32_t>& RunWriter::rowsFor(int task) {
+  Edge& edge = outbox_.edgeTo(task);
+  if (edge.rowsOfRun.empty()) edges_.push_back(&edge);
+  return edge.rowsOfRun;
 }
 
 RunWriter::Fitting RunWriter::fit(ColumnsView columns, Rows rows, std::size_t mostWords) const {
@@ -58,12 +98,9 @@ RunWriter::Fitting RunWriter::fit(ColumnsView columns, Rows rows, std::size_t mo
     std::size_t words = wordsInPlace;
     for (std::size_t field = 0; field < columns.width(); ++field) {
       const Value& value = columns.column(field)[row];
-      if (!ValueAccess::isShared(value)) continue;
-      if (record::isCopied(ValueAccess::words(value))) {
-        words += record::wordsFor(ValueAccess::heldBytes(value));
-      } else {
-        heldBytes += ValueAccess::heldBytes(value);
-      }
+      const std::size_t contentWords = record::contentWordsOf(ValueAccess::words(value));
+      words += contentWords;
+      if (contentWords == 0) heldBytes += ValueAccess::heldBytes(value);
     }
     if (fitting.valueWords + words > mostWords) break;
     fitting.valueWords += words;

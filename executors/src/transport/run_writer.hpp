@@ -25,6 +25,9 @@ class RunWriter {
   };
 
   void sortByReceiver(std::span<const RowReceiver> receivers);
+  void sortGroup(std::span<const RowReceiver> group);
+  /// The caller must add a row.
+  std::vector<std::uint32_t>& rowsFor(int task);
   /// Returns how many of the rows it has written, which is at least one.
   std::size_t writeRecord(Edge& edge, const RunRoute& route, Rows rows, record::Trees trees);
   Fitting fit(ColumnsView columns, Rows rows, std::size_t mostWords) const;

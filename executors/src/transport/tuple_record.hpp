@@ -40,6 +40,10 @@ inline bool isCopied(const std::uint64_t* value) {
          value[1] <= BlockCache::kLargest;
 }
 inline std::size_t wordsFor(std::size_t bytes) { return (bytes + 7) / 8; }
+/// Returns how many words follow any value in a batch.
+inline std::size_t contentWordsOf(const std::uint64_t* value) {
+  return ValueAccess::isShared(value) && isCopied(value) ? wordsFor(value[1]) : 0;
+}
 
 /// Copies in whole steps, for which both a value and a batch have room. `fetch` is called for each step.
 template <class Fetch>
@@ -58,7 +62,7 @@ template <class Fetch>
       continue;
     }
     payload.header |= kHasShared;
-    if (isCopied(ValueAccess::words(value))) payload.words += wordsFor(ValueAccess::words(value)[1]);
+    payload.words += contentWordsOf(ValueAccess::words(value));
   }
   return payload;
 }

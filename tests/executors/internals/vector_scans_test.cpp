@@ -111,6 +111,20 @@ TEST(ValueTable, CanBeUsedAgainAfterAMove) {
   EXPECT_EQ(taken["a"], 1);
 }
 
+TEST(ValueTable, UpdatesManyKeysInTheirOrderWhileItGrows) {
+  Random random(1);
+  ValueList keys;
+  for (int left = 1000; left > 0; --left) keys.push_back(left % 100 == 0 ? Value() : Value(random.below(300)));
+  std::map<Value, int> model;
+  std::vector<std::pair<std::size_t, int>> expected;
+  for (const Value& key : keys) expected.emplace_back(expected.size(), ++model[key]);
+
+  ValueTable<int> table;
+  std::vector<std::pair<std::size_t, int>> seen;
+  table.update(keys, [&](std::size_t index, int& count) { seen.emplace_back(index, ++count); });
+  EXPECT_EQ(seen, expected);
+}
+
 TEST(ValueTable, HoldsWhatAMapDoes) {
   Random random(1);
   ValueTable<std::int64_t> table;
@@ -122,6 +136,9 @@ TEST(ValueTable, HoldsWhatAMapDoes) {
                              Value()};
       const Value& key = kinds[random.below(4)];
       ASSERT_EQ(table.find(key) != nullptr, model.contains(key));
+      if (key.is(Value::Type::String)) {
+        ASSERT_EQ(table.findString(key.asString()), table.find(key));
+      }
       ASSERT_EQ(++table[key], ++model[key]);
     }
     std::map<Value, std::int64_t> visited;

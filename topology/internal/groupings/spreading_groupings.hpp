@@ -98,11 +98,10 @@ class LowestTasksGrouping final : public TaskChooser {
   std::span<const int> choose(ValuesView) override { return targets_; }
   void chooseForRun(ColumnsView columns, std::vector<RowReceiver>& chosen) override {
     chosen.resize(columns.size() * targets_.size());
-    auto next = chosen.begin();
-    for (std::uint32_t row = 0; row < columns.size(); ++row) {
-      for (const int task : targets_) {
-        *next = {row, task};
-        ++next;
+    for (std::size_t target = 0; target < targets_.size(); ++target) {
+      const int task = targets_[target];
+      for (std::size_t row = 0; row < columns.size(); ++row) {
+        chosen[row * targets_.size() + target] = {static_cast<std::uint32_t>(row), task};
       }
     }
   }

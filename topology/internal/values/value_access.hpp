@@ -13,6 +13,12 @@ struct ValueAccess {
   static const std::uint64_t* words(const Value& value) { return value.words_; }
   static bool isShared(const Value& value) { return value.isShared(); }
   static bool isShared(const std::uint64_t* words) { return (words[2] & Value::kShared) != 0; }
+  static bool isAnyShared(std::span<const Value> values) {
+    std::uint64_t tags = 0;
+#pragma GCC unroll 8
+    for (const Value& value : values) tags |= value.words_[2];
+    return (tags & Value::kShared) != 0;
+  }
   static const void* identity(const Value& value) { return value.identity(); }
   /// The value must be a string or bytes.
   static std::string_view rawBytes(const Value& value) { return value.rawBytes(); }
@@ -29,6 +35,9 @@ struct ValueAccess {
   static void addReference(const Value& value) { value.node()->references.fetch_add(1, std::memory_order_relaxed); }
   /// Takes over copied words. `to` must own nothing.
   static void adopt(const std::uint64_t* from, Value& to) { std::memcpy(to.words_, from, sizeof to.words_); }
+  static void adopt(const std::uint64_t* from, std::span<Value> to) {
+    std::memcpy(static_cast<void*>(to.data()), from, to.size_bytes());
+  }
   /// Makes `to`, which must own nothing, a string or bytes of its own with the size and type of the words `from`.
   /// Returns the place for its content.
   [[gnu::always_inline]] static char* allocateLike(const std::uint64_t* from, Value& to) {

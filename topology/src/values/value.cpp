@@ -133,9 +133,11 @@ std::size_t Value::hashShared() const {
       for (const auto& [key, item] : asMap()) hash = mixHash(hash ^ std::hash<std::string>()(key), item.hash());
       return hash;
     case Type::Opaque: return std::hash<const void*>()(identity());
-    default: return std::hash<std::string_view>()(rawBytes());
+    default: return hashBytes(rawBytes());
   }
 }
+
+std::size_t Value::hashBytes(std::string_view bytes) { return std::hash<std::string_view>()(bytes); }
 
 std::strong_ordering Value::compare(const Value& other) const {
   if (type() != other.type()) return type() <=> other.type();

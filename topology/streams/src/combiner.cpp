@@ -24,7 +24,9 @@ class Combiner::Table {
         hasTimes_(settings.by == Settings::By::Time || settings.by == Settings::By::Window),
         run_(widthOfPartials()) {}
 
-  std::size_t slotFor(const Value& key) {
+  /// The key is a Value or an UnboxedKey.
+  template <class Key>
+  std::size_t slotFor(const Key& key) {
     std::int64_t first = 0;
     std::int64_t last = 0;
     if (settings_.by == Settings::By::Window) {
@@ -143,6 +145,13 @@ class Combiner::Table {
     if (known == 0) known = insert(key, first, last) + 1;
     return known - 1;
   }
+  std::uint32_t findOrInsert(const UnboxedKey& key, std::int64_t first, std::int64_t last) {
+    Slots& slots = bucketFor(context_.provenance(), last).slots;
+    if (const std::uint32_t* known = slots.findString(key.bytes())) return *known - 1;
+    const std::uint32_t slot = insert(key, first, last);
+    slots[key.bytes()] = slot + 1;
+    return slot;
+  }
   [[gnu::noinline]] std::uint32_t insertApart(const Value& key, std::int64_t first, std::int64_t last) {
     context_.noteHolding();
     if (settings_.sendsOriginal) originals_.push_back(context_.original);
@@ -224,11 +233,7 @@ void Combiner::open(StageContext& context) {
 }
 
 [[gnu::flatten]] std::size_t Combiner::slotFor(const Value& key) { return table_->slotFor(key); }
-
-void Combiner::insertWord(const Value& key, Word word) {
-  words_[key] = word;
-  keysOfWords_.push_back(key);
-}
+[[gnu::flatten]] std::size_t Combiner::slotFor(const UnboxedKey& key) { return table_->slotFor(key); }
 
 void Combiner::takeWaiting() {
   try {
@@ -250,9 +255,8 @@ void Combiner::flushWords() {
   for (std::size_t first = 0; first < keysOfWords_.size(); first += kPartialsInARun) {
     const std::size_t count = std::min(kPartialsInARun, keysOfWords_.size() - first);
     const std::span<const Value> keys(keysOfWords_.data() + first, count);
-    words_.prefetch(keys);
-    partials.clear();
-    for (const Value& key : keys) partials.push_back(partialOf(words_[key]));
+    partials.resize(count);
+    words_.update(keys, [&](std::size_t place, Word word) { partials[place] = partialOf(word); });
     context_->emitCombinedRun(settings_.stream, {}, {keys, partials});
   }
   keysOfWords_.clear();

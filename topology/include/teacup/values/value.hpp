@@ -174,6 +174,10 @@ class Value {
     if (isNull()) return 0;
     return mixHash(words_[0], mixHash(words_[1], words_[2]));
   }
+  /// Returns the hash that a value of this string has, and allocates nothing.
+  static std::size_t hashOf(std::string_view text) {
+    return text.size() <= kInlineBytes ? Value(text).hash() : hashBytes(text);
+  }
   /// Returns text like JSON, for people to read. Past `limit` bytes it ends in an ellipsis.
   std::string toString(std::size_t limit = std::string::npos) const;
 
@@ -252,6 +256,7 @@ class Value {
     return static_cast<std::uint64_t>(product) ^ static_cast<std::uint64_t>(product >> 64);
   }
   std::size_t hashShared() const;
+  static std::size_t hashBytes(std::string_view bytes);
 
   void share(Type type, Node* node, std::size_t size = 0);
   void shareBytes(Type type, const void* bytes, std::size_t size);

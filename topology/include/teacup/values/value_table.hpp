@@ -2,6 +2,8 @@
 
 #include <teacup/values/value.hpp>
 
+#include <algorithm>
+#include <array>
 #include <utility>
 
 namespace teacup {
@@ -45,28 +47,33 @@ class ValueTable {
   ~ValueTable() = default;
 
   /// Returns the key's entry, which starts as `T()`.
-  [[gnu::always_inline]] T& operator[](const Value& key) {
-    T* found = find(key);
-    return found != nullptr ? *found : insert(key);
+  [[gnu::always_inline]] T& operator[](const Value& key) { return entryOf(key, key.hash()); }
+  /// Calls `change` with the index of each key and its entry, in the order of the keys. That is much faster than
+  /// operator[] for each, since the look-ups wait for memory all at once. The keys must not lie in the table.
+  template <class Change>
+  void update(std::span<const Value> keys, const Change& change) {
+    constexpr std::size_t kAtOnce = 128;
+    std::array<std::size_t, kAtOnce> hashes;  // NOLINT(cppcoreguidelines-pro-type-member-init)
+    for (std::size_t first = 0; first < keys.size(); first += kAtOnce) {
+      const std::size_t count = std::min(kAtOnce, keys.size() - first);
+      for (std::size_t i = 0; i < count; ++i) {
+        hashes[i] = keys[first + i].hash();
+        __builtin_prefetch(&slots_[placeOf(hashes[i])]);
+      }
+      for (std::size_t i = 0; i < count; ++i) change(first + i, entryOf(keys[first + i], hashes[i]));
+    }
   }
 
   /// Returns null if the table lacks the key.
-  [[gnu::always_inline]] T* find(const Value& key) {
-    if (key.isNull()) [[unlikely]] {
-      return hasNull_ ? &ofNull_ : nullptr;
-    }
-    for (std::size_t place = placeOf(key);; place = after(place)) {
+  [[gnu::always_inline]] T* find(const Value& key) { return find(key, key.hash()); }
+  /// Finds a key that is a string, without the copy that a Value makes of a long one.
+  T* findString(std::string_view key) {
+    if (key.size() <= Value::kInlineBytes) return find(key);
+    for (std::size_t place = placeOf(Value::hashOf(key));; place = after(place)) {
       Slot& slot = slots_[place];
-      if (key == slot.key) [[likely]] {
-        return &slot.entry;
-      }
+      if (slot.key.is(Value::Type::String) && slot.key.asString() == key) return &slot.entry;
       if (slot.key.isNull()) return nullptr;
     }
-  }
-  /// Has the processor fetch the slots of these keys. In a large table, look-ups that follow are then much faster,
-  /// since they have waited for memory all at once.
-  void prefetch(std::span<const Value> keys) const {
-    for (const Value& key : keys) __builtin_prefetch(&slots_[placeOf(key)]);
   }
 
   std::size_t size() const { return size_; }
@@ -101,11 +108,28 @@ class ValueTable {
   using Slots = std::vector<Slot, detail::TableAllocator<Slot>>;
   static constexpr std::size_t kFewestSlots = 16;
 
-  [[gnu::always_inline]] std::size_t placeOf(const Value& key) const { return key.hash() & lastPlace_; }
+  std::size_t placeOf(std::size_t hash) const { return hash & lastPlace_; }
   std::size_t after(std::size_t place) const { return (place + 1) & lastPlace_; }
 
+  [[gnu::always_inline]] T* find(const Value& key, std::size_t hash) {
+    if (key.isNull()) [[unlikely]] {
+      return hasNull_ ? &ofNull_ : nullptr;
+    }
+    for (std::size_t place = placeOf(hash);; place = after(place)) {
+      Slot& slot = slots_[place];
+      if (key == slot.key) [[likely]] {
+        return &slot.entry;
+      }
+      if (slot.key.isNull()) return nullptr;
+    }
+  }
+  [[gnu::always_inline]] T& entryOf(const Value& key, std::size_t hash) {
+    T* found = find(key, hash);
+    return found != nullptr ? *found : insert(key);
+  }
+
   Slot& freeSlotFor(const Value& key) {
-    std::size_t place = placeOf(key);
+    std::size_t place = placeOf(key.hash());
     while (!slots_[place].key.isNull()) place = after(place);
     return slots_[place];
   }

@@ -15,9 +15,9 @@
 namespace teacup::exactly_once {
 namespace {
 
-class AlignedBolt final : public BoltWrapper {
+class AlignedBolt final : public RunForwarder {
  public:
-  using BoltWrapper::BoltWrapper;
+  using RunForwarder::RunForwarder;
 
   void prepare(const Config& conf, TopologyContext& context, OutputCollector& out) override {
     const auto start = [this, &conf, &context, &out] {
@@ -55,7 +55,6 @@ class AlignedBolt final : public BoltWrapper {
     // Anything else is left over from an earlier generation.
   }
 
-  bool readsColumns() const override { return inner().readsColumns(); }
   void executeRun(TupleRun& run) override {
     const std::span<const Tuple> offered = run.upcoming();
     if (offered.front().isSystem() || !passes(offered.front())) {

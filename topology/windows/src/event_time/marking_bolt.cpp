@@ -17,10 +17,10 @@ namespace {
 
 /// Passes a bolt's provenances and markers on. For what it emits unprompted, and for all of an origin's output, the
 /// task is a source itself.
-class MarkingBolt final : public BoltWrapper, private detail::EmitWatcher {
+class MarkingBolt final : public RunForwarder, private detail::EmitWatcher {
  public:
   MarkingBolt(std::unique_ptr<IRichBolt> bolt, MarkerDuty duty)
-      : BoltWrapper(std::move(bolt)), duty_(std::move(duty)) {}
+      : RunForwarder(std::move(bolt)), duty_(std::move(duty)) {}
 
   void prepare(const Config& conf, TopologyContext& context, OutputCollector& out) override {
     context_ = &context;
@@ -53,7 +53,6 @@ class MarkingBolt final : public BoltWrapper, private detail::EmitWatcher {
     afterExecuting({&input, 1});
   }
 
-  bool readsColumns() const override { return inner().readsColumns(); }
   void executeRun(TupleRun& run) override {
     const std::span<const Tuple> offered = run.upcoming();
     if (offered.front().isSystem()) return IRichBolt::executeRun(run);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <teacup/streams/detail/folds.hpp>
+#include <teacup/streams/detail/packed_keys.hpp>
 #include <teacup/streams/detail/rows.hpp>
 #include <teacup/values/value_table.hpp>
 
@@ -51,11 +52,31 @@ class Combiner {
  protected:
   using Word = std::uint64_t;
 
+  /// Stands for a key that is not yet a Value.
+  class UnboxedKey {
+   public:
+    /// Two keys must have the same `bytes` just if they are equal.
+    template <class Key>
+    UnboxedKey(const Key& key, std::string_view bytes)
+        : bytes_(bytes),
+          key_(&key),
+          box_([](const void* typed) { return keyOf(*static_cast<const Key*>(typed)); }) {}
+
+    std::string_view bytes() const { return bytes_; }
+    operator Value() const { return box_(key_); }
+
+   private:
+    std::string_view bytes_;
+    const void* key_;
+    Value (*box_)(const void*);
+  };
+
   ~Combiner();
 
   /// Returns the number of the element's aggregate. The numbers count up from 0 after each flush, which this may
   /// bring about.
   std::size_t slotFor(const Value& key);
+  std::size_t slotFor(const UnboxedKey& key);
 
   /// Returns whether the element at hand has no time, no provenance and no tree. An aggregate of such elements that
   /// fits a word can lie beside its key, which saves a cache miss.
@@ -72,19 +93,22 @@ class Combiner {
     ++waiting_;
     if (waiting_ == kMostWaiting) takeWaitingOrFlush();
   }
+  /// Returns null unless the table has the key. No word of a key that it has is waiting, as long as all elements
+  /// with that key come this way.
+  Word* wordOfLongString(std::string_view key) { return words_.findString(key); }
   /// Puts the waiting words into the table. `merge` is given the word of a key that is there, and the later one.
   template <class Merge>
   void mergeWaitingBy(const Merge& merge) {
     const std::size_t count = std::exchange(waiting_, 0);
-    words_.prefetch({waitingKeys_.data(), count});
-    for (std::size_t i = 0; i < count; ++i) {
-      Word* known = words_.find(waitingKeys_[i]);
-      if (known != nullptr) {
-        *known = merge(*known, waitingWords_[i]);
+    words_.update({waitingKeys_.data(), count}, [&](std::size_t place, Word& word) {
+      const bool isNew = words_.size() != keysOfWords_.size();
+      if (isNew) [[unlikely]] {
+        keysOfWords_.push_back(waitingKeys_[place]);
+        word = waitingWords_[place];
       } else {
-        insertWord(waitingKeys_[i], waitingWords_[i]);
+        word = merge(word, waitingWords_[place]);
       }
-    }
+    });
   }
 
   [[noreturn]] static void refuseFailure(const FailedException& failure);
@@ -94,7 +118,6 @@ class Combiner {
 
   static constexpr std::size_t kMostWaiting = 128;
 
-  void insertWord(const Value& key, Word word);
   void takeWaiting();
   void takeWaitingOrFlush();
   void flushWords();
@@ -121,10 +144,14 @@ class CombinerOf final : public Combiner {
   CombinerOf(Settings settings, Fold fold) : Combiner(std::move(settings)), fold_(std::move(fold)) {}
 
   [[gnu::always_inline]] void operator()(const auto& element) {
-    if constexpr (kKeyed) {
-      add(keyOf(element.first), element.second);
-    } else {
-      add({}, element);
+    try {
+      if constexpr (kKeyed) {
+        addByType(element.first, element.second);
+      } else {
+        addByValue({}, element);
+      }
+    } catch (const FailedException& failure) {
+      refuseFailure(failure);
     }
   }
 
@@ -132,35 +159,61 @@ class CombinerOf final : public Combiner {
   using Aggregate = typename Fold::Aggregate;
   static constexpr bool kFitsAWord = std::is_arithmetic_v<Aggregate> && sizeof(Aggregate) <= sizeof(Word);
 
-  [[gnu::always_inline]] void add(const Value& key, const auto& value) {
-    try {
-      if constexpr (kFitsAWord) {
-        if (isPlain()) {
-          addWord(key, wordOf(fold_.first(value)));
-          return;
-        }
-      }
-      if (!takesElement()) return;
-      const std::size_t slot = slotFor(key);
-      if (slot < cells_.size()) {
-        fold_.add(cells_[slot].aggregate, value);
+  template <class Key>
+  [[gnu::always_inline]] void addByType(const Key& key, const auto& value) {
+    if constexpr (IsText<Key>) {
+      if (key.size() <= Value::kInlineBytes) {
+        addByValue(keyOf(key), value);
       } else {
-        cells_.push_back({fold_.first(value)});
+        addByLongString(key, value);
       }
-    } catch (const FailedException& failure) {
-      refuseFailure(failure);
+    } else if constexpr (std::is_class_v<Key> && isPackable<Key>()) {
+      addToCell(UnboxedKey(key, packer_.pack(key)), value);
+    } else {
+      addByValue(keyOf(key), value);
     }
   }
-  void mergeWaiting() override {
+  [[gnu::always_inline]] void addByValue(const Value& key, const auto& value) {
     if constexpr (kFitsAWord) {
-      mergeWaitingBy([this](Word known, Word later) {
-        Aggregate aggregate = aggregateIn(known);
-        fold_.merge(aggregate, aggregateIn(later));
-        return wordOf(aggregate);
-      });
+      if (isPlain()) {
+        addWord(key, wordOf(fold_.first(value)));
+        return;
+      }
+    }
+    addToCell(key, value);
+  }
+  void addByLongString(std::string_view key, const auto& value) {
+    if constexpr (kFitsAWord) {
+      if (isPlain()) {
+        const Word later = wordOf(fold_.first(value));
+        if (Word* known = wordOfLongString(key)) {
+          *known = mergeWords(*known, later);
+        } else {
+          addWord(key, later);
+        }
+        return;
+      }
+    }
+    addToCell(UnboxedKey(key, key), value);
+  }
+  [[gnu::always_inline]] void addToCell(const auto& key, const auto& value) {
+    if (!takesElement()) return;
+    const std::size_t slot = slotFor(key);
+    if (slot < cells_.size()) {
+      fold_.add(cells_[slot].aggregate, value);
+    } else {
+      cells_.push_back({fold_.first(value)});
     }
   }
 
+  void mergeWaiting() override {
+    if constexpr (kFitsAWord) mergeWaitingBy([this](Word known, Word later) { return mergeWords(known, later); });
+  }
+  Word mergeWords(Word known, Word later) {
+    Aggregate aggregate = aggregateIn(known);
+    fold_.merge(aggregate, aggregateIn(later));
+    return wordOf(aggregate);
+  }
   static Word wordOf(const Aggregate& aggregate) {
     Word word = 0;
     std::memcpy(&word, &aggregate, sizeof aggregate);
@@ -180,6 +233,7 @@ class CombinerOf final : public Combiner {
   void clear() override { cells_.clear(); }
 
   Fold fold_;
+  KeyPacker packer_;
   std::vector<Cell<Aggregate>> cells_;
 };
 

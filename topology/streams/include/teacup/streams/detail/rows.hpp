@@ -30,12 +30,15 @@ Value encode(const T& from, Form form) {
   }
 }
 
+template <class T>
+concept IsText = std::same_as<T, std::string> || std::same_as<T, std::string_view>;
+
 inline const Value& keyOf(const Value& key) { return key; }
 template <class Key>
 [[gnu::always_inline]] inline Value keyOf(const Key& key) {
   if constexpr (std::is_arithmetic_v<Key> && !teacup::detail::IsUnsigned64<Key>) {
     return key;
-  } else if constexpr (std::same_as<Key, std::string> || std::same_as<Key, std::string_view>) {
+  } else if constexpr (IsText<Key>) {
     return std::string_view(key);
   } else {
     return encode(key, Form::Key);
