@@ -80,7 +80,7 @@ class ReportBolt : public teacup::BaseColumnBolt {
   }
 
   std::string table() const {
-    std::vector<std::pair<std::int64_t, std::string>> rows;
+    std::vector<std::pair<std::int64_t, std::string_view>> rows;
     rows.reserve(counts_.size());
     counts_.forEach(
         [&](const teacup::Value& word, std::int64_t count) { rows.emplace_back(-count, word.asString()); });

@@ -20,6 +20,19 @@ TEST_P(Combining, SendsFarFewerTuplesThanElements) {
   EXPECT_THAT(notes.items(), testing::IsSupersetOf({"0:6000", "1:6000"}));
 }
 
+TEST(Aggregates, AckEveryInputWhenManyPartialsShareTheirTrees) {
+  constexpr Number kInputs = 300;
+  StreamBuilder builder;
+  builder.newStream(numbers(kInputs), ValueMapper<Number>())
+      .flatMap([](Number /*input*/) { return std::views::iota(Number{0}, Number{200}); })
+      .mapToPair([](Number n) { return std::pair(n, n); })
+      .countByKey();
+  LocalCluster cluster;
+  cluster.submitTopology("t", {}, builder.build());
+  cluster.awaitCompletion("t");
+  EXPECT_EQ(cluster.getTopologyInfo("t").countsOf("spout1").acked, kInputs);
+}
+
 TEST(Aggregates, OneInputMayHaveMoreKeysThanACombinerHolds) {
   StreamBuilder builder;
   Number keys = 0, sum = 0;

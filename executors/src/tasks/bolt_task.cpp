@@ -3,6 +3,25 @@
 #include "values/rows_of_run.hpp"
 
 namespace teacup {
+namespace {
+
+/// Leaves one edge for each tree, which stands for all that the tree had.
+void mergeByRoot(std::vector<detail::TreeEdge>& edges) {
+  if (edges.empty()) return;
+  std::ranges::sort(edges, {}, &detail::TreeEdge::root);
+  std::size_t last = 0;
+  for (std::size_t i = 1; i < edges.size(); ++i) {
+    if (edges[i].root == edges[last].root) {
+      edges[last].id ^= edges[i].id;
+    } else {
+      ++last;
+      edges[last] = edges[i];
+    }
+  }
+  edges.resize(last + 1);
+}
+
+}  // namespace
 
 BoltTask::BoltTask(Environment& environment, int id, const std::shared_ptr<const TopologyLayout>& layout)
     : ComponentTask(environment, id), input_(mailbox_, layout), host_(hostSetting(), *this) {}
@@ -93,18 +112,8 @@ record::Trees BoltTask::linkToSeveralTrees(Anchors anchors) {
     const std::uint64_t edge = drawEdgeFrom(anchor.data());
     for (const detail::TreeEdge& tree : anchor.data().trees()) trees_.push_back({tree.root, edge});
   }
-  if (anchors.size() < 2 || trees_.empty()) return trees_;
-  std::ranges::sort(trees_, {}, &detail::TreeEdge::root);
-  std::size_t last = 0;
-  for (std::size_t i = 1; i < trees_.size(); ++i) {
-    if (trees_[i].root == trees_[last].root) {
-      trees_[last].id ^= trees_[i].id;
-    } else {
-      ++last;
-      trees_[last] = trees_[i];
-    }
-  }
-  return {trees_.data(), last + 1};
+  if (anchors.size() > 1) mergeByRoot(trees_);
+  return trees_;
 }
 
 void BoltTask::answerTrees(const detail::TupleData& input, bool ack) {
@@ -138,6 +147,13 @@ void BoltTask::keepAlive(const Tuple& kept) {
 
 // Neighbours of one tree share an entry, unless messages are to go one at a time.
 void BoltTask::defer(const Tuple& input, DeferredAcks& held) const {
+  // Partial aggregates are each in many trees, and name the same ones again and again.
+  constexpr std::size_t kManyEdges = 16384;
+  const std::size_t trees = input.data().treeCount;
+  if (trees > 1 && held.edges.size() >= kManyEdges && held.edges.size() + trees > held.edges.capacity()) {
+    mergeByRoot(held.edges);
+    held.edges.reserve(2 * held.edges.size());
+  }
   for (const detail::TreeEdge& tree : input.data().trees()) {
     if (held.edges.empty() || held.edges.back().root != tree.root || pacing_.batchTuples == 1) {
       held.edges.push_back({tree.root, 0});

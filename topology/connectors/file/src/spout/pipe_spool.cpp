@@ -6,6 +6,11 @@
 #include <algorithm>
 
 namespace teacup::connectors {
+namespace {
+
+constexpr int kMostBytesAtOnce = 1 << 20;
+
+}  // namespace
 
 void PipeSpool::open(const std::string& path, std::size_t tasks) {
   const std::scoped_lock lock(mutex_);
@@ -18,6 +23,8 @@ void PipeSpool::open(const std::string& path, std::size_t tasks) {
     pipe_.emplace(path, O_RDONLY | O_NONBLOCK);
   }
   if (pipe_->descriptor() < 0) pipe_->refuse("read");
+  // With the usual 64 KiB, a fast writer would stand still between two polls. This fails for anything but a pipe.
+  ::fcntl(pipe_->descriptor(), F_SETPIPE_SZ, kMostBytesAtOnce);
   std::string pattern = std::filesystem::temp_directory_path() / "teacup-pipe-XXXXXX";
   auto copy = std::make_shared<const OpenFile>(name, Descriptor(::mkostemp(pattern.data(), O_CLOEXEC)));
   if (copy->descriptor() < 0) copy->refuse("make a temporary file for");
@@ -27,12 +34,11 @@ void PipeSpool::open(const std::string& path, std::size_t tasks) {
 
 PipeSpool::Extent PipeSpool::extendPast(std::uint64_t known, bool waits) {
   constexpr std::size_t kPiece = std::size_t{64} << 10;
-  constexpr std::size_t kMostAtOnce = std::size_t{1} << 20;
   const std::scoped_lock lock(mutex_);
   if (extent_.size > known) return extent_;
   pollfd input{pipe_->descriptor(), POLLIN, 0};
   std::string piece;
-  while (!extent_.isWhole && extent_.size - known < kMostAtOnce) {
+  while (!extent_.isWhole && extent_.size - known < kMostBytesAtOnce) {
     if (::poll(&input, 1, waits ? -1 : 0) <= 0) break;
     piece.resize(kPiece);
     const ssize_t got = ::read(input.fd, piece.data(), piece.size());
