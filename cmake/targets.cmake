@@ -24,10 +24,11 @@ function(teacup_library name)
   # Each further unit would compile the same headers and templates again.
   set_target_properties(teacup_${name} PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
   if(NOT TEACUP_UNITY)
-    # Half of a small file's time would go to these.
+    # Most of a small file's time would go to these.
     target_precompile_headers(teacup_${name} PRIVATE <algorithm> <atomic> <chrono> <deque> <filesystem> <functional> <map>
                               <memory> <mutex> <optional> <ranges> <set> <span> <sstream> <string> <thread> <unordered_map>
-                              <variant> <vector>)
+                              <variant> <vector> <boost/unordered/unordered_flat_map.hpp>
+                              <teacup/components/context.hpp> <teacup/graph/builder.hpp>)
   endif()
   # Programs keep compiling from one release to the next, but must be compiled again.
   set_target_properties(teacup_${name} PROPERTIES EXPORT_NAME ${name} POSITION_INDEPENDENT_CODE ON
