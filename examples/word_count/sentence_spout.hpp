@@ -15,6 +15,8 @@ class SentenceSpout : public teacup::BaseRichSpout {
   SentenceSpout(std::shared_ptr<teacup::TextReader> reader, bool reliable)
       : reader_(std::move(reader)), reliable_(reliable), text_(reader_ ? "" : kOwnSentences) {}
 
+  bool isReliable() const { return reliable_; }
+
   void declareOutputFields(teacup::OutputFieldsDeclarer& declarer) const override {
     declarer.declare({"sentence"});
   }
