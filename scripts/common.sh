@@ -146,8 +146,9 @@ build_for_use() {
     flock 9
     if [[ ! -e $folder/built || $configured != "$storm$ui" ]]; then
       echo "Configuring build/$1" >&2
+      # -O3 would take a tenth longer to compile, and word count would be no faster.
       quietly cmake -S "$root" -B "$folder" -G Ninja -DTEACUP_STORM="$storm" -DTEACUP_UI="$ui" \
-        -DTEACUP_BARELY_OPTIMIZED="${barely_optimized-}"
+        -DCMAKE_CXX_FLAGS_RELEASE="-O2 -DNDEBUG" -DTEACUP_BARELY_OPTIMIZED="${barely_optimized-}"
     fi
     run_ninja "$folder" "$target"
     touch "$folder/built"
