@@ -63,7 +63,7 @@ def test_it_resumes_after_each_kill(job):
 def test_a_bad_record_is_named_and_once_mended_the_job_goes_on(job):
     command, expected = job
     lines = command[1].read_text().splitlines(keepends=True)
-    # The other task may checkpoint past the bad line, and is sure to find its place only if the mend keeps the length.
+    # The other task may checkpoint past the bad line, so the mend must keep the length for it to find its place.
     unclosed = lines[90_000].replace("}", " ")
     command[1].write_text("".join([*lines[:90_000], unclosed, *lines[90_001:]]))
     result = run(*command, "-c", "topology.state.checkpoint.interval.ms=1")

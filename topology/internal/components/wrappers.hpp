@@ -14,11 +14,15 @@ class RunForwarder : public BoltWrapper {
   bool readsColumns() const override { return inner().readsColumns(); }
   void executeRun(TupleRun& run) override {
     if (run.upcoming().front().isSystem()) {
-      IRichBolt::executeRun(run);
+      passToExecute(run);
     } else {
       inner().executeRun(run);
     }
   }
+
+ protected:
+  /// Gives the run's tuples to this wrapper's own execute().
+  void passToExecute(TupleRun& run) { IRichBolt::executeRun(run); }
 };
 
 /// Passes every call on to another spout.

@@ -58,7 +58,7 @@ class AlignedBolt final : public RunForwarder {
   void executeRun(TupleRun& run) override {
     const std::span<const Tuple> offered = run.upcoming();
     if (offered.front().isSystem() || !passes(offered.front())) {
-      IRichBolt::executeRun(run);
+      passToExecute(run);
       return;
     }
     inner().executeRun(run);

@@ -55,7 +55,7 @@ class MarkingBolt final : public RunForwarder, private detail::EmitWatcher {
 
   void executeRun(TupleRun& run) override {
     const std::span<const Tuple> offered = run.upcoming();
-    if (offered.front().isSystem()) return IRichBolt::executeRun(run);
+    if (offered.front().isSystem()) return passToExecute(run);
     cause_ = offered.front().data().provenance;
     inner().executeRun(run);
     afterExecuting(offered.first(offered.size() - run.upcoming().size()));

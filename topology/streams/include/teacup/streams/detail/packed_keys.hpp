@@ -53,7 +53,7 @@ class KeyPacker {
     } else if constexpr (teacup::detail::IsDeclared<T>) {
       teacup::detail::forEachMember<T>([&](std::string_view, auto pointer) { add(part.*pointer); });
     } else {
-      std::apply([this](const auto&... each) { (add(each), ...); }, part);
+      std::apply([&](const auto&... each) { (add(each), ...); }, part);
     }
   }
   template <class Number>
