@@ -1,4 +1,5 @@
 #include <teacup/testkit/grouping_benchmark.hpp>
+#include <teacup/testkit/grouping_prediction.hpp>
 #include <teacup/text.hpp>
 
 #include <concurrentqueue.h>
@@ -19,10 +20,10 @@ struct ByHash : CustomStreamGrouping {
 };
 
 Grouping groupingOf(Grouping::Kind kind) {
-  if (kind == Grouping::Kind::Custom) return Grouping::of(ByHash());
-  const bool isKeyed =
-      kind == Grouping::Kind::Fields || kind == Grouping::Kind::PartialKey || kind == Grouping::Kind::HotKey;
-  return {kind, isKeyed ? Fields{"key"} : Fields()};
+  for (const testkit::NamedGrouping& builtIn : testkit::builtInGroupings()) {
+    if (builtIn.grouping.kind == kind) return builtIn.grouping;
+  }
+  return Grouping::of(ByHash());
 }
 
 const ValueList& keysOf(const std::string& spread, const std::string& type) {

@@ -210,6 +210,23 @@ TEST(TopologyPrediction, EachSubscribedStreamGetsTuplesWithoutARun) {
   EXPECT_THAT(predictWith("", builder).report(), HasSubstr("no tuple of bolt \"slow\""));
 }
 
+TEST(TopologyPrediction, TasksShareExecutorsAsTheyDoInARun) {
+  struct FirstTwoInTurn : CustomStreamGrouping {
+    std::span<const int> tasks;
+    std::size_t sent = 0;
+    void prepare(const GroupingContext& context) override { tasks = context.targetTasks; }
+    void chooseTasks(ValuesView, std::vector<int>& chosen) override {
+      chosen.push_back(tasks[sent % 2]);
+      ++sent;
+    }
+  };
+  TopologyBuilder builder;
+  builder.setSpout("in", numbers(1));
+  builder.setBolt("slow", sink(), 2).setNumTasks(3).customGrouping("in", FirstTwoInTurn());
+  // The first executor has both of those tasks.
+  EXPECT_THAT(predictWith(R"("teacup.predict.waits": {"slow": "1ms"})", builder).highestRate, isWithin(0.01, 1000));
+}
+
 TEST(TopologyPrediction, AStatefulBoltHoldsItsAcksUntilACheckpoint) {
   TopologyBuilder builder;
   builder.setSpout("in", numbers(1));

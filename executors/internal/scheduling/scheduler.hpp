@@ -152,6 +152,9 @@ struct Pacing {
   bool singleMoves = false;
 };
 
+/// On real threads, an executor that has more to do keeps its thread for this long while others wait for one.
+constexpr std::chrono::microseconds kTurnOnAThread{500};
+
 /// What a simulator asks about each topology, between its steps.
 class SimulatedTopology {
  public:

@@ -4,21 +4,10 @@
 #include <teacup/time.hpp>
 #include <teacup/values/tuple.hpp>
 
+#include "tracing/single_writer_count.hpp"
 #include "tracing/work_meter.hpp"
 
 namespace teacup {
-
-/// A count that any thread may read. It orders nothing.
-class SingleWriterCount {
- public:
-  [[gnu::always_inline]] void add(std::uint64_t amount) { set(get() + amount); }
-  void set(std::uint64_t count) { count_.store(count, std::memory_order_relaxed); }
-  std::uint64_t get() const { return count_.load(std::memory_order_relaxed); }
-  std::atomic<std::uint64_t>& cell() { return count_; }
-
- private:
-  std::atomic<std::uint64_t> count_{0};
-};
 
 /// The latest few of something, for any thread.
 template <class Item, std::size_t kKept>

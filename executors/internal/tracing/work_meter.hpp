@@ -2,8 +2,9 @@
 
 #include <teacup/time.hpp>
 
-#include <atomic>
 #include <ctime>
+
+#include "tracing/single_writer_count.hpp"
 
 namespace teacup {
 
@@ -20,17 +21,17 @@ class WorkMeter {
   }
   /// The task gives its thread up.
   void pause() {
-    if (isOn_) add(computing_, threadTime() - resumedAt_);
+    if (isOn_) computingNanos_.add(nanosOf(threadTime() - resumedAt_));
   }
   /// A wait has ended this long after its deadline.
   void noteLateWake(Duration lateness) {
     // Any timer is a little late, even if a thread is free.
     constexpr std::chrono::microseconds kUsual{100};
-    if (lateness > kUsual) add(waitingForThread_, lateness - kUsual);
+    if (lateness > kUsual) waitingNanos_.add(nanosOf(lateness - kUsual));
   }
 
-  Duration computing() const { return computing_.load(std::memory_order_relaxed); }
-  Duration waitingForThread() const { return waitingForThread_.load(std::memory_order_relaxed); }
+  Duration computing() const { return Duration(computingNanos_.get()); }
+  Duration waitingForThread() const { return Duration(waitingNanos_.get()); }
 
  private:
   static Duration threadTime() {
@@ -38,14 +39,12 @@ class WorkMeter {
     ::clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
     return std::chrono::seconds(time.tv_sec) + std::chrono::nanoseconds(time.tv_nsec);
   }
-  static void add(std::atomic<Duration>& total, Duration more) {
-    total.store(total.load(std::memory_order_relaxed) + more, std::memory_order_relaxed);
-  }
+  static std::uint64_t nanosOf(Duration time) { return static_cast<std::uint64_t>(time.count()); }
 
   bool isOn_ = false;
   Duration resumedAt_{};
-  std::atomic<Duration> computing_{};
-  std::atomic<Duration> waitingForThread_{};
+  SingleWriterCount computingNanos_;
+  SingleWriterCount waitingNanos_;
 };
 
 }  // namespace teacup

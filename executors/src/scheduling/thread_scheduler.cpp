@@ -48,7 +48,7 @@ std::uint64_t ThreadScheduler::nextSeed() { return Random(seeds_.fetch_add(1, st
 Pacing ThreadScheduler::pacing() const {
   return {.batchTuples = 512,
           .calls = 128,
-          .turn = std::chrono::microseconds(500),
+          .turn = kTurnOnAThread,
           .batchAge = std::chrono::milliseconds(1),
           .longestIdlePoll = std::chrono::milliseconds(8),
           .chaining = true};

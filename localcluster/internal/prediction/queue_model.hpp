@@ -8,6 +8,9 @@
 // stands in for each component's code.
 namespace teacup::prediction {
 
+/// An executor or a core that is busy for more of its time has long queues.
+constexpr double kSafeLoad = 0.8;
+
 /// What a component emits on one stream.
 struct StreamModel {
   /// It emits this many tuples for each input, on average.
@@ -62,7 +65,17 @@ struct ExecutorOutcome {
   std::uint64_t crossings = 0;
 };
 
+/// What all executors of one component have done.
+struct Traffic {
+  double inputs = 0;
+  double crossings = 0;
+  /// The inputs of the busiest executor, as a multiple of the mean.
+  double imbalance = 1;
+};
+
 struct Outcome {
+  Traffic trafficOf(std::string_view component) const;
+
   /// The last tuple was done this long after the start.
   Seconds length{};
   Latency latency = {};

@@ -33,19 +33,26 @@ inline int executorCount(const ComponentLayout& component, const std::map<std::s
                                : component.executors;
 }
 
-/// Spreads each component's tasks over its executors, the larger shares first.
+/// Spreads a component's tasks over that many executors, the larger shares first.
+inline std::vector<ExecutorRange> spreadTasks(const ComponentLayout& component, int executors) {
+  const auto tasks = static_cast<int>(component.tasks.size());
+  std::vector<ExecutorRange> ranges;
+  int first = component.tasks.front();
+  for (int i = 0; i < executors; ++i) {
+    const int share = tasks / executors + (i < tasks % executors ? 1 : 0);
+    ranges.push_back({first, first + share - 1});
+    first += share;
+  }
+  return ranges;
+}
+
 inline std::vector<ExecutorRange> planExecutors(const TopologyLayout& layout,
                                                 const std::map<std::string, int>& counts, const Pacing& pacing) {
   std::vector<ExecutorRange> ranges;
   for (const ComponentLayout& component : layout.components()) {
     const auto tasks = static_cast<int>(component.tasks.size());
     const int executors = pacing.singleMoves ? tasks : executorCount(component, counts);
-    int first = component.tasks.front();
-    for (int i = 0; i < executors; ++i) {
-      const int share = tasks / executors + (i < tasks % executors ? 1 : 0);
-      ranges.push_back({first, first + share - 1});
-      first += share;
-    }
+    std::ranges::copy(spreadTasks(component, executors), std::back_inserter(ranges));
   }
   return ranges;
 }

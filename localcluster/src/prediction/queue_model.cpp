@@ -8,15 +8,13 @@
 #include <deque>
 #include <queue>
 
+#include "control/assignment.hpp"
 #include "prediction/model_gate.hpp"
 #include "routing/router.hpp"
 #include "transport/gate_limits.hpp"
 
 namespace teacup::prediction {
 namespace {
-
-/// An executor that has more to do keeps its core for this long while others wait for one, as in the engine.
-constexpr std::chrono::microseconds kTurnOnACore{500};
 
 class QueueModel {
  public:
@@ -127,11 +125,9 @@ class QueueModel {
     for (const ComponentLayout& layout : layout_.components()) {
       if (!models.contains(layout.id)) continue;
       Component& component = addComponent(layout, models.at(layout.id));
-      const auto executors = static_cast<std::size_t>(layout.executors);
-      for (std::size_t i = 0; i < executors; ++i) {
-        const std::size_t first = i * layout.tasks.size() / executors;
-        const std::size_t end = (i + 1) * layout.tasks.size() / executors;
-        Executor& executor = addExecutor(component, std::span(layout.tasks).subspan(first, end - first));
+      for (const ExecutorRange& range : spreadTasks(layout, layout.executors)) {
+        const auto first = static_cast<std::size_t>(range.firstTask - layout.tasks.front());
+        const Executor& executor = addExecutor(component, std::span(layout.tasks).subspan(first, range.size()));
         for (const int task : executor.tasks)
           workerOfTask[static_cast<std::size_t>(task)] = executor.outcome.worker;
       }
@@ -261,7 +257,7 @@ class QueueModel {
       return;
     }
     if (executor.state != Executor::State::AwaitsArrival) finishInput(executor);
-    const bool mayKeepCore = workerOf(executor).waiting.empty() || now_ - executor.turnStart < kTurnOnACore;
+    const bool mayKeepCore = workerOf(executor).waiting.empty() || now_ - executor.turnStart < kTurnOnAThread;
     if (hasCore && mayKeepCore && hasWork(executor)) {
       takeInput(executor);
       compute(executor);
@@ -376,6 +372,22 @@ class QueueModel {
 };
 
 }  // namespace
+
+Traffic Outcome::trafficOf(std::string_view component) const {
+  Traffic traffic;
+  double inputsOfBusiest = 0;
+  int count = 0;
+  for (const ExecutorOutcome& executor : executors) {
+    if (executor.component->id != component) continue;
+    const auto inputs = static_cast<double>(executor.executed);
+    traffic.inputs += inputs;
+    traffic.crossings += static_cast<double>(executor.crossings);
+    inputsOfBusiest = std::max(inputsOfBusiest, inputs);
+    ++count;
+  }
+  if (traffic.inputs > 0) traffic.imbalance = inputsOfBusiest * count / traffic.inputs;
+  return traffic;
+}
 
 Outcome simulate(const TopologyLayout& layout, const ComponentModels& components, const ClusterModel& cluster,
                  const Load& load) {

@@ -12,8 +12,6 @@
 namespace teacup::prediction {
 namespace {
 
-/// An executor or a core that is busy for more of its time has long queues.
-constexpr double kSafeLoad = 0.8;
 constexpr int kMostExecutors = 4096;
 
 /// What the executors of a component, or the cores of the workers, spend on each of the spouts' tuples.
@@ -52,22 +50,6 @@ std::map<std::string, int> executorsIn(const StormTopology& topology, const Conf
   return executors;
 }
 
-/// The counts of one component's executors.
-struct Traffic {
-  Traffic(const Outcome& outcome, const std::string& component) {
-    for (const ExecutorOutcome& executor : outcome.executors) {
-      if (executor.component->id != component) continue;
-      crossings += static_cast<double>(executor.crossings);
-      inputs += static_cast<double>(executor.executed);
-      inputsOfBusiest = std::max(inputsOfBusiest, static_cast<double>(executor.executed));
-    }
-  }
-
-  double crossings = 0;
-  double inputs = 0;
-  double inputsOfBusiest = 0;
-};
-
 class Predictor {
  public:
   Predictor(const StormTopology& topology, const Config& conf)
@@ -88,7 +70,7 @@ class Predictor {
                                   .highestRate = static_cast<double>(load.tuples) / flatOut.length.count()};
     describeComponents(*layout, demands, prediction);
     for (TopologyPrediction::Component& component : prediction.components) {
-      const Traffic traffic(flatOut, component.id);
+      const Traffic traffic = flatOut.trafficOf(component.id);
       component.sending = cluster_.crossingCost * traffic.crossings / std::max(1.0, traffic.inputs);
     }
     findLimit(flatOut, demands, prediction);
@@ -196,8 +178,7 @@ class Predictor {
       if (coreLoad < 0.95) prediction.limit += " For the rest, they wait for tasks that have uneven work.";
       return;
     }
-    const Traffic traffic(flatOut, busiest.id);
-    const double imbalance = traffic.inputsOfBusiest * busiest.executors / traffic.inputs;
+    const double imbalance = flatOut.trafficOf(busiest.id).imbalance;
     prediction.bottleneck = busiest.id;
     prediction.limit = text::cat("The bottleneck is ", topology_.label(busiest.id), ".");
     if (imbalance * kSafeLoad > 1) {

@@ -6,6 +6,7 @@
 
 #include "grouping_predictor.hpp"
 #include "prediction/figures.hpp"
+#include "prediction/queue_model.hpp"
 
 namespace teacup::testkit {
 namespace {
@@ -14,8 +15,6 @@ using AdviceEntry = GroupingAdvice::Entry;
 
 /// A throughput of this part of the best is as good as the best.
 constexpr double kAsGood = 0.9;
-/// At a rate of more than this part of the throughput, the queues get long.
-constexpr double kSafeShareOfThroughput = 0.8;
 
 std::set<int> numbersOfTasks(int own, const std::vector<int>& given) {
   std::set<int> numbers(given.begin(), given.end());
@@ -67,7 +66,7 @@ class Recommender {
   }
 
  private:
-  double neededThroughput() const { return scenario_.rate.value_or(HUGE_VAL) / kSafeShareOfThroughput; }
+  double neededThroughput() const { return scenario_.rate.value_or(HUGE_VAL) / prediction::kSafeLoad; }
 
   std::string describeSpeed(const AdviceEntry& chosen, const AdviceEntry& fastest) const {
     const double throughput = chosen.prediction.tuplesPerSecond;

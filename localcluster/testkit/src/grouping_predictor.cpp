@@ -18,19 +18,6 @@ void requireFromOneTo(double most, double number, std::string_view what) {
   throw UsageError(text::cat(what, " must be from 1 to ", static_cast<std::int64_t>(most)));
 }
 
-double imbalanceOf(const prediction::Outcome& outcome) {
-  double busiest = 0;
-  double total = 0;
-  double tasks = 0;
-  for (const prediction::ExecutorOutcome& executor : outcome.executors) {
-    if (executor.component->role != ComponentLayout::Role::Bolt) continue;
-    busiest = std::max(busiest, static_cast<double>(executor.executed));
-    total += static_cast<double>(executor.executed);
-    ++tasks;
-  }
-  return total == 0 ? 1 : busiest * tasks / total;
-}
-
 /// Only declares the stream of a scenario.
 class ScenarioSender final : public BaseRichSpout {
  public:
@@ -99,7 +86,7 @@ GroupingPrediction GroupingPredictor::predict(const Grouping& grouping, int task
   const prediction::Outcome flatOut = prediction::simulate(*layout, components, cluster, load);
   GroupingPrediction result{.tasks = tasks,
                             .tuplesPerSecond = static_cast<double>(load.tuples) / flatOut.length.count(),
-                            .imbalance = imbalanceOf(flatOut),
+                            .imbalance = flatOut.trafficOf("receiver").imbalance,
                             .copiesPerKey = static_cast<double>(copies.size()) / distinctKeys};
   if (!scenario_.rate) {
     result.latency = flatOut.latency;
