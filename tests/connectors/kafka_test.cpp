@@ -141,7 +141,8 @@ class Kafka : public testing::TestWithParam<Backend> {
   MemoryKafka memory;
   std::optional<RealKafka> real;
   const std::string topic = GetParam() == Backend::Real ? text::cat("t", std::random_device()()) : "t";
-  const TemporaryFolder stateFolder;
+  // It outlives the cluster, in which a topology that has failed may still be closing its state.
+  const TemporaryFolder folder;
   Notes<Values> notes;
   LocalCluster cluster{GetParam() == Backend::Simulated ? ClusterOptions{.simulation = variedSimulation(5)}
                                                         : ClusterOptions()};
@@ -353,7 +354,6 @@ TEST_P(Kafka, RecordsThatAreDeletedUnreadDuringARunFailTheJobUnlessItSkipsThem) 
 TEST_P(Kafka, ATopicThatIsMadeAnewDuringARunFailsTheJobAndItsRestart) {
   create(topic, 1);
   sendNumbers(0, 100);
-  const TemporaryFolder folder;
   const Config conf = withStateIn(folder).put(keys::kCheckpointInterval, 20);
   cluster.submitTopology("t", conf, pair(KafkaSpout(config()), sink()).createTopology());
   while (committed() != 100) letTimePass();
@@ -473,7 +473,7 @@ TEST_P(Kafka, APartitionThatLagsIsNotLateAndAnEmptyOneHoldsNothingBack) {
   builder.setBolt("note", noting()).globalGrouping("count");
   Config conf = quiet().put(keys::kIdleTimeout, 50).put(keys::kReceiveBuffer, 16);
   // With real brokers, the job would otherwise leave its state in the working folder.
-  if (real) conf = withStateIn(stateFolder, conf);
+  if (real) conf = withStateIn(folder, conf);
   cluster.submitTopology("t", conf, builder.createTopology());
   std::vector<Values> fired = noted(3);
   fired.resize(3);
@@ -509,7 +509,6 @@ TEST_P(Kafka, TheBoltRefusesWhatKafkaWould) {
 TEST_P(Kafka, FromTopicToTopicNothingIsLostOrDoubledThoughWorkersDie) {
   create(topic, 3);
   create(topic + "-out", 2);
-  const TemporaryFolder folder;
   TopologyBuilder builder;
   builder.setSpout("spout", KafkaSpout(config()), 2);
   builder
@@ -549,7 +548,6 @@ TEST_P(Kafka, ASecondProgramWithTheSameTransactionalIdStopsTheFirst) {
   const auto writer = [&](const ComponentObject& spout) {
     return pair(spout, KafkaBolt(brokers(), topic).setProp("transactional.id", topic)).createTopology();
   };
-  const TemporaryFolder folder;
   const std::string lines = folder.write("in", "a\n");
   cluster.submitTopology("first", exactlyOnce().put(keys::kCheckpointInterval, 20),
                          writer(componentObject(FileSpout(lines, FileFormat::Lines, {"message"}).following())));
