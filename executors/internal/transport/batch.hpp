@@ -15,6 +15,8 @@ namespace teacup {
 
 struct Edge;
 
+inline constexpr std::size_t kWordsInACacheLine = 8;
+
 /// Records on their way from one task to another: a header followed by 64-bit words.
 struct Batch {
   /// These follow its last word, so that strings can be copied in whole steps.
@@ -40,28 +42,24 @@ struct Batch {
   std::int64_t removedAtPost = 0;
 
   std::uint64_t* words() { return reinterpret_cast<std::uint64_t*>(this + 1); }
+  /// Takes the memory of the first `count` words away from the core that last read it. Stores in a row wait for that
+  /// core all at once, where the stores of single emits would each wait in turn. A prefetch does not do this on AMD's cores.
+  void claimCacheLines(std::size_t count) {
+    const std::size_t claimed = std::min(count, capacity);
+    for (std::size_t word = 0; word < claimed; word += kWordsInACacheLine) words()[word] = 0;
+  }
   /// Returns all the memory that it keeps from other use.
   std::int64_t bytes() const {
     return static_cast<std::int64_t>(sizeof(Batch) + capacity * sizeof(std::uint64_t)) + heldBytes;
   }
 };
 
-/// A batch was last touched by another core, as often as not. Both ends fetch this many words ahead of their
-/// cursor.
+/// A batch was written by another core, as often as not. So its reader fetches this many words ahead of its cursor.
 inline constexpr std::size_t kPrefetchWords = 96;
 
-[[gnu::always_inline]] inline void prefetchToWrite(const std::uint64_t* word) {
-#ifdef __x86_64__
-  asm volatile("prefetchw (%0)" : : "r"(word));  // The builtin needs a flag for it that the default target lacks.
-#else
-  __builtin_prefetch(word, 1);
-#endif
-}
-
 /// Fetching past the end of a batch does no harm, though a pointer may not go there.
-[[gnu::always_inline]] inline const std::uint64_t* prefetchAddress(const std::uint64_t* cursor) {
-  return std::bit_cast<const std::uint64_t*>(std::bit_cast<std::uintptr_t>(cursor) +
-                                             kPrefetchWords * sizeof *cursor);
+[[gnu::always_inline]] inline const void* prefetchAddress(const void* cursor) {
+  return std::bit_cast<const void*>(std::bit_cast<std::uintptr_t>(cursor) + kPrefetchWords * sizeof(std::uint64_t));
 }
 
 /// One sender's batches. They come in sizes, so that 90,000 quiet edges do not each hold the room of a busy one.

@@ -33,7 +33,6 @@ struct Edge {
            std::bit_cast<std::uintptr_t>(cursor) + words * sizeof *cursor <= std::bit_cast<std::uintptr_t>(end);
   }
   std::uint64_t* take(std::size_t words, std::uint32_t rows = 1) {
-    prefetchToWrite(prefetchAddress(cursor));
     room -= rows;
     std::uint64_t* record = cursor;
     cursor += words;
@@ -45,6 +44,7 @@ struct Edge {
   std::uint32_t recordLimit = 0;
   Batch* open = nullptr;
   std::size_t nextSize = BatchPool::kSmallest;
+  std::size_t lastSize = 0;  // The last batch filled this many words.
   std::uint64_t sent = 0;           // This counts records.
   std::uint32_t systemRecords = 0;  // This counts those in the open batch.
   bool listed = false;

@@ -143,7 +143,7 @@ Batch& Mailbox::open(std::size_t line) {
   edge.received = current_->sequence + current_->records;
   if (!followsTheLast) ++sequenceGaps_[edge.sourceTask];
   cursor_ = current_->words();
-  for (std::size_t word = 0; word < std::min(kPrefetchWords, current_->size); word += 8) {
+  for (std::size_t word = 0; word < std::min(kPrefetchWords, current_->size); word += kWordsInACacheLine) {
     __builtin_prefetch(cursor_ + word);
   }
   return *current_;

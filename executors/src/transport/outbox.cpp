@@ -66,9 +66,7 @@ void Outbox::renew(Edge& edge, std::size_t words) {
   edge.recordLimit = static_cast<std::uint32_t>(
       std::min<std::int64_t>(edge.mailbox.entryGate().batchLimit(), pacing_.batchTuples));
   edge.room = edge.recordLimit;
-  for (std::size_t word = 0; word < std::min(kPrefetchWords, edge.open->capacity); word += 8) {
-    prefetchToWrite(edge.cursor + word);
-  }
+  edge.open->claimCacheLines(std::max(edge.lastSize, words));
 }
 
 void Outbox::delayNextBatch(Edge& edge, TimePoint notBefore) {
@@ -103,6 +101,7 @@ void Outbox::close(Edge& edge, Waker waker) {
   batch.sequence = edge.sent;
   edge.sent += batch.records;
   batch.size = static_cast<std::size_t>(edge.cursor - batch.words());
+  edge.lastSize = batch.size;
   // An edge that has gone quiet should not fill its queue's bytes with empty room.
   if (batch.size * 4 <= edge.nextSize) edge.nextSize = std::max(edge.nextSize / 2, BatchPool::kSmallest);
   if (edge.counts != nullptr) count(edge, batch);

@@ -32,8 +32,7 @@ struct ReadPlace {
     return content;
   }
   const std::size_t bytes = from[1];
-  copyContent(ValueAccess::allocateLike(from, value), reinterpret_cast<const char*>(content), bytes,
-              [content](std::size_t word) { __builtin_prefetch(prefetchAddress(content + word)); });
+  copyContent(ValueAccess::allocateLike(from, value), reinterpret_cast<const char*>(content), bytes);
   return content + wordsFor(bytes);
 }
 

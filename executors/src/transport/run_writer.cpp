@@ -29,7 +29,6 @@ bool hasSharedValues(ColumnsView columns) {
   for (std::size_t field = 0; field < columns.width(); ++field) {
     const std::span<const Value> column = columns.column(field);
     for (const std::uint32_t row : rows) {
-      prefetchToWrite(prefetchAddress(to));
       to = record::writeValue(to, column[row], mayBeShared, heldBytes);
     }
   }

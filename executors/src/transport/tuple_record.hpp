@@ -45,12 +45,11 @@ inline std::size_t contentWordsOf(const std::uint64_t* value) {
   return ValueAccess::isShared(value) && isCopied(value) ? wordsFor(value[1]) : 0;
 }
 
-/// Copies in whole steps, for which both a value and a batch have room. `fetch` is called for each step.
-template <class Fetch>
-[[gnu::always_inline]] inline void copyContent(char* to, const char* from, std::size_t bytes, const Fetch& fetch) {
+/// Copies in whole steps, for which both a value and a batch have room.
+[[gnu::always_inline]] inline void copyContent(char* to, const char* from, std::size_t bytes) {
   static_assert(BlockCache::kStep <= Batch::kSlackBytes);
   for (std::size_t at = 0; at < bytes; at += BlockCache::kStep) {
-    fetch(at / sizeof(std::uint64_t));
+    __builtin_prefetch(prefetchAddress(from + at));
     std::memcpy(to + at, from + at, BlockCache::kStep);
   }
 }
@@ -98,8 +97,7 @@ inline std::uint64_t* firstEdgeOf(std::uint64_t* record) { return record + 2; }
     heldBytes += bytes;
     return to;
   }
-  copyContent(reinterpret_cast<char*>(to), ValueAccess::content(value), bytes,
-              [to](std::size_t word) { prefetchToWrite(prefetchAddress(to + word)); });
+  copyContent(reinterpret_cast<char*>(to), ValueAccess::content(value), bytes);
   return to + wordsFor(bytes);
 }
 
