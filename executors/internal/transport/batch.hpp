@@ -42,8 +42,8 @@ struct Batch {
   std::int64_t removedAtPost = 0;
 
   std::uint64_t* words() { return reinterpret_cast<std::uint64_t*>(this + 1); }
-  /// Takes the first `count` words away from the core that last read them. Stores in a row wait for that core all at
-  /// once, where the stores of single emits would each wait in turn. On AMD's cores a prefetch does not help.
+  /// Takes the first `count` words away from the core that last read them. Stores in a row wait for that core all
+  /// at once, where the stores of single emits would each wait in turn. On AMD's cores a prefetch does not help.
   void claimCacheLines(std::size_t count) {
     const std::size_t claimed = std::min(count, capacity);
     for (std::size_t word = 0; word < claimed; word += kWordsInACacheLine) words()[word] = 0;

@@ -44,7 +44,7 @@ struct Edge {
   std::uint32_t recordLimit = 0;
   Batch* open = nullptr;
   std::size_t nextSize = BatchPool::kSmallest;
-  std::size_t lastSize = 0;  // The last batch filled this many words.
+  std::size_t lastSize = 0;         // The last batch filled this many words.
   std::uint64_t sent = 0;           // This counts records.
   std::uint32_t systemRecords = 0;  // This counts those in the open batch.
   bool listed = false;
