@@ -84,7 +84,7 @@ def verdicts():
     """Storm's keys; each value with the keys that may not have it; each name with whether Storm takes it."""
     values, names = generated_values(), generated_names()
     questions = [json.dumps({"value": value}) for value in values] + [json.dumps({"name": name}) for name in names]
-    java = ["java", "-XX:TieredStopAtLevel=1", "-cp", f"{JAVA}/classes:{JAVA}/lib/*"]
+    java = ["java", "-cp", f"{JAVA}/classes:{JAVA}/lib/*"]
     said = output(*java, "ConfigJudge", input="\n".join(questions))
     keys, *answers = map(json.loads, re.findall(r"^verdict (.*)", said, re.M))
     return (
